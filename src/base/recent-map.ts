@@ -1,0 +1,43 @@
+/** A map that keeps its `capacity` newest entries, each for at most `maxAge` milliseconds. */
+export class RecentMap<Value> {
+  private readonly entries = new Map<string, { value: Value; storedAt: number }>();
+  // One iterator for all evictions: a fresh one would walk over every deleted slot again.
+  private oldest: Iterator<string> | undefined;
+
+  constructor(
+    private readonly capacity: number,
+    private readonly maxAge: number = Infinity,
+  ) {}
+
+  get(key: string): Value | undefined {
+    const entry = this.entries.get(key);
+    return entry && Date.now() - entry.storedAt <= this.maxAge ? entry.value : undefined;
+  }
+
+  set(key: string, value: Value): void {
+    if (this.entries.delete(key)) this.oldest = undefined;
+    this.entries.set(key, { value, storedAt: Date.now() });
+    if (this.entries.size <= this.capacity) return;
+    this.oldest ??= this.entries.keys();
+    this.entries.delete(this.oldest.next().value);
+  }
+
+  delete(key: string): void {
+    if (this.entries.delete(key)) this.oldest = undefined;
+  }
+}
+
+/** Shares one load between callers for as long as `cache` keeps it. A failed load is not kept. */
+export function cached<Value>(
+  cache: RecentMap<Promise<Value>>,
+  key: string,
+  load: () => Promise<Value>,
+): Promise<Value> {
+  let loading = cache.get(key);
+  if (!loading) {
+    loading = load();
+    cache.set(key, loading);
+    loading.catch(() => cache.delete(key));
+  }
+  return loading;
+}

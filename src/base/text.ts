@@ -1,0 +1,47 @@
+/** Shortens text to `length` characters without splitting a surrogate pair. */
+export function clip(text: string, length: number): string {
+  if (text.length <= length) return text;
+  return `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "")}…`;
+}
+
+/** One line with no control or direction characters, so that it cannot redraw a terminal or a dialog. */
+export function oneLine(text: string): string {
+  return text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]+/gu, " ").trim();
+}
+
+/** The candidate that `word` most likely meant, if any is close. */
+export function nearest(word: string, candidates: readonly string[]): string | undefined {
+  const typed = letters(clip(word, 64));
+  let best: { name: string; distance: number } | undefined;
+  for (const name of candidates) {
+    const known = letters(name);
+    const distance = editDistance(typed, known);
+    const related =
+      distance <= Math.max(1, known.length / 3) ||
+      (typed.length > 1 && (known.includes(typed) || (known.length > 1 && typed.includes(known))));
+    if (related && distance < (best?.distance ?? Infinity)) best = { name, distance };
+  }
+  return best?.name;
+}
+
+function letters(name: string): string {
+  return name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+}
+
+function editDistance(from: string, to: string): number {
+  let row = Array.from({ length: to.length + 1 }, (_, index) => index);
+  for (let i = 0; i < from.length; i++) {
+    const next = [i + 1];
+    for (let j = 0; j < to.length; j++) {
+      const replace = (row[j] ?? 0) + (from[i] === to[j] ? 0 : 1);
+      next.push(Math.min(replace, (row[j + 1] ?? 0) + 1, (next[j] ?? 0) + 1));
+    }
+    row = next;
+  }
+  return row[to.length] ?? 0;
+}
+
+/** Tells this process's cursors from another's. It is no secret, so it need not load `node:crypto`. */
+export function randomId(): string {
+  return Math.random().toString(36).slice(2, 10).padEnd(8, "0");
+}
