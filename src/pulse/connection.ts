@@ -1,0 +1,28 @@
+export interface TlsSettings {
+  /** PEM text that is trusted beside the system's roots. */
+  extraRoots(): string[];
+  /** 64 lower-case hex digits. A certificate that matches needs no chain and no matching name. */
+  fingerprint: string | undefined;
+  client: { cert: string; key: string } | undefined;
+}
+
+export interface ProxySettings {
+  http: string | undefined;
+  https: string | undefined;
+  bypass: string;
+}
+
+/** How to reach Pulse: the same for the manifest, calls and the stream. */
+export interface Connection {
+  /** Origin and sub-path, with no credentials and no trailing slash. */
+  baseUrl: string;
+  token: string | undefined;
+  /** Sent on every request: the organisation, Basic auth and `--header-env`. */
+  headers: Record<string, string>;
+  /** Every value that must stay out of logs and errors. */
+  secrets: string[];
+  tls: TlsSettings;
+  proxy: ProxySettings;
+  /** In milliseconds. */
+  timeout: number;
+}

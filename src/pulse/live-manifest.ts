@@ -1,0 +1,98 @@
+import { deferred } from "../base/deferred.ts";
+import { type Failure, toFailure } from "../base/failure.ts";
+import type { Log } from "../base/log.ts";
+import { backoff, MINUTE, SECOND, within } from "../base/time.ts";
+import type { Manifest } from "../manifest/manifest.ts";
+import type { PulseClient } from "./client.ts";
+import { fetchManifest } from "./fetch-manifest.ts";
+import { fetchTokenStatus, REJECTED_TOKEN, type TokenStatus } from "./token-status.ts";
+
+/** Just under the 5 s that a client is promised. */
+const FIRST_WAIT = 4.8 * SECOND;
+const SCOPES_WAIT = 1.5 * SECOND;
+const MIN_RELOAD_GAP = SECOND;
+
+/** Pulse's manifest and the token's scopes, kept current. The last good ones outlast an outage. */
+export class LiveManifest {
+  manifest: Manifest | undefined;
+  token: TokenStatus = { scopes: undefined, rejected: false };
+  /** Why the latest load failed, until one succeeds. */
+  failure: Failure | undefined;
+  /** How many loads have begun. */
+  attempts = 0;
+  private readonly listeners: (() => void)[] = [];
+  private readonly first = deferred();
+  private firstWait: Promise<unknown> | undefined;
+  private loading: Promise<void> | undefined;
+  private timer: NodeJS.Timeout | undefined;
+  private triedAt = 0;
+  private failures = 0;
+
+  constructor(
+    private readonly client: PulseClient,
+    private readonly log: Log,
+  ) {
+    client.onOutage = () => this.reloadSoon();
+  }
+
+  onChange(listener: () => void): void {
+    this.listeners.push(listener);
+  }
+
+  /** Settles with the first manifest, or without it after 5 s. Callers go on in the order that they came. */
+  ready(): Promise<unknown> {
+    this.firstWait ??= within(this.first.promise, FIRST_WAIT);
+    return this.firstWait;
+  }
+
+  /** Loads now, and from then on whenever the manifest is due. Never rejects. */
+  load(): Promise<void> {
+    this.loading ??= this.attempt().finally(() => {
+      this.loading = undefined;
+    });
+    return this.loading;
+  }
+
+  /** For a sign that Pulse went down or came back, perhaps as another version. */
+  reloadSoon(): void {
+    if (!this.loading && this.failure?.info.retryAfter === undefined) {
+      this.schedule(this.triedAt + MIN_RELOAD_GAP - Date.now());
+    }
+  }
+
+  private async attempt(): Promise<void> {
+    this.attempts++;
+    this.triedAt = Date.now();
+    const loading = fetchManifest(this.client);
+    const token = fetchTokenStatus(this.client, {}).catch(() => undefined);
+    try {
+      const { manifest, maxAge } = await loading;
+      const prompt = await within(token, SCOPES_WAIT);
+      if (this.failure) this.log("Pulse's manifest has loaded.");
+      this.failure = undefined;
+      this.failures = 0;
+      this.publish(manifest, prompt ?? this.token);
+      if (!prompt) void token.then((late) => late && this.publish(this.manifest ?? manifest, late));
+      this.schedule(maxAge);
+    } catch (error) {
+      const failure = toFailure(error);
+      if (failure.message !== this.failure?.message) this.log(`${failure.message} (retrying)`);
+      this.failure = failure;
+      this.schedule(Math.max(backoff(this.failures++, SECOND / 4), Math.min(failure.info.retryAfter ?? 0, 5 * MINUTE)));
+    }
+  }
+
+  private publish(manifest: Manifest, token: TokenStatus): void {
+    for (const warning of manifest.warnings) if (!this.manifest?.warnings.includes(warning)) this.log(warning);
+    if (token.rejected && !this.token.rejected && this.client.connection.token) this.log(REJECTED_TOKEN);
+    this.manifest = manifest;
+    this.token = token;
+    for (const listener of this.listeners) listener();
+    this.first.resolve();
+  }
+
+  private schedule(delay: number): void {
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => this.load(), Math.max(0, delay)).unref();
+  }
+}

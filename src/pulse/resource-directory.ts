@@ -1,0 +1,50 @@
+import { Failure, toFailure } from "../base/failure.ts";
+import { asText } from "../base/json.ts";
+import { cached, RecentMap } from "../base/recent-map.ts";
+import { MINUTE } from "../base/time.ts";
+import { findCapability } from "../manifest/manifest.ts";
+import type { CallOptions, PulseClient } from "./client.ts";
+import type { LiveManifest } from "./live-manifest.ts";
+import { fillPath } from "./route.ts";
+
+export interface ResourceIdentity {
+  id: string;
+  name: string | undefined;
+}
+
+const CONTEXT_PATH = "/api/agent/resource-context/{resourceId}";
+
+/** Pulse's own ids, as opposed to the source ids that alerts and findings may carry. */
+export function isCanonicalId(id: string): boolean {
+  return /^[a-z][a-z\d_-]*-[\da-f]{16}$/.test(id);
+}
+
+/** Says which resource an id, a source id or a name means, for this token and organisation. */
+export class ResourceDirectory {
+  private readonly known = new RecentMap<Promise<ResourceIdentity | undefined>>(5000, MINUTE);
+
+  constructor(
+    private readonly client: PulseClient,
+    private readonly live: LiveManifest,
+  ) {}
+
+  /** Asks Pulse now, and throws its answer if it knows no such resource. */
+  async resolve(resourceId: string, options: CallOptions = {}): Promise<ResourceIdentity> {
+    const template = findCapability(this.live.manifest, "get_resource_context")?.path ?? CONTEXT_PATH;
+    const context = await this.client.get(fillPath(template, { resourceId }), options);
+    const id = asText(context.canonicalId);
+    if (!id) throw new Failure("unexpected_response", "Pulse's resource context has no canonicalId.");
+    return { id, name: asText(context.resourceName) };
+  }
+
+  /** Remembers answers for a minute. Gives `undefined` if Pulse knows no such resource. */
+  find(resourceId: string, options: Pick<CallOptions, "timeout"> = {}): Promise<ResourceIdentity | undefined> {
+    return cached(this.known, resourceId, () =>
+      this.resolve(resourceId, options).catch((error) => {
+        const failure = toFailure(error);
+        if (failure.info.status === 404 || failure.code === "invalid_arguments") return undefined;
+        throw failure;
+      }),
+    );
+  }
+}

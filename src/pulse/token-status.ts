@@ -1,0 +1,20 @@
+import { asObject, asTexts } from "../base/json.ts";
+import type { CallOptions, PulseClient } from "./client.ts";
+
+export interface TokenStatus {
+  /** `undefined` where Pulse does not say. */
+  scopes: string[] | undefined;
+  rejected: boolean;
+}
+
+/** Pulse answers a wrong token with 200 and its public details, so the status code says nothing. */
+export async function fetchTokenStatus(client: PulseClient, options: CallOptions): Promise<TokenStatus> {
+  const status = asObject((await client.send({ method: "GET", path: "/api/security/status" }, false, options)).value);
+  const scopes = asTexts(status.tokenScopes);
+  return {
+    scopes: scopes.length > 0 ? scopes : undefined,
+    rejected: status.detailLevel === "public" && status.requiresAuth !== false,
+  };
+}
+
+export const REJECTED_TOKEN = "Pulse does not accept the API token. Create one in Pulse under Settings → API Access.";
