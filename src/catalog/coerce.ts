@@ -1,0 +1,107 @@
+import { invalidArguments } from "../base/failure.ts";
+import { isObject, type JsonObject, parseJson, stringifyJson } from "../base/json.ts";
+import { clip } from "../base/text.ts";
+import { type PlainSchema, propertyOf } from "./plain-schema.ts";
+
+/** Reads arguments as their sender meant them, where the schema leaves one meaning. The rest stay as they are. */
+export function coerceArguments(args: JsonObject, schema: PlainSchema, pathNames: readonly string[]): JsonObject {
+  return coerceFields(propertyOf(schema, "body") ? args : unwrapBody(args, pathNames), schema);
+}
+
+/** The Go adapter lets a `body` object stand for the body's fields. */
+function unwrapBody(args: JsonObject, pathNames: readonly string[]): JsonObject {
+  const { body, ...rest } = args;
+  const fields = typeof body === "string" ? parseJson(body) : body;
+  if (body === null) return rest;
+  if (!isObject(fields)) return args;
+  const conflict = Object.keys(fields).find(
+    (name) =>
+      Object.hasOwn(rest, name) &&
+      !pathNames.includes(name) &&
+      stringifyJson(rest[name]) !== stringifyJson(fields[name]),
+  );
+  if (conflict)
+    throw invalidArguments(
+      `${clip(conflict, 64)} is given twice with different values, once inside body. Give it once.`,
+    );
+  return { ...fields, ...rest };
+}
+
+function coerceFields(object: JsonObject, schema: PlainSchema): JsonObject {
+  const others = typeof schema.additionalProperties === "object" ? schema.additionalProperties : undefined;
+  const entries = Object.entries(object).flatMap(([name, value]) => {
+    const field = propertyOf(schema, name) ?? others;
+    if (!field) return [[name, value]];
+    return meansUnset(value, field) && !schema.required?.includes(name) ? [] : [[name, coerce(value, field)]];
+  });
+  return Object.fromEntries(entries);
+}
+
+/** Models fill the fields that they mean to leave out with `null` or `""`. */
+function meansUnset(value: unknown, schema: PlainSchema): boolean {
+  if (value !== null && value !== "") return false;
+  return !(schema.anyOf ?? [schema]).some(
+    (option) => hasType(value, option.type) && !option.format && (option.enum?.includes(value) ?? true),
+  );
+}
+
+function coerce(value: unknown, schema: PlainSchema): unknown {
+  if (schema.anyOf) {
+    const fitting = schema.anyOf.filter((option) => hasType(value, option.type));
+    const options =
+      fitting.length > 0 ? fitting : schema.anyOf.filter((option) => hasType(coerce(value, option), option.type));
+    return options.length === 1 ? coerce(value, options[0] as PlainSchema) : value;
+  }
+  const text = typeof value === "string" ? value.trim() : undefined;
+  switch (schema.type) {
+    case "string":
+      return coerceString(value, schema);
+    case "integer":
+    case "number":
+      return text && /^[+-]?\d+(\.\d+)?$/.test(text) && text.length <= 15 ? Number(text) : value;
+    case "boolean":
+      return /^(true|1|false|0)$/i.test(text ?? (typeof value === "number" ? String(value) : ""))
+        ? /t|1/i.test(String(value))
+        : value;
+    case "object": {
+      const object = text === undefined ? value : parseJson(text);
+      return isObject(object) ? coerceFields(object, schema) : value;
+    }
+    case "array":
+      return toList(value, schema.items ?? {})?.map((item) => coerce(item, schema.items ?? {})) ?? value;
+    default:
+      return value;
+  }
+}
+
+function coerceString(value: unknown, schema: PlainSchema): unknown {
+  const text = Number.isSafeInteger(value) ? String(value) : value;
+  if (typeof text !== "string") return value;
+  if (schema.enum && !schema.enum.includes(text)) {
+    const matches = schema.enum.filter((known) => String(known).toLowerCase() === text.trim().toLowerCase());
+    return matches.length === 1 ? matches[0] : text;
+  }
+  if (schema.format !== "date-time") return text;
+  // A time with no zone has several meanings, so it is left to fail.
+  const [, date, time, seconds = ":00", zone] =
+    /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d)(:[\d.]+)? ?(Z|UTC|[+-]\d\d:?\d\d)$/i.exec(text.trim()) ?? [];
+  if (!zone) return text;
+  return `${date}T${time}${seconds}${/^[+-]/.test(zone) ? zone.replace(/(\d\d):?(\d\d)/, "$1:$2") : "Z"}`;
+}
+
+function toList(value: unknown, items: PlainSchema): unknown[] | undefined {
+  if (Array.isArray(value)) return value;
+  if (typeof value !== "string") return value === null ? undefined : [value];
+  if (value.trim().startsWith("[")) {
+    const list = parseJson(value);
+    return Array.isArray(list) ? list : undefined;
+  }
+  // In free text a comma may be a separator or part of the one value.
+  if (value.includes(",")) return items.enum ? value.split(",") : undefined;
+  return [value];
+}
+
+function hasType(value: unknown, type: string | undefined): boolean {
+  if (type === "integer") return Number.isInteger(value);
+  return type === undefined || type === (value === null ? "null" : Array.isArray(value) ? "array" : typeof value);
+}
