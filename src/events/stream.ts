@@ -1,0 +1,80 @@
+import { PassThrough } from "node:stream";
+import { Failure } from "../base/failure.ts";
+import type { PulseClient } from "../pulse/client.ts";
+import { headerOf, type Receiver } from "../pulse/exchange.ts";
+import type { PulseEvent } from "./event.ts";
+import { FrameReader } from "./frames.ts";
+
+export const STREAM_PATH = "/api/agent/events";
+
+export interface StreamHandlers {
+  /** `serverTime` is the response's `Date`, or `NaN`. No event is handled before this is done. */
+  opened(serverTime: number): Promise<void>;
+  /** The stream is not read on until this is done, which is the backpressure. */
+  event(event: PulseEvent): Promise<void>;
+  skipped(reason: string): void;
+}
+
+/** Reads one connection to Pulse's event stream. It always ends by throwing why it ended. */
+export async function readStream(
+  client: PulseClient,
+  { path, idleTimeout, signal }: { path: string; idleTimeout: number; signal: AbortSignal },
+  handlers: StreamHandlers,
+): Promise<never> {
+  const connection = new AbortController();
+  const close = (): void => connection.abort();
+  const text = new PassThrough({ encoding: "utf8" });
+  let ended: unknown = new Failure(
+    "stream_closed",
+    "The event stream was closed. If that keeps happening, check that no proxy cuts long responses.",
+  );
+  let opening: Promise<void> | undefined;
+  let busy = false;
+  // Time that a slow client costs is not Pulse's silence.
+  const idle = setTimeout(() => {
+    if (busy) return void idle.refresh();
+    ended = new Failure(
+      "timeout",
+      `The event stream was silent for ${idleTimeout / 1000} s. A proxy may be buffering it.`,
+    );
+    close();
+  }, idleTimeout);
+
+  let pause = (): void => {};
+  const receiver: Receiver = {
+    head(head, flow) {
+      pause = () => flow.pause();
+      text.on("drain", () => flow.resume());
+      opening = handlers.opened(Date.parse(headerOf(head, "date") ?? ""));
+      // It is awaited below; this only keeps an early rejection from counting as unhandled.
+      opening.catch(close);
+    },
+    data(chunk) {
+      if (!text.write(chunk)) pause();
+    },
+  };
+  signal.addEventListener("abort", close);
+  client
+    .stream(path, receiver, connection.signal)
+    .catch((error) => {
+      if (!connection.signal.aborted) ended = error;
+    })
+    .finally(() => text.end());
+
+  const frames = new FrameReader(handlers.skipped);
+  try {
+    for await (const chunk of text) {
+      busy = true;
+      await opening;
+      for (const event of frames.read(chunk)) await handlers.event(event);
+      busy = false;
+      idle.refresh();
+    }
+    await opening;
+    throw ended;
+  } finally {
+    clearTimeout(idle);
+    signal.removeEventListener("abort", close);
+    close();
+  }
+}
