@@ -1,0 +1,59 @@
+import type { JsonObject } from "../base/json.ts";
+import { capabilitySchema } from "../catalog/capability-schema.ts";
+import { toRequest } from "../catalog/request.ts";
+import { type Answer, answerOf } from "../catalog/result.ts";
+import { type Capability, pathParameters } from "../manifest/manifest.ts";
+import type { CallOptions, PulseClient } from "../pulse/client.ts";
+import type { Tool } from "./tool.ts";
+
+/** The tool of a capability that needs no special care, which includes any that Pulse adds later. */
+export function capabilityTool(client: PulseClient, capability: Capability): Tool {
+  const { name, title, description, category, mode, scope, outputSchema } = capability;
+  return {
+    name,
+    title,
+    description,
+    category,
+    mode,
+    scopes: [scope],
+    inputSchema: capabilitySchema(capability),
+    outputSchema,
+    pathNames: pathParameters(capability.path),
+    meta: metaOf(capability),
+    run: (args, { signal }) => callCapability(client, capability, args, { signal }),
+  };
+}
+
+export async function callCapability(
+  client: PulseClient,
+  capability: Capability,
+  args: JsonObject,
+  options: CallOptions,
+): Promise<Answer> {
+  const request = toRequest(capability, args);
+  if (capability.mode === "read") return answerOf(await client.read(request, options));
+  const answer = answerOf(await client.write(request, options));
+  // Some of Pulse's routes may report a failure under a 2xx.
+  return answer.body.success === false || answer.body.status === "error" ? { ...answer, failed: true } : answer;
+}
+
+function metaOf(capability: Capability): JsonObject {
+  const { name, category, scope, method, path, mode, approvalPolicy, errorCodes, requestBodyShape, responseShape } =
+    capability;
+  return {
+    name,
+    category,
+    scope,
+    route: { method, path },
+    governance: { actionMode: mode, approvalPolicy, approvalSummary: approvalSummary(capability) },
+    requestBodyShape,
+    responseShape,
+    errorCodes: errorCodes.length > 0 ? errorCodes : undefined,
+  };
+}
+
+function approvalSummary({ mode, approvalPolicy }: Capability): string {
+  if (approvalPolicy === "action_plan") return "runs only as part of an approved action plan";
+  if (approvalPolicy !== "scope_only") return `governed by the policy ${approvalPolicy}`;
+  return mode === "read" ? "needs no approval" : "needs only the token's scope";
+}

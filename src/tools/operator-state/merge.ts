@@ -1,0 +1,63 @@
+import { invalidArguments } from "../../base/failure.ts";
+import { asText, asTexts, type JsonObject, omit } from "../../base/json.ts";
+import { DAY, isoSeconds, parseDuration, parseTime } from "../../base/time.ts";
+
+/** Fields of a stored record that Pulse writes itself. */
+export const SERVER_FIELDS = ["canonicalId", "setAt", "setBy", "maintenanceWindowActive"];
+const WINDOW = ["maintenanceStartAt", "maintenanceEndAt"];
+const OFFLINE_MODE = "expected_offline";
+const MAX_MAINTENANCE = 366 * DAY;
+
+export interface StateChange {
+  set: JsonObject;
+  clear: string[];
+}
+
+/** Reads the arguments of `update_operator_state`, and refuses those that contradict each other. */
+export function readChange(args: JsonObject, now: number): StateChange {
+  const set = omit(args, ["resourceId", "clear", "maintenanceFor"]);
+  const clear = asTexts(args.clear).flatMap((field) => {
+    if (field === "maintenance") return [...WINDOW, "maintenanceReason"];
+    // Pulse refuses half a window.
+    return WINDOW.includes(field) ? WINDOW : [field];
+  });
+  const length = asText(args.maintenanceFor);
+  if (length) {
+    const duration = parseDuration(length);
+    if (!duration || duration < 1000 || duration > MAX_MAINTENANCE) {
+      throw invalidArguments(
+        'maintenanceFor takes a length of at most 366 days with its unit, such as "90m", "2h" or "1d".',
+      );
+    }
+    if (set.maintenanceEndAt) throw invalidArguments("Give maintenanceFor or maintenanceEndAt, not both.");
+    set.maintenanceStartAt ??= isoSeconds(now);
+    set.maintenanceEndAt = isoSeconds((parseTime(set.maintenanceStartAt) ?? now) + duration);
+  }
+  const both = clear.find((field) => Object.hasOwn(set, field));
+  if (both) throw invalidArguments(`${both} is both set and in clear. Do one or the other.`);
+  if (set.monitoringMode && set.intentionallyOffline === (set.monitoringMode !== OFFLINE_MODE)) {
+    throw invalidArguments(
+      `intentionallyOffline contradicts monitoringMode: it is true exactly for "${OFFLINE_MODE}". Give one of them.`,
+    );
+  }
+  if (Object.keys(set).length + clear.length === 0)
+    throw invalidArguments("Give at least one field to change, or clear.");
+  return { set, clear };
+}
+
+/** The whole record to store: `stored` with the change, and every other field as it was. */
+export function applyChange(stored: JsonObject, { set, clear }: StateChange, now: number): JsonObject {
+  const kept = omit(stored, [...SERVER_FIELDS, ...clear]);
+  const record: JsonObject = { intentionallyOffline: false, neverAutoRemediate: false, ...kept, ...set };
+  if (record.maintenanceEndAt) record.maintenanceStartAt ??= isoSeconds(now);
+
+  // Pulse derives the flag from the mode, or the mode from the flag, so the two must move together.
+  if (set.monitoringMode || (clear.includes("monitoringMode") && set.intentionallyOffline === undefined)) {
+    record.intentionallyOffline = set.monitoringMode === OFFLINE_MODE;
+  } else if (record.monitoringMode && record.intentionallyOffline) {
+    record.monitoringMode = OFFLINE_MODE;
+  } else if (record.monitoringMode === OFFLINE_MODE) {
+    record.monitoringMode = "normal";
+  }
+  return record;
+}
