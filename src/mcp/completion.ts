@@ -1,0 +1,35 @@
+import { asObject, type JsonObject } from "../base/json.ts";
+import type { FleetEntry, Resources } from "./resources.ts";
+
+/** The most that MCP allows in one answer. */
+const MAX_VALUES = 100;
+
+/** Completes a prompt's or the template's resource argument: part of a name gives the id. */
+export async function complete(resources: Resources, params: JsonObject): Promise<JsonObject> {
+  const { name, value } = asObject(params.argument);
+  const takesResource =
+    asObject(params.ref).type === "ref/resource" ? name === "id" : /^resource_?id$/i.test(String(name));
+  const typed = String(value ?? "")
+    .trim()
+    .toLowerCase();
+  const closeness = (entry: FleetEntry): number => {
+    const known = entry.name.toLowerCase();
+    return [
+      known === typed,
+      known.startsWith(typed),
+      known.includes(typed),
+      entry.id.toLowerCase().startsWith(typed),
+    ].indexOf(true);
+  };
+  const matches = (takesResource ? await resources.fleet() : [])
+    .map((entry) => ({ id: entry.id, rank: closeness(entry) }))
+    .filter(({ rank }) => rank >= 0)
+    .sort((a, b) => a.rank - b.rank);
+  return {
+    completion: {
+      values: matches.slice(0, MAX_VALUES).map(({ id }) => id),
+      total: matches.length,
+      hasMore: matches.length > MAX_VALUES,
+    },
+  };
+}

@@ -1,0 +1,44 @@
+const MAX_LINE_BYTES = 4 * 1024 * 1024;
+const EDGE_BYTES = 200;
+const NEWLINE = 0x0a;
+const utf8 = new TextDecoder();
+
+export type Line = { text: string } | { oversized: { head: string; tail: string } };
+
+/** Splits bytes into lines. Of a line past 4 MiB it keeps only both ends, where the id may be. */
+export class LineSplitter {
+  private pieces: Buffer[] = [];
+  private bytes = 0;
+
+  push(chunk: Buffer): Line[] {
+    const lines: Line[] = [];
+    let start = 0;
+    for (let end = chunk.indexOf(NEWLINE); end !== -1; end = chunk.indexOf(NEWLINE, start)) {
+      this.keep(chunk.subarray(start, end));
+      lines.push(this.flush());
+      start = end + 1;
+    }
+    if (start < chunk.length) this.keep(chunk.subarray(start));
+    return lines;
+  }
+
+  /** The line so far. */
+  flush(): Line {
+    const whole = this.pieces.length === 1 ? (this.pieces[0] as Buffer) : Buffer.concat(this.pieces);
+    const oversized = this.bytes > MAX_LINE_BYTES;
+    this.pieces = [];
+    this.bytes = 0;
+    if (!oversized) return { text: utf8.decode(whole) };
+    return {
+      oversized: { head: utf8.decode(whole.subarray(0, EDGE_BYTES)), tail: utf8.decode(whole.subarray(-EDGE_BYTES)) },
+    };
+  }
+
+  private keep(piece: Buffer): void {
+    this.pieces.push(piece);
+    this.bytes += piece.length;
+    if (this.bytes <= MAX_LINE_BYTES) return;
+    const whole = Buffer.concat(this.pieces);
+    this.pieces = [Buffer.concat([whole.subarray(0, EDGE_BYTES), whole.subarray(-EDGE_BYTES)])];
+  }
+}
