@@ -1,0 +1,177 @@
+import type { JsonObject } from "../base/json.ts";
+import { MINUTE, parseTime, sleep } from "../base/time.ts";
+import { capabilitiesOf } from "./context-routes.ts";
+import { type DemoResource, digest } from "./homelab.ts";
+import { type DemoRequest, type DemoResponse, type Route, refuse, route } from "./route.ts";
+import { type DemoAction, now, type World } from "./world.ts";
+
+const PLAN_LIFE = 5 * MINUTE;
+const OPEN_STATES = ["pending_approval", "approved", "executing"];
+const NOT_FOUND = refuse(404, "action_not_found", "There is no action with that id.");
+
+export const actionRoutes: Route[] = [
+  route("POST /api/actions/plan", "actions:plan", plan),
+  route(
+    "POST /api/actions/{id}/decision",
+    "actions:approve",
+    onAction("invalid_action_decision", ["outcome", "reason", "planHash"], decide),
+  ),
+  route(
+    "POST /api/actions/{id}/execute",
+    "actions:execute",
+    onAction("invalid_action_execution", ["reason", "planHash"], execute),
+  ),
+  route("GET /api/actions/pending", "actions:approve", ({ world }) => [
+    200,
+    listOf(world, ({ state }) => state === "pending_approval", 100),
+  ]),
+  route("GET /api/actions", "actions:approve", ({ world, query }) => {
+    const view = query.get("view") ?? "pending";
+    if (view !== "pending" && view !== "settled")
+      return refuse(400, "invalid_action_list_view", "The view is pending or settled.");
+    return [
+      200,
+      {
+        view,
+        ...listOf(
+          world,
+          ({ state }) => OPEN_STATES.includes(state) === (view === "pending"),
+          Number(query.get("limit") ?? 100),
+        ),
+      },
+    ];
+  }),
+  route("GET /api/actions/{id}", "actions:approve", ({ world, id }) =>
+    world.actions.has(id) ? [200, { audit: world.actions.get(id), readOnly: false }] : NOT_FOUND,
+  ),
+];
+
+function listOf(world: World, wanted: (action: DemoAction) => boolean, limit: number): JsonObject {
+  const newestFirst = [...world.actions.values()].filter(wanted).sort((a, b) => b.updatedAt.localeCompare(a.updatedAt));
+  const actions = newestFirst.slice(0, limit);
+  return { actions, count: actions.length, readOnly: false };
+}
+
+function plan({ world, body }: DemoRequest): DemoResponse {
+  const { requestId, resourceId, capabilityName, reason, params, requestedBy: _, ...unknown } = body;
+  if (!requestId || !reason || Object.keys(unknown).length > 0)
+    return refuse(400, "invalid_action_request", "The plan request is not valid.");
+  const resource = world.resources.find(({ id }) => id === resourceId);
+  if (!resource) return refuse(404, "resource_not_found", "There is no resource with that canonical id.");
+  if (!capabilitiesOf(resource).some(({ name }) => name === capabilityName))
+    return refuse(404, "capability_not_found", "The resource cannot do that.");
+  const key = digest(JSON.stringify([requestId, resourceId, capabilityName, reason, params]));
+  const id = `act_${key.slice(0, 32)}`;
+  const affected = [resource, resource.parent].flatMap((each) =>
+    each ? [{ id: each.id, name: each.name, type: each.type }] : [],
+  );
+  const action = world.actions.get(id) ?? {
+    id,
+    createdAt: now(),
+    updatedAt: now(),
+    state: "pending_approval",
+    request: { requestId, resourceId, capabilityName, params, reason, requestedBy: "demo" },
+    plan: {
+      actionId: id,
+      requestId,
+      allowed: true,
+      requiresApproval: true,
+      approvalPolicy: "admin",
+      predictedBlastRadius: affected.map((each) => each.id),
+      rollbackAvailable: false,
+      plannedAt: now(),
+      expiresAt: new Date(Date.now() + PLAN_LIFE).toISOString(),
+      planHash: `sha256:${digest(key)}`,
+      preflight: {
+        target: resourceId,
+        currentState: `${resource.name} is ${resource.status}`,
+        intendedChange: "Restart the container.",
+      },
+    },
+    verificationOutcome: { status: "unknown" },
+    resource: affected[0],
+    blastRadius: affected,
+  };
+  world.actions.set(id, action);
+  return [200, action.plan];
+}
+
+function onAction(
+  invalid: string,
+  fields: string[],
+  handle: (action: DemoAction, request: DemoRequest) => ReturnType<Route["handle"]>,
+): Route["handle"] {
+  return (request) => {
+    const { world, id, body } = request;
+    const action = world.actions.get(id);
+    if (Object.keys(body).some((field) => !fields.includes(field)))
+      return refuse(400, invalid, "The body has an unknown field.");
+    if (!action) return NOT_FOUND;
+    if (body.planHash && body.planHash !== action.plan.planHash)
+      return refuse(409, "action_plan_identity_mismatch", "That is another plan's hash.");
+    if (body.outcome === "rejected" || !["pending_approval", "approved"].includes(action.state))
+      return handle(action, request);
+    if ((parseTime(action.plan.expiresAt) ?? 0) < Date.now())
+      return refuse(409, "action_plan_expired", "The plan is too old.");
+    const locked = world.operatorStates.get(String(action.request.resourceId))?.neverAutoRemediate;
+    return locked
+      ? refuse(409, "resource_remediation_locked", "An operator has locked this resource.")
+      : handle(action, request);
+  };
+}
+
+function decide(action: DemoAction, { body: { outcome, reason } }: DemoRequest): DemoResponse {
+  if (outcome !== "approved" && outcome !== "rejected")
+    return refuse(400, "invalid_action_decision", "The outcome is approved or rejected.");
+  if (action.state === "pending_approval") {
+    Object.assign(action, {
+      state: outcome,
+      updatedAt: now(),
+      approvals: [{ actor: "demo", method: "api_token", timestamp: now(), outcome, reason }],
+    });
+  }
+  const [approval] = action.approvals as JsonObject[];
+  if (approval?.outcome !== outcome)
+    return refuse(409, "action_decision_conflict", "The action was decided the other way.");
+  return [200, { actionId: action.id, state: action.state, approval, audit: action }];
+}
+
+async function execute(action: DemoAction, { world }: DemoRequest): Promise<DemoResponse> {
+  if (action.state === "pending_approval" || action.state === "rejected")
+    return refuse(409, "action_not_approved", "The action has no approval.");
+  if (action.state === "approved") {
+    Object.assign(action, { state: "executing", updatedAt: now() });
+    await sleep(world.executionTime);
+    restart(world, action, world.find(action.request.resourceId) as DemoResource);
+  }
+  return [200, { actionId: action.id, state: action.state, result: action.result, audit: action }];
+}
+
+/** As in Pulse, `success` says only that the command ran. */
+function restart(world: World, action: DemoAction, resource: DemoResource): void {
+  const worked = !resource.crashLoops;
+  if (worked) Object.assign(resource, { status: "online", alert: undefined });
+  const summary = `${resource.name} was restarted, and ${worked ? "is running" : "exited again"}.`;
+  const actionResultV2 = {
+    version: 2,
+    execution: { status: "succeeded", summary },
+    verification: { status: worked ? "confirmed" : "contradicted", evidenceClass: "agent_attested", summary },
+  };
+  const verificationOutcome = { status: worked ? "verified" : "failed", evidenceSummary: summary };
+  Object.assign(action, {
+    state: "completed",
+    updatedAt: now(),
+    result: { success: true, output: summary, actionResultV2 },
+    verificationOutcome,
+  });
+  const { capabilityName, requestedBy } = action.request;
+  const payload = {
+    actionId: action.id,
+    resourceId: resource.id,
+    capabilityName,
+    state: "completed",
+    success: true,
+    actionResultV2,
+  };
+  world.publish("action.completed", { ...payload, requestedBy, completedAt: action.updatedAt });
+}

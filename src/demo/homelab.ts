@@ -1,0 +1,116 @@
+import { createHash } from "node:crypto";
+import type { JsonObject } from "../base/json.ts";
+
+export interface DemoResource {
+  id: string;
+  /** The platform's own id, which alerts and metrics use. */
+  sourceId: string;
+  name: string;
+  type: string;
+  technology: string;
+  status: string;
+  parent?: DemoResource;
+  /** Percentages now. */
+  usage: { cpu?: number; memory?: number; disk?: number };
+  /** Percentage points that the disk gains in a day. */
+  growth?: number;
+  /** Hours of metrics that Pulse has. */
+  historyHours?: number;
+  localOnly?: boolean;
+  alert?: { severity: string; message: string };
+  /** Hours since the last good backup (`null`: never), and why last night's failed. */
+  backup?: { age: number | null; error?: string };
+  /** It exits again after a restart, so that the check afterwards fails. */
+  crashLoops?: boolean;
+}
+
+export function digest(text: string): string {
+  return createHash("sha256").update(text).digest("hex");
+}
+
+export function demoResource(
+  name: string,
+  type: string,
+  technology: string,
+  rest: Partial<DemoResource> = {},
+): DemoResource {
+  const key = digest(`${type}/${name}/${rest.parent?.name}`);
+  return {
+    id: `${type}-${key.slice(0, 16)}`,
+    sourceId: `lab:${key.slice(16, 24)}`,
+    name,
+    type,
+    technology,
+    status: "online",
+    usage: {},
+    ...rest,
+  };
+}
+
+/** A small homelab with a few things wrong. */
+export function homelab(): DemoResource[] {
+  const pve = demoResource("pve1", "agent", "proxmox", { usage: { cpu: 71, memory: 83, disk: 22 } });
+  const docker = demoResource("docker01", "agent", "docker", { usage: { cpu: 18, memory: 54, disk: 41 } });
+  const container = (name: string, rest: Partial<DemoResource>): DemoResource =>
+    demoResource(name, "app-container", "docker", { parent: docker, ...rest });
+  return [
+    pve,
+    docker,
+    demoResource("home-assistant", "vm", "qemu", {
+      parent: pve,
+      usage: { cpu: 6, memory: 48, disk: 35 },
+      backup: { age: 7 },
+    }),
+    demoResource("nextcloud", "vm", "qemu", {
+      parent: pve,
+      usage: { cpu: 96, memory: 88, disk: 61 },
+      alert: { severity: "warning", message: "CPU has been above 90% for 20 minutes" },
+      backup: { age: 31, error: "the backup store did not answer within 120 s" },
+    }),
+    demoResource("pihole", "system-container", "lxc", {
+      parent: pve,
+      usage: { cpu: 1, memory: 21, disk: 18 },
+      backup: { age: 7 },
+    }),
+    demoResource("wiki", "system-container", "lxc", {
+      parent: pve,
+      usage: { cpu: 2, memory: 30, disk: 44 },
+      backup: { age: 12 * 24 },
+    }),
+    demoResource("scratch", "vm", "qemu", { parent: pve, status: "offline", historyHours: 0, backup: { age: null } }),
+    container("jellyfin", {
+      status: "warning",
+      usage: { cpu: 3, memory: 94 },
+      alert: { severity: "critical", message: "The health check has failed 14 times in a row" },
+    }),
+    container("postgres", { usage: { cpu: 9, memory: 72 } }),
+    container("paperless", {
+      status: "offline",
+      crashLoops: true,
+      alert: { severity: "warning", message: "The container exited with code 1" },
+    }),
+    demoResource("local-zfs", "storage", "zfs", { parent: pve, usage: { disk: 52 }, growth: 0.1 }),
+    demoResource("backup-store", "storage", "pbs", {
+      usage: { disk: 82 },
+      growth: 1.5,
+      alert: { severity: "warning", message: "The store is over 80% full" },
+    }),
+    demoResource("new-ssd", "storage", "lvm", { parent: pve, usage: { disk: 9 }, growth: 4, historyHours: 20 }),
+    demoResource("mail-gateway", "pmg", "proxmox", { usage: { cpu: 4, memory: 37 }, localOnly: true }),
+  ];
+}
+
+/** By resource name: severity, title and recommendation. */
+export const FINDINGS: [string, string, string, string][] = [
+  ["jellyfin", "critical", "jellyfin has stopped answering", "Restart the container."],
+  ["paperless", "warning", "paperless exits soon after it starts", "Read its log; a restart alone may not help."],
+  ["postgres", "warning", "postgres uses more memory every day", "Look for connections that are never closed."],
+];
+
+export function nodes(): JsonObject[] {
+  return [
+    { type: "pve", name: "pve1", host: "https://192.0.2.11:8006", isCluster: true },
+    { type: "pve", name: "old-nuc", host: "https://192.0.2.12:8006" },
+    { type: "pbs", name: "backup-box", host: "https://192.0.2.20:8007" },
+  ];
+}

@@ -1,0 +1,73 @@
+import type { ServerResponse } from "node:http";
+import type { JsonObject } from "../base/json.ts";
+import { type DemoResource, FINDINGS, homelab, nodes } from "./homelab.ts";
+import { demoManifest } from "./manifest.ts";
+
+export interface DemoAction extends JsonObject {
+  id: string;
+  state: string;
+  updatedAt: string;
+  request: JsonObject;
+  plan: JsonObject;
+}
+
+export function now(): string {
+  return new Date().toISOString();
+}
+
+/** All that the simulated Pulse knows. Tests change it directly. */
+export class World {
+  manifest = demoManifest();
+  manifestMaxAge = 300;
+  /** Scopes by token. */
+  tokens = new Map<string, string[]>();
+  resources = homelab();
+  nodes = nodes();
+  findings: JsonObject[] = [];
+  operatorStates = new Map<string, JsonObject>();
+  actions = new Map<string, DemoAction>();
+  /** In milliseconds. */
+  executionTime = 300;
+  subscribers = new Set<ServerResponse>();
+  lastEventId = 0;
+
+  constructor() {
+    for (const finding of FINDINGS) this.raiseFinding(...finding);
+    for (const finding of this.findings) finding.detected_at = new Date(Date.now() - 3_600_000).toISOString();
+  }
+
+  /** By canonical id, source id or name, as Pulse's agent routes do. */
+  find(key: unknown): DemoResource | undefined {
+    return this.resources.find(({ id, sourceId, name }) => key === id || key === sourceId || key === name);
+  }
+
+  openFindings(): JsonObject[] {
+    return this.findings.filter(
+      (finding) => !finding.resolved_at && !finding.dismissed_reason && !finding.snoozed_until,
+    );
+  }
+
+  raiseFinding(resourceName: string, severity: string, title: string, recommendation = "Look into it."): string {
+    const { id: resourceId, type } = this.find(resourceName) as DemoResource;
+    const id = `finding-${this.findings.length + 1}`;
+    const common = { severity, title, category: "reliability" };
+    this.findings.push({
+      id,
+      ...common,
+      resource_id: resourceId,
+      resource_name: resourceName,
+      resource_type: type,
+      recommendation,
+      detected_at: now(),
+    });
+    this.publish("finding.created", { findingId: id, resourceId, resourceName, ...common });
+    return id;
+  }
+
+  /** Like Pulse, it keeps nothing for those who are not connected. */
+  publish(kind: string, payload?: JsonObject): void {
+    const id = ++this.lastEventId;
+    const frame = `event: ${kind}\nid: ${id}\ndata: ${JSON.stringify({ kind, id, at: now(), payload })}\n\n`;
+    for (const subscriber of this.subscribers) subscriber.write(frame);
+  }
+}
