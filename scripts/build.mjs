@@ -1,0 +1,59 @@
+// Bundles src/ into dist/. Serving loads launcher.js and main.js; the others load on demand.
+import { mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+import { thirdPartyLicences } from "./lib/licences.mjs";
+import { trimDependencies } from "./lib/trim-dependencies.mjs";
+
+const root = fileURLToPath(new URL("..", import.meta.url));
+const ON_DEMAND = { commands: "src/cli/commands/index.ts", demo: "src/demo/index.ts" };
+
+const loadOnDemand = {
+  name: "load-on-demand",
+  setup(bundler) {
+    bundler.onResolve({ filter: /index\.ts$/ }, ({ path, resolveDir, kind }) => {
+      const [name] =
+        Object.entries(ON_DEMAND).find(([, entry]) => resolve(root, entry) === resolve(resolveDir, path)) ?? [];
+      return name && kind === "dynamic-import" ? { path: `./${name}.js`, external: true } : undefined;
+    });
+  },
+};
+
+const common = {
+  absWorkingDir: root,
+  outdir: "dist",
+  bundle: true,
+  platform: "node",
+  target: "node20.18",
+  format: "cjs",
+  mainFields: ["module", "main"],
+  supported: { "dynamic-import": false },
+  minify: !process.argv.includes("--readable"),
+  legalComments: "none",
+  metafile: true,
+  write: false,
+  plugins: [loadOnDemand, trimDependencies],
+};
+const results = await Promise.all([
+  build({ ...common, entryPoints: { ...ON_DEMAND, launcher: "src/cli/launcher.ts" } }),
+  // The launcher compiles this one itself, and calls it as a function.
+  build({
+    ...common,
+    entryPoints: { main: "src/cli/main.ts" },
+    banner: { js: "(function(module,exports,require){" },
+    footer: { js: "})" },
+  }),
+]);
+
+const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+const files = [
+  ...results.flatMap(({ outputFiles }) => outputFiles),
+  { path: join(root, "dist", "THIRD-PARTY-LICENSES.txt"), text: thirdPartyLicences(root, inputs) },
+];
+mkdirSync(join(root, "dist"), { recursive: true });
+for (const { path, text } of files) {
+  // A client may start the adapter during a build.
+  writeFileSync(`${path}.${process.pid}`, text);
+  renameSync(`${path}.${process.pid}`, path);
+}

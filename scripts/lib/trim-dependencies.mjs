@@ -1,0 +1,1 @@
+export const trimDependencies = { name: "trim-dependencies", setup() {} };

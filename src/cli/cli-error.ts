@@ -1,0 +1,16 @@
+export const FAILED = 1;
+export const BAD_USAGE = 2;
+
+/** Ends the program with a message. It is known by its `exitCode`, since each bundle has its own class. */
+export class CliError extends Error {
+  constructor(
+    message: string,
+    readonly exitCode: number = FAILED,
+  ) {
+    super(message);
+  }
+}
+
+export function usageError(message: string): CliError {
+  return new CliError(message, BAD_USAGE);
+}

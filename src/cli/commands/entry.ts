@@ -1,0 +1,49 @@
+import { delimiter } from "node:path";
+import type { Connection } from "../../pulse/connection.ts";
+import { proxyFor } from "../../pulse/proxy.ts";
+import type { Environment } from "../environment.ts";
+import { absolutePath } from "../files.ts";
+import { OPTIONS, type Options } from "../options.ts";
+import { parseUrl } from "../pasted.ts";
+import { TLS_VARIABLES } from "../tls-settings.ts";
+
+/** The arguments of a client entry: every option that was given, with absolute paths. */
+export function entryArguments(options: Options): string[] {
+  return OPTIONS.flatMap(({ flags }) => {
+    const [flag = "", placeholder] = flags.split(" ");
+    const key = flag.slice(2).replace(/-(\w)/g, (_, letter: string) => letter.toUpperCase()) as keyof Options;
+    const value = options[key];
+    if (value === undefined || value === false || key === "tokenEnv") return [];
+    if (value === true) return [flag];
+    const values = key === "headerEnv" ? (value as string[]) : [String(value)];
+    return values.flatMap((text) => [flag, placeholder === "<file>" ? absolutePath(text) : text]);
+  });
+}
+
+/**
+ * The variables that the connection was checked with. A desktop client passes none on, and they may
+ * hold secrets, so they go into an owner-only file instead of the entry.
+ */
+export function entryVariables(
+  options: Options,
+  connection: Connection,
+  environment: Environment,
+): Record<string, string> {
+  const url = new URL(connection.baseUrl);
+  const secure = url.protocol === "https:";
+  const address = options.baseUrl ?? environment("PULSE_BASE_URL") ?? "";
+  const { username, password } = parseUrl(address.includes("://") ? address : `http://${address}`) ?? url;
+  const entries = [
+    [
+      "PULSE_BASE_URL",
+      username || password ? connection.baseUrl.replace("://", () => `://${username}:${password}@`) : undefined,
+    ],
+    [secure ? "HTTPS_PROXY" : "HTTP_PROXY", proxyFor(url, connection.proxy)],
+    ...(secure ? TLS_VARIABLES : []).map((name) => [
+      name,
+      environment(name)?.split(delimiter).map(absolutePath).join(delimiter),
+    ]),
+    ...(options.headerEnv ?? []).map((pair) => pair.replace(/.*=/, "")).map((name) => [name, environment(name)]),
+  ];
+  return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
+}

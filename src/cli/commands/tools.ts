@@ -1,0 +1,33 @@
+import { stringifyJson } from "../../base/json.ts";
+import { oneLine } from "../../base/text.ts";
+import type { Capability } from "../../manifest/manifest.ts";
+import { PulseClient } from "../../pulse/client.ts";
+import { fetchManifest } from "../../pulse/fetch-manifest.ts";
+import { readConnection } from "../connection.ts";
+import type { Invocation } from "../program.ts";
+import { print, stderrLog } from "../terminal.ts";
+
+export async function tools({ options }: Invocation): Promise<number> {
+  const log = stderrLog();
+  const { manifest } = await fetchManifest(new PulseClient(await readConnection(options, log)));
+  for (const warning of manifest.warnings) log(warning);
+  const { capabilities } = manifest;
+  if (options.json) {
+    await print(stringifyJson(capabilities.map(({ inputSchema: _, outputSchema: __, ...capability }) => capability)));
+    return 0;
+  }
+  const sections = [...new Set(capabilities.map(({ category }) => category))].map((category) =>
+    [
+      oneLine(category),
+      ...capabilities.filter((capability) => capability.category === category).flatMap(describe),
+    ].join("\n"),
+  );
+  await print(sections.join("\n\n"));
+  return 0;
+}
+
+function describe({ name, method, path, mode, scope, approvalPolicy, errorCodes }: Capability): string[] {
+  const facts = [`${mode}; scope ${scope ?? "none"}; approval ${approvalPolicy}`];
+  if (errorCodes.length > 0) facts.push(`errors: ${errorCodes.join(", ")}`);
+  return [`  ${name}  ${method} ${path}`, ...facts.map((fact) => `      ${oneLine(fact)}`)];
+}

@@ -1,0 +1,97 @@
+import type { Log } from "../base/log.ts";
+import { SECOND } from "../base/time.ts";
+import type { Connection, ProxySettings } from "../pulse/connection.ts";
+import { isLoopback, proxyFor } from "../pulse/proxy.ts";
+import { CliError, usageError } from "./cli-error.ts";
+import { type Environment, readEnvironment } from "./environment.ts";
+import { readSecretSetting } from "./files.ts";
+import { DEFAULT_BASE_URL, DEFAULT_TOKEN_ENV, DEFAULTS, type Options } from "./options.ts";
+import { parseUrl, pastedAddress, pastedToken, unescaped } from "./pasted.ts";
+import { readTlsSettings } from "./tls-settings.ts";
+
+/** Turns options and variables into a connection. It has no token if none was given. */
+export async function readConnection(given: Options, log: Log): Promise<Connection> {
+  const demo = given.demo ? await (await import("../demo/index.ts")).startDemo() : undefined;
+  const options: Options = demo ? { baseUrl: demo.url, org: given.org, timeout: given.timeout } : given;
+  const environment = readEnvironment(options, log);
+  const expectTls = Boolean(options.caFile ?? options.tlsFingerprint ?? options.clientCert);
+  const { baseUrl, credentials } = pastedAddress(
+    options.baseUrl ?? environment("PULSE_BASE_URL") ?? DEFAULT_BASE_URL,
+    expectTls,
+  );
+  const url = new URL(baseUrl);
+  if (options.tlsFingerprint && url.protocol === "http:") {
+    throw usageError("--tls-fingerprint protects nothing over plain HTTP. Start --base-url with https://.");
+  }
+
+  const token = demo?.token ?? readToken(options, environment, log);
+  if (token) warnOfPlainHttp(url, log);
+  const basic = credentials && Buffer.from(`${credentials.user}:${credentials.password}`).toString("base64");
+  const extraHeaders = readHeaders(options, environment);
+  const proxy = readProxy(environment, url);
+  const proxyPasswords = [proxy.http, proxy.https].map((address) => unescaped(parseUrl(address ?? "")?.password ?? ""));
+  return {
+    baseUrl,
+    token,
+    headers: {
+      ...(basic && { authorization: `Basic ${basic}` }),
+      ...(options.org && { "x-pulse-org-id": options.org }),
+      ...extraHeaders,
+    },
+    secrets: [token, basic, credentials?.password, ...Object.values(extraHeaders), ...proxyPasswords].filter(
+      (secret): secret is string => Boolean(secret),
+    ),
+    tls: await readTlsSettings(options, environment, log),
+    proxy,
+    timeout: (options.timeout ?? DEFAULTS.timeout) * SECOND,
+  };
+}
+
+export function warnOfPlainHttp(url: URL, log: Log): void {
+  if (url.protocol === "http:" && !isLoopback(url)) {
+    log("Warning: the token crosses the network unencrypted, in plain HTTP. Use https:// in --base-url if you can.");
+  }
+}
+
+export function missingToken({ tokenEnv = DEFAULT_TOKEN_ENV }: Options): CliError {
+  return new CliError(
+    `No API token. Set ${tokenEnv}, or use --token-file. Create a token in Pulse under Settings → API Access, or try --demo.`,
+  );
+}
+
+function readToken(
+  { tokenFile, tokenEnv = DEFAULT_TOKEN_ENV }: Options,
+  environment: Environment,
+  log: Log,
+): string | undefined {
+  if (!tokenFile) return pastedToken(environment(tokenEnv), tokenEnv);
+  const token = pastedToken(readSecretSetting(tokenFile, "--token-file", log), "--token-file");
+  if (!token) throw new CliError("The file in --token-file is empty. Put the API token in it.");
+  return token;
+}
+
+function readHeaders({ headerEnv = [] }: Options, environment: Environment): Record<string, string> {
+  const entries = headerEnv.map((pair) => {
+    const [name = "", variable = ""] = pair.split("=");
+    const value = environment(variable);
+    // What is not written like a variable's name may be the secret itself.
+    const shown = /^[A-Z_][A-Z\d_]*$/.test(variable) ? variable : "its variable";
+    if (!value) throw new CliError(`--header-env ${name}: ${shown} is not set. Set it to the header's value.`);
+    if (!/^[ -~]+$/.test(value)) throw new CliError(`--header-env ${name}: ${shown} must be one line of ASCII text.`);
+    return [name.toLowerCase(), value];
+  });
+  return Object.fromEntries(entries);
+}
+
+function readProxy(environment: Environment, url: URL): ProxySettings {
+  const variable = (name: string): string | undefined => environment(name) ?? environment(name.toLowerCase());
+  const address = (name: string): string | undefined => variable(name)?.replace(/^(?![a-z\d]+:\/\/)/i, "http://");
+  const settings = { http: address("HTTP_PROXY"), https: address("HTTPS_PROXY"), bypass: variable("NO_PROXY") ?? "" };
+  const used = proxyFor(url, settings);
+  if (used && !/^(https?|socks5):$/.test(parseUrl(used)?.protocol ?? "")) {
+    throw new CliError(
+      `${url.protocol === "https:" ? "HTTPS_PROXY" : "HTTP_PROXY"} is not an http, https or socks5 address. Correct it, or unset it.`,
+    );
+  }
+  return settings;
+}

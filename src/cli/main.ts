@@ -1,0 +1,35 @@
+import { messageOf } from "../base/failure.ts";
+import { BAD_USAGE, FAILED } from "./cli-error.ts";
+import { parseCommandLine } from "./program.ts";
+import { serve } from "./serve.ts";
+import { stderrLog } from "./terminal.ts";
+
+interface Launcher {
+  /** The file that a client must run to start this program. */
+  script: string;
+  /** Says that the code for serving has been run, and so is worth caching. */
+  onServing(): void;
+}
+
+/** Runs the program, and ends the process: no timer or socket may keep it alive. */
+export async function main(launcher: Launcher): Promise<void> {
+  // Nobody is reading any more.
+  process.stdout.on("error", () => process.exit(0));
+  const code = await run(launcher).catch(report);
+  process.stdout.write("", () => process.exit(code));
+}
+
+async function run(launcher: Launcher): Promise<number> {
+  const invocation = parseCommandLine(process.argv.slice(2));
+  if (invocation.command !== "serve")
+    return (await import("./commands/index.ts")).runCommand(invocation, launcher.script);
+  await serve(invocation.options, launcher.onServing);
+  return 0;
+}
+
+function report(error: unknown): number {
+  const { code, exitCode } = error as { code?: unknown; exitCode?: number };
+  if (String(code).startsWith("commander.")) return exitCode === 0 ? 0 : BAD_USAGE;
+  stderrLog()(messageOf(error));
+  return exitCode ?? FAILED;
+}

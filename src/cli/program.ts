@@ -1,0 +1,65 @@
+import { Command, Option } from "commander";
+import { VERSION } from "../base/version.ts";
+import { usageError } from "./cli-error.ts";
+import { fromGoFlags } from "./go-flags.ts";
+import { OPTIONS, type Options, parserOf } from "./options.ts";
+
+export interface Invocation {
+  command: "serve" | "doctor" | "tools" | "call" | "watch" | "setup";
+  operands: (string | undefined)[];
+  options: Options & { json?: boolean; configFile?: string; print?: boolean; allowWrites?: boolean };
+}
+
+/** Reads the command line. For `--help`, `--version` and bad usage, commander prints and throws. */
+export function parseCommandLine(argv: string[]): Invocation {
+  const program = new Command("pulse-mcp")
+    .description("MCP server for Pulse. With no command, it serves MCP on stdin and stdout.")
+    .version(VERSION)
+    .helpCommand(true)
+    .showHelpAfterError("Run pulse-mcp --help for the options.")
+    .configureHelp({ showGlobalOptions: true })
+    .exitOverride();
+  for (const spec of OPTIONS) {
+    const option = new Option(spec.flags, spec.help);
+    program.addOption(option.required ? option.argParser(parserOf(spec)) : option);
+  }
+  program
+    .command("doctor")
+    .alias("probe")
+    .description("check the connection step by step; safe to paste in a bug report")
+    .option("--json", "print JSON");
+  program.command("tools").description("list Pulse's capabilities; needs no token").option("--json", "print JSON");
+  program.command("call <tool> [json]").description("run one tool; - reads the JSON from stdin");
+  program.command("watch").description("print events, one JSON line each");
+  program
+    .command("setup <client>")
+    .description("add pulse-mcp to claude-desktop, claude-code, opencode, cursor, vscode or codex")
+    .option("--config-file <path>", "edit this file instead of the client's usual one")
+    .option("--print", "print the entry, and write nothing")
+    .option("--allow-writes", "leave --read-only out of the entry");
+
+  let chosen = program;
+  program.allowExcessArguments().action(() => {
+    // The stray word is not repeated: it may be a token.
+    if (program.args.length > 0)
+      throw usageError(
+        `Unknown command. The commands are ${program.commands.map((command) => command.name()).join(", ")}.`,
+      );
+  });
+  for (const command of program.commands) {
+    command.action(() => {
+      chosen = command;
+    });
+  }
+  const options = [program, ...program.commands].flatMap((command) => command.options);
+  const flagsOf = (valued: boolean): Set<string> =>
+    new Set(options.filter(({ required }) => required === valued).map(({ long }) => String(long)));
+  program.parse(fromGoFlags(argv, flagsOf(false), flagsOf(true)), { from: "user" });
+  // Commander stores "" for an option whose parser found it unset.
+  const given = Object.entries(chosen.optsWithGlobals()).filter(([, value]) => value !== "");
+  return {
+    command: chosen === program ? "serve" : (chosen.name() as Invocation["command"]),
+    operands: chosen.processedArgs,
+    options: Object.fromEntries(given),
+  };
+}
