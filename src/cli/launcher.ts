@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { setFlagsFromString } from "node:v8";
 import { Script } from "node:vm";
 import { codeCache } from "./code-cache.ts";
 import type { main } from "./main.ts";
@@ -15,8 +16,19 @@ export function launch(script: string): void {
   compiled.runInThisContext()(bundle, bundle.exports, require);
 
   const onServing = (): void => {
+    // A changed flag voids every code cache, so this waits until all is loaded, but comes before any I/O.
+    process.nextTick(optimiseWebAssembly, false);
+    if (cachedData && !compiled.cachedDataRejected) return;
     // At exit the cache also holds the functions that were compiled on first use.
-    if (!cachedData || compiled.cachedDataRejected) process.on("exit", () => cache.write(compiled.createCachedData()));
+    process.on("exit", () => {
+      optimiseWebAssembly(true);
+      cache.write(compiled.createCachedData());
+    });
   };
   void bundle.exports.main({ script, onServing });
+}
+
+/** Optimising undici's HTTP parser costs 10 MB and delays exit, and makes no call measurably faster. */
+function optimiseWebAssembly(on: boolean): void {
+  for (const flag of ["wasm-tier-up", "wasm-dynamic-tiering"]) setFlagsFromString(`--${on ? "" : "no-"}${flag}`);
 }

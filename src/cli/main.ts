@@ -16,7 +16,8 @@ export async function main(launcher: Launcher): Promise<void> {
   // Nobody is reading any more.
   process.stdout.on("error", () => process.exit(0));
   const code = await run(launcher).catch(report);
-  process.stdout.write("", () => process.exit(code));
+  if (process.stdout.writableLength > 0) await new Promise((flushed) => process.stdout.write("", flushed));
+  process.exit(code);
 }
 
 async function run(launcher: Launcher): Promise<number> {

@@ -19,6 +19,6 @@ export async function serve(options: Options, onServing: () => void): Promise<vo
     emitNotifications: options.emitNotifications === true,
     channel: options.channel === true,
     // Calls in flight are answered after stdin ends, but not for a client that has died.
-    onInputEnd: () => setInterval(() => process.ppid !== parent && process.exit(0), ORPHAN_CHECK_INTERVAL),
+    onDraining: () => setInterval(() => process.ppid !== parent && process.exit(0), ORPHAN_CHECK_INTERVAL),
   });
 }

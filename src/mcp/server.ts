@@ -26,7 +26,8 @@ const INSTRUCTIONS = [
 interface ServeOptions extends PushOptions {
   input: Readable;
   output: Writable;
-  onInputEnd(): void;
+  /** Says that stdin has ended with calls still in flight. */
+  onDraining(): void;
 }
 
 /** Serves MCP until stdin has ended and every call in flight has been answered. */
@@ -49,8 +50,9 @@ export async function serveMcp(session: Session, options: ServeOptions): Promise
   // The SDK starts a handler, and sends its answer, a few microtasks late.
   const finishIfIdle = (): void => void setImmediate(() => inFlight === 0 && finished.resolve());
   const transport = new StdioTransport(input, output, () => {
-    closing.abort();
-    options.onInputEnd();
+    // With a reason given, Node need not load DOMException on the way out.
+    closing.abort("stdin ended");
+    if (inFlight > 0) options.onDraining();
     finishIfIdle();
   });
   const notify: Notify = async (method, params) => {

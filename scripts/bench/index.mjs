@@ -1,0 +1,65 @@
+// npm run bench [-- --peer COMMAND] [--rounds N] [--no-endurance]
+import { fork } from "node:child_process";
+import { once } from "node:events";
+import { cpus } from "node:os";
+import { fileURLToPath } from "node:url";
+import { Command } from "commander";
+import { calls, endurance, lifeCycle, median } from "./measures.mjs";
+
+const here = (path) => fileURLToPath(new URL(path, import.meta.url));
+const options = new Command("npm run bench --")
+  .option("--peer <command>", "another adapter to compare with; it gets --base-url and PULSE_API_TOKEN")
+  .option("--rounds <count>", "interleaved rounds", Number, 11)
+  .option("--no-endurance", "skip the 100,000 calls and events")
+  .parse()
+  .opts();
+
+/** Label, key, whom it is compared with, and the highest ratio that meets the target. */
+const TARGETS = [
+  ["Spawn to tools/list, ms", "start", "baseline", 2.5],
+  ["Memory at rest, MB", "memory", "baseline", 1.6],
+  ["End of stdin to exit, ms", "exit", "baseline", 1.5],
+  ["One small call, ms", "call", "peer", 1.5],
+  ["32 reads at 20 ms each, ms", "concurrent", "peer", 1 / 10],
+  ["First answer on a fleet of 10,000, ms", "fleet", "peer", 1 / 3],
+];
+
+const commands = {
+  "pulse-mcp": [process.execPath, here("../../bin/pulse-mcp.js")],
+  baseline: [process.execPath, here("baseline.js")],
+  ...(options.peer && { peer: options.peer.match(/"[^"]*"|\S+/g).map((word) => word.replaceAll('"', "")) }),
+};
+const pulse = fork(here("pulse.mjs"));
+const [{ url, real }] = await once(pulse, "message");
+console.log(`Node ${process.version}, ${process.platform}, ${cpus().length} × ${cpus()[0].model}`);
+console.log(`Medians of ${options.rounds} rounds, on the ${real ? "real 6.3" : "demo's"} manifest\n`);
+
+const rounds = Object.fromEntries(Object.keys(commands).map((name) => [name, []]));
+// Round 0 warms the disk's cache and the code cache, and is not counted.
+for (let round = 0; round <= options.rounds; round++) {
+  for (const [name, command] of Object.entries(commands)) {
+    const result = {
+      ...(await lifeCycle(command, url)),
+      ...(round > 0 && name !== "baseline" && (await calls(command, url))),
+    };
+    if (round > 0) rounds[name].push(result);
+  }
+}
+
+const figure = (name, key) => median((rounds[name] ?? []).map((result) => result[key]));
+const shown = (value) => (value === undefined ? "–" : Number(value.toPrecision(3)));
+console.log("| Measure | pulse-mcp | Baseline | Peer | Ratio | Target |\n|---|---|---|---|---|---|");
+for (const [label, key, against, most] of TARGETS) {
+  const ratio = figure("pulse-mcp", key) / figure(against, key);
+  const verdict = Number.isNaN(ratio)
+    ? "– | needs --peer"
+    : `${shown(ratio)} × ${against} | ≤ ${shown(most)}: ${ratio <= most ? "met" : "MISSED"}`;
+  console.log(
+    `| ${label} | ${["pulse-mcp", "baseline", "peer"].map((name) => shown(figure(name, key))).join(" | ")} | ${verdict} |`,
+  );
+}
+if (options.endurance) {
+  const samples = await endurance(commands["pulse-mcp"], url, pulse);
+  console.log(`\nMB after each 10,000 calls and 10,000 events: ${samples.map(Math.round).join(", ")}`);
+}
+pulse.disconnect();
