@@ -1,0 +1,81 @@
+// Drives the built adapter as a client would, and prints what a model would learn.
+import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
+import { connectToDemo } from "./lib/connect.mjs";
+
+const client = await connectToDemo(["--insights", "--emit-notifications"], { elicitation: {} });
+const heading = (text) => console.log(`\n${text}`);
+const say = (text) => console.log(text.replace(/^(?=.)/gm, "  "));
+
+async function call(name, args = {}) {
+  const result = await client.callTool({ name, arguments: args });
+  if (result.isError) throw new Error(`${name} failed: ${result.content[0].text}`);
+  return result.structuredContent;
+}
+
+client.setRequestHandler(ElicitRequestSchema, ({ params }) => {
+  say(`The adapter asks the user:\n${params.message.replace(/^/gm, "  | ")}\nThe demo answers yes.`);
+  return { action: "accept", content: { confirm: true } };
+});
+const completed = new Promise((resolve) => {
+  client.fallbackNotificationHandler = async ({ method, params }) =>
+    method === "notifications/action.completed" && resolve(params);
+});
+
+heading("Discovery");
+const [{ tools }, { resources }, { prompts }] = await Promise.all([
+  client.listTools(),
+  client.listResources(),
+  client.listPrompts(),
+]);
+say(`${tools.length} tools, ${resources.length} resources and ${prompts.length} prompts, from a simulated Pulse`);
+
+heading("Triage: get_fleet_context");
+const troubled = (await call("get_fleet_context", { hasFindings: true })).resources;
+for (const { resourceName, findings } of troubled)
+  say(`${resourceName}: ${findings.critical} critical, ${findings.warning} warning`);
+
+heading("What is wrong? get_attention");
+for (const { severity, resource, message } of (await call("get_attention")).items)
+  say(`${severity}: ${resource.name}: ${message}`);
+
+heading("Did last night's backups run? get_backup_status");
+const backups = await call("get_backup_status");
+say(`${backups.recoveryPoints.success} succeeded, ${backups.recoveryPoints.failed} failed`);
+for (const { problem, resource, reason } of backups.problems) say(`${problem}: ${resource.name}: ${reason}`);
+
+heading("Why is nextcloud slow? get_metrics");
+const { metrics, parent } = await call("get_metrics", { resourceId: "nextcloud", metrics: ["cpu", "memory"] });
+for (const [name, { now, mean, peak, trend }] of Object.entries(metrics))
+  say(`${name}: ${now}% now, mean ${mean}%, peak ${peak}%, ${trend}`);
+say(`its host ${parent.name}: cpu ${parent.cpuPercent}%, memory ${parent.memoryPercent}%`);
+
+heading("Which datastore fills up first? forecast_storage");
+for (const { name, usedPercent, daysUntilFull, forecast } of (await call("forecast_storage")).stores) {
+  say(
+    `${name}: ${usedPercent}% used, ${daysUntilFull === undefined ? forecast.replaceAll("_", " ") : `full in ${daysUntilFull} days`}`,
+  );
+}
+
+const { canonicalId: resourceId, resourceName } = troubled.find(({ findings }) => findings.critical > 0);
+heading(`One resource: pulse://resource/${resourceId}`);
+const { contents } = await client.readResource({ uri: `pulse://resource/${resourceId}` });
+const [finding] = JSON.parse(contents[0].text).activeFindings;
+say(`${finding.title}. ${finding.recommendation}`);
+
+heading(`Restarting ${resourceName}: plan_action, decide_action, execute_action`);
+const request = {
+  requestId: "demo-1",
+  resourceId,
+  capabilityName: "restart",
+  reason: finding.title,
+  requestedBy: "demo",
+};
+const { actionId } = await call("plan_action", request);
+await call("decide_action", { actionId, outcome: "approved" });
+const { outcome } = await call("execute_action", { actionId });
+say(`${outcome.execution}, ${outcome.verification}: ${outcome.summary}`);
+
+heading("Notification: notifications/action.completed");
+const { payload } = await completed;
+say(`${payload.capabilityName} ${payload.state} (${payload.actionId})`);
+await client.close();
