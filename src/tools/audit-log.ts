@@ -32,12 +32,12 @@ export class AuditLog {
   /** Throws while the log is failing: whoever asked for it does not want writes that it misses. */
   begin(attempt: WriteAttempt): void {
     this.unfinished.add(attempt);
-    if (this.fault) {
+    const fault = this.fault ?? this.tryAppend("");
+    if (fault)
       throw new Failure(
         "audit_failed",
-        `The audit log cannot be written (${this.fault}), so nothing was sent. Repair --audit-log.`,
+        `The audit log cannot be written (${fault}), so nothing was sent. Repair --audit-log.`,
       );
-    }
   }
 
   finish(attempt: WriteAttempt, { body, failed }: Answer): void {
@@ -45,18 +45,23 @@ export class AuditLog {
     const result = failed ? (typeof body.error === "string" ? body.error : "error") : "ok";
     const line = { ...attempt, arguments: maskSecrets(attempt.arguments), result, outcome: body.outcome };
     const text = redact(stringifyJson(line), this.secrets);
-    try {
-      this.append(`${text}\n`);
-      this.fault = undefined;
-    } catch (error) {
-      this.fault = messageOf(error);
-      this.log(`The audit log cannot be written (${this.fault}). Its line was: ${text}`);
-    }
+    this.fault = this.tryAppend(`${text}\n`);
+    if (this.fault) this.log(`The audit log cannot be written (${this.fault}). Its line was: ${text}`);
   }
 
   /** For when the process has to end with writes still in flight. */
   close(): void {
     for (const attempt of this.unfinished) this.finish(attempt, { body: { error: "outcome_unknown" }, failed: true });
+  }
+
+  /** Gives what went wrong, if anything did. */
+  private tryAppend(text: string): string | undefined {
+    try {
+      this.append(text);
+      return undefined;
+    } catch (error) {
+      return messageOf(error);
+    }
   }
 
   private append(text: string): void {

@@ -1,4 +1,5 @@
-import type { JsonObject } from "../base/json.ts";
+import { asObject, type JsonObject, parseJson } from "../base/json.ts";
+import { redact, secretsIn } from "../base/secrets.ts";
 import { capabilitySchema } from "../catalog/capability-schema.ts";
 import { toRequest } from "../catalog/request.ts";
 import { type Answer, answerOf } from "../catalog/result.ts";
@@ -34,7 +35,9 @@ export async function callCapability(
   if (capability.mode === "read") return answerOf(await client.read(request, options));
   const answer = answerOf(await client.write(request, options));
   // Some of Pulse's routes may report a failure under a 2xx.
-  return answer.body.success === false || answer.body.status === "error" ? { ...answer, failed: true } : answer;
+  if (answer.body.success !== false && answer.body.status !== "error") return answer;
+  const text = redact(answer.text ?? "", secretsIn(args));
+  return { body: asObject(parseJson(text)), text, failed: true };
 }
 
 function metaOf(capability: Capability): JsonObject {

@@ -30,9 +30,15 @@ export class ConsentDesk {
     const asking = (key ? this.open.get(key) : undefined) ?? ask(question);
     if (key) this.open.set(key, asking);
     const answer = await asking;
+    if (answer === true) return;
     if (key) this.open.delete(key);
-    if (answer !== true) throw notConfirmed(answer);
-    if (key) this.granted.set(key, true);
+    throw notConfirmed(answer);
+  }
+
+  remember({ key }: Confirmation): void {
+    if (!key) return;
+    this.open.delete(key);
+    this.granted.set(key, true);
   }
 }
 

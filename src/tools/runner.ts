@@ -1,6 +1,6 @@
 import { cancelled, Failure, invalidArguments, toFailure } from "../base/failure.ts";
-import { asObject, isObject, type JsonObject, omit, parseJson, stringifyJson } from "../base/json.ts";
-import { redact, secretsIn } from "../base/secrets.ts";
+import { isObject, type JsonObject, omit, parseJson } from "../base/json.ts";
+
 import { clip, nearest } from "../base/text.ts";
 import { SECOND, within } from "../base/time.ts";
 import { expiredCursor, isPageCursor, type Pager } from "../catalog/pager.ts";
@@ -35,12 +35,12 @@ export class ToolRunner {
 
   /** Throws only `unknown_tool`. Every other failure is a result. */
   async call(name: string, raw: unknown, caller: Caller): Promise<ToolResult> {
-    const { live, toolbox, pager, audit } = this.options;
+    const { live, toolbox, pager, audit, budget } = this.options;
     const startedAt = Date.now();
     if (!live.manifest && !toolbox.listed.has(name)) await within(live.load(), 5 * SECOND);
     const listed = toolbox.listed.get(name);
     const tool = listed?.tool ?? toolbox.hidden.get(name)?.tool;
-    let args: JsonObject = {};
+
     let attempt: WriteAttempt | undefined;
     let answer: Answer;
     try {
@@ -58,7 +58,7 @@ export class ToolRunner {
         audit?.begin(attempt);
       }
       if (!listed) throw this.refusal(name);
-      args = listed.accept(withoutBlankCursor(given, listed));
+      const args = listed.accept(withoutBlankCursor(given, listed));
       if (attempt) attempt.arguments = args;
       answer = await this.run(listed.tool, args, { ...caller, startedAt }, attempt);
     } catch (error) {
@@ -66,7 +66,7 @@ export class ToolRunner {
     }
     if (attempt) audit?.finish(attempt, answer);
     if (!listed && answer.body.error === "unknown_tool") throw this.refusal(name);
-    return this.render(name, tool, answer.failed ? withoutEchoes(answer, args) : answer);
+    return pager.fit(name, answer, Math.min(budget, tool?.pageBytes ?? budget), tool?.arrange);
   }
 
   private async run(
@@ -95,6 +95,8 @@ export class ToolRunner {
         call.startedAt = Date.now();
         turn = this.queue.take();
         await turn.start;
+        // Only now, or a write that the same yes covers could overtake this one.
+        consent.remember(step);
       }
       return await step.proceed();
     } finally {
@@ -114,15 +116,6 @@ export class ToolRunner {
     const hint = meant ? `Did you mean ${meant}?` : "pulse_status says which tools are left out, and why.";
     return toolbox.hidden.get(name)?.failure ?? new Failure("unknown_tool", `Unknown tool: ${clip(name, 64)}. ${hint}`);
   }
-
-  private render(name: string, tool: Tool | undefined, answer: Answer): ToolResult {
-    const { pager, budget } = this.options;
-    try {
-      return pager.fit(name, answer, Math.min(budget, tool?.pageBytes ?? budget), tool?.arrange);
-    } catch (error) {
-      return pager.fit(name, answerOfFailure(toFailure(error)), budget);
-    }
-  }
 }
 
 function readArguments(raw: unknown): JsonObject {
@@ -135,12 +128,4 @@ function withoutBlankCursor(args: JsonObject, listed: ListedTool): JsonObject {
   if (!Object.hasOwn(args, "cursor") || listed.takesCursor) return args;
   if (args.cursor !== null && args.cursor !== "") throw expiredCursor();
   return omit(args, ["cursor"]);
-}
-
-/** Pulse may quote a password that it was given back in its error. */
-function withoutEchoes(answer: Answer, args: JsonObject): Answer {
-  const secrets = secretsIn(args);
-  if (secrets.length === 0) return answer;
-  const text = redact(answer.text ?? stringifyJson(answer.body), secrets);
-  return { ...answer, text, body: asObject(parseJson(text)) };
 }

@@ -26,7 +26,7 @@ export function waitForEvents(feed: EventFeed, directory: ResourceDirectory, bud
     attached = true;
     const deadline = call.startedAt + (asNumber(args.timeoutSeconds) ?? DEFAULT_SECONDS) * SECOND;
     const warnings = new Set<string>();
-    let position = startPosition(journal, asText(args.after)?.trim(), warnings);
+    let position = startPosition(journal, (asText(args.after) ?? asText(args.cursor))?.trim(), warnings);
     const filter = await eventFilter(asTexts(args.kinds), asText(args.resourceId), directory);
     const events: JsonObject[] = [];
     let bytes = 0;
@@ -88,7 +88,7 @@ export function waitForEvents(feed: EventFeed, directory: ResourceDirectory, bud
           cursor: { type: "string", description: "The same as after." },
         }),
         adapt: (args) => (typeof args.kinds === "string" ? { ...args, kinds: args.kinds.split(/\s*,\s*/) } : args),
-        run: async ({ cursor, ...args }, call) => ({ body: await wait({ after: cursor, ...args }, call) }),
+        run: async (args, call) => ({ body: await wait(args, call) }),
       },
     ];
   };

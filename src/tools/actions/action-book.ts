@@ -11,8 +11,9 @@ export class ActionBook {
 
   constructor(private readonly client: PulseClient) {}
 
-  note({ id, request, plan, resource, blastRadius }: JsonObject): void {
-    if (typeof id === "string" && isObject(plan)) this.records.set(id, { request, plan, resource, blastRadius });
+  note({ id, createdAt, request, plan, resource, blastRadius }: JsonObject): void {
+    if (typeof id === "string" && isObject(plan))
+      this.records.set(id, { createdAt, request, plan, resource, blastRadius });
   }
 
   recall(actionId: string): JsonObject | undefined {

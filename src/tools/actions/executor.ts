@@ -1,7 +1,7 @@
 import { cancelled, Failure, toFailure } from "../../base/failure.ts";
 import { asObject, type JsonObject } from "../../base/json.ts";
 import { RecentMap } from "../../base/recent-map.ts";
-import { MINUTE, SECOND, within } from "../../base/time.ts";
+import { MINUTE, SECOND, sleep, within } from "../../base/time.ts";
 import { toRequest } from "../../catalog/request.ts";
 import { type Answer, answerOf, extend } from "../../catalog/result.ts";
 import type { Capability } from "../../manifest/manifest.ts";
@@ -17,6 +17,16 @@ const ANSWER_WITHIN = 50 * SECOND;
 const PROGRESS_INTERVAL = 2 * SECOND;
 /** Long enough for Pulse to have taken the request in before the next write follows. */
 const HEAD_START = 250;
+
+const SECOND_LOOKS = [0.5 * SECOND, 1.5 * SECOND];
+
+const ERROR_CODES = {
+  succeeded: "verification_failed",
+  failed: "action_failed",
+  unknown: "outcome_unknown",
+  not_started: "action_not_run",
+  not_run: "action_not_run",
+};
 
 interface Execution {
   answer: Promise<Answer>;
@@ -86,18 +96,22 @@ export class Executor {
   }
 
   private async afterLoss(actionId: string, loss: Failure): Promise<Answer> {
-    const audit = await this.book.lookUp(actionId, { timeout: 5 * SECOND }).catch((error) => {
-      const message = `Action ${actionId} was sent for execution, but its outcome is not known, and looking it up failed (${toFailure(error).code}). It may have run. Do not repeat it: check the action in Pulse.`;
-      throw new Failure("outcome_unknown", message, {
-        details: { actionId, pulseError: loss.info.pulseBody?.value },
-        cause: loss,
+    const lookUp = (): Promise<JsonObject> =>
+      this.book.lookUp(actionId, { timeout: 5 * SECOND }).catch((error) => {
+        const message = `Action ${actionId} was sent for execution, but its outcome is not known, and looking it up failed (${toFailure(error).code}). It may have run. Do not repeat it: check the action in Pulse.`;
+        throw new Failure("outcome_unknown", message, {
+          details: { actionId, pulseError: loss.info.pulseBody?.value },
+          cause: loss,
+        });
       });
-    });
+    let audit = await lookUp();
+    // The request may still be on its way into Pulse's record.
+    for (const wait of SECOND_LOOKS) {
+      if (outcomeOf(audit).execution === "not_started") audit = await sleep(wait).then(lookUp);
+    }
     const { execution } = outcomeOf(audit);
-    // Pulse shows that it never started, so a later call would be the first to run it.
-    if (execution === "not_started") this.lost.delete(actionId);
-    const notice =
-      "The execute request got no usable answer and was not sent again. This is Pulse's record of the action.";
+    const next = execution === "not_started" ? " If get_action still shows it as not started, plan a new action." : "";
+    const notice = `The execute request got no usable answer, and will not be sent again. This is Pulse's record of the action.${next}`;
     const answer = judged({ body: { actionId, state: audit.state, result: audit.result, audit, notice } });
     const { pulseBody } = loss.info;
     return pulseBody && execution !== "succeeded"
@@ -112,8 +126,7 @@ function judged(answer: Answer): Answer {
   const { execution, verification, summary } = outcome;
   if (execution === "running" || (execution === "succeeded" && verification !== "failed"))
     return extend(answer, { outcome });
-  const codes = { succeeded: "verification_failed", failed: "action_failed", unknown: "outcome_unknown" };
-  const error = execution in codes ? codes[execution as keyof typeof codes] : "action_not_run";
+  const error = ERROR_CODES[execution];
   const { body } = extend(answer, { error, message: summary, outcome });
   // The verdict comes first, for a model that reads only the start.
   return { body: { error, message: summary, outcome, ...body }, failed: true };

@@ -98,6 +98,9 @@ export class PlanReviewer {
       Rollback: rollbackAvailable === true ? "available" : "not available",
       Expires: expiresAt ?? "not stated",
       Action: actionId,
+      Source: record.createdAt
+        ? undefined
+        : "the plan as Pulse issued it, with the request that it accepted; its current record could not be read",
     });
   }
 }

@@ -7,7 +7,7 @@ import { fillPath } from "../../pulse/route.ts";
 import { callCapability, capabilityTool } from "../capability-tool.ts";
 import { question } from "../question.ts";
 import type { Tool, ToolFamily } from "../tool.ts";
-import { NodeIds } from "./node-ids.ts";
+import { checkSpelling, NodeIds } from "./node-ids.ts";
 
 const NODES_PATH = "/api/config/nodes";
 
@@ -54,6 +54,7 @@ export function nodeTools(client: PulseClient): ToolFamily {
       async run(args, { signal, willAsk }) {
         const id = String(args.nodeId);
         fillPath(capability.path, args);
+        checkSpelling(id);
         let seen = seenAtArrival.get(args);
         const check = async (): Promise<JsonObject | undefined> => {
           const node = ids.check(id, seen, await currentNodes(signal));

@@ -1,8 +1,8 @@
-import { Failure } from "../../base/failure.ts";
+import { Failure, invalidArguments } from "../../base/failure.ts";
 import type { JsonObject } from "../../base/json.ts";
 import { clip } from "../../base/text.ts";
 
-const POSITION = /^([a-z]+)-\+?(\d+)$/;
+const POSITION = /^([a-z]+)-(\d+)$/;
 
 /** Node ids are list positions. This remembers what each meant when the client last saw the list. */
 export class NodeIds {
@@ -46,6 +46,12 @@ export class NodeIds {
     if (meant && now ? isSameNode(meant, before, now, current) : meant === now) return now;
     throw stale(id, `it meant ${label(meant)}, and now means ${label(now)}`);
   }
+}
+
+/** Pulse reads "pve-0 (old)" as pve-0, which would take it past the check. */
+export function checkSpelling(id: string): void {
+  if (id.includes("-") && !id.includes(":") && !POSITION.test(id))
+    throw invalidArguments("nodeId takes an id exactly as list_nodes gives it, such as pve-0.");
 }
 
 function findNode(nodes: JsonObject[], id: string): JsonObject | undefined {

@@ -1,7 +1,7 @@
 import { toFailure } from "../../base/failure.ts";
 import { asObject, type JsonObject, omit } from "../../base/json.ts";
 import { withProperties } from "../../catalog/capability-schema.ts";
-import { type Answer, extend } from "../../catalog/result.ts";
+import { type Answer, answerOfFailure, extend } from "../../catalog/result.ts";
 import { type Capability, findCapability } from "../../manifest/manifest.ts";
 import type { PulseClient } from "../../pulse/client.ts";
 import type { ResourceDirectory } from "../../pulse/resource-directory.ts";
@@ -9,6 +9,9 @@ import { fillPath } from "../../pulse/route.ts";
 import { callCapability, capabilityTool } from "../capability-tool.ts";
 import { objectSchema, type Tool, type ToolFamily } from "../tool.ts";
 import { applyChange, readChange, SERVER_FIELDS } from "./merge.ts";
+
+/** Every write reads the record first. */
+const READ_SCOPE = "monitoring:read";
 
 /** Pulse stores and returns this field, but its schema leaves it out. */
 const POLICY_FIELD = {
@@ -46,6 +49,20 @@ export function operatorStateTools(client: PulseClient, directory: ResourceDirec
     }
   }
 
+  /** When the answer is lost, `previous` may be the only copy of the record. */
+  async function overwrite(
+    capability: Capability,
+    args: JsonObject,
+    previous: JsonObject | null,
+    signal: AbortSignal,
+  ): Promise<Answer> {
+    const answer = await callCapability(client, capability, args, { signal }).catch((error) => {
+      if (toFailure(error).code !== "outcome_unknown") throw error;
+      return answerOfFailure(error);
+    });
+    return extend(answer, { previous });
+  }
+
   async function store(
     capability: Capability,
     given: unknown,
@@ -55,12 +72,12 @@ export function operatorStateTools(client: PulseClient, directory: ResourceDirec
     const { id: resourceId } = await directory.resolve(String(given), { signal });
     const previous = await readStored(capability, resourceId, signal);
     const record = build(previous ?? {});
-    const answer = await callCapability(client, capability, { ...record, resourceId }, { signal });
+    const answer = await overwrite(capability, { ...record, resourceId }, previous, signal);
     const ignored = Object.keys(record).filter(
       (field) => typeof record[field] === "boolean" && answer.body[field] === !record[field],
     );
     const warning = `Pulse stored another value for ${ignored.join(" and ")}: monitoringMode overrides intentionallyOffline.`;
-    return extend(answer, { previous, ...(ignored.length > 0 && { warning }) });
+    return ignored.length > 0 ? extend(answer, { warning }) : answer;
   }
 
   function setTool(capability: Capability): Tool {
@@ -68,6 +85,7 @@ export function operatorStateTools(client: PulseClient, directory: ResourceDirec
     return {
       ...tool,
       description: `${tool.description} Every field left out is erased; to change some and keep the rest, use update_operator_state. Returns the overwritten record as previous.`,
+      scopes: [capability.scope, READ_SCOPE],
       inputSchema: withProperties(tool.inputSchema, { ...BASIC_FIELDS, ...POLICY_FIELD }),
       // A record that was read, or returned as `previous`, can be stored again as it is.
       adapt: (args) => omit(args, SERVER_FIELDS),
@@ -121,9 +139,10 @@ export function operatorStateTools(client: PulseClient, directory: ResourceDirec
     return {
       ...tool,
       description: `${tool.description} Returns the removed record as previous, which is null if there was none.`,
+      scopes: [capability.scope, READ_SCOPE],
       async run(args, { signal }) {
         const previous = await readStored(capability, args.resourceId, signal);
-        return extend(await callCapability(client, capability, args, { signal }), { previous });
+        return overwrite(capability, args, previous, signal);
       },
     };
   }
