@@ -5,7 +5,8 @@ import { backoff, MINUTE, parseTime, SECOND, sleep } from "../base/time.ts";
 import type { PulseClient } from "../pulse/client.ts";
 import type { LiveManifest } from "../pulse/live-manifest.ts";
 import type { ResourceDirectory } from "../pulse/resource-directory.ts";
-import { Delivered, STAMP_SLACK } from "./delivered.ts";
+import { Coverage } from "./coverage.ts";
+import { Delivered } from "./delivered.ts";
 import { type Outlet, ownEvent, type PulseEvent, STREAM_GAP, subjectOf } from "./event.ts";
 import { PendingActions } from "./pending-actions.ts";
 import { recover } from "./recovery.ts";
@@ -14,8 +15,10 @@ import { readStream, STREAM_PATH } from "./stream.ts";
 const HEALTHY_AFTER = 10 * SECOND;
 const REFUSED_WAIT = 30 * SECOND;
 const MAX_RETRY_AFTER = 5 * MINUTE;
-/** An HTTP date has whole seconds, so a smaller difference between the clocks is noise. */
-const CLOCK_TOLERANCE = 2 * SECOND;
+/** Connecting for longer than this leaves a hole that is worth a gap. */
+const PROMPT_START = SECOND;
+/** Each gap costs requests, and a slow client can overflow Pulse's buffer many times a second. */
+const OVERFLOW_SPACING = 2 * SECOND;
 
 export interface FeedOptions {
   client: PulseClient;
@@ -33,16 +36,14 @@ export class EventFeed {
   failure: Failure | undefined;
   skipped = 0;
   private gaps = 0;
+  private lastGapAt = 0;
+  private foreign = 0;
   private readonly outlets = new Set<Outlet>();
   private readonly delivered = new Delivered();
   private readonly pending: PendingActions;
   private running: AbortController | undefined;
   private stopped: Promise<unknown> = Promise.resolve();
-  /** Pulse's clock minus ours. The times below are on Pulse's. */
-  private skew = 0;
-  private startedAt = 0;
-  /** Up to when every event is accounted for. */
-  private coveredUntil = 0;
+  private coverage = new Coverage();
   private hasGap = false;
 
   constructor(private readonly options: FeedOptions) {
@@ -64,7 +65,8 @@ export class EventFeed {
   status(): JsonObject {
     const { state, gaps, skipped, failure } = this;
     const lastError = failure && { error: failure.code, message: failure.message };
-    return { state, gaps, skipped, lastError, pendingActionsError: this.pending.problem };
+    const otherOrganisations = this.options.filterByOrganisation ? this.foreign : undefined;
+    return { state, gaps, skipped, otherOrganisations, lastError, pendingActionsError: this.pending.problem };
   }
 
   private start(): void {
@@ -73,8 +75,7 @@ export class EventFeed {
     this.state = "connecting";
     // The last run must have let go of its connection first.
     this.stopped = this.stopped.then(() => {
-      this.startedAt = this.now();
-      this.coveredUntil = this.startedAt;
+      this.coverage = new Coverage();
       this.hasGap = false;
       return Promise.all([this.keepConnected(signal), this.pending.watch((event) => this.emit(event), signal)]);
     });
@@ -98,27 +99,29 @@ export class EventFeed {
 
   private async connect(signal: AbortSignal): Promise<{ failure: Failure; healthy: boolean }> {
     const { client, live, idleTimeout, log } = this.options;
-    const session = { openedAt: Infinity, heard: false, lastId: 0, stalled: false };
+    const { coverage } = this;
+    const session = { openedAt: Infinity, heard: false, lastId: 0 };
     const opened = async (serverTime: number): Promise<void> => {
       session.openedAt = Date.now();
       this.state = "connected";
-      this.setClock(serverTime);
-      if (!this.hasGap) return;
-      live.reloadSoon();
-      await this.closeGap(this.now(), "disconnected");
+      coverage.setClock(serverTime);
+      if (this.hasGap) live.reloadSoon();
+      if (this.hasGap || coverage.now() - coverage.until > PROMPT_START)
+        await this.closeGap(coverage.now(), "disconnected");
     };
-    const event = async (received: PulseEvent): Promise<void> => {
+    const event = async (received: PulseEvent, behind: boolean): Promise<void> => {
       if (received.kind === "stream.connected") return;
       session.heard = true;
       const id = asNumber(received.data.id) ?? session.lastId;
-      const at = Math.min(parseTime(received.data.at) ?? Infinity, this.now());
-      // Pulse drops what a stalled reader has no room for. Without a stall, a jump is others' heartbeats.
-      if (session.stalled && id > session.lastId + 1) await this.closeGap(at, "overflow");
+      const at = Math.min(parseTime(received.data.at) ?? Infinity, coverage.now());
+      // Pulse drops what a reader that is behind has no room for. Otherwise a jump is others' heartbeats.
+      if (behind && session.lastId > 0 && id > session.lastId + 1) {
+        await sleep(this.lastGapAt + OVERFLOW_SPACING - Date.now(), signal);
+        await this.closeGap(at, "overflow");
+      }
       session.lastId = id;
-      const before = Date.now();
       if (received.kind !== "heartbeat" && (await this.isVisible(received))) await this.emit(received);
-      session.stalled = Date.now() - before > SECOND || (session.stalled && this.now() - at > SECOND);
-      this.coveredUntil = Math.max(this.coveredUntil, at);
+      coverage.extendTo(at);
     };
     const skipped = (reason: string): void => {
       // The count is in pulse_status; the log thins out so that a bad stream cannot fill it.
@@ -132,38 +135,29 @@ export class EventFeed {
   }
 
   private async closeGap(to: number, reason: string): Promise<void> {
-    const from = this.coveredUntil;
-    const since = Math.max(this.startedAt, from - STAMP_SLACK);
-    const { events, unrecovered, notes } = await recover(this.options.client, this.options.live, since);
-    const [fromTime, toTime] = [from, Math.max(from, to)].map((time) => new Date(time).toISOString());
+    const { coverage, options } = this;
+    const { events, unrecovered, notes } = await recover(options.client, options.live, coverage.doubtfulSince);
+    const [fromTime, toTime] = [coverage.until, Math.max(coverage.until, to)].map((time) =>
+      new Date(time).toISOString(),
+    );
     this.gaps++;
+    this.lastGapAt = Date.now();
     await this.emit(ownEvent(STREAM_GAP, toTime, { from: fromTime, to: toTime, reason, unrecovered, notes }));
     // These come from the organisation's own lists, and need no filter.
     for (const event of events) await this.emit(event);
-    this.coveredUntil = Math.max(from, to);
+    coverage.extendTo(to);
   }
 
   /** If Pulse cannot say, this throws and ends the connection, so that a gap covers the event. */
   private async isVisible(event: PulseEvent): Promise<boolean> {
     const subject = this.options.filterByOrganisation ? subjectOf(event) : undefined;
-    return subject === undefined || (await this.options.directory.find(subject)) !== undefined;
+    const visible = subject === undefined || (await this.options.directory.find(subject)) !== undefined;
+    if (!visible) this.foreign++;
+    return visible;
   }
 
   private async emit(event: PulseEvent): Promise<void> {
-    if (!this.delivered.admit(event, this.now())) return;
+    if (!this.delivered.admit(event, this.coverage.now())) return;
     for (const outlet of this.outlets) await outlet(event);
-  }
-
-  private setClock(serverTime: number): void {
-    const measured = serverTime - Date.now();
-    const skew = Math.abs(measured) > CLOCK_TOLERANCE ? measured : 0;
-    if (Math.abs(skew - this.skew) <= CLOCK_TOLERANCE) return;
-    this.startedAt += skew - this.skew;
-    this.coveredUntil += skew - this.skew;
-    this.skew = skew;
-  }
-
-  private now(): number {
-    return Date.now() + this.skew;
   }
 }

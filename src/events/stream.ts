@@ -7,11 +7,14 @@ import { FrameReader } from "./frames.ts";
 
 export const STREAM_PATH = "/api/agent/events";
 
+/** Milliseconds of work, beyond the time spent waiting for Pulse, at which the reader counts as behind. */
+const MAX_BACKLOG = 200;
+
 export interface StreamHandlers {
   /** `serverTime` is the response's `Date`, or `NaN`. No event is handled before this is done. */
   opened(serverTime: number): Promise<void>;
   /** The stream is not read on until this is done, which is the backpressure. */
-  event(event: PulseEvent): Promise<void>;
+  event(event: PulseEvent, behind: boolean): Promise<void>;
   skipped(reason: string): void;
 }
 
@@ -62,11 +65,19 @@ export async function readStream(
     .finally(() => text.end());
 
   const frames = new FrameReader(handlers.skipped);
+  let backlog = 0;
+  let waitingSince = Date.now();
   try {
     for await (const chunk of text) {
+      const arrived = Date.now();
       busy = true;
       await opening;
-      for (const event of frames.read(chunk)) await handlers.event(event);
+      const events = frames.read(chunk);
+      for (const event of events) await handlers.event(event, backlog > MAX_BACKLOG);
+      // A loss shows only in the id of the next event, so waiting counts once that has been seen.
+      if (events.length > 0) backlog = Math.max(0, backlog - (arrived - waitingSince));
+      waitingSince = Date.now();
+      backlog += waitingSince - arrived;
       busy = false;
       idle.refresh();
     }

@@ -1,7 +1,7 @@
 import { Failure, toFailure } from "../base/failure.ts";
 import { asText } from "../base/json.ts";
 import { cached, RecentMap } from "../base/recent-map.ts";
-import { MINUTE } from "../base/time.ts";
+import { MINUTE, SECOND } from "../base/time.ts";
 import { findCapability } from "../manifest/manifest.ts";
 import type { CallOptions, PulseClient } from "./client.ts";
 import type { LiveManifest } from "./live-manifest.ts";
@@ -21,7 +21,9 @@ export function isCanonicalId(id: string): boolean {
 
 /** Says which resource an id, a source id or a name means, for this token and organisation. */
 export class ResourceDirectory {
-  private readonly known = new RecentMap<Promise<ResourceIdentity | undefined>>(5000, MINUTE);
+  private readonly known = new RecentMap<Promise<ResourceIdentity>>(5000, MINUTE);
+  /** A resource that Pulse does not know may be one that it is about to register. */
+  private readonly unknown = new RecentMap<true>(5000, 2 * SECOND);
 
   constructor(
     private readonly client: PulseClient,
@@ -37,14 +39,16 @@ export class ResourceDirectory {
     return { id, name: asText(context.resourceName) };
   }
 
-  /** Remembers answers for a minute. Gives `undefined` if Pulse knows no such resource. */
-  find(resourceId: string, options: Pick<CallOptions, "timeout"> = {}): Promise<ResourceIdentity | undefined> {
-    return cached(this.known, resourceId, () =>
-      this.resolve(resourceId, options).catch((error) => {
-        const failure = toFailure(error);
-        if (failure.info.status === 404 || failure.code === "invalid_arguments") return undefined;
-        throw failure;
-      }),
-    );
+  /** Remembers a resource for a minute. Gives `undefined` if Pulse knows no such resource. */
+  async find(resourceId: string, options: Pick<CallOptions, "timeout"> = {}): Promise<ResourceIdentity | undefined> {
+    if (this.unknown.get(resourceId)) return undefined;
+    try {
+      return await cached(this.known, resourceId, () => this.resolve(resourceId, options));
+    } catch (error) {
+      const failure = toFailure(error);
+      if (failure.info.status !== 404 && failure.code !== "invalid_arguments") throw failure;
+      this.unknown.set(resourceId, true);
+      return undefined;
+    }
   }
 }
