@@ -1,3 +1,4 @@
+import { toFailure } from "../base/failure.ts";
 import type { JsonObject } from "../base/json.ts";
 import { RecentMap } from "../base/recent-map.ts";
 import { DAY, isoSeconds, MINUTE, SECOND } from "../base/time.ts";
@@ -16,9 +17,19 @@ const MIN_GROWTH = 0.01;
 const RESERVE = 40;
 /** Clients give up on a call after about 60 s. */
 const TIME_LIMIT = 25 * SECOND;
-const ORDER = ["full", "filling", "too_little_history", "no_data", "not_examined", "not_growing", "local_only"];
+const ORDER = [
+  "full",
+  "filling",
+  "too_little_history",
+  "no_data",
+  "unavailable",
+  "not_examined",
+  "not_growing",
+  "local_only",
+];
 const NOTICES = new Map([
   ["too_little_history", `too_little_history: a forecast needs ${MIN_FORECAST_DAYS} days of recent history.`],
+  ["unavailable", "unavailable: Pulse answered with an error for the history of these."],
   ["not_examined", "not_examined: the fullest stores came first, to spare Pulse. Call again in a minute for the rest."],
 ]);
 
@@ -46,7 +57,12 @@ export function forecastStorage({ api, inventory }: Sources): Insight {
         if (!known) {
           if (listed && (api.allowance <= RESERVE || Date.now() - startedAt > TIME_LIMIT))
             return { forecast: "not_examined" };
-          known = { result: forecast(await fetchHistory(api, store, HISTORY, signal), store), at: Date.now() };
+          const history = await fetchHistory(api, store, HISTORY, signal).catch((error) => {
+            // Trouble with one store's history must not hide the others.
+            if (!listed || toFailure(error).code !== "http_error") throw error;
+          });
+          if (!history) return { forecast: "unavailable" };
+          known = { result: forecast(history, store), at: Date.now() };
           recent.set(store.id, known);
         }
         asOf = Math.min(asOf, known.at);

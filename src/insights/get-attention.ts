@@ -37,13 +37,17 @@ export function getAttention({ api, inventory }: Sources): Insight {
       );
       const items = rows
         .map((row) => ({ row, resource: inFleet(row) ?? lookedUp.get(String(row.subjectResourceId)) }))
-        .filter(({ resource }) => !only || resource?.id === only.id)
+        .filter(
+          ({ row, resource }) => !only || (resource ? resource.id === only.id : row.subjectResourceName === only.name),
+        )
         .sort(
           (a, b) =>
             rankIn(SEVERITIES, a.row.severity) - rankIn(SEVERITIES, b.row.severity) ||
             rankIn(STATES, a.row.state) - rankIn(STATES, b.row.state),
         )
-        .map(({ row, resource }) => toItem(row, resource));
+        .map(({ row, resource }) =>
+          toItem(row, resource, resource?.localOnly ?? fleet?.mayBeLocalOnly(row.subjectResourceName)),
+        );
       const { evaluatedAt, coverageState } = asObject(head.summary);
       return {
         asOf: isoSeconds(parseTime(evaluatedAt) ?? Date.now()),
@@ -57,21 +61,14 @@ export function getAttention({ api, inventory }: Sources): Insight {
   };
 }
 
-function toItem(row: JsonObject, resource: Resource | undefined): JsonObject {
-  const { severity, subjectResourceId: id } = row;
-  if (resource?.localOnly) return { severity, resource: identityOf(resource), notice: LOCAL_ONLY_NOTE };
-  const since = parseTime(row.firstObservedAt);
+function toItem(row: JsonObject, known: Resource | undefined, localOnly: boolean | undefined): JsonObject {
+  const { severity, subjectResourceId: id, subjectResourceName: name, subjectResourceType: type } = row;
   // A source id is a platform id, and no other tool would take it.
-  const unresolved = {
-    id: isCanonicalId(String(id)) ? id : undefined,
-    name: asText(row.subjectResourceName),
-    type: asText(row.subjectResourceType),
-  };
-  return {
-    severity,
-    resource: resource ? identityOf(resource) : unresolved,
-    message: asText(row.plainLanguageSummary) ?? asText(row.title),
-    state: asText(row.state),
-    since: since && isoSeconds(since),
-  };
+  const resource = known
+    ? identityOf(known)
+    : { id: isCanonicalId(String(id)) ? id : undefined, name: asText(name), type: asText(type) };
+  if (localOnly) return { severity, resource, notice: LOCAL_ONLY_NOTE };
+  const since = parseTime(row.firstObservedAt);
+  const message = asText(row.plainLanguageSummary) ?? asText(row.title);
+  return { severity, resource, message, state: asText(row.state), since: since && isoSeconds(since) };
 }

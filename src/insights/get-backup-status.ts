@@ -5,7 +5,7 @@ import { isCanonicalId } from "../pulse/resource-directory.ts";
 import { objectSchema } from "../tools/tool.ts";
 import { countBy, type Insight, RESOURCE_ARGUMENT, rankIn, type Sources } from "./insight.ts";
 import { TRUNCATED } from "./monitoring-api.ts";
-import { identityOf, LOCAL_ONLY_NOTE } from "./resource.ts";
+import { identityOf, LOCAL_ONLY_NOTE, type Resource } from "./resource.ts";
 
 const PROBLEMS = ["failed", "warning", "unprotected", "stale", "attention", "unknown"];
 
@@ -16,6 +16,7 @@ interface Entry {
   state: string;
   time: number | undefined;
   reason: string | undefined;
+  snapshot?: boolean;
 }
 
 export function getBackupStatus({ api, inventory }: Sources): Insight {
@@ -33,56 +34,69 @@ export function getBackupStatus({ api, inventory }: Sources): Insight {
       const asOf = isoSeconds(Date.now());
       if (only?.localOnly) return { asOf, resource: identityOf(only), notice: LOCAL_ONLY_NOTE };
       const [pointList, postureList] = await Promise.all([
-        api.list("/api/recovery/points", { from, subjectResourceId: only?.id, limit: 500 }, toPoint, signal),
+        api.list("/api/recovery/points", { from, limit: 500 }, toPoint, signal),
         api.list("/api/recovery/postures", { resourceId: only?.id, limit: 200 }, toPosture, signal),
       ]);
-      const [points = [], postures = []] = [pointList, postureList].map(({ rows }) =>
-        rows.filter(({ id }) => !only || id === only.id),
-      );
-
-      const lastSuccess = new Map<string | undefined, number>();
-      for (const { id, name, state, time = 0 } of points) {
-        if (state === "success") lastSuccess.set(id ?? name, Math.max(time, lastSuccess.get(id ?? name) ?? 0));
-      }
-      const troubled = [
-        ...points.filter(({ state }) => state === "failed" || state === "warning"),
-        ...postures.filter(({ state }) => state !== "protected"),
-      ];
+      // Filtered here, because many points name their subject without giving its id.
+      const wanted = ({ id, name }: Entry): boolean => !only || (id ? id === only.id : name === only.name);
+      const [points, postures] = [pointList.rows.filter(wanted), postureList.rows.filter(wanted)];
+      const backups = points.filter(({ snapshot }) => !snapshot);
+      const lastSuccess = lastSuccesses(points);
+      const troubled = [...points.filter(isFailure), ...postures.filter(({ state }) => state !== "protected")];
       const fleet = troubled.length > 0 && !only ? await inventory.list() : undefined;
       const problems = troubled
         .sort((a, b) => rankIn(PROBLEMS, a.state) - rankIn(PROBLEMS, b.state) || (b.time ?? 0) - (a.time ?? 0))
-        .map(({ id, name, state: problem, time, reason }): JsonObject => {
-          const resource = only ?? fleet?.match(id);
-          if (resource?.localOnly) return { problem, resource: identityOf(resource), notice: LOCAL_ONLY_NOTE };
-          const subject = {
-            id: resource?.id ?? (id && isCanonicalId(id) ? id : undefined),
-            name: resource?.name ?? name,
-          };
-          const when = time === undefined ? null : isoSeconds(time);
-          if (problem !== "failed" && problem !== "warning")
-            return { problem, resource: subject, lastSuccessAt: when, reason };
-          return {
-            problem,
-            resource: subject,
-            at: when,
-            reason,
-            succeededSince: (lastSuccess.get(id ?? name) ?? 0) > (time ?? Infinity),
-          };
+        .map((entry) => {
+          const resource = only ?? fleet?.match(entry.id);
+          return toProblem(entry, resource, resource?.localOnly ?? fleet?.mayBeLocalOnly(entry.name), lastSuccess);
         });
       return {
         asOf,
         since: from,
         resource: only && identityOf(only),
-        recoveryPoints: { success: 0, failed: 0, ...countBy(points, ({ state }) => state) },
+        recoveryPoints: { success: 0, failed: 0, ...countBy(backups, ({ state }) => state) },
+        // A snapshot lives on the disk that it copies, so it is no backup.
+        snapshots: countBy(
+          points.filter(({ snapshot }) => snapshot),
+          ({ state }) => state,
+        ),
         // One backup can leave a task, a local archive and a copy on PBS, each a recovery point.
-        resourcesBackedUp: lastSuccess.size,
+        resourcesBackedUp: lastSuccesses(backups).size,
         protection: countBy(postures, ({ state }) => state),
         problems,
-        ...(points.length === 0 && { notice: "Pulse saw no backup at all in this period." }),
+        ...(backups.length === 0 && { notice: "Pulse saw no backup at all in this period." }),
         ...((pointList.truncated || postureList.truncated) && { notice: TRUNCATED }),
       };
     },
   };
+}
+
+function isFailure({ state }: Entry): boolean {
+  return state === "failed" || state === "warning";
+}
+
+function jobOf({ id, name, snapshot }: Entry): string {
+  return `${id ?? name} ${snapshot}`;
+}
+
+function lastSuccesses(points: Entry[]): Map<string, number> {
+  const successes = points.filter(({ state }) => state === "success").sort((a, b) => (a.time ?? 0) - (b.time ?? 0));
+  return new Map(successes.map((point) => [jobOf(point), point.time ?? 0]));
+}
+
+function toProblem(
+  entry: Entry,
+  known: Resource | undefined,
+  localOnly: boolean | undefined,
+  lastSuccess: Map<string, number>,
+): JsonObject {
+  const { id, name, state: problem, time, reason, snapshot } = entry;
+  const resource = known ? { id: known.id, name: known.name } : { id: id && isCanonicalId(id) ? id : undefined, name };
+  if (localOnly) return { problem, resource, notice: LOCAL_ONLY_NOTE };
+  const at = time === undefined ? null : isoSeconds(time);
+  if (!isFailure(entry)) return { problem, resource, lastSuccessAt: at, reason };
+  const succeededSince = (lastSuccess.get(jobOf(entry)) ?? 0) > (time ?? Infinity);
+  return { problem, kind: snapshot ? "snapshot" : "backup", resource, at, reason, succeededSince };
 }
 
 function startOf(since: string | undefined): number {
@@ -104,6 +118,7 @@ function toPoint(point: JsonObject): Entry {
     state: asText(point.outcome) ?? "unknown",
     time: parseTime(point.completedAt) ?? parseTime(point.startedAt),
     reason: asText(error) ?? asText(lastError) ?? asText(failureReason) ?? "Pulse gives no reason.",
+    snapshot: point.kind === "snapshot",
   };
 }
 

@@ -18,11 +18,14 @@ export class ResourceSet {
   /** `null` for a key that several resources share. */
   private readonly byKey = new Map<string, Resource | null>();
 
+  private readonly localOnlyNames: Set<unknown>;
+
   constructor(
     rows: Resource[],
     readonly truncated: boolean,
   ) {
     this.byId = new Map(rows.map((resource) => [resource.id, resource]));
+    this.localOnlyNames = new Set(rows.filter(({ localOnly }) => localOnly).map(({ name }) => name));
     for (const resource of this.byId.values()) {
       for (const key of new Set([...resource.internal.aliases, `${resource.type}\n${resource.name}`])) {
         this.byKey.set(key, this.byKey.has(key) ? null : resource);
@@ -32,6 +35,11 @@ export class ResourceSet {
 
   get all(): Resource[] {
     return [...this.byId.values()];
+  }
+
+  /** For a record whose id leads nowhere: in doubt, its details are withheld. */
+  mayBeLocalOnly(name: unknown): boolean {
+    return this.localOnlyNames.has(name);
   }
 
   /** By canonical id, by source id, or else by type and name. */
