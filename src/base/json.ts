@@ -1,5 +1,7 @@
 export type JsonObject = Record<string, unknown>;
 
+/** JSON.parse takes any depth, but JSON.stringify and clients overflow their stacks. */
+const MAX_DEPTH = 256;
 // Random, so that no text from Pulse can pass for a number.
 const NUMBER_MARK = `exact${Math.random().toString(36).slice(2)}:`;
 const MARKED_NUMBER = new RegExp(`"${NUMBER_MARK}([-+.\\deE]+)"`, "g");
@@ -15,10 +17,11 @@ class ExactNumber {
   }
 }
 
-/** Parses JSON without rounding any number. Gives `undefined` for text that is not JSON. */
+/** Parses JSON without rounding any number. Gives `undefined` for text that is not JSON, or too deep. */
 export function parseJson(text: string): unknown {
   try {
     const value: unknown = JSON.parse(text);
+    if (isDeeperThan(value, MAX_DEPTH)) return undefined;
     if (!MAY_LOSE_DIGITS.test(text)) return value;
     const marked = text.replace(STRING_OR_NUMBER, (token) =>
       token[0] !== '"' && MAY_LOSE_DIGITS.test(token) && String(Number(token)) !== token
@@ -29,6 +32,15 @@ export function parseJson(text: string): unknown {
   } catch {
     return undefined;
   }
+}
+
+function isDeeperThan(value: unknown, depth: number): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  if (depth === 0) return true;
+  for (const item of Array.isArray(value) ? value : Object.values(value)) {
+    if (typeof item === "object" && isDeeperThan(item, depth - 1)) return true;
+  }
+  return false;
 }
 
 function reviveExactNumber(_key: string, value: unknown): unknown {

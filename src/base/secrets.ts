@@ -9,8 +9,14 @@ const MIN_SECRET_LENGTH = 4;
 export function redact(text: string, secrets: readonly string[]): string {
   return secrets
     .filter((secret) => secret.length >= MIN_SECRET_LENGTH)
-    .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)])
+    .flatMap(spellings)
     .reduce((masked, secret) => masked.replaceAll(secret, MASK), text);
+}
+
+/** As it is, inside a JSON string, and inside one that Go wrote. */
+function spellings(secret: string): string[] {
+  const escaped = JSON.stringify(secret).slice(1, -1);
+  return [secret, escaped, escaped.replace(/[<>&]/g, (mark) => `\\u00${mark.charCodeAt(0).toString(16)}`)];
 }
 
 /** A copy of tool arguments without passwords, tokens and the like, at any depth. */

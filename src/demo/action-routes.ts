@@ -1,4 +1,4 @@
-import type { JsonObject } from "../base/json.ts";
+import { type JsonObject, omit } from "../base/json.ts";
 import { MINUTE, parseTime, sleep } from "../base/time.ts";
 import { capabilitiesOf } from "./context-routes.ts";
 import { type DemoResource, digest } from "./homelab.ts";
@@ -50,6 +50,11 @@ function listOf(world: World, wanted: (action: DemoAction) => boolean, limit: nu
   const newestFirst = [...world.actions.values()].filter(wanted).sort((a, b) => b.updatedAt.localeCompare(a.updatedAt));
   const actions = newestFirst.slice(0, limit);
   return { actions, count: actions.length, readOnly: false };
+}
+
+/** Pulse adds the names of resources only on the routes that read actions. */
+function bare(action: DemoAction): JsonObject {
+  return omit(action, ["resource", "blastRadius"]);
 }
 
 function plan({ world, body }: DemoRequest): DemoResponse {
@@ -133,7 +138,7 @@ function decide(action: DemoAction, { body: { outcome, reason } }: DemoRequest):
   const [approval] = action.approvals as JsonObject[];
   if (approval?.outcome !== outcome)
     return refuse(409, "action_decision_conflict", "The action was decided the other way.");
-  return [200, { actionId: action.id, state: action.state, approval, audit: action }];
+  return [200, { actionId: action.id, state: action.state, approval, audit: bare(action) }];
 }
 
 async function execute(action: DemoAction, { world }: DemoRequest): Promise<DemoResponse> {
@@ -144,7 +149,7 @@ async function execute(action: DemoAction, { world }: DemoRequest): Promise<Demo
     await sleep(world.executionTime);
     restart(world, action, world.find(action.request.resourceId) as DemoResource);
   }
-  return [200, { actionId: action.id, state: action.state, result: action.result, audit: action }];
+  return [200, { actionId: action.id, state: action.state, result: action.result, audit: bare(action) }];
 }
 
 /** As in Pulse, `success` says only that the command ran. */

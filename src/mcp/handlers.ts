@@ -31,6 +31,11 @@ export function createHandlers(session: Session, notify: Notify): Map<string, Ha
     if (typeof name !== "string") throw invalidArguments("tools/call needs the tool's name.");
     return runner.call(name, args, caller);
   };
+  const listResources = ({ cursor }: JsonObject): Promise<object> => {
+    // The template stands for whether resources are on offer at all.
+    templates.serve();
+    return resources.list(cursor);
+  };
   const subscribe = ({ uri }: JsonObject): object => {
     subscriptions.add(String(uri), resources.idOf(uri));
     return {};
@@ -44,7 +49,7 @@ export function createHandlers(session: Session, notify: Notify): Map<string, Ha
     ["tools/list", withManifest(() => tools.serve())],
     ["prompts/list", withManifest(() => prompts.serve())],
     ["prompts/get", withManifest((params) => getPrompt(session, params))],
-    ["resources/list", withManifest(({ cursor }) => resources.list(cursor))],
+    ["resources/list", withManifest(listResources)],
     ["resources/templates/list", withManifest(() => templates.serve())],
     ["resources/read", withManifest(({ uri }, { signal }) => resources.read(uri, signal))],
     ["resources/subscribe", withManifest(subscribe)],

@@ -1,6 +1,7 @@
 import type { Dispatcher } from "undici";
 import { type Failure, toFailure } from "../base/failure.ts";
 import { asObject, type JsonObject, stringifyJson } from "../base/json.ts";
+import { secretsIn } from "../base/secrets.ts";
 import { sleep } from "../base/time.ts";
 import { VERSION } from "../base/version.ts";
 import { SURFACE_ID } from "../manifest/surface.ts";
@@ -80,7 +81,12 @@ export class PulseClient {
     const headers = { ...this.headers, accept: "application/json", "accept-encoding": "gzip" };
     const timed = { ...options, timeout: options.timeout ?? this.connection.timeout };
     const collector = await this.follow(request, headers, write, timed, () => undefined);
-    return readResponse(collector.response as ResponseHead, collector.body(), write, this.connection);
+    // Pulse may quote a password that it was given back in its error.
+    const secrets = [...this.connection.secrets, ...secretsIn(request.body)];
+    return readResponse(collector.response as ResponseHead, collector.body(), write, {
+      token: this.connection.token,
+      secrets,
+    });
   }
 
   /** Feeds an event stream to `receiver` until it ends. */

@@ -24,8 +24,11 @@ export async function createDispatcher(origin: string, connection: Connection): 
   if (!proxy) return pool(origin, buildConnector(requestTls));
 
   const { default: ProxyAgent } = await import("undici/lib/dispatcher/proxy-agent.js");
+  const { default: connect } = await import("undici/lib/api/api-connect.js");
   return new ProxyAgent({
     uri: proxy,
+    // undici's index would have given every pool this method.
+    clientFactory: (target, options) => Object.assign(new Pool(target, options), { connect }),
     requestTls,
     proxyTls: { secureContext: requestTls.secureContext, rejectUnauthorized: true },
     // Most proxies allow CONNECT to port 443 only.

@@ -26,7 +26,8 @@ export class LiveManifest {
   private loading: Promise<void> | undefined;
   private timer: NodeJS.Timeout | undefined;
   private triedAt = 0;
-  private failures = 0;
+  /** Counts only the timer's tries, so that a client's calls do not lengthen the wait. */
+  private retries = 0;
 
   constructor(
     private readonly client: PulseClient,
@@ -70,7 +71,7 @@ export class LiveManifest {
       const prompt = await within(token, SCOPES_WAIT);
       if (this.failure) this.log("Pulse's manifest has loaded.");
       this.failure = undefined;
-      this.failures = 0;
+      this.retries = 0;
       this.publish(manifest, prompt ?? this.token);
       if (!prompt) void token.then((late) => late && this.publish(this.manifest ?? manifest, late));
       this.schedule(maxAge);
@@ -78,7 +79,7 @@ export class LiveManifest {
       const failure = toFailure(error);
       if (failure.message !== this.failure?.message) this.log(`${failure.message} (retrying)`);
       this.failure = failure;
-      this.schedule(Math.max(backoff(this.failures++, SECOND / 4), Math.min(failure.info.retryAfter ?? 0, 5 * MINUTE)));
+      this.schedule(Math.max(backoff(this.retries, SECOND / 4), Math.min(failure.info.retryAfter ?? 0, 5 * MINUTE)));
     }
   }
 
@@ -93,6 +94,12 @@ export class LiveManifest {
 
   private schedule(delay: number): void {
     clearTimeout(this.timer);
-    this.timer = setTimeout(() => this.load(), Math.max(0, delay)).unref();
+    this.timer = setTimeout(
+      () => {
+        this.retries++;
+        void this.load();
+      },
+      Math.max(0, delay),
+    ).unref();
   }
 }

@@ -19,10 +19,15 @@ const MIN_TOKEN_LENGTH = 16;
 const utf8 = new TextDecoder();
 
 /** Turns a whole response into a reply, or throws the failure that it stands for. */
-export function readResponse(head: ResponseHead, body: Buffer, write: boolean, connection: Connection): Reply {
+export function readResponse(
+  head: ResponseHead,
+  body: Buffer,
+  write: boolean,
+  { token = "", secrets }: Pick<Connection, "token" | "secrets">,
+): Reply {
   const raw = decode(head, body, write);
-  if (head.status >= 300) throw refusal(head, redact(raw, connection.secrets), write);
-  const { token = "" } = connection;
+  if (head.status >= 300) throw refusal(head, redact(raw, secrets), write);
+
   const text = token.length >= MIN_TOKEN_LENGTH ? redact(raw, [token]) : raw;
   const value = parseJson(text);
   if (value !== undefined || (text.trim() === "" && (write || head.status === 204))) return { ...head, text, value };
