@@ -1,0 +1,123 @@
+import { describe, expect, test } from "vitest";
+import { start } from "../support/adapter.ts";
+import { json } from "../support/pulse.ts";
+import { hasRecordings, recordedBody, replay } from "../support/recordings.ts";
+
+const VM = "vm-1ba1a6408dd9bd4c";
+
+/** A Pulse made of the `extra-*` recordings. `ask` checks what holds for every answer. */
+async function startRecorded() {
+  const { pulse, call } = await start(["--insights"], { scopes: ["monitoring:read"] });
+  const lists = ["list", "by-status", "storage"].flatMap((name) => recordedBody(`extra-resources-${name}`).data);
+  const resources = [
+    ...new Map(
+      [...lists, recordedBody("extra-resource-vm"), recordedBody("extra-resource-node")].map((row) => [row.id, row]),
+    ).values(),
+  ];
+  pulse.on(/resources\?/, (response, { line }) => {
+    const query = new URLSearchParams(line.split("?")[1]);
+    json(response, {
+      data: resources.filter(
+        ({ name, type }) => name.includes(query.get("q") ?? "") && type === (query.get("type") ?? type),
+      ),
+    });
+  });
+  pulse.on(/resources\//, (response, { line }) => {
+    const resource = resources.find(({ id }) => line.endsWith(id));
+    return resource ? json(response, resource) : replay(response, "extra-resource-not-found");
+  });
+  const answerWith = (pattern, name) => pulse.on(pattern, (response) => replay(response, name));
+  const ask = async (tool, args) => {
+    const result = await call(tool, args);
+    expect(Buffer.byteLength(result.text)).toBeLessThan(6000);
+    expect(result.text).not.toMatch(/\d+\.\d+\.\d+\.\d+|([\da-f]{2}:){5}|mock-|vc-mock|orion-2|\/dev\/vda|ds:\/\//);
+    return result.body;
+  };
+  return { pulse, ask, answerWith };
+}
+
+describe.skipIf(!hasRecordings)("the insight tools on recorded routes", () => {
+  test("12 alerts, worst first, with canonical ids for source ids", async () => {
+    const { ask, answerWith } = await startRecorded();
+    answerWith(/attention/, "extra-patrol-attention");
+    const { items, bySeverity, asOf } = await ask("get_attention");
+    expect([items.length, bySeverity, asOf]).toEqual([12, { critical: 2, warning: 10 }, "2026-12-25T16:43:47Z"]);
+    expect(items[0].resource).toMatchObject({ id: expect.stringMatching(/^docker-service-/), name: "backend-sftp" });
+    expect(items.find(({ resource }) => resource.name === "postgres-replica-01").resource.id).toBe(
+      "vm-4c73bf098f5585ac",
+    );
+  });
+
+  test("resources by use, and a local-only one in four fields", async () => {
+    const { ask } = await startRecorded();
+    expect((await ask("find_resources", { query: "analytics-batch" })).resources).toMatchObject([
+      { id: VM, cpuPercent: 25.4, memoryPercent: 46.3 },
+    ]);
+    const percentages = (await ask("find_resources", { type: "storage", sortBy: "disk" })).resources.map(
+      ({ diskPercent }) => diskPercent,
+    );
+    expect(percentages).toEqual(percentages.toSorted((a, b) => b - a));
+    expect(Object.keys((await ask("find_resources", { query: "mail-gateway-us" })).resources[0])).toEqual([
+      "id",
+      "name",
+      "type",
+      "status",
+    ]);
+  });
+
+  test("metrics are asked for by metricsTarget, and no data or no licence is said", async () => {
+    const { pulse, ask, answerWith } = await startRecorded();
+    answerWith(/history/, "extra-metrics-history-vm");
+    const { metrics } = await ask("get_metrics", { resourceId: "analytics-batch-01" });
+    expect(pulse.sent(/history/)[0].line).toContain("resourceType=vm&resourceId=mock-cluster-1-pve3-119&range=1h");
+    const cpu = recordedBody("extra-metrics-history-vm").metrics.cpu;
+    expect(Object.keys(metrics)).toHaveLength(7);
+    expect(metrics.cpu.peak).toBeCloseTo(Math.max(...cpu.map(({ max }) => max)), 1);
+    expect(metrics.cpu.mean).toBeCloseTo(cpu.reduce((sum, { value }) => sum + value, 0) / cpu.length, 1);
+
+    answerWith(/history/, "extra-metrics-history-7d");
+    expect((await ask("get_metrics", { resourceId: VM, range: "7d", metrics: ["cpu"] })).metrics.cpu).toMatchObject({
+      peak: 33.6,
+      series: [25.8, 26, 25.8, 26.3],
+    });
+    answerWith(/history/, "extra-metrics-history-canonical-id");
+    expect(await ask("get_metrics", { resourceId: VM, metrics: ["cpu"] })).toMatchObject({ noData: ["cpu"] });
+    answerWith(/history/, "extra-metrics-history-30d");
+    expect((await ask("get_metrics", { resourceId: VM, range: "30d" })).error).toBe("license_required");
+    expect((await ask("get_metrics", { resourceId: "vm-0000000000000000" })).error).toBe("resource_not_found");
+  });
+
+  test("backups: what failed and why, what is stale, and what is unprotected", async () => {
+    const { pulse, ask, answerWith } = await startRecorded();
+    // Only the first page of each was recorded.
+    pulse.on(/recovery/, (response) => json(response, { data: [] }));
+    answerWith(/points.*page=1/, "extra-recovery-points");
+    answerWith(/postures.*page=1/, "extra-recovery-postures");
+    const status = await ask("get_backup_status");
+    expect(status).toMatchObject({
+      recoveryPoints: { success: 19, failed: 1 },
+      resourcesBackedUp: 9,
+      protection: { stale: 6, attention: 1, unprotected: 3, protected: 10 },
+    });
+    expect(status.problems[0]).toMatchObject({
+      resource: { name: "checkout-web-02" },
+      reason: "backup write failed: repository connection timed out",
+    });
+    expect(pulse.sent(/recovery/)).toHaveLength(5);
+
+    answerWith(/points/, "extra-recovery-points-failed");
+    answerWith(/postures/, "extra-recovery-postures-resource");
+    expect((await ask("get_backup_status", { resourceId: "archive/backups" })).problems).toMatchObject([
+      { reason: "destination latency exceeded target window" },
+    ]);
+    expect((await ask("get_backup_status", { resourceId: VM })).problems).toMatchObject([
+      { problem: "stale", lastSuccessAt: "2026-12-11T16:43:16Z" },
+    ]);
+  });
+
+  test("two days of storage history with one prune in them are too little for a forecast", async () => {
+    const { ask, answerWith } = await startRecorded();
+    answerWith(/history/, "extra-metrics-history-storage");
+    expect((await ask("forecast_storage")).counts).toEqual({ too_little_history: 41 });
+  });
+});

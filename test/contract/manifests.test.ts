@@ -1,0 +1,122 @@
+import { describe, expect, test } from "vitest";
+import * as z from "zod";
+import { capabilitySchema } from "../../src/catalog/capability-schema.ts";
+import { SchemaSplit } from "../../src/catalog/plain-schema.ts";
+import { toZod } from "../../src/catalog/validator.ts";
+import { parseManifest } from "../../src/manifest/parse-manifest.ts";
+import { approvedRestart, start } from "../support/adapter.ts";
+import { hasRecordings, sharedJson, sharedText } from "../support/recordings.ts";
+
+const GENERATIONS = ["2026-05", "v6.0.0", "v6.1.0", "v6.2.1", "v6.3.0"];
+const manifestOf = (generation) => sharedJson(`manifests/${generation}.json`);
+const startOn = (generation, flags = [], options = {}) =>
+  start(flags, { ...options, prepare: ({ world }) => Object.assign(world, { manifest: manifestOf(generation) }) });
+
+describe.skipIf(!hasRecordings)("Pulse's manifests", () => {
+  test.each(GENERATIONS)(
+    "%s lists its tools in order, in a form that every provider takes, and they work",
+    async (generation) => {
+      const manifest = manifestOf(generation);
+      const expected =
+        manifest.surfaceToolContracts?.[0].toolNames ??
+        manifest.capabilities.map(({ name }) => name).filter((name) => name !== "subscribe_events");
+      const { pulse, adapter, call } = await startOn(generation);
+      const { tools } = await adapter.client.listTools();
+      expect(tools.slice(0, expected.length).map(({ name }) => name)).toEqual(expected);
+      expect(JSON.stringify(tools.map(({ inputSchema }) => inputSchema))).not.toMatch(
+        /"(oneOf|anyOf|allOf|dependencies|\$ref)"|[[,]""[\],]/,
+      );
+      await call("snooze_finding", { finding_id: "007", duration_hours: "24" });
+      expect(pulse.writes()[0].body).toEqual({ finding_id: "007", duration_hours: 24 });
+      expect(
+        (await call("update_operator_state", { resourceId: "wiki", intentionallyOffline: "true" })).body
+          .intentionallyOffline,
+      ).toBe(true);
+      expect(adapter.stderr).toBe("");
+    },
+  );
+
+  test("each plain schema is the one that zod derives", () => {
+    const essentials = ({ type, enum: values, required, properties = {} }) => ({
+      type,
+      values,
+      required: required?.toSorted(),
+      properties: Object.entries(properties).map(([name, property]) => [name, essentials(property)]),
+    });
+    for (const capability of parseManifest(manifestOf("v6.3.0")).capabilities) {
+      const split = new SchemaSplit(capabilitySchema(capability));
+      expect(essentials(z.toJSONSchema(toZod(split), { io: "input" })), capability.name).toEqual(
+        essentials(split.plain),
+      );
+    }
+  });
+
+  test("tools, prompts and their metadata are those of the Go adapter", async () => {
+    const { adapter } = await startOn("v6.3.0");
+    const { tools } = await adapter.client.listTools();
+    for (const { name, title, annotations, _meta, outputSchema } of sharedJson("reference/tools-list.json").response
+      .result.tools) {
+      _meta["pulse.capability"].governance.approvalSummary = expect.any(String);
+      const tool = tools.find((each) => each.name === name);
+      expect([tool.title, tool.annotations, tool._meta]).toEqual([title, annotations, _meta]);
+      expect(Object.keys(tool.outputSchema?.properties ?? {})).toEqual(Object.keys(outputSchema?.properties ?? {}));
+    }
+    expect(await adapter.client.listPrompts()).toEqual(sharedJson("reference/prompts-list.json").response.result);
+  });
+
+  test("for monitoring:read, names, descriptions and input schemas total at most 6,100 bytes", async () => {
+    const { adapter } = await startOn("v6.3.0", [], { scopes: ["monitoring:read"] });
+    const lean = (await adapter.client.listTools()).tools.map(({ name, description, inputSchema }) => ({
+      name,
+      description,
+      inputSchema,
+    }));
+    expect(lean).toHaveLength(7);
+    expect(Buffer.byteLength(JSON.stringify(lean))).toBeLessThanOrEqual(6100);
+  });
+
+  test.each([
+    ["v6.0.0", false],
+    ["v6.1.0", true],
+  ])("%s is sent planHash: %s", async (generation, pinned) => {
+    const session = await startOn(generation);
+    await approvedRestart(session);
+    expect("planHash" in session.pulse.writes()[1].body).toBe(pinned);
+  });
+
+  test("the recorded stream gives the Go adapter's notifications, and an outcome for each action", async () => {
+    const { pulse, adapter, call } = await startOn("v6.3.0");
+    pulse.on(/events/, (response) =>
+      response.writeHead(200, { "content-type": "text/event-stream" }).write(sharedText("events.sse")),
+    );
+    const waited = await call("wait_for_events", { kinds: ["approval.pending"] });
+    const after = waited.body.cursor.replace(/\d+$/, "0");
+    const outcomes = async () =>
+      (await call("wait_for_events", { after, kinds: ["action.completed"] })).body.events.map(
+        ({ outcome }) => `${outcome.execution} ${outcome.verification}`,
+      );
+    const [good, refused] = ["succeeded verified", "failed unknown"];
+    await expect
+      .poll(outcomes)
+      .toEqual([
+        good,
+        good,
+        good,
+        good,
+        "failed unverified",
+        "succeeded failed",
+        "succeeded unverified",
+        refused,
+        refused,
+        good,
+      ]);
+    expect(adapter.notifications).toEqual([]);
+
+    const prepare = (other) =>
+      other.on(/events/, (response) =>
+        response.writeHead(200, { "content-type": "text/event-stream" }).write(sharedText("events.sse")),
+      );
+    const pushing = await start(["--emit-notifications"], { prepare });
+    await expect.poll(() => pushing.adapter.notifications).toEqual(sharedJson("reference/notifications.json"));
+  });
+});

@@ -1,0 +1,40 @@
+import { expect, test } from "vitest";
+import { start, YES } from "../support/adapter.ts";
+
+const names = (world) => world.nodes.map(({ name }) => name);
+
+test.each([
+  ["after listing", true, ["*"]],
+  ["without listing", false, ["*"]],
+  ["with a token that cannot list", false, ["settings:write"]],
+])("a repeated remove_node %s removes one node", async (_name, list, scopes) => {
+  const { world, call } = await start([], { scopes });
+  if (list) await call("list_nodes");
+  const results = await Promise.all([0, 1].map(() => call("remove_node", { nodeId: "pve-0" })));
+  expect(results.map(({ body }) => body.error)).toEqual([undefined, "node_id_stale"]);
+  expect(names(world)).toEqual(["old-nuc", "backup-box"]);
+});
+
+test("someone else's shift stops every node write until the client lists again", async () => {
+  const { pulse, world, call } = await start();
+  await call("list_nodes");
+  world.nodes.shift();
+  for (const name of ["update_node", "remove_node", "test_node_connection", "refresh_node_cluster_membership"]) {
+    for (const nodeId of ["pve-0", "pve-00", "pve-1"])
+      expect((await call(name, { nodeId })).body.error).toBe("node_id_stale");
+  }
+  expect((await call("remove_node", { nodeId: "pve-0 (old)" })).body.error).toBe("invalid_arguments");
+  expect(pulse.writes()).toEqual([]);
+  expect((await call("test_node_connection", { nodeId: "pbs-0" })).isError).toBeUndefined();
+  await call("list_nodes");
+  expect((await call("update_node", { nodeId: "pve-0", name: "renamed", host: "moved" })).isError).toBeUndefined();
+  expect((await call("remove_node", { nodeId: "pve-0" })).isError).toBeUndefined();
+  expect(names(world)).toEqual(["backup-box"]);
+});
+
+test("a shift while the user reads the question is caught", async () => {
+  const session = await start([], { answer: () => session.world.nodes.shift() && YES });
+  expect((await session.call("remove_node", { nodeId: "pve-0" })).body.error).toBe("node_id_stale");
+  expect(session.adapter.questions).toEqual([expect.stringContaining("Node: pve1 (pve)")]);
+  expect(session.pulse.writes()).toEqual([]);
+});

@@ -1,0 +1,53 @@
+import { expect, test } from "vitest";
+import { demoResource } from "../../src/demo/homelab.ts";
+import { start } from "../support/adapter.ts";
+
+test("resources are listed in pages from one snapshot, and read", async () => {
+  const { pulse, world, adapter } = await start();
+  for (let index = 0; index < 250; index++) world.resources.push(demoResource(`guest-${index}`, "vm", "qemu"));
+  const uris = [];
+  let cursor: string | undefined;
+  do {
+    const page = await adapter.client.listResources({ cursor });
+    uris.push(...page.resources.map(({ uri }) => uri));
+    cursor = page.nextCursor;
+  } while (cursor);
+  expect(uris).toEqual(world.resources.map(({ id }) => `pulse://resource/${id}`));
+  expect(pulse.sent(/fleet-context/)).toHaveLength(1);
+  expect(JSON.parse((await adapter.client.readResource({ uri: uris[0] })).contents[0].text).resourceName).toBe("pve1");
+
+  await expect(adapter.client.listResources({ cursor: "old_1" })).rejects.toMatchObject({ code: -32602 });
+  await expect(adapter.client.readResource({ uri: "pulse://resource/nope" })).rejects.toMatchObject({ code: -32002 });
+  for (const uri of ["file:///x", "pulse://resource/%2e%2e", "pulse://resource/%"]) {
+    await expect(adapter.client.readResource({ uri })).rejects.toMatchObject({ code: -32602 });
+  }
+});
+
+test("part of a name completes to the id", async () => {
+  const { pulse, adapter } = await start();
+  const [{ uriTemplate }] = (await adapter.client.listResourceTemplates()).resourceTemplates;
+  const complete = async (ref, name, value) =>
+    (await adapter.client.complete({ ref, argument: { name, value } })).completion.values;
+  expect(await complete({ type: "ref/resource", uri: uriTemplate }, "id", "JELLY")).toEqual([pulse.idOf("jellyfin")]);
+  expect(await complete({ type: "ref/prompt", name: "pulse_investigate_resource" }, "resourceId", "cloud")).toEqual([
+    pulse.idOf("nextcloud"),
+  ]);
+});
+
+test("prompts quote their arguments and are reported, a future one too", async () => {
+  const future = {
+    name: "pulse_audit",
+    label: "Audit",
+    description: "Check the settings.",
+    arguments: [{ name: "area" }],
+  };
+  const { pulse, adapter } = await start([], { prepare: ({ world }) => world.manifest.workflowPrompts.push(future) });
+  const textOf = async (name, args) =>
+    (await adapter.client.getPrompt({ name, arguments: args })).messages[0].content.text;
+  expect((await adapter.client.listPrompts()).prompts).toHaveLength(5);
+  expect(await textOf("pulse_investigate_resource", { resourceId: 'a"\nb' })).toContain('resourceId: "a\\"\\nb"');
+  expect(await textOf("pulse_audit", { area: "tls" })).toMatch(/Check the settings.*area: "tls"/s);
+  await expect(textOf("pulse_review_finding", {})).rejects.toThrow("finding_id");
+  await expect(textOf("nope", {})).rejects.toMatchObject({ code: -32602 });
+  expect(pulse.writes().map(({ body }) => body.name)).toEqual(["pulse_investigate_resource", "pulse_audit"]);
+});

@@ -1,0 +1,113 @@
+import { existsSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { parse as parseJsonc } from "jsonc-parser";
+import { parse as parseToml } from "smol-toml";
+import { expect, test } from "vitest";
+import { connectTo, run } from "../support/adapter.ts";
+import { scratchFolder } from "../support/files.ts";
+import { startPulse, TOKEN } from "../support/pulse.ts";
+
+async function machine() {
+  const pulse = await startPulse();
+  const home = scratchFolder();
+  const setup = (args, env = {}) =>
+    run(["setup", "--base-url", pulse.url, ...args], { env: { HOME: home, USERPROFILE: home, ...env }, cwd: home });
+  return { pulse, home, setup, config: join(home, "config") };
+}
+
+const commandOf = ({ command, args = [] }) => [command, args].flat();
+const entryIn = (path) => commandOf(parseJsonc(readFileSync(path, "utf8")).mcpServers.pulse);
+
+test.skipIf(process.platform !== "linux").each([
+  ["claude-desktop", ".config/Claude/claude_desktop_config.json", "mcpServers"],
+  ["claude-code", ".claude.json", "mcpServers"],
+  ["opencode", ".config/opencode/opencode.json", "mcp"],
+  ["cursor", ".cursor/mcp.json", "mcpServers"],
+  ["vscode", ".config/Code/User/mcp.json", "servers"],
+  ["codex", ".codex/config.toml", "mcp_servers"],
+])("the entry for %s starts under an empty PATH, read-only, with no token in it", async (client, file, key) => {
+  const { home, setup } = await machine();
+  expect(await setup([client])).toMatchObject({ code: 0, stdout: expect.not.stringContaining(TOKEN) });
+  const text = readFileSync(join(home, file), "utf8");
+  expect(text).not.toContain(TOKEN);
+  const command = commandOf((client === "codex" ? parseToml(text) : JSON.parse(text))[key].pulse);
+  expect(statSync(command[command.indexOf("--token-file") + 1]).mode & 0o777).toBe(0o600);
+  const adapter = await connectTo(command, { env: { PATH: "", HOME: home } });
+  expect((await adapter.call("pulse_status")).body).toMatchObject({
+    connection: "connected",
+    settings: { readOnly: true },
+  });
+  expect((await setup([client])).stdout).toContain("already up to date");
+});
+
+test("options are carried, and their secrets stay out of the entry", async () => {
+  const { pulse, home, setup, config } = await machine();
+  const url = pulse.url.replace("//", "//me:hunter22@");
+  const flags = [
+    "--base-url",
+    url,
+    "--allow-writes",
+    "--insights",
+    "--audit-log",
+    "audit.jsonl",
+    "--header-env",
+    "X-Access=ACCESS",
+    "--toolsets",
+    "context,finding",
+  ];
+  expect((await setup(["cursor", "--config-file", "config", ...flags], { ACCESS: "open-sesame" })).code).toBe(0);
+  expect(readFileSync(config, "utf8")).not.toMatch(/hunter22|open-sesame/);
+  const adapter = await connectTo(entryIn(config), { env: { HOME: home } });
+  expect(await adapter.names()).toEqual(expect.arrayContaining(["get_attention", "snooze_finding"]));
+  await adapter.call("acknowledge_finding", { finding_id: "finding-1" });
+  expect(pulse.writes()).toMatchObject([
+    { headers: { "x-access": "open-sesame", authorization: `Basic ${btoa("me:hunter22")}` } },
+  ]);
+  expect(readFileSync(join(home, "audit.jsonl"), "utf8")).toContain("acknowledge_finding");
+});
+
+test("a file with a BOM behind a link is backed up, and edited in place", async () => {
+  const { home, setup, config } = await machine();
+  const [target, original] = [
+    join(home, "dotfile"),
+    '\uFEFF{\r\n  // mine\r\n  "mcpServers": { "other": { "command": "x" }, },\r\n}\r\n',
+  ];
+  writeFileSync(target, original);
+  symlinkSync(target, config);
+  await setup(["cursor", "--config-file", config]);
+  expect(lstatSync(config).isSymbolicLink()).toBe(true);
+  expect(readFileSync(target, "utf8")).toMatch(/^\{\r\n {2}\/\/ mine\r\n.*"pulse".*"other"/s);
+  expect(readFileSync(`${target}.bak`, "utf8")).toBe(original);
+});
+
+test("a broken file, a wrong token and --print each leave the disk alone", async () => {
+  const { home, setup, config } = await machine();
+  expect(await setup(["cursor"], { PULSE_API_TOKEN: "wrong" })).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("does not accept"),
+  });
+  expect(JSON.parse((await setup(["cursor", "--print"])).stdout).mcpServers.pulse.args).toContain("--read-only");
+  expect((await setup(["emacs"])).code).toBe(2);
+  writeFileSync(config, '{\n  "a": 1\n  "b": 2\n}');
+  expect(await setup(["cursor", "--config-file", config])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("line 3"),
+  });
+  expect([readdirSync(home), existsSync(`${config}.bak`)]).toEqual([["config"], false]);
+});
+
+test("the files and flags of the first format still start the adapter", async () => {
+  const { pulse, home } = await machine();
+  writeFileSync(join(home, "a.token"), `${TOKEN}\n`, { mode: 0o600 });
+  writeFileSync(join(home, "a.environment.json"), `{\n  "PULSE_BASE_URL": "${pulse.url}"\n}\n`, { mode: 0o600 });
+  const flags = [
+    "--token-file",
+    join(home, "a.token"),
+    "--environment-file",
+    join(home, "a.environment.json"),
+    "--read-only",
+  ];
+  expect((await run(["call", "pulse_status", ...flags], { env: { PULSE_API_TOKEN: "" } })).stdout).toContain(
+    '"connection":"connected"',
+  );
+});

@@ -1,0 +1,31 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { outcomeOf } from "../../src/pulse/actions.ts";
+
+test("an outcome is verified only if something says so, and nothing says otherwise", () => {
+  const maybe = (...values) => fc.constantFrom(undefined, ...values);
+  const evidence = fc.tuple(
+    maybe("completed", "completed", "failed", "executing", "new"),
+    maybe(true, true, false),
+    maybe("succeeded", "succeeded", "failed", "inconclusive"),
+    maybe("verified", "verified", "failed", "unverified", "unknown"),
+    maybe("confirmed", "confirmed", "contradicted", "inconclusive", "new"),
+  );
+  fc.assert(
+    fc.property(evidence, ([state, success, run, verdict, check]) => {
+      const actionResultV2 = { execution: { status: run }, verification: { status: check } };
+      const { verification } = outcomeOf({
+        state,
+        result: { success, actionResultV2 },
+        verificationOutcome: { status: verdict },
+      });
+      const ran = state === "completed" && success !== false && (run ? run === "succeeded" : success === true);
+      const checks = [verdict, check].filter(Boolean);
+      expect(verification === "verified").toBe(
+        ran && checks.length > 0 && checks.every((each) => each === "verified" || each === "confirmed"),
+      );
+      expect(verification === "failed").toBe(verdict === "failed" || check === "contradicted");
+    }),
+    { numRuns: 2000 },
+  );
+});

@@ -1,0 +1,124 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
+import { onTestFinished } from "vitest";
+import { ROOT, SCRATCH } from "./files.ts";
+import { startPulse, TOKEN } from "./pulse.ts";
+
+export const BIN = join(ROOT, "bin", "pulse-mcp.js");
+export const YES = { action: "accept", content: { confirm: true } };
+const ENV = { PULSE_API_TOKEN: TOKEN, XDG_CACHE_HOME: SCRATCH };
+
+/** The SDK's client, over stdio to any command. With `answer`, it can ask its user. */
+export async function connectTo([command, ...args], { env = {}, answer = undefined } = {}) {
+  const client = new Client({ name: "test", version: "1" }, { capabilities: answer ? { elicitation: {} } : {} });
+  const transport = new StdioClientTransport({ command, args, env, stderr: "pipe" });
+  const adapter = {
+    client,
+    stderr: "",
+    questions: [],
+    notifications: [],
+    events: (kind) =>
+      adapter.notifications.filter(({ method }) => method === `notifications/${kind}`).map(({ params }) => params),
+    names: async () => (await client.listTools()).tools.map(({ name }) => name),
+    /** The result, with its first text block as `text` and parsed as `body`. */
+    async call(name, args = {}, options = undefined) {
+      const result = await client.callTool({ name, arguments: args }, undefined, options);
+      return { ...result, text: result.content[0].text, body: JSON.parse(result.content[0].text) };
+    },
+  };
+  transport.stderr.on("data", (chunk) => {
+    adapter.stderr += chunk;
+  });
+  client.fallbackNotificationHandler = async (notification) => void adapter.notifications.push(notification);
+  if (answer) {
+    client.setRequestHandler(ElicitRequestSchema, ({ params }) => {
+      adapter.questions.push(params.message);
+      return answer();
+    });
+  }
+  onTestFinished(() => client.close());
+  await client.connect(transport);
+  return adapter;
+}
+
+export function connect(url, flags = [], { env = {}, answer = undefined } = {}) {
+  return connectTo([process.execPath, BIN, "--base-url", url, ...flags], { env: { ...ENV, ...env }, answer });
+}
+
+/** A simulated Pulse, and an adapter that has listed its tools, so that the client checks output schemas. */
+export async function start(flags = [], { prepare = (_pulse) => {}, scopes = undefined, ...options } = {}) {
+  const pulse = await startPulse({ scopes });
+  prepare(pulse);
+  const adapter = await connect(pulse.url, flags, options);
+  await adapter.client.listTools();
+  return { pulse, adapter, world: pulse.world, call: adapter.call };
+}
+
+/** Any program, with its output gathered. */
+export function launch([command, ...args], options = {}) {
+  const child = spawn(command, args, options);
+  const output = { stdout: "", stderr: "" };
+  for (const name of ["stdout", "stderr"]) {
+    child[name].setEncoding("utf8").on("data", (chunk) => {
+      output[name] += chunk;
+    });
+  }
+  child.stdin.on("error", () => {});
+  onTestFinished(() => void child.kill("SIGKILL"));
+  return { child, output, done: once(child, "close").then(([code]) => ({ code, ...output })) };
+}
+
+export function execute(command, { input = "", ...options } = {}) {
+  const { child, done } = launch(command, options);
+  child.stdin.end(input);
+  return done;
+}
+
+export function run(args, { env = {}, ...options } = {}) {
+  return execute([process.execPath, BIN, ...args], { env: { ...ENV, ...env }, ...options });
+}
+
+export const rpc = (id, method, params = undefined) => `${JSON.stringify({ jsonrpc: "2.0", id, method, params })}\n`;
+export const INITIALIZE = rpc(0, "initialize", {
+  protocolVersion: "2025-06-18",
+  capabilities: {},
+  clientInfo: { name: "raw", version: "1" },
+});
+export const INITIALIZED = rpc(undefined, "notifications/initialized");
+
+/** The adapter with no client in between, for what the SDK would not send or would hide. */
+export function startRaw(args) {
+  const { child, done } = launch([process.execPath, BIN, ...args], { env: ENV });
+  const messages = [];
+  createInterface({ input: child.stdout }).on("line", (line) => messages.push(JSON.parse(line)));
+  return {
+    child,
+    done,
+    messages,
+    send: (...lines) => child.stdin.write(lines.join("")),
+    reply: (id) => messages.find((message) => message.id === id),
+  };
+}
+
+/** Plans a restart through the adapter, and gives the plan. */
+export async function planRestart({ pulse, call }, name = "jellyfin", requestId = "r1") {
+  const request = {
+    requestId,
+    resourceId: pulse.idOf(name),
+    capabilityName: "restart",
+    reason: "the model's reason",
+    requestedBy: "agent:test",
+  };
+  return (await call("plan_action", request)).body;
+}
+
+export async function approvedRestart(session, name = "jellyfin", requestId = "r1") {
+  const { actionId } = await planRestart(session, name, requestId);
+  await session.call("decide_action", { actionId, outcome: "approved" });
+  return actionId;
+}
