@@ -33,6 +33,7 @@ export class Adapter {
   async call(name, args) {
     const result = await this.request("tools/call", { name, arguments: args });
     if (!result || result.isError) throw new Error(`${name} failed: ${JSON.stringify(result)}`);
+    return result.structuredContent;
   }
 
   request(method, params) {

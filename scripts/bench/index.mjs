@@ -1,16 +1,16 @@
-// npm run bench [-- --peer COMMAND] [--rounds N] [--no-endurance]
+// npm run bench [-- --peer COMMAND] [--rounds N] [--quick]
 import { fork } from "node:child_process";
 import { once } from "node:events";
 import { cpus } from "node:os";
 import { fileURLToPath } from "node:url";
 import { Command } from "commander";
-import { calls, endurance, lifeCycle, median } from "./measures.mjs";
+import { calls, endurance, everyPage, lifeCycle, median } from "./measures.mjs";
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 const options = new Command("npm run bench --")
   .option("--peer <command>", "another adapter to compare with; it gets --base-url and PULSE_API_TOKEN")
   .option("--rounds <count>", "interleaved rounds", Number, 11)
-  .option("--no-endurance", "skip the 100,000 calls and events")
+  .option("--quick", "print only the comparison")
   .parse()
   .opts();
 
@@ -29,8 +29,14 @@ const commands = {
   baseline: [process.execPath, here("baseline.js")],
   ...(options.peer && { peer: options.peer.match(/"[^"]*"|\S+/g).map((word) => word.replaceAll('"', "")) }),
 };
-const pulse = fork(here("pulse.mjs"));
-const [{ url, real }] = await once(pulse, "message");
+
+async function startPulse(fleetSize) {
+  const pulse = fork(here("pulse.mjs"), [fleetSize]);
+  const [started] = await once(pulse, "message");
+  return { pulse, ...started };
+}
+
+const { pulse, url, real } = await startPulse(10_000);
 console.log(`Node ${process.version}, ${process.platform}, ${cpus().length} × ${cpus()[0].model}`);
 console.log(`Medians of ${options.rounds} rounds, on the ${real ? "real 6.3" : "demo's"} manifest\n`);
 
@@ -58,8 +64,22 @@ for (const [label, key, against, most] of TARGETS) {
     `| ${label} | ${["pulse-mcp", "baseline", "peer"].map((name) => shown(figure(name, key))).join(" | ")} | ${verdict} |`,
   );
 }
-if (options.endurance) {
+if (!options.quick) {
   const samples = await endurance(commands["pulse-mcp"], url, pulse);
   console.log(`\nMB after each 10,000 calls and 10,000 events: ${samples.map(Math.round).join(", ")}`);
+  console.log("\n| Every page of | Resources | ms | Added MB |\n|---|---|---|---|");
+  for (const size of [1400, 14_000]) {
+    const sized = await startPulse(size);
+    for (const [tool, args] of [
+      ["get_fleet_context", {}],
+      ["find_resources", { sortBy: "cpu" }],
+    ]) {
+      const runs = [];
+      for (let run = 0; run < 3; run++) runs.push(await everyPage(commands["pulse-mcp"], sized.url, tool, args));
+      const medians = ["time", "memory"].map((key) => shown(median(runs.map((result) => result[key]))));
+      console.log(`| ${tool} | ${size} | ${medians.join(" | ")} |`);
+    }
+    sized.pulse.disconnect();
+  }
 }
 pulse.disconnect();

@@ -60,3 +60,17 @@ export async function endurance(command, url, pulse) {
   await adapter.stop();
   return samples;
 }
+
+/** On a fresh process: the time to read every page of a tool's answer, and the memory that it adds. */
+export async function everyPage(command, url, tool, args) {
+  const adapter = new Adapter(command, url, ["--insights"]);
+  await adapter.start();
+  const before = adapter.memory();
+  const time = await timed(async () => {
+    let { page } = await adapter.call(tool, args);
+    while (page.nextCursor) ({ page } = await adapter.call(tool, { cursor: page.nextCursor }));
+  });
+  const memory = adapter.memory() - before;
+  await adapter.stop();
+  return { time, memory };
+}

@@ -4,7 +4,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { gzipSync } from "node:zlib";
 
-const FLEET_SIZE = 10_000;
+const FLEET_SIZE = Number(process.argv[2]);
 const LATENCY = 20;
 const realManifest = new URL("../../../shared/pulse/manifests/v6.3.0.json", import.meta.url);
 
@@ -27,8 +27,17 @@ const row = (index) => ({
   pendingApprovalCount: 0,
 });
 const generatedAt = new Date().toISOString();
+const resourcePages = Array.from({ length: FLEET_SIZE / 100 }, (_, page) => {
+  const data = Array.from({ length: 100 }, (_, offset) => {
+    const { canonicalId: id, resourceName: name } = row(page * 100 + offset);
+    // Padded to the 3 KB of a real record.
+    return { id, name, type: "vm", status: "online", metrics: { cpu: { percent: offset } }, detail: name.repeat(300) };
+  });
+  return [`/api/resources?limit=100&page=${page + 1}`, { data, meta: { totalPages: FLEET_SIZE / 100 } }];
+});
 const real = existsSync(realManifest);
 const bodies = Object.entries({
+  ...Object.fromEntries(resourcePages),
   "/api/agent/capabilities": real ? JSON.parse(readFileSync(realManifest)) : await demoManifest(),
   "/api/security/status": { detailLevel: "authenticated", tokenScopes: ["*"] },
   "/api/actions/pending": { actions: [] },
@@ -36,8 +45,10 @@ const bodies = Object.entries({
   "/api/agent/resource-capabilities/": { resourceId: "vm-1", capabilities: [], generatedAt },
 }).map(([path, value]) => {
   const plain = Buffer.from(JSON.stringify(value));
-  return { path, plain, gzipped: plain.length > 1024 && gzipSync(plain) };
+  return [path, { plain, gzipped: plain.length > 1024 && gzipSync(plain) }];
 });
+
+const routes = new Map(bodies);
 
 let stream;
 let eventId = 0;
@@ -47,7 +58,7 @@ const server = createServer((request, response) => {
     stream.write('event: stream.connected\ndata: {"kind":"stream.connected"}\n\n');
     return;
   }
-  const body = bodies.find(({ path }) => request.url.startsWith(path));
+  const body = routes.get(request.url.replace(/(?<=resource-capabilities\/).*/, ""));
   const gzipped = request.headers["accept-encoding"]?.includes("gzip") && body?.gzipped;
   response.statusCode = body ? 200 : 404;
   response.setHeader("content-type", "application/json");
