@@ -37,7 +37,9 @@ export function parseJson(text: string): unknown {
 function isDeeperThan(value: unknown, depth: number): boolean {
   if (typeof value !== "object" || value === null) return false;
   if (depth === 0) return true;
-  for (const item of Array.isArray(value) ? value : Object.values(value)) {
+  // for...in builds no array, which counts on a fleet of 10,000.
+  for (const key in value) {
+    const item = (value as JsonObject)[key];
     if (typeof item === "object" && isDeeperThan(item, depth - 1)) return true;
   }
   return false;

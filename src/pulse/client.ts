@@ -1,6 +1,7 @@
 import type { Dispatcher } from "undici";
 import { type Failure, toFailure } from "../base/failure.ts";
 import { asObject, type JsonObject, stringifyJson } from "../base/json.ts";
+import { RecentMap } from "../base/recent-map.ts";
 import { secretsIn } from "../base/secrets.ts";
 import { sleep } from "../base/time.ts";
 import { VERSION } from "../base/version.ts";
@@ -27,6 +28,12 @@ export interface CallOptions {
   onSent?(): void;
 }
 
+interface Route {
+  origin: string;
+  proxied: boolean;
+  dispatcher: Promise<Dispatcher>;
+}
+
 const READ_RETRY_DELAYS = [100, 400];
 const MAX_REDIRECTS = 3;
 
@@ -35,12 +42,14 @@ export class PulseClient {
   /** Hears of every call that found Pulse down. */
   onOutage: (failure: Failure) => void = () => {};
   lastFailure: { at: number; failure: Failure } | undefined;
-  private readonly dispatchers = new Map<string, Promise<Dispatcher>>();
+  private readonly routes = new RecentMap<Route>(8);
   private readonly headers: Record<string, string>;
 
   constructor(readonly connection: Connection) {
     this.headers = {
       "user-agent": `pulse-mcp/${VERSION}`,
+      accept: "application/json",
+      "accept-encoding": "gzip",
       "x-pulse-agent-surface": SURFACE_ID,
       ...connection.headers,
       ...(connection.token && { "x-api-token": connection.token }),
@@ -78,9 +87,8 @@ export class PulseClient {
 
   /** One try, for callers with a retry loop of their own. */
   async send(request: PulseRequest, write: boolean, options: CallOptions): Promise<Reply> {
-    const headers = { ...this.headers, accept: "application/json", "accept-encoding": "gzip" };
     const timed = { ...options, timeout: options.timeout ?? this.connection.timeout };
-    const collector = await this.follow(request, headers, write, timed, () => undefined);
+    const collector = await this.follow(request, this.headers, write, timed, () => undefined);
     // Pulse may quote a password that it was given back in its error.
     const secrets = [...this.connection.secrets, ...secretsIn(request.body)];
     return readResponse(collector.response as ResponseHead, collector.body(), write, {
@@ -91,7 +99,7 @@ export class PulseClient {
 
   /** Feeds an event stream to `receiver` until it ends. */
   async stream(path: string, receiver: Receiver, signal: AbortSignal): Promise<void> {
-    const headers = { ...this.headers, accept: "text/event-stream" };
+    const headers = { ...this.headers, accept: "text/event-stream", "accept-encoding": "identity" };
     const divert = (head: ResponseHead): Receiver | undefined => {
       if (head.status >= 300) return undefined;
       if (/^text\/event-stream/i.test(headerOf(head, "content-type") ?? "")) return receiver;
@@ -110,15 +118,14 @@ export class PulseClient {
   ): Promise<Collector> {
     let { baseUrl } = this.connection;
     for (let redirects = 0; ; redirects++) {
-      const url = new URL(baseUrl);
-      const proxied = proxyFor(url, this.connection.proxy) !== undefined;
+      const { origin, proxied, dispatcher } = this.routeTo(baseUrl);
       const attempt: Attempt = { baseUrl, proxied, write, phase: "connecting", timeout };
       const collector = new Collector();
       let receiver: Receiver = collector;
       const request = {
-        origin: url.origin,
+        origin,
         // Joined as text: a URL parser would collapse escaped dots.
-        path: baseUrl.slice(url.origin.length) + path,
+        path: baseUrl.slice(origin.length) + path,
         method,
         headers: body ? { ...headers, "content-type": "application/json" } : headers,
         body: body ? stringifyJson(body) : null,
@@ -138,7 +145,7 @@ export class PulseClient {
         return !write;
       };
       try {
-        await exchange(await this.dispatcherFor(url.origin), request, forward, { signal, timeout, sending });
+        await exchange(await dispatcher, request, forward, { signal, timeout, sending });
       } catch (error) {
         throw networkFailure(error, attempt);
       }
@@ -152,10 +159,19 @@ export class PulseClient {
     }
   }
 
-  private dispatcherFor(origin: string): Promise<Dispatcher> {
-    const dispatcher = this.dispatchers.get(origin) ?? createDispatcher(origin, this.connection);
-    this.dispatchers.set(origin, dispatcher);
-    return dispatcher;
+  private routeTo(baseUrl: string): Route {
+    let route = this.routes.get(baseUrl);
+    if (!route) {
+      const url = new URL(baseUrl);
+      const proxy = proxyFor(url, this.connection.proxy);
+      route = {
+        origin: url.origin,
+        proxied: proxy !== undefined,
+        dispatcher: createDispatcher(url, proxy, this.connection.tls),
+      };
+      this.routes.set(baseUrl, route);
+    }
+    return route;
   }
 
   private noted(failure: Failure): Failure {

@@ -1,16 +1,14 @@
 import type { Dispatcher } from "undici";
 import buildConnector from "undici/lib/core/connect.js";
 import Pool from "undici/lib/dispatcher/pool.js";
-import type { Connection } from "./connection.ts";
-import { proxyFor } from "./proxy.ts";
+import type { TlsSettings } from "./connection.ts";
 
 /** Requests beyond this many wait for a connection, within their own timeout. */
 const MAX_CONNECTIONS = 128;
 
 /** The pool for one origin. TLS and proxy code is loaded only by those who use it. */
-export async function createDispatcher(origin: string, connection: Connection): Promise<Dispatcher> {
-  const url = new URL(origin);
-  const proxy = proxyFor(url, connection.proxy);
+export async function createDispatcher(url: URL, proxy: string | undefined, tls: TlsSettings): Promise<Dispatcher> {
+  const { origin } = url;
   const secure = url.protocol === "https:";
   // Each request has one deadline of its own, in place of undici's.
   const limits = { connections: MAX_CONNECTIONS, headersTimeout: 0, bodyTimeout: 0 };
@@ -18,9 +16,9 @@ export async function createDispatcher(origin: string, connection: Connection): 
 
   const { createContext, verifying } = await import("./tls.ts");
   // `verifying` makes the decision. A resumed session would show it no certificate.
-  const requestTls = { secureContext: createContext(connection.tls), rejectUnauthorized: false, maxCachedSessions: 0 };
+  const requestTls = { secureContext: createContext(tls), rejectUnauthorized: false, maxCachedSessions: 0 };
   const pool = (target: string | URL, connect: buildConnector.connector): Dispatcher =>
-    new Pool(target, { ...limits, connect: secure ? verifying(connect, connection.tls) : connect });
+    new Pool(target, { ...limits, connect: secure ? verifying(connect, tls) : connect });
   if (!proxy) return pool(origin, buildConnector(requestTls));
 
   const { default: ProxyAgent } = await import("undici/lib/dispatcher/proxy-agent.js");

@@ -28,7 +28,7 @@ export function readResponse(
   const raw = decode(head, body, write);
   if (head.status >= 300) throw refusal(head, redact(raw, secrets), write);
 
-  const text = token.length >= MIN_TOKEN_LENGTH ? redact(raw, [token]) : raw;
+  const text = token.length >= MIN_TOKEN_LENGTH && raw.includes(token) ? redact(raw, [token]) : raw;
   const value = parseJson(text);
   if (value !== undefined || (text.trim() === "" && (write || head.status === 204))) return { ...head, text, value };
   throw isHtml(head, text) ? webPage(write) : unreadable("is not whole JSON", write);
