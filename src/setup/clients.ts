@@ -15,6 +15,8 @@ export interface Machine {
 
 export interface Client {
   title: string;
+  /** Whether it reads plain JSON only. */
+  strictJson?: true;
   configPath(machine: Machine): string;
   /** The configuration with an entry that runs `command`. Throws if `text` cannot be parsed. */
   edit(text: string, command: string[]): string;
@@ -25,6 +27,7 @@ export const CLIENTS = new Map<string, Client>([
     "claude-desktop",
     {
       title: "Claude Desktop",
+      strictJson: true,
       configPath: (machine) =>
         join(storeFolder(machine) ?? join(appData(machine), "Claude"), "claude_desktop_config.json"),
       edit: jsonEntry("mcpServers", {}),
@@ -34,6 +37,7 @@ export const CLIENTS = new Map<string, Client>([
     "claude-code",
     {
       title: "Claude Code",
+      strictJson: true,
       configPath: ({ home, variable }) => join(variable("CLAUDE_CONFIG_DIR") ?? home, ".claude.json"),
       edit: jsonEntry("mcpServers", { type: "stdio" }),
     },

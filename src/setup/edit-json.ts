@@ -1,13 +1,17 @@
 import {
   applyEdits,
+  createScanner,
+  type Edit,
   findNodeAtLocation,
   getNodeValue,
   modify,
+  type Node,
   type ParseError,
   parseTree,
   printParseErrorCode,
 } from "jsonc-parser";
 import { isObject, type JsonObject } from "../base/json.ts";
+import { CONNECTION_KEYS } from "./entry-keys.ts";
 
 /** Puts `entry` at `path` in JSON with comments, and leaves the rest of the text as it is. */
 export function editJson(text: string, path: [section: string, name: string], entry: JsonObject): string {
@@ -27,12 +31,39 @@ export function editJson(text: string, path: [section: string, name: string], en
 
   const existing = tree && findNodeAtLocation(tree, path);
   const current: unknown = existing && getNodeValue(existing);
-  if (isObject(current) && JSON.stringify(current) === JSON.stringify(entry)) return text;
   const eol = text.includes("\r\n") ? "\r\n" : "\n";
   const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
   const formattingOptions = { eol, insertSpaces: !indent.includes("\t"), tabSize: indent.length };
   const source = tree ? text : `${text.trim() && text.trimEnd() + eol}{}${eol}`;
-  const [target, value] = section?.type === "null" ? [[path[0]], { [path[1]]: entry }] : [path, entry];
+  let changes: [string[], unknown][] = [section?.type === "null" ? [[path[0]], { [path[1]]: entry }] : [path, entry]];
+  if (isObject(current)) {
+    const differs = (key: string): boolean => JSON.stringify(current[key]) !== JSON.stringify(entry[key]);
+    changes = CONNECTION_KEYS.filter(differs).map((key) => [[...path, key], entry[key]]);
+  }
   // Inserting first keeps a comment at the end of a line with the entry that it is about.
-  return applyEdits(source, modify(source, target, value, { formattingOptions, getInsertionIndex: () => 0 }));
+  const options = { formattingOptions, getInsertionIndex: () => 0 };
+  return changes.reduce(
+    (edited, [target, value]) =>
+      value === undefined ? remove(edited, target) : applyEdits(edited, modify(edited, target, value, options)),
+    source,
+  );
+}
+
+/** Cuts a property and one comma. The library's own removal takes the comments around it too. */
+function remove(text: string, path: string[]): string {
+  const property = findNodeAtLocation(parseTree(text) as Node, path)?.parent as Node;
+  const siblings = property.parent?.children ?? [];
+  const commaAfter = (node: Node | undefined): Edit | undefined => {
+    const scanner = createScanner(text, true);
+    scanner.setPosition(node ? node.offset + node.length : text.length);
+    scanner.scan();
+    const offset = scanner.getTokenOffset();
+    return text[offset] === "," ? { offset, length: 1, content: "" } : undefined;
+  };
+  const comma = commaAfter(property) ?? commaAfter(siblings.at(-2));
+  const indent = /(?<!\/\/.*)\r?\n[ \t]*$/.exec(text.slice(0, property.offset))?.[0].length ?? 0;
+  return applyEdits(text, [
+    { offset: property.offset - indent, length: property.length + indent, content: "" },
+    ...(comma ? [comma] : []),
+  ]);
 }

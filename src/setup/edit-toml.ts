@@ -1,10 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
 import { parse, stringify, TomlError } from "smol-toml";
-import { asObject, type JsonObject } from "../base/json.ts";
+import { asObject, type JsonObject, omit } from "../base/json.ts";
+import { CONNECTION_KEYS } from "./entry-keys.ts";
 
-/** Puts `entry` in the table at `path`. TOML libraries drop comments, so only that table's lines are rewritten. */
-export function editToml(text: string, [section, name]: [string, string], entry: JsonObject): string {
+/** Puts an entry in the table at `path`. TOML libraries drop comments, so only that table's lines are rewritten. */
+export function editToml(text: string, [section, name]: [string, string], connection: JsonObject): string {
   const before = read(text);
+  const entry = { ...connection, ...omit(asObject(asObject(before[section])[name]), CONNECTION_KEYS) };
   const wanted = { ...before, [section]: { ...asObject(before[section]), [name]: entry } };
   if (isDeepStrictEqual(before, wanted)) return text;
 
@@ -24,8 +26,12 @@ export function editToml(text: string, [section, name]: [string, string], entry:
     return replacement;
   });
   const edited = placed ? lines.join("") : (text.trim() && text.trimEnd() + eol + eol) + table;
-  if (!yields(edited, wanted))
-    throw new Error(`${section}.${name} is written inline, and cannot be replaced without touching other entries`);
+  if (!yields(edited, wanted)) {
+    const line = lines.findIndex((each) => each.includes(section)) + 1;
+    throw new Error(
+      `line ${line} writes ${section} or its entry inline, which cannot be edited without touching the others`,
+    );
+  }
   return edited;
 }
 

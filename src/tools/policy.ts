@@ -1,4 +1,5 @@
 import { Failure } from "../base/failure.ts";
+import type { Manifest } from "../manifest/manifest.ts";
 import { allowsScope } from "../manifest/scopes.ts";
 import { scopeAdvice } from "../pulse/response.ts";
 import type { Tool } from "./tool.ts";
@@ -31,4 +32,11 @@ export function exclusionOf(tool: Tool, policy: Policy, scopes: string[] | undef
     reason: `the token lacks the scope ${requiredScope}`,
     failure: new Failure("missing_scope", scopeAdvice([requiredScope]), { details: { requiredScope } }),
   };
+}
+
+export function unknownToolsets(manifest: Manifest, toolsets: string[] = []): string[] {
+  const categories = [...new Set(manifest.capabilities.map(({ category }) => category))];
+  return toolsets
+    .filter((name) => !categories.includes(name))
+    .map((name) => `--toolsets names "${name}", which is no category of this Pulse. It has: ${categories.join(", ")}.`);
 }

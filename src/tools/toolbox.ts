@@ -5,7 +5,7 @@ import type { PulseClient } from "../pulse/client.ts";
 import type { LiveManifest } from "../pulse/live-manifest.ts";
 import { capabilityTool } from "./capability-tool.ts";
 import { ListedTool } from "./listed-tool.ts";
-import { type Exclusion, exclusionOf, type Policy } from "./policy.ts";
+import { type Exclusion, exclusionOf, type Policy, unknownToolsets } from "./policy.ts";
 import type { Tool, ToolFamily } from "./tool.ts";
 
 interface ToolboxOptions {
@@ -37,7 +37,7 @@ export class Toolbox {
     const logged = this.warnings;
     this.listed = new Map();
     this.hidden = new Map();
-    this.warnings = manifest ? unknownToolsets(manifest, policy) : [];
+    this.warnings = manifest ? unknownToolsets(manifest, policy.toolsets) : [];
     for (const tool of manifest?.affordances.tools ? this.toolsOf(manifest) : []) {
       const exclusion = exclusionOf(tool, policy, token.scopes);
       try {
@@ -57,11 +57,4 @@ export class Toolbox {
     const special = families.flatMap((family) => family(manifest));
     return [...new Map([...plain, ...special].map((tool) => [tool.name, tool])).values()];
   }
-}
-
-function unknownToolsets(manifest: Manifest, { toolsets = [] }: Policy): string[] {
-  const categories = [...new Set(manifest.capabilities.map(({ category }) => category))];
-  return toolsets
-    .filter((name) => !categories.includes(name))
-    .map((name) => `--toolsets names "${name}", which is no category of this Pulse. It has: ${categories.join(", ")}.`);
 }

@@ -37,7 +37,7 @@ test.skipIf(process.platform !== "linux").each([
     connection: "connected",
     settings: { readOnly: true },
   });
-  expect((await setup([client])).stdout).toContain("already up to date");
+  expect((await setup([client], { PULSE_API_TOKEN: "" })).stdout).toContain("already up to date");
 });
 
 test("options are carried, and their secrets stay out of the entry", async () => {
@@ -88,6 +88,11 @@ test("a broken file, a wrong token and --print each leave the disk alone", async
   });
   expect(JSON.parse((await setup(["cursor", "--print"])).stdout).mcpServers.pulse.args).toContain("--read-only");
   expect((await setup(["emacs"])).code).toBe(2);
+  for (const flags of [
+    ["--toolsets", "findings"],
+    ["--audit-log", "no/such/folder"],
+  ])
+    expect(await setup(["cursor", ...flags])).toMatchObject({ code: 1, stderr: expect.stringContaining(flags[0]) });
   writeFileSync(config, '{\n  "a": 1\n  "b": 2\n}');
   expect(await setup(["cursor", "--config-file", config])).toMatchObject({
     code: 1,

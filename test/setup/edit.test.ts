@@ -21,13 +21,19 @@ test("a JSON edit sets the entry, keeps all else, and is idempotent", () => {
     '{\n\t"a": 1, // note 1\n}\n',
     '/* note 1 */ {\n  "mcp": {\n    // note 2\n    "other": {}, // note 3\n  },\n}',
     '{"mcp": {"pulse": {"env": {"OLD": "x"}}, /* note 1 */ "other": {"pulse": 1}}}',
+    '{"mcp": {"pulse": {\n  "timeout": 5, // note 1\n  "url": "x", // note 2\n  "command": "old", /* note 3 */\n  "env": {}\n}}}',
   );
   fc.assert(
     fc.property(files, eols, entries, (file, eol, entry) => {
       const text = file.replaceAll("\n", eol);
       const edited = editJson(text, ["mcp", "pulse"], entry);
       const before = parseJsonc(text) ?? {};
-      expect(parseJsonc(edited)).toEqual({ ...before, mcp: { ...before.mcp, pulse: entry } });
+      const errors = [];
+      expect(parseJsonc(edited, errors, { allowTrailingComma: /,\s*(\/\/.*\s*)?\}/.test(text) })).toEqual({
+        ...before,
+        mcp: { ...before.mcp, pulse: { timeout: before.mcp?.pulse?.timeout, ...entry } },
+      });
+      expect(errors).toEqual([]);
       expect(commentsIn(edited)).toEqual(commentsIn(text));
       if (text.includes("\r\n")) expect(edited).not.toMatch(/[^\r]\n/);
       expect(editJson(edited, ["mcp", "pulse"], entry)).toBe(edited);
@@ -40,14 +46,17 @@ test("a TOML edit sets the entry, keeps all else, and is idempotent", () => {
     "",
     'model = "x" # note 1',
     '[mcp_servers.pulse2]\ncommand = "a"\n# note 1\n',
-    '[mcp_servers."pulse"]\nargs = [\n  "a",\n]\n\n[mcp_servers.pulse.env]\nOLD = "x"\n\n# note 1\n[other]\nb = 1\n',
+    '[mcp_servers."pulse"]\nenabled = false\nargs = [\n  "a",\n]\n\n[mcp_servers.pulse.env]\nOLD = "x"\n\n# note 1\n[other]\nb = 1\n',
   );
   fc.assert(
     fc.property(files, eols, entries, (file, eol, entry) => {
       const text = file.replaceAll("\n", eol);
       const edited = editToml(text, ["mcp_servers", "pulse"], entry);
       const before = parseToml(text);
-      expect(parseToml(edited)).toEqual({ ...before, mcp_servers: { ...before.mcp_servers, pulse: entry } });
+      expect(parseToml(edited)).toEqual({
+        ...before,
+        mcp_servers: { ...before.mcp_servers, pulse: { enabled: before.mcp_servers?.pulse?.enabled, ...entry } },
+      });
       expect(commentsIn(edited)).toEqual(commentsIn(text));
       expect(editToml(edited, ["mcp_servers", "pulse"], entry)).toBe(edited);
     }),

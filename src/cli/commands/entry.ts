@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { delimiter } from "node:path";
 import type { Connection } from "../../pulse/connection.ts";
 import { proxyFor } from "../../pulse/proxy.ts";
@@ -6,6 +7,12 @@ import { absolutePath } from "../files.ts";
 import { OPTIONS, type Options } from "../options.ts";
 import { parseUrl } from "../pasted.ts";
 import { TLS_VARIABLES } from "../tls-settings.ts";
+
+/** Homebrew deletes a version's folder on upgrade, but keeps its `opt` link current. */
+export function nodePath(): string {
+  const stable = process.execPath.replace(/\/Cellar\/([^/]+)\/[^/]+\//, "/opt/$1/");
+  return existsSync(stable) ? stable : process.execPath;
+}
 
 /** The arguments of a client entry: every option that was given, with absolute paths. */
 export function entryArguments(options: Options): string[] {

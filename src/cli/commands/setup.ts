@@ -1,19 +1,25 @@
+import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { PulseClient } from "../../pulse/client.ts";
+import { dirname } from "node:path";
+import { messageOf } from "../../base/failure.ts";
+import { parseJson } from "../../base/json.ts";
 import type { Connection } from "../../pulse/connection.ts";
-import { fetchManifest } from "../../pulse/fetch-manifest.ts";
-import { fetchTokenStatus, REJECTED_TOKEN } from "../../pulse/token-status.ts";
+import { REJECTED_TOKEN } from "../../pulse/token-status.ts";
+import { checkAddress, checkToken } from "../../setup/check-connection.ts";
 import { CLIENTS, type Client, type Machine } from "../../setup/clients.ts";
 import { prepareEdit } from "../../setup/config-file.ts";
-import { secretPaths, writeSecret } from "../../setup/secret-files.ts";
+import { secretPaths } from "../../setup/secret-paths.ts";
+import { writeAtomically } from "../../setup/write-atomically.ts";
+import { unknownToolsets } from "../../tools/policy.ts";
 import { CliError, usageError } from "../cli-error.ts";
 import { missingToken, readConnection, warnOfPlainHttp } from "../connection.ts";
 import { readEnvironment } from "../environment.ts";
-import { absolutePath } from "../files.ts";
+import { absolutePath, readSetting } from "../files.ts";
+import type { Options } from "../options.ts";
 import { pasted, pastedToken } from "../pasted.ts";
 import type { Invocation } from "../program.ts";
 import { print, stderrLog } from "../terminal.ts";
-import { entryArguments, entryVariables } from "./entry.ts";
+import { entryArguments, entryVariables, nodePath } from "./entry.ts";
 import { promptFor } from "./prompt.ts";
 
 export async function setup({ operands: [name = ""], options }: Invocation, script: string): Promise<number> {
@@ -28,7 +34,7 @@ export async function setup({ operands: [name = ""], options }: Invocation, scri
   };
   const configPath = options.configFile ? absolutePath(options.configFile) : client.configPath(machine);
   const connection = await readConnection(options, log);
-  const paths = secretPaths(machine, configPath);
+  const paths = secretPaths(machine, configPath, connection.baseUrl);
   const variables = options.demo
     ? {}
     : entryVariables(
@@ -44,30 +50,35 @@ export async function setup({ operands: [name = ""], options }: Invocation, scri
     tokenFile: options.demo ? undefined : paths.token,
     environmentFile: hasVariables ? paths.environment : undefined,
   });
-  const command = [process.execPath, script, ...args];
+  const addEntry = (text: string): string => client.edit(text, [nodePath(), script, ...args]);
 
   if (options.print) {
-    await print(client.edit("", command).trimEnd());
+    await print(addEntry("").trimEnd());
     if (!options.demo)
       log(
         `Nothing was written. This entry needs ${hasVariables ? "the files that it names" : `the token in ${paths.token}`}.`,
       );
     return 0;
   }
-  // The file is read first, so that one that cannot be parsed costs no token and leaves nothing behind.
-  prepareEdit(configPath, (text) => client.edit(text, command));
-  const token = connection.token ?? (await askForToken(connection));
-  if (!token) throw missingToken(options);
-  const scopes = await checkConnection({ ...connection, token, secrets: [...connection.secrets, token] });
-  if (!options.demo) writeSecret(paths.token, `${token}\n`);
-  if (hasVariables) writeSecret(paths.environment, `${JSON.stringify(variables, null, 2)}\n`);
-  const { changed, backup } = prepareEdit(configPath, (text) => client.edit(text, command))();
+  // A trial first, so that a file that cannot be parsed costs no token and leaves nothing behind.
+  prepareEdit(configPath, addEntry);
+  const { token, scopes } = await verify(options, connection, paths.token).catch((error) => {
+    throw new CliError(`${messageOf(error)} Nothing was written.`);
+  });
+  if (!options.demo) writeAtomically(paths.token, `${token}\n`);
+  if (hasVariables) writeAtomically(paths.environment, `${JSON.stringify(variables, null, 2)}\n`);
+  const { changed, backup } = prepareEdit(configPath, addEntry)();
+  if (client.strictJson && parseJson(readFileSync(configPath, "utf8")) === undefined) {
+    log(
+      `Warning: ${configPath} has comments or trailing commas. They were kept, but ${client.title} may not read them.`,
+    );
+  }
 
   const lines = [
     `Connected to Pulse${scopes ? `; the token has ${scopes.join(", ")}` : ""}.`,
     !options.demo && `The token is in ${paths.token}`,
     changed ? `Wrote the entry "pulse" to ${configPath}` : `The entry "pulse" in ${configPath} is already up to date.`,
-    backup && `The earlier file is kept as ${backup}`,
+    backup && `The earlier file, with any earlier arguments and variables of that entry, is kept as ${backup}`,
     !options.allowWrites && "The entry is read-only. To allow changes, run this again with --allow-writes.",
     `Restart ${client.title} to use it.`,
   ];
@@ -87,29 +98,31 @@ function findClient(name: string): Client {
   return client;
 }
 
+/** Checks all that the entry will rely on, and gives a token that Pulse accepts. */
+async function verify(
+  options: Options,
+  connection: Connection,
+  storedAt: string,
+): Promise<{ token: string; scopes: string[] | undefined }> {
+  if (options.auditLog && !existsSync(dirname(absolutePath(options.auditLog))))
+    throw new Error("The folder of --audit-log does not exist.");
+  const [typo] = unknownToolsets(await checkAddress(connection), options.toolsets);
+  if (typo) throw new Error(typo);
+  const stored = (): string | undefined =>
+    existsSync(storedAt) ? readSetting(storedAt, "the stored token").trim() : undefined;
+  let refusal: Error = missingToken(options);
+  for (const source of connection.token ? [() => connection.token] : [stored, () => askForToken(connection)]) {
+    const token = await source();
+    if (!token) continue;
+    const { scopes, rejected } = await checkToken(connection, token);
+    if (!rejected) return { token, scopes };
+    refusal = new Error(REJECTED_TOKEN);
+  }
+  throw refusal;
+}
+
 async function askForToken({ baseUrl }: Connection): Promise<string | undefined> {
   if (!process.stdin.isTTY) return undefined;
   warnOfPlainHttp(new URL(baseUrl), stderrLog());
   return pastedToken(await promptFor(`API token for ${baseUrl} (not shown): `, { hidden: true }), "The answer");
-}
-
-/** Gives the token's scopes, where Pulse tells them. */
-async function checkConnection(connection: Connection): Promise<string[] | undefined> {
-  const client = new PulseClient(connection);
-  try {
-    await fetchManifest(client);
-    const { scopes, rejected } = await fetchTokenStatus(client, {}).catch(() => ({
-      scopes: undefined,
-      rejected: false,
-    }));
-    if (rejected) throw new Error(REJECTED_TOKEN);
-    // The manifest needs no token, so without scopes only a real read proves this one.
-    if (!scopes)
-      await client
-        .get("/api/agent/fleet-context")
-        .catch((error) => error.code === "missing_scope" || Promise.reject(error));
-    return scopes;
-  } catch (error) {
-    throw new CliError(`${(error as Error).message} Nothing was written.`);
-  }
 }
