@@ -64,6 +64,10 @@ function install(source) {
     fs.writeFileSync(freshCommand, launcher(path.join(library, "bin", "pulse-mcp.js")), { mode: 0o755 });
     if (fs.existsSync(library)) fs.renameSync(library, earlier);
     fs.renameSync(fresh, library);
+    if (fs.existsSync(command) && !fs.readFileSync(command).includes("pulse-mcp-lib")) {
+      fs.copyFileSync(command, `${command}.bak`);
+      console.log(`Another program was at ${command}. It is kept as ${command}.bak`);
+    }
     fs.renameSync(freshCommand, command);
     console.log(`Installed pulse-mcp ${version.trim()} as ${command}`);
   } finally {
