@@ -1,7 +1,7 @@
 import type { Log } from "../base/log.ts";
 import { SECOND } from "../base/time.ts";
 import type { Connection, ProxySettings } from "../pulse/connection.ts";
-import { isLoopback, proxyFor } from "../pulse/proxy.ts";
+import { isLoopback } from "../pulse/proxy.ts";
 import { CliError, usageError } from "./cli-error.ts";
 import { type Environment, readEnvironment } from "./environment.ts";
 import { readSecretSetting } from "./files.ts";
@@ -28,7 +28,7 @@ export async function readConnection(given: Options, log: Log): Promise<Connecti
   if (token) warnOfPlainHttp(url, log);
   const basic = credentials && Buffer.from(`${credentials.user}:${credentials.password}`).toString("base64");
   const extraHeaders = readHeaders(options, environment);
-  const proxy = readProxy(environment, url);
+  const proxy = readProxy(environment);
   const proxyPasswords = [proxy.http, proxy.https].map((address) => unescaped(parseUrl(address ?? "")?.password ?? ""));
   return {
     baseUrl,
@@ -83,15 +83,12 @@ function readHeaders({ headerEnv = [] }: Options, environment: Environment): Rec
   return Object.fromEntries(entries);
 }
 
-function readProxy(environment: Environment, url: URL): ProxySettings {
+function readProxy(environment: Environment): ProxySettings {
   const variable = (name: string): string | undefined => environment(name) ?? environment(name.toLowerCase());
-  const address = (name: string): string | undefined => variable(name)?.replace(/^(?![a-z\d]+:\/\/)/i, "http://");
-  const settings = { http: address("HTTP_PROXY"), https: address("HTTPS_PROXY"), bypass: variable("NO_PROXY") ?? "" };
-  const used = proxyFor(url, settings);
-  if (used && !/^(https?|socks5):$/.test(parseUrl(used)?.protocol ?? "")) {
-    throw new CliError(
-      `${url.protocol === "https:" ? "HTTPS_PROXY" : "HTTP_PROXY"} is not an http, https or socks5 address. Correct it, or unset it.`,
-    );
-  }
-  return settings;
+  // Like Go, it takes an address with no scheme. A `%` that starts no escape is part of a password.
+  const address = (name: string): string | undefined =>
+    variable(name)
+      ?.replace(/^(?![a-z\d]+:\/\/)/i, "http://")
+      .replace(/%(?![\da-f]{2})/gi, "%25");
+  return { http: address("HTTP_PROXY"), https: address("HTTPS_PROXY"), bypass: variable("NO_PROXY") ?? "" };
 }

@@ -34,10 +34,12 @@ export interface Address {
 export function pastedAddress(text: string, expectTls: boolean): Address {
   const hasScheme = /^[a-z][a-z\d+.-]*:\/\//i.test(text);
   const url = parseUrl(hasScheme ? text : `http://${text}`);
+  // A raw "/", "?" or "#" in a password ends the host early, and the rest would go out as a path.
+  if (/^[^/?#@]*:[^/?#@]*[/?#].*@/.test(text.replace(/^[a-z]+:\/\//i, ""))) {
+    throw usageError("The password in --base-url must be percent-encoded: %2F for /, %3F for ? and %23 for #.");
+  }
   if (!url || !/^https?:$/.test(url.protocol)) {
-    throw usageError(
-      "--base-url is not an http or https address. It looks like https://pulse.example.com or 192.0.2.10:7655.",
-    );
+    throw usageError("--base-url is not an http or https address. Give Pulse's host and port, as in the browser.");
   }
   // Pulse's own port is plain HTTP; a bare name is a reverse proxy.
   const plain = /^[^/]*:(?!8?443\b)\d+(\/|$)|^(localhost|127\.)/i.test(text);

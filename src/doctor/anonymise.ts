@@ -1,8 +1,9 @@
+import { isIP } from "node:net";
 import { redact } from "../base/secrets.ts";
 import type { Connection } from "../pulse/connection.ts";
 
 const URL_HOST = /(?<=:\/\/)(\[[^\]]*\]|[^\s/:]*[^\s/:.,)])/g;
-const IP_ADDRESS = /\b\d{1,3}(\.\d{1,3}){3}\b|(?<![\w:])[\da-f]{0,4}(:[\da-f]{0,4}){2,8}(?![\w:])/gi;
+const MAYBE_IP_ADDRESS = /\b\d{1,3}(\.\d{1,3}){3}\b|(?<![\w:.])[\da-f]*:[\da-f:]+/gi;
 const LOOPBACK = /^(localhost|127\.[\d.]+|\[?::1\]?(:\d+)?)$/;
 
 /** Takes secrets, host names, addresses and quoted paths out of a line that may go into a public report. */
@@ -12,8 +13,7 @@ export function anonymise(text: string, connection?: Connection): string {
   const hosts = addresses.flatMap((address) => (address && URL.canParse(address) ? [new URL(address).hostname] : []));
   const general = redact(text, connection?.secrets ?? [])
     .replace(URL_HOST, hide)
-    .replace(IP_ADDRESS, hide)
+    .replace(MAYBE_IP_ADDRESS, (word) => (isIP(word) || isIP(word.replace(/:\d+$/, "")) ? hide(word) : word))
     .replace(/'[/\\A-Z][^']*[/\\][^']*'/g, "<path>");
-  // A bare host name appears only after the resolver's error code.
-  return hosts.reduce((line, host) => line.replaceAll(` ${host})`, ` ${hide(host)})`), general);
+  return general.replace(/[\w.-]*\w/g, (word) => (hosts.includes(word) ? hide(word) : word));
 }

@@ -132,7 +132,9 @@ async function checkStream(client: PulseClient, manifest: Manifest): Promise<Che
 
 /** What the server wrote is left out: it may name a resource. */
 function failed(name: Check["name"], { code, message, info }: Failure): Check {
-  if (info.status === undefined || code === "redirected") return { name, status: "fail", detail: message };
+  if (info.status === undefined) return { name, status: "fail", detail: message };
+  // The path of a login page names the host or the resource that was asked for.
+  if (code === "redirected") return { name, status: "fail", detail: message.replace(/(?<=:\/\/[^/\s]+)\/\S+/g, "/…") };
   const stableCode = /^[a-z_]+$/.test(code) ? ` (${code})` : "";
   return {
     name,

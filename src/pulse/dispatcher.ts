@@ -1,6 +1,7 @@
 import type { Dispatcher } from "undici";
 import buildConnector from "undici/lib/core/connect.js";
 import Pool from "undici/lib/dispatcher/pool.js";
+import { Failure } from "../base/failure.ts";
 import type { TlsSettings } from "./connection.ts";
 
 /** Requests beyond this many wait for a connection, within their own timeout. */
@@ -21,6 +22,11 @@ export async function createDispatcher(url: URL, proxy: string | undefined, tls:
     new Pool(target, { ...limits, connect: secure ? verifying(connect, tls) : connect });
   if (!proxy) return pool(origin, buildConnector(requestTls));
 
+  // undici's SOCKS agent makes its own TLS connections, which `verifying` would never see.
+  if (!/^https?:\/\//i.test(proxy) || !URL.canParse(proxy)) {
+    const message = `${secure ? "HTTPS_PROXY" : "HTTP_PROXY"} is not the address of an http or https proxy. Correct it, or add Pulse's host to NO_PROXY.`;
+    throw new Failure("pulse_unreachable", message, { details: { stage: "proxy" } });
+  }
   const { default: ProxyAgent } = await import("undici/lib/dispatcher/proxy-agent.js");
   const { default: connect } = await import("undici/lib/api/api-connect.js");
   return new ProxyAgent({

@@ -2,6 +2,9 @@ import { Failure, messageOf } from "../base/failure.ts";
 import { clip, oneLine } from "../base/text.ts";
 import { TIMED_OUT } from "./exchange.ts";
 
+const PROXY_FIX =
+  "The request goes through a proxy: check HTTPS_PROXY or HTTP_PROXY, with user:password@ if it answers 407, or add Pulse's host to NO_PROXY.";
+
 export interface Attempt {
   baseUrl: string;
   proxied: boolean;
@@ -20,7 +23,7 @@ export function networkFailure(error: unknown, attempt: Attempt): Failure {
   if (attempt.write && attempt.phase !== "connecting") return outcomeUnknown(cause, error);
   const unsent = attempt.write ? " The request was not sent." : "";
   if (code === TIMED_OUT) {
-    const message = `Pulse at ${attempt.baseUrl} gave ${cause}.${unsent} Try again, or raise --timeout.`;
+    const message = `Pulse at ${attempt.baseUrl} gave ${cause}.${unsent} Try again, or raise --timeout.${attempt.proxied ? ` ${PROXY_FIX}` : ""}`;
     return new Failure("timeout", message, { cause: error });
   }
   if (attempt.phase === "receiving") {
@@ -51,12 +54,7 @@ function diagnose(code: string, attempt: Attempt): [stage: string, fix: string] 
       "The TLS handshake failed. If the server wants a client certificate, give --client-cert and --client-key.",
     ];
   }
-  if (attempt.proxied) {
-    return [
-      "proxy",
-      "The request goes through a proxy: check HTTPS_PROXY or HTTP_PROXY, or add Pulse's host to NO_PROXY.",
-    ];
-  }
+  if (attempt.proxied) return ["proxy", PROXY_FIX];
   if (code === "ENOTFOUND" || code === "EAI_AGAIN") return ["address", "Check the host name in --base-url."];
   if (attempt.phase === "sent") {
     return [

@@ -16,6 +16,8 @@ export interface Reply extends ResponseHead {
 
 /** Real tokens have 64 characters. A short one could be part of an honest value. */
 const MIN_TOKEN_LENGTH = 16;
+const LOGIN_PROXY_ADVICE =
+  "A login proxy stands before Pulse. Give its credentials with --header-env, or as user:password@ in PULSE_BASE_URL.";
 const utf8 = new TextDecoder();
 
 /** Turns a whole response into a reply, or throws the failure that it stands for. */
@@ -68,7 +70,9 @@ function refusal(head: ResponseHead, text: string, write: boolean): Failure {
   const { status } = head;
   const value = parseJson(text);
   const retryAfter = status === 429 ? retryAfterOf(head) : undefined;
-  const advice = adviceFor(status, isObject(value) ? value : {}, retryAfter);
+  // Pulse refuses in JSON or plain text, so a page is someone else's refusal.
+  const fromLoginProxy = (status === 401 || status === 403) && isHtml(head, text);
+  const advice = fromLoginProxy ? LOGIN_PROXY_ADVICE : adviceFor(status, isObject(value) ? value : {}, retryAfter);
   // A gateway that gives up says nothing about what Pulse did behind it.
   if (write && [502, 504, 520, 524].includes(status)) return outcomeUnknown(`a gateway answered HTTP ${status}`);
 

@@ -44,11 +44,16 @@ export function verifying(connect: buildConnector.connector, settings: TlsSettin
 function judge(socket: TLSSocket, pinned: string | undefined): Failure | undefined {
   const fingerprint = socket.getPeerCertificate().fingerprint256 ?? "unknown";
   if (pinned ? fingerprint.replaceAll(":", "").toLowerCase() === pinned : socket.authorized) return undefined;
-  const cause = pinned ? "does not match --tls-fingerprint" : `is not trusted (${socket.authorizationError})`;
+  const fault = String(socket.authorizationError);
+  const cause = pinned ? "does not match --tls-fingerprint" : `is not trusted (${fault})`;
+  const misnamed =
+    !pinned && fault.includes("ALTNAME")
+      ? " It is for another name than the one in --base-url, which --ca-file alone cannot cure."
+      : "";
   return new Failure(
     "pulse_unreachable",
     `Pulse's TLS certificate ${cause}, so nothing was sent. Its SHA-256 fingerprint is ${fingerprint}. ` +
-      "If that is your server's, pin it with --tls-fingerprint, or trust its issuer with --ca-file.",
+      `If that is your server's, pin it with --tls-fingerprint, or trust its issuer with --ca-file.${misnamed}`,
     { details: { stage: "tls", fingerprint } },
   );
 }

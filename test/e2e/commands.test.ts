@@ -33,9 +33,12 @@ test.each([
   [
     "manifest",
     (pulse) =>
-      pulse.on(/capab/, (response) => response.writeHead(302, { location: "https://login.corp.test/x" }).end()),
+      pulse.on(/capab/, (response) =>
+        response.writeHead(302, { location: "https://login.corp.test/for/pulse.corp.test" }).end(),
+      ),
     "--header-env",
   ],
+  ["manifest", (pulse) => pulse.on(/capab/, (response) => response.writeHead(401).end("<html>")), "user:password@"],
   ["token", ({ world }) => world.tokens.clear(), "API Access"],
   [
     "fleet",

@@ -124,6 +124,9 @@ describe.skipIf(!findProgram("openssl"))("TLS", () => {
     expect((await read(["--base-url", "https://other.test", "--ca-file", certFile], env)).body.message).toContain(
       "ALTNAME",
     );
+    expect(
+      (await read(["--base-url", "https://pulse.test"], { HTTPS_PROXY: `socks5://${proxy.address}` })).body.message,
+    ).toContain("HTTPS_PROXY is not");
     expect(pulse.requests).toEqual([]);
     await useEverything(pulse, "pulse.test", ["--ca-file", certFile], env);
     expect(proxy.seen.at(-1)).toMatchObject({

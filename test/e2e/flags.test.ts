@@ -35,6 +35,7 @@ test.each([
   [["--max-result-bytes", "10"], "at least 1000"],
   [["--base-url", "ftp://127.0.0.1"], "--base-url"],
   [["--base-url", "http://127.0.0.1:1/pulse/settings/api"], "--base-url http://127.0.0.1:1/pulse\n"],
+  [["--base-url", `http://127.0.0.1:1/${TOKEN}@127.0.0.1:1`], "percent-encoded"],
   [[`--token=${TOKEN}`], "--token-file"],
   [[`--secret=${TOKEN}`], "--secret"],
   [["--token-env", `a${TOKEN}`], "not its value"],
