@@ -1,10 +1,10 @@
 import { asObject, asTexts, type JsonObject } from "../base/json.ts";
-import { type Capability, pathParameters } from "../manifest/manifest.ts";
+import type { Capability } from "../manifest/manifest.ts";
 
 /** The JSON Schema of a capability's arguments: what it declares, and the parameters of its path. */
 export function capabilitySchema(capability: Capability): JsonObject {
   const declared = capability.inputSchema ?? schemaOfShape(capability.requestBodyShape);
-  const inPath = pathParameters(capability.path);
+  const inPath = capability.pathNames;
   if (inPath.length === 0) return declared;
   const defaults = Object.fromEntries(inPath.map((name) => [name, pathParameterSchema(name)]));
   return {

@@ -5,7 +5,10 @@ import { type PlainSchema, propertyOf } from "./plain-schema.ts";
 
 /** Reads arguments as their sender meant them, where the schema leaves one meaning. The rest stay as they are. */
 export function coerceArguments(args: JsonObject, schema: PlainSchema, pathNames: readonly string[]): JsonObject {
-  return coerceFields(propertyOf(schema, "body") ? args : unwrapBody(args, pathNames), schema);
+  return coerceFields(
+    args.body === undefined || propertyOf(schema, "body") ? args : unwrapBody(args, pathNames),
+    schema,
+  );
 }
 
 /** The Go adapter lets a `body` object stand for the body's fields. */
@@ -29,11 +32,12 @@ function unwrapBody(args: JsonObject, pathNames: readonly string[]): JsonObject 
 
 function coerceFields(object: JsonObject, schema: PlainSchema): JsonObject {
   const others = typeof schema.additionalProperties === "object" ? schema.additionalProperties : undefined;
-  const entries = Object.entries(object).flatMap(([name, value]) => {
+  const entries: [string, unknown][] = [];
+  for (const [name, value] of Object.entries(object)) {
     const field = propertyOf(schema, name) ?? others;
-    if (!field) return [[name, value]];
-    return meansUnset(value, field) && !schema.required?.includes(name) ? [] : [[name, coerce(value, field)]];
-  });
+    if (!field) entries.push([name, value]);
+    else if (!meansUnset(value, field) || schema.required?.includes(name)) entries.push([name, coerce(value, field)]);
+  }
   return Object.fromEntries(entries);
 }
 

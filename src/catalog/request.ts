@@ -1,12 +1,12 @@
 import { type JsonObject, omit } from "../base/json.ts";
-import { type Capability, pathParameters } from "../manifest/manifest.ts";
+import type { Capability } from "../manifest/manifest.ts";
 import type { PulseRequest } from "../pulse/client.ts";
 import { fillPath, withQuery } from "../pulse/route.ts";
 
 /** Path arguments stay out of the body, where Pulse would reject them as unknown fields. */
-export function toRequest({ method, path: template }: Capability, args: JsonObject): PulseRequest {
+export function toRequest({ method, path: template, pathNames }: Capability, args: JsonObject): PulseRequest {
   const path = fillPath(template, args);
-  const rest = omit(args, pathParameters(template));
+  const rest = omit(args, pathNames);
   return method === "GET" || method === "DELETE"
     ? { method, path: withQuery(path, rest) }
     : { method, path, body: rest };

@@ -13,6 +13,8 @@ export interface Capability {
   method: string;
   /** A template such as `/api/actions/{actionId}`. */
   path: string;
+  /** The names in `path`. */
+  pathNames: string[];
   scope: string | undefined;
   mode: ActionMode;
   approvalPolicy: string;
@@ -50,8 +52,4 @@ export interface Manifest {
 
 export function findCapability(manifest: Manifest | undefined, name: string): Capability | undefined {
   return manifest?.capabilities.find((capability) => capability.name === name);
-}
-
-export function pathParameters(path: string): string[] {
-  return [...path.matchAll(/\{([^{}]+)\}/g)].map((match) => match[1] as string);
 }

@@ -65,6 +65,7 @@ function findFault(entry: JsonObject, declared: Map<string, Capability>): string
 
 function toCapability(entry: JsonObject): Capability {
   const name = entry.name as string;
+  const path = entry.path as string;
   const method = (entry.method as string).toUpperCase();
   const title = asText(entry.title) ?? titleOf(name);
   return {
@@ -73,7 +74,8 @@ function toCapability(entry: JsonObject): Capability {
     description: asText(entry.description) ?? title,
     category: asText(entry.category) ?? "other",
     method,
-    path: entry.path as string,
+    path,
+    pathNames: path.match(/(?<=\{)[^{}]+(?=\})/g) ?? [],
     scope: asText(entry.scope),
     mode: modeOf(asText(entry.actionMode), method),
     approvalPolicy: asText(entry.approvalPolicy) ?? "scope_only",

@@ -1,6 +1,7 @@
 import type { Readable, Writable } from "node:stream";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import { ErrorCode, isJSONRPCRequest, type JSONRPCMessage } from "@modelcontextprotocol/sdk/types.js";
+import { deferred } from "../base/deferred.ts";
 import { asObject, isObject, parseJson, stringifyJson } from "../base/json.ts";
 import { type Line, LineSplitter } from "./lines.ts";
 
@@ -14,23 +15,26 @@ export class StdioTransport implements Transport {
   onmessage?: (message: JSONRPCMessage) => void;
   onclose?: () => void;
   onerror?: (error: Error) => void;
+  /** Settles when the input has ended. */
+  readonly ended = deferred();
   private readonly lines = new LineSplitter();
   private draining: Promise<void> | undefined;
 
   constructor(
     private readonly input: Readable,
     private readonly output: Writable,
-    private readonly onEnd: () => void,
+    /** Sees each message before the SDK, which gets it only if this gives `false`. */
+    private readonly intercept: (message: JSONRPCMessage) => boolean,
   ) {}
 
   async start(): Promise<void> {
     this.input.on("data", (chunk: Buffer) => {
       for (const line of this.lines.push(chunk)) this.receive(line);
     });
-    this.input.on("error", this.onEnd);
+    this.input.on("error", () => this.ended.resolve());
     this.input.on("end", () => {
       this.receive(this.lines.flush());
-      this.onEnd();
+      this.ended.resolve();
     });
   }
 
@@ -44,6 +48,14 @@ export class StdioTransport implements Transport {
       });
     });
     return this.draining;
+  }
+
+  pause(): void {
+    this.input.pause();
+  }
+
+  resume(): void {
+    this.input.resume();
   }
 
   async close(): Promise<void> {
@@ -63,7 +75,9 @@ export class StdioTransport implements Transport {
     const { jsonrpc, id, method, params, result, error } = asObject(value);
     const validId = typeof id === "string" || Number.isSafeInteger(id);
     // The SDK drops, without an answer, what has extra members or odd params.
-    const message = { jsonrpc, method, ...(validId && { id }), ...(params != null && { params }) } as JSONRPCMessage;
+    const message = (
+      validId ? { jsonrpc, id, method, params: params ?? {} } : { jsonrpc, method, params: params ?? {} }
+    ) as JSONRPCMessage;
     const oddParams = params != null && (!isObject(params) || params._meta !== undefined);
     if (value === undefined) {
       this.refuse(null, ErrorCode.ParseError, "The line is not JSON. Send one JSON-RPC message a line.");
@@ -74,7 +88,7 @@ export class StdioTransport implements Transport {
       this.refuse(validId ? id : null, ErrorCode.InvalidRequest, "That is not a single JSON-RPC 2.0 message.");
     } else if (validId && oddParams && !isJSONRPCRequest(message)) {
       this.refuse(id, ErrorCode.InvalidParams, "params and params._meta must be objects.");
-    } else {
+    } else if (!this.intercept(message)) {
       this.onmessage?.(message);
     }
   }

@@ -66,7 +66,7 @@ export class PulseClient {
     const deadline = Date.now() + timeout;
     for (let attempt = 0; ; attempt++) {
       try {
-        return await this.send(request, false, { ...options, timeout: attempt ? deadline - Date.now() : timeout });
+        return await this.send(request, false, attempt ? { ...options, timeout: deadline - Date.now() } : options);
       } catch (error) {
         const failure = toFailure(error);
         const delay = READ_RETRY_DELAYS[attempt] ?? Infinity;
@@ -87,10 +87,14 @@ export class PulseClient {
 
   /** One try, for callers with a retry loop of their own. */
   async send(request: PulseRequest, write: boolean, options: CallOptions): Promise<Reply> {
-    const timed = { ...options, timeout: options.timeout ?? this.connection.timeout };
+    const timed = {
+      signal: options.signal,
+      onSent: options.onSent,
+      timeout: options.timeout ?? this.connection.timeout,
+    };
     const collector = await this.follow(request, this.headers, write, timed, () => undefined);
     // Pulse may quote a password that it was given back in its error.
-    const secrets = [...this.connection.secrets, ...secretsIn(request.body)];
+    const secrets = this.connection.secrets.concat(secretsIn(request.body));
     return readResponse(collector.response as ResponseHead, collector.body(), write, {
       token: this.connection.token,
       secrets,

@@ -45,7 +45,8 @@ export function exchange(
     };
     const cancel = (): void => fail(cancelled());
     const expire = (): void => fail(Object.assign(new Error("no answer in time"), { code: TIMED_OUT }));
-    const timer = timeout === undefined ? undefined : setTimeout(expire, timeout);
+    // The socket keeps the process alive, and Node clears a timer faster when that does not.
+    const timer = timeout === undefined ? undefined : setTimeout(expire, timeout).unref();
     if (signal?.aborted) return cancel();
     signal?.addEventListener("abort", cancel);
 

@@ -32,7 +32,8 @@ export function readResponse(
 
   const text = token.length >= MIN_TOKEN_LENGTH && raw.includes(token) ? redact(raw, [token]) : raw;
   const value = parseJson(text);
-  if (value !== undefined || (text.trim() === "" && (write || head.status === 204))) return { ...head, text, value };
+  if (value !== undefined || (text.trim() === "" && (write || head.status === 204)))
+    return { status: head.status, headers: head.headers, text, value };
   throw isHtml(head, text) ? webPage(write) : unreadable("is not whole JSON", write);
 }
 

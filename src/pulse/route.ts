@@ -19,6 +19,7 @@ export function fillPath(template: string, values: JsonObject): string {
 
 /** Appends a query. A list repeats its name, and an object goes as JSON. */
 export function withQuery(path: string, values: JsonObject): string {
+  if (Object.keys(values).length === 0) return path;
   const query = new URLSearchParams();
   for (const [name, value] of Object.entries(values)) {
     for (const item of [value].flat()) {

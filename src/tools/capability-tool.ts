@@ -3,7 +3,7 @@ import { redact, secretsIn } from "../base/secrets.ts";
 import { capabilitySchema } from "../catalog/capability-schema.ts";
 import { toRequest } from "../catalog/request.ts";
 import { type Answer, answerOf } from "../catalog/result.ts";
-import { type Capability, pathParameters } from "../manifest/manifest.ts";
+import type { Capability } from "../manifest/manifest.ts";
 import type { CallOptions, PulseClient } from "../pulse/client.ts";
 import type { Tool } from "./tool.ts";
 
@@ -19,7 +19,7 @@ export function capabilityTool(client: PulseClient, capability: Capability): Too
     scopes: [scope],
     inputSchema: capabilitySchema(capability),
     outputSchema,
-    pathNames: pathParameters(capability.path),
+    pathNames: capability.pathNames,
     meta: metaOf(capability),
     run: (args, { signal }) => callCapability(client, capability, args, { signal }),
   };

@@ -60,7 +60,7 @@ export class ToolRunner {
       if (!listed) throw this.refusal(name);
       const args = listed.accept(withoutBlankCursor(given, listed));
       if (attempt) attempt.arguments = args;
-      answer = await this.run(listed.tool, args, { ...caller, startedAt }, attempt);
+      answer = await this.run(listed.tool, args, caller, startedAt, attempt);
     } catch (error) {
       answer = answerOfFailure(toFailure(error));
     }
@@ -72,13 +72,21 @@ export class ToolRunner {
   private async run(
     tool: Tool,
     args: JsonObject,
-    caller: Caller & { startedAt: number },
+    { signal, closing, progress, ask }: Caller,
+    startedAt: number,
     attempt: WriteAttempt | undefined,
   ): Promise<Answer> {
     const { consent } = this.options;
-    const { ask, ...rest } = caller;
+
     let turn = attempt && this.queue.take();
-    const call: Call = { ...rest, willAsk: ask !== undefined && consent.mode !== "off", endTurn: () => turn?.end() };
+    const call: Call = {
+      signal,
+      closing,
+      progress,
+      startedAt,
+      willAsk: ask !== undefined && consent.mode !== "off",
+      endTurn: () => turn?.end(),
+    };
     try {
       if (turn) await turn.start;
       if (call.signal.aborted) throw cancelled();

@@ -85,3 +85,19 @@ test("a 64-bit number and a __proto__ key reach the wire unchanged", async () =>
   expect(stdout).toContain(`"structuredContent":${body}`);
   expect(stdout).toContain(`"text":${JSON.stringify(body)}`);
 });
+
+test("a call in the same chunk as initialize is still put to the user", async () => {
+  const pulse = await startPulse();
+  const adapter = startRaw(["--base-url", pulse.url]);
+  adapter.send(
+    INITIALIZE.replace('"capabilities":{}', '"capabilities":{"elicitation":{}}'),
+    callLine(1, "remove_node", { nodeId: "pve-0" }),
+  );
+  await expect.poll(() => adapter.messages.at(-1)?.method).toBe("elicitation/create");
+  adapter.child.stdin.end();
+  await adapter.done;
+  expect([adapter.reply(1).result.content[0].text, pulse.writes()]).toEqual([
+    expect.stringContaining("not_confirmed"),
+    [],
+  ]);
+});

@@ -1,7 +1,7 @@
 import { Failure, toFailure } from "../../base/failure.ts";
 import { asObjects, type JsonObject } from "../../base/json.ts";
 import type { Answer } from "../../catalog/result.ts";
-import { type Capability, findCapability, pathParameters } from "../../manifest/manifest.ts";
+import { type Capability, findCapability } from "../../manifest/manifest.ts";
 import type { PulseClient } from "../../pulse/client.ts";
 import { fillPath } from "../../pulse/route.ts";
 import { callCapability, capabilityTool } from "../capability-tool.ts";
@@ -83,7 +83,7 @@ export function nodeTools(client: PulseClient): ToolFamily {
   return (manifest) => {
     const list = findCapability(manifest, "list_nodes");
     const writes = manifest.capabilities.filter(
-      ({ mode, path }) => mode !== "read" && path.startsWith(NODES_PATH) && pathParameters(path).includes("nodeId"),
+      ({ mode, path, pathNames }) => mode !== "read" && path.startsWith(NODES_PATH) && pathNames.includes("nodeId"),
     );
     return [...(list ? [listTool(list)] : []), ...writes.map(writeTool)];
   };
