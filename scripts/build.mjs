@@ -1,4 +1,5 @@
 // Bundles src/ into dist/. Serving loads launcher.js and main.js; the others load on demand.
+// With --readable the code is not minified, for profiling.
 import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -45,6 +46,10 @@ const results = await Promise.all([
     footer: { js: "})" },
   }),
 ]);
+
+// esbuild escapes strings, but not regular expressions.
+if (common.minify && /\P{ASCII}/u.test(results[1].outputFiles[0].text))
+  throw new Error("main.js must be ASCII: escape the character");
 
 const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
 const files = [

@@ -14,6 +14,13 @@ const STAND_INS = [
 
 const SCHEMA_DECLARATION = /^(const \w+Schema) = (.*?);\n(?=const |function |class |var |export )/gms;
 
+const ON_FIRST_USE = `function onFirstUse(build) {
+  let schema;
+  const built = () => (schema ??= build());
+  return new Proxy({}, { get: (_, key) => built()[key], has: (_, key) => key in built() });
+}
+`;
+
 export const trimDependencies = {
   name: "trim-dependencies",
   setup(bundler) {
@@ -23,10 +30,12 @@ export const trimDependencies = {
       importer.includes("commander") ? { path: "child_process", namespace: "empty" } : undefined,
     );
     bundler.onLoad({ filter: /^/, namespace: "empty" }, () => ({ contents: "module.exports = {};" }));
-    // The SDK builds every schema of the protocol on import. Marked as pure, the unused ones are dropped.
+    // The SDK builds every schema of the protocol on import. This drops the unused, and defers the rest.
     bundler.onLoad({ filter: /sdk.dist.esm.types\.js$/ }, async ({ path }) => {
       const { code } = await transform(readFileSync(path, "utf8"), { format: "esm" });
-      return { contents: code.replace(SCHEMA_DECLARATION, "$1 = /* @__PURE__ */ (() => ($2))();\n") };
+      return {
+        contents: ON_FIRST_USE + code.replace(SCHEMA_DECLARATION, "$1 = /* @__PURE__ */ onFirstUse(() => ($2));\n"),
+      };
     });
   },
 };

@@ -29,6 +29,7 @@ const LIFTED = [
   ...["unevaluatedProperties", "unevaluatedItems", "minProperties", "maxProperties", "prefixItems", "contains"],
   ...["uniqueItems", "multipleOf", "exclusiveMinimum", "exclusiveMaximum"],
 ];
+const COMPOSITE = new Set(["$ref", "allOf", "anyOf", "oneOf", ...LIFTED]);
 /** References can multiply; past this many the rest are left to the full check. */
 const MAX_INLINED_REFERENCES = 200;
 
@@ -52,6 +53,8 @@ export class SchemaSplit {
     }
     const simplify = (child: unknown): PlainSchema => this.simplify(child, field, references);
     let plain = this.ownKeywords(node, field, references);
+    // Nearly every node ends here, and all of them are visited before the first tools/list.
+    if (!Object.keys(node).some((keyword) => COMPOSITE.has(keyword))) return plain;
     if (typeof node.$ref === "string") plain = this.both(plain, this.inline(node.$ref, field, references));
     for (const part of asList(node.allOf)) plain = this.both(plain, simplify(part));
     for (const keyword of ["anyOf", "oneOf"]) {

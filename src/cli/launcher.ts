@@ -11,7 +11,8 @@ export function launch(script: string): void {
   const source = readFileSync(filename);
   const cache = codeCache(__dirname, source);
   const cachedData = cache.read();
-  const compiled = new Script(source.toString(), { filename, cachedData });
+  // The build keeps the bundle ASCII, and latin1 is the fastest way from there to a string.
+  const compiled = new Script(source.toString("latin1"), { filename, cachedData });
   const bundle = { exports: {} as { main: typeof main } };
   compiled.runInThisContext()(bundle, bundle.exports, require);
 
