@@ -59,7 +59,8 @@ export function forecastStorage({ api, inventory }: Sources): Insight {
             return { forecast: "not_examined" };
           const history = await fetchHistory(api, store, HISTORY, signal).catch((error) => {
             // Trouble with one store's history must not hide the others.
-            if (!listed || toFailure(error).code !== "http_error") throw error;
+            const { status = 0 } = toFailure(error).info;
+            if (!listed || (status !== 400 && status < 500)) throw error;
           });
           if (!history) return { forecast: "unavailable" };
           known = { result: forecast(history, store), at: Date.now() };

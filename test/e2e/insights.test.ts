@@ -147,6 +147,8 @@ test("a snapshot is no backup, and a record with no usable id is matched by its 
 
 test("one store's broken history does not hide the others", async () => {
   const { pulse, world, call } = await startInsights();
-  pulse.on(new RegExp(world.find("local-zfs").sourceId.slice(4)), (response) => response.writeHead(500).end());
+  pulse.on(new RegExp(world.find("local-zfs").sourceId.slice(4)), (response) =>
+    json(response, { error: "store_failed" }, 500),
+  );
   expect((await call("forecast_storage")).body.counts).toEqual({ filling: 1, too_little_history: 1, unavailable: 1 });
 });
