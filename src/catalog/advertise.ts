@@ -1,7 +1,7 @@
 import { asObject, asText, asTexts, type JsonObject } from "../base/json.ts";
 import type { PlainSchema, SchemaSplit } from "./plain-schema.ts";
 
-export const CURSOR_SCHEMA: PlainSchema = {
+const CURSOR_SCHEMA: PlainSchema = {
   type: "string",
   description: "A cursor from this tool's last result, to continue it.",
 };

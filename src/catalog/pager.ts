@@ -10,6 +10,8 @@ export const MIN_BUDGET = 1000;
 
 /** A snapshot's id, then a row to list from (`r`), or a row (`t`) or all but the list (`e`) to read as text. */
 const CURSOR = /^pg_([a-z\d]{8})_([rte])(\d+)(?:_(\d+))?$/;
+/** The most that wrapping an array as `{items,count}` adds. */
+const WRAPPER_BYTES = 32;
 const PAGE_FIELD_BYTES = 110;
 const OMITTED_FIELD_BYTES = 300;
 
@@ -64,9 +66,6 @@ export class Pager {
     return toResult({ body, failed }, stringifyJson(body));
   }
 }
-
-/** The most that wrapping an array as `{items,count}` adds. */
-const WRAPPER_BYTES = 32;
 
 export function expiredCursor(): Failure {
   return new Failure(

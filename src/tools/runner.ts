@@ -1,6 +1,5 @@
 import { cancelled, Failure, invalidArguments, toFailure } from "../base/failure.ts";
 import { isObject, type JsonObject, omit, parseJson } from "../base/json.ts";
-
 import { clip, nearest } from "../base/text.ts";
 import { SECOND, within } from "../base/time.ts";
 import { expiredCursor, isPageCursor, type Pager } from "../catalog/pager.ts";
@@ -77,7 +76,6 @@ export class ToolRunner {
     attempt: WriteAttempt | undefined,
   ): Promise<Answer> {
     const { consent } = this.options;
-
     let turn = attempt && this.queue.take();
     const call: Call = {
       signal,

@@ -49,3 +49,8 @@ test("an execution that starts just after its connection broke is not reported a
   session.pulse.on(/execute$/, (response, { normally }) => response.destroy() && setTimeout(normally, 200, NOWHERE));
   expect((await session.call("execute_action", { actionId })).body.outcome.execution).toBe("succeeded");
 });
+
+test("an id that is the name of another route gives no outcome", async () => {
+  const { call } = await start();
+  expect((await call("get_action", { actionId: "pending" })).body.error).toBe("unexpected_response");
+});

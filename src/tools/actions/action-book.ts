@@ -22,10 +22,14 @@ export class ActionBook {
 
   /** The action's audit record as it is now. */
   async lookUp(actionId: string, options: CallOptions): Promise<JsonObject> {
-    const { audit } = await this.client.get(fillPath(ACTION_PATH, { actionId }), options);
-    if (!isObject(audit)) throw new Failure("unexpected_response", "Pulse's answer has no audit record of the action.");
-    return audit;
+    return auditOf(await this.client.get(fillPath(ACTION_PATH, { actionId }), options));
   }
+}
+
+export function auditOf({ audit }: JsonObject): JsonObject {
+  if (!isObject(audit))
+    throw new Failure("unexpected_response", "Pulse's answer has no record of one action. Check the actionId.");
+  return audit;
 }
 
 export function planHashOf(record: JsonObject | undefined): string | undefined {

@@ -1,11 +1,11 @@
 import { Failure, toFailure } from "../../base/failure.ts";
-import { asObject, asObjects, type JsonObject, withFields } from "../../base/json.ts";
+import { asObjects, type JsonObject, withFields } from "../../base/json.ts";
 import { ACTION_PATH, ACTIONS_PATH, outcomeOf, READ_ACTIONS_SCOPE } from "../../pulse/actions.ts";
 import type { PulseClient } from "../../pulse/client.ts";
 import { isMissingRoute } from "../../pulse/response.ts";
 import { fillPath, withQuery } from "../../pulse/route.ts";
 import { objectSchema, type Tool } from "../tool.ts";
-import type { ActionBook } from "./action-book.ts";
+import { type ActionBook, auditOf } from "./action-book.ts";
 
 const DEFAULT_LIMIT = 20;
 
@@ -36,7 +36,7 @@ export function actionReadTools(client: PulseClient, book: ActionBook, category:
       ]),
       async run(args, { signal }) {
         const body = await read(fillPath(ACTION_PATH, args), signal);
-        return { body: withOutcome(body, asObject(body.audit)) };
+        return { body: withOutcome(body, auditOf(body)) };
       },
     },
     {
