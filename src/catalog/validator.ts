@@ -1,4 +1,4 @@
-import { Validator } from "@cfworker/json-schema";
+import { type OutputUnit, Validator } from "@cfworker/json-schema";
 import * as z from "zod";
 import { invalidArguments } from "../base/failure.ts";
 import type { JsonObject } from "../base/json.ts";
@@ -9,8 +9,9 @@ import type { PlainSchema, SchemaSplit } from "./plain-schema.ts";
 export function toZod(split: SchemaSplit): z.ZodType {
   const schema = z.fromJSONSchema(withoutDefaults(split.plain) as z.core.JSONSchema.JSONSchema);
   if (split.exact) return schema;
+  const check = fullCheck(split.source);
   return schema.superRefine((args, context) => {
-    for (const message of brokenRules(split, args)) context.addIssue({ code: "custom", message });
+    for (const message of brokenRules(split, check(args))) context.addIssue({ code: "custom", message });
   });
 }
 
@@ -29,8 +30,7 @@ function withoutDefaults({ default: _, ...schema }: PlainSchema): PlainSchema {
   return schema.properties ? { ...schema, properties: Object.fromEntries(properties) } : schema;
 }
 
-function brokenRules(split: SchemaSplit, args: unknown): string[] {
-  const errors = check(split.source, args);
+function brokenRules(split: SchemaSplit, errors: OutputUnit[]): string[] {
   const broken = split.rules.filter((rule) => errors.some(({ keyword }) => keyword === rule.keyword));
   if (broken.length > 0) return broken.map((rule) => rule.text);
   // The library's own messages quote values, which may be secret.
@@ -42,14 +42,17 @@ function brokenRules(split: SchemaSplit, args: unknown): string[] {
     );
 }
 
-function check(source: JsonObject, args: unknown): { keyword: string; instanceLocation: string }[] {
-  try {
-    return new Validator(JSON.parse(JSON.stringify(source, dropForeignPatterns)), "2020-12", false).validate(args)
-      .errors;
-  } catch {
-    // A remote reference cannot be followed from here. Pulse checks its own input too.
-    return [];
-  }
+function fullCheck(source: JsonObject): (args: unknown) => OutputUnit[] {
+  let validator: Validator | undefined;
+  return (args) => {
+    try {
+      validator ??= new Validator(JSON.parse(JSON.stringify(source, dropForeignPatterns)), "2020-12", false);
+      return validator.validate(args).errors;
+    } catch {
+      // A remote reference cannot be followed from here. Pulse checks its own input too.
+      return [];
+    }
+  };
 }
 
 function dropForeignPatterns(key: string, value: unknown): unknown {
