@@ -85,6 +85,10 @@ export function asNumber(value: unknown): number | undefined {
   return typeof value === "number" && Number.isFinite(value) ? value : undefined;
 }
 
+export function valueAt(root: unknown, path: readonly string[]): unknown {
+  return path.reduce((parent, step) => (parent as JsonObject | undefined)?.[step], root);
+}
+
 export function omit(object: JsonObject, keys: readonly string[]): JsonObject {
   return Object.fromEntries(Object.entries(object).filter(([key]) => !keys.includes(key)));
 }

@@ -9,6 +9,14 @@ export function oneLine(text: string): string {
   return text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]+/gu, " ").trim();
 }
 
+/** The items of a list that is typed with commas or spaces, in lower case. */
+export function listedWords(text: string): string[] {
+  return text
+    .toLowerCase()
+    .split(/[\s,]+/)
+    .filter(Boolean);
+}
+
 /** The candidate that `word` most likely meant, if any is close. */
 export function nearest(word: string, candidates: readonly string[]): string | undefined {
   const typed = letters(clip(word, 64));

@@ -21,10 +21,6 @@ function listsIn(object: JsonObject, path: string[]): { path: string[]; rows: un
   });
 }
 
-export function listAt(body: JsonObject, path: string[]): unknown[] {
-  return path.reduce<unknown>((parent, key) => (parent as JsonObject)[key], body) as unknown[];
-}
-
 export function replaceAt(body: JsonObject, [key, ...below]: string[], rows: unknown[]): JsonObject {
   if (key === undefined) return body;
   const child = body[key];

@@ -1,5 +1,5 @@
 import type { core } from "zod";
-import { asObject, type JsonObject } from "../base/json.ts";
+import { asObject, type JsonObject, valueAt } from "../base/json.ts";
 import { clip, nearest } from "../base/text.ts";
 import { type PlainSchema, propertyOf } from "./plain-schema.ts";
 
@@ -49,12 +49,8 @@ function schemaAt(root: PlainSchema, path: string[]): PlainSchema {
   );
 }
 
-function valueAt(args: JsonObject, path: string[]): unknown {
-  return path.reduce<unknown>((parent, step) => (parent as JsonObject | undefined)?.[step], args);
-}
-
 /** What a field takes, in words. */
-export function describe(schema: PlainSchema): string {
+function describe(schema: PlainSchema): string {
   if (schema.anyOf) return schema.anyOf.map(describe).join(" or ");
   if (schema.enum) return `one of ${clip(schema.enum.map((value) => JSON.stringify(value)).join(", "), 300)}`;
   switch (schema.type) {

@@ -1,7 +1,7 @@
 import { Failure } from "../base/failure.ts";
-import { isObject, type JsonObject, jsonBytes, stringifyJson, withFields } from "../base/json.ts";
+import { isObject, type JsonObject, jsonBytes, stringifyJson, valueAt, withFields } from "../base/json.ts";
 import { clip } from "../base/text.ts";
-import { findMainList, keepSmallest, listAt, replaceAt, sliceToFit } from "./cut.ts";
+import { findMainList, keepSmallest, replaceAt, sliceToFit } from "./cut.ts";
 import { type Answer, type ToolResult, toResult } from "./result.ts";
 import { Snapshots } from "./snapshots.ts";
 
@@ -46,7 +46,7 @@ export class Pager {
     const failed = answer.failed === true;
     const body = arrange && !failed ? arrange(answer.body) : answer.body;
     const listPath = findMainList(body, bytes, budget) ?? [];
-    const rows = listPath.length > 0 ? listAt(body, listPath) : [];
+    const rows = listPath.length > 0 ? (valueAt(body, listPath) as unknown[]) : [];
     const snapshot = { tool, budget, failed, envelope: replaceAt(body, listPath, []), listPath, rows };
     return this.render(snapshot, rowPage(snapshot, this.snapshots.add(snapshot, bytes), 0));
   }

@@ -1,4 +1,4 @@
-import { asObject, asText, asTexts, isObject, type JsonObject } from "../base/json.ts";
+import { asObject, asText, asTexts, isObject, type JsonObject, valueAt } from "../base/json.ts";
 import { describeRule, type Rule } from "./rules.ts";
 
 /** The part of JSON Schema that zod converts exactly and that every model provider takes. */
@@ -138,9 +138,9 @@ export class SchemaSplit {
     if (!/^#(\/|$)/.test(reference) || references.includes(reference) || ++this.inlined > MAX_INLINED_REFERENCES)
       return {};
     const steps = reference.split("/").slice(1);
-    const target = steps.reduce<unknown>(
-      (node, step) => (node as JsonObject | undefined)?.[step.replaceAll("~1", "/").replaceAll("~0", "~")],
+    const target = valueAt(
       this.source,
+      steps.map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~")),
     );
     return this.simplify(target, field, [...references, reference]);
   }

@@ -1,3 +1,4 @@
+import { listedWords } from "../base/text.ts";
 import { parseDuration, SECOND } from "../base/time.ts";
 import { MIN_BUDGET } from "../catalog/pager.ts";
 import type { ConfirmMode } from "../tools/consent.ts";
@@ -72,7 +73,7 @@ export const OPTIONS: OptionSpec[] = [
   {
     flags: "--toolsets <categories>",
     help: "only these manifest categories, separated by commas",
-    parse: categories,
+    parse: listedWords,
     list: true,
   },
   { flags: "--confirm <mode>", help: `ask, require or off (default: ${DEFAULTS.confirm})`, parse: confirmMode },
@@ -137,13 +138,6 @@ function seconds(value: string, flag: string): number {
   if (!(amount > 0 && amount <= MAX_SECONDS))
     throw usageError(`${flag} takes seconds, above 0 and up to ${MAX_SECONDS}, such as 30 or 2m.`);
   return amount;
-}
-
-function categories(value: string): string[] {
-  return value
-    .toLowerCase()
-    .split(/[\s,]+/)
-    .filter(Boolean);
 }
 
 function confirmMode(value: string, flag: string): string {

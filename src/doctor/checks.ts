@@ -79,7 +79,7 @@ function reachChecks({ baseUrl, tls, proxy }: Connection, loaded: Manifest | Fai
 async function checkToken(client: PulseClient, { capabilities }: Manifest, noToken: string): Promise<Check> {
   const name = "token";
   if (!client.connection.token) return { name, status: "fail", detail: noToken };
-  const { scopes, rejected } = await fetchTokenStatus(client, {}).catch(() => ({ scopes: undefined, rejected: false }));
+  const { scopes, rejected } = (await fetchTokenStatus(client)) ?? {};
   if (rejected) return { name, status: "fail", detail: REJECTED_TOKEN };
   if (!scopes) return { name, status: "skip", detail: "Pulse does not tell its scopes; the next step tries it" };
   const usable = capabilities.filter(({ scope }) => allowsScope(scopes, scope)).length;

@@ -1,10 +1,11 @@
 import { type Failure, toFailure } from "../base/failure.ts";
 import { asNumber, type JsonObject } from "../base/json.ts";
 import type { Log } from "../base/log.ts";
-import { backoff, MINUTE, parseTime, SECOND, sleep } from "../base/time.ts";
+import { backoff, parseTime, SECOND, sleep } from "../base/time.ts";
 import type { PulseClient } from "../pulse/client.ts";
 import type { LiveManifest } from "../pulse/live-manifest.ts";
 import type { ResourceDirectory } from "../pulse/resource-directory.ts";
+import { requestedWait } from "../pulse/response.ts";
 import { Coverage } from "./coverage.ts";
 import { Delivered } from "./delivered.ts";
 import { type Outlet, ownEvent, type PulseEvent, STREAM_GAP, subjectOf } from "./event.ts";
@@ -14,7 +15,6 @@ import { readStream, STREAM_PATH } from "./stream.ts";
 
 const HEALTHY_AFTER = 10 * SECOND;
 const REFUSED_WAIT = 30 * SECOND;
-const MAX_RETRY_AFTER = 5 * MINUTE;
 /** Connecting for longer than this leaves a hole that is worth a gap. */
 const PROMPT_START = SECOND;
 /** Each gap costs requests, and a slow client can overflow Pulse's buffer many times a second. */
@@ -92,7 +92,7 @@ export class EventFeed {
       this.state = "down";
       if (healthy) failures = 0;
       const refused = failure.info.status === 401 || failure.info.status === 403;
-      const asked = refused ? REFUSED_WAIT : Math.min(failure.info.retryAfter ?? 0, MAX_RETRY_AFTER);
+      const asked = refused ? REFUSED_WAIT : requestedWait(failure);
       await sleep(Math.max(backoff(failures, SECOND), asked), signal);
     }
   }

@@ -7,6 +7,7 @@ import { allowsScope } from "../manifest/scopes.ts";
 import { PENDING_ACTIONS_PATH, READ_ACTIONS_SCOPE } from "../pulse/actions.ts";
 import type { PulseClient } from "../pulse/client.ts";
 import type { LiveManifest } from "../pulse/live-manifest.ts";
+import { requestedWait } from "../pulse/response.ts";
 import { ACTION_PENDING, ownEvent, type PulseEvent } from "./event.ts";
 
 const POLL_INTERVAL = 5 * SECOND;
@@ -46,10 +47,10 @@ export class PendingActions {
       }
       return POLL_INTERVAL;
     } catch (error) {
-      const { code, message, info } = toFailure(error);
-      if (code !== "cancelled") this.problem = message;
-      if ([401, 403, 404].includes(info.status ?? 0)) return REFUSED_INTERVAL;
-      return Math.min(Math.max(RETRY_INTERVAL, info.retryAfter ?? 0), REFUSED_INTERVAL);
+      const failure = toFailure(error);
+      if (failure.code !== "cancelled") this.problem = failure.message;
+      if ([401, 403, 404].includes(failure.info.status ?? 0)) return REFUSED_INTERVAL;
+      return Math.max(RETRY_INTERVAL, requestedWait(failure));
     }
   }
 }

@@ -1,4 +1,5 @@
 import { asText } from "../base/json.ts";
+import { listedWords } from "../base/text.ts";
 import { objectSchema } from "../tools/tool.ts";
 import { countBy, type Insight, rankIn, type Sources } from "./insight.ts";
 import { TRUNCATED } from "./monitoring-api.ts";
@@ -24,12 +25,8 @@ export function findResources({ inventory }: Sources): Insight {
     async answer(args) {
       const fleet = await inventory.list();
       const query = asText(args.query)?.trim().toLowerCase() ?? "";
-      const [types = [], statuses = []] = [args.type, args.status].map((list) =>
-        asText(list)
-          ?.toLowerCase()
-          .split(/[\s,]+/)
-          .filter(Boolean),
-      );
+      const types = listedWords(asText(args.type) ?? "");
+      const statuses = listedWords(asText(args.status) ?? "");
       const found = fleet.all
         .filter(({ id, name }) => id === query || name.toLowerCase().includes(query))
         .filter(
@@ -37,10 +34,6 @@ export function findResources({ inventory }: Sources): Insight {
             (types.length === 0 || types.includes(type)) && (statuses.length === 0 || statuses.includes(status)),
         )
         .sort(comparer(asText(args.sortBy)));
-      const known = {
-        types: countBy(fleet.all, ({ type }) => type),
-        statuses: countBy(fleet.all, ({ status }) => status),
-      };
       return {
         asOf: fleet.asOf,
         total: found.length,
@@ -52,7 +45,10 @@ export function findResources({ inventory }: Sources): Insight {
         // A mistyped type must not read as "there are none".
         ...(found.length === 0 && {
           notice: "Nothing matches. fleet has the types and statuses that exist.",
-          fleet: known,
+          fleet: {
+            types: countBy(fleet.all, ({ type }) => type),
+            statuses: countBy(fleet.all, ({ status }) => status),
+          },
         }),
         ...(fleet.truncated && { notice: TRUNCATED }),
       };

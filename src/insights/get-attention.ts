@@ -2,11 +2,11 @@ import { asObject, asText, type JsonObject } from "../base/json.ts";
 import { isoSeconds, parseTime } from "../base/time.ts";
 import { isCanonicalId } from "../pulse/resource-directory.ts";
 import { objectSchema } from "../tools/tool.ts";
+import { SEVERITIES } from "../tools/triage.ts";
 import { countBy, type Insight, RESOURCE_ARGUMENT, rankIn, type Sources } from "./insight.ts";
 import { mapConcurrently, TRUNCATED } from "./monitoring-api.ts";
 import { identityOf, LOCAL_ONLY_NOTE, type Resource } from "./resource.ts";
 
-const SEVERITIES = ["critical", "warning", "watch", "info"];
 const STATES = ["open", "acknowledged"];
 /** Source ids that the inventory does not explain cost two requests each. */
 const MAX_LOOKUPS = 10;

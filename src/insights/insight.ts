@@ -14,7 +14,6 @@ export interface Insight {
   /** The capability without which Pulse would not offer this data to the adapter. */
   buildsOn: string;
   inputSchema: JsonObject;
-  adapt?(args: JsonObject): JsonObject;
   answer(args: JsonObject, signal: AbortSignal): Promise<JsonObject>;
 }
 

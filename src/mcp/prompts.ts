@@ -54,7 +54,7 @@ export function listPrompts({ live }: Session): JsonObject {
 
 export async function getPrompt(session: Session, params: JsonObject): Promise<JsonObject> {
   const { live, client, toolbox, policy } = session;
-  if (!live.manifest && live.failure) throw live.failure;
+  live.throwIfUnloaded();
   const prompt = live.manifest?.prompts.find(({ name }) => name === params.name);
   if (!prompt) throw invalidArguments(`Unknown prompt: ${clip(String(params.name), 64)}.`);
   const ifListed = (tool: string, step: string): string => (toolbox.listed.has(tool) ? step : "");

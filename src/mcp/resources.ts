@@ -76,8 +76,7 @@ export class Resources {
 
   /** The id in a resource's URI. Throws if there is none, or if resources are not on offer. */
   idOf(uri: unknown): string {
-    const { live } = this.session;
-    if (!live.manifest && live.failure) throw live.failure;
+    this.session.live.throwIfUnloaded();
     if (!this.offered) throw invalidArguments("Pulse offers this adapter, or this token, no resources.");
     const fault = invalidArguments(`A resource's URI is ${PREFIX} followed by its escaped id.`);
     if (typeof uri !== "string" || !uri.startsWith(PREFIX)) throw fault;
@@ -93,7 +92,7 @@ export class Resources {
 
   private async readFleet(): Promise<FleetEntry[]> {
     const { client, live } = this.session;
-    if (!live.manifest && live.failure) throw live.failure;
+    live.throwIfUnloaded();
     const capability = this.offered ? this.capability("get_fleet_context") : undefined;
     const rows = capability ? asObjects((await client.get(capability.path)).resources) : [];
     return rows.flatMap((row) => {

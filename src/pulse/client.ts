@@ -40,7 +40,7 @@ const MAX_REDIRECTS = 3;
 /** Talks to Pulse. A read may be retried and redirected; a write leaves at most once. */
 export class PulseClient {
   /** Hears of every call that found Pulse down. */
-  onOutage: (failure: Failure) => void = () => {};
+  onOutage: () => void = () => {};
   lastFailure: { at: number; failure: Failure } | undefined;
   private readonly routes = new RecentMap<Route>(8);
   private readonly headers: Record<string, string>;
@@ -182,7 +182,7 @@ export class PulseClient {
     // A record that is missing or in the wrong state says nothing about the connection.
     const aboutRecord = [400, 404, 409].includes(failure.info.status ?? 0);
     if (failure.code !== "cancelled" && !aboutRecord) this.lastFailure = { at: Date.now(), failure };
-    if (isPassing(failure)) this.onOutage(failure);
+    if (isPassing(failure)) this.onOutage();
     return failure;
   }
 }

@@ -1,10 +1,11 @@
 import { deferred } from "../base/deferred.ts";
 import { type Failure, toFailure } from "../base/failure.ts";
 import type { Log } from "../base/log.ts";
-import { backoff, MINUTE, SECOND, within } from "../base/time.ts";
+import { backoff, SECOND, within } from "../base/time.ts";
 import type { Manifest } from "../manifest/manifest.ts";
 import type { PulseClient } from "./client.ts";
 import { fetchManifest } from "./fetch-manifest.ts";
+import { requestedWait } from "./response.ts";
 import { fetchTokenStatus, REJECTED_TOKEN, type TokenStatus } from "./token-status.ts";
 
 /** Just under the 5 s that a client is promised. */
@@ -46,6 +47,11 @@ export class LiveManifest {
     return this.firstWait;
   }
 
+  /** Throws why there is no manifest, so that an outage does not read as nothing being on offer. */
+  throwIfUnloaded(): void {
+    if (!this.manifest && this.failure) throw this.failure;
+  }
+
   /** Loads now, and from then on whenever the manifest is due. Never rejects. */
   load(): Promise<void> {
     this.loading ??= this.attempt().finally(() => {
@@ -65,7 +71,7 @@ export class LiveManifest {
     this.attempts++;
     this.triedAt = Date.now();
     const loading = fetchManifest(this.client);
-    const token = fetchTokenStatus(this.client, {}).catch(() => undefined);
+    const token = fetchTokenStatus(this.client);
     try {
       const { manifest, maxAge } = await loading;
       const prompt = await within(token, SCOPES_WAIT);
@@ -79,7 +85,7 @@ export class LiveManifest {
       const failure = toFailure(error);
       if (failure.message !== this.failure?.message) this.log(`${failure.message} (retrying)`);
       this.failure = failure;
-      this.schedule(Math.max(backoff(this.retries, SECOND / 4), Math.min(failure.info.retryAfter ?? 0, 5 * MINUTE)));
+      this.schedule(Math.max(backoff(this.retries, SECOND / 4), requestedWait(failure)));
     }
   }
 

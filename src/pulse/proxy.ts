@@ -1,4 +1,5 @@
 import { BlockList, isIP } from "node:net";
+import { listedWords } from "../base/text.ts";
 import type { ProxySettings } from "./connection.ts";
 
 export function isLoopback(url: URL): boolean {
@@ -9,8 +10,7 @@ export function isLoopback(url: URL): boolean {
 export function proxyFor(url: URL, settings: ProxySettings): string | undefined {
   const proxy = url.protocol === "https:" ? settings.https : settings.http;
   if (!proxy || isLoopback(url)) return undefined;
-  const entries = settings.bypass.toLowerCase().split(/[\s,]+/);
-  return entries.some((entry) => entry !== "" && bypasses(entry, url)) ? undefined : proxy;
+  return listedWords(settings.bypass).some((entry) => bypasses(entry, url)) ? undefined : proxy;
 }
 
 function bypasses(entry: string, url: URL): boolean {

@@ -16,6 +16,7 @@ export interface Reply extends ResponseHead {
 
 /** Real tokens have 64 characters. A short one could be part of an honest value. */
 const MIN_TOKEN_LENGTH = 16;
+const MAX_REQUESTED_WAIT = 5 * MINUTE;
 const LOGIN_PROXY_ADVICE =
   "A login proxy stands before Pulse. Give its credentials with --header-env, or as user:password@ in PULSE_BASE_URL.";
 const utf8 = new TextDecoder();
@@ -124,4 +125,9 @@ function retryAfterOf(head: ResponseHead): number {
 /** Whether Pulse has no such route at all, as opposed to no such record. */
 export function isMissingRoute(failure: Failure): boolean {
   return (failure.info.status === 404 && !failure.info.pulseBody) || failure.info.details?.html === true;
+}
+
+/** How long a retry loop holds off because Pulse asked it to. */
+export function requestedWait(failure: Failure): number {
+  return Math.min(failure.info.retryAfter ?? 0, MAX_REQUESTED_WAIT);
 }

@@ -1,5 +1,5 @@
 import { asObject, asTexts } from "../base/json.ts";
-import type { CallOptions, PulseClient } from "./client.ts";
+import type { PulseClient } from "./client.ts";
 
 export interface TokenStatus {
   /** `undefined` where Pulse does not say. */
@@ -7,9 +7,14 @@ export interface TokenStatus {
   rejected: boolean;
 }
 
-/** Pulse answers a wrong token with 200 and its public details, so the status code says nothing. */
-export async function fetchTokenStatus(client: PulseClient, options: CallOptions): Promise<TokenStatus> {
-  const status = asObject((await client.send({ method: "GET", path: "/api/security/status" }, false, options)).value);
+/**
+ * Gives `undefined` if Pulse cannot be asked. It answers a wrong token with 200 and its public details,
+ * so the status code says nothing.
+ */
+export async function fetchTokenStatus(client: PulseClient): Promise<TokenStatus | undefined> {
+  const reply = await client.send({ method: "GET", path: "/api/security/status" }, false, {}).catch(() => undefined);
+  if (!reply) return undefined;
+  const status = asObject(reply.value);
   const scopes = asTexts(status.tokenScopes);
   return {
     scopes: scopes.length > 0 ? scopes : undefined,

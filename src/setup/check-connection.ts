@@ -16,7 +16,7 @@ export async function checkAddress(connection: Connection): Promise<Manifest> {
 
 export async function checkToken(connection: Connection, token: string): Promise<TokenStatus> {
   const client = new PulseClient({ ...connection, token, secrets: [...connection.secrets, token] });
-  const status = await fetchTokenStatus(client, {}).catch(() => undefined);
+  const status = await fetchTokenStatus(client);
   if (status?.scopes || status?.rejected) return status;
   // Where Pulse tells no scopes, only a real read proves the token.
   const failure = await client.get("/api/agent/fleet-context").then(() => undefined, toFailure);

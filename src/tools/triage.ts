@@ -5,7 +5,8 @@ import type { PulseClient } from "../pulse/client.ts";
 import { callCapability, capabilityTool } from "./capability-tool.ts";
 import type { ToolFamily } from "./tool.ts";
 
-const SEVERITIES = ["critical", "warning", "watch", "info"];
+/** Worst first. */
+export const SEVERITIES = ["critical", "warning", "watch", "info"];
 const LISTS = [
   { name: "get_fleet_context", key: "resources", arrange: arrangeFleet },
   { name: "list_findings", key: "items", arrange: arrangeFindings },
