@@ -1,7 +1,7 @@
 import type { Log } from "../base/log.ts";
 import { SECOND } from "../base/time.ts";
-import type { Connection, ProxySettings } from "../pulse/connection.ts";
-import { isLoopback } from "../pulse/proxy.ts";
+import type { Connection, ProxySettings } from "../pulse/http/connection.ts";
+import { isLoopback } from "../pulse/http/proxy.ts";
 import { CliError, usageError } from "./cli-error.ts";
 import { type Environment, readEnvironment } from "./environment.ts";
 import { readSecretSetting } from "./files.ts";

@@ -24,7 +24,7 @@ export async function openSession(
     org: options.org,
     streamIdleTimeout: (options.streamIdleTimeout ?? DEFAULTS.streamIdleTimeout) * SECOND,
     audit: options.auditLog ? openAuditLog(options.auditLog, connection.secrets) : undefined,
-    insights: options.insights ? (await import("../insights/index.ts")).insightTools : undefined,
+    insights: options.insights ? (await import("../tools/insights/index.ts")).insightTools : undefined,
     log,
   });
 }

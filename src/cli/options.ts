@@ -1,6 +1,6 @@
 import { listedWords } from "../base/text.ts";
 import { parseDuration, SECOND } from "../base/time.ts";
-import { MIN_BUDGET } from "../catalog/pager.ts";
+import { MIN_BUDGET } from "../runtime/pager.ts";
 import type { ConfirmMode } from "../tools/consent.ts";
 import { usageError } from "./cli-error.ts";
 import { pasted } from "./pasted.ts";

@@ -2,7 +2,7 @@ import { readdirSync, statSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { messageOf } from "../base/failure.ts";
 import type { Log } from "../base/log.ts";
-import type { TlsSettings } from "../pulse/connection.ts";
+import type { TlsSettings } from "../pulse/http/connection.ts";
 import { CliError, usageError } from "./cli-error.ts";
 import type { Environment } from "./environment.ts";
 import { readSecretSetting, readSetting } from "./files.ts";

@@ -1,8 +1,8 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { gzipSync } from "node:zlib";
 import { asObject, parseJson } from "../base/json.ts";
-import { MANIFEST_PATH } from "../manifest/manifest.ts";
-import { allowsScope } from "../manifest/scopes.ts";
+import { MANIFEST_PATH } from "../pulse/manifest/manifest.ts";
+import { allowsScope } from "../pulse/manifest/scopes.ts";
 import { actionRoutes } from "./action-routes.ts";
 import { contextRoutes } from "./context-routes.ts";
 import { findingRoutes } from "./finding-routes.ts";

@@ -1,4 +1,4 @@
-import type { LiveManifest } from "../pulse/live-manifest.ts";
+import type { LiveManifest } from "../pulse/manifest/live-manifest.ts";
 
 /** Sends `list_changed` for one list, when it differs from what the client may have seen. */
 export class Announcer<List> {

@@ -1,8 +1,8 @@
 import { invalidArguments } from "../base/failure.ts";
 import type { JsonObject } from "../base/json.ts";
-import { channelLine } from "../events/channel-line.ts";
-import { KNOWN_KINDS } from "../events/event.ts";
-import { type EventFilter, eventFilter } from "../events/filter.ts";
+import { channelLine } from "../pulse/events/channel-line.ts";
+import { KNOWN_KINDS } from "../pulse/events/event.ts";
+import { type EventFilter, eventFilter } from "../pulse/events/filter.ts";
 import type { Session } from "../tools/session.ts";
 
 const MAX_SUBSCRIPTIONS = 1000;

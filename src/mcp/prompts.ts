@@ -2,7 +2,7 @@ import { invalidArguments } from "../base/failure.ts";
 import { asObject, type JsonObject } from "../base/json.ts";
 import { clip } from "../base/text.ts";
 import { SECOND } from "../base/time.ts";
-import type { WorkflowPrompt } from "../manifest/manifest.ts";
+import type { WorkflowPrompt } from "../pulse/manifest/manifest.ts";
 import type { Session } from "../tools/session.ts";
 
 const ACTIVITY_PATH = "/api/agent/workflow-prompt-activity";

@@ -2,10 +2,10 @@ import { Failure, invalidArguments } from "../base/failure.ts";
 import { asNumber, asObject, asObjects, asText, type JsonObject } from "../base/json.ts";
 import { cached, RecentMap } from "../base/recent-map.ts";
 import { SECOND } from "../base/time.ts";
-import { Snapshots } from "../catalog/snapshots.ts";
-import { type Capability, findCapability } from "../manifest/manifest.ts";
-import { allowsScope } from "../manifest/scopes.ts";
-import { fillPath } from "../pulse/route.ts";
+import { fillPath } from "../pulse/http/route.ts";
+import { type Capability, findCapability } from "../pulse/manifest/manifest.ts";
+import { allowsScope } from "../pulse/manifest/scopes.ts";
+import { Snapshots } from "../runtime/snapshots.ts";
 import { callCapability } from "../tools/capability-tool.ts";
 import type { Session } from "../tools/session.ts";
 

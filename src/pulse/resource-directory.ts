@@ -2,10 +2,10 @@ import { Failure, toFailure } from "../base/failure.ts";
 import { asText } from "../base/json.ts";
 import { cached, RecentMap } from "../base/recent-map.ts";
 import { MINUTE, SECOND } from "../base/time.ts";
-import { findCapability } from "../manifest/manifest.ts";
-import type { CallOptions, PulseClient } from "./client.ts";
-import type { LiveManifest } from "./live-manifest.ts";
-import { fillPath } from "./route.ts";
+import type { CallOptions, PulseClient } from "./http/client.ts";
+import { fillPath } from "./http/route.ts";
+import type { LiveManifest } from "./manifest/live-manifest.ts";
+import { findCapability } from "./manifest/manifest.ts";
 
 export interface ResourceIdentity {
   id: string;

@@ -3,7 +3,7 @@ import { Failure, messageOf } from "../base/failure.ts";
 import { type JsonObject, stringifyJson } from "../base/json.ts";
 import type { Log } from "../base/log.ts";
 import { maskSecrets, redact } from "../base/secrets.ts";
-import type { Answer } from "../catalog/result.ts";
+import type { Answer } from "../runtime/result.ts";
 import type { Consent } from "./consent.ts";
 
 const OWNER_ONLY = 0o600;

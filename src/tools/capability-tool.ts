@@ -1,10 +1,10 @@
 import { asObject, type JsonObject, parseJson } from "../base/json.ts";
 import { redact, secretsIn } from "../base/secrets.ts";
-import { capabilitySchema } from "../catalog/capability-schema.ts";
-import { toRequest } from "../catalog/request.ts";
-import { type Answer, answerOf } from "../catalog/result.ts";
-import type { Capability } from "../manifest/manifest.ts";
-import type { CallOptions, PulseClient } from "../pulse/client.ts";
+import type { CallOptions, PulseClient } from "../pulse/http/client.ts";
+import type { Capability } from "../pulse/manifest/manifest.ts";
+import { toRequest } from "../pulse/manifest/request.ts";
+import { type Answer, answerOf } from "../runtime/result.ts";
+import { capabilitySchema } from "../schema/capability-schema.ts";
 import type { Tool } from "./tool.ts";
 
 /** The tool of a capability that needs no special care, which includes any that Pulse adds later. */

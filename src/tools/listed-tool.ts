@@ -1,8 +1,8 @@
 import type { JsonObject } from "../base/json.ts";
-import { advertiseInput, advertiseOutput } from "../catalog/advertise.ts";
-import { coerceArguments } from "../catalog/coerce.ts";
-import { SchemaSplit } from "../catalog/plain-schema.ts";
-import { buildValidator } from "../catalog/validator.ts";
+import { advertiseInput, advertiseOutput } from "../schema/advertise.ts";
+import { coerceArguments } from "../schema/coerce.ts";
+import { SchemaSplit } from "../schema/plain-schema.ts";
+import { buildValidator } from "../schema/validator.ts";
 import type { Tool } from "./tool.ts";
 
 /** A tool with its schema worked out: how it is listed, and how its arguments are read. */

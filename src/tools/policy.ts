@@ -1,7 +1,7 @@
 import { Failure } from "../base/failure.ts";
-import type { Manifest } from "../manifest/manifest.ts";
-import { allowsScope } from "../manifest/scopes.ts";
-import { scopeAdvice } from "../pulse/response.ts";
+import { scopeAdvice } from "../pulse/http/response.ts";
+import type { Manifest } from "../pulse/manifest/manifest.ts";
+import { allowsScope } from "../pulse/manifest/scopes.ts";
 import type { Tool } from "./tool.ts";
 
 export interface Policy {

@@ -2,9 +2,9 @@ import { cancelled, Failure, invalidArguments, toFailure } from "../base/failure
 import { isObject, type JsonObject, omit, parseJson } from "../base/json.ts";
 import { clip, nearest } from "../base/text.ts";
 import { SECOND, within } from "../base/time.ts";
-import { expiredCursor, isPageCursor, type Pager } from "../catalog/pager.ts";
-import { type Answer, answerOfFailure, type ToolResult } from "../catalog/result.ts";
-import type { LiveManifest } from "../pulse/live-manifest.ts";
+import type { LiveManifest } from "../pulse/manifest/live-manifest.ts";
+import { expiredCursor, isPageCursor, type Pager } from "../runtime/pager.ts";
+import { type Answer, answerOfFailure, type ToolResult } from "../runtime/result.ts";
 import type { AuditLog, WriteAttempt } from "./audit-log.ts";
 import type { Ask, ConsentDesk } from "./consent.ts";
 import type { ListedTool } from "./listed-tool.ts";

@@ -1,10 +1,10 @@
 import type { Log } from "../base/log.ts";
-import { Pager } from "../catalog/pager.ts";
-import { EventFeed } from "../events/feed.ts";
-import { PulseClient } from "../pulse/client.ts";
-import type { Connection } from "../pulse/connection.ts";
-import { LiveManifest } from "../pulse/live-manifest.ts";
+import { EventFeed } from "../pulse/events/feed.ts";
+import { PulseClient } from "../pulse/http/client.ts";
+import type { Connection } from "../pulse/http/connection.ts";
+import { LiveManifest } from "../pulse/manifest/live-manifest.ts";
 import { ResourceDirectory } from "../pulse/resource-directory.ts";
+import { Pager } from "../runtime/pager.ts";
 import { actionTools } from "./actions/index.ts";
 import type { AuditLog } from "./audit-log.ts";
 import { type ConfirmMode, ConsentDesk } from "./consent.ts";

@@ -2,10 +2,10 @@ import type { Failure } from "../base/failure.ts";
 import { asObject, asText, type JsonObject } from "../base/json.ts";
 import { isoSeconds, SECOND, within } from "../base/time.ts";
 import { VERSION } from "../base/version.ts";
-import type { EventFeed } from "../events/feed.ts";
-import type { PulseClient } from "../pulse/client.ts";
-import type { LiveManifest } from "../pulse/live-manifest.ts";
-import { REJECTED_TOKEN } from "../pulse/token-status.ts";
+import type { EventFeed } from "../pulse/events/feed.ts";
+import type { PulseClient } from "../pulse/http/client.ts";
+import type { LiveManifest } from "../pulse/manifest/live-manifest.ts";
+import { REJECTED_TOKEN } from "../pulse/manifest/token-status.ts";
 import { objectSchema, type Tool } from "./tool.ts";
 import type { Toolbox } from "./toolbox.ts";
 

@@ -1,6 +1,6 @@
 import type { JsonObject } from "../base/json.ts";
-import type { Answer } from "../catalog/result.ts";
-import type { ActionMode, Manifest } from "../manifest/manifest.ts";
+import type { ActionMode, Manifest } from "../pulse/manifest/manifest.ts";
+import type { Answer } from "../runtime/result.ts";
 
 /** Every tool, from the manifest or the adapter's own, is one of these. `ToolRunner` does the rest. */
 export interface Tool {

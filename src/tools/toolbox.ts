@@ -1,8 +1,8 @@
 import { messageOf } from "../base/failure.ts";
 import type { Log } from "../base/log.ts";
-import type { Manifest } from "../manifest/manifest.ts";
-import type { PulseClient } from "../pulse/client.ts";
-import type { LiveManifest } from "../pulse/live-manifest.ts";
+import type { PulseClient } from "../pulse/http/client.ts";
+import type { LiveManifest } from "../pulse/manifest/live-manifest.ts";
+import type { Manifest } from "../pulse/manifest/manifest.ts";
 import { capabilityTool } from "./capability-tool.ts";
 import { ListedTool } from "./listed-tool.ts";
 import { type Exclusion, exclusionOf, type Policy, unknownToolsets } from "./policy.ts";

@@ -1,7 +1,7 @@
 import { asNumber, asObject, type JsonObject, withFields } from "../base/json.ts";
-import { type Answer, extend } from "../catalog/result.ts";
-import { findCapability } from "../manifest/manifest.ts";
-import type { PulseClient } from "../pulse/client.ts";
+import type { PulseClient } from "../pulse/http/client.ts";
+import { findCapability } from "../pulse/manifest/manifest.ts";
+import { type Answer, extend } from "../runtime/result.ts";
 import { callCapability, capabilityTool } from "./capability-tool.ts";
 import type { ToolFamily } from "./tool.ts";
 

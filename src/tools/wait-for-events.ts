@@ -1,11 +1,11 @@
 import { invalidArguments } from "../base/failure.ts";
 import { asNumber, asText, asTexts, type JsonObject, jsonBytes } from "../base/json.ts";
 import { SECOND } from "../base/time.ts";
-import { ACTION_COMPLETED, KNOWN_KINDS, type PulseEvent, payloadOf } from "../events/event.ts";
-import type { EventFeed } from "../events/feed.ts";
-import { eventFilter } from "../events/filter.ts";
-import { Journal } from "../events/journal.ts";
 import { outcomeOf } from "../pulse/actions.ts";
+import { ACTION_COMPLETED, KNOWN_KINDS, type PulseEvent, payloadOf } from "../pulse/events/event.ts";
+import type { EventFeed } from "../pulse/events/feed.ts";
+import { eventFilter } from "../pulse/events/filter.ts";
+import { Journal } from "../pulse/events/journal.ts";
 import type { ResourceDirectory } from "../pulse/resource-directory.ts";
 import { type Call, objectSchema, type ToolFamily } from "./tool.ts";
 

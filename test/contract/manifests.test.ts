@@ -1,9 +1,9 @@
 import { describe, expect, test } from "vitest";
 import * as z from "zod";
-import { capabilitySchema } from "../../src/catalog/capability-schema.ts";
-import { SchemaSplit } from "../../src/catalog/plain-schema.ts";
-import { toZod } from "../../src/catalog/validator.ts";
-import { parseManifest } from "../../src/manifest/parse-manifest.ts";
+import { parseManifest } from "../../src/pulse/manifest/parse-manifest.ts";
+import { capabilitySchema } from "../../src/schema/capability-schema.ts";
+import { SchemaSplit } from "../../src/schema/plain-schema.ts";
+import { toZod } from "../../src/schema/validator.ts";
 import { approvedRestart, start } from "../support/adapter.ts";
 import { hasRecordings, sharedJson, sharedText } from "../support/recordings.ts";
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { dailyGrowth, percentile } from "../../src/insights/statistics.ts";
+import { dailyGrowth, percentile } from "../../src/tools/insights/statistics.ts";
 
 const HOUR = 3_600_000;
 const series = (hours, step, valueAt) =>

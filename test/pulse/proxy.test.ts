@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { proxyFor } from "../../src/pulse/proxy.ts";
+import { proxyFor } from "../../src/pulse/http/proxy.ts";
 
 test.each([
   ["https://pulse.test", "", "secure"],

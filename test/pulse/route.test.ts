@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { fillPath } from "../../src/pulse/route.ts";
+import { fillPath } from "../../src/pulse/http/route.ts";
 
 test("an id is refused, or is one segment of unreserved characters that decodes to itself", () => {
   const ids = fc.oneof(

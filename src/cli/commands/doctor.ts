@@ -2,10 +2,10 @@ import { messageOf } from "../../base/failure.ts";
 import { stringifyJson } from "../../base/json.ts";
 import { oneLine } from "../../base/text.ts";
 import { VERSION } from "../../base/version.ts";
-import { anonymise } from "../../doctor/anonymise.ts";
-import { type Check, runChecks, STEPS, skippedAfter } from "../../doctor/checks.ts";
 import { FAILED } from "../cli-error.ts";
 import { missingToken, readConnection } from "../connection.ts";
+import { anonymise } from "../doctor/anonymise.ts";
+import { type Check, runChecks, STEPS, skippedAfter } from "../doctor/checks.ts";
 import type { Invocation } from "../program.ts";
 import { print } from "../terminal.ts";
 

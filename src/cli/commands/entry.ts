@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { delimiter } from "node:path";
-import type { Connection } from "../../pulse/connection.ts";
-import { proxyFor } from "../../pulse/proxy.ts";
+import type { Connection } from "../../pulse/http/connection.ts";
+import { proxyFor } from "../../pulse/http/proxy.ts";
 import type { Environment } from "../environment.ts";
 import { absolutePath } from "../files.ts";
 import { OPTIONS, type Options } from "../options.ts";

@@ -1,8 +1,8 @@
 import { stringifyJson } from "../../base/json.ts";
 import { oneLine } from "../../base/text.ts";
-import type { Capability } from "../../manifest/manifest.ts";
-import { PulseClient } from "../../pulse/client.ts";
-import { fetchManifest } from "../../pulse/fetch-manifest.ts";
+import { PulseClient } from "../../pulse/http/client.ts";
+import { fetchManifest } from "../../pulse/manifest/fetch-manifest.ts";
+import type { Capability } from "../../pulse/manifest/manifest.ts";
 import { readConnection } from "../connection.ts";
 import type { Invocation } from "../program.ts";
 import { print, stderrLog } from "../terminal.ts";

@@ -2,8 +2,8 @@ import { Failure } from "../../base/failure.ts";
 import { asObject, asText, isObject, type JsonObject } from "../../base/json.ts";
 import { RecentMap } from "../../base/recent-map.ts";
 import { ACTION_PATH } from "../../pulse/actions.ts";
-import type { CallOptions, PulseClient } from "../../pulse/client.ts";
-import { fillPath } from "../../pulse/route.ts";
+import type { CallOptions, PulseClient } from "../../pulse/http/client.ts";
+import { fillPath } from "../../pulse/http/route.ts";
 
 /** What Pulse has said about recent actions. A token may plan and execute without being able to look up. */
 export class ActionBook {

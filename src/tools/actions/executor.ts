@@ -2,11 +2,11 @@ import { cancelled, Failure, toFailure } from "../../base/failure.ts";
 import { asObject, type JsonObject } from "../../base/json.ts";
 import { RecentMap } from "../../base/recent-map.ts";
 import { MINUTE, SECOND, sleep, within } from "../../base/time.ts";
-import { toRequest } from "../../catalog/request.ts";
-import { type Answer, answerOf, extend } from "../../catalog/result.ts";
-import type { Capability } from "../../manifest/manifest.ts";
 import { outcomeOf } from "../../pulse/actions.ts";
-import type { PulseClient } from "../../pulse/client.ts";
+import type { PulseClient } from "../../pulse/http/client.ts";
+import type { Capability } from "../../pulse/manifest/manifest.ts";
+import { toRequest } from "../../pulse/manifest/request.ts";
+import { type Answer, answerOf, extend } from "../../runtime/result.ts";
 import type { Call } from "../tool.ts";
 import type { ActionBook } from "./action-book.ts";
 

@@ -1,9 +1,9 @@
 import { asObject } from "../../base/json.ts";
-import { withProperties } from "../../catalog/capability-schema.ts";
-import type { Answer } from "../../catalog/result.ts";
-import { type Capability, findCapability } from "../../manifest/manifest.ts";
-import type { PulseClient } from "../../pulse/client.ts";
+import type { PulseClient } from "../../pulse/http/client.ts";
+import { type Capability, findCapability } from "../../pulse/manifest/manifest.ts";
 import type { ResourceDirectory } from "../../pulse/resource-directory.ts";
+import type { Answer } from "../../runtime/result.ts";
+import { withProperties } from "../../schema/capability-schema.ts";
 import { callCapability, capabilityTool } from "../capability-tool.ts";
 import type { Tool, ToolFamily } from "../tool.ts";
 import { ActionBook } from "./action-book.ts";

@@ -1,9 +1,9 @@
 import { Failure, toFailure } from "../../base/failure.ts";
 import { asObjects, type JsonObject, withFields } from "../../base/json.ts";
 import { ACTION_PATH, ACTIONS_PATH, outcomeOf, READ_ACTIONS_SCOPE } from "../../pulse/actions.ts";
-import type { PulseClient } from "../../pulse/client.ts";
-import { isMissingRoute } from "../../pulse/response.ts";
-import { fillPath, withQuery } from "../../pulse/route.ts";
+import type { PulseClient } from "../../pulse/http/client.ts";
+import { isMissingRoute } from "../../pulse/http/response.ts";
+import { fillPath, withQuery } from "../../pulse/http/route.ts";
 import { objectSchema, type Tool } from "../tool.ts";
 import { type ActionBook, auditOf } from "./action-book.ts";
 

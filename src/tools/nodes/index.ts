@@ -1,9 +1,9 @@
 import { Failure, toFailure } from "../../base/failure.ts";
 import { asObjects, type JsonObject } from "../../base/json.ts";
-import type { Answer } from "../../catalog/result.ts";
-import { type Capability, findCapability } from "../../manifest/manifest.ts";
-import type { PulseClient } from "../../pulse/client.ts";
-import { fillPath } from "../../pulse/route.ts";
+import type { PulseClient } from "../../pulse/http/client.ts";
+import { fillPath } from "../../pulse/http/route.ts";
+import { type Capability, findCapability } from "../../pulse/manifest/manifest.ts";
+import type { Answer } from "../../runtime/result.ts";
 import { callCapability, capabilityTool } from "../capability-tool.ts";
 import { question } from "../question.ts";
 import type { Tool, ToolFamily } from "../tool.ts";

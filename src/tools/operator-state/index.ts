@@ -1,11 +1,11 @@
 import { toFailure } from "../../base/failure.ts";
 import { asObject, type JsonObject, omit } from "../../base/json.ts";
-import { withProperties } from "../../catalog/capability-schema.ts";
-import { type Answer, answerOfFailure, extend } from "../../catalog/result.ts";
-import { type Capability, findCapability } from "../../manifest/manifest.ts";
-import type { PulseClient } from "../../pulse/client.ts";
+import type { PulseClient } from "../../pulse/http/client.ts";
+import { fillPath } from "../../pulse/http/route.ts";
+import { type Capability, findCapability } from "../../pulse/manifest/manifest.ts";
 import type { ResourceDirectory } from "../../pulse/resource-directory.ts";
-import { fillPath } from "../../pulse/route.ts";
+import { type Answer, answerOfFailure, extend } from "../../runtime/result.ts";
+import { withProperties } from "../../schema/capability-schema.ts";
 import { callCapability, capabilityTool } from "../capability-tool.ts";
 import { objectSchema, type Tool, type ToolFamily } from "../tool.ts";
 import { applyChange, readChange, SERVER_FIELDS } from "./merge.ts";

@@ -1,0 +1,144 @@
+import { type Failure, toFailure } from "../../base/failure.ts";
+import { asObjects, asText } from "../../base/json.ts";
+import { SECOND } from "../../base/time.ts";
+import { readStream, STREAM_PATH } from "../../pulse/events/stream.ts";
+import { PulseClient } from "../../pulse/http/client.ts";
+import type { Connection } from "../../pulse/http/connection.ts";
+import { proxyFor } from "../../pulse/http/proxy.ts";
+import { fillPath } from "../../pulse/http/route.ts";
+import { fetchManifest } from "../../pulse/manifest/fetch-manifest.ts";
+import { findCapability, type Manifest } from "../../pulse/manifest/manifest.ts";
+import { allowsScope } from "../../pulse/manifest/scopes.ts";
+import { fetchTokenStatus, REJECTED_TOKEN } from "../../pulse/manifest/token-status.ts";
+import { anonymise } from "./anonymise.ts";
+
+export const STEPS = ["address", "tls", "proxy", "manifest", "token", "fleet", "resource", "stream"] as const;
+/** How long the stream must stay open. Pulse's heartbeats are 15 s apart, so silence is no fault. */
+const STREAM_PROBE = SECOND;
+
+export interface Check {
+  name: (typeof STEPS)[number];
+  status: "pass" | "fail" | "skip";
+  detail: string;
+}
+
+/** Walks from the address to the stream, only reading. No detail holds a secret or a name from the fleet. */
+export async function runChecks(connection: Connection, noToken: string): Promise<Check[]> {
+  const client = new PulseClient(connection);
+  const loaded = await fetchManifest(client).then(({ manifest }) => manifest, toFailure);
+  const checks = reachChecks(connection, loaded);
+  if (!(loaded instanceof Error)) {
+    const token = await checkToken(client, loaded, noToken);
+    checks.push(token);
+    if (token.status !== "fail") checks.push(...(await checkFleet(client, loaded)), await checkStream(client, loaded));
+  }
+  return skippedAfter(checks.map((check) => ({ ...check, detail: anonymise(check.detail, connection) })));
+}
+
+export function skippedAfter(checks: Check[]): Check[] {
+  return STEPS.map(
+    (name) =>
+      checks.find((check) => check.name === name) ?? {
+        name,
+        status: "skip",
+        detail: "not checked, because of the failure",
+      },
+  );
+}
+
+/** One request for the manifest passes through all four layers, and its failure says which stopped it. */
+function reachChecks({ baseUrl, tls, proxy }: Connection, loaded: Manifest | Failure): Check[] {
+  const url = new URL(baseUrl);
+  const trust = tls.fingerprint ? "the certificate matches --tls-fingerprint" : "the certificate is trusted";
+  const passed: Check[] = [
+    { name: "address", status: "pass", detail: baseUrl },
+    { name: "tls", status: "pass", detail: url.protocol === "https:" ? trust : "not used: plain HTTP" },
+    {
+      name: "proxy",
+      status: "pass",
+      detail: proxyFor(url, proxy) ? "through the proxy in the environment" : "none: direct connection",
+    },
+  ];
+  if (!(loaded instanceof Error)) {
+    const count = loaded.affordances.tools ? loaded.capabilities.length : 0;
+    return [
+      ...passed,
+      {
+        name: "manifest",
+        status: count > 0 ? "pass" : "fail",
+        detail: [`${count} capabilities.`, ...loaded.warnings].join(" "),
+      },
+    ];
+  }
+  const stage =
+    loaded.code === "timeout" ? "address" : loaded.info.status === 407 ? "proxy" : loaded.info.details?.stage;
+  const name = STEPS.find((step) => step === stage) ?? "manifest";
+  return [...passed.slice(0, name === "proxy" ? 1 : STEPS.indexOf(name)), failed(name, loaded)];
+}
+
+async function checkToken(client: PulseClient, { capabilities }: Manifest, noToken: string): Promise<Check> {
+  const name = "token";
+  if (!client.connection.token) return { name, status: "fail", detail: noToken };
+  const { scopes, rejected } = (await fetchTokenStatus(client)) ?? {};
+  if (rejected) return { name, status: "fail", detail: REJECTED_TOKEN };
+  if (!scopes) return { name, status: "skip", detail: "Pulse does not tell its scopes; the next step tries it" };
+  const usable = capabilities.filter(({ scope }) => allowsScope(scopes, scope)).length;
+  return {
+    name,
+    status: "pass",
+    detail: `scopes ${scopes.join(", ")}; ${usable} of ${capabilities.length} capabilities usable`,
+  };
+}
+
+async function checkFleet(client: PulseClient, manifest: Manifest): Promise<Check[]> {
+  const [fleet, context] = ["get_fleet_context", "get_resource_context"].map((name) => findCapability(manifest, name));
+  if (!fleet || !context)
+    return (["fleet", "resource"] as const).map((name) => ({
+      name,
+      status: "skip",
+      detail: "Pulse does not offer it",
+    }));
+  const rows = await client.get(fleet.path).then(({ resources }) => asObjects(resources), toFailure);
+  if (rows instanceof Error) return [failed("fleet", rows)];
+  const resourceId = asText(rows[0]?.canonicalId);
+  const read = async (): Promise<Check> => {
+    if (!resourceId) return { name: "resource", status: "skip", detail: "the fleet is empty" };
+    await client.get(fillPath(context.path, { resourceId }));
+    return { name: "resource", status: "pass", detail: "read the context of one" };
+  };
+  return [
+    { name: "fleet", status: "pass", detail: `${rows.length} resources` },
+    await read().catch((error) => failed("resource", toFailure(error))),
+  ];
+}
+
+async function checkStream(client: PulseClient, manifest: Manifest): Promise<Check> {
+  const probe = new AbortController();
+  const handlers = {
+    opened: async () => void setTimeout(() => probe.abort(), STREAM_PROBE),
+    event: async () => {},
+    skipped: () => {},
+  };
+  const idleTimeout = Math.min(client.connection.timeout, 10 * SECOND) + STREAM_PROBE;
+  const ended = await readStream(
+    client,
+    { path: manifest.stream?.path ?? STREAM_PATH, idleTimeout, signal: probe.signal },
+    handlers,
+  ).catch(toFailure);
+  return probe.signal.aborted
+    ? { name: "stream", status: "pass", detail: "connected and open" }
+    : failed("stream", ended);
+}
+
+/** What the server wrote is left out: it may name a resource. */
+function failed(name: Check["name"], { code, message, info }: Failure): Check {
+  if (info.status === undefined) return { name, status: "fail", detail: message };
+  // The path of a login page names the host or the resource that was asked for.
+  if (code === "redirected") return { name, status: "fail", detail: message.replace(/(?<=:\/\/[^/\s]+)\/\S+/g, "/…") };
+  const stableCode = /^[a-z_]+$/.test(code) ? ` (${code})` : "";
+  return {
+    name,
+    status: "fail",
+    detail: `Pulse answered HTTP ${info.status}${stableCode}. ${info.advice ?? "Check the logs of Pulse and of any proxy before it."}`,
+  };
+}

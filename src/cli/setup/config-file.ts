@@ -1,0 +1,39 @@
+import { existsSync, lstatSync, readFileSync, readlinkSync, realpathSync, statSync, writeFileSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { messageOf } from "../../base/failure.ts";
+import { OWNER_ONLY, writeAtomically } from "./write-atomically.ts";
+
+/** Works out an edit, and gives the function that saves it. Throws, having touched nothing, if it cannot be made. */
+export function prepareEdit(path: string, edit: (text: string) => string): () => { changed: boolean; backup?: string } {
+  try {
+    // A link into someone's dotfiles stays a link.
+    const target = followLinks(path);
+    const original = existsSync(target) ? readFileSync(target) : undefined;
+    const edited = edit(new TextDecoder("utf-8", { fatal: true }).decode(original));
+    return () => {
+      if (original?.equals(Buffer.from(edited))) return { changed: false };
+      const backup = original && saveBackup(target, original);
+      writeAtomically(target, edited, original && statSync(target));
+      return { changed: true, backup };
+    };
+  } catch (error) {
+    throw new Error(
+      `${path} was left alone: ${messageOf(error)}. Correct that, save it as UTF-8, and run setup again; --print shows the entry.`,
+    );
+  }
+}
+
+/** Unlike `realpath`, it also follows a link to a file that is yet to be written. */
+function followLinks(path: string): string {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (stats) return realpathSync(path);
+  return lstatSync(path, { throwIfNoEntry: false }) ? followLinks(resolve(dirname(path), readlinkSync(path))) : path;
+}
+
+/** No backup is ever overwritten. It is owner-only, since the entry that it keeps may hold a token. */
+function saveBackup(path: string, content: Buffer): string {
+  let backup = `${path}.bak`;
+  for (let number = 2; existsSync(backup); number++) backup = `${path}.${number}.bak`;
+  writeFileSync(backup, content, { mode: OWNER_ONLY, flag: "wx", flush: true });
+  return backup;
+}

@@ -1,0 +1,109 @@
+import { toFailure } from "../../base/failure.ts";
+import { asObject, asObjects, type JsonObject } from "../../base/json.ts";
+import { parseTime, SECOND } from "../../base/time.ts";
+import { ACTIONS_PATH, READ_ACTIONS_SCOPE } from "../actions.ts";
+import type { PulseClient } from "../http/client.ts";
+import { withQuery } from "../http/route.ts";
+import type { LiveManifest } from "../manifest/live-manifest.ts";
+import { findCapability } from "../manifest/manifest.ts";
+import { allowsScope } from "../manifest/scopes.ts";
+import { ACTION_COMPLETED, APPROVAL_PENDING, FINDING_CREATED, ownEvent, type PulseEvent, timeOf } from "./event.ts";
+
+/** The most that Pulse gives of either list. */
+const LIST_LIMIT = 500;
+/** A settled action is about 5 KB, and most gaps hold few. */
+const FIRST_ACTIONS_LIMIT = 25;
+const TIMEOUT = 5 * SECOND;
+
+export interface Recovery {
+  /** Oldest first. */
+  events: PulseEvent[];
+  /** Kinds that may have been lost. */
+  unrecovered: string[];
+  notes: string[];
+}
+
+interface Found {
+  events: PulseEvent[];
+  /** Whether Pulse's list ended before `since` was reached. */
+  truncated: boolean;
+}
+
+/** Rebuilds, from Pulse's lists, the events since `since` that the token may read. Never rejects. */
+export async function recover(client: PulseClient, live: LiveManifest, since: number): Promise<Recovery> {
+  await live.ready();
+  const findings = findCapability(live.manifest, "list_findings");
+  const sources = [
+    {
+      kind: FINDING_CREATED,
+      scope: findings?.scope,
+      load: findings && (() => newFindings(client, findings.path, since)),
+    },
+    { kind: ACTION_COMPLETED, scope: READ_ACTIONS_SCOPE, load: () => settledActions(client, since) },
+  ];
+  const recovery: Recovery = { events: [], unrecovered: [APPROVAL_PENDING], notes: [] };
+  const lose = (kind: string, reason: string): void => {
+    recovery.unrecovered.push(kind);
+    recovery.notes.push(`${kind}: ${reason}.`);
+  };
+  for (const { kind, scope, load } of sources) {
+    if (!load) lose(kind, "Pulse offers no list of them");
+    else if (!allowsScope(live.token.scopes, scope)) lose(kind, `the token lacks the scope ${scope}`);
+    else {
+      try {
+        const { events, truncated } = await load();
+        recovery.events.push(...events);
+        if (truncated) lose(kind, `Pulse lists only ${LIST_LIMIT}, and there may be more`);
+      } catch (error) {
+        lose(kind, `the list could not be read (${toFailure(error).code})`);
+      }
+    }
+  }
+  if (!recovery.unrecovered.includes(FINDING_CREATED)) {
+    recovery.notes.push("Pulse does not list findings of severity info or watch, so those are not recovered.");
+  }
+  recovery.events.sort((a, b) => timeOf(a) - timeOf(b));
+  return recovery;
+}
+
+async function newFindings(client: PulseClient, route: string, since: number): Promise<Found> {
+  const path = withQuery(route, { include_resolved: 1, limit: LIST_LIMIT });
+  const findings = asObjects((await client.read({ method: "GET", path }, { timeout: TIMEOUT })).value);
+  const events = findings.map((finding) => {
+    const { id, resource_id, resource_name, severity, title, category } = finding;
+    const payload = { findingId: id, resourceId: resource_id, resourceName: resource_name, severity, title, category };
+    return ownEvent(FINDING_CREATED, finding.last_regression_at ?? finding.detected_at, payload, true);
+  });
+  return { events: events.filter((event) => timeOf(event) >= since), truncated: findings.length >= LIST_LIMIT };
+}
+
+async function settledActions(client: PulseClient, since: number, limit = FIRST_ACTIONS_LIMIT): Promise<Found> {
+  const list = await client.get(withQuery(ACTIONS_PATH, { view: "settled", limit }), { timeout: TIMEOUT });
+  const recent = asObjects(list.actions).filter((action) => (parseTime(action.updatedAt) ?? 0) >= since);
+  const truncated = recent.length >= limit;
+  if (truncated && limit < LIST_LIMIT) return settledActions(client, since, LIST_LIMIT);
+  // Pulse sends no event for an action that was rejected or expired.
+  const ran = recent.filter(({ state }) => state === "completed" || state === "failed");
+  return {
+    events: ran.map((action) => ownEvent(ACTION_COMPLETED, action.updatedAt, completion(action), true)),
+    truncated,
+  };
+}
+
+function completion(action: JsonObject): JsonObject {
+  const { resourceId, capabilityName, requestedBy } = asObject(action.request);
+  const { success, errorMessage, actionResultV2, verification } = asObject(action.result);
+  return {
+    actionId: action.id,
+    resourceId,
+    capabilityName,
+    state: action.state,
+    success: success === true,
+    errorMessage,
+    actionResultV2,
+    verification,
+    verificationOutcome: action.verificationOutcome,
+    requestedBy,
+    completedAt: action.updatedAt,
+  };
+}

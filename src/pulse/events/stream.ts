@@ -1,0 +1,91 @@
+import { PassThrough } from "node:stream";
+import { Failure } from "../../base/failure.ts";
+import type { PulseClient } from "../http/client.ts";
+import { headerOf, type Receiver } from "../http/exchange.ts";
+import type { PulseEvent } from "./event.ts";
+import { FrameReader } from "./frames.ts";
+
+export const STREAM_PATH = "/api/agent/events";
+
+/** Milliseconds of work, beyond the time spent waiting for Pulse, at which the reader counts as behind. */
+const MAX_BACKLOG = 200;
+
+export interface StreamHandlers {
+  /** `serverTime` is the response's `Date`, or `NaN`. No event is handled before this is done. */
+  opened(serverTime: number): Promise<void>;
+  /** The stream is not read on until this is done, which is the backpressure. */
+  event(event: PulseEvent, behind: boolean): Promise<void>;
+  skipped(reason: string): void;
+}
+
+/** Reads one connection to Pulse's event stream. It always ends by throwing why it ended. */
+export async function readStream(
+  client: PulseClient,
+  { path, idleTimeout, signal }: { path: string; idleTimeout: number; signal: AbortSignal },
+  handlers: StreamHandlers,
+): Promise<never> {
+  const connection = new AbortController();
+  const close = (): void => connection.abort();
+  const text = new PassThrough({ encoding: "utf8" });
+  let ended: unknown = new Failure(
+    "stream_closed",
+    "The event stream was closed. If that keeps happening, check that no proxy cuts long responses.",
+  );
+  let opening: Promise<void> | undefined;
+  let busy = false;
+  // Time that a slow client costs is not Pulse's silence.
+  const idle = setTimeout(() => {
+    if (busy) return void idle.refresh();
+    ended = new Failure(
+      "timeout",
+      `The event stream was silent for ${idleTimeout / 1000} s. A proxy may be buffering it.`,
+    );
+    close();
+  }, idleTimeout);
+
+  let pause = (): void => {};
+  const receiver: Receiver = {
+    head(head, flow) {
+      pause = () => flow.pause();
+      text.on("drain", () => flow.resume());
+      opening = handlers.opened(Date.parse(headerOf(head, "date") ?? ""));
+      // It is awaited below; this only keeps an early rejection from counting as unhandled.
+      opening.catch(close);
+    },
+    data(chunk) {
+      if (!text.write(chunk)) pause();
+    },
+  };
+  signal.addEventListener("abort", close);
+  client
+    .stream(path, receiver, connection.signal)
+    .catch((error) => {
+      if (!connection.signal.aborted) ended = error;
+    })
+    .finally(() => text.end());
+
+  const frames = new FrameReader(handlers.skipped);
+  let backlog = 0;
+  let waitingSince = Date.now();
+  try {
+    for await (const chunk of text) {
+      const arrived = Date.now();
+      busy = true;
+      await opening;
+      const events = frames.read(chunk);
+      for (const event of events) await handlers.event(event, backlog > MAX_BACKLOG);
+      // A loss shows only in the id of the next event, so waiting counts once that has been seen.
+      if (events.length > 0) backlog = Math.max(0, backlog - (arrived - waitingSince));
+      waitingSince = Date.now();
+      backlog += waitingSince - arrived;
+      busy = false;
+      idle.refresh();
+    }
+    await opening;
+    throw ended;
+  } finally {
+    clearTimeout(idle);
+    signal.removeEventListener("abort", close);
+    close();
+  }
+}

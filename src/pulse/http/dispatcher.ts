@@ -1,0 +1,42 @@
+import type { Dispatcher } from "undici";
+import buildConnector from "undici/lib/core/connect.js";
+import Pool from "undici/lib/dispatcher/pool.js";
+import { Failure } from "../../base/failure.ts";
+import type { TlsSettings } from "./connection.ts";
+
+/** Requests beyond this many wait for a connection, within their own timeout. */
+const MAX_CONNECTIONS = 128;
+
+/** The pool for one origin. TLS and proxy code is loaded only by those who use it. */
+export async function createDispatcher(url: URL, proxy: string | undefined, tls: TlsSettings): Promise<Dispatcher> {
+  const { origin } = url;
+  const secure = url.protocol === "https:";
+  // Each request has one deadline of its own, in place of undici's.
+  const limits = { connections: MAX_CONNECTIONS, headersTimeout: 0, bodyTimeout: 0 };
+  if (!secure && !proxy) return new Pool(origin, limits);
+
+  const { createContext, verifying } = await import("./tls.ts");
+  // `verifying` makes the decision. A resumed session would show it no certificate.
+  const requestTls = { secureContext: createContext(tls), rejectUnauthorized: false, maxCachedSessions: 0 };
+  const pool = (target: string | URL, connect: buildConnector.connector): Dispatcher =>
+    new Pool(target, { ...limits, connect: secure ? verifying(connect, tls) : connect });
+  if (!proxy) return pool(origin, buildConnector(requestTls));
+
+  // undici's SOCKS agent makes its own TLS connections, which `verifying` would never see.
+  if (!/^https?:\/\//i.test(proxy) || !URL.canParse(proxy)) {
+    const message = `${secure ? "HTTPS_PROXY" : "HTTP_PROXY"} is not the address of an http or https proxy. Correct it, or add Pulse's host to NO_PROXY.`;
+    throw new Failure("pulse_unreachable", message, { details: { stage: "proxy" } });
+  }
+  const { default: ProxyAgent } = await import("undici/lib/dispatcher/proxy-agent.js");
+  const { default: connect } = await import("undici/lib/api/api-connect.js");
+  return new ProxyAgent({
+    uri: proxy,
+    // undici's index would have given every pool this method.
+    clientFactory: (target, options) => Object.assign(new Pool(target, options), { connect }),
+    requestTls,
+    proxyTls: { secureContext: requestTls.secureContext, rejectUnauthorized: true },
+    // Most proxies allow CONNECT to port 443 only.
+    proxyTunnel: secure,
+    factory: (target, options) => pool(target, (options as { connect: buildConnector.connector }).connect),
+  });
+}

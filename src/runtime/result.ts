@@ -1,0 +1,43 @@
+import type { Failure } from "../base/failure.ts";
+import { isObject, type JsonObject, withFields } from "../base/json.ts";
+import type { Reply } from "../pulse/http/response.ts";
+
+/** What a tool has to say, before it is cut to the budget. */
+export interface Answer {
+  body: JsonObject;
+  /** Pulse's own text of `body`, where there is one to pass on untouched. */
+  text?: string;
+  /** A second text block. */
+  advice?: string | undefined;
+  failed?: boolean;
+}
+
+export interface ToolResult {
+  content: { type: "text"; text: string }[];
+  structuredContent?: JsonObject;
+  isError?: true;
+}
+
+/** Structured content must be an object, so an array or a bare value is wrapped. */
+export function answerOf({ status, text, value }: Reply): Answer {
+  if (value === undefined) return { body: { success: true, status } };
+  if (isObject(value)) return { body: value, text };
+  return { body: Array.isArray(value) ? { items: value, count: value.length } : { value }, text };
+}
+
+export function answerOfFailure({ code, message, info }: Failure): Answer {
+  if (info.pulseBody)
+    return { body: info.pulseBody.value, text: info.pulseBody.text, advice: info.advice, failed: true };
+  return { body: { error: code, message, ...info.details }, failed: true };
+}
+
+export function extend({ text: _, ...answer }: Answer, fields: JsonObject): Answer {
+  return { ...answer, body: withFields(answer.body, fields) };
+}
+
+/** A failure has no structured content: clients check that against the output schema, and throw. */
+export function toResult({ body, advice, failed }: Answer, text: string): ToolResult {
+  const content: ToolResult["content"] = [{ type: "text", text }];
+  if (advice) content.push({ type: "text", text: advice });
+  return failed ? { content, isError: true } : { content, structuredContent: body };
+}
