@@ -45,11 +45,11 @@
   }
 
   if (-not (Get-Command node -ErrorAction SilentlyContinue)) {
-    throw 'install-mcp: Node 20.18 or later is needed, and there is no node on the PATH.'
+    throw 'install-mcp: Node 20.18.1 or later is needed, and there is no node on the PATH.'
   }
   $nodeVersion = node --version
-  if ([version]($nodeVersion -replace '^v|-.*$', '') -lt [version]'20.18') {
-    throw "install-mcp: Node 20.18 or later is needed, and this is $nodeVersion."
+  if ([version]($nodeVersion -replace '^v|-.*$', '') -lt [version]'20.18.1') {
+    throw "install-mcp: Node 20.18.1 or later is needed, and this is $nodeVersion."
   }
   if ($RELEASE_KEY) { Install-Release } else { Install-Checkout }
   if ($LASTEXITCODE -ne 0) { throw 'install-mcp failed.' }

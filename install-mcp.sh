@@ -37,6 +37,8 @@ install_release() {
   archive="pulse-mcp-$version.tgz"
   work=$(mktemp -d)
   trap 'rm -rf "$work"' EXIT
+  # Some shells run no EXIT trap when a signal ends them.
+  trap 'exit 1' HUP INT TERM
   for name in checksums.txt checksums.txt.sig "$archive"; do download "$url/$name" "$work/$name"; done
   cat >"$work/install.cjs" <<'INSTALL_JS'
 // install.js
@@ -44,9 +46,9 @@ INSTALL_JS
   node "$work/install.cjs" release "$work" "$archive" "$RELEASE_KEY"
 }
 
-command -v node >/dev/null 2>&1 || fail "Node 20.18 or later is needed, and there is no node on the PATH."
+command -v node >/dev/null 2>&1 || fail "Node 20.18.1 or later is needed, and there is no node on the PATH."
 node_version=$(node --version)
 case $node_version in
-  v[0-9].* | v1[0-9].* | v20.[0-9].* | v20.1[0-7].*) fail "Node 20.18 or later is needed, and this is $node_version." ;;
+  v[0-9].* | v1[0-9].* | v20.[0-9].* | v20.1[0-7].* | v20.18.0) fail "Node 20.18.1 or later is needed, and this is $node_version." ;;
 esac
 if [ -n "$RELEASE_KEY" ]; then install_release; else install_checkout; fi

@@ -1,6 +1,6 @@
 // Bundles src/ into dist/. Serving loads launcher.js and main.js; the others load on demand.
 // With --readable the code is not minified, for profiling.
-import { mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
@@ -8,7 +8,11 @@ import { thirdPartyLicences } from "./lib/licences.mjs";
 import { trimDependencies } from "./lib/trim-dependencies.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
-const ON_DEMAND = { commands: "src/cli/commands/index.ts", demo: "src/demo/index.ts" };
+const ON_DEMAND = {
+  commands: "src/cli/commands/index.ts",
+  demo: "src/demo/index.ts",
+  socks: "src/pulse/http/socks/index.ts",
+};
 
 const loadOnDemand = {
   name: "load-on-demand",
@@ -61,4 +65,9 @@ for (const { path, text } of files) {
   // A client may start the adapter during a build.
   writeFileSync(`${path}.${process.pid}`, text);
   renameSync(`${path}.${process.pid}`, path);
+}
+// What an interrupted build left. A newer file may belong to one that is still running.
+for (const name of readdirSync(join(root, "dist")).filter((each) => /\.\d+$/.test(each))) {
+  const path = join(root, "dist", name);
+  if (Date.now() - statSync(path, { throwIfNoEntry: false })?.mtimeMs > 10_000) rmSync(path, { force: true });
 }

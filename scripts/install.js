@@ -39,10 +39,10 @@ function unpackRelease(folder, archive, publicKey) {
 }
 
 /** It names this Node in full, because desktop clients start programs with a bare PATH. */
-function launcher(script) {
-  if (WINDOWS) return `@"${process.execPath.replaceAll("%", "%%")}" "%~dp0pulse-mcp-lib\\bin\\pulse-mcp.js" %*\r\n`;
+function launcher(node, script) {
+  if (WINDOWS) return `@"${node.replaceAll("%", "%%")}" "%~dp0pulse-mcp-lib\\bin\\pulse-mcp.js" %*\r\n`;
   const quoted = (text) => `'${text.replaceAll("'", "'\\''")}'`;
-  return `#!/bin/sh\nnode=${quoted(process.execPath)}\n[ -x "$node" ] || node=node\nexec "$node" ${quoted(script)} "$@"\n`;
+  return `#!/bin/sh\nnode=${quoted(node)}\n[ -x "$node" ] || node=node\nexec "$node" ${quoted(script)} "$@"\n`;
 }
 
 /** The new copy is tried before it replaces the old, and its path stays the same for the clients that name it. */
@@ -54,14 +54,21 @@ function install(source) {
   const library = path.join(binDir, "pulse-mcp-lib");
   const command = path.join(binDir, WINDOWS ? "pulse-mcp.cmd" : "pulse-mcp");
   fs.mkdirSync(binDir, { recursive: true });
-  const staging = fs.mkdtempSync(`${library}.`);
+  // The first release, which PULSE_MCP_VERSION can choose, exports neither.
+  const { nodePath, removeLeftovers } = require(path.resolve(source, "dist", "commands.js"));
+  removeLeftovers?.(binDir);
+  // What follows takes a moment, and must not stop between two renames.
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => {});
+  const staging = `${library}.pulse-mcp-${process.pid}.tmp`;
+  fs.mkdirSync(staging, { mode: 0o700 });
   const [fresh, earlier, freshCommand] = ["new", "old", "command"].map((name) => path.join(staging, name));
   try {
     for (const name of PROGRAM_FILES) fs.cpSync(path.join(source, name), path.join(fresh, name), { recursive: true });
     const version = execFileSync(process.execPath, [path.join(fresh, "bin", "pulse-mcp.js"), "--version"], {
       encoding: "utf8",
     });
-    fs.writeFileSync(freshCommand, launcher(path.join(library, "bin", "pulse-mcp.js")), { mode: 0o755 });
+    const node = nodePath?.(path.join(fresh, "bin", "pulse-mcp.js")) ?? process.execPath;
+    fs.writeFileSync(freshCommand, launcher(node, path.join(library, "bin", "pulse-mcp.js")), { mode: 0o755 });
     if (fs.existsSync(library)) fs.renameSync(library, earlier);
     fs.renameSync(fresh, library);
     if (fs.existsSync(command) && !fs.readFileSync(command).includes("pulse-mcp-lib")) {

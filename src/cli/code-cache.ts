@@ -1,17 +1,11 @@
-import {
-  closeSync,
-  fstatSync,
-  mkdirSync,
-  openSync,
-  readFileSync,
-  renameSync,
-  type Stats,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+import { closeSync, fstatSync, mkdirSync, openSync, readFileSync, type Stats, statSync } from "node:fs";
 import { join } from "node:path";
 import { crc32 } from "node:zlib";
+import { removeLeftovers } from "./leftovers.ts";
+import { writeAtomically } from "./write-atomically.ts";
 
+/** A cache that was being written, as this release and earlier ones name it. */
+const UNFINISHED = /\.v8\.(?:pulse-mcp-)?(\d+)(?:\.tmp)?$/;
 const CHECKSUM_BYTES = 4;
 
 interface CodeCache {
@@ -34,8 +28,10 @@ export function codeCache(installation: string, source: Buffer): CodeCache {
   return {
     read() {
       try {
+        if (!isPrivate(statSync(folder))) return undefined;
+        removeLeftovers(folder, UNFINISHED);
         const file = openSync(path, "r");
-        const content = isPrivate(fstatSync(file)) && isPrivate(statSync(folder)) ? readFileSync(file) : undefined;
+        const content = isPrivate(fstatSync(file)) ? readFileSync(file) : undefined;
         closeSync(file);
         const data = content?.subarray(CHECKSUM_BYTES);
         return data && content?.readUInt32LE() === checksum(data) ? data : undefined;
@@ -49,9 +45,7 @@ export function codeCache(installation: string, source: Buffer): CodeCache {
         if (!isPrivate(statSync(folder))) return;
         const header = Buffer.alloc(CHECKSUM_BYTES);
         header.writeUInt32LE(checksum(data));
-        const temporary = `${path}.${process.pid}`;
-        writeFileSync(temporary, Buffer.concat([header, data]), { mode: 0o600 });
-        renameSync(temporary, path);
+        writeAtomically(path, Buffer.concat([header, data]));
       } catch {
         // The next start compiles from source, as this one did.
       }

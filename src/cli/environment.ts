@@ -1,4 +1,5 @@
-import { asText, isObject, parseJson } from "../base/json.ts";
+import { visit } from "jsonc-parser";
+import { asText, isObject, type JsonObject, parseJson } from "../base/json.ts";
 import type { Log } from "../base/log.ts";
 import { CliError } from "./cli-error.ts";
 import { readSecretSetting } from "./files.ts";
@@ -10,7 +11,32 @@ export type Environment = (name: string) => string | undefined;
 
 /** The process's variables, under those of `--environment-file`. */
 export function readEnvironment({ environmentFile }: Options, log: Log): Environment {
-  const stored = environmentFile ? parseJson(readSecretSetting(environmentFile, "--environment-file", log)) : {};
-  if (!isObject(stored)) throw new CliError('--environment-file must hold one JSON object, such as {"NAME":"value"}.');
+  const stored = environmentFile ? parseVariables(readSecretSetting(environmentFile, "--environment-file", log)) : {};
   return (name) => pasted(asText(stored[name]) ?? process.env[name]);
+}
+
+/** Its errors give the line and never quote it: it may hold a secret. */
+function parseVariables(text: string): JsonObject {
+  const refuse = (line: number, fault: string): never => {
+    throw new CliError(`Line ${line + 1} of --environment-file ${fault}.`);
+  };
+  const shape = 'The file must hold one JSON object, such as {"NAME":"value"}';
+  visit(text, {
+    onComment: (_offset, _length, line) => refuse(line, "has a comment, which JSON does not allow. Remove it"),
+    onError: (_code, offset, _length, line) =>
+      refuse(
+        line,
+        text[offset] === "#" ? "has a comment, which JSON does not allow. Remove it" : `is not JSON. ${shape}`,
+      ),
+    onArrayBegin: (_offset, _length, line) => refuse(line, `holds a list. ${shape}`),
+    onObjectBegin(_offset, _length, line, _column, path) {
+      if (path().length > 0) refuse(line, `holds an object inside another. ${shape}`);
+    },
+    onLiteralValue(value, _offset, _length, line) {
+      if (typeof value !== "string" && value !== null)
+        refuse(line, `holds a ${typeof value}, and a variable is text. Put it in double quotes`);
+    },
+  });
+  const variables = parseJson(text);
+  return isObject(variables) ? variables : refuse(0, `is no object. ${shape}`);
 }

@@ -24,6 +24,9 @@ export function readSetting(path: string, source: string): string {
 
 export function readSecretSetting(path: string, source: string, log: Log): string {
   const text = readSetting(path, source);
+  // Read as UTF-8, UTF-16 is full of zeros, and bytes that make no sense become U+FFFD.
+  if (text.includes("\0")) throw new CliError(`The file in ${source} is UTF-16, or not text. Save it as UTF-8.`);
+  if (text.includes("\ufffd")) throw new CliError(`The file in ${source} is in another encoding. Save it as UTF-8.`);
   // Windows has no such bits, and reports every file as readable by all.
   if (process.platform !== "win32" && statSync(absolutePath(path)).mode & 0o044) {
     log(`Warning: the file in ${source} is readable by other users. Run chmod 600 on it.`);

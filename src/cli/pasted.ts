@@ -35,7 +35,7 @@ export function pastedAddress(text: string, expectTls: boolean): Address {
   const hasScheme = /^[a-z][a-z\d+.-]*:\/\//i.test(text);
   const url = parseUrl(hasScheme ? text : `http://${text}`);
   // A raw "/", "?" or "#" in a password ends the host early, and the rest would go out as a path.
-  if (/^[^/?#@]*:[^/?#@]*[/?#].*@/.test(text.replace(/^[a-z]+:\/\//i, ""))) {
+  if (/^[^/?#@:]*:[^/?#@]*[/?#].*@/.test(text.replace(/^[a-z]+:\/\//i, ""))) {
     throw usageError("The password in --base-url must be percent-encoded: %2F for /, %3F for ? and %23 for #.");
   }
   if (!url || !/^https?:$/.test(url.protocol)) {

@@ -125,7 +125,7 @@ describe.skipIf(!findProgram("openssl"))("TLS", () => {
       "ALTNAME",
     );
     expect(
-      (await read(["--base-url", "https://pulse.test"], { HTTPS_PROXY: `socks5://${proxy.address}` })).body.message,
+      (await read(["--base-url", "https://pulse.test"], { HTTPS_PROXY: `socks4://${proxy.address}` })).body.message,
     ).toContain("HTTPS_PROXY is not");
     expect(pulse.requests).toEqual([]);
     await useEverything(pulse, "pulse.test", ["--ca-file", certFile], env);

@@ -13,8 +13,9 @@ const MARKS = { pass: "ok  ", fail: "FAIL", skip: "skip" };
 
 export async function doctor({ options }: Invocation): Promise<number> {
   const warnings: string[] = [];
-  const checks = await readConnection(options, (warning) => warnings.push(anonymise(warning))).then(
-    (connection) => runChecks(connection, missingToken(options).message),
+  const warn = (warning: string): void => void warnings.push(anonymise(warning));
+  const checks = await readConnection(options, warn).then(
+    (connection) => runChecks(connection, missingToken(options).message, warn),
     (error): Check[] => skippedAfter([{ name: STEPS[0], status: "fail", detail: anonymise(messageOf(error)) }]),
   );
   const ok = checks.every(({ status }) => status !== "fail");

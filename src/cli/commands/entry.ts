@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { delimiter } from "node:path";
 import type { Connection } from "../../pulse/http/connection.ts";
 import { proxyFor } from "../../pulse/http/proxy.ts";
@@ -7,12 +6,6 @@ import { absolutePath } from "../files.ts";
 import { OPTIONS, type Options } from "../options.ts";
 import { parseUrl } from "../pasted.ts";
 import { TLS_VARIABLES } from "../tls-settings.ts";
-
-/** Homebrew deletes a version's folder on upgrade, but keeps its `opt` link current. */
-export function nodePath(): string {
-  const stable = process.execPath.replace(/\/Cellar\/([^/]+)\/[^/]+\//, "/opt/$1/");
-  return existsSync(stable) ? stable : process.execPath;
-}
 
 /** The arguments of a client entry: every option that was given, with absolute paths. */
 export function entryArguments(options: Options): string[] {
@@ -50,7 +43,9 @@ export function entryVariables(
       name,
       environment(name)?.split(delimiter).map(absolutePath).join(delimiter),
     ]),
-    ...(options.headerEnv ?? []).map((pair) => pair.replace(/.*=/, "")).map((name) => [name, environment(name)]),
+    ...(options.headerEnv ?? [])
+      .map((pair) => pair.slice(pair.indexOf("=") + 1))
+      .map((name) => [name, environment(name)]),
   ];
   return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
 }

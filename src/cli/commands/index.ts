@@ -10,3 +10,7 @@ export function runCommand(invocation: Invocation, script: string): Promise<numb
   const commands = { call, doctor, setup, tools, watch };
   return commands[invocation.command as keyof typeof commands](invocation, script);
 }
+
+// For scripts/install.js.
+export { removeLeftovers } from "../leftovers.ts";
+export { nodePath } from "../setup/node-path.ts";

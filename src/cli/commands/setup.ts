@@ -16,10 +16,11 @@ import type { Invocation } from "../program.ts";
 import { checkAddress, checkToken } from "../setup/check-connection.ts";
 import { CLIENTS, type Client, type Machine } from "../setup/clients.ts";
 import { prepareEdit } from "../setup/config-file.ts";
+import { nodePath } from "../setup/node-path.ts";
 import { secretPaths } from "../setup/secret-paths.ts";
-import { writeAtomically } from "../setup/write-atomically.ts";
 import { print, stderrLog } from "../terminal.ts";
-import { entryArguments, entryVariables, nodePath } from "./entry.ts";
+import { writeAtomically } from "../write-atomically.ts";
+import { entryArguments, entryVariables } from "./entry.ts";
 import { promptFor } from "./prompt.ts";
 
 export async function setup({ operands: [name = ""], options }: Invocation, script: string): Promise<number> {
@@ -50,7 +51,7 @@ export async function setup({ operands: [name = ""], options }: Invocation, scri
     tokenFile: options.demo ? undefined : paths.token,
     environmentFile: hasVariables ? paths.environment : undefined,
   });
-  const addEntry = (text: string): string => client.edit(text, [nodePath(), script, ...args]);
+  const addEntry = (text: string): string => client.edit(text, [nodePath(script), script, ...args]);
 
   if (options.print) {
     await print(addEntry("").trimEnd());

@@ -2,7 +2,7 @@ import { isIP } from "node:net";
 import { redact } from "../../base/secrets.ts";
 import type { Connection } from "../../pulse/http/connection.ts";
 
-const URL_HOST = /(?<=:\/\/)(\[[^\]]*\]|[^\s/:]*[^\s/:.,)])/g;
+const URL_HOST = /(?<=:\/\/)(\[[^\]/]*\]|[^\s/:]*[^\s/:.,)])/g;
 const MAYBE_IP_ADDRESS = /\b\d{1,3}(\.\d{1,3}){3}\b|(?<![\w:.])[\da-f]*:[\da-f:]+/gi;
 const LOOPBACK = /^(localhost|127\.[\d.]+|\[?::1\]?(:\d+)?)$/;
 
@@ -14,6 +14,6 @@ export function anonymise(text: string, connection?: Connection): string {
   const general = redact(text, connection?.secrets ?? [])
     .replace(URL_HOST, hide)
     .replace(MAYBE_IP_ADDRESS, (word) => (isIP(word) || isIP(word.replace(/:\d+$/, "")) ? hide(word) : word))
-    .replace(/'[/\\A-Z][^']*[/\\][^']*'/g, "<path>");
-  return general.replace(/[\w.-]*\w/g, (word) => (hosts.includes(word) ? hide(word) : word));
+    .replace(/'[/\\A-Z][^'/\\]*[/\\][^']*'/g, "<path>");
+  return general.replace(/\w(?:[\w.-]*\w)?/g, (word) => (hosts.includes(word) ? hide(word) : word));
 }

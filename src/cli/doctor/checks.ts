@@ -1,5 +1,6 @@
 import { type Failure, toFailure } from "../../base/failure.ts";
 import { asObjects, asText } from "../../base/json.ts";
+import type { Log } from "../../base/log.ts";
 import { SECOND } from "../../base/time.ts";
 import { readStream, STREAM_PATH } from "../../pulse/events/stream.ts";
 import { PulseClient } from "../../pulse/http/client.ts";
@@ -11,6 +12,7 @@ import { findCapability, type Manifest } from "../../pulse/manifest/manifest.ts"
 import { allowsScope } from "../../pulse/manifest/scopes.ts";
 import { fetchTokenStatus, REJECTED_TOKEN } from "../../pulse/manifest/token-status.ts";
 import { anonymise } from "./anonymise.ts";
+import { NO_OWNER, needsOwner } from "./owner.ts";
 
 export const STEPS = ["address", "tls", "proxy", "manifest", "token", "fleet", "resource", "stream"] as const;
 /** How long the stream must stay open. Pulse's heartbeats are 15 s apart, so silence is no fault. */
@@ -23,14 +25,17 @@ export interface Check {
 }
 
 /** Walks from the address to the stream, only reading. No detail holds a secret or a name from the fleet. */
-export async function runChecks(connection: Connection, noToken: string): Promise<Check[]> {
+export async function runChecks(connection: Connection, noToken: string, warn: Log): Promise<Check[]> {
   const client = new PulseClient(connection);
   const loaded = await fetchManifest(client).then(({ manifest }) => manifest, toFailure);
   const checks = reachChecks(connection, loaded);
   if (!(loaded instanceof Error)) {
     const token = await checkToken(client, loaded, noToken);
     checks.push(token);
-    if (token.status !== "fail") checks.push(...(await checkFleet(client, loaded)), await checkStream(client, loaded));
+    if (token.status !== "fail") {
+      checks.push(...(await checkFleet(client, loaded)), await checkStream(client, loaded));
+      if (await needsOwner(client, loaded)) warn(NO_OWNER);
+    }
   }
   return skippedAfter(checks.map((check) => ({ ...check, detail: anonymise(check.detail, connection) })));
 }
@@ -134,7 +139,7 @@ async function checkStream(client: PulseClient, manifest: Manifest): Promise<Che
 function failed(name: Check["name"], { code, message, info }: Failure): Check {
   if (info.status === undefined) return { name, status: "fail", detail: message };
   // The path of a login page names the host or the resource that was asked for.
-  if (code === "redirected") return { name, status: "fail", detail: message.replace(/(?<=:\/\/[^/\s]+)\/\S+/g, "/…") };
+  if (code === "redirected") return { name, status: "fail", detail: message.replace(/(:\/\/[^/\s]+)\/\S+/g, "$1/…") };
   const stableCode = /^[a-z_]+$/.test(code) ? ` (${code})` : "";
   return {
     name,

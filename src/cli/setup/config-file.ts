@@ -1,7 +1,7 @@
-import { existsSync, lstatSync, readFileSync, readlinkSync, realpathSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, lstatSync, readFileSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { messageOf } from "../../base/failure.ts";
-import { OWNER_ONLY, writeAtomically } from "./write-atomically.ts";
+import { writeAtomically } from "../write-atomically.ts";
 
 /** Works out an edit, and gives the function that saves it. Throws, having touched nothing, if it cannot be made. */
 export function prepareEdit(path: string, edit: (text: string) => string): () => { changed: boolean; backup?: string } {
@@ -34,6 +34,6 @@ function followLinks(path: string): string {
 function saveBackup(path: string, content: Buffer): string {
   let backup = `${path}.bak`;
   for (let number = 2; existsSync(backup); number++) backup = `${path}.${number}.bak`;
-  writeFileSync(backup, content, { mode: OWNER_ONLY, flag: "wx", flush: true });
+  writeAtomically(backup, content);
   return backup;
 }

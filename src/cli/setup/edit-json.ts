@@ -61,7 +61,10 @@ function remove(text: string, path: string[]): string {
     return text[offset] === "," ? { offset, length: 1, content: "" } : undefined;
   };
   const comma = commaAfter(property) ?? commaAfter(siblings.at(-2));
-  const indent = /(?<!\/\/.*)\r?\n[ \t]*$/.exec(text.slice(0, property.offset))?.[0].length ?? 0;
+  const before = text.slice(0, property.offset);
+  const previousLine = before.trimEnd().slice(before.trimEnd().lastIndexOf("\n") + 1);
+  // The line break after a comment must stay, or the comment would swallow what follows.
+  const indent = previousLine.includes("//") ? 0 : (/\r?\n[ \t]*$/.exec(before)?.[0].length ?? 0);
   return applyEdits(text, [
     { offset: property.offset - indent, length: property.length + indent, content: "" },
     ...(comma ? [comma] : []),

@@ -19,7 +19,7 @@ export function editToml(text: string, [section, name]: [string, string], connec
   let inside = false;
   let placed = false;
   const lines = text.split(/(?<=\n)/).map((line) => {
-    if (/^\s*\[.*\]\s*(#.*)?\s*$/.test(line)) inside = ownHeader.test(line);
+    if (/^\s*\[.*\]\s*(#|$)/.test(line)) inside = ownHeader.test(line);
     if (!inside || /^\s*(#|$)/.test(line)) return line;
     const replacement = placed ? "" : table;
     placed = true;

@@ -22,11 +22,13 @@ export async function createDispatcher(url: URL, proxy: string | undefined, tls:
     new Pool(target, { ...limits, connect: secure ? verifying(connect, tls) : connect });
   if (!proxy) return pool(origin, buildConnector(requestTls));
 
-  // undici's SOCKS agent makes its own TLS connections, which `verifying` would never see.
-  if (!/^https?:\/\//i.test(proxy) || !URL.canParse(proxy)) {
-    const message = `${secure ? "HTTPS_PROXY" : "HTTP_PROXY"} is not the address of an http or https proxy. Correct it, or add Pulse's host to NO_PROXY.`;
+  if (!/^(https?|socks5h?):\/\/[^/]/i.test(proxy) || !URL.canParse(proxy)) {
+    const message = `${secure ? "HTTPS_PROXY" : "HTTP_PROXY"} is not the address of an http, https, socks5 or socks5h proxy. Correct it, or add Pulse's host to NO_PROXY.`;
     throw new Failure("pulse_unreachable", message, { details: { stage: "proxy" } });
   }
+  // undici's own SOCKS agent makes TLS connections that `verifying` would never see.
+  if (/^socks/i.test(proxy)) return pool(origin, await throughSocks(new URL(proxy), buildConnector(requestTls)));
+
   const { default: ProxyAgent } = await import("undici/lib/dispatcher/proxy-agent.js");
   const { default: connect } = await import("undici/lib/api/api-connect.js");
   return new ProxyAgent({
@@ -39,4 +41,14 @@ export async function createDispatcher(url: URL, proxy: string | undefined, tls:
     proxyTunnel: secure,
     factory: (target, options) => pool(target, (options as { connect: buildConnector.connector }).connect),
   });
+}
+
+async function throughSocks(proxy: URL, startTls: buildConnector.connector): Promise<buildConnector.connector> {
+  const { tunnel } = await import("./socks/index.ts");
+  return (options, callback) => {
+    const secure = options.protocol === "https:";
+    tunnel(proxy, options.hostname, Number(options.port || (secure ? 443 : 80)))
+      .then((httpSocket) => (secure ? startTls({ ...options, httpSocket }, callback) : callback(null, httpSocket)))
+      .catch((error) => callback(error, null));
+  };
 }

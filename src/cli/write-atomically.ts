@@ -1,13 +1,14 @@
 import { chmodSync, chownSync, mkdirSync, renameSync, rmSync, type Stats, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { randomId } from "../../base/text.ts";
+import { removeLeftovers, temporaryPath } from "./leftovers.ts";
 
-export const OWNER_ONLY = 0o600;
+const OWNER_ONLY = 0o600;
 
 /** A reader sees the old file or the new one, never a part. It has the owner and mode of `like`, or is owner-only. */
-export function writeAtomically(path: string, content: string, like?: Stats): void {
+export function writeAtomically(path: string, content: string | Buffer, like?: Stats): void {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  const temporary = `${path}.${randomId()}.tmp`;
+  removeLeftovers(dirname(path));
+  const temporary = temporaryPath(path);
   try {
     writeFileSync(temporary, content, { mode: OWNER_ONLY, flag: "wx", flush: true });
     if (like) chmodSync(temporary, like.mode & 0o777);
