@@ -1,0 +1,131 @@
+// What Pulse's own verdicts in a resource's row say is wrong with it, whether or not an alert says so too.
+import { distinct } from "../base/lists.ts";
+import type { ResourceRow } from "../pulse/monitoring/resources.ts";
+import { pbsJobsOf } from "./pbs-jobs.ts";
+
+export interface Fault {
+  /** Faults and alerts of one resource with the same topic have one cause. */
+  topic: string;
+  severity: string;
+  message: string;
+  /** It repeats what another resource says, or may well be meant: no news for the fleet as a whole. */
+  minor?: boolean;
+}
+
+type Risk = NonNullable<ResourceRow["physicalDisk"]>["risk"];
+
+const SOUND_DEVICE = /^(ONLINE|AVAIL|INUSE|SPARE|UNKNOWN)$/i;
+const REPLICATED = ["k8s-deployment", "k8s-statefulset", "k8s-replicaset"];
+
+export function faultsOf(row: ResourceRow, isHost: boolean, isStale: boolean): Fault[] {
+  const own = [...storageFaults(row), ...hostFaults(row, isHost), ...workloadFaults(row)];
+  // A provider repeats a disk's or a pool's incident on all that contains it.
+  const topic = own.find((fault) => fault.topic === "disk" || fault.topic === "zfs")?.topic ?? "incident";
+  const minor = isHost && row.truenas !== undefined && own.length > 0;
+  const incidents = row.incidents.map(({ severity, summary }) => fault(topic, severity, summary, minor));
+  const all = [...own, ...incidents];
+  return all.length > 0 ? all : statusFaults(row, isStale);
+}
+
+function fault(topic: string, severity = "warning", message = "Pulse gives no reason", minor = false): Fault {
+  return { topic, severity, message, minor };
+}
+
+function riskFaults(risk: Risk, topicOf: (code: string) => string, minor = false): Fault[] {
+  return (risk?.reasons ?? []).map(({ code = "", severity, summary }) =>
+    // Pulse's lowest level of risk asks for nothing but watching.
+    fault(topicOf(code), severity === "monitor" ? "info" : severity, summary, minor || severity === "monitor"),
+  );
+}
+
+/** Pulse may hang a node's one pool on every store of that node. */
+export function ownsPool({ storage }: ResourceRow): boolean {
+  return storage?.zfsPool !== undefined && (storage.type?.includes("zfs") ?? true);
+}
+
+function storageFaults(row: ResourceRow): Fault[] {
+  const { storage, physicalDisk, ceph } = row;
+  const faults = [
+    ...poolFaults(row),
+    ...riskFaults(physicalDisk?.risk, () => "disk"),
+    ...riskFaults(storage?.risk, (code) => (storage?.zfsPool && code.startsWith("zfs") ? "zfs" : "risk")),
+  ];
+  if (physicalDisk?.health?.toUpperCase() === "FAILED" && faults.length === 0)
+    faults.push(fault("disk", "critical", "SMART health is FAILED"));
+  if (ceph?.healthStatus && /WARN|ERR/i.test(ceph.healthStatus)) {
+    const message = `Ceph is ${ceph.healthStatus}, with ${ceph.numOsdsUp ?? 0} of ${ceph.numOsds ?? 0} OSDs up`;
+    const severity = /ERR/i.test(ceph.healthStatus) ? "critical" : "warning";
+    faults.push(fault("ceph", severity, distinct([message, ceph.healthMessage]).join(": ")));
+  }
+  return faults;
+}
+
+function poolFaults(row: ResourceRow): Fault[] {
+  const { name, state, devices = [] } = row.storage?.zfsPool ?? {};
+  if (!state || SOUND_DEVICE.test(state)) return [];
+  // A mirror is degraded only because of a disk in it.
+  const unsound = devices.filter((device) => device.state && !SOUND_DEVICE.test(device.state));
+  const broken = unsound.filter((device) => device.state?.toUpperCase() !== "DEGRADED");
+  const causes = broken.map((device) => `${device.name} ${device.state}`).join(", ");
+  const message = `${ownsPool(row) ? "" : "Its host's "}ZFS pool ${name} is ${state}${causes && `, with ${causes}`}`;
+  return [fault("zfs", state.toUpperCase() === "DEGRADED" && !causes ? "warning" : "critical", message)];
+}
+
+function hostFaults(row: ResourceRow, isHost: boolean): Fault[] {
+  const { agent, pbs, pmg, proxmox, kubernetes, truenas } = row;
+  const faults = [
+    ...riskFaults(agent?.storageRisk, (code) => (code.startsWith("raid") ? "raid" : "risk"), truenas !== undefined),
+    ...riskFaults(pbs?.storageRisk, () => "risk", true),
+    ...pbsJobsOf(row).flatMap(({ name, severity, state }) =>
+      severity ? [fault(`job ${name}`, severity, `The ${name}: ${state}`)] : [],
+    ),
+  ];
+  if (!isHost) return faults;
+  // Pulse omits `ready` when it is false.
+  if (kubernetes?.nodeUid && !kubernetes.ready) faults.push(fault("silent", "critical", "Kubernetes node is NotReady"));
+  const connection = (pbs ?? pmg ?? proxmox)?.connectionHealth ?? "healthy";
+  if (row.status === "offline") faults.push(fault("silent", "critical", "It is offline"));
+  else if (/degraded|error|unhealthy|offline/.test(connection))
+    faults.push(fault("silent", "warning", `Pulse's connection to it is in the state "${connection}"`));
+  return faults;
+}
+
+export function replicasOf({
+  type = "",
+  docker,
+  kubernetes,
+}: ResourceRow): [ready: number, wanted: number] | undefined {
+  if (type === "docker-service") return [docker?.runningTasks ?? 0, docker?.desiredTasks ?? 0];
+  if (type === "k8s-daemonset") return [kubernetes?.numberReady ?? 0, kubernetes?.desiredNumberScheduled ?? 0];
+  return REPLICATED.includes(type) ? [kubernetes?.readyReplicas ?? 0, kubernetes?.desiredReplicas ?? 0] : undefined;
+}
+
+function workloadFaults(row: ResourceRow): Fault[] {
+  const { docker, kubernetes: pod, status } = row;
+  const [ready = 0, wanted = 0] = replicasOf(row) ?? [];
+  if (ready < wanted)
+    return [fault("replicas", ready ? "warning" : "critical", `${ready} of ${wanted} replicas ready`)];
+  if (row.type === "app-container" && docker?.containerState === "restarting")
+    return [fault("stopped", "warning", "The container keeps restarting")];
+  if (docker?.health === "unhealthy" && status !== "offline")
+    return [fault("health", "critical", "The container is unhealthy")];
+  if (!pod?.podPhase || pod.podPhase === "Succeeded") return [];
+  const waiting = pod.podContainers.filter((container) => !container.ready);
+  if (pod.podPhase === "Running" && waiting.length === 0) return [];
+  const reasons = distinct([pod.podReason, ...waiting.map(({ reason }) => reason)]).join(", ");
+  const phase = pod.podPhase === "Running" ? "Running, but not ready" : pod.podPhase;
+  return [fault("pod", "warning", reasons ? `${phase}: ${reasons}` : phase)];
+}
+
+/** For a status that nothing else explains. Old data alone also makes Pulse say `warning`. */
+function statusFaults(row: ResourceRow, isStale: boolean): Fault[] {
+  const { status, proxmox, docker, kubernetes, availability, storage } = row;
+  const detail = availability?.lastError ?? kubernetes?.message ?? kubernetes?.podPhase ?? kubernetes?.phase;
+  const state = detail ?? docker?.containerState ?? proxmox?.runtimeStatus;
+  if (status === "warning" && !isStale)
+    return [fault("status", "warning", distinct(["Pulse marks it warning", state]).join(": "), true)];
+  if (status !== "offline") return [];
+  if (availability || storage?.enabled) return [fault("silent", "warning", state ?? "It is offline")];
+  const code = docker?.exitCode ? ` with code ${docker.exitCode}` : "";
+  return [fault("stopped", "info", `Not running${state ? `: ${state}` : ""}${code}`, true)];
+}

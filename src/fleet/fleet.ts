@@ -1,0 +1,65 @@
+import type { Clock } from "../base/clock.ts";
+import { toFailure } from "../base/failure.ts";
+import type { PulseClient } from "../pulse/http/client.ts";
+import type { LiveManifest } from "../pulse/manifest/live-manifest.ts";
+import type { ResourceDirectory } from "../pulse/resource-directory.ts";
+import { ContextLookUp } from "./context-look-up.ts";
+import type { Monitor } from "./monitor.ts";
+import type { Survey } from "./survey.ts";
+
+export interface FleetOptions {
+  http: PulseClient;
+  live: LiveManifest;
+  directory: ResourceDirectory;
+  clock: Clock;
+  /** Whether the monitoring routes may be read. */
+  insights: boolean;
+  revealAddresses: boolean;
+}
+
+export interface ResolveOptions {
+  signal?: AbortSignal | undefined;
+  /** For a write, which never goes to a partial match. */
+  exact?: boolean | undefined;
+}
+
+export interface Resolved {
+  id: string;
+  name: string | undefined;
+}
+
+const VERDICTS = ["resource_not_found", "ambiguous_resource", "cancelled"];
+
+/** The way in to the model of the fleet. All that reads the monitoring routes loads on first use. */
+export class Fleet {
+  private loading: Promise<Monitor> | undefined;
+  private monitor: Monitor | undefined;
+
+  constructor(private readonly options: FleetOptions) {}
+
+  /** Begins the reading for one answer. */
+  async survey(signal?: AbortSignal): Promise<Survey> {
+    this.loading ??= import("./monitor.ts").then(({ Monitor }) => new Monitor(this.options));
+    this.monitor = await this.loading;
+    return this.monitor.survey(signal);
+  }
+
+  /** The one resource that an id, a name, a host name or a VMID means. Throws with the candidates if several do. */
+  async resolve(given: string, how: ResolveOptions = {}): Promise<Resolved> {
+    if (this.options.insights) {
+      try {
+        const { id, name } = await (await this.survey(how.signal)).resolve(given, { exact: how.exact });
+        return { id, name };
+      } catch (error) {
+        // The manifest's routes may work where the monitoring routes do not.
+        if (VERDICTS.includes(toFailure(error).code)) throw error;
+      }
+    }
+    return new ContextLookUp(this.options, how).find(given);
+  }
+
+  /** Drops what was read, because a write or an event may have changed it. */
+  forget(): void {
+    this.monitor?.forget();
+  }
+}

@@ -1,0 +1,63 @@
+// Alerts, changes and charts name a resource by an id of its platform's, in a form that differs for each kind.
+import { distinct } from "../base/lists.ts";
+import type { ResourceRow } from "../pulse/monitoring/resources.ts";
+
+/** As Pulse writes a device or a pool into an alert's subject. */
+export function slug(name: string): string {
+  return name
+    .toLowerCase()
+    .split(/[^a-z\d]+/)
+    .filter(Boolean)
+    .join("-");
+}
+
+/** A VMID is unique only within one Proxmox cluster, and a guest moves between its nodes. */
+export function guestKey(instance: string | undefined, vmid: string | undefined): string | undefined {
+  return instance && vmid ? `guest\n${instance}\n${vmid}` : undefined;
+}
+
+/** The ids that mean this resource and no other. Its aliases do not: they include its host's. */
+export function sourceIdsOf(row: ResourceRow, isHost: boolean): string[] {
+  const { proxmox, docker, agent, kubernetes, physicalDisk } = row;
+  const node = proxmox?.instance && `${proxmox.instance}:${proxmox.nodeName}`;
+  const engine = docker?.hostSourceId && `docker:${docker.hostSourceId}`;
+  return distinct([
+    ...(row.canonicalIdentity?.supersededIds ?? []),
+    row.metricsTarget?.resourceId,
+    proxmox?.sourceId,
+    row.pbs?.instanceId,
+    row.pmg?.instanceId,
+    guestKey(proxmox?.instance, proxmox?.vmid),
+    node && proxmox?.vmid && `${node}:${proxmox.vmid}`,
+    node && physicalDisk?.devPath && `${node}:disk:${slug(physicalDisk.devPath)}`,
+    engine && row.type === "app-container" ? `${engine}/${docker?.containerId}` : undefined,
+    engine && row.type === "docker-service" ? `${engine}/service/${docker?.serviceId}` : undefined,
+    agent?.agentId && `agent:${agent.agentId}`,
+    isHost ? engine : undefined,
+    kubernetes?.nodeUid && !kubernetes.podPhase ? nodeKey(row) : undefined,
+  ]);
+}
+
+/** The source id of what a resource runs on, where that is not its parent. */
+export function hostKeyOf(row: ResourceRow, isHost: boolean): string | undefined {
+  if (row.type === "pod") return nodeKey(row);
+  const engine = row.docker?.hostSourceId;
+  if (!engine) return undefined;
+  return isHost ? /^proxmox-lxc-docker:(.+)/.exec(engine)?.[1] : `docker:${engine}`;
+}
+
+function nodeKey({ parentId, kubernetes }: ResourceRow): string {
+  return `node\n${parentId}\n${kubernetes?.nodeName}`;
+}
+
+/** The id of a part, such as `agent:ID/disk:data`, and then those of what it belongs to. */
+export function ownersOf(subjectId: string): string[] {
+  const steps = subjectId.split("/", 8);
+  const owners = steps.map((_, index) => steps.slice(0, steps.length - index).join("/"));
+  return distinct([subjectId, ...owners, subjectId.split("-disk-")[0]]);
+}
+
+/** "nas" for the parts "nas (/data)" and "nas - /dev/md2 (raid1)". */
+export function ownerName(subjectName: string): string {
+  return subjectName.split(/ \(| - /, 1)[0] ?? subjectName;
+}

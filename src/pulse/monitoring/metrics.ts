@@ -1,0 +1,17 @@
+import * as z from "zod";
+import { dictionary, list, number, part, text } from "./lenient.ts";
+
+const points = list(part({ timestamp: number, value: number, max: number }));
+
+export const METRIC_HISTORY = {
+  path: "/api/metrics-store/history",
+  schema: z.object({ end: number, source: text, metric: text, points, metrics: dictionary(points) }),
+};
+
+const loads = part({ cpu: points, memory: points });
+
+/** Every guest's, pod's and container's history in one answer. */
+export const WORKLOAD_CHARTS = {
+  path: "/api/charts/workloads",
+  schema: z.object({ data: z.record(z.string(), loads).nullable(), dockerData: dictionary(loads) }),
+};
