@@ -5,7 +5,7 @@ import { messageOf } from "../base/failure.ts";
 import type { Log } from "../base/log.ts";
 import { CliError } from "./cli-error.ts";
 
-const MAX_FILE_BYTES = 4 * 1024 * 1024;
+const MIB = 1024 * 1024;
 
 /** No shell stands between a client's configuration and the adapter, so `~` is expanded here. */
 export function absolutePath(path: string): string {
@@ -13,9 +13,9 @@ export function absolutePath(path: string): string {
 }
 
 /** `source` is the option or variable that named the file. */
-export function readSetting(path: string, source: string): string {
+export function readSetting(path: string, source: string, maxBytes: number = 4 * MIB): string {
   try {
-    if (statSync(absolutePath(path)).size > MAX_FILE_BYTES) throw new Error("it is over 4 MiB");
+    if (statSync(absolutePath(path)).size > maxBytes) throw new Error(`it is over ${maxBytes / MIB} MiB`);
     return new TextDecoder().decode(readFileSync(absolutePath(path)));
   } catch (error) {
     throw new CliError(`Cannot read ${source}: ${messageOf(error)}. Check its path and permissions.`);

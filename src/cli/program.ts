@@ -7,7 +7,7 @@ import { OPTIONS, type Options, parserOf } from "./options.ts";
 export interface Invocation {
   command: "serve" | "doctor" | "tools" | "call" | "watch" | "setup";
   operands: (string | undefined)[];
-  options: Options & { json?: boolean; configFile?: string; print?: boolean; allowWrites?: boolean };
+  options: Options & { json?: boolean; name?: string; configFile?: string; print?: boolean; allowWrites?: boolean };
 }
 
 /** Reads the command line. For `--help`, `--version` and bad usage, commander prints and throws. */
@@ -33,10 +33,11 @@ export function parseCommandLine(argv: string[]): Invocation {
   program.command("watch").description("print events, one JSON line each");
   program
     .command("setup <client>")
-    .description("add pulse-mcp to claude-desktop, claude-code, opencode, cursor, vscode or codex")
+    .description("add pulse-mcp to claude-desktop, claude-code, opencode, cursor, vscode, codex or gemini")
+    .option("--name <name>", "the entry's name, for a second Pulse or organisation (default: pulse)")
     .option("--config-file <path>", "edit this file instead of the client's usual one")
     .option("--print", "print the entry, and write nothing")
-    .option("--allow-writes", "leave --read-only out of the entry");
+    .option("--allow-writes", "leave --read-only out, and have the client ask before risky changes");
 
   let chosen = program;
   program.allowExcessArguments().action(() => {

@@ -10,6 +10,7 @@ const entries = fc.record(
   { noNullPrototype: true },
 );
 const eols = fc.constantFrom("\n", "\r\n");
+const keeping = (key, entry) => (earlier) => ({ ...entry, ...(key in earlier && { [key]: earlier[key] }) });
 const commentsIn = (text) => text.match(/note \d/g);
 
 test("a JSON edit sets the entry, keeps all else, and is idempotent", () => {
@@ -26,7 +27,7 @@ test("a JSON edit sets the entry, keeps all else, and is idempotent", () => {
   fc.assert(
     fc.property(files, eols, entries, (file, eol, entry) => {
       const text = file.replaceAll("\n", eol);
-      const edited = editJson(text, ["mcp", "pulse"], entry);
+      const edited = editJson(text, ["mcp", "pulse"], keeping("timeout", entry));
       const before = parseJsonc(text) ?? {};
       const errors = [];
       expect(parseJsonc(edited, errors, { allowTrailingComma: /,\s*(\/\/.*\s*)?\}/.test(text) })).toEqual({
@@ -36,7 +37,7 @@ test("a JSON edit sets the entry, keeps all else, and is idempotent", () => {
       expect(errors).toEqual([]);
       expect(commentsIn(edited)).toEqual(commentsIn(text));
       if (text.includes("\r\n")) expect(edited).not.toMatch(/[^\r]\n/);
-      expect(editJson(edited, ["mcp", "pulse"], entry)).toBe(edited);
+      expect(editJson(edited, ["mcp", "pulse"], keeping("timeout", entry))).toBe(edited);
     }),
   );
 });
@@ -51,14 +52,14 @@ test("a TOML edit sets the entry, keeps all else, and is idempotent", () => {
   fc.assert(
     fc.property(files, eols, entries, (file, eol, entry) => {
       const text = file.replaceAll("\n", eol);
-      const edited = editToml(text, ["mcp_servers", "pulse"], entry);
+      const edited = editToml(text, ["mcp_servers", "pulse"], keeping("enabled", entry));
       const before = parseToml(text);
       expect(parseToml(edited)).toEqual({
         ...before,
         mcp_servers: { ...before.mcp_servers, pulse: { enabled: before.mcp_servers?.pulse?.enabled, ...entry } },
       });
       expect(commentsIn(edited)).toEqual(commentsIn(text));
-      expect(editToml(edited, ["mcp_servers", "pulse"], entry)).toBe(edited);
+      expect(editToml(edited, ["mcp_servers", "pulse"], keeping("enabled", entry))).toBe(edited);
     }),
   );
 });
@@ -70,5 +71,5 @@ test.each([
   [editToml, 'a = 1\nsecret = "hunter22', /^line 2 is not valid TOML$/],
   [editToml, "mcp = { other = 1 }", "inline"],
 ])("what cannot be edited is refused with its cause (%#)", (edit, text, cause) => {
-  expect(() => edit(text, ["mcp", "pulse"], { command: "x" })).toThrow(cause);
+  expect(() => edit(text, ["mcp", "pulse"], () => ({ command: "x" }))).toThrow(cause);
 });

@@ -12,7 +12,7 @@ test("long runs of one character are read in one pass", () => {
   expect(anonymise(long("://["))).toContain("<host>");
   expect(() => pastedAddress(long(":"), false)).toThrow("not an http or https address");
   const json = `{"a":"${long("x")}","mcp":{"pulse":{"url":"x"}}}`;
-  expect(editJson(json, ["mcp", "pulse"], {}).slice(-20)).toBe(',"mcp":{"pulse":{}}}');
+  expect(editJson(json, ["mcp", "pulse"], () => ({})).slice(-20)).toBe(',"mcp":{"pulse":{}}}');
   const toml = `a = [\n[1]${long(" ")},\n]\n`;
-  expect(editToml(toml, ["mcp", "pulse"], { command: "x" })).toContain('[mcp.pulse]\ncommand = "x"');
+  expect(editToml(toml, ["mcp", "pulse"], () => ({ command: "x" }))).toContain('[mcp.pulse]\ncommand = "x"');
 });

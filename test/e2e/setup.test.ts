@@ -1,5 +1,6 @@
+import { createHash } from "node:crypto";
 import { existsSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { parse as parseJsonc } from "jsonc-parser";
 import { parse as parseToml } from "smol-toml";
 import { expect, test } from "vitest";
@@ -25,6 +26,7 @@ test.skipIf(process.platform !== "linux").each([
   ["cursor", ".cursor/mcp.json", "mcpServers"],
   ["vscode", ".config/Code/User/mcp.json", "servers"],
   ["codex", ".codex/config.toml", "mcp_servers"],
+  ["gemini", ".gemini/settings.json", "mcpServers"],
 ])("the entry for %s starts under an empty PATH, read-only, with no token in it", async (client, file, key) => {
   const { home, setup } = await machine();
   expect(await setup([client])).toMatchObject({ code: 0, stdout: expect.not.stringContaining(TOKEN) });
@@ -115,4 +117,53 @@ test("the files and flags of the first format still start the adapter", async ()
   expect((await run(["call", "pulse_status", ...flags], { env: { PULSE_API_TOKEN: "" } })).stdout).toContain(
     '"connection":"connected"',
   );
+});
+
+test("--name adds an entry with a token of its own, and the default name keeps its first path", async () => {
+  const { pulse, setup, config } = await machine();
+  pulse.world.tokens.set("second", ["*"]);
+  await setup(["cursor", "--config-file", config]);
+  await setup(["cursor", "--config-file", config, "--name", "lab", "--org", "lab"], { PULSE_API_TOKEN: "second" });
+  const { pulse: first, lab } = JSON.parse(readFileSync(config, "utf8")).mcpServers;
+  const files = [first, lab].map(({ args }) => args[args.indexOf("--token-file") + 1]);
+  expect(files.map((file) => readFileSync(file, "utf8"))).toEqual([`${TOKEN}\n`, "second\n"]);
+  const id = createHash("sha256").update(`${config}\n${pulse.url}`).digest("hex").slice(0, 12);
+  expect(basename(files[0])).toBe(`${id}.token`);
+  expect(await setup(["gemini", "--name", "my_lab"])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("hyphens"),
+  });
+});
+
+test("Claude Code gets its rules, hears who will be asked, and is told which entry wins", async () => {
+  const { home, setup } = await machine();
+  writeFileSync(join(home, ".mcp.json"), '{"mcpServers":{"pulse":{"command":"pulse-mcp"}}}');
+  const { stdout, stderr } = await setup(["claude-code"]);
+  expect(stdout).toMatch(/holds only where.*\nThe entry is read-only/);
+  expect(stderr).toMatch(/wins over this one, and is not read-only.*\.mcp\.json/);
+  expect(existsSync(join(home, ".claude"))).toBe(false);
+  expect((await setup(["claude-code", "--allow-writes", "--confirm", "off"])).stdout).toContain("asks nobody");
+  expect(existsSync(join(home, ".claude"))).toBe(false);
+  expect((await setup(["claude-code", "--allow-writes"])).stdout).toContain("Claude Code will ask you");
+  expect(JSON.parse(readFileSync(join(home, ".claude", "settings.json"), "utf8")).permissions.ask).toEqual(
+    ["decide_action", "execute_action", "run_action", "remove_node"].map((tool) => `mcp__pulse__${tool}`),
+  );
+});
+
+test("an HTTP entry for Codex loses its HTTP keys, gains what Codex needs, and is said to be off", async () => {
+  const { setup, config } = await machine();
+  const http =
+    'url = "http://x"\nbearer_token_env_var = "A"\nhttp_headers = { a = "b" }\nenv_http_headers = { a = "B" }';
+  writeFileSync(config, `[mcp_servers.pulse]\n${http}\nenabled = false\ntools.remove_node.approval_mode = "approve"\n`);
+  const again = () => setup(["codex", "--config-file", config, "--allow-writes"]);
+  expect((await again()).stderr).toContain("enabled = false");
+  const ask = { approval_mode: "prompt" };
+  expect(parseToml(readFileSync(config, "utf8")).mcp_servers.pulse).toEqual({
+    command: expect.any(String),
+    args: expect.arrayContaining(["--max-result-bytes", "10000"]),
+    required: true,
+    enabled: false,
+    tools: { decide_action: ask, execute_action: ask, run_action: ask, remove_node: ask },
+  });
+  expect((await again()).stdout).toContain("already up to date");
 });

@@ -1,7 +1,7 @@
 import { delimiter } from "node:path";
 import type { Connection } from "../../pulse/http/connection.ts";
 import { proxyFor } from "../../pulse/http/proxy.ts";
-import type { Environment } from "../environment.ts";
+import { readEnvironment } from "../environment.ts";
 import { absolutePath } from "../files.ts";
 import { OPTIONS, type Options } from "../options.ts";
 import { parseUrl } from "../pasted.ts";
@@ -24,11 +24,9 @@ export function entryArguments(options: Options): string[] {
  * The variables that the connection was checked with. A desktop client passes none on, and they may
  * hold secrets, so they go into an owner-only file instead of the entry.
  */
-export function entryVariables(
-  options: Options,
-  connection: Connection,
-  environment: Environment,
-): Record<string, string> {
+export function entryVariables(options: Options, connection: Connection): Record<string, string> {
+  // Its warnings were given when the connection was read.
+  const environment = readEnvironment(options, () => {});
   const url = new URL(connection.baseUrl);
   const secure = url.protocol === "https:";
   const address = options.baseUrl ?? environment("PULSE_BASE_URL") ?? "";

@@ -4,49 +4,76 @@ import {
   type Edit,
   findNodeAtLocation,
   getNodeValue,
+  type JSONPath,
   modify,
   type Node,
   type ParseError,
   parseTree,
   printParseErrorCode,
 } from "jsonc-parser";
-import { isObject, type JsonObject } from "../../base/json.ts";
-import { CONNECTION_KEYS } from "./entry-keys.ts";
+import { asObject, asTexts, isObject, type JsonObject } from "../../base/json.ts";
 
-/** Puts `entry` at `path` in JSON with comments, and leaves the rest of the text as it is. */
-export function editJson(text: string, path: [section: string, name: string], entry: JsonObject): string {
+/** Changes the object at `path` in JSON with comments, key by key, and leaves the rest of the text as it is. */
+export function editJson(text: string, path: [string, string], change: (earlier: JsonObject) => JsonObject): string {
+  const current = valueAt(text, path);
+  const entry = change(asObject(current));
+  // Inserting first keeps a comment at the end of a line with the entry that it is about.
+  if (!isObject(current)) return set(text, path, entry, "first");
+  return Object.keys({ ...entry, ...current })
+    .filter((key) => JSON.stringify(current[key]) !== JSON.stringify(entry[key]))
+    .reduce(
+      (edited, key) =>
+        key in entry ? set(edited, [...path, key], entry[key], "first") : remove(edited, [...path, key]),
+      text,
+    );
+}
+
+export function addToJsonList(text: string, path: string[], items: string[]): string {
+  const current = valueAt(text, path) ?? undefined;
+  if (current === undefined) return set(text, path, items, "first");
+  if (!Array.isArray(current)) throw new Error(`${path.join(".")} is not a list`);
+  return items
+    .filter((item) => !asTexts(current).includes(item))
+    .reduce((edited, item) => set(edited, [...path, -1], item, "last"), text);
+}
+
+/** For keys whose order matters. */
+export function setLastInJson(text: string, path: string[], value: unknown): string {
+  return set(valueAt(text, path) === undefined ? text : remove(text, path), path, value, "last");
+}
+
+/** Throws if an edit at `path` could not be made, or would not be what the client reads. */
+function valueAt(text: string, path: string[]): unknown {
   const errors: ParseError[] = [];
-  const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  let node = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   const lineOf = (offset: number): number => text.slice(0, offset).split("\n").length;
   const [error] = errors;
   if (error) throw new Error(`line ${lineOf(error.offset)} is not valid JSON (${printParseErrorCode(error.error)})`);
-  const section = tree && findNodeAtLocation(tree, [path[0]]);
-  const misfit = [tree, section?.type === "null" ? undefined : section].find((node) => node && node.type !== "object");
-  if (misfit) throw new Error(`line ${lineOf(misfit.offset)} has a ${misfit.type} where an object belongs`);
-  for (const [index, parent] of [tree, section].entries()) {
+  for (const key of path) {
+    if (!node || (node.parent && node.type === "null")) return undefined;
+    if (node.type !== "object")
+      throw new Error(`line ${lineOf(node.offset)} has a ${node.type} where an object belongs`);
     // Clients read the last of two equal keys, and an edit would go to the first.
-    const [, twin] = parent?.children?.filter((property) => property.children?.[0]?.value === path[index]) ?? [];
-    if (twin) throw new Error(`line ${lineOf(twin.offset)} repeats the key "${path[index]}"`);
+    const [property, twin]: Node[] = node.children?.filter(({ children }) => children?.[0]?.value === key) ?? [];
+    if (twin) throw new Error(`line ${lineOf(twin.offset)} repeats the key "${key}"`);
+    node = property?.children?.[1];
   }
+  return node && getNodeValue(node);
+}
 
-  const existing = tree && findNodeAtLocation(tree, path);
-  const current: unknown = existing && getNodeValue(existing);
+function set(text: string, path: JSONPath, value: unknown, place: "first" | "last"): string {
   const eol = text.includes("\r\n") ? "\r\n" : "\n";
   const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
-  const formattingOptions = { eol, insertSpaces: !indent.includes("\t"), tabSize: indent.length };
-  const source = tree ? text : `${text.trim() && text.trimEnd() + eol}{}${eol}`;
-  let changes: [string[], unknown][] = [section?.type === "null" ? [[path[0]], { [path[1]]: entry }] : [path, entry]];
-  if (isObject(current)) {
-    const differs = (key: string): boolean => JSON.stringify(current[key]) !== JSON.stringify(entry[key]);
-    changes = CONNECTION_KEYS.filter(differs).map((key) => [[...path, key], entry[key]]);
-  }
-  // Inserting first keeps a comment at the end of a line with the entry that it is about.
-  const options = { formattingOptions, getInsertionIndex: () => 0 };
-  return changes.reduce(
-    (edited, [target, value]) =>
-      value === undefined ? remove(edited, target) : applyEdits(edited, modify(edited, target, value, options)),
-    source,
-  );
+  const tree = parseTree(text);
+  if (!tree) return set(`${text.trim() && text.trimEnd() + eol}{}${eol}`, path, value, place);
+  const parent = path.slice(0, -1);
+  if (findNodeAtLocation(tree, parent)?.type === "null")
+    return set(text, parent, { [String(path.at(-1))]: value }, place);
+  const options = {
+    formattingOptions: { eol, insertSpaces: !indent.includes("\t"), tabSize: indent.length },
+    getInsertionIndex: (keys: string[]): number => (place === "first" ? 0 : keys.length),
+  };
+  return applyEdits(text, modify(text, path, value, options));
 }
 
 /** Cuts a property and one comma. The library's own removal takes the comments around it too. */

@@ -1,12 +1,15 @@
 import { isDeepStrictEqual } from "node:util";
 import { parse, stringify, TomlError } from "smol-toml";
-import { asObject, type JsonObject, omit } from "../../base/json.ts";
-import { CONNECTION_KEYS } from "./entry-keys.ts";
+import { asObject, type JsonObject } from "../../base/json.ts";
 
-/** Puts an entry in the table at `path`. TOML libraries drop comments, so only that table's lines are rewritten. */
-export function editToml(text: string, [section, name]: [string, string], connection: JsonObject): string {
+/** Changes the table at `path`. TOML libraries drop comments, so only that table's lines are rewritten. */
+export function editToml(
+  text: string,
+  [section, name]: [string, string],
+  change: (earlier: JsonObject) => JsonObject,
+): string {
   const before = read(text);
-  const entry = { ...connection, ...omit(asObject(asObject(before[section])[name]), CONNECTION_KEYS) };
+  const entry = change(asObject(asObject(before[section])[name]));
   const wanted = { ...before, [section]: { ...asObject(before[section]), [name]: entry } };
   if (isDeepStrictEqual(before, wanted)) return text;
 

@@ -1,14 +1,17 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
-import { appData, configHome, type Machine } from "./clients.ts";
+import { DEFAULT_NAME } from "./client-entry.ts";
+import { appData, configHome, type Machine } from "./machine.ts";
 
-/** Secrets belong to one configuration and one address, so that none is overwritten, or sent to another server. */
+/** Secrets belong to one entry and one address, so that none is overwritten, or sent to another server. */
 export function secretPaths(
   machine: Machine,
   configPath: string,
+  entry: string,
   baseUrl: string,
 ): { token: string; environment: string } {
   const folder = join(machine.platform === "win32" ? appData(machine) : configHome(machine), "pulse-mcp");
-  const name = createHash("sha256").update(`${configPath}\n${baseUrl}`).digest("hex").slice(0, 12);
+  const owner = [configPath, baseUrl, ...(entry === DEFAULT_NAME ? [] : [entry])];
+  const name = createHash("sha256").update(owner.join("\n")).digest("hex").slice(0, 12);
   return { token: join(folder, `${name}.token`), environment: join(folder, `${name}.environment.json`) };
 }

@@ -1,0 +1,40 @@
+import { asObject, type JsonObject, omit } from "../../base/json.ts";
+import { usageError } from "../cli-error.ts";
+import { pasted } from "../pasted.ts";
+import type { Client } from "./client.ts";
+import { editJson } from "./edit-json.ts";
+import { editToml } from "./edit-toml.ts";
+
+/** The name that Pulse's own instructions use, so that an entry for the Go adapter is replaced. */
+export const DEFAULT_NAME = "pulse";
+
+/**
+ * Keys of an earlier entry that say how it connected, and may hold its token. Codex rejects its whole
+ * configuration for an HTTP key beside `command`. The other keys are the user's, and stay.
+ */
+const CONNECTION_KEYS = [
+  ...["type", "command", "args", "env", "environment", "url", "headers", "auth", "oauth"],
+  ...["bearer_token", "bearer_token_env_var", "http_headers", "env_http_headers", "oauth_resource", "scopes"],
+  ...["http_headers_helper", "http_headers_helper_env_vars", "headersHelper"],
+  ...["httpUrl", "tcp", "authProviderType", "targetAudience", "targetServiceAccount"],
+];
+
+/** Clients put the name into each tool's, which has 64 characters at most. Gemini CLI misreads a `_` there. */
+export function entryName(given: string | undefined): string {
+  const name = pasted(given) ?? DEFAULT_NAME;
+  if (!/^[a-z][a-z\d-]{0,23}$/i.test(name))
+    throw usageError("--name takes a letter and then letters, digits or hyphens, 24 at most, such as pulse-lab.");
+  return name;
+}
+
+export function findEntry({ section }: Client, config: JsonObject, name: string): JsonObject {
+  return asObject(asObject(config[section])[name]);
+}
+
+/** The configuration with an entry that runs `command`. Throws if `text` cannot be parsed. */
+export function putEntry(client: Client, text: string, name: string, command: string[]): string {
+  return (client.format === "toml" ? editToml : editJson)(text, [client.section, name], (earlier) => ({
+    ...client.entry(command, earlier),
+    ...omit(earlier, CONNECTION_KEYS),
+  }));
+}

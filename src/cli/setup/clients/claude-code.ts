@@ -1,0 +1,54 @@
+import { dirname, join } from "node:path";
+import { asObject, type JsonObject } from "../../../base/json.ts";
+import { type Client, stdioEntry } from "../client.ts";
+import { addToJsonList } from "../edit-json.ts";
+import { type Machine, systemFolder } from "../machine.ts";
+import { readConfig } from "../read-config.ts";
+
+export const claudeCode: Client = {
+  title: "Claude Code",
+  format: "json",
+  configPath,
+  section: "mcpServers",
+  entry: (command) => ({ type: "stdio", ...stdioEntry(command) }),
+  elicits: true,
+  approval: {
+    // The user's settings for the user's entry, and a project's for its .mcp.json.
+    path: (path, { variable }) =>
+      join(
+        dirname(path),
+        variable("CLAUDE_CONFIG_DIR") && path.endsWith(".claude.json") ? "" : ".claude",
+        "settings.json",
+      ),
+    edit: (text, name, tools) =>
+      addToJsonList(
+        text,
+        ["permissions", "ask"],
+        tools.map((tool) => `mcp__${name}__${tool}`),
+      ),
+  },
+  projectFiles: [".mcp.json"],
+  projects: (machine) => Object.keys(projects(machine)),
+  overrides: (machine) => [
+    // `claude mcp add` writes these.
+    ...Object.entries(projects(machine)).map(([folder, project]) => ({
+      place: `${configPath(machine)}, under the project ${folder}`,
+      config: asObject(project),
+    })),
+    readConfig(join(managedFolder(machine), "managed-mcp.json")),
+  ],
+};
+
+function configPath({ home, variable }: Machine): string {
+  return join(variable("CLAUDE_CONFIG_DIR") ?? home, ".claude.json");
+}
+
+function projects(machine: Machine): JsonObject {
+  return asObject(readConfig(configPath(machine)).config.projects);
+}
+
+function managedFolder(machine: Machine): string {
+  return machine.platform === "win32"
+    ? "C:\\Program Files\\ClaudeCode"
+    : systemFolder(machine, "claude-code", "ClaudeCode");
+}

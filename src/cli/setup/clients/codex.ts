@@ -1,0 +1,33 @@
+import { join } from "node:path";
+import { asObject } from "../../../base/json.ts";
+import { type Client, stdioEntry } from "../client.ts";
+import { editToml } from "../edit-toml.ts";
+import type { Machine } from "../machine.ts";
+import { readConfig } from "../read-config.ts";
+
+export const codex: Client = {
+  title: "Codex",
+  format: "toml",
+  configPath,
+  section: "mcp_servers",
+  // Codex waits about a second for the tools of a server that is not required, and then starts without them.
+  entry: (command, earlier) => ({ ...stdioEntry(command), required: earlier.required ?? true }),
+  // It cuts the middle out of a longer result, and keeps the cursor.
+  options: { maxResultBytes: 10_000 },
+  elicits: true,
+  approval: {
+    edit: (text, name, risky) =>
+      editToml(text, ["mcp_servers", name], (entry) => {
+        const tools = asObject(entry.tools);
+        const asking = risky.map((tool) => [tool, { ...asObject(tools[tool]), approval_mode: "prompt" }]);
+        return { ...entry, tools: { ...tools, ...Object.fromEntries(asking) } };
+      }),
+  },
+  projectFiles: [".codex/config.toml"],
+  projects: (machine) => Object.keys(asObject(readConfig(configPath(machine)).config.projects)),
+  overrides: () => [readConfig("/etc/codex/managed_config.toml")],
+};
+
+function configPath({ home, variable }: Machine): string {
+  return join(variable("CODEX_HOME") ?? join(home, ".codex"), "config.toml");
+}

@@ -1,0 +1,38 @@
+import { join } from "node:path";
+import { usageError } from "../../cli-error.ts";
+import { type Client, stdioEntry } from "../client.ts";
+import { appData } from "../machine.ts";
+import { claudeCode } from "./claude-code.ts";
+import { claudeDesktop } from "./claude-desktop.ts";
+import { codex } from "./codex.ts";
+import { gemini } from "./gemini.ts";
+import { opencode } from "./opencode.ts";
+
+const cursor: Client = {
+  title: "Cursor",
+  format: "jsonc",
+  configPath: ({ home }) => join(home, ".cursor", "mcp.json"),
+  section: "mcpServers",
+  entry: stdioEntry,
+  projectFiles: [".cursor/mcp.json"],
+};
+
+const vscode: Client = {
+  title: "VS Code",
+  format: "jsonc",
+  configPath: (machine) => join(appData(machine), "Code", "User", "mcp.json"),
+  section: "servers",
+  entry: (command) => ({ type: "stdio", ...stdioEntry(command) }),
+  projectFiles: [".vscode/mcp.json"],
+};
+
+const CLIENTS = { "claude-desktop": claudeDesktop, "claude-code": claudeCode, opencode, cursor, vscode, codex, gemini };
+
+/** By its name here or its own, however that is spaced. */
+export function findClient(typed: string): Client {
+  const letters = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, "");
+  const [, client] =
+    Object.entries(CLIENTS).find(([name, { title }]) => [name, title].map(letters).includes(letters(typed))) ?? [];
+  if (!client) throw usageError(`setup knows these clients: ${Object.keys(CLIENTS).join(", ")}.`);
+  return client;
+}

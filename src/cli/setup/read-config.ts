@@ -1,0 +1,26 @@
+import { parse as parseJsonc } from "jsonc-parser";
+import { parse as parseToml } from "smol-toml";
+import { asObject, type JsonObject } from "../../base/json.ts";
+import { readSetting } from "../files.ts";
+import type { Source } from "./client.ts";
+
+/** Claude Code keeps its history in its configuration. */
+const MAX_CONFIG_BYTES = 256 * 1024 * 1024;
+
+/** As much of a configuration as can be made out. */
+export function parseConfig(text: string, toml: boolean = false): JsonObject {
+  try {
+    return asObject(toml ? parseToml(text, { integersAsBigInt: "asNeeded" }) : parseJsonc(text));
+  } catch {
+    return {};
+  }
+}
+
+/** A file that cannot be read is empty, as it is to the client. */
+export function readConfig(path: string): Source {
+  try {
+    return { place: path, config: parseConfig(readSetting(path, path, MAX_CONFIG_BYTES), path.endsWith(".toml")) };
+  } catch {
+    return { place: path, config: {} };
+  }
+}

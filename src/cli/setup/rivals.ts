@@ -1,0 +1,52 @@
+import { realpathSync } from "node:fs";
+import { dirname, join, sep } from "node:path";
+import { asTexts, type JsonObject } from "../../base/json.ts";
+import type { Client } from "./client.ts";
+import { findEntry } from "./client-entry.ts";
+import type { Machine } from "./machine.ts";
+import { readConfig } from "./read-config.ts";
+
+export interface Rival {
+  place: string;
+  entry: JsonObject;
+}
+
+/** Entries of the same name that win over the one in `written`: in this project, those known to the client, or everywhere. */
+export function findRivals(client: Client, machine: Machine, written: string, name: string): Rival[] {
+  const { projectFiles = [] } = client;
+  const usual = client.configPath(machine);
+  // A project's own entry meets no other project's.
+  const own = written === usual ? undefined : projectFiles.findLast((file) => written.endsWith(join(sep, file)));
+  const scope = own ? written.slice(0, -own.length) : "";
+  const folders = [machine.cwd, ...(client.projects?.(machine) ?? [])].flatMap(withParents);
+  const files = new Set(folders.flatMap((folder) => projectFiles.map((file) => join(folder, file))));
+  const sources = [...files].filter((file) => file.startsWith(scope)).map(readConfig);
+  const seen = new Set([written, usual].map(identity));
+  return [...sources, ...(client.overrides?.(machine) ?? [])]
+    .map(({ place, config }) => ({ place, entry: findEntry(client, config, name) }))
+    .filter(
+      ({ place, entry }) => Object.keys(entry).length > 0 && !seen.has(identity(place)) && seen.add(identity(place)),
+    );
+}
+
+export function isSwitchedOff({ enabled, disabled }: JsonObject): boolean {
+  return enabled === false || disabled === true;
+}
+
+/** An entry with no command of its own only adds settings to the one that it wins over. */
+export function mayWrite({ command, args, url, httpUrl }: JsonObject): boolean {
+  const readOnly = asTexts([command, args].flat()).some((word) => /^--?read-only(=(true|t|1))?$/i.test(word));
+  return (command ?? args ?? url ?? httpUrl) !== undefined && !readOnly;
+}
+
+function withParents(folder: string): string[] {
+  return dirname(folder) === folder ? [folder] : [folder, ...withParents(dirname(folder))];
+}
+
+function identity(place: string): string {
+  try {
+    return realpathSync(place);
+  } catch {
+    return place;
+  }
+}
