@@ -1,14 +1,17 @@
 import { configDefaults, defineConfig } from "vitest/config";
 
+/** Folders of test/ that `npm test` leaves out. Each runs by `--mode`. */
+const APART = ["live", "clients", "release"];
+
 export default defineConfig(({ mode }) => ({
   test: {
-    include: [mode === "live" ? "test/live/*.test.ts" : "test/**/*.test.ts"],
-    exclude: [...configDefaults.exclude, ...(mode === "live" ? [] : ["test/live/**"])],
+    include: [APART.includes(mode) ? `test/${mode}/*.test.ts` : "test/**/*.test.ts"],
+    exclude: [...configDefaults.exclude, ...APART.filter((name) => name !== mode).map((name) => `test/${name}/**`)],
     globalSetup: mode === "live" ? [] : ["test/support/global-setup.ts"],
     setupFiles: ["test/support/seed.ts"],
     // Most tests wait on a process or a timer, not on the CPU.
     maxWorkers: 4,
-    testTimeout: 90_000,
+    testTimeout: APART.includes(mode) ? 300_000 : 90_000,
     expect: { requireAssertions: true, poll: { timeout: 20_000, interval: 20 } },
   },
 }));

@@ -4,15 +4,16 @@ import { join } from "node:path";
 import { findProgram, PROGRAMS } from "./programs.ts";
 import { hasRecordings } from "./recordings.ts";
 
-export default function setup() {
-  const missing = Object.entries(PROGRAMS).filter(([name]) => !findProgram(name));
+export default function setup({ config: { mode } }) {
+  const missing = Object.entries(PROGRAMS[mode]).filter(([name]) => !findProgram(name));
   if (missing.length > 0 && process.env.PULSE_MCP_REQUIRE_TOOLS)
     throw new Error(`Missing: ${missing.map(([name]) => name)}`);
   const scratch = mkdtempSync(join(tmpdir(), "pulse-mcp-test-"));
   process.env.PULSE_MCP_TEST_SCRATCH = scratch;
   return () => {
     rmSync(scratch, { recursive: true, force: true });
-    if (!hasRecordings) console.log("Skipped test/contract: there are no recordings in ../shared/pulse.");
+    if (mode === "test" && !hasRecordings)
+      console.log("Skipped test/contract: there are no recordings in ../shared/pulse.");
     for (const [name, tests] of missing) console.log(`Skipped ${tests}: ${name} is not on the PATH.`);
   };
 }

@@ -1,17 +1,18 @@
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 
-/** Programs that some tests need, and those tests. */
+/** Programs that some tests need, and those tests, for each mode of vitest.config.mts. */
 export const PROGRAMS = {
-  openssl: "the TLS tests",
-  pwsh: "the PowerShell installer's tests",
-  mcpb: "the validation of the .mcpb",
-  opencode: "the test with the real OpenCode",
+  test: {
+    openssl: "the TLS tests",
+  },
+  release: { pwsh: "the PowerShell installer's tests", mcpb: "the validation of the .mcpb" },
+  clients: { claude: "Claude Code", codex: "Codex", gemini: "Gemini CLI", opencode: "OpenCode" },
 };
 
 export function findProgram(name) {
   return (process.env.PATH ?? "")
     .split(delimiter)
-    .map((folder) => join(folder, name))
+    .map((folder) => join(folder, process.platform === "win32" ? `${name}.exe` : name))
     .find(existsSync);
 }
