@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { nodePath } from "../../src/cli/setup/node-path.ts";
 import { scratchFolder } from "../support/files.ts";
+import { WINDOWS } from "../support/programs.ts";
 
 /** Makes `own` the running Node in a new folder. Each of `others` is a link to it, or a program with that exit code. */
 function chosen(own, others) {
@@ -22,7 +23,7 @@ function chosen(own, others) {
   return nodePath("script.js").slice(root.length + 1);
 }
 
-describe.skipIf(process.platform === "win32")("the path to Node", () => {
+describe.skipIf(WINDOWS)("the path to Node", () => {
   test.each([
     ["brew/Cellar/node@22/22.1.0/bin/node", "brew/opt/node@22/bin/node"],
     ["mise/installs/node/22.1.0/bin/node", "mise/installs/node/latest/bin/node"],

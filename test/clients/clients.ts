@@ -17,6 +17,8 @@ export const CLIENTS = {
       env: {
         ANTHROPIC_BASE_URL: model,
         ANTHROPIC_API_KEY: KEY,
+        // By default the model must search for a server's tools before it is offered them.
+        ENABLE_TOOL_SEARCH: "false",
         ...switchedOn("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "DISABLE_AUTOUPDATER"),
         ...switchedOn("DISABLE_TELEMETRY", "DISABLE_ERROR_REPORTING"),
       },

@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
@@ -6,6 +7,7 @@ import { parse as parseToml } from "smol-toml";
 import { expect, test } from "vitest";
 import { connectTo, run } from "../support/adapter.ts";
 import { scratchFolder } from "../support/files.ts";
+import { WINDOWS } from "../support/programs.ts";
 import { startPulse, TOKEN } from "../support/pulse.ts";
 
 async function machine() {
@@ -19,12 +21,14 @@ async function machine() {
 const commandOf = ({ command, args = [] }) => [command, args].flat();
 const entryIn = (path) => commandOf(parseJsonc(readFileSync(path, "utf8")).mcpServers.pulse);
 
-test.skipIf(process.platform !== "linux").each([
-  ["claude-desktop", ".config/Claude/claude_desktop_config.json", "mcpServers"],
+const APPS = { darwin: "Library/Application Support", win32: "AppData/Roaming" }[process.platform] ?? ".config";
+
+test.each([
+  ["claude-desktop", `${APPS}/Claude/claude_desktop_config.json`, "mcpServers"],
   ["claude-code", ".claude.json", "mcpServers"],
   ["opencode", ".config/opencode/opencode.json", "mcp"],
   ["cursor", ".cursor/mcp.json", "mcpServers"],
-  ["vscode", ".config/Code/User/mcp.json", "servers"],
+  ["vscode", `${APPS}/Code/User/mcp.json`, "servers"],
   ["codex", ".codex/config.toml", "mcp_servers"],
   ["gemini", ".gemini/settings.json", "mcpServers"],
 ])("the entry for %s starts under an empty PATH, read-only, with no token in it", async (client, file, key) => {
@@ -33,7 +37,7 @@ test.skipIf(process.platform !== "linux").each([
   const text = readFileSync(join(home, file), "utf8");
   expect(text).not.toContain(TOKEN);
   const command = commandOf((client === "codex" ? parseToml(text) : JSON.parse(text))[key].pulse);
-  expect(statSync(command[command.indexOf("--token-file") + 1]).mode & 0o777).toBe(0o600);
+  if (!WINDOWS) expect(statSync(command[command.indexOf("--token-file") + 1]).mode & 0o777).toBe(0o600);
   const adapter = await connectTo(command, { env: { PATH: "", HOME: home } });
   expect((await adapter.call("pulse_status")).body).toMatchObject({
     connection: "connected",
@@ -68,7 +72,8 @@ test("options are carried, and their secrets stay out of the entry", async () =>
   expect(readFileSync(join(home, "audit.jsonl"), "utf8")).toContain("acknowledge_finding");
 });
 
-test("a file with a BOM behind a link is backed up, and edited in place", async () => {
+// On Windows, making a link takes a privilege.
+test.skipIf(WINDOWS)("a file with a BOM behind a link is backed up, and edited in place", async () => {
   const { home, setup, config } = await machine();
   const [target, original] = [
     join(home, "dotfile"),
@@ -76,7 +81,10 @@ test("a file with a BOM behind a link is backed up, and edited in place", async 
   ];
   writeFileSync(target, original);
   symlinkSync(target, config);
+  const leftover = `${target}.pulse-mcp-${spawnSync("true").pid}.tmp`;
+  writeFileSync(leftover, "from a setup that was killed");
   await setup(["cursor", "--config-file", config]);
+  expect(existsSync(leftover)).toBe(false);
   expect(lstatSync(config).isSymbolicLink()).toBe(true);
   expect(readFileSync(target, "utf8")).toMatch(/^\{\r\n {2}\/\/ mine\r\n.*"pulse".*"other"/s);
   expect(readFileSync(`${target}.bak`, "utf8")).toBe(original);

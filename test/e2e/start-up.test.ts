@@ -5,11 +5,12 @@ import { expect, test } from "vitest";
 import { engines } from "../../package.json";
 import { BIN, execute, INITIALIZE, run } from "../support/adapter.ts";
 import { ROOT, scratchFile, scratchFolder } from "../support/files.ts";
+import { WINDOWS } from "../support/programs.ts";
 import { json, startPulse } from "../support/pulse.ts";
 
 const NEEDED = engines.node.replace(">=", "");
 
-test.skipIf(process.platform === "win32")("no part of a code cache is left, however its write ends", async () => {
+test.skipIf(WINDOWS)("no part of a code cache is left, however its write ends", async () => {
   const env = { XDG_CACHE_HOME: scratchFolder() };
   const folder = join(env.XDG_CACHE_HOME, "pulse-mcp");
   const withTinyFiles = [

@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { findProgram, PROGRAMS } from "./programs.ts";
@@ -8,7 +8,8 @@ export default function setup({ config: { mode } }) {
   const missing = Object.entries(PROGRAMS[mode]).filter(([name]) => !findProgram(name));
   if (missing.length > 0 && process.env.PULSE_MCP_REQUIRE_TOOLS)
     throw new Error(`Missing: ${missing.map(([name]) => name)}`);
-  const scratch = mkdtempSync(join(tmpdir(), "pulse-mcp-test-"));
+  // On macOS the temporary folder is behind a link, and on Windows it may have a short name.
+  const scratch = realpathSync.native(mkdtempSync(join(tmpdir(), "pulse-mcp-test-")));
   process.env.PULSE_MCP_TEST_SCRATCH = scratch;
   return () => {
     rmSync(scratch, { recursive: true, force: true });

@@ -13,6 +13,8 @@ export const PROGRAMS = {
 export function findProgram(name) {
   return (process.env.PATH ?? "")
     .split(delimiter)
-    .map((folder) => join(folder, process.platform === "win32" ? `${name}.exe` : name))
+    .map((folder) => join(folder, WINDOWS ? `${name}.exe` : name))
     .find(existsSync);
 }
+
+export const WINDOWS = process.platform === "win32";
