@@ -20,14 +20,17 @@ function parseVariables(text: string): JsonObject {
   const refuse = (line: number, fault: string): never => {
     throw new CliError(`Line ${line + 1} of --environment-file ${fault}.`);
   };
-  const shape = 'The file must hold one JSON object, such as {"NAME":"value"}';
+  const shape = 'The file must hold one JSON object, such as {"NAME":"value"}, and nothing else';
+  const comment = "has a comment, which JSON does not allow. Remove it";
+  if (!text.trim()) throw new CliError(`--environment-file is empty. ${shape}.`);
   visit(text, {
-    onComment: (_offset, _length, line) => refuse(line, "has a comment, which JSON does not allow. Remove it"),
-    onError: (_code, offset, _length, line) =>
-      refuse(
-        line,
-        text[offset] === "#" ? "has a comment, which JSON does not allow. Remove it" : `is not JSON. ${shape}`,
-      ),
+    onComment: (_offset, _length, line) => refuse(line, comment),
+    onError(_code, offset, _length, line) {
+      if (text[offset] === "#") refuse(line, comment);
+      if (text[offset] === "}" && text.slice(0, offset).trimEnd().endsWith(","))
+        refuse(line, "ends the object after a comma, which JSON does not allow. Remove the last comma");
+      refuse(line, `is not JSON. ${shape}`);
+    },
     onArrayBegin: (_offset, _length, line) => refuse(line, `holds a list. ${shape}`),
     onObjectBegin(_offset, _length, line, _column, path) {
       if (path().length > 0) refuse(line, `holds an object inside another. ${shape}`);

@@ -20,10 +20,10 @@ test.each([
   ['{"A":true}', /boolean/],
   ['{"env":{"A":"hunter22"}}', /object inside/],
   ["[".repeat(100_000), /list/],
-  ['{"A":"hunter22",\n}', /^Line 2 .* not JSON/],
+  ['{"A":"hunter22",\n}', /^Line 2 .* last comma/],
   ["A=http://hunter22", /^Line 1 .* not JSON.*"NAME":"value"/],
   ['"hunter22"', /no object/],
-  ["", /not JSON/],
+  ["", /is empty/],
 ])("a fault in the file is named, and nothing is quoted (%#)", (content, cause) => {
   expect(() => read(content)).toThrow(cause);
   expect(() => read(content)).not.toThrow("hunter22");

@@ -19,6 +19,8 @@ export const CLIENTS = {
         ANTHROPIC_API_KEY: KEY,
         // By default the model must search for a server's tools before it is offered them.
         ENABLE_TOOL_SEARCH: "false",
+        // It adds a slow server's tools in a later turn, which a script does not wait for.
+        CLAUDE_CODE_MCP_STARTUP_WAIT_MS: "20000",
         ...switchedOn("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "DISABLE_AUTOUPDATER"),
         ...switchedOn("DISABLE_TELEMETRY", "DISABLE_ERROR_REPORTING"),
       },
