@@ -73,3 +73,11 @@ test("a list of rules keeps what it had, and gets each rule once", () => {
   expect(parse(edit('{"tools":null}')).tools.confirmationRequired).toEqual(["mcp_p_a", "mcp_p_b"]);
   expect(() => edit('{"tools":{"confirmationRequired":"x"}}')).toThrow("not a list");
 });
+
+test("Claude Code's rules go where it reads them for that entry", () => {
+  const rulesFor = (entryPath, folder) =>
+    findClient("claude-code").approval.path(entryPath, { home: "home", variable: () => folder });
+  expect([rulesFor("a/.mcp.json"), rulesFor("a/other.json"), rulesFor("b/.claude.json", "b")]).toEqual(
+    ["a/.claude", "home/.claude", "b"].map((folder) => join(folder, "settings.json")),
+  );
+});

@@ -18,7 +18,7 @@ export function whoIsAsked({ title, elicits }: Client, { confirm }: Options, rul
     ? `${title} will ask you before ${RISKS}, by rules in ${rules}. Where nobody can answer, it refuses; a mode that approves everything may not ask.`
     : `${title} has no approval that setup can turn on. Do not let it always allow ${RISKY_TOOLS.join(", ")}.`;
   const otherwise =
-    confirm === "require" ? "--confirm require refuses these calls" : `only ${title}'s approval stops these calls`;
+    confirm === "require" ? "--confirm require refuses these calls" : `only ${title}'s approval can stop these calls`;
   if (elicits) return [own, "pulse-mcp will then ask you too, and show Pulse's plan.", others];
   if (elicits === false)
     return [own, `It cannot show pulse-mcp's question with Pulse's plan, so ${otherwise}.`, others];

@@ -1,4 +1,4 @@
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { asObject, type JsonObject } from "../../../base/json.ts";
 import { type Client, stdioEntry } from "../client.ts";
 import { addToJsonList } from "../edit-json.ts";
@@ -13,13 +13,7 @@ export const claudeCode: Client = {
   entry: (command) => ({ type: "stdio", ...stdioEntry(command) }),
   elicits: true,
   approval: {
-    // The user's settings for the user's entry, and a project's for its .mcp.json.
-    path: (path, { variable }) =>
-      join(
-        dirname(path),
-        variable("CLAUDE_CONFIG_DIR") && path.endsWith(".claude.json") ? "" : ".claude",
-        "settings.json",
-      ),
+    path: settingsPath,
     edit: (text, name, tools) =>
       addToJsonList(
         text,
@@ -41,6 +35,12 @@ export const claudeCode: Client = {
 
 function configPath({ home, variable }: Machine): string {
   return join(variable("CLAUDE_CONFIG_DIR") ?? home, ".claude.json");
+}
+
+/** A project's settings for its own entry, and the user's for any other. */
+function settingsPath(entryPath: string, { home, variable }: Machine): string {
+  if (basename(entryPath) === ".mcp.json") return join(dirname(entryPath), ".claude", "settings.json");
+  return join(variable("CLAUDE_CONFIG_DIR") ?? join(home, ".claude"), "settings.json");
 }
 
 function projects(machine: Machine): JsonObject {
