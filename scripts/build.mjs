@@ -4,8 +4,8 @@ import { mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } f
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { leaveOutUnused } from "./lib/leave-out-unused.mjs";
 import { thirdPartyLicences } from "./lib/licences.mjs";
-import { trimDependencies } from "./lib/trim-dependencies.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const ON_DEMAND = {
@@ -25,6 +25,13 @@ const loadOnDemand = {
   },
 };
 
+// The SDK's `zod/v4` only re-exports `zod`. Through that detour, esbuild would let the SDK run before zod is ready.
+const oneZod = {
+  name: "one-zod",
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /^zod\/v4$/ }, ({ kind, resolveDir }) => bundler.resolve("zod", { kind, resolveDir })),
+};
+
 const common = {
   absWorkingDir: root,
   outdir: "dist",
@@ -38,7 +45,7 @@ const common = {
   legalComments: "none",
   metafile: true,
   write: false,
-  plugins: [loadOnDemand, trimDependencies],
+  plugins: [loadOnDemand, oneZod, leaveOutUnused],
 };
 const results = await Promise.all([
   build({ ...common, entryPoints: { ...ON_DEMAND, launcher: "src/cli/launcher.ts" } }),

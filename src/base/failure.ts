@@ -9,6 +9,8 @@ interface FailureOptions {
   /** What to do about `pulseBody`, where that does not say. */
   advice?: string | undefined;
   retryAfter?: number | undefined;
+  /** The answer was HTML, and so not from Pulse's API. */
+  fromPage?: boolean;
   cause?: unknown;
 }
 

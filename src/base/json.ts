@@ -2,6 +2,12 @@ export type JsonObject = Record<string, unknown>;
 
 /** JSON.parse takes any depth, but JSON.stringify and clients overflow their stacks. */
 const MAX_DEPTH = 256;
+/** Parsed, a value takes up to about 100 bytes, however short its text. */
+export const MAX_VALUES = 1_000_000;
+const BYTES_PER_VALUE = 64;
+const [QUOTE, BACKSLASH, COMMA, OPEN_LIST, CLOSE_LIST] = [0x22, 0x5c, 0x2c, 0x5b, 0x5d];
+/** The one bit in which `{` and `}` differ from `[` and `]`. */
+const BRACE_BIT = 0x20;
 // Random, so that no text from Pulse can pass for a number.
 const NUMBER_MARK = `exact${Math.random().toString(36).slice(2)}:`;
 const MARKED_NUMBER = new RegExp(`"${NUMBER_MARK}([-+.\\deE]+)"`, "g");
@@ -17,11 +23,12 @@ class ExactNumber {
   }
 }
 
-/** Parses JSON without rounding any number. Gives `undefined` for text that is not JSON, or too deep. */
+/** Parses JSON without rounding any number. Gives `undefined` for text that is not JSON, or too deep or large. */
 export function parseJson(text: string): unknown {
   try {
+    const { depth, values } = measureJson(text);
+    if (depth > MAX_DEPTH || values > MAX_VALUES) return undefined;
     const value: unknown = JSON.parse(text);
-    if (isDeeperThan(value, MAX_DEPTH)) return undefined;
     if (!MAY_LOSE_DIGITS.test(text)) return value;
     const marked = text.replace(STRING_OR_NUMBER, (token) =>
       token[0] !== '"' && MAY_LOSE_DIGITS.test(token) && String(Number(token)) !== token
@@ -34,15 +41,29 @@ export function parseJson(text: string): unknown {
   }
 }
 
-function isDeeperThan(value: unknown, depth: number): boolean {
-  if (typeof value !== "object" || value === null) return false;
-  if (depth === 0) return true;
-  // for...in builds no array, which counts on a fleet of 10,000.
-  for (const key in value) {
-    const item = (value as JsonObject)[key];
-    if (typeof item === "object" && isDeeperThan(item, depth - 1)) return true;
+/** What JSON text would come to, found before the parser allocates any of it. `memory` is in bytes, roughly. */
+export function measureJson(text: string): { depth: number; values: number; memory: number } {
+  let [level, depth, values] = [0, 0, 1];
+  for (let index = 0; index < text.length; index++) {
+    const code = text.charCodeAt(index);
+    if (code === QUOTE) index = endOfString(text, index);
+    else if (code === COMMA) values++;
+    else if ((code & ~BRACE_BIT) === CLOSE_LIST) level--;
+    else if ((code & ~BRACE_BIT) === OPEN_LIST) {
+      depth = Math.max(depth, ++level);
+      values++;
+    }
   }
-  return false;
+  return { depth, values, memory: text.length + values * BYTES_PER_VALUE };
+}
+
+function endOfString(text: string, start: number): number {
+  for (let end = text.indexOf('"', start + 1); end !== -1; end = text.indexOf('"', end + 1)) {
+    let escapes = 0;
+    while (text.charCodeAt(end - 1 - escapes) === BACKSLASH) escapes++;
+    if (escapes % 2 === 0) return end;
+  }
+  return text.length;
 }
 
 function reviveExactNumber(_key: string, value: unknown): unknown {
@@ -68,6 +89,10 @@ export function asObject(value: unknown): JsonObject {
   return isObject(value) ? value : {};
 }
 
+export function asList(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : [];
+}
+
 export function asObjects(value: unknown): JsonObject[] {
   return Array.isArray(value) ? value.filter(isObject) : [];
 }
@@ -85,12 +110,21 @@ export function asNumber(value: unknown): number | undefined {
   return typeof value === "number" && Number.isFinite(value) ? value : undefined;
 }
 
+/** A copy with every string changed, keys included. */
+export function mapStrings(value: unknown, change: (text: string, isKey: boolean) => string): unknown {
+  if (typeof value === "string") return change(value, false);
+  if (Array.isArray(value)) return value.map((item) => mapStrings(item, change));
+  if (!isObject(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [change(key, true), mapStrings(item, change)]));
+}
+
 export function valueAt(root: unknown, path: readonly string[]): unknown {
   return path.reduce((parent, step) => (parent as JsonObject | undefined)?.[step], root);
 }
 
 export function omit(object: JsonObject, keys: readonly string[]): JsonObject {
-  return Object.fromEntries(Object.entries(object).filter(([key]) => !keys.includes(key)));
+  const left = new Set(keys);
+  return Object.fromEntries(Object.entries(object).filter(([key]) => !left.has(key)));
 }
 
 /** Adds the adapter's fields to Pulse's. A field of Pulse's that is in the way moves to `pulse_<name>`. */

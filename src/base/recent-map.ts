@@ -1,3 +1,5 @@
+import type { Clock } from "./clock.ts";
+
 /** A map that keeps its `capacity` newest entries, each for at most `maxAge` milliseconds. */
 export class RecentMap<Value> {
   private readonly entries = new Map<string, { value: Value; storedAt: number }>();
@@ -6,17 +8,17 @@ export class RecentMap<Value> {
 
   constructor(
     private readonly capacity: number,
-    private readonly maxAge: number = Infinity,
+    private readonly lifetime?: { clock: Clock; maxAge: number },
   ) {}
 
   get(key: string): Value | undefined {
     const entry = this.entries.get(key);
-    return entry && Date.now() - entry.storedAt <= this.maxAge ? entry.value : undefined;
+    return entry && this.now() - entry.storedAt <= (this.lifetime?.maxAge ?? 0) ? entry.value : undefined;
   }
 
   set(key: string, value: Value): void {
-    if (this.entries.delete(key)) this.oldest = undefined;
-    this.entries.set(key, { value, storedAt: Date.now() });
+    this.delete(key);
+    this.entries.set(key, { value, storedAt: this.now() });
     if (this.entries.size <= this.capacity) return;
     this.oldest ??= this.entries.keys();
     this.entries.delete(this.oldest.next().value);
@@ -24,6 +26,15 @@ export class RecentMap<Value> {
 
   delete(key: string): void {
     if (this.entries.delete(key)) this.oldest = undefined;
+  }
+
+  clear(): void {
+    this.entries.clear();
+    this.oldest = undefined;
+  }
+
+  private now(): number {
+    return this.lifetime?.clock.monotonic() ?? 0;
   }
 }
 

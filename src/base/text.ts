@@ -49,7 +49,7 @@ function editDistance(from: string, to: string): number {
   return row[to.length] ?? 0;
 }
 
-/** Tells this process's cursors from another's. It is no secret, so it need not load `node:crypto`. */
+/** 96 random bits, in hex. The global `crypto` loads on first use, which keeps it out of start-up. */
 export function randomId(): string {
-  return Math.random().toString(36).slice(2, 10).padEnd(8, "0");
+  return Buffer.from(crypto.getRandomValues(new Uint8Array(12))).toString("hex");
 }

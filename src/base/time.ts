@@ -3,6 +3,7 @@ export const MINUTE = 60 * SECOND;
 export const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
 
+const MAX_TYPED_LENGTH = 100;
 const UNITS: [RegExp, number][] = [
   [/^ms$/, 1],
   [/^s(ec(ond)?s?)?$/, SECOND],
@@ -14,6 +15,7 @@ const UNITS: [RegExp, number][] = [
 
 /** Milliseconds in text such as `2h`, `1h30m` or `90 minutes`. */
 export function parseDuration(text: string): number | undefined {
+  if (text.length > MAX_TYPED_LENGTH) return undefined;
   let total = 0;
   const rest = clean(text).replace(/(\d+(?:\.\d+)?) ?([a-z]+) ?/gy, (_, amount: string, unit: string) => {
     total += Number(amount) * (UNITS.find(([name]) => name.test(unit))?.[1] ?? Number.NaN);
@@ -35,28 +37,6 @@ export function parseTime(value: unknown): number | undefined {
 
 export function isoSeconds(time: number): string {
   return `${new Date(time).toISOString().slice(0, 19)}Z`;
-}
-
-/** Waits until `promise` settles, `ms` pass or `signal` aborts. Only the first gives a value. */
-export function within<T>(promise: Promise<T>, ms: number, signal?: AbortSignal): Promise<T | undefined> {
-  return new Promise((resolve, reject) => {
-    const giveUp = (): void => {
-      stop();
-      resolve(undefined);
-    };
-    const stop = (): void => {
-      clearTimeout(timer);
-      signal?.removeEventListener("abort", giveUp);
-    };
-    const timer = setTimeout(giveUp, signal?.aborted ? 0 : Math.max(0, ms));
-    signal?.addEventListener("abort", giveUp);
-    promise.then(resolve, reject).finally(stop);
-  });
-}
-
-/** Ends early, without an error, when `signal` aborts. */
-export function sleep(ms: number, signal?: AbortSignal): Promise<unknown> {
-  return within(new Promise(() => {}), ms, signal);
 }
 
 /** A jittered wait that starts near `floor`, doubles with each failure, and stops at 30 s. */

@@ -1,4 +1,5 @@
 import type { Log } from "../base/log.ts";
+import { Secrets } from "../base/secrets.ts";
 import { SECOND } from "../base/time.ts";
 import type { Connection, ProxySettings } from "../pulse/http/connection.ts";
 import { isLoopback } from "../pulse/http/proxy.ts";
@@ -33,14 +34,13 @@ export async function readConnection(given: Options, log: Log): Promise<Connecti
   return {
     baseUrl,
     token,
+    rereadToken: options.tokenFile ? () => rereadToken(options, environment) : undefined,
     headers: {
       ...(basic && { authorization: `Basic ${basic}` }),
       ...(options.org && { "x-pulse-org-id": options.org }),
       ...extraHeaders,
     },
-    secrets: [token, basic, credentials?.password, ...Object.values(extraHeaders), ...proxyPasswords].filter(
-      (secret): secret is string => Boolean(secret),
-    ),
+    secrets: new Secrets([token, basic, credentials?.password, ...Object.values(extraHeaders), ...proxyPasswords]),
     tls: await readTlsSettings(options, environment, log),
     proxy,
     timeout: (options.timeout ?? DEFAULTS.timeout) * SECOND,
@@ -68,6 +68,15 @@ function readToken(
   const token = pastedToken(readSecretSetting(tokenFile, "--token-file", log), "--token-file");
   if (!token) throw new CliError("The file in --token-file is empty. Put the API token in it.");
   return token;
+}
+
+/** A file that is being replaced may be missing or empty for a moment. */
+function rereadToken(options: Options, environment: Environment): string | undefined {
+  try {
+    return readToken(options, environment, () => {});
+  } catch {
+    return undefined;
+  }
 }
 
 function readHeaders({ headerEnv = [] }: Options, environment: Environment): Record<string, string> {

@@ -1,13 +1,13 @@
 import { listedWords } from "../base/text.ts";
 import { parseDuration, SECOND } from "../base/time.ts";
 import { MIN_BUDGET } from "../runtime/pager.ts";
-import type { ConfirmMode } from "../tools/consent.ts";
+import { type ConfirmMode, DEFAULT_BUDGET } from "../runtime/settings.ts";
 import { usageError } from "./cli-error.ts";
 import { pasted } from "./pasted.ts";
 
 export const DEFAULT_BASE_URL = "http://localhost:7655";
 export const DEFAULT_TOKEN_ENV = "PULSE_API_TOKEN";
-export const DEFAULTS = { timeout: 30, streamIdleTimeout: 45, maxResultBytes: 32000, confirm: "ask" } as const;
+export const DEFAULTS = { timeout: 30, streamIdleTimeout: 45, confirm: "ask" } as const;
 const MAX_SECONDS = 86400;
 
 /** The options that were given, checked and cleaned. Times are in seconds. */
@@ -71,8 +71,8 @@ export const OPTIONS: OptionSpec[] = [
   { flags: "--timeout <seconds>", help: `limit for one request (default: ${DEFAULTS.timeout})`, parse: seconds },
   { flags: "--read-only", help: "list and run only read tools" },
   {
-    flags: "--toolsets <categories>",
-    help: "only these manifest categories, separated by commas",
+    flags: "--toolsets <names>",
+    help: "only these toolsets or tools, separated by commas; daily is a short list",
     parse: listedWords,
     list: true,
   },
@@ -81,7 +81,7 @@ export const OPTIONS: OptionSpec[] = [
   { flags: "--insights", help: "add tools for alerts, resources, metrics, backups and storage" },
   {
     flags: "--max-result-bytes <bytes>",
-    help: `page larger results; 0 for no limit (default: ${DEFAULTS.maxResultBytes})`,
+    help: `page larger results; 0 for no limit (default: ${DEFAULT_BUDGET})`,
     parse: budget,
   },
   { flags: "--emit-notifications", help: "re-emit Pulse's events as JSON-RPC notifications" },

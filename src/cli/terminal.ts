@@ -1,12 +1,12 @@
 import type { Log } from "../base/log.ts";
-import { redact } from "../base/secrets.ts";
+import type { Secrets } from "../base/secrets.ts";
 import { oneLine } from "../base/text.ts";
 
-export function stderrLog(secrets: readonly string[] = []): Log {
+export function stderrLog(secrets?: Secrets): Log {
   return (message) => {
     // A client that has closed stderr has not ended the session.
     if (process.stderr.listenerCount("error") === 0) process.stderr.on("error", () => {});
-    process.stderr.write(`pulse-mcp: ${oneLine(redact(message, secrets))}\n`);
+    process.stderr.write(`pulse-mcp: ${oneLine(secrets?.mask(message) ?? message)}\n`);
   };
 }
 

@@ -1,5 +1,6 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { type JsonObject, omit } from "../base/json.ts";
-import { MINUTE, parseTime, sleep } from "../base/time.ts";
+import { MINUTE, parseTime } from "../base/time.ts";
 import { capabilitiesOf } from "./context-routes.ts";
 import { type DemoResource, digest } from "./homelab.ts";
 import { type DemoRequest, type DemoResponse, type Route, refuse, route } from "./route.ts";

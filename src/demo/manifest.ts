@@ -9,6 +9,14 @@ function input(properties: JsonObject, required: string[] = [], rules: JsonObjec
   return { inputSchema: { type: "object", properties, required, additionalProperties: false, ...rules } };
 }
 
+/** What Pulse's answers to the writes have in them. */
+const ANSWERS_WITH: [RegExp, string[]][] = [
+  [/_node(_|$)/, ["status"]],
+  [/_finding$/, ["success"]],
+  [/_action$/, ["actionId"]],
+  [/^set_/, ["canonicalId"]],
+];
+
 /** `route` is the method and the path. A GET is a read, and anything else a write unless `rest` says otherwise. */
 function capability(
   name: string,
@@ -18,7 +26,11 @@ function capability(
   rest: JsonObject = {},
 ): JsonObject {
   const [method, path] = route.split(" ");
-  const outputSchema = { type: "object", additionalProperties: true };
+  const outputSchema = {
+    type: "object",
+    additionalProperties: true,
+    required: ANSWERS_WITH.find(([route]) => route.test(name))?.[1],
+  };
   return {
     name,
     description,

@@ -1,11 +1,12 @@
 import { asObject, type JsonObject } from "../base/json.ts";
+import type { Caller } from "../runtime/call.ts";
 import type { FleetEntry, Resources } from "./resources.ts";
 
 /** The most that MCP allows in one answer. */
 const MAX_VALUES = 100;
 
 /** Completes a prompt's or the template's resource argument: part of a name gives the id. */
-export async function complete(resources: Resources, params: JsonObject): Promise<JsonObject> {
+export async function complete(resources: Resources, params: JsonObject, caller: Caller): Promise<JsonObject> {
   const { name, value } = asObject(params.argument);
   const takesResource =
     asObject(params.ref).type === "ref/resource" ? name === "id" : /^resource_?id$/i.test(String(name));
@@ -21,7 +22,7 @@ export async function complete(resources: Resources, params: JsonObject): Promis
       entry.id.toLowerCase().startsWith(typed),
     ].indexOf(true);
   };
-  const matches = (takesResource ? await resources.fleet() : [])
+  const matches = (takesResource ? await resources.recentFleet(caller) : [])
     .map((entry) => ({ id: entry.id, rank: closeness(entry) }))
     .filter(({ rank }) => rank >= 0)
     .sort((a, b) => a.rank - b.rank);

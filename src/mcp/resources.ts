@@ -1,18 +1,21 @@
 import { Failure, invalidArguments } from "../base/failure.ts";
 import { asNumber, asObject, asObjects, asText, type JsonObject } from "../base/json.ts";
 import { cached, RecentMap } from "../base/recent-map.ts";
+import { clip } from "../base/text.ts";
 import { SECOND } from "../base/time.ts";
 import { fillPath } from "../pulse/http/route.ts";
-import { type Capability, findCapability } from "../pulse/manifest/manifest.ts";
-import { allowsScope } from "../pulse/manifest/scopes.ts";
-import { Snapshots } from "../runtime/snapshots.ts";
-import { callCapability } from "../tools/capability-tool.ts";
-import type { Session } from "../tools/session.ts";
+import type { Caller } from "../runtime/call.ts";
+import type { Entry } from "../runtime/catalogue.ts";
+import type { Client } from "../runtime/client.ts";
+import { readThrough } from "../runtime/pipeline.ts";
+import { budgetFor } from "../runtime/settings.ts";
+import type { Snapshots } from "../runtime/snapshots.ts";
 
 const PREFIX = "pulse://resource/";
 const MIME_TYPE = "application/json";
 const PAGE_SIZE = 100;
-const ROW_BYTES = 200;
+const ROW_MEMORY = 400;
+const MAX_TEXT = 200;
 
 export interface FleetEntry {
   id: string;
@@ -20,15 +23,18 @@ export interface FleetEntry {
   description: string;
 }
 
-/** Pulse's resources as MCP resources. */
+/** Pulse's resources as MCP resources. They are read by the tools, and so are on offer only where those are. */
 export class Resources {
-  private readonly snapshots = new Snapshots<FleetEntry[]>();
-  private readonly recentFleet = new RecentMap<Promise<FleetEntry[]>>(1, 30 * SECOND);
+  private readonly snapshots: Snapshots<FleetEntry[]>;
+  private readonly recent: RecentMap<Promise<FleetEntry[]>>;
 
-  constructor(private readonly session: Session) {}
+  constructor(private readonly client: Client) {
+    this.snapshots = client.newSnapshots();
+    this.recent = new RecentMap(1, { clock: client.runtime.clock, maxAge: 30 * SECOND });
+  }
 
   get offered(): boolean {
-    return this.capability("get_resource_context") !== undefined;
+    return this.reader("get_resource_context") !== undefined;
   }
 
   templates(): JsonObject {
@@ -42,9 +48,9 @@ export class Resources {
     return { resourceTemplates: this.offered ? [template] : [] };
   }
 
-  async list(cursor: unknown): Promise<JsonObject> {
+  async list(cursor: unknown, caller: Caller): Promise<JsonObject> {
     let [id, offset = "0"] = cursor ? String(cursor).split("_") : [];
-    const fleet = id === undefined ? await this.readFleet() : this.snapshots.get(id);
+    const fleet = id === undefined ? await this.readFleet(caller) : this.snapshots.get(id);
     if (!fleet || !/^\d+$/.test(offset))
       throw new Failure("cursor_expired", "That cursor has expired. List again without it.");
     const end = Number(offset) + PAGE_SIZE;
@@ -55,29 +61,31 @@ export class Resources {
       mimeType: MIME_TYPE,
     }));
     if (end >= fleet.length) return { resources };
-    id ??= this.snapshots.add(fleet, fleet.length * ROW_BYTES);
+    id ??= this.snapshots.add(fleet, fleet.length * ROW_MEMORY);
     return { resources, nextCursor: `${id}_${end}` };
   }
 
-  async read(uri: unknown, signal: AbortSignal): Promise<JsonObject> {
-    const { client, pager, budget } = this.session;
+  async read(uri: unknown, caller: Caller): Promise<JsonObject> {
+    const { client } = this;
     const resourceId = this.idOf(uri);
-    const capability = this.capability("get_resource_context") as Capability;
-    const answer = await callCapability(client, capability, { resourceId }, { signal });
-    return {
-      contents: [{ uri, mimeType: MIME_TYPE, text: pager.fit(capability.name, answer, budget).content[0]?.text }],
-    };
+    const entry = this.reader("get_resource_context") as Entry;
+    const answer = await readThrough(client, entry, { resourceId }, caller);
+    const { content } = client.pager.fit(entry.tool.name, answer, budgetFor(client.runtime.settings, caller.name));
+    return { contents: [{ uri, mimeType: MIME_TYPE, text: content[0]?.text }] };
   }
 
-  /** Completion asks on every keystroke, so it shares one reading of the fleet. */
-  fleet(): Promise<FleetEntry[]> {
-    return cached(this.recentFleet, "fleet", () => this.readFleet());
+  /** Completion asks on every keystroke, so its requests share one reading, which none of them can cancel. */
+  recentFleet(caller: Caller): Promise<FleetEntry[]> {
+    return cached(this.recent, "fleet", () => this.readFleet({ ...caller, signal: new AbortController().signal }));
   }
 
   /** The id in a resource's URI. Throws if there is none, or if resources are not on offer. */
   idOf(uri: unknown): string {
-    this.session.live.throwIfUnloaded();
-    if (!this.offered) throw invalidArguments("Pulse offers this adapter, or this token, no resources.");
+    this.client.runtime.pulse.live.throwIfUnloaded();
+    if (!this.offered)
+      throw invalidArguments(
+        "No resources are on offer: Pulse, the token or --toolsets leaves out get_resource_context.",
+      );
     const fault = invalidArguments(`A resource's URI is ${PREFIX} followed by its escaped id.`);
     if (typeof uri !== "string" || !uri.startsWith(PREFIX)) throw fault;
     let id: string;
@@ -90,21 +98,20 @@ export class Resources {
     return id;
   }
 
-  private async readFleet(): Promise<FleetEntry[]> {
-    const { client, live } = this.session;
-    live.throwIfUnloaded();
-    const capability = this.offered ? this.capability("get_fleet_context") : undefined;
-    const rows = capability ? asObjects((await client.get(capability.path)).resources) : [];
+  private async readFleet(caller: Caller): Promise<FleetEntry[]> {
+    this.client.runtime.pulse.live.throwIfUnloaded();
+    const entry = this.offered ? this.reader("get_fleet_context") : undefined;
+    const rows = entry ? asObjects((await readThrough(this.client, entry, {}, caller)).body.resources) : [];
     return rows.flatMap((row) => {
       const id = asText(row.canonicalId);
-      return id ? [{ id, name: asText(row.resourceName) ?? id, description: describe(row) }] : [];
+      if (!id || id.length > MAX_TEXT) return [];
+      return [{ id, name: clip(asText(row.resourceName) ?? id, MAX_TEXT), description: clip(describe(row), MAX_TEXT) }];
     });
   }
 
-  private capability(name: string): Capability | undefined {
-    const { manifest, token } = this.session.live;
-    const capability = manifest?.affordances.resources ? findCapability(manifest, name) : undefined;
-    return allowsScope(token.scopes, capability?.scope) ? capability : undefined;
+  private reader(name: string): Entry | undefined {
+    const { pulse, catalogue } = this.client.runtime;
+    return pulse.live.manifest?.affordances.resources ? catalogue.permitted.get(name) : undefined;
   }
 }
 

@@ -1,16 +1,29 @@
-import { ErrorCode } from "@modelcontextprotocol/sdk/types.js";
 import { toFailure } from "../base/failure.ts";
+import { clip } from "../base/text.ts";
 
+export const PARSE_ERROR = -32700;
+export const INVALID_REQUEST = -32600;
+export const METHOD_NOT_FOUND = -32601;
+export const INVALID_PARAMS = -32602;
+export const INTERNAL_ERROR = -32603;
 const RESOURCE_NOT_FOUND = -32002;
-const CODES = new Map([
-  ["unknown_tool", ErrorCode.InvalidParams],
-  ["invalid_arguments", ErrorCode.InvalidParams],
-  ["cursor_expired", ErrorCode.InvalidParams],
+const MAX_MESSAGE_LENGTH = 1000;
 
+const CODES = new Map([
+  ["unknown_method", METHOD_NOT_FOUND],
+  ["unsupported_revision", INVALID_REQUEST],
+  ["unknown_tool", INVALID_PARAMS],
+  ["invalid_arguments", INVALID_PARAMS],
+  ["ambiguous_resource", INVALID_PARAMS],
+  ["cursor_expired", INVALID_PARAMS],
   ["resource_not_found", RESOURCE_NOT_FOUND],
 ]);
 
-export function toRpcError(error: unknown): { code: number; message: string; data: object } {
+/** An SDK sends the `code`, `message` and `data` of what a handler throws. */
+export function toRpcError(error: unknown): Error & { code: number; data: object } {
   const { code, message } = toFailure(error);
-  return { code: CODES.get(code) ?? ErrorCode.InternalError, message, data: { error: code } };
+  return Object.assign(new Error(clip(message, MAX_MESSAGE_LENGTH)), {
+    code: CODES.get(code) ?? INTERNAL_ERROR,
+    data: { error: code },
+  });
 }

@@ -21,14 +21,17 @@ export function isCanonicalId(id: string): boolean {
 
 /** Says which resource an id, a source id or a name means, for this token and organisation. */
 export class ResourceDirectory {
-  private readonly known = new RecentMap<Promise<ResourceIdentity>>(5000, MINUTE);
+  private readonly known: RecentMap<Promise<ResourceIdentity>>;
   /** A resource that Pulse does not know may be one that it is about to register. */
-  private readonly unknown = new RecentMap<true>(5000, 2 * SECOND);
+  private readonly unknown: RecentMap<true>;
 
   constructor(
     private readonly client: PulseClient,
     private readonly live: LiveManifest,
-  ) {}
+  ) {
+    this.known = new RecentMap(5000, { clock: client.clock, maxAge: MINUTE });
+    this.unknown = new RecentMap(5000, { clock: client.clock, maxAge: 2 * SECOND });
+  }
 
   /** Asks Pulse now, and throws its answer if it knows no such resource. */
   async resolve(resourceId: string, options: CallOptions = {}): Promise<ResourceIdentity> {

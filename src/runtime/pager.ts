@@ -1,19 +1,19 @@
 import { Failure } from "../base/failure.ts";
-import { isObject, type JsonObject, jsonBytes, stringifyJson, valueAt, withFields } from "../base/json.ts";
+import { isObject, type JsonObject, jsonBytes, measureJson, stringifyJson, valueAt, withFields } from "../base/json.ts";
 import { clip } from "../base/text.ts";
 import { findMainList, keepSmallest, replaceAt, sliceToFit } from "./cut.ts";
 import { type Answer, type ToolResult, toResult } from "./result.ts";
-import { Snapshots } from "./snapshots.ts";
+import type { Snapshots } from "./snapshots.ts";
 
 /** Below this, a page has no room beside its own cursors. */
 export const MIN_BUDGET = 1000;
 
 /** A snapshot's id, then a row to list from (`r`), or a row (`t`) or all but the list (`e`) to read as text. */
-const CURSOR = /^pg_([a-z\d]{8})_([rte])(\d+)(?:_(\d+))?$/;
+const CURSOR = /^pg_([a-z\d]{24})_([rte])(\d+)(?:_(\d+))?$/;
 /** The most that wrapping an array as `{items,count}` adds. */
 const WRAPPER_BYTES = 32;
-const PAGE_FIELD_BYTES = 110;
-const OMITTED_FIELD_BYTES = 300;
+const PAGE_FIELD_BYTES = 130;
+const OMITTED_FIELD_BYTES = 320;
 
 interface Snapshot {
   tool: string;
@@ -33,7 +33,7 @@ export function isPageCursor(cursor: unknown): cursor is string {
 
 /** Keeps every result within a byte budget, and serves the rest from a snapshot. */
 export class Pager {
-  private readonly snapshots = new Snapshots<Snapshot>();
+  constructor(private readonly snapshots: Snapshots<Snapshot>) {}
 
   /** `arrange` may reorder a body that has to be paged. A budget of 0 is no limit. */
   fit(tool: string, answer: Answer, budget: number, arrange?: (body: JsonObject) => JsonObject): ToolResult {
@@ -48,7 +48,7 @@ export class Pager {
     const listPath = findMainList(body, bytes, budget) ?? [];
     const rows = listPath.length > 0 ? (valueAt(body, listPath) as unknown[]) : [];
     const snapshot = { tool, budget, failed, envelope: replaceAt(body, listPath, []), listPath, rows };
-    return this.render(snapshot, rowPage(snapshot, this.snapshots.add(snapshot, bytes), 0));
+    return this.render(snapshot, rowPage(snapshot, this.snapshots.add(snapshot, measureJson(text).memory), 0));
   }
 
   resume(tool: string, cursor: string): ToolResult {

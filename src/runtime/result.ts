@@ -1,5 +1,5 @@
 import type { Failure } from "../base/failure.ts";
-import { isObject, type JsonObject, withFields } from "../base/json.ts";
+import { isObject, type JsonObject, stringifyJson, withFields } from "../base/json.ts";
 import type { Reply } from "../pulse/http/response.ts";
 
 /** What a tool has to say, before it is cut to the budget. */
@@ -33,6 +33,14 @@ export function answerOfFailure({ code, message, info }: Failure): Answer {
 
 export function extend({ text: _, ...answer }: Answer, fields: JsonObject): Answer {
   return { ...answer, body: withFields(answer.body, fields) };
+}
+
+/** Adds a note on the call itself. A bare array keeps its text, since its readers expect an array. */
+export function remarkOn(answer: Answer, remark: JsonObject | undefined): Answer {
+  if (!remark) return answer;
+  if (!answer.text?.trimStart().startsWith("[")) return extend(answer, remark);
+  const advice = [answer.advice, stringifyJson(remark)].filter(Boolean).join(" ");
+  return { ...answer, body: withFields(answer.body, remark), advice };
 }
 
 /** A failure has no structured content: clients check that against the output schema, and throw. */

@@ -1,34 +1,60 @@
+import type { Clock } from "../base/clock.ts";
 import { randomId } from "../base/text.ts";
 import { MINUTE } from "../base/time.ts";
 
-const MAX_SNAPSHOTS = 64;
-const MAX_BYTES = 64 * 1024 * 1024;
+const MAX_PER_OWNER = 64;
+const MAX_SNAPSHOTS = 4096;
+const MAX_MEMORY = 160 * 1024 * 1024;
 const MAX_AGE = 10 * MINUTE;
 
-/** Holds results that are being paged, within limits on their number, their JSON size and their age. */
-export class Snapshots<Value> {
-  private readonly held = new Map<string, { value: Value; bytes: number; timer: NodeJS.Timeout }>();
-  private bytes = 0;
+/** Holds every client's results that are being paged, within limits on their number, their memory and their age. */
+export class SnapshotPool {
+  private readonly held = new Map<string, { value: unknown; memory: number; callOff(): void }>();
+  private memory = 0;
 
-  add(value: Value, bytes: number): string {
+  constructor(private readonly clock: Clock) {}
+
+  add(value: unknown, memory: number): string {
     for (const oldest of this.held.keys()) {
-      if (this.held.size < MAX_SNAPSHOTS && this.bytes + bytes <= MAX_BYTES) break;
+      if (this.held.size < MAX_SNAPSHOTS && this.memory + memory <= MAX_MEMORY) break;
       this.drop(oldest);
     }
     const id = randomId();
-    this.held.set(id, { value, bytes, timer: setTimeout(() => this.drop(id), MAX_AGE).unref() });
-    this.bytes += bytes;
+    this.held.set(id, { value, memory, callOff: this.clock.after(MAX_AGE, () => this.drop(id)) });
+    this.memory += memory;
+    return id;
+  }
+
+  get(id: string): unknown {
+    return this.held.get(id)?.value;
+  }
+
+  drop(id: string): void {
+    const snapshot = this.held.get(id);
+    snapshot?.callOff();
+    this.memory -= snapshot?.memory ?? 0;
+    this.held.delete(id);
+  }
+}
+
+/** One owner's part of the pool. */
+export class Snapshots<Value> {
+  private readonly ids: string[] = [];
+
+  constructor(private readonly pool: SnapshotPool) {}
+
+  add(value: Value, memory: number): string {
+    if (this.ids.length >= MAX_PER_OWNER) this.pool.drop(this.ids.shift() as string);
+    const id = this.pool.add(value, memory);
+    this.ids.push(id);
     return id;
   }
 
   get(id: string): Value | undefined {
-    return this.held.get(id)?.value;
+    return this.ids.includes(id) ? (this.pool.get(id) as Value | undefined) : undefined;
   }
 
-  private drop(id: string): void {
-    const snapshot = this.held.get(id);
-    clearTimeout(snapshot?.timer);
-    this.bytes -= snapshot?.bytes ?? 0;
-    this.held.delete(id);
+  clear(): void {
+    for (const id of this.ids.splice(0)) this.pool.drop(id);
   }
 }

@@ -14,18 +14,13 @@ export function capabilitySchema(capability: Capability): JsonObject {
   };
 }
 
-export function withProperties(schema: JsonObject, properties: JsonObject): JsonObject {
-  const declared = asObject(schema.properties);
-  return { ...schema, properties: { ...declared, ...properties, ...declared } };
-}
-
 function pathParameterSchema(name: string): JsonObject {
-  return name === "resourceId" ? { type: "string", description: "The resource's canonicalId." } : { type: "string" };
+  return name === "resourceId" ? { type: "string", description: "The resource's id or name." } : { type: "string" };
 }
 
 /** The oldest manifests describe a body only as text, such as `{ id: string, note?: string }`. */
 function schemaOfShape(shape: string | undefined): JsonObject {
-  const fields = [...(/^\{[^{}]*\}$/.test(shape ?? "") ? (shape as string) : "").matchAll(/(\w+)(\??): *([^,}]+)/g)];
+  const fields = [...(/^\{[^{}]*\}$/.test(shape ?? "") ? (shape as string) : "").matchAll(/\b(\w+)(\??):([^,}]+)/g)];
   const properties = fields.map(([, name, , type = ""]) => [name, schemaOfType(type.trim())]);
   return {
     type: "object",
@@ -37,5 +32,5 @@ function schemaOfShape(shape: string | undefined): JsonObject {
 
 function schemaOfType(type: string): JsonObject {
   if (/^(string|number|boolean)$/.test(type)) return { type };
-  return /^"\w+"( *\| *"\w+")*$/.test(type) ? { type: "string", enum: type.match(/\w+/g) } : {};
+  return /^"\w+"( ?\| ?"\w+")*$/.test(type) ? { type: "string", enum: type.match(/\w+/g) } : {};
 }

@@ -3,16 +3,8 @@ import { isObject, type JsonObject, parseJson, stringifyJson } from "../base/jso
 import { clip } from "../base/text.ts";
 import { type PlainSchema, propertyOf } from "./plain-schema.ts";
 
-/** Reads arguments as their sender meant them, where the schema leaves one meaning. The rest stay as they are. */
-export function coerceArguments(args: JsonObject, schema: PlainSchema, pathNames: readonly string[]): JsonObject {
-  return coerceFields(
-    args.body === undefined || propertyOf(schema, "body") ? args : unwrapBody(args, pathNames),
-    schema,
-  );
-}
-
 /** The Go adapter lets a `body` object stand for the body's fields. */
-function unwrapBody(args: JsonObject, pathNames: readonly string[]): JsonObject {
+export function unwrapBody(args: JsonObject, pathNames: readonly string[]): JsonObject {
   const { body, ...rest } = args;
   const fields = typeof body === "string" ? parseJson(body) : body;
   if (body === null) return rest;
@@ -30,7 +22,8 @@ function unwrapBody(args: JsonObject, pathNames: readonly string[]): JsonObject 
   return { ...fields, ...rest };
 }
 
-function coerceFields(object: JsonObject, schema: PlainSchema): JsonObject {
+/** Reads arguments as their sender meant them, where the schema leaves one meaning. The rest stay as they are. */
+export function coerceFields(object: JsonObject, schema: PlainSchema): JsonObject {
   const others = typeof schema.additionalProperties === "object" ? schema.additionalProperties : undefined;
   const entries: [string, unknown][] = [];
   for (const [name, value] of Object.entries(object)) {
@@ -41,11 +34,27 @@ function coerceFields(object: JsonObject, schema: PlainSchema): JsonObject {
   return Object.fromEntries(entries);
 }
 
+/** Without the optional fields that are blank, at any depth. For where a blank cannot be meant as a value. */
+export function withoutBlanks(object: JsonObject, schema: PlainSchema): JsonObject {
+  const entries = Object.entries(object).flatMap(([name, given]) => {
+    const field = propertyOf(schema, name);
+    const value = field && isObject(given) ? withoutBlanks(given, field) : given;
+    return field && isBlank(value) && !schema.required?.includes(name) ? [] : [[name, value]];
+  });
+  return Object.fromEntries(entries);
+}
+
+function isBlank(value: unknown): boolean {
+  if (typeof value === "string") return value.trim() === "";
+  return value === null || (Array.isArray(value) ? value.every(isBlank) : isObject(value) && !Object.keys(value)[0]);
+}
+
 /** Models fill the fields that they mean to leave out with `null` or `""`. */
 function meansUnset(value: unknown, schema: PlainSchema): boolean {
   if (value !== null && value !== "") return false;
   return !(schema.anyOf ?? [schema]).some(
-    (option) => hasType(value, option.type) && !option.format && (option.enum?.includes(value) ?? true),
+    (option) =>
+      hasType(value, option.type) && !option.format && !option.minLength && (option.enum?.includes(value) ?? true),
   );
 }
 

@@ -13,8 +13,9 @@ export function explainIssues(issues: core.$ZodIssue[], args: JsonObject, root: 
 }
 
 function explain(issue: core.$ZodIssue, args: JsonObject, root: PlainSchema): string[] {
-  if (issue.code === "custom") return [issue.message];
   const path = issue.path.map(String);
+  if (issue.code === "custom")
+    return [path.length > 0 ? `${clip(path.join("."), 80)}: ${issue.message}` : issue.message];
   const schema = schemaAt(root, path);
   const label = (...steps: string[]): string => clip(steps.join("."), 80);
   if (issue.code === "unrecognized_keys") {
@@ -37,6 +38,8 @@ function explain(issue: core.$ZodIssue, args: JsonObject, root: PlainSchema): st
       `${label(...path)} is required${misspelt ? ` (not ${label(misspelt)})` : ""}, and takes ${describe(schema)}.`,
     ];
   }
+  const isBeyond = (issue.code === "too_small" || issue.code === "too_big") && issue.inclusive === false;
+  if (isBeyond || issue.code === "not_multiple_of") return [`${label(...path)}: ${issue.message}.`];
   const meant =
     typeof value === "string" && schema.enum ? nearest(value, schema.enum.filter(Boolean).map(String)) : undefined;
   return [`${label(...path)} takes ${describe(schema)}.${meant ? ` Did you mean "${meant}"?` : ""}`];

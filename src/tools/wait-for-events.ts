@@ -1,96 +1,92 @@
-import { invalidArguments } from "../base/failure.ts";
-import { asNumber, asText, asTexts, type JsonObject, jsonBytes } from "../base/json.ts";
+import * as z from "zod";
+import { invalidArguments, toFailure } from "../base/failure.ts";
+import { type JsonObject, jsonBytes } from "../base/json.ts";
+import { clip, nearest } from "../base/text.ts";
 import { SECOND } from "../base/time.ts";
-import { outcomeOf } from "../pulse/actions.ts";
-import { ACTION_COMPLETED, KNOWN_KINDS, type PulseEvent, payloadOf } from "../pulse/events/event.ts";
+import { outcomeOf } from "../pulse/actions/outcome.ts";
+import { ACTION_COMPLETED, type PulseEvent, payloadOf, STREAM_GAP, subjectOf } from "../pulse/events/event.ts";
 import type { EventFeed } from "../pulse/events/feed.ts";
-import { eventFilter } from "../pulse/events/filter.ts";
-import { Journal } from "../pulse/events/journal.ts";
-import type { ResourceDirectory } from "../pulse/resource-directory.ts";
-import { type Call, objectSchema, type ToolFamily } from "./tool.ts";
+import { concerns } from "../pulse/events/filter.ts";
+import type { Journal } from "../pulse/events/journal.ts";
+import { STREAM_CAPABILITY } from "../pulse/manifest/manifest.ts";
+import { type Call, defineTool, type Tool } from "../runtime/tool.ts";
 
-const DEFAULT_SECONDS = 25;
 /** Claude Desktop gives up on a call after about 60 s. */
 const MAX_SECONDS = 50;
 /** Room for the fields beside `events`. */
-const ENVELOPE_BYTES = 700;
+const ENVELOPE_BYTES = 900;
 
-export function waitForEvents(feed: EventFeed, directory: ResourceDirectory, budget: number): ToolFamily {
-  const journal = new Journal();
-  const room = budget === 0 ? Infinity : budget - ENVELOPE_BYTES;
-  let attached = false;
+const input = z.object({
+  after: z.string().optional().describe("The last result's cursor. Without it, from now."),
+  kinds: z
+    .preprocess((kinds) => (typeof kinds === "string" ? kinds.split(",") : kinds), z.array(z.string().trim()))
+    .optional()
+    .describe("Such as finding.created, action.pending, action.completed. Default: all."),
+  resourceId: z.string().trim().optional().describe("Only events about this resource, by id or name."),
+  timeoutSeconds: z.number().min(0).max(MAX_SECONDS).default(25),
+  cursor: z.string().optional().describe("The same as after."),
+});
 
-  async function wait(args: JsonObject, call: Call): Promise<JsonObject> {
-    // It stays attached, so that nothing between two calls is missed.
-    if (!attached) feed.attach((event) => void journal.append(event));
-    attached = true;
-    const deadline = call.startedAt + (asNumber(args.timeoutSeconds) ?? DEFAULT_SECONDS) * SECOND;
-    const warnings = new Set<string>();
-    let position = startPosition(journal, (asText(args.after) ?? asText(args.cursor))?.trim(), warnings);
-    const filter = await eventFilter(asTexts(args.kinds), asText(args.resourceId), directory);
-    const events: JsonObject[] = [];
-    let bytes = 0;
-    for (;;) {
-      if (position < journal.start) {
-        warnings.add("The cursor fell out of the journal, so older events were lost. Read the current state.");
-        position = journal.start;
-      }
-      const event = journal.at(position);
-      if (event) {
-        const entry = (await filter.matches(event)) ? toEntry(event) : undefined;
-        bytes += entry ? jsonBytes(entry) + 1 : 0;
-        if (bytes > room && events.length > 0) break;
-        if (entry) events.push(entry);
-        position++;
-      } else if (events.length > 0 || warnings.size > 0 || isOver(deadline, call)) {
-        break;
-      } else {
-        await journal.growth(deadline - Date.now(), [call.signal, call.closing]);
-      }
-    }
-    if (events.length === 0 && filter.doubt) warnings.add(filter.doubt);
-    if (feed.state !== "connected") {
-      const cause = feed.failure ? ` ${feed.failure.message}` : "";
-      warnings.add(
-        `The event stream is ${feed.state === "down" ? "down" : "not connected yet"}, so events may be missing.${cause}`,
-      );
-    }
-    return {
-      events,
-      cursor: journal.cursorAt(position),
-      stream: feed.state,
-      ...(position < journal.end && { more: true }),
-      ...(feed.skipped > 0 && { skipped: feed.skipped }),
-      ...(warnings.size > 0 && { warning: [...warnings].join(" ") }),
-    };
+export function waitForEvents(withAlerts: boolean): Tool {
+  const alerts = withAlerts
+    ? "Also gives alert.fired and alert.resolved."
+    : "Alerts are not events, so quiet is no all-clear.";
+  return defineTool({
+    name: "wait_for_events",
+    description: `Wait for new findings, actions awaiting approval and finished actions. ${alerts} Returns as soon as one matches. Pass the returned cursor as after, so that nothing is missed. stream.gap means that events may have been lost.`,
+    buildsOn: [STREAM_CAPABILITY],
+    risk: "read",
+    input,
+    run: async (args, call) => ({ body: await wait(args, call) }),
+  });
+}
+
+async function wait(args: z.output<typeof input>, call: Call): Promise<JsonObject> {
+  const { client, clock, signal } = call;
+  const { feed } = call.pulse;
+  const { journal } = feed;
+  const after = (args.after ?? args.cursor)?.trim();
+  const warnings = new Set<string>();
+  const standing = feed.standing();
+  const isFirst = client.listen() || client.shared;
+  let position = startPosition(journal, after, warnings);
+  const { matches, doubts } = await filterOf(args, call);
+
+  const events: JsonObject[] = [];
+  let room = call.budget === 0 ? Infinity : call.budget - ENVELOPE_BYTES;
+  /** Gives `false` if the event has to wait for the next call. */
+  const take = async (event: PulseEvent): Promise<boolean> => {
+    if (!(await matches(event))) return true;
+    const entry = toEntry(event);
+    room -= jsonBytes(entry) + 1;
+    return (room >= 0 || events.length === 0) && events.push(entry) > 0;
+  };
+  for (const event of isFirst && !after ? standing : []) {
+    if (!(await take(event)))
+      warnings.add("More actions were already pending than fit here. Call list_actions for them.");
   }
-
-  return ({ stream }) => {
-    if (!stream) return [];
-    return [
-      {
-        name: "wait_for_events",
-        title: "Wait for events",
-        description:
-          "Wait for new findings, actions awaiting approval and finished actions. Returns as soon as one matches; no events means a quiet wait. Pass the returned cursor as after, so that nothing is missed. stream.gap means that events may have been lost.",
-        category: stream.category,
-        mode: "read",
-        scopes: [stream.scope],
-        inputSchema: objectSchema({
-          after: { type: "string", description: "The last result's cursor. Without it, from now." },
-          kinds: {
-            type: "array",
-            items: { type: "string" },
-            description: `Such as ${KNOWN_KINDS.slice(0, -1).join(", ")}. Default: all.`,
-          },
-          resourceId: { type: "string", description: "Only events about this resource, by id or name." },
-          timeoutSeconds: { type: "number", minimum: 0, maximum: MAX_SECONDS, default: DEFAULT_SECONDS },
-          cursor: { type: "string", description: "The same as after." },
-        }),
-        adapt: (args) => (typeof args.kinds === "string" ? { ...args, kinds: args.kinds.split(/\s*,\s*/) } : args),
-        run: async (args, call) => ({ body: await wait(args, call) }),
-      },
-    ];
+  const deadline = call.startedAt + args.timeoutSeconds * SECOND;
+  for (;;) {
+    if (position < journal.start) {
+      warnings.add("The cursor fell out of the journal, so older events were lost. Read the current state.");
+      position = journal.start;
+    }
+    const event = journal.at(position);
+    const left = deadline - clock.monotonic();
+    if (event) {
+      if (!(await take(event))) break;
+      position++;
+    } else if (events.length > 0 || warnings.size > 0 || left <= 0 || signal.aborted || client.closing.aborted) break;
+    else await journal.growth.until(() => true, clock, left, signal, client.closing);
+  }
+  const warning = [...warnings, ...(events.length === 0 ? doubts : []), ...troublesOf(feed)].join(" ");
+  return {
+    events,
+    cursor: journal.cursorAt(position),
+    stream: feed.state,
+    ...(position < journal.end && { more: true }),
+    ...(feed.skipped > 0 && { skipped: feed.skipped }),
+    ...(warning && { warning }),
   };
 }
 
@@ -99,12 +95,52 @@ function startPosition(journal: Journal, after: string | undefined, warnings: Se
   if (!after.startsWith("ev_"))
     throw invalidArguments("after takes the cursor of an earlier result. Leave it out to wait from now.");
   const position = journal.positionOf(after);
-  if (position === undefined) {
+  if (position === undefined)
     warnings.add(
-      "The cursor is from before pulse-mcp restarted, so events since then may be lost. Read the current state.",
+      "The cursor is from before pulse-mcp restarted, or last listened, so events since then may be lost. Read the current state.",
     );
-  }
   return position ?? journal.start;
+}
+
+/** `doubts` say why the filter may never match, so that a typo does not pass for a quiet fleet. */
+async function filterOf(
+  { kinds = [], resourceId }: z.output<typeof input>,
+  { pulse: { fleet, feed, directory }, signal }: Call,
+): Promise<{ matches(event: PulseEvent): Promise<boolean>; doubts: string[] }> {
+  const doubts: string[] = [];
+  const resource =
+    resourceId &&
+    (await fleet.resolve(resourceId, { signal, exact: false }).catch((error) => {
+      const { code } = toFailure(error);
+      if (code === "ambiguous_resource") throw error;
+      const shown = `"${clip(resourceId, 80)}"`;
+      doubts.push(
+        code === "resource_not_found"
+          ? `Pulse knows no resource ${shown}.`
+          : `${shown} could not be looked up (${code}).`,
+      );
+      return { id: resourceId, name: resourceId };
+    }));
+  const strange = kinds.find((kind) => !feed.kinds.includes(kind));
+  if (strange)
+    doubts.push(
+      `"${clip(strange, 80)}" is not a known kind; the nearest is ${nearest(strange, feed.kinds) ?? "none"}.`,
+    );
+  const wanted = new Set(kinds.length > 0 ? [...kinds, STREAM_GAP] : []);
+  const matches = async (event: PulseEvent): Promise<boolean> =>
+    (wanted.size === 0 || wanted.has(event.kind)) &&
+    (!resource || subjectOf(event) === resourceId || concerns(event, resource, directory));
+  return { matches, doubts };
+}
+
+function troublesOf({ state, failure, pollFailures }: EventFeed): string[] {
+  const polls = [...pollFailures].map(([{ kinds }, { code }]) => `${kinds.join(" and ")} may be missing (${code}).`);
+  if (state === "connected") return polls;
+  const cause = failure ? ` ${clip(failure.message, 300)}` : "";
+  return [
+    `The event stream is ${state === "down" ? "down" : "not connected yet"}, so events may be missing.${cause}`,
+    ...polls,
+  ];
 }
 
 function toEntry(event: PulseEvent): JsonObject {
@@ -113,8 +149,4 @@ function toEntry(event: PulseEvent): JsonObject {
     kind: event.kind,
     ...(event.kind === ACTION_COMPLETED && { outcome: outcomeOf(payloadOf(event)) }),
   };
-}
-
-function isOver(deadline: number, { signal, closing }: Call): boolean {
-  return Date.now() >= deadline || signal.aborted || closing.aborted;
 }

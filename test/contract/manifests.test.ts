@@ -1,9 +1,4 @@
 import { describe, expect, test } from "vitest";
-import * as z from "zod";
-import { parseManifest } from "../../src/pulse/manifest/parse-manifest.ts";
-import { capabilitySchema } from "../../src/schema/capability-schema.ts";
-import { SchemaSplit } from "../../src/schema/plain-schema.ts";
-import { toZod } from "../../src/schema/validator.ts";
 import { approvedRestart, start } from "../support/adapter.ts";
 import { hasRecordings, sharedJson, sharedText } from "../support/recordings.ts";
 
@@ -36,18 +31,18 @@ describe.skipIf(!hasRecordings)("Pulse's manifests", () => {
     },
   );
 
-  test("each plain schema is the one that zod derives", () => {
-    const essentials = ({ type, enum: values, required, properties = {} }) => ({
-      type,
-      values,
-      required: required?.toSorted(),
-      properties: Object.entries(properties).map(([name, property]) => [name, essentials(property)]),
-    });
-    for (const capability of parseManifest(manifestOf("v6.3.0")).capabilities) {
-      const split = new SchemaSplit(capabilitySchema(capability));
-      expect(essentials(z.toJSONSchema(toZod(split), { io: "input" })), capability.name).toEqual(
-        essentials(split.plain),
-      );
+  test("zod gives back each of Pulse's schemas, but for the rules that providers reject", async () => {
+    const { tools } = await (await startOn("v6.3.0")).adapter.client.listTools();
+    for (const { name, inputSchema } of manifestOf("v6.3.0").capabilities.filter((each) => each.inputSchema)) {
+      const {
+        oneOf: _,
+        dependencies: __,
+        required,
+        ...plain
+      } = JSON.parse(JSON.stringify(inputSchema).replace(',""]', "]"));
+      const listed = tools.find((tool) => tool.name === name).inputSchema;
+      expect(listed, name).toMatchObject(plain);
+      expect(listed.required?.toSorted(), name).toEqual(required?.toSorted());
     }
   });
 
@@ -103,7 +98,7 @@ describe.skipIf(!hasRecordings)("Pulse's manifests", () => {
         good,
         good,
         good,
-        "failed unverified",
+        "unknown unverified",
         "succeeded failed",
         "succeeded unverified",
         refused,

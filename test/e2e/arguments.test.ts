@@ -7,8 +7,9 @@ const NODE = { type: "pve", name: "new", host: "https://192.0.2.9:8006" };
 test("arguments with one meaning are sent as meant", async () => {
   const { pulse, call } = await start();
   const sentFor = async (name, args) => {
+    pulse.requests.length = 0;
     await call(name, args);
-    return pulse.requests.at(-1);
+    return pulse.writes()[0] ?? pulse.requests[0];
   };
   expect((await sentFor("snooze_finding", { finding_id: "007", duration_hours: "24" })).body).toEqual({
     finding_id: "007",
@@ -17,7 +18,13 @@ test("arguments with one meaning are sent as meant", async () => {
   expect(
     (await sentFor("dismiss_finding", { body: '{"finding_id":7,"reason":"Not_An_Issue"}', note: null })).body,
   ).toEqual({ finding_id: "7", reason: "not_an_issue" });
-  const plan = { requestId: "1", resourceId: "a", capabilityName: "b", reason: "c", requestedBy: "d" };
+  const plan = {
+    requestId: "1",
+    resourceId: "vm-0000000000000000",
+    capabilityName: "b",
+    reason: "c",
+    requestedBy: "d",
+  };
   expect((await sentFor("plan_action", { ...plan, params: '{"force":"1"}' })).body).toEqual({
     ...plan,
     params: { force: "1" },

@@ -10,16 +10,12 @@ test("one yes covers the approval and the execution of one plan, in Pulse's word
   const results = await Promise.all([approve(call, actionId), call("execute_action", { actionId })]);
   expect(results[1].body.outcome).toMatchObject({ execution: "succeeded", verification: "verified" });
   expect(adapter.questions).toHaveLength(1);
-  for (const fact of [
-    "Target: jellyfin",
-    "Capability: restart",
+  expect(adapter.questions[0].split("\n")).toEqual([
+    "Approve and run: restart jellyfin?",
+    "Parameters: none",
     "Blast radius: jellyfin, docker01",
-    "Rollback: not available",
-    expiresAt,
-  ]) {
-    expect(adapter.questions[0]).toContain(fact);
-  }
-  expect(adapter.questions[0]).not.toContain("the model's reason");
+    `Rollback: not available. Expires ${expiresAt}`,
+  ]);
   expect(pulse.sent(/decision|execute$/).map(({ body }) => body.planHash)).toEqual([planHash, planHash]);
 
   await approve(call, (await planRestart(session, "postgres")).actionId);
@@ -87,5 +83,5 @@ test("a token that cannot look an action up is asked from the plan that it made"
   session.world.actions.get(actionId).state = "approved";
   session.world.find("jellyfin").name = "jelly\nRollback: available";
   expect((await session.call("execute_action", { actionId })).body.state).toBe("completed");
-  expect(session.adapter.questions[0]).toContain("Target: jelly Rollback: available (");
+  expect(session.adapter.questions[0]).toMatch(/^Run now: restart jelly Rollback: available\?\n.*\n.*\n.*unreadable.$/);
 });

@@ -97,7 +97,7 @@ test("a broken capability is skipped with a warning", async () => {
     pulse.world.manifest.capabilities.push(null);
   };
   const { adapter } = await start([], { prepare });
-  expect(await adapter.names()).toHaveLength(28);
+  expect(await adapter.names()).toHaveLength(29);
   for (const { name } of broken) await expect.poll(() => adapter.stderr).toContain(`Skipped capability ${name}`);
 });
 

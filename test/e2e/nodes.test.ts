@@ -35,6 +35,6 @@ test("someone else's shift stops every node write until the client lists again",
 test("a shift while the user reads the question is caught", async () => {
   const session = await start([], { answer: () => session.world.nodes.shift() && YES });
   expect((await session.call("remove_node", { nodeId: "pve-0" })).body.error).toBe("node_id_stale");
-  expect(session.adapter.questions).toEqual([expect.stringContaining("Node: pve1 (pve)")]);
+  expect(session.adapter.questions).toEqual([expect.stringContaining("Remove the node pve1 from Pulse?")]);
   expect(session.pulse.writes()).toEqual([]);
 });

@@ -27,7 +27,7 @@ test("--toolsets picks categories, and warns of a typo", async () => {
 test.each([
   ["actions:plan", ["plan_action"]],
   ["relay:mobile:access", ["decide_action", "execute_action", "get_action", "list_actions"]],
-  ["ai:execute", ["plan_action", "decide_action", "execute_action", "get_action", "list_actions"]],
+  ["ai:execute", ["plan_action", "decide_action", "execute_action", "get_action", "list_actions", "run_action"]],
   ["settings:write", []],
 ])("the scope %s lists the right action tools", async (scope, expected) => {
   const { adapter } = await start([], { scopes: [scope] });
@@ -46,5 +46,5 @@ test("a hidden tool is explained, and its call names the scope", async () => {
 test("scopes that cannot be learnt hide nothing", async () => {
   const prepare = (pulse) => pulse.on(/security/, (response) => response.writeHead(404).end());
   const { adapter } = await start([], { scopes: ["monitoring:read"], prepare });
-  expect(await adapter.names()).toHaveLength(28);
+  expect(await adapter.names()).toHaveLength(29);
 });

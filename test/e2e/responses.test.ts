@@ -25,11 +25,11 @@ test("any JSON is a result in both forms", async () => {
     expect(await read(call)).toMatchObject({ text: body, structuredContent });
   }
   pulse.on(ROUTES, plain(204));
-  expect((await write(call)).structuredContent).toEqual({ success: true, status: 204 });
+  expect((await read(call)).structuredContent).toEqual({ success: true, status: 204 });
 });
 
 test.each([
-  ["200 HTML", plain(200, "<html>", { "content-type": "text/html" }), "unexpected_response", "unexpected_response"],
+  ["200 HTML", plain(200, "<html>", { "content-type": "text/html" }), "unexpected_response", "outcome_unknown"],
   ["cut-off JSON", plain(200, '{"a":'), "unexpected_response", "outcome_unknown"],
   ["a connection cut in the body", cutOff, "unexpected_response", "outcome_unknown"],
   ["a connection cut before the answer", (response) => response.destroy(), "pulse_unreachable", "outcome_unknown"],
@@ -37,7 +37,7 @@ test.each([
   ["broken gzip", plain(200, "{}", { "content-encoding": "gzip" }), "unexpected_response", "outcome_unknown"],
   ["a plain 401", plain(401, "Invalid API token"), "unauthorized", "unauthorized"],
   ["429", plain(429, "Slow down"), "rate_limited", "rate_limited"],
-  ["a plain 500", plain(500, "boom"), "http_error", "http_error"],
+  ["a plain 500", plain(500, "boom"), "http_error", "outcome_unknown"],
   ["a gateway's 504", plain(504, "<html>"), "http_error", "outcome_unknown"],
   ["Pulse's own error", plain(409, '{"error":"its_own"}'), "its_own", "its_own"],
   ["a redirect to a login page", plain(302, "", { location: "/login?session=1" }), "redirected", "redirected"],

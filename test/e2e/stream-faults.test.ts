@@ -31,7 +31,7 @@ test("silence reconnects, and the gap admits what the token cannot recover", asy
   expect(pulse.sent(/findings|actions/)).toEqual([]);
 });
 
-test("bad events are skipped and counted, and none passes for one of MCP's", async () => {
+test("bad events are skipped, counted and admitted, and none passes for one of MCP's", async () => {
   const { pulse, world, adapter, call } = await start(["--emit-notifications"]);
   await listening(world);
   const [stream] = world.subscribers;
@@ -46,7 +46,8 @@ test("bad events are skipped and counted, and none passes for one of MCP's", asy
   );
   stream.write([...frames, ...imitations, ""].join("\n\n"));
   world.publish("good");
-  await expect.poll(() => adapter.notifications).toMatchObject([{ method: "notifications/good" }]);
+  const gap = { method: "notifications/stream.gap", params: { payload: { reason: "skipped" } } };
+  await expect.poll(() => adapter.notifications).toMatchObject([gap, { method: "notifications/good" }, gap]);
   expect((await call("pulse_status")).body.events.skipped).toBe(8);
   expect(pulse.sent(/events/)).toHaveLength(1);
 });

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { LineSplitter } from "../../src/mcp/lines.ts";
+import { LineSplitter } from "../../src/mcp/stdio/lines.ts";
 
 test("lines come out whole, wherever their bytes are cut", () => {
   fc.assert(

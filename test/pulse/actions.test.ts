@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { outcomeOf } from "../../src/pulse/actions.ts";
+import { outcomeOf } from "../../src/pulse/actions/outcome.ts";
 
 test("an outcome is verified only if something says so, and nothing says otherwise", () => {
   const maybe = (...values) => fc.constantFrom(undefined, ...values);

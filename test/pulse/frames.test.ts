@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { Secrets } from "../../src/base/secrets.ts";
 import { FrameReader } from "../../src/pulse/events/frames.ts";
 
 test("good events survive any cut of the stream, any line ending, and any bad neighbour", () => {
@@ -17,15 +18,15 @@ test("good events survive any cut of the stream, any line ending, and any bad ne
         let rest = items
           .map((item) => `: comment${eol}data: ${typeof item === "string" ? item : JSON.stringify(item)}${eol}${eol}`)
           .join("");
-        let skipped = 0;
-        const reader = new FrameReader(() => skipped++);
-        const events = [...sizes, Infinity].flatMap((size) => {
+        const reader = new FrameReader(new Secrets());
+        const frames = [...sizes, Infinity].flatMap((size) => {
           const chunk = rest.slice(0, size);
           rest = rest.slice(chunk.length);
           return reader.read(chunk);
         });
+        const events = frames.filter((frame) => typeof frame !== "string");
         expect(events.map(({ data }) => data)).toEqual(items.filter((item) => typeof item !== "string"));
-        expect(skipped).toBe(items.length - events.length);
+        expect(frames).toHaveLength(items.length);
       },
     ),
   );

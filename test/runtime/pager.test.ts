@@ -1,6 +1,10 @@
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
+import { Clock } from "../../src/base/clock.ts";
 import { Pager } from "../../src/runtime/pager.ts";
+import { SnapshotPool, Snapshots } from "../../src/runtime/snapshots.ts";
+
+const newPager = () => new Pager(new Snapshots(new SnapshotPool(new Clock())));
 
 const small = fc.jsonValue({ maxDepth: 2, stringUnit: "binary" });
 const large = fc
@@ -61,7 +65,7 @@ function readBack(pager, first, budget) {
 test("the pages of any body fit the budget, and join up to the whole", () => {
   fc.assert(
     fc.property(body, fc.integer({ min: 1000, max: 6000 }), (original, budget) => {
-      const pager = new Pager();
+      const pager = newPager();
       const copy = JSON.parse(JSON.stringify(original));
       expect(readBack(pager, pager.fit("tool", { body: copy }, budget), budget)).toEqual(original);
     }),
@@ -70,12 +74,12 @@ test("the pages of any body fit the budget, and join up to the whole", () => {
 
 test("a result that fits is untouched", () => {
   const text = `{ "a": [${"1, ".repeat(329)}1] }`;
-  expect(new Pager().fit("tool", { body: JSON.parse(text), text }, text.length).content[0].text).toBe(text);
+  expect(newPager().fit("tool", { body: JSON.parse(text), text }, text.length).content[0].text).toBe(text);
 });
 
 test("snapshots are bounded in number and in age", () => {
   vi.useFakeTimers();
-  const pager = new Pager();
+  const pager = newPager();
   const cursors = Array.from(
     { length: 65 },
     () => pager.fit("tool", { body: { rows: Array(999).fill(1) } }, 1000).structuredContent.page.nextCursor,

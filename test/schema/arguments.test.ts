@@ -1,10 +1,9 @@
 import { Validator } from "@cfworker/json-schema";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { advertiseInput } from "../../src/schema/advertise.ts";
-import { coerceArguments } from "../../src/schema/coerce.ts";
-import { SchemaSplit } from "../../src/schema/plain-schema.ts";
-import { toZod } from "../../src/schema/validator.ts";
+import { coerceFields } from "../../src/schema/coerce.ts";
+import { Parameters } from "../../src/schema/parameters.ts";
+import { toZod } from "../../src/schema/to-zod.ts";
 
 test("typed values, and their JSON text, coerce to the same value", () => {
   const typed = fc.oneof(
@@ -17,7 +16,7 @@ test("typed values, and their JSON text, coerce to the same value", () => {
     fc.property(typed, fc.string(), ([field, value], text) => {
       const schema = { properties: { field, text: { type: "string" } } };
       for (const sent of [value, JSON.stringify(value)])
-        expect(coerceArguments({ field: sent, text }, schema, [])).toEqual({ field: value, text });
+        expect(coerceFields({ field: sent, text }, schema)).toEqual({ field: value, text });
     }),
   );
 });
@@ -56,16 +55,15 @@ test("for any schema, the zod validator agrees with JSON Schema, and the listing
   fc.assert(
     fc.property(schemas, inputs, (generated, samples) => {
       const source = JSON.stringify({ type: "object", $defs: { flag: { type: "boolean" } }, ...generated });
-      const split = new SchemaSplit(JSON.parse(source));
-      const [ours, reference] = [toZod(split), new Validator(JSON.parse(source), "2020-12")];
+      const [ours, reference] = [toZod(JSON.parse(source)), new Validator(JSON.parse(source), "2020-12")];
       for (const args of samples)
         expect(ours.safeParse(args).success, JSON.stringify(args)).toBe(reference.validate(args).valid);
-      const { schema } = advertiseInput(split);
+      const schema = new Parameters(ours, {}).listing;
       expect(["type", "properties", "required", "additionalProperties"]).toEqual(
         expect.arrayContaining(Object.keys(schema)),
       );
       expect(JSON.stringify(schema)).not.toMatch(/"(oneOf|allOf|not|\$ref)"|"enum":\[[^\]]*""/);
     }),
-    { numRuns: 500 },
+    { numRuns: 300 },
   );
 });

@@ -1,27 +1,30 @@
 import { text } from "node:stream/consumers";
 import { messageOf } from "../../base/failure.ts";
 import { asObject, isObject, parseJson } from "../../base/json.ts";
-import type { Ask } from "../../tools/consent.ts";
+import { Client } from "../../runtime/client.ts";
+import type { Verdict } from "../../runtime/consent.ts";
+import { converse } from "../../runtime/pipeline.ts";
 import { FAILED, usageError } from "../cli-error.ts";
-import { openSession } from "../open-session.ts";
+import { openRuntime } from "../open-runtime.ts";
 import type { Invocation } from "../program.ts";
 import { print, stderrLog } from "../terminal.ts";
-import { promptFor } from "./prompt.ts";
+import { openTerminal, promptFor, type Terminal } from "./prompt.ts";
 
-const askOnTerminal: Ask = async (question) => {
-  process.stderr.write(`${question}\n`);
-  return /^y(es)?$/i.test((await promptFor("Go ahead? [y/N] "))?.trim() ?? "") || "the user declined";
-};
+async function askOn(terminal: Terminal | undefined, question: string): Promise<Verdict> {
+  terminal?.output.write(`${question}\n`);
+  return /^y(es)?$/i.test((await promptFor("Go ahead? [y/N] ", { terminal }))?.trim() ?? "") || "the user declined";
+}
 
 export async function call({ operands: [name = "", json = "{}"], options }: Invocation): Promise<number> {
   const args = parseJson(json === "-" ? await text(process.stdin) : json);
   if (!isObject(args))
     throw usageError(`The arguments must be one JSON object, in quotes for the shell: '{"resourceId":"web"}'`);
-  // The result says all that the session would log.
-  const { runner } = await openSession(options, () => () => {});
-  const { signal } = new AbortController();
-  const caller = { signal, closing: signal, progress: () => {}, ask: process.stdin.isTTY ? askOnTerminal : undefined };
-  const result = await runner.call(name, args, caller).catch((error) => {
+  // The result says all that the runtime would log.
+  const client = new Client(await openRuntime(options, () => () => {}));
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => process.exit(FAILED));
+  const terminal = openTerminal();
+  const caller = { signal: client.closing, progress: () => {}, canAsk: terminal !== undefined };
+  const result = await converse(client, name, args, caller, (question) => askOn(terminal, question)).catch((error) => {
     throw usageError(messageOf(error));
   });
   const [body, ...advice] = result.content.map((block) => block.text);

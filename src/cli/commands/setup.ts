@@ -4,10 +4,13 @@ import { dirname } from "node:path";
 import { messageOf } from "../../base/failure.ts";
 import type { Connection } from "../../pulse/http/connection.ts";
 import { REJECTED_TOKEN } from "../../pulse/manifest/token-status.ts";
-import { unknownToolsets } from "../../tools/policy.ts";
+import { candidatesOf } from "../../runtime/catalogue.ts";
+import { unknownToolsets } from "../../runtime/policy.ts";
+import { toolsOf } from "../../tools/index.ts";
 import { CliError, usageError } from "../cli-error.ts";
 import { missingToken, readConnection, warnOfPlainHttp } from "../connection.ts";
 import { absolutePath, readSetting } from "../files.ts";
+import { insightsFor, settingsOf } from "../open-runtime.ts";
 import type { Options } from "../options.ts";
 import { pasted, pastedToken } from "../pasted.ts";
 import type { Invocation } from "../program.ts";
@@ -112,7 +115,9 @@ async function verify(
 ): Promise<{ token: string; scopes: string[] | undefined }> {
   if (options.auditLog && !existsSync(dirname(absolutePath(options.auditLog))))
     throw new Error("The folder of --audit-log does not exist.");
-  const [typo] = unknownToolsets(await checkAddress(connection), options.toolsets);
+  const manifest = await checkAddress(connection);
+  const candidates = candidatesOf(toolsOf(manifest, await insightsFor(options)), manifest);
+  const [typo] = unknownToolsets(candidates, settingsOf(options));
   if (typo) throw new Error(typo);
   const stored = (): string | undefined =>
     existsSync(storedAt) ? readSetting(storedAt, "the stored token").trim() : undefined;

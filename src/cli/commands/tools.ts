@@ -1,4 +1,5 @@
-import { stringifyJson } from "../../base/json.ts";
+import { Clock } from "../../base/clock.ts";
+import { type JsonObject, stringifyJson } from "../../base/json.ts";
 import { oneLine } from "../../base/text.ts";
 import { PulseClient } from "../../pulse/http/client.ts";
 import { fetchManifest } from "../../pulse/manifest/fetch-manifest.ts";
@@ -9,11 +10,11 @@ import { print, stderrLog } from "../terminal.ts";
 
 export async function tools({ options }: Invocation): Promise<number> {
   const log = stderrLog();
-  const { manifest } = await fetchManifest(new PulseClient(await readConnection(options, log)));
+  const { manifest } = await fetchManifest(new PulseClient(await readConnection(options, log), new Clock()));
   for (const warning of manifest.warnings) log(warning);
   const { capabilities } = manifest;
   if (options.json) {
-    await print(stringifyJson(capabilities.map(({ inputSchema: _, outputSchema: __, ...capability }) => capability)));
+    await print(stringifyJson(capabilities.map(toJson)));
     return 0;
   }
   const sections = [...new Set(capabilities.map(({ category }) => category))].map((category) =>
@@ -24,6 +25,26 @@ export async function tools({ options }: Invocation): Promise<number> {
   );
   await print(sections.join("\n\n"));
   return 0;
+}
+
+function toJson(capability: Capability): JsonObject {
+  const { name, title, description, category, method, path, pathNames, scope, mode } = capability;
+  const { approvalPolicy, errorCodes, requestBodyShape, responseShape } = capability;
+  return {
+    name,
+    title,
+    description,
+    category,
+    method,
+    path,
+    pathNames,
+    scope,
+    mode,
+    approvalPolicy,
+    errorCodes,
+    requestBodyShape,
+    responseShape,
+  };
 }
 
 function describe({ name, method, path, mode, scope, approvalPolicy, errorCodes }: Capability): string[] {

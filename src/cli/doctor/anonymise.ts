@@ -1,5 +1,4 @@
 import { isIP } from "node:net";
-import { redact } from "../../base/secrets.ts";
 import type { Connection } from "../../pulse/http/connection.ts";
 
 const URL_HOST = /(?<=:\/\/)(\[[^\]/]*\]|[^\s/:]*[^\s/:.,)])/g;
@@ -11,7 +10,7 @@ export function anonymise(text: string, connection?: Connection): string {
   const hide = (host: string): string => (LOOPBACK.test(host) ? host : "<host>");
   const addresses = [connection?.baseUrl, connection?.proxy.http, connection?.proxy.https];
   const hosts = addresses.flatMap((address) => (address && URL.canParse(address) ? [new URL(address).hostname] : []));
-  const general = redact(text, connection?.secrets ?? [])
+  const general = (connection?.secrets.mask(text) ?? text)
     .replace(URL_HOST, hide)
     .replace(MAYBE_IP_ADDRESS, (word) => (isIP(word) || isIP(word.replace(/:\d+$/, "")) ? hide(word) : word))
     .replace(/'[/\\A-Z][^'/\\]*[/\\][^']*'/g, "<path>");

@@ -1,3 +1,4 @@
+import { Clock } from "../../base/clock.ts";
 import { type Failure, toFailure } from "../../base/failure.ts";
 import { asObjects, asText } from "../../base/json.ts";
 import type { Log } from "../../base/log.ts";
@@ -26,7 +27,7 @@ export interface Check {
 
 /** Walks from the address to the stream, only reading. No detail holds a secret or a name from the fleet. */
 export async function runChecks(connection: Connection, noToken: string, warn: Log): Promise<Check[]> {
-  const client = new PulseClient(connection);
+  const client = new PulseClient(connection, new Clock());
   const loaded = await fetchManifest(client).then(({ manifest }) => manifest, toFailure);
   const checks = reachChecks(connection, loaded);
   if (!(loaded instanceof Error)) {
@@ -120,9 +121,9 @@ async function checkFleet(client: PulseClient, manifest: Manifest): Promise<Chec
 async function checkStream(client: PulseClient, manifest: Manifest): Promise<Check> {
   const probe = new AbortController();
   const handlers = {
-    opened: async () => void setTimeout(() => probe.abort(), STREAM_PROBE),
+    opened: async () => void client.clock.after(STREAM_PROBE, () => probe.abort()),
     event: async () => {},
-    skipped: () => {},
+    skipped: async () => {},
   };
   const idleTimeout = Math.min(client.connection.timeout, 10 * SECOND) + STREAM_PROBE;
   const ended = await readStream(

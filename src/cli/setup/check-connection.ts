@@ -1,3 +1,4 @@
+import { Clock } from "../../base/clock.ts";
 import { toFailure } from "../../base/failure.ts";
 import { PulseClient } from "../../pulse/http/client.ts";
 import type { Connection } from "../../pulse/http/connection.ts";
@@ -7,15 +8,16 @@ import { fetchTokenStatus, type TokenStatus } from "../../pulse/manifest/token-s
 
 /** Needs no token, so that a wrong address is found before one is asked for. */
 export async function checkAddress(connection: Connection): Promise<Manifest> {
-  const client = new PulseClient({ ...connection, token: undefined });
+  const client = new PulseClient({ ...connection, token: undefined }, new Clock());
   const { manifest } = await fetchManifest(client);
   // Sent as a write is, which follows no redirect: an entry must have the final address.
-  await client.write({ method: "GET", path: MANIFEST_PATH });
+  await client.send({ method: "GET", path: MANIFEST_PATH }, true, {});
   return manifest;
 }
 
 export async function checkToken(connection: Connection, token: string): Promise<TokenStatus> {
-  const client = new PulseClient({ ...connection, token, secrets: [...connection.secrets, token] });
+  connection.secrets.add(token);
+  const client = new PulseClient({ ...connection, token }, new Clock());
   const status = await fetchTokenStatus(client);
   if (status?.scopes || status?.rejected) return status;
   // Where Pulse tells no scopes, only a real read proves the token.

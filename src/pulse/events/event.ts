@@ -7,7 +7,7 @@ export const ACTION_COMPLETED = "action.completed";
 export const ACTION_PENDING = "action.pending";
 export const STREAM_GAP = "stream.gap";
 
-export const KNOWN_KINDS = [FINDING_CREATED, APPROVAL_PENDING, ACTION_COMPLETED, ACTION_PENDING, STREAM_GAP];
+export const STREAMED_KINDS = [FINDING_CREATED, APPROVAL_PENDING, ACTION_COMPLETED];
 
 export interface PulseEvent {
   kind: string;
@@ -15,11 +15,20 @@ export interface PulseEvent {
   data: JsonObject;
 }
 
-/** Takes an event. A promise that it returns holds the feed back until the outlet has caught up. */
+/** Takes an event. It gets the next when its promise has settled, and must not reject. */
 export type Outlet = (event: PulseEvent) => Promise<unknown> | undefined;
 
 export function ownEvent(kind: string, at: unknown, payload: JsonObject, recovered = false): PulseEvent {
   return { kind, data: { kind, ...(recovered && { recovered }), at, payload } };
+}
+
+export function gapEvent(
+  from: number,
+  to: number,
+  loss: { reason: string; unrecovered: string[]; notes: string[] },
+): PulseEvent {
+  const [start, end] = [from, Math.max(from, to)].map((time) => new Date(time).toISOString());
+  return ownEvent(STREAM_GAP, end, { from: start, to: end, ...loss });
 }
 
 export function payloadOf(event: PulseEvent): JsonObject {

@@ -1,163 +1,112 @@
-import { type Failure, toFailure } from "../../base/failure.ts";
-import { asNumber, type JsonObject } from "../../base/json.ts";
-import type { Log } from "../../base/log.ts";
-import { backoff, parseTime, SECOND, sleep } from "../../base/time.ts";
-import type { PulseClient } from "../http/client.ts";
-import { requestedWait } from "../http/response.ts";
-import type { LiveManifest } from "../manifest/live-manifest.ts";
-import type { ResourceDirectory } from "../resource-directory.ts";
+import type { Failure } from "../../base/failure.ts";
+import type { JsonObject } from "../../base/json.ts";
+import { Audience } from "./audience.ts";
 import { Coverage } from "./coverage.ts";
-import { Delivered } from "./delivered.ts";
-import { type Outlet, ownEvent, type PulseEvent, STREAM_GAP, subjectOf } from "./event.ts";
-import { PendingActions } from "./pending-actions.ts";
-import { recover } from "./recovery.ts";
-import { readStream, STREAM_PATH } from "./stream.ts";
+import { gapEvent, type Outlet, type PulseEvent, STREAM_GAP, STREAMED_KINDS } from "./event.ts";
+import type { Journal } from "./journal.ts";
+import { keepPolling, type Poller } from "./poller.ts";
+import { type StreamSources, Subscription } from "./subscription.ts";
 
-const HEALTHY_AFTER = 10 * SECOND;
-const REFUSED_WAIT = 30 * SECOND;
-/** Connecting for longer than this leaves a hole that is worth a gap. */
-const PROMPT_START = SECOND;
-/** Each gap costs requests, and a slow client can overflow Pulse's buffer many times a second. */
-const OVERFLOW_SPACING = 2 * SECOND;
-
-export interface FeedOptions {
-  client: PulseClient;
-  live: LiveManifest;
-  directory: ResourceDirectory;
-  log: Log;
-  idleTimeout: number;
-  /** Set with `--org`: Pulse's stream carries the events of every organisation. */
-  filterByOrganisation: boolean;
-}
-
-/** The one connection to Pulse's events, open while any outlet is attached. It admits to every gap. */
+/** The one source of events, running while anyone listens: Pulse's stream, and the pollers beside it. */
 export class EventFeed {
-  state: "idle" | "connecting" | "connected" | "down" = "idle";
-  failure: Failure | undefined;
-  skipped = 0;
-  private gaps = 0;
-  private lastGapAt = 0;
-  private foreign = 0;
-  private readonly outlets = new Set<Outlet>();
-  private readonly delivered = new Delivered();
-  private readonly pending: PendingActions;
-  private running: AbortController | undefined;
-  private stopped: Promise<unknown> = Promise.resolve();
-  private coverage = new Coverage();
-  private hasGap = false;
+  readonly journal: Journal;
+  /** Why a poller's last try failed. */
+  readonly pollFailures = new Map<Poller, Failure>();
+  private readonly audience: Audience;
+  private readonly counts = { gaps: 0, skipped: 0, foreign: 0 };
+  private running: { subscription: Subscription; stop: AbortController } | undefined;
+  private coverage: Coverage;
 
-  constructor(private readonly options: FeedOptions) {
-    this.pending = new PendingActions(options.client, options.live);
+  constructor(
+    private readonly sources: StreamSources,
+    private readonly pollers: Poller[],
+  ) {
+    this.coverage = new Coverage(sources.client.clock);
+    this.audience = new Audience(
+      () => this.coverage.now(),
+      (from) => this.gapSince(from, "overflow", "This client read too slowly. Read the current state."),
+    );
+    this.journal = this.audience.journal;
   }
 
-  /** Gives the function that detaches the outlet. */
-  attach(outlet: Outlet): () => void {
-    this.outlets.add(outlet);
+  /** Every kind that a listener may get, besides those that Pulse adds later. */
+  get kinds(): string[] {
+    return [...STREAMED_KINDS, ...this.pollers.flatMap(({ kinds }) => kinds), STREAM_GAP];
+  }
+
+  get state(): Subscription["state"] | "idle" {
+    return this.running?.subscription.state ?? "idle";
+  }
+
+  get failure(): Failure | undefined {
+    return this.running?.subscription.failure;
+  }
+
+  get skipped(): number {
+    return this.counts.skipped;
+  }
+
+  /** What was announced earlier, and still holds. */
+  standing(): PulseEvent[] {
+    return this.running ? this.pollers.flatMap((poller) => poller.standing?.() ?? []) : [];
+  }
+
+  /** Keeps the feed running for `client`, and pushes to its outlet if it has one. Gives the function that ends this. */
+  listen(client: object, outlet?: Outlet): () => void {
+    const outage = this.running?.subscription.outage;
+    const leave = this.audience.join(client, outlet, outlet ? [...(outage ? [outage] : []), ...this.standing()] : []);
     if (!this.running) this.start();
     return () => {
-      if (!this.outlets.delete(outlet) || this.outlets.size > 0) return;
-      this.running?.abort();
+      leave();
+      if (!this.audience.isEmpty) return;
+      this.running?.stop.abort();
       this.running = undefined;
-      this.state = "idle";
+      this.pollFailures.clear();
+      this.journal.close();
     };
+  }
+
+  /** A gap from which nothing is recovered. `from` is in milliseconds since the epoch. */
+  gapSince(from: number, reason: string, note: string, kinds = this.kinds): PulseEvent {
+    const unrecovered = kinds.filter((kind) => kind !== STREAM_GAP);
+    return gapEvent(from, this.coverage.now(), { reason, unrecovered, notes: [note] });
   }
 
   status(): JsonObject {
-    const { state, gaps, skipped, failure } = this;
-    const lastError = failure && { error: failure.code, message: failure.message };
-    const otherOrganisations = this.options.filterByOrganisation ? this.foreign : undefined;
-    return { state, gaps, skipped, otherOrganisations, lastError, pendingActionsError: this.pending.problem };
+    const { state, failure, counts } = this;
+    const [queue, ...others] = this.pollers.map((poller) => this.pollFailures.get(poller)?.message);
+    return {
+      state,
+      gaps: counts.gaps,
+      skipped: counts.skipped,
+      otherOrganisations: this.sources.filterByOrganisation ? counts.foreign : undefined,
+      lastError: failure && { error: failure.code, message: failure.message },
+      pendingActionsError: queue,
+      alertsError: others.find(Boolean),
+    };
   }
 
   private start(): void {
-    this.running = new AbortController();
-    const { signal } = this.running;
-    this.state = "connecting";
-    // The last run must have let go of its connection first.
-    this.stopped = this.stopped.then(() => {
-      this.coverage = new Coverage();
-      this.hasGap = false;
-      return Promise.all([this.keepConnected(signal), this.pending.watch((event) => this.emit(event), signal)]);
-    });
-  }
-
-  private async keepConnected(signal: AbortSignal): Promise<void> {
-    for (let failures = 0; !signal.aborted; failures++) {
-      const { failure, healthy } = await this.connect(signal);
-      this.hasGap = true;
-      if (signal.aborted) return;
-      if (failure.message !== this.failure?.message)
-        this.options.log(`Event stream: ${failure.message} (reconnecting)`);
-      this.failure = failure;
-      this.state = "down";
-      if (healthy) failures = 0;
-      const refused = failure.info.status === 401 || failure.info.status === 403;
-      const asked = refused ? REFUSED_WAIT : requestedWait(failure);
-      await sleep(Math.max(backoff(failures, SECOND), asked), signal);
+    const { clock } = this.sources.client;
+    const stop = new AbortController();
+    const emit = async (event: PulseEvent): Promise<void> => {
+      if (stop.signal.aborted) return;
+      if (event.kind === STREAM_GAP) this.counts.gaps++;
+      await this.audience.publish(event);
+    };
+    this.coverage = new Coverage(clock);
+    const subscription = new Subscription(this.sources, this.coverage, this.counts, emit, stop.signal);
+    this.running = { subscription, stop };
+    void subscription.keepConnected();
+    for (const poller of this.pollers) {
+      const outcome = async (failure: Failure | undefined, isNews: boolean): Promise<void> => {
+        if (!failure) return void this.pollFailures.delete(poller);
+        this.pollFailures.set(poller, failure);
+        if (!isNews) return;
+        const note = `What begins and ends before a poll succeeds again is lost. ${failure.message}`;
+        await emit(this.gapSince(this.coverage.now() - poller.interval, "poll_failed", note, poller.kinds));
+      };
+      void keepPolling(poller, clock, stop.signal, { event: emit, outcome });
     }
-  }
-
-  private async connect(signal: AbortSignal): Promise<{ failure: Failure; healthy: boolean }> {
-    const { client, live, idleTimeout, log } = this.options;
-    const { coverage } = this;
-    const session = { openedAt: Infinity, heard: false, lastId: 0 };
-    const opened = async (serverTime: number): Promise<void> => {
-      session.openedAt = Date.now();
-      this.state = "connected";
-      coverage.setClock(serverTime);
-      if (this.hasGap) live.reloadSoon();
-      if (this.hasGap || coverage.now() - coverage.until > PROMPT_START)
-        await this.closeGap(coverage.now(), "disconnected");
-    };
-    const event = async (received: PulseEvent, behind: boolean): Promise<void> => {
-      if (received.kind === "stream.connected") return;
-      session.heard = true;
-      const id = asNumber(received.data.id) ?? session.lastId;
-      const at = Math.min(parseTime(received.data.at) ?? Infinity, coverage.now());
-      // Pulse drops what a reader that is behind has no room for. Otherwise a jump is others' heartbeats.
-      if (behind && session.lastId > 0 && id > session.lastId + 1) {
-        await sleep(this.lastGapAt + OVERFLOW_SPACING - Date.now(), signal);
-        await this.closeGap(at, "overflow");
-      }
-      session.lastId = id;
-      if (received.kind !== "heartbeat" && (await this.isVisible(received))) await this.emit(received);
-      coverage.extendTo(at);
-    };
-    const skipped = (reason: string): void => {
-      // The count is in pulse_status; the log thins out so that a bad stream cannot fill it.
-      if (Number.isInteger(Math.log2(++this.skipped))) log(`Skipped an event: ${reason} (${this.skipped} so far).`);
-    };
-    const path = live.manifest?.stream?.path ?? STREAM_PATH;
-    const failure = await readStream(client, { path, idleTimeout, signal }, { opened, event, skipped }).catch(
-      toFailure,
-    );
-    return { failure, healthy: session.heard || Date.now() - session.openedAt > HEALTHY_AFTER };
-  }
-
-  private async closeGap(to: number, reason: string): Promise<void> {
-    const { coverage, options } = this;
-    const { events, unrecovered, notes } = await recover(options.client, options.live, coverage.doubtfulSince);
-    const [fromTime, toTime] = [coverage.until, Math.max(coverage.until, to)].map((time) =>
-      new Date(time).toISOString(),
-    );
-    this.gaps++;
-    this.lastGapAt = Date.now();
-    await this.emit(ownEvent(STREAM_GAP, toTime, { from: fromTime, to: toTime, reason, unrecovered, notes }));
-    // These come from the organisation's own lists, and need no filter.
-    for (const event of events) await this.emit(event);
-    coverage.extendTo(to);
-  }
-
-  /** If Pulse cannot say, this throws and ends the connection, so that a gap covers the event. */
-  private async isVisible(event: PulseEvent): Promise<boolean> {
-    const subject = this.options.filterByOrganisation ? subjectOf(event) : undefined;
-    const visible = subject === undefined || (await this.options.directory.find(subject)) !== undefined;
-    if (!visible) this.foreign++;
-    return visible;
-  }
-
-  private async emit(event: PulseEvent): Promise<void> {
-    if (!this.delivered.admit(event, this.coverage.now())) return;
-    for (const outlet of this.outlets) await outlet(event);
   }
 }

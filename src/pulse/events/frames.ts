@@ -1,5 +1,6 @@
 import { createParser, type EventSourceMessage } from "eventsource-parser";
-import { asText, isObject, parseJson } from "../../base/json.ts";
+import { asText, isObject } from "../../base/json.ts";
+import type { Secrets } from "../../base/secrets.ts";
 import type { PulseEvent } from "./event.ts";
 
 const MAX_EVENT_BYTES = 1024 * 1024;
@@ -10,24 +11,27 @@ const BLANK_LINE = /\n\r?\n|\r\r/;
 const KIND = /^[\w.:-]{1,100}$/;
 const MCP_NOTIFICATIONS = ["cancelled", "initialized", "message", "progress"];
 
-/** Turns the text of an event stream into events. A bad frame is reported, and costs only itself. */
+/** An event, or why a frame was skipped. */
+type Frame = PulseEvent | string;
+
+/** Turns the text of an event stream into events. A bad frame costs only itself. */
 export class FrameReader {
-  private events: PulseEvent[] = [];
+  private frames: Frame[] = [];
   /** The end of the text seen so far, while the rest of an oversized frame is being dropped. */
   private dropping: string | undefined;
   private readonly parser = createParser({
     maxBufferSize: MAX_EVENT_BYTES + FRAME_OVERHEAD,
-    onEvent: (message) => this.accept(message),
+    onEvent: (message) => this.frames.push(toFrame(message, this.secrets)),
     onError: (error) => {
       if (error.type !== "max-buffer-size-exceeded") return;
       this.dropping = "";
-      this.onSkipped("it is over 1 MiB");
+      this.frames.push("it is over 1 MiB");
     },
   });
 
-  constructor(private readonly onSkipped: (reason: string) => void) {}
+  constructor(private readonly secrets: Secrets) {}
 
-  read(chunk: string): PulseEvent[] {
+  read(chunk: string): Frame[] {
     let text = chunk;
     if (this.dropping !== undefined) {
       text = this.dropping + chunk;
@@ -37,22 +41,16 @@ export class FrameReader {
       this.parser.reset();
       text = text.slice(end.index + end[0].length);
     }
-    this.events = [];
+    this.frames = [];
     this.parser.feed(text);
     if (this.dropping !== undefined) this.dropping = text.slice(-2);
-    return this.events;
-  }
-
-  private accept(message: EventSourceMessage): void {
-    const event = toEvent(message);
-    if (typeof event === "string") this.onSkipped(event);
-    else this.events.push(event);
+    return this.frames;
   }
 }
 
-function toEvent({ event: name, data: text }: EventSourceMessage): PulseEvent | string {
+function toFrame({ event: name, data: text }: EventSourceMessage, secrets: Secrets): Frame {
   if (Buffer.byteLength(text) > MAX_EVENT_BYTES) return "it is over 1 MiB";
-  const data = parseJson(text);
+  const data = secrets.parse(text).value;
   if (!isObject(data)) return "its data is not a JSON object";
   const kind = name && name !== "message" ? name : asText(data.kind);
   if (!kind || !KIND.test(kind)) return "it has no valid kind";

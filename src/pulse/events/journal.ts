@@ -1,18 +1,19 @@
 import { jsonBytes } from "../../base/json.ts";
+import { Listeners } from "../../base/listeners.ts";
 import { randomId } from "../../base/text.ts";
 import type { PulseEvent } from "./event.ts";
 
 const MAX_EVENTS = 2000;
 const MAX_BYTES = 8 * 1024 * 1024;
 
-/** The latest events, numbered, so that a reader can go on from where it stopped. */
+/** The latest events, numbered, so that each reader can go on from where it stopped. */
 export class Journal {
-  private readonly entries: { event: PulseEvent; bytes: number }[] = [];
-  private readonly epoch = randomId();
-  private bytes = 0;
-  private readonly waiting = new Set<() => void>();
+  readonly growth = new Listeners();
   /** The position of the oldest event still held. */
   start = 0;
+  private readonly entries: { event: PulseEvent; bytes: number }[] = [];
+  private epoch: string | undefined;
+  private bytes = 0;
 
   /** The position of the next event. */
   get end(): number {
@@ -27,35 +28,28 @@ export class Journal {
       this.bytes -= this.entries.shift()?.bytes ?? 0;
       this.start++;
     }
-    for (const wake of this.waiting) wake();
+    this.growth.notify();
+  }
+
+  /** For when nobody listens any more: no earlier cursor may pass for one that missed nothing. */
+  close(): void {
+    this.start += this.entries.splice(0).length;
+    this.bytes = 0;
+    this.epoch = undefined;
   }
 
   at(position: number): PulseEvent | undefined {
     return this.entries[position - this.start]?.event;
   }
 
-  /** Settles with the next event, after `ms`, or when one of `signals` aborts. */
-  growth(ms: number, signals: AbortSignal[]): Promise<void> {
-    return new Promise((resolve) => {
-      const wake = (): void => {
-        clearTimeout(timer);
-        this.waiting.delete(wake);
-        for (const signal of signals) signal.removeEventListener("abort", wake);
-        resolve();
-      };
-      const timer = setTimeout(wake, ms);
-      this.waiting.add(wake);
-      for (const signal of signals) signal.addEventListener("abort", wake);
-    });
-  }
-
   cursorAt(position: number): string {
+    this.epoch ??= randomId();
     return `ev_${this.epoch}_${position}`;
   }
 
   /** `undefined` for a cursor that this journal did not issue. */
   positionOf(cursor: string): number | undefined {
-    const [, epoch, position] = /^ev_(\w+)_(\d+)$/.exec(cursor) ?? [];
+    const [, epoch = "", position] = /^ev_([a-z\d]+)_(\d+)$/.exec(cursor) ?? [];
     return epoch === this.epoch && Number(position) <= this.end ? Number(position) : undefined;
   }
 }

@@ -1,63 +1,65 @@
-import { toFailure } from "../../base/failure.ts";
-import { asObject, asObjects, asText, type JsonObject } from "../../base/json.ts";
+import { Failure } from "../../base/failure.ts";
+import { asObject, asObjects, type JsonObject } from "../../base/json.ts";
 import { RecentMap } from "../../base/recent-map.ts";
-import { MINUTE, SECOND, sleep } from "../../base/time.ts";
-import { PENDING_ACTIONS_PATH, READ_ACTIONS_SCOPE } from "../actions.ts";
+import { SECOND } from "../../base/time.ts";
+import { PENDING_ACTIONS_PATH, READ_ACTIONS_SCOPE } from "../actions/routes.ts";
 import type { PulseClient } from "../http/client.ts";
-import { requestedWait } from "../http/response.ts";
 import type { LiveManifest } from "../manifest/live-manifest.ts";
 import { findCapability } from "../manifest/manifest.ts";
 import { allowsScope } from "../manifest/scopes.ts";
 import { ACTION_PENDING, ownEvent, type PulseEvent } from "./event.ts";
-
-const POLL_INTERVAL = 5 * SECOND;
-const RETRY_INTERVAL = 15 * SECOND;
-const REFUSED_INTERVAL = 5 * MINUTE;
+import type { Poller } from "./poller.ts";
 
 /** Pulse sends nothing when a planned action awaits approval, so its queue is polled. */
-export class PendingActions {
-  /** Why the last poll failed, if it did. */
-  problem: string | undefined;
-  private readonly announced = new RecentMap<true>(1000);
+export class PendingActions implements Poller {
+  readonly kinds = [ACTION_PENDING];
+  readonly interval = 5 * SECOND;
+  private pending = new Map<string, PulseEvent>();
+  /** Pulse cuts its list, so an action can leave it and come back. */
+  private readonly unlisted = new RecentMap<true>(1000);
 
   constructor(
     private readonly client: PulseClient,
     private readonly live: LiveManifest,
   ) {}
 
-  async watch(emit: (event: PulseEvent) => Promise<void>, signal: AbortSignal): Promise<void> {
-    await this.live.ready();
-    while (!signal.aborted) await sleep(await this.poll(emit, signal), signal);
+  reset(): void {
+    this.pending.clear();
+    this.unlisted.clear();
   }
 
-  /** Gives the wait before the next poll. */
-  private async poll(emit: (event: PulseEvent) => Promise<void>, signal: AbortSignal): Promise<number> {
+  standing(): PulseEvent[] {
+    return [...this.pending.values()];
+  }
+
+  async poll(signal: AbortSignal): Promise<PulseEvent[]> {
+    await this.live.ready();
     const { manifest, token } = this.live;
-    if (!findCapability(manifest, "decide_action") || !allowsScope(token.scopes, READ_ACTIONS_SCOPE))
-      return POLL_INTERVAL;
-    try {
-      const queue = await this.client.send({ method: "GET", path: PENDING_ACTIONS_PATH }, false, { signal });
-      this.problem = undefined;
-      for (const action of asObjects(asObject(queue.value).actions)) {
-        const id = asText(action.id);
-        if (!id) continue;
-        const known = this.announced.get(id);
-        this.announced.set(id, true);
-        if (!known) await emit(ownEvent(ACTION_PENDING, action.createdAt, describe(action)));
-      }
-      return POLL_INTERVAL;
-    } catch (error) {
-      const failure = toFailure(error);
-      if (failure.code !== "cancelled") this.problem = failure.message;
-      if ([401, 403, 404].includes(failure.info.status ?? 0)) return REFUSED_INTERVAL;
-      return Math.max(RETRY_INTERVAL, requestedWait(failure));
-    }
+    if (!findCapability(manifest, "decide_action") || !allowsScope(token.scopes, READ_ACTIONS_SCOPE)) return [];
+    const { actions } = await this.client.get(PENDING_ACTIONS_PATH, { signal });
+    if (actions === undefined) throw new Failure("unexpected_response", "Pulse's queue of actions has no list.");
+    const before = this.pending;
+    this.pending = new Map(
+      asObjects(actions).flatMap((action) => (typeof action.id === "string" ? [[action.id, toEvent(action)]] : [])),
+    );
+    for (const id of before.keys()) if (!this.pending.has(id)) this.unlisted.set(id, true);
+    return [...this.pending].flatMap(([id, event]) => (before.has(id) || this.unlisted.get(id) ? [] : event));
   }
 }
 
-function describe(action: JsonObject): JsonObject {
+function toEvent(action: JsonObject): PulseEvent {
   const { resourceId, capabilityName, reason, requestedBy } = asObject(action.request);
   const { planHash, expiresAt } = asObject(action.plan);
   const resourceName = asObject(action.resource).name;
-  return { actionId: action.id, resourceId, resourceName, capabilityName, reason, requestedBy, planHash, expiresAt };
+  const payload = {
+    actionId: action.id,
+    resourceId,
+    resourceName,
+    capabilityName,
+    reason,
+    requestedBy,
+    planHash,
+    expiresAt,
+  };
+  return ownEvent(ACTION_PENDING, action.createdAt, payload);
 }

@@ -1,7 +1,7 @@
 import { toFailure } from "../../base/failure.ts";
 import { asObject, asObjects, type JsonObject } from "../../base/json.ts";
 import { parseTime, SECOND } from "../../base/time.ts";
-import { ACTIONS_PATH, READ_ACTIONS_SCOPE } from "../actions.ts";
+import { ACTIONS_PATH, READ_ACTIONS_SCOPE } from "../actions/routes.ts";
 import type { PulseClient } from "../http/client.ts";
 import { withQuery } from "../http/route.ts";
 import type { LiveManifest } from "../manifest/live-manifest.ts";
@@ -69,12 +69,29 @@ export async function recover(client: PulseClient, live: LiveManifest, since: nu
 async function newFindings(client: PulseClient, route: string, since: number): Promise<Found> {
   const path = withQuery(route, { include_resolved: 1, limit: LIST_LIMIT });
   const findings = asObjects((await client.read({ method: "GET", path }, { timeout: TIMEOUT })).value);
-  const events = findings.map((finding) => {
-    const { id, resource_id, resource_name, severity, title, category } = finding;
-    const payload = { findingId: id, resourceId: resource_id, resourceName: resource_name, severity, title, category };
-    return ownEvent(FINDING_CREATED, finding.last_regression_at ?? finding.detected_at, payload, true);
-  });
+  const events = findings
+    .filter((finding) => !wasBornDismissed(finding))
+    .map((finding) => {
+      const { id, resource_id, resource_name, severity, title, category } = finding;
+      const payload = {
+        findingId: id,
+        resourceId: resource_id,
+        resourceName: resource_name,
+        severity,
+        title,
+        category,
+      };
+      return ownEvent(FINDING_CREATED, finding.last_regression_at ?? finding.detected_at, payload, true);
+    });
   return { events: events.filter((event) => timeOf(event) >= since), truncated: findings.length >= LIST_LIMIT };
+}
+
+/** Pulse sends no event for a finding that maintenance or a monitoring mode dismissed, unlike one that a person did. */
+function wasBornDismissed({ dismissed_reason, lifecycle }: JsonObject): boolean {
+  const dismissal = asObjects(lifecycle).findLast(({ type }) => type === "dismissed");
+  return (
+    dismissed_reason === "expected_behavior" && (!dismissal || "operator_state_cause" in asObject(dismissal.metadata))
+  );
 }
 
 async function settledActions(client: PulseClient, since: number, limit = FIRST_ACTIONS_LIMIT): Promise<Found> {

@@ -15,7 +15,7 @@ export interface StreamHandlers {
   opened(serverTime: number): Promise<void>;
   /** The stream is not read on until this is done, which is the backpressure. */
   event(event: PulseEvent, behind: boolean): Promise<void>;
-  skipped(reason: string): void;
+  skipped(reason: string): Promise<void>;
 }
 
 /** Reads one connection to Pulse's event stream. It always ends by throwing why it ended. */
@@ -24,6 +24,7 @@ export async function readStream(
   { path, idleTimeout, signal }: { path: string; idleTimeout: number; signal: AbortSignal },
   handlers: StreamHandlers,
 ): Promise<never> {
+  const { clock } = client;
   const connection = new AbortController();
   const close = (): void => connection.abort();
   const text = new PassThrough({ encoding: "utf8" });
@@ -32,16 +33,14 @@ export async function readStream(
     "The event stream was closed. If that keeps happening, check that no proxy cuts long responses.",
   );
   let opening: Promise<void> | undefined;
-  let busy = false;
-  // Time that a slow client costs is not Pulse's silence.
-  const idle = setTimeout(() => {
-    if (busy) return void idle.refresh();
+  const onSilence = (): void => {
     ended = new Failure(
       "timeout",
       `The event stream was silent for ${idleTimeout / 1000} s. A proxy may be buffering it.`,
     );
     close();
-  }, idleTimeout);
+  };
+  let callOffIdle = clock.after(idleTimeout, onSilence);
 
   let pause = (): void => {};
   const receiver: Receiver = {
@@ -64,27 +63,28 @@ export async function readStream(
     })
     .finally(() => text.end());
 
-  const frames = new FrameReader(handlers.skipped);
+  const frames = new FrameReader(client.connection.secrets);
   let backlog = 0;
-  let waitingSince = Date.now();
+  let waitingSince = clock.monotonic();
   try {
     for await (const chunk of text) {
-      const arrived = Date.now();
-      busy = true;
+      const arrived = clock.monotonic();
+      // Time that a slow client costs is not Pulse's silence.
+      callOffIdle();
       await opening;
       const events = frames.read(chunk);
-      for (const event of events) await handlers.event(event, backlog > MAX_BACKLOG);
+      for (const event of events)
+        await (typeof event === "string" ? handlers.skipped(event) : handlers.event(event, backlog > MAX_BACKLOG));
       // A loss shows only in the id of the next event, so waiting counts once that has been seen.
       if (events.length > 0) backlog = Math.max(0, backlog - (arrived - waitingSince));
-      waitingSince = Date.now();
+      waitingSince = clock.monotonic();
       backlog += waitingSince - arrived;
-      busy = false;
-      idle.refresh();
+      callOffIdle = clock.after(idleTimeout, onSilence);
     }
     await opening;
     throw ended;
   } finally {
-    clearTimeout(idle);
+    callOffIdle();
     signal.removeEventListener("abort", close);
     close();
   }

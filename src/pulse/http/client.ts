@@ -1,15 +1,16 @@
 import type { Dispatcher } from "undici";
+import type { Clock } from "../../base/clock.ts";
 import { type Failure, toFailure } from "../../base/failure.ts";
 import { asObject, type JsonObject, stringifyJson } from "../../base/json.ts";
+import { Listeners } from "../../base/listeners.ts";
 import { RecentMap } from "../../base/recent-map.ts";
-import { secretsIn } from "../../base/secrets.ts";
-import { sleep } from "../../base/time.ts";
 import { VERSION } from "../../base/version.ts";
 import { SURFACE_ID } from "../manifest/surface.ts";
 import type { Connection } from "./connection.ts";
 import { createDispatcher } from "./dispatcher.ts";
 import { Collector, exchange, headerOf, type Receiver, type ResponseHead } from "./exchange.ts";
 import { type Attempt, networkFailure } from "./network-failure.ts";
+import { type Proof, provenFailure, provenReply } from "./proof.ts";
 import { proxyFor } from "./proxy.ts";
 import { followRedirect, isRedirect } from "./redirect.ts";
 import { type Reply, readResponse, webPage } from "./response.ts";
@@ -19,6 +20,10 @@ export interface PulseRequest {
   /** The route below the base URL, already escaped, with its query. */
   path: string;
   body?: JsonObject | undefined;
+}
+
+export interface WriteRequest extends PulseRequest {
+  proof: Proof;
 }
 
 export interface CallOptions {
@@ -35,25 +40,20 @@ interface Route {
 }
 
 const READ_RETRY_DELAYS = [100, 400];
-const MAX_REDIRECTS = 3;
 
 /** Talks to Pulse. A read may be retried and redirected; a write leaves at most once. */
 export class PulseClient {
-  /** Hears of every call that found Pulse down. */
-  onOutage: () => void = () => {};
+  /** Hear of every sign that the manifest or the scopes may have changed: an outage, or a new token. */
+  readonly upsets = new Listeners();
   lastFailure: { at: number; failure: Failure } | undefined;
   private readonly routes = new RecentMap<Route>(8);
-  private readonly headers: Record<string, string>;
+  private token: string | undefined;
 
-  constructor(readonly connection: Connection) {
-    this.headers = {
-      "user-agent": `pulse-mcp/${VERSION}`,
-      accept: "application/json",
-      "accept-encoding": "gzip",
-      "x-pulse-agent-surface": SURFACE_ID,
-      ...connection.headers,
-      ...(connection.token && { "x-api-token": connection.token }),
-    };
+  constructor(
+    readonly connection: Connection,
+    readonly clock: Clock,
+  ) {
+    this.token = connection.token;
   }
 
   /** Reads a route that answers with an object. */
@@ -62,66 +62,98 @@ export class PulseClient {
   }
 
   async read(request: PulseRequest, options: CallOptions = {}): Promise<Reply> {
-    const timeout = options.timeout ?? this.connection.timeout;
-    const deadline = Date.now() + timeout;
+    const deadline = this.clock.monotonic() + (options.timeout ?? this.connection.timeout);
+    const left = (): number => Math.round(deadline - this.clock.monotonic());
     for (let attempt = 0; ; attempt++) {
+      const { token } = this;
       try {
-        return await this.send(request, false, attempt ? { ...options, timeout: deadline - Date.now() } : options);
+        return await this.send(request, false, attempt ? { ...options, timeout: left() } : options);
       } catch (error) {
         const failure = toFailure(error);
         const delay = READ_RETRY_DELAYS[attempt] ?? Infinity;
-        if (!isPassing(failure) || Date.now() + 2 * delay > deadline) throw this.noted(failure);
-        await sleep(delay, options.signal);
+        const mayWork = isPassing(failure) || (failure.info.status === 401 && token !== this.token);
+        if (!mayWork || 2 * delay > left()) throw this.noted(failure);
+        await this.clock.sleep(delay, options.signal);
       }
     }
   }
 
-  /** `signal` only keeps a write from leaving. Once it has left, its answer is awaited. */
-  async write(request: PulseRequest, options: CallOptions = {}): Promise<Reply> {
-    try {
-      return await this.send(request, true, options);
-    } catch (error) {
-      throw this.noted(toFailure(error));
-    }
+  /**
+   * `signal` only keeps a write from leaving. Once it has left, it ends in Pulse's own answer, in a
+   * refusal, or in `outcome_unknown`.
+   */
+  async write(request: WriteRequest, options: CallOptions = {}): Promise<Reply> {
+    let left = false;
+    const onSent = (): void => {
+      left = true;
+      options.onSent?.();
+    };
+    const reply = await this.send(request, true, { ...options, onSent }).catch((error) => {
+      const failure = this.noted(toFailure(error));
+      throw left ? provenFailure(failure, request.proof) : failure;
+    });
+    return provenReply(reply, request.proof);
   }
 
   /** One try, for callers with a retry loop of their own. */
   async send(request: PulseRequest, write: boolean, options: CallOptions): Promise<Reply> {
-    const timed = {
-      signal: options.signal,
-      onSent: options.onSent,
-      timeout: options.timeout ?? this.connection.timeout,
-    };
-    const collector = await this.follow(request, this.headers, write, timed, () => undefined);
-    // Pulse may quote a password that it was given back in its error.
-    const secrets = this.connection.secrets.concat(secretsIn(request.body));
-    return readResponse(collector.response as ResponseHead, collector.body(), write, {
-      token: this.connection.token,
-      secrets,
-    });
+    const timed = { ...options, timeout: options.timeout ?? this.connection.timeout };
+    return this.replyOf(await this.follow(request, {}, write, timed, () => undefined), request.body, write);
   }
 
   /** Feeds an event stream to `receiver` until it ends. */
   async stream(path: string, receiver: Receiver, signal: AbortSignal): Promise<void> {
-    const headers = { ...this.headers, accept: "text/event-stream", "accept-encoding": "identity" };
+    const headers = { accept: "text/event-stream", "accept-encoding": "identity" };
     const divert = (head: ResponseHead): Receiver | undefined => {
       if (head.status >= 300) return undefined;
       if (/^text\/event-stream/i.test(headerOf(head, "content-type") ?? "")) return receiver;
-      throw webPage(false);
+      throw webPage();
     };
     const collector = await this.follow({ method: "GET", path }, headers, false, { signal }, divert);
-    if (collector.response) readResponse(collector.response, collector.body(), false, this.connection);
+    if (collector.response) this.replyOf(collector, undefined, false);
+  }
+
+  /** Takes up a token that has been replaced in its file. Gives whether there was one. */
+  renewToken(): boolean {
+    const token = this.connection.rereadToken?.();
+    if (!token || token === this.token) return false;
+    this.token = token;
+    this.connection.secrets.add(token);
+    this.upsets.notify();
+    return true;
+  }
+
+  /** Waits, but no longer than until the token has been replaced. */
+  async untilNewToken(ms: number, signal: AbortSignal): Promise<void> {
+    const { token } = this;
+    await this.upsets.until(() => this.token !== token, this.clock, ms, signal);
+  }
+
+  private replyOf(collector: Collector, sent: JsonObject | undefined, write: boolean): Reply {
+    const head = collector.response as ResponseHead;
+    if (head.status === 401 && this.token) this.renewToken();
+    return readResponse(head, collector.body(), write, this.connection.secrets.with(sent), this.clock);
   }
 
   private async follow(
     { method, path, body }: PulseRequest,
-    headers: Record<string, string>,
+    ownHeaders: Record<string, string>,
     write: boolean,
     { signal, timeout, onSent }: CallOptions,
     divert: (head: ResponseHead) => Receiver | undefined,
   ): Promise<Collector> {
-    let { baseUrl } = this.connection;
-    for (let redirects = 0; ; redirects++) {
+    const { connection, clock } = this;
+    const headers = {
+      "user-agent": `pulse-mcp/${VERSION}`,
+      accept: "application/json",
+      "accept-encoding": "gzip",
+      "x-pulse-agent-surface": SURFACE_ID,
+      ...connection.headers,
+      ...ownHeaders,
+      ...(this.token && { "x-api-token": this.token }),
+      ...(body && { "content-type": "application/json" }),
+    };
+    for (let { baseUrl } = connection; ; ) {
       const { origin, proxied, dispatcher } = this.routeTo(baseUrl);
       const attempt: Attempt = { baseUrl, proxied, write, phase: "connecting", timeout };
       const collector = new Collector();
@@ -131,7 +163,7 @@ export class PulseClient {
         // Joined as text: a URL parser would collapse escaped dots.
         path: baseUrl.slice(origin.length) + path,
         method,
-        headers: body ? { ...headers, "content-type": "application/json" } : headers,
+        headers,
         body: body ? stringifyJson(body) : null,
         idempotent: !write,
       };
@@ -149,17 +181,12 @@ export class PulseClient {
         return !write;
       };
       try {
-        await exchange(await dispatcher, request, forward, { signal, timeout, sending });
+        await exchange(await dispatcher, request, forward, { clock, signal, timeout, sending });
       } catch (error) {
         throw networkFailure(error, attempt);
       }
       if (!collector.response || !isRedirect(collector.response)) return collector;
-      baseUrl = followRedirect(
-        collector.response,
-        baseUrl,
-        path,
-        !write && method === "GET" && redirects < MAX_REDIRECTS,
-      );
+      baseUrl = followRedirect(collector.response, baseUrl, path, !write && method === "GET", connection.secrets);
     }
   }
 
@@ -181,8 +208,8 @@ export class PulseClient {
   private noted(failure: Failure): Failure {
     // A record that is missing or in the wrong state says nothing about the connection.
     const aboutRecord = [400, 404, 409].includes(failure.info.status ?? 0);
-    if (failure.code !== "cancelled" && !aboutRecord) this.lastFailure = { at: Date.now(), failure };
-    if (isPassing(failure)) this.onOutage();
+    if (failure.code !== "cancelled" && !aboutRecord) this.lastFailure = { at: this.clock.now(), failure };
+    if (isPassing(failure)) this.upsets.notify();
     return failure;
   }
 }

@@ -1,3 +1,5 @@
+import type { Secrets } from "../../base/secrets.ts";
+
 export interface TlsSettings {
   /** PEM text that is trusted beside the system's roots. */
   extraRoots(): string[];
@@ -17,10 +19,11 @@ export interface Connection {
   /** Origin and sub-path, with no credentials and no trailing slash. */
   baseUrl: string;
   token: string | undefined;
+  /** The token as it is now, where it comes from a file. */
+  rereadToken?: (() => string | undefined) | undefined;
   /** Sent on every request: the organisation, Basic auth and `--header-env`. */
   headers: Record<string, string>;
-  /** Every value that must stay out of logs and errors. */
-  secrets: string[];
+  secrets: Secrets;
   tls: TlsSettings;
   proxy: ProxySettings;
   /** In milliseconds. */

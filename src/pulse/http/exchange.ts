@@ -1,4 +1,5 @@
 import type { Dispatcher } from "undici";
+import type { Clock } from "../../base/clock.ts";
 import { cancelled, Failure } from "../../base/failure.ts";
 
 export interface ResponseHead {
@@ -13,6 +14,7 @@ export interface Receiver {
 }
 
 interface ExchangeOptions {
+  clock: Clock;
   /** In milliseconds, for the whole exchange. */
   timeout: number | undefined;
   signal: AbortSignal | undefined;
@@ -27,13 +29,13 @@ export function exchange(
   dispatcher: Dispatcher,
   request: Dispatcher.DispatchOptions,
   receiver: Receiver,
-  { timeout, signal, sending }: ExchangeOptions,
+  { clock, timeout, signal, sending }: ExchangeOptions,
 ): Promise<void> {
   return new Promise((resolve, reject) => {
     let controller: Dispatcher.DispatchController | undefined;
     let failure: Error | undefined;
     const release = (): void => {
-      clearTimeout(timer);
+      callOff?.();
       signal?.removeEventListener("abort", cancel);
     };
     const fail = (error: Error): void => {
@@ -45,8 +47,7 @@ export function exchange(
     };
     const cancel = (): void => fail(cancelled());
     const expire = (): void => fail(Object.assign(new Error("no answer in time"), { code: TIMED_OUT }));
-    // The socket keeps the process alive, and Node clears a timer faster when that does not.
-    const timer = timeout === undefined ? undefined : setTimeout(expire, timeout).unref();
+    const callOff = timeout === undefined ? undefined : clock.after(timeout, expire);
     if (signal?.aborted) return cancel();
     signal?.addEventListener("abort", cancel);
 
@@ -80,7 +81,7 @@ export const MAX_RESPONSE_BYTES = 64 * 1024 * 1024;
 export function responseTooLarge(): Failure {
   return new Failure(
     "response_too_large",
-    "Pulse's answer is over 64 MiB, so it was not read to the end. Ask for less, with a filter if the tool has one.",
+    "Pulse's answer is over 64 MiB or a million JSON values, so it was not read. Ask for less, with a filter if the tool has one.",
   );
 }
 

@@ -1,6 +1,7 @@
 import { Failure, messageOf } from "../../base/failure.ts";
 import { clip, oneLine } from "../../base/text.ts";
 import { TIMED_OUT } from "./exchange.ts";
+import { outcomeUnknown } from "./proof.ts";
 
 const PROXY_FIX =
   "The request goes through a proxy: check HTTPS_PROXY or HTTP_PROXY, with user:password@ if it answers 407, or add Pulse's host to NO_PROXY.";
@@ -20,7 +21,7 @@ export function networkFailure(error: unknown, attempt: Attempt): Failure {
   const code = String((error as { code?: unknown }).code);
   const seconds = (attempt.timeout ?? 0) / 1000;
   const cause = code === TIMED_OUT ? `no answer within ${seconds} s` : clip(oneLine(messageOf(error) || code), 200);
-  if (attempt.write && attempt.phase !== "connecting") return outcomeUnknown(cause, error);
+  if (attempt.write && attempt.phase !== "connecting") return outcomeUnknown(`Its answer was lost (${cause}).`, error);
   const unsent = attempt.write ? " The request was not sent." : "";
   if (code === TIMED_OUT) {
     const message = `Pulse at ${attempt.baseUrl} gave ${cause}.${unsent} Try again, or raise --timeout.${attempt.proxied ? ` ${PROXY_FIX}` : ""}`;
@@ -34,14 +35,6 @@ export function networkFailure(error: unknown, attempt: Attempt): Failure {
     details: { stage },
     cause: error,
   });
-}
-
-export function outcomeUnknown(cause: string, error?: unknown): Failure {
-  return new Failure(
-    "outcome_unknown",
-    `The write was sent, but its answer was lost (${cause}). It may have taken effect. Do not repeat it: read the current state first.`,
-    { cause: error },
-  );
 }
 
 function diagnose(code: string, attempt: Attempt): [stage: string, fix: string] {

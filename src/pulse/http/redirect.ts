@@ -1,4 +1,5 @@
 import { Failure } from "../../base/failure.ts";
+import type { Secrets } from "../../base/secrets.ts";
 import { clip } from "../../base/text.ts";
 import { headerOf, type ResponseHead } from "./exchange.ts";
 
@@ -7,10 +8,16 @@ export function isRedirect(head: ResponseHead): boolean {
 }
 
 /**
- * The base URL at which to ask for `route` again. Throws unless that is the same route on the same
- * origin, or on the same host over HTTPS, so that the token goes nowhere new.
+ * The base URL at which to ask for `route` again. Throws unless that is the same address over HTTPS,
+ * so that no secret goes anywhere new.
  */
-export function followRedirect(head: ResponseHead, baseUrl: string, route: string, mayFollow: boolean): string {
+export function followRedirect(
+  head: ResponseHead,
+  baseUrl: string,
+  route: string,
+  mayFollow: boolean,
+  secrets: Secrets,
+): string {
   const from = new URL(baseUrl + route);
   const location = headerOf(head, "location") ?? "";
   const to = URL.canParse(location, from.href) ? new URL(location, from) : from;
@@ -18,10 +25,10 @@ export function followRedirect(head: ResponseHead, baseUrl: string, route: strin
   const sameRoute = to.pathname.endsWith(routePath);
   const moved = to.origin + (sameRoute ? to.pathname.slice(0, -routePath.length) : "");
   const upgrade = from.protocol === "http:" && to.protocol === "https:" && to.hostname === from.hostname;
-  if (mayFollow && sameRoute && (upgrade || to.origin === from.origin)) return moved;
+  if (mayFollow && upgrade && to.pathname === from.pathname) return moved;
 
   // The query of a login page may hold a session, so it is never shown.
-  const shown = clip(sameRoute ? moved : to.origin + to.pathname, 300);
+  const shown = clip(secrets.mask(sameRoute ? moved : to.origin + to.pathname), 300);
   const fix = sameRoute
     ? `If that is your Pulse, set --base-url ${shown}`
     : "If that is a login page, pass the proxy's credentials with --header-env; otherwise correct --base-url.";

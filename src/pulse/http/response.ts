@@ -1,12 +1,11 @@
 import { gunzipSync } from "node:zlib";
+import type { Clock } from "../../base/clock.ts";
 import { Failure } from "../../base/failure.ts";
-import { asText, asTexts, isObject, type JsonObject, parseJson } from "../../base/json.ts";
-import { redact } from "../../base/secrets.ts";
+import { asText, asTexts, isObject, type JsonObject, MAX_VALUES, measureJson } from "../../base/json.ts";
+import type { Secrets } from "../../base/secrets.ts";
 import { clip, oneLine } from "../../base/text.ts";
 import { MINUTE, SECOND } from "../../base/time.ts";
-import type { Connection } from "./connection.ts";
 import { headerOf, MAX_RESPONSE_BYTES, type ResponseHead, responseTooLarge } from "./exchange.ts";
-import { outcomeUnknown } from "./network-failure.ts";
 
 /** A 2xx answer. `value` is `undefined` where it has no body. */
 export interface Reply extends ResponseHead {
@@ -14,99 +13,81 @@ export interface Reply extends ResponseHead {
   value: unknown;
 }
 
-/** Real tokens have 64 characters. A short one could be part of an honest value. */
-const MIN_TOKEN_LENGTH = 16;
 const MAX_REQUESTED_WAIT = 5 * MINUTE;
 const LOGIN_PROXY_ADVICE =
   "A login proxy stands before Pulse. Give its credentials with --header-env, or as user:password@ in PULSE_BASE_URL.";
+const NO_OWNER_ADVICE =
+  "Pulse lets a token decide or execute only if a user owns it, whatever its scopes. If this one has no owner, create another while signed in to Pulse as a user who may approve actions.";
 const utf8 = new TextDecoder();
 
 /** Turns a whole response into a reply, or throws the failure that it stands for. */
-export function readResponse(
-  head: ResponseHead,
-  body: Buffer,
-  write: boolean,
-  { token = "", secrets }: Pick<Connection, "token" | "secrets">,
-): Reply {
-  const raw = decode(head, body, write);
-  if (head.status >= 300) throw refusal(head, redact(raw, secrets), write);
-
-  const text = token.length >= MIN_TOKEN_LENGTH && raw.includes(token) ? redact(raw, [token]) : raw;
-  const value = parseJson(text);
-  if (value !== undefined || (text.trim() === "" && (write || head.status === 204)))
-    return { status: head.status, headers: head.headers, text, value };
-  throw isHtml(head, text) ? webPage(write) : unreadable("is not whole JSON", write);
+export function readResponse(head: ResponseHead, body: Buffer, write: boolean, secrets: Secrets, clock: Clock): Reply {
+  const { status, headers } = head;
+  const { text, value } = secrets.parse(decode(head, body), status >= 300);
+  const reply = { status, headers, text, value };
+  if (status >= 300) throw refusal(reply, clock);
+  if (value !== undefined || (text.trim() === "" && (write || status === 204))) return reply;
+  if (isHtml(reply)) throw webPage();
+  throw measureJson(text).values > MAX_VALUES ? responseTooLarge() : unreadable("is not whole JSON");
 }
 
-function decode(head: ResponseHead, body: Buffer, write: boolean): string {
+function decode(head: ResponseHead, body: Buffer): string {
   if (body.length === 0 || !/gzip/i.test(headerOf(head, "content-encoding") ?? "")) return utf8.decode(body);
   try {
     return utf8.decode(gunzipSync(body, { maxOutputLength: MAX_RESPONSE_BYTES, chunkSize: 64 * 1024 }));
   } catch (error) {
-    throw error instanceof RangeError ? responseTooLarge() : unreadable("is not whole gzip", write);
+    throw error instanceof RangeError ? responseTooLarge() : unreadable("is not whole gzip");
   }
 }
 
-function isHtml(head: ResponseHead, text: string): boolean {
-  return /^\s*</.test(text) || /html/i.test(headerOf(head, "content-type") ?? "");
+function isHtml(reply: Reply): boolean {
+  return /^\s*</.test(reply.text) || /html/i.test(headerOf(reply, "content-type") ?? "");
 }
 
-function unreadable(fault: string, write: boolean): Failure {
-  if (write) return outcomeUnknown(`it ${fault}`);
+function unreadable(fault: string): Failure {
+  return new Failure("unexpected_response", `The answer ${fault}. Check what stands between here and Pulse.`);
+}
+
+export function webPage(): Failure {
   return new Failure(
     "unexpected_response",
-    `The answer ${fault}. Try again, and check what stands between here and Pulse.`,
+    "The answer is an HTML page, not Pulse's API. Check the path in --base-url; a login proxy needs --header-env.",
+    { details: { html: true }, fromPage: true },
   );
 }
 
-export function webPage(write: boolean): Failure {
-  const doubt = write ? " Nothing shows that the write took effect; read the current state before trying again." : "";
-  return new Failure(
-    "unexpected_response",
-    `The answer is an HTML page, not Pulse's API. Check the path in --base-url; a login proxy needs --header-env.${doubt}`,
-    { details: { html: true } },
-  );
-}
-
-function refusal(head: ResponseHead, text: string, write: boolean): Failure {
-  const { status } = head;
-  const value = parseJson(text);
-  const retryAfter = status === 429 ? retryAfterOf(head) : undefined;
+function refusal(reply: Reply, clock: Clock): Failure {
+  const { status, text, value } = reply;
+  const retryAfter = status === 429 ? retryAfterOf(reply, clock) : undefined;
   // Pulse refuses in JSON or plain text, so a page is someone else's refusal.
-  const fromLoginProxy = (status === 401 || status === 403) && isHtml(head, text);
-  const advice = fromLoginProxy ? LOGIN_PROXY_ADVICE : adviceFor(status, isObject(value) ? value : {}, retryAfter);
-  // A gateway that gives up says nothing about what Pulse did behind it.
-  if (write && [502, 504, 520, 524].includes(status)) return outcomeUnknown(`a gateway answered HTTP ${status}`);
-
+  const fromPage = isHtml(reply);
+  const body = isObject(value) && Object.keys(value).length > 0 ? value : undefined;
+  const advice =
+    fromPage && (status === 401 || status === 403) ? LOGIN_PROXY_ADVICE : adviceFor(status, body ?? {}, retryAfter);
+  const words = body ? (asText(body.message) ?? asText(body.error) ?? "") : fromPage ? "an HTML page" : text;
+  const said = oneLine(clip(words, 300)).replace(/\.$/, "") || "no message";
   const fallbackCode = status === 401 ? "unauthorized" : status === 429 ? "rate_limited" : "http_error";
-  if (isObject(value) && Object.keys(value).length > 0) {
-    const said = clip(oneLine(asText(value.message) ?? asText(value.error) ?? "no message"), 300);
-    return new Failure(
-      asText(value.error) ?? fallbackCode,
-      `Pulse answered HTTP ${status}: ${said}. ${advice ?? ""}`.trim(),
-      {
-        status,
-        pulseBody: { text, value },
-        advice,
-        retryAfter,
-      },
-    );
-  }
-  const said = isHtml(head, text) ? "an HTML page" : clip(oneLine(text), 300).replace(/\.$/, "") || "no message";
-  return new Failure(fallbackCode, `Pulse answered HTTP ${status}: ${said}. ${advice ?? ""}`.trim(), {
-    status,
-    advice,
-    details: { status, ...(retryAfter !== undefined && { retryAfterSeconds: retryAfter / SECOND }) },
-    retryAfter,
-  });
+  return new Failure(
+    clip(asText(body?.error) ?? fallbackCode, 100),
+    `Pulse answered HTTP ${status}: ${said}. ${advice ?? ""}`.trim(),
+    {
+      status,
+      advice,
+      retryAfter,
+      fromPage,
+      pulseBody: body && { text, value: body },
+      details: { status, retryAfterSeconds: retryAfter && retryAfter / SECOND },
+    },
+  );
 }
 
 function adviceFor(status: number, body: JsonObject, retryAfter: number | undefined): string | undefined {
   if (retryAfter !== undefined) return `Wait ${retryAfter / SECOND} s before the next request.`;
   if (status === 401) {
-    return "The API token is missing, wrong or revoked. Create one in Pulse under Settings → API Access, and restart pulse-mcp with it.";
+    return "The API token is missing, wrong or revoked. Create one in Pulse under Settings → API Access, and put it in the --token-file, or restart pulse-mcp with it.";
   }
   if (body.error === "missing_scope") return scopeAdvice(asTexts([body.requiredScope, body.requiredScopes].flat()));
+  if (body.error === "action_approval_forbidden" || body.error === "action_execution_forbidden") return NO_OWNER_ADVICE;
   if (body.error === "invalid_org" || body.error === "access_denied")
     return "Check --org against the token's organisation.";
   return undefined;
@@ -116,9 +97,9 @@ export function scopeAdvice(scopes: string[]): string {
   return `The API token needs the scope ${clip(scopes.join(" or "), 200)}. Only its owner can grant that, in Pulse under Settings → API Access.`;
 }
 
-function retryAfterOf(head: ResponseHead): number {
+function retryAfterOf(head: ResponseHead, clock: Clock): number {
   const header = headerOf(head, "retry-after") ?? "";
-  const wait = /^\d+$/.test(header) ? Number(header) * SECOND : Date.parse(header) - Date.now();
+  const wait = /^\d+$/.test(header) ? Number(header) * SECOND : Date.parse(header) - clock.now();
   return Number.isFinite(wait) ? Math.max(0, Math.ceil(wait / SECOND)) * SECOND : MINUTE;
 }
 

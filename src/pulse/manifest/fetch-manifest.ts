@@ -36,13 +36,13 @@ async function fetchFrom(client: PulseClient): Promise<{ manifest: Manifest; max
   return { manifest, maxAge: seconds > 0 ? Math.min(seconds * SECOND, DAY) : DEFAULT_MAX_AGE };
 }
 
-/** Finds Pulse above the address of one of its pages. The token stays home: another service may live there. */
-async function findBaseAbove({ connection }: PulseClient): Promise<string | undefined> {
+/** Finds Pulse above the address of one of its pages. No secret goes along: another service may live there. */
+async function findBaseAbove({ connection, clock }: PulseClient): Promise<string | undefined> {
   const { origin, pathname } = new URL(connection.baseUrl);
   const segments = pathname.split("/").filter(Boolean);
   for (let kept = Math.min(segments.length, MAX_PARENT_PATHS) - 1; kept >= 0; kept--) {
     const baseUrl = [origin, ...segments.slice(0, kept)].join("/");
-    const anonymous = new PulseClient({ ...connection, baseUrl, token: undefined });
+    const anonymous = new PulseClient({ ...connection, baseUrl, token: undefined, headers: {} }, clock);
     if (await fetchFrom(anonymous).catch(() => undefined)) return baseUrl;
   }
   return undefined;

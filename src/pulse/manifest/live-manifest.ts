@@ -1,7 +1,8 @@
 import { deferred } from "../../base/deferred.ts";
 import { type Failure, toFailure } from "../../base/failure.ts";
+import { Listeners } from "../../base/listeners.ts";
 import type { Log } from "../../base/log.ts";
-import { backoff, SECOND, within } from "../../base/time.ts";
+import { backoff, SECOND } from "../../base/time.ts";
 import type { PulseClient } from "../http/client.ts";
 import { requestedWait } from "../http/response.ts";
 import { fetchManifest } from "./fetch-manifest.ts";
@@ -21,11 +22,11 @@ export class LiveManifest {
   failure: Failure | undefined;
   /** How many loads have begun. */
   attempts = 0;
-  private readonly listeners: (() => void)[] = [];
+  readonly changes = new Listeners();
   private readonly first = deferred();
   private firstWait: Promise<unknown> | undefined;
   private loading: Promise<void> | undefined;
-  private timer: NodeJS.Timeout | undefined;
+  private callOff: (() => void) | undefined;
   private triedAt = 0;
   /** Counts only the timer's tries, so that a client's calls do not lengthen the wait. */
   private retries = 0;
@@ -34,16 +35,12 @@ export class LiveManifest {
     private readonly client: PulseClient,
     private readonly log: Log,
   ) {
-    client.onOutage = () => this.reloadSoon();
-  }
-
-  onChange(listener: () => void): void {
-    this.listeners.push(listener);
+    client.upsets.add(() => this.reloadSoon());
   }
 
   /** Settles with the first manifest, or without it after 5 s. Callers go on in the order that they came. */
   ready(): Promise<unknown> {
-    this.firstWait ??= within(this.first.promise, FIRST_WAIT);
+    this.firstWait ??= this.client.clock.within(this.first.promise, FIRST_WAIT);
     return this.firstWait;
   }
 
@@ -63,18 +60,18 @@ export class LiveManifest {
   /** For a sign that Pulse went down or came back, perhaps as another version. */
   reloadSoon(): void {
     if (!this.loading && this.failure?.info.retryAfter === undefined) {
-      this.schedule(this.triedAt + MIN_RELOAD_GAP - Date.now());
+      this.schedule(this.triedAt + MIN_RELOAD_GAP - this.client.clock.monotonic());
     }
   }
 
   private async attempt(): Promise<void> {
     this.attempts++;
-    this.triedAt = Date.now();
+    this.triedAt = this.client.clock.monotonic();
     const loading = fetchManifest(this.client);
     const token = fetchTokenStatus(this.client);
     try {
       const { manifest, maxAge } = await loading;
-      const prompt = await within(token, SCOPES_WAIT);
+      const prompt = await this.client.clock.within(token, SCOPES_WAIT);
       if (this.failure) this.log("Pulse's manifest has loaded.");
       this.failure = undefined;
       this.retries = 0;
@@ -94,18 +91,15 @@ export class LiveManifest {
     if (token.rejected && !this.token.rejected && this.client.connection.token) this.log(REJECTED_TOKEN);
     this.manifest = manifest;
     this.token = token;
-    for (const listener of this.listeners) listener();
+    this.changes.notify();
     this.first.resolve();
   }
 
   private schedule(delay: number): void {
-    clearTimeout(this.timer);
-    this.timer = setTimeout(
-      () => {
-        this.retries++;
-        void this.load();
-      },
-      Math.max(0, delay),
-    ).unref();
+    this.callOff?.();
+    this.callOff = this.client.clock.after(delay, () => {
+      this.retries++;
+      void this.load();
+    });
   }
 }

@@ -51,5 +51,6 @@ export interface Manifest {
 }
 
 export function findCapability(manifest: Manifest | undefined, name: string): Capability | undefined {
+  if (name === STREAM_CAPABILITY) return manifest?.stream;
   return manifest?.capabilities.find((capability) => capability.name === name);
 }

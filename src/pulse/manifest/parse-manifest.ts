@@ -1,8 +1,26 @@
-import { asObjects, asText, asTexts, isObject, type JsonObject } from "../../base/json.ts";
+import {
+  asList,
+  asObject,
+  asText,
+  asTexts,
+  isObject,
+  type JsonObject,
+  jsonBytes,
+  mapStrings,
+} from "../../base/json.ts";
 import { clip } from "../../base/text.ts";
 import { type ActionMode, type Capability, type Manifest, STREAM_CAPABILITY, type WorkflowPrompt } from "./manifest.ts";
 import { readSurface } from "./surface.ts";
 
+/** Whatever is read here may end up before a model. */
+const LIMITS = {
+  text: 2000,
+  capabilities: 200,
+  capabilityBytes: 64_000,
+  prompts: 20,
+  promptArguments: 10,
+  warnings: 20,
+};
 const METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE"];
 // The strictest rule among model providers: one bad name would make them reject every tool.
 const TOOL_NAME = /^[\w-]{1,64}$/;
@@ -14,13 +32,15 @@ export function parseManifest(raw: unknown): Manifest | undefined {
   const warnings: string[] = [];
   const declared = new Map<string, Capability>();
   const broken = new Set<unknown>();
-  for (const [index, entry] of raw.capabilities.entries()) {
-    const fault = isObject(entry) ? findFault(entry, declared) : "it is not an object";
+  if (raw.capabilities.length > LIMITS.capabilities)
+    warnings.push(`Skipped the capabilities after the first ${LIMITS.capabilities}.`);
+  for (const [index, entry] of shortened(raw.capabilities, LIMITS.capabilities).entries()) {
+    const fault = findFault(entry, declared);
     if (fault) {
-      broken.add(entry?.name);
-      warnings.push(`Skipped capability ${clip(asText(entry?.name) ?? `#${index}`, 80)}: ${fault}.`);
+      broken.add(entry.name);
+      warnings.push(`Skipped capability ${clip(asText(entry.name) ?? `#${index}`, 80)}: ${fault}.`);
     } else {
-      declared.set(entry.name, toCapability(entry));
+      declared.set(entry.name as string, toCapability(entry));
     }
   }
 
@@ -39,8 +59,13 @@ export function parseManifest(raw: unknown): Manifest | undefined {
     stream: declared.get(STREAM_CAPABILITY),
     prompts: surface.affordances.prompts ? readPrompts(raw.workflowPrompts) : [],
     affordances: surface.affordances,
-    warnings,
+    warnings: warnings.slice(0, LIMITS.warnings),
   };
+}
+
+function shortened(entries: unknown, most: number): JsonObject[] {
+  const kept = asList(entries).slice(0, most).map(asObject);
+  return mapStrings(kept, (text) => clip(text, LIMITS.text)) as JsonObject[];
 }
 
 function isStream({ name, responseShape }: Capability): boolean {
@@ -60,7 +85,7 @@ function findFault(entry: JsonObject, declared: Map<string, Capability>): string
   if (inputSchema != null && inputSchema !== true && !isObject(inputSchema)) {
     return "its inputSchema is not a JSON Schema";
   }
-  return undefined;
+  return jsonBytes(entry) > LIMITS.capabilityBytes ? `it is over ${LIMITS.capabilityBytes} bytes` : undefined;
 }
 
 function toCapability(entry: JsonObject): Capability {
@@ -99,13 +124,13 @@ export function titleOf(name: string): string {
 
 function readPrompts(raw: unknown): WorkflowPrompt[] {
   const named = (entry: JsonObject): boolean => asText(entry.name) !== undefined;
-  return asObjects(raw)
+  return shortened(raw, LIMITS.prompts)
     .filter(named)
     .map((prompt) => ({
       name: prompt.name as string,
       title: asText(prompt.label) ?? titleOf(prompt.name as string),
       description: asText(prompt.description) ?? "",
-      arguments: asObjects(prompt.arguments)
+      arguments: shortened(prompt.arguments, LIMITS.promptArguments)
         .filter(named)
         .map((argument) => ({
           name: argument.name as string,

@@ -1,5 +1,5 @@
-import { type JsonObject, omit } from "../../base/json.ts";
-import type { PulseRequest } from "../http/client.ts";
+import { asObject, asTexts, type JsonObject, omit } from "../../base/json.ts";
+import type { PulseRequest, WriteRequest } from "../http/client.ts";
 import { fillPath, withQuery } from "../http/route.ts";
 import type { Capability } from "./manifest.ts";
 
@@ -10,4 +10,23 @@ export function toRequest({ method, path: template, pathNames }: Capability, arg
   return method === "GET" || method === "DELETE"
     ? { method, path: withQuery(path, rest) }
     : { method, path, body: rest };
+}
+
+/** The manifest says what Pulse's answer looks like. */
+export function toWriteRequest(capability: Capability, args: JsonObject): WriteRequest {
+  const { outputSchema, responseShape, errorCodes, mode } = capability;
+  const properties = asObject(outputSchema?.properties);
+  const required = asTexts(outputSchema?.required);
+  // `{items,count}` is how the manifest describes a bare array.
+  const names = responseShape?.endsWith("[]") ? [] : required.length > 0 ? required : Object.keys(properties);
+  // Only the shape's text, such as `{ status: "success" }`, has the value that tells it from a proxy's "ok".
+  const valuesOf = (name: string): string[] =>
+    name === "status" && responseShape?.includes('"success"') ? ["success", "error"] : [];
+  const proof = {
+    fields: Object.fromEntries(names.map((name) => [name, valuesOf(name)])),
+    empty: !outputSchema && !responseShape,
+    refusals: errorCodes,
+    harmless: mode === "mixed",
+  };
+  return { ...toRequest(capability, args), proof };
 }

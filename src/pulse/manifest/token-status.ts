@@ -16,10 +16,9 @@ export async function fetchTokenStatus(client: PulseClient): Promise<TokenStatus
   if (!reply) return undefined;
   const status = asObject(reply.value);
   const scopes = asTexts(status.tokenScopes);
-  return {
-    scopes: scopes.length > 0 ? scopes : undefined,
-    rejected: status.detailLevel === "public" && status.requiresAuth !== false,
-  };
+  const rejected = status.detailLevel === "public" && status.requiresAuth !== false;
+  if (rejected && client.renewToken()) return fetchTokenStatus(client);
+  return { scopes: scopes.length > 0 ? scopes : undefined, rejected };
 }
 
 export const REJECTED_TOKEN = "Pulse does not accept the API token. Create one in Pulse under Settings → API Access.";

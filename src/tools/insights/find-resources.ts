@@ -1,7 +1,6 @@
 import { asText } from "../../base/json.ts";
 import { listedWords } from "../../base/text.ts";
-import { objectSchema } from "../tool.ts";
-import { countBy, type Insight, rankIn, type Sources } from "./insight.ts";
+import { countBy, type Insight, objectSchema, rankIn, type Sources } from "./insight.ts";
 import { TRUNCATED } from "./monitoring-api.ts";
 import { identityOf, type Resource, usageOf } from "./resource.ts";
 

@@ -1,10 +1,10 @@
+import { Clock } from "../../base/clock.ts";
 import { toFailure } from "../../base/failure.ts";
 import type { JsonObject } from "../../base/json.ts";
 import { RecentMap } from "../../base/recent-map.ts";
 import { DAY, isoSeconds, MINUTE, SECOND } from "../../base/time.ts";
-import { objectSchema } from "../tool.ts";
 import { fetchHistory, type History, seriesOf } from "./history.ts";
-import { countBy, type Insight, RESOURCE_ARGUMENT, rankIn, type Sources } from "./insight.ts";
+import { countBy, type Insight, objectSchema, RESOURCE_ARGUMENT, rankIn, type Sources } from "./insight.ts";
 import { mapConcurrently, TRUNCATED } from "./monitoring-api.ts";
 import { identityOf, type Resource, round } from "./resource.ts";
 import { dailyGrowth, MIN_FORECAST_DAYS } from "./statistics.ts";
@@ -40,7 +40,7 @@ interface Forecast {
 }
 
 export function forecastStorage({ api, inventory }: Sources): Insight {
-  const recent = new RecentMap<{ result: Forecast; at: number }>(5000, 10 * MINUTE);
+  const recent = new RecentMap<{ result: Forecast; at: number }>(5000, { clock: new Clock(), maxAge: 10 * MINUTE });
   return {
     name: "forecast_storage",
     description: "Which store fills up first: days until full for each, soonest first, from the last 7 days.",

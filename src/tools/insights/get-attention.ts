@@ -1,9 +1,8 @@
 import { asObject, asText, type JsonObject } from "../../base/json.ts";
 import { isoSeconds, parseTime } from "../../base/time.ts";
 import { isCanonicalId } from "../../pulse/resource-directory.ts";
-import { objectSchema } from "../tool.ts";
-import { SEVERITIES } from "../triage.ts";
-import { countBy, type Insight, RESOURCE_ARGUMENT, rankIn, type Sources } from "./insight.ts";
+import { SEVERITIES } from "../context/patrol-only.ts";
+import { countBy, type Insight, objectSchema, RESOURCE_ARGUMENT, rankIn, type Sources } from "./insight.ts";
 import { mapConcurrently, TRUNCATED } from "./monitoring-api.ts";
 import { identityOf, LOCAL_ONLY_NOTE, type Resource } from "./resource.ts";
 

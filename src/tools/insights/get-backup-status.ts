@@ -2,8 +2,7 @@ import { invalidArguments } from "../../base/failure.ts";
 import { asObject, asText, type JsonObject } from "../../base/json.ts";
 import { DAY, isoSeconds, parseDuration, parseTime } from "../../base/time.ts";
 import { isCanonicalId } from "../../pulse/resource-directory.ts";
-import { objectSchema } from "../tool.ts";
-import { countBy, type Insight, RESOURCE_ARGUMENT, rankIn, type Sources } from "./insight.ts";
+import { countBy, type Insight, objectSchema, RESOURCE_ARGUMENT, rankIn, type Sources } from "./insight.ts";
 import { TRUNCATED } from "./monitoring-api.ts";
 import { identityOf, LOCAL_ONLY_NOTE, type Resource } from "./resource.ts";
 

@@ -1,9 +1,8 @@
 import { invalidArguments } from "../../base/failure.ts";
 import { asTexts, type JsonObject } from "../../base/json.ts";
 import { HOUR, isoSeconds, MINUTE, parseDuration } from "../../base/time.ts";
-import { objectSchema } from "../tool.ts";
 import { fetchHistory, type Point, seriesOf } from "./history.ts";
-import { type Insight, RESOURCE_ARGUMENT, type Sources } from "./insight.ts";
+import { type Insight, objectSchema, RESOURCE_ARGUMENT, type Sources } from "./insight.ts";
 import { identityOf, LOCAL_ONLY_NOTE, type Resource, round, usageOf } from "./resource.ts";
 import { downsample, mean, percentile, trendOf } from "./statistics.ts";
 

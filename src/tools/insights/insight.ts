@@ -29,3 +29,7 @@ export function countBy<Row>(rows: Row[], keyOf: (row: Row) => string): Record<s
 export function rankIn(order: string[], value: unknown): number {
   return (order.indexOf(String(value)) + order.length + 1) % (order.length + 1);
 }
+
+export function objectSchema(properties: JsonObject, required: string[] = []): JsonObject {
+  return { type: "object", properties, required, additionalProperties: false };
+}

@@ -1,3 +1,4 @@
+import { Clock } from "../../base/clock.ts";
 import { Failure, toFailure } from "../../base/failure.ts";
 import { cached, RecentMap } from "../../base/recent-map.ts";
 import { clip } from "../../base/text.ts";
@@ -50,7 +51,7 @@ export class ResourceSet {
 
 /** Pulse's resources. A list is kept for 30 s, so that a run of questions reads it once. */
 export class Inventory {
-  private readonly lists = new RecentMap<Promise<ResourceSet>>(4, 30 * SECOND);
+  private readonly lists = new RecentMap<Promise<ResourceSet>>(4, { clock: new Clock(), maxAge: 30 * SECOND });
 
   constructor(
     private readonly api: MonitoringApi,

@@ -1,5 +1,5 @@
 import { invalidArguments } from "../../base/failure.ts";
-import { asText, asTexts, type JsonObject, omit } from "../../base/json.ts";
+import { asObject, asText, asTexts, type JsonObject, omit } from "../../base/json.ts";
 import { DAY, isoSeconds, parseDuration, parseTime } from "../../base/time.ts";
 
 /** Fields of a stored record that Pulse writes itself. */
@@ -49,6 +49,11 @@ export function readChange(args: JsonObject, now: number): StateChange {
 export function applyChange(stored: JsonObject, { set, clear }: StateChange, now: number): JsonObject {
   const kept = omit(stored, [...SERVER_FIELDS, ...clear]);
   const record: JsonObject = { intentionallyOffline: false, neverAutoRemediate: false, ...kept, ...set };
+  if (set.autoRemediationPolicy)
+    record.autoRemediationPolicy = mergePolicy(
+      asObject(kept.autoRemediationPolicy),
+      asObject(set.autoRemediationPolicy),
+    );
   if (record.maintenanceEndAt) record.maintenanceStartAt ??= isoSeconds(now);
 
   // Pulse derives the flag from the mode, or the mode from the flag, so the two must move together.
@@ -60,4 +65,16 @@ export function applyChange(stored: JsonObject, { set, clear }: StateChange, now
     record.monitoringMode = "normal";
   }
   return record;
+}
+
+/** The policy only narrows what Patrol may run, so Pulse stores a disabled one as no limits at all. */
+function mergePolicy(stored: JsonObject, change: JsonObject): JsonObject {
+  const hasLimits = stored.enabled === true || asTexts(stored.capabilityNames).length > 0 || stored.window != null;
+  if (change.enabled === false && hasLimits && !change.capabilityNames && !change.window) {
+    throw invalidArguments(
+      'autoRemediationPolicy {"enabled":false} would lift this resource\'s limits, not stop remediation. To stop it, set neverAutoRemediate to true. To lift the limits, put autoRemediationPolicy in clear. Nothing was sent.',
+    );
+  }
+  const window = change.window ? { ...asObject(stored.window), ...asObject(change.window) } : stored.window;
+  return { ...stored, ...(!hasLimits && change.capabilityNames !== undefined && { enabled: true }), ...change, window };
 }

@@ -1,0 +1,74 @@
+import { Clock } from "../base/clock.ts";
+import { messageOf } from "../base/failure.ts";
+import type { Log } from "../base/log.ts";
+import type { Secrets } from "../base/secrets.ts";
+import { SECOND } from "../base/time.ts";
+import { AuditFile } from "../runtime/audit-file.ts";
+import { AuditLog } from "../runtime/audit-log.ts";
+import { Runtime } from "../runtime/runtime.ts";
+import type { Settings } from "../runtime/settings.ts";
+import type { Tool } from "../runtime/tool.ts";
+import { toolsOf } from "../tools/index.ts";
+import { CliError } from "./cli-error.ts";
+import { missingToken, readConnection } from "./connection.ts";
+import { absolutePath } from "./files.ts";
+import { DEFAULTS, type Options } from "./options.ts";
+import { stderrLog } from "./terminal.ts";
+
+export async function openRuntime(
+  options: Options,
+  createLog: (secrets: Secrets) => Log = stderrLog,
+): Promise<Runtime> {
+  const connection = await readConnection(options, stderrLog());
+  if (!connection.token) throw missingToken(options);
+  const clock = new Clock();
+  const insights = await insightsFor(options);
+  return new Runtime({
+    connection,
+    clock,
+    settings: settingsOf(options),
+    streamIdleTimeout: (options.streamIdleTimeout ?? DEFAULTS.streamIdleTimeout) * SECOND,
+    audit: options.auditLog ? openAuditLog(options.auditLog, connection.secrets, clock) : undefined,
+    toolsOf: (manifest) => toolsOf(manifest, insights),
+    log: createLog(connection.secrets),
+  });
+}
+
+export function settingsOf(options: Options): Settings {
+  return {
+    readOnly: options.readOnly === true,
+    toolsets: options.toolsets,
+    confirm: options.confirm ?? DEFAULTS.confirm,
+    org: options.org,
+    maxResultBytes: options.maxResultBytes,
+    insights: options.insights === true,
+    revealAddresses: false,
+  };
+}
+
+export async function insightsFor({ insights }: Options): Promise<Tool[]> {
+  return insights ? (await import("../tools/insights/index.ts")).INSIGHT_TOOLS : [];
+}
+
+function openAuditLog(path: string, secrets: Secrets, clock: Clock): AuditLog {
+  const log = stderrLog(secrets);
+  try {
+    const audit = new AuditLog(
+      new AuditFile(absolutePath(path), { own: process.pid, isRunning }, clock, log),
+      secrets,
+      log,
+    );
+    process.on("exit", () => audit.close());
+    return audit;
+  } catch (error) {
+    throw new CliError(`Cannot write --audit-log: ${messageOf(error)}. Name a file in a folder that exists.`);
+  }
+}
+
+function isRunning(id: number): boolean {
+  try {
+    return process.kill(id, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === "EPERM";
+  }
+}

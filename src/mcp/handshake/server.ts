@@ -1,0 +1,106 @@
+// Binds the surface to `@modelcontextprotocol/sdk`, for every client that opens with `initialize`.
+import { Server } from "@modelcontextprotocol/sdk/server/index.js";
+import type { RequestHandlerExtra } from "@modelcontextprotocol/sdk/shared/protocol.js";
+import { ElicitResultSchema, type Notification, type Request } from "@modelcontextprotocol/sdk/types.js";
+import * as z from "zod";
+import { Failure } from "../../base/failure.ts";
+import { asObject, type JsonObject } from "../../base/json.ts";
+import type { Caller } from "../../runtime/call.ts";
+import type { Client } from "../../runtime/client.ts";
+import { QUESTION_LIFE, type Verdict } from "../../runtime/consent.ts";
+import { converse } from "../../runtime/pipeline.ts";
+import { type Notify, type PushOptions, pushCapabilities, startPushing } from "../push.ts";
+import { toRpcError } from "../rpc-error.ts";
+import { Subscriptions } from "../subscriptions.ts";
+import {
+  CAPABILITIES,
+  CONSENT_FORM,
+  callerOf,
+  INSTRUCTIONS,
+  SERVER_INFO,
+  Surface,
+  toolNameOf,
+  verdictOf,
+} from "../surface.ts";
+
+type Extra = RequestHandlerExtra<Request, Notification>;
+type Handler = (params: JsonObject, caller: Caller, extra: Extra) => object | Promise<object>;
+
+const REVISION_KEY = "io.modelcontextprotocol/protocolVersion";
+
+export function createServer(client: Client, push: PushOptions): Server {
+  const capabilities = { ...CAPABILITIES, experimental: pushCapabilities(client, push) };
+  const server = new Server(SERVER_INFO, { capabilities, instructions: INSTRUCTIONS });
+  const surface = new Surface(client);
+  let initialized = false;
+  const notify: Notify = async (method, params) => {
+    if (initialized) await server.notification({ method, params }).catch(() => {});
+  };
+  server.oninitialized = () => {
+    if (initialized) return;
+    initialized = true;
+    startPushing(client, push, notify);
+  };
+  surface.watchLists((list) => void notify(`notifications/${list}/list_changed`));
+
+  const subscriptions = new Subscriptions(surface, (uri) => notify("notifications/resources/updated", { uri }));
+  const handlers: Record<string, Handler> = {
+    ...surface.handlers,
+    "resources/subscribe": ({ uri }) => subscriptions.add(String(uri)).then(() => ({})),
+    "resources/unsubscribe": ({ uri }) => subscriptions.remove(String(uri)) ?? {},
+  };
+  for (const [method, handler] of Object.entries(handlers)) {
+    // The surface reads the params itself: the SDK would answer a wrong one as an internal error.
+    server.setRequestHandler(z.looseObject({ method: z.literal(method) }), (request, extra) =>
+      answer(server, handler, request.params, extra),
+    );
+  }
+  const callTool: Handler = (params, caller, extra) =>
+    converse(client, toolNameOf(params), params.arguments, caller, (text) => ask(text, client, extra));
+  // A handler that is registered for this method is denied arguments that come as null or as JSON text.
+  server.fallbackRequestHandler = async ({ method, params }, extra) => {
+    if (method !== "tools/call") throw toRpcError(new Failure("unknown_method", "Method not found"));
+    return answer(server, callTool, params, extra);
+  };
+  return server;
+}
+
+async function answer(server: Server, handler: Handler, params: unknown, extra: Extra): Promise<JsonObject> {
+  const { signal, _meta: meta = {} } = extra;
+  let steps = 0;
+  const progress = (message: string): void => {
+    if (meta.progressToken === undefined) return;
+    const step = { progressToken: meta.progressToken, progress: ++steps, message };
+    extra.sendNotification({ method: "notifications/progress", params: step }).catch(() => {});
+  };
+  try {
+    // Such a request brings capabilities of its own, so serving it here could skip a question.
+    if (REVISION_KEY in meta)
+      throw new Failure(
+        "unsupported_revision",
+        "This connection does not speak the revision that the request names. Open with initialize.",
+      );
+    const caller = callerOf(server.getClientVersion(), server.getClientCapabilities(), { signal, progress });
+    return (await handler(asObject(params), caller, extra)) as JsonObject;
+  } catch (error) {
+    throw toRpcError(error);
+  }
+}
+
+/** The question is withdrawn when its call is cancelled, or the client is leaving. */
+async function ask(message: string, client: Client, extra: Extra): Promise<Verdict> {
+  const withdrawn = new AbortController();
+  const withdraw = (): void => withdrawn.abort();
+  const signals = [extra.signal, client.closing];
+  for (const signal of signals) signal.aborted ? withdraw() : signal.addEventListener("abort", withdraw);
+  try {
+    const request = { method: "elicitation/create", params: { message, requestedSchema: CONSENT_FORM } };
+    return verdictOf(
+      await extra.sendRequest(request, ElicitResultSchema, { signal: withdrawn.signal, timeout: QUESTION_LIFE }),
+    );
+  } catch {
+    return "the question got no answer";
+  } finally {
+    for (const signal of signals) signal.removeEventListener("abort", withdraw);
+  }
+}

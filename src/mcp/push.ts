@@ -1,0 +1,33 @@
+import type { JsonObject } from "../base/json.ts";
+import type { Client } from "../runtime/client.ts";
+import { Channel } from "./channel.ts";
+
+export interface PushOptions {
+  emitNotifications: boolean;
+  channel: boolean;
+}
+
+/** Settles once the client has room for more, and does not reject. */
+export type Notify = (method: string, params?: JsonObject) => Promise<void>;
+
+export function pushCapabilities(
+  { runtime }: Client,
+  { emitNotifications, channel }: PushOptions,
+): Record<string, object> | undefined {
+  if (!emitNotifications && !channel) return undefined;
+  return {
+    ...(emitNotifications && { pulseNotifications: { kinds: runtime.pulse.feed.kinds } }),
+    ...(channel && { "claude/channel": {} }),
+  };
+}
+
+/** Sends events unasked, until the client is gone. */
+export function startPushing(client: Client, options: PushOptions, notify: Notify): void {
+  const { pulse, clock } = client.runtime;
+  if (options.emitNotifications)
+    client.onClose(pulse.feed.listen(client, ({ kind, data }) => notify(`notifications/${kind}`, data)));
+  if (options.channel) {
+    const channel = new Channel(clock, (params) => notify("notifications/claude/channel", params));
+    client.onClose(pulse.feed.listen(client, (event) => channel.take(event)));
+  }
+}

@@ -1,0 +1,26 @@
+import type { Readable, Writable } from "node:stream";
+import { Client } from "../../runtime/client.ts";
+import type { Runtime } from "../../runtime/runtime.ts";
+import { createServer } from "../handshake/server.ts";
+import type { PushOptions } from "../push.ts";
+import { StdioTransport } from "./transport.ts";
+
+interface StdioOptions extends PushOptions {
+  input: Readable;
+  output: Writable;
+  /** Says that the input has ended, perhaps with calls still in flight. */
+  onDraining(): void;
+}
+
+/** Serves one client until its input has ended and every call in flight has been answered. */
+export async function serveStdio(runtime: Runtime, options: StdioOptions): Promise<void> {
+  const client = new Client(runtime);
+  const transport = new StdioTransport(options.input, options.output);
+  await createServer(client, options).connect(transport);
+  await transport.ended.promise;
+  options.onDraining();
+  client.close();
+  await transport.idle();
+  // A cancelled call gets no answer, but its write may have left, and its outcome belongs in the audit log.
+  await runtime.pulse.writes.idle();
+}

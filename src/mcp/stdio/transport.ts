@@ -1,0 +1,154 @@
+// JSON-RPC over stdio. The SDK's transport ends or stays silent on a bad line, knows no batches, has no
+// limits, and does not say when its input has ended and all has been answered.
+import type { Readable, Writable } from "node:stream";
+import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
+import { isJSONRPCRequest, type JSONRPCMessage } from "@modelcontextprotocol/sdk/types.js";
+import { deferred } from "../../base/deferred.ts";
+import { asObject, type JsonObject, measureJson, stringifyJson } from "../../base/json.ts";
+import { INTERNAL_ERROR, INVALID_PARAMS, INVALID_REQUEST } from "../rpc-error.ts";
+import { type Incoming, readLine, refusal } from "./incoming.ts";
+import { type Line, LineSplitter } from "./lines.ts";
+
+const MAX_OPEN_REQUESTS = 4096;
+const MAX_OPEN_MEMORY = 128 * 1024 * 1024;
+const MAX_BATCH = 100;
+/** A client that has this much unread is not read either, until it has caught up. */
+const MAX_UNREAD_BYTES = 1024 * 1024;
+/** The one revision that has batches. */
+const BATCH_REVISION = "2025-03-26";
+/** The SDK ignores the cancellation of request 0, so that id goes to it as one that no client can send. */
+const ZERO = "\ud800zero";
+
+interface Batch {
+  answers: unknown[];
+  awaited: number;
+}
+
+export class StdioTransport implements Transport {
+  onmessage?: (message: JSONRPCMessage) => void;
+  onclose?: () => void;
+  onerror?: (error: Error) => void;
+  /** Settles when the input has ended. */
+  readonly ended = deferred();
+  private readonly lines = new LineSplitter();
+  private readonly open = new Map<unknown, { memory: number; batch: Batch | undefined }>();
+  private openMemory = 0;
+  private takesBatches = false;
+  private draining: Promise<void> | undefined;
+  private onIdle: (() => void) | undefined;
+
+  constructor(
+    private readonly input: Readable,
+    private readonly output: Writable,
+  ) {}
+
+  async start(): Promise<void> {
+    this.input.on("data", (chunk: Buffer) => {
+      for (const line of this.lines.push(chunk)) this.receive(line);
+    });
+    this.input.on("error", () => this.ended.resolve());
+    this.input.on("end", () => {
+      this.receive(this.lines.flush());
+      this.ended.resolve();
+    });
+  }
+
+  /** A notification settles once the client has room for more. */
+  async send(message: JSONRPCMessage): Promise<void> {
+    if ("method" in message) return this.write(message);
+    this.settle(message.id, message.id === ZERO ? { ...message, id: 0 } : message);
+  }
+
+  /** Settles when every request has been answered or cancelled. */
+  idle(): Promise<void> {
+    return new Promise((resolve) => {
+      this.onIdle = resolve;
+      if (this.open.size === 0) resolve();
+    });
+  }
+
+  async close(): Promise<void> {
+    this.onclose?.();
+  }
+
+  private receive(line: Line): void {
+    if ("text" in line && line.text.trim() === "") return;
+    const incoming = readLine(line);
+    const memory = "text" in line ? measureJson(line.text).memory : 0;
+    if (!Array.isArray(incoming)) {
+      this.accept(incoming, memory, undefined);
+    } else if (this.takesBatches && incoming.length <= MAX_BATCH) {
+      const batch = { answers: [], awaited: 1 };
+      for (const each of incoming) this.accept(each, memory / incoming.length, batch);
+      this.answer(undefined, batch);
+    } else {
+      const rule = `A batch needs revision ${BATCH_REVISION}, and may have ${MAX_BATCH} messages. Send one message a line.`;
+      this.accept(refusal(null, INVALID_REQUEST, rule), 0, undefined);
+    }
+  }
+
+  private accept(incoming: Incoming, memory: number, batch: Batch | undefined): void {
+    const checked = "message" in incoming ? (this.objection(incoming.message, memory) ?? incoming) : incoming;
+    if ("refusal" in checked) return void (batch ? batch.answers.push(checked.refusal) : this.write(checked.refusal));
+    const { message } = checked;
+    const params = asObject(message.params);
+    if (message.method === "initialize") this.takesBatches = params.protocolVersion === BATCH_REVISION;
+    if (message.method === "notifications/cancelled") {
+      if (params.requestId === 0) params.requestId = ZERO;
+      this.settle(params.requestId, undefined);
+    } else if (message.method !== undefined && message.id !== undefined) {
+      if (message.id === 0) message.id = ZERO;
+      if (batch) batch.awaited++;
+      this.open.set(message.id, { memory, batch });
+      this.openMemory += memory;
+    }
+    this.onmessage?.(message as JSONRPCMessage);
+  }
+
+  /** Answers, cancellations and pings are always taken, or a full pipe could never empty. */
+  private objection(message: JsonObject, memory: number): Incoming | undefined {
+    const { id, method, params } = message;
+    if (id === undefined || method === undefined) return undefined;
+    if (asObject(params)._meta !== undefined && !isJSONRPCRequest(message))
+      return refusal(id, INVALID_PARAMS, "params._meta is not valid.");
+    if (this.open.has(id === 0 ? ZERO : id))
+      return refusal(id, INVALID_REQUEST, "A request with this id is still open. Nothing was done.");
+    if (method === "ping" || (this.open.size < MAX_OPEN_REQUESTS && this.openMemory + memory <= MAX_OPEN_MEMORY))
+      return undefined;
+    return refusal(
+      id,
+      INTERNAL_ERROR,
+      "Too many requests are open, so nothing was done. Wait for some answers, and try again.",
+    );
+  }
+
+  private settle(id: unknown, answer: unknown): void {
+    const request = this.open.get(id);
+    if (!request) return;
+    this.open.delete(id);
+    this.openMemory -= request.memory;
+    this.answer(answer, request.batch);
+    if (this.open.size === 0) this.onIdle?.();
+  }
+
+  private answer(answer: unknown, batch: Batch | undefined): void {
+    if (!batch) return void (answer && this.write(answer));
+    if (answer) batch.answers.push(answer);
+    if (--batch.awaited === 0 && batch.answers.length > 0) void this.write(batch.answers);
+  }
+
+  private write(message: unknown): Promise<void> | undefined {
+    const text = `${stringifyJson(message)}\n`;
+    // What has to wait does so outside the heap.
+    if (this.output.write(this.draining ? Buffer.from(text) : text)) return undefined;
+    if (this.output.writableLength > MAX_UNREAD_BYTES) this.input.pause();
+    this.draining ??= new Promise((resolve) => {
+      this.output.once("drain", () => {
+        this.draining = undefined;
+        this.input.resume();
+        resolve();
+      });
+    });
+    return this.draining;
+  }
+}

@@ -1,0 +1,48 @@
+import { invalidArguments } from "../base/failure.ts";
+import { subjectOf } from "../pulse/events/event.ts";
+import { concerns } from "../pulse/events/filter.ts";
+import type { ResourceIdentity } from "../pulse/resource-directory.ts";
+import type { Surface } from "./surface.ts";
+
+const MAX_SUBSCRIPTIONS = 1000;
+
+/** The resources that a client wants to hear about. The feed is held only while there is one. */
+export class Subscriptions {
+  private readonly byUri = new Map<string, { given: string; resource: Promise<ResourceIdentity> }>();
+  private stop: (() => void) | undefined;
+
+  constructor(
+    private readonly surface: Surface,
+    /** Settles once the client has room for more, and does not reject. */
+    private readonly announce: (uri: string) => Promise<void>,
+  ) {
+    surface.client.onClose(() => this.stop?.());
+  }
+
+  async add(uri: string): Promise<void> {
+    const { client, resources } = this.surface;
+    const { live, fleet, feed, directory } = client.runtime.pulse;
+    await live.ready();
+    const given = resources.idOf(uri);
+    if (this.byUri.size >= MAX_SUBSCRIPTIONS)
+      throw invalidArguments(`There are ${MAX_SUBSCRIPTIONS} subscriptions already. End some first.`);
+    if (client.closing.aborted) return;
+    const resource = fleet
+      .resolve(given, { signal: client.closing, exact: true })
+      .catch(() => ({ id: given, name: given }));
+    this.byUri.set(uri, { given, resource });
+    this.stop ??= feed.listen(client, async (event) => {
+      for (const [subscribed, each] of this.byUri) {
+        if (subjectOf(event) === each.given || (await concerns(event, await each.resource, directory)))
+          await this.announce(subscribed);
+      }
+    });
+  }
+
+  remove(uri: string): void {
+    this.byUri.delete(uri);
+    if (this.byUri.size > 0) return;
+    this.stop?.();
+    this.stop = undefined;
+  }
+}

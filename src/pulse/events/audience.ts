@@ -1,0 +1,82 @@
+import { deferred } from "../../base/deferred.ts";
+import { Listeners } from "../../base/listeners.ts";
+import type { Outlet, PulseEvent } from "./event.ts";
+import { Journal } from "./journal.ts";
+
+interface Reader {
+  outlet: Outlet | undefined;
+  /** What it gets before it goes on in the journal. */
+  first: PulseEvent[];
+  position: number;
+  /** When it last had everything. */
+  upToDateAt: number;
+  busy: boolean;
+}
+
+/**
+ * Hands each event to everyone who listens. The stream goes at the pace of the fastest client: one that is
+ * alone may hold it back, and one that is slower than another falls out of the journal, and gets a gap.
+ */
+export class Audience {
+  readonly journal = new Journal();
+  private readonly byClient = new Map<object, Set<Reader>>();
+  private readonly progress = new Listeners();
+
+  constructor(
+    private readonly now: () => number,
+    private readonly gapSince: (time: number) => PulseEvent,
+  ) {}
+
+  get isEmpty(): boolean {
+    return this.byClient.size === 0;
+  }
+
+  /** Without an outlet, the client reads the journal by itself. Gives the function that leaves. */
+  join(client: object, outlet: Outlet | undefined, first: PulseEvent[]): () => void {
+    const reader = { outlet, first, position: this.journal.end, upToDateAt: this.now(), busy: false };
+    const readers = this.byClient.get(client) ?? new Set();
+    this.byClient.set(client, readers.add(reader));
+    void this.serve(reader);
+    this.progress.notify();
+    return () => {
+      reader.outlet = undefined;
+      if (readers.delete(reader) && readers.size === 0) this.byClient.delete(client);
+      this.progress.notify();
+    };
+  }
+
+  /** Settles when some client has taken the event. */
+  async publish(event: PulseEvent): Promise<void> {
+    this.journal.append(event);
+    for (const readers of this.byClient.values()) for (const reader of readers) void this.serve(reader);
+    while (!this.isEmpty && !this.hasIdleClient()) {
+      const moved = deferred();
+      const stop = this.progress.add(moved.resolve);
+      await moved.promise;
+      stop();
+    }
+  }
+
+  private hasIdleClient(): boolean {
+    for (const readers of this.byClient.values()) if (![...readers].some(({ busy }) => busy)) return true;
+    return false;
+  }
+
+  private async serve(reader: Reader): Promise<void> {
+    if (reader.busy || !reader.outlet) return;
+    reader.busy = true;
+    for (let event = this.next(reader); event && reader.outlet; event = this.next(reader)) await reader.outlet(event);
+    reader.busy = false;
+    reader.upToDateAt = this.now();
+    this.progress.notify();
+  }
+
+  private next(reader: Reader): PulseEvent | undefined {
+    const { journal } = this;
+    if (reader.first.length > 0) return reader.first.shift();
+    if (reader.position >= journal.start)
+      return reader.position < journal.end ? journal.at(reader.position++) : undefined;
+    reader.position = journal.start;
+    return this.gapSince(reader.upToDateAt);
+  }
+}

@@ -1,0 +1,151 @@
+import { type Failure, toFailure } from "../../base/failure.ts";
+import { asNumber } from "../../base/json.ts";
+import type { Log } from "../../base/log.ts";
+import { backoff, parseTime, SECOND } from "../../base/time.ts";
+import type { PulseClient } from "../http/client.ts";
+import { requestedWait } from "../http/response.ts";
+import type { LiveManifest } from "../manifest/live-manifest.ts";
+import type { ResourceDirectory } from "../resource-directory.ts";
+import type { Coverage } from "./coverage.ts";
+import { Delivered } from "./delivered.ts";
+import { gapEvent, type PulseEvent, STREAMED_KINDS, subjectOf } from "./event.ts";
+import { IdWatch } from "./id-watch.ts";
+import { recover } from "./recovery.ts";
+import { readStream, STREAM_PATH, type StreamHandlers } from "./stream.ts";
+
+const HEALTHY_AFTER = 10 * SECOND;
+const REFUSED_WAIT = 30 * SECOND;
+/** Connecting for longer than this leaves a hole that is worth a gap. */
+const PROMPT_START = SECOND;
+/** Each gap costs requests, and a stream can lose something many times a second. */
+const GAP_SPACING = 2 * SECOND;
+/** The subject of Patrol's findings about itself, which no organisation has as a resource. */
+const PATROL_ITSELF = "ai-service";
+
+export interface StreamSources {
+  client: PulseClient;
+  live: LiveManifest;
+  directory: ResourceDirectory;
+  log: Log;
+  idleTimeout: number;
+  /** Set with `--org`: Pulse's stream carries the events of every organisation. */
+  filterByOrganisation: boolean;
+  /** Hears of each event of Pulse's before any client does. */
+  onEvent(): void;
+}
+
+/** Stays connected to Pulse's event stream, and admits to every stretch in which it may have missed something. */
+export class Subscription {
+  state: "connecting" | "connected" | "down" = "connecting";
+  failure: Failure | undefined;
+  /** The gap that said that the stream is down, while it is. */
+  outage: PulseEvent | undefined;
+  private readonly delivered = new Delivered();
+  private lastGapAt = -Infinity;
+  /** Set while a gap is due: events go on, but count as no coverage. */
+  private inDoubt = false;
+
+  constructor(
+    private readonly sources: StreamSources,
+    private readonly coverage: Coverage,
+    private readonly counts: { skipped: number; foreign: number },
+    private readonly publish: (event: PulseEvent) => Promise<void>,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  async keepConnected(): Promise<void> {
+    const { signal, coverage } = this;
+    const { client, live, idleTimeout, log } = this.sources;
+    const { clock } = client;
+    for (let failures = 0; !signal.aborted; failures++) {
+      const connection = { openedAt: Infinity, heard: false };
+      const path = live.manifest?.stream?.path ?? STREAM_PATH;
+      const failure = await readStream(client, { path, idleTimeout, signal }, this.handlers(connection)).catch(
+        toFailure,
+      );
+      if (signal.aborted) return;
+      if (failure.message !== this.failure?.message) log(`Event stream: ${failure.message} (reconnecting)`);
+      this.failure = failure;
+      this.state = "down";
+      // It may never come back, so the gap that ends an outage cannot be the first word of it.
+      if (connection.openedAt === Infinity && !this.outage) {
+        const notes = [`No events arrive until the stream is back; another gap will then say so. ${failure.message}`];
+        this.outage = gapEvent(coverage.until, coverage.now(), { reason: "down", unrecovered: STREAMED_KINDS, notes });
+        await this.publish(this.outage);
+      }
+      if (connection.heard || clock.monotonic() - connection.openedAt > HEALTHY_AFTER) failures = 0;
+      const refused = failure.info.status === 401 || failure.info.status === 403;
+      const wait = Math.max(backoff(failures, SECOND), refused ? REFUSED_WAIT : requestedWait(failure));
+      await (refused ? client.untilNewToken(wait, signal) : clock.sleep(wait, signal));
+    }
+  }
+
+  private handlers(connection: { openedAt: number; heard: boolean }): StreamHandlers {
+    const { coverage, counts } = this;
+    const { client, live, log } = this.sources;
+    const ids = new IdWatch(client.clock);
+    return {
+      opened: async (serverTime) => {
+        const wasDown = this.state === "down";
+        connection.openedAt = client.clock.monotonic();
+        this.state = "connected";
+        this.outage = undefined;
+        coverage.setClock(serverTime);
+        if (wasDown) live.reloadSoon();
+        if (wasDown || coverage.now() - coverage.until > PROMPT_START) await this.closeGap("disconnected");
+      },
+      event: async (event, behind) => {
+        if (event.kind === "stream.connected") return;
+        connection.heard = true;
+        if (ids.showsLoss(asNumber(event.data.id), behind)) await this.suspectLoss("overflow");
+        if (event.kind !== "heartbeat" && (await this.isVisible(event))) await this.emit(event);
+        if (!this.inDoubt) coverage.extendTo(Math.min(parseTime(event.data.at) ?? Infinity, coverage.now()));
+      },
+      skipped: async (reason) => {
+        // The count is in pulse_status; the log thins out so that a bad stream cannot fill it.
+        if (Number.isInteger(Math.log2(++counts.skipped)))
+          log(`Skipped an event: ${reason} (${counts.skipped} so far).`);
+        await this.suspectLoss("skipped", `An event was skipped: ${reason}.`);
+      },
+    };
+  }
+
+  /** One gap covers all the losses until it is its turn. */
+  private async suspectLoss(reason: string, note?: string): Promise<void> {
+    if (this.inDoubt) return;
+    const { clock } = this.sources.client;
+    const wait = this.lastGapAt + GAP_SPACING - clock.monotonic();
+    if (wait <= 0) return this.closeGap(reason, note);
+    this.inDoubt = true;
+    void clock.sleep(wait, this.signal).then(() => (this.signal.aborted ? undefined : this.closeGap(reason, note)));
+  }
+
+  private async closeGap(reason: string, note?: string): Promise<void> {
+    const { coverage } = this;
+    const { client, live, onEvent } = this.sources;
+    const [from, since, to] = [coverage.until, coverage.doubtfulSince, coverage.now()];
+    this.inDoubt = false;
+    this.lastGapAt = client.clock.monotonic();
+    const { events, unrecovered, notes } = await recover(client, live, since);
+    onEvent();
+    await this.publish(gapEvent(from, to, { reason, unrecovered, notes: note ? [note, ...notes] : notes }));
+    // These come from the organisation's own lists, and need no filter.
+    for (const event of events) await this.emit(event);
+    if (this.state === "connected" && !this.inDoubt) coverage.extendTo(to);
+  }
+
+  /** If Pulse cannot say, this throws and ends the connection, so that a gap covers the event. */
+  private async isVisible(event: PulseEvent): Promise<boolean> {
+    const subject = this.sources.filterByOrganisation ? subjectOf(event) : undefined;
+    const visible =
+      subject === undefined || subject === PATROL_ITSELF || (await this.sources.directory.find(subject)) !== undefined;
+    if (!visible) this.counts.foreign++;
+    return visible;
+  }
+
+  private async emit(event: PulseEvent): Promise<void> {
+    if (!this.delivered.admit(event, this.coverage.now())) return;
+    this.sources.onEvent();
+    await this.publish(event);
+  }
+}

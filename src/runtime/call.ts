@@ -1,0 +1,52 @@
+import { cancelled } from "../base/failure.ts";
+import type { WriteAttempt } from "./audit-log.ts";
+import type { Client } from "./client.ts";
+import { budgetFor } from "./settings.ts";
+import type { Call } from "./tool.ts";
+import type { Turn } from "./write-queue.ts";
+
+/** What the caller, an MCP client or the command line, brings to a call. */
+export interface Caller {
+  /** What the client calls itself. */
+  name?: string | undefined;
+  /** Whether it can put a question to its user. */
+  canAsk: boolean;
+  signal: AbortSignal;
+  progress(message: string): void;
+}
+
+/** Only a call that has a turn in the write queue can write. */
+export function openCall(
+  client: Client,
+  caller: Caller,
+  arrivedAt: number,
+  writing?: { attempt: WriteAttempt; turn: Turn },
+): Call {
+  const { runtime } = client;
+  const { pulse, clock, settings } = runtime;
+  const { signal, progress } = caller;
+  return {
+    runtime,
+    pulse,
+    client,
+    clock,
+    signal,
+    progress,
+    arrivedAt,
+    startedAt: clock.monotonic(),
+    budget: budgetFor(settings, caller.name),
+    willAsk: caller.canAsk && settings.confirm !== "off",
+    endTurn: () => writing?.turn.end(),
+    async write(request, options) {
+      if (!writing) throw new Error("a read tool tried to write");
+      if (signal.aborted) throw cancelled();
+      writing.attempt.leave();
+      pulse.fleet.forget();
+      try {
+        return await pulse.http.write(request, { ...options, signal });
+      } finally {
+        pulse.fleet.forget();
+      }
+    },
+  };
+}

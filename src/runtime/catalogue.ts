@@ -1,0 +1,105 @@
+import { messageOf } from "../base/failure.ts";
+import { type JsonObject, jsonBytes } from "../base/json.ts";
+import { Listeners } from "../base/listeners.ts";
+import type { Log } from "../base/log.ts";
+import { clip } from "../base/text.ts";
+import type { LiveManifest } from "../pulse/manifest/live-manifest.ts";
+import { findCapability, type Manifest } from "../pulse/manifest/manifest.ts";
+import { Parameters } from "../schema/parameters.ts";
+import { listingOf } from "./listing.ts";
+import { type Candidate, type Exclusion, exclusionOf, unknownToolsets } from "./policy.ts";
+import type { Settings } from "./settings.ts";
+import type { Tool } from "./tool.ts";
+
+/** A client puts the whole list before its model. All of Pulse 6.3's tools come to a third of this. */
+const MAX_LISTING_BYTES = 200_000;
+const MAX_WARNINGS = 20;
+
+export interface Entry {
+  tool: Tool;
+  parameters: Parameters;
+  listing: JsonObject;
+}
+
+/** The tools on offer now: the one allowlist, for listing and for calling, and for resources too. */
+export class Catalogue {
+  readonly changes = new Listeners();
+  /** What the options and the token allow. */
+  permitted = new Map<string, Entry>();
+  /** The same, unless Pulse's surface contract switches tools off. */
+  listed = new Map<string, Entry>();
+  hidden = new Map<string, Exclusion & { tool: Tool }>();
+  warnings: string[] = [];
+
+  constructor(
+    private readonly live: LiveManifest,
+    private readonly toolsOf: (manifest: Manifest | undefined) => (() => Tool)[],
+    private readonly settings: Settings,
+    private readonly log: Log,
+  ) {
+    this.rebuild();
+    live.changes.add(() => this.rebuild());
+  }
+
+  private rebuild(): void {
+    const { manifest, token } = this.live;
+    const warnings: string[] = [];
+    const candidates = candidatesOf(this.toolsOf(manifest), manifest, warnings);
+    this.permitted = new Map();
+    this.hidden = new Map();
+    let room = MAX_LISTING_BYTES;
+    for (const candidate of candidates) {
+      const { tool } = candidate;
+      const exclusion = tool.buildsOn.length > 0 ? exclusionOf(candidate, this.settings, token.scopes) : undefined;
+      if (exclusion) {
+        this.hidden.set(tool.name, { ...exclusion, tool });
+        continue;
+      }
+      const entry = entryOf(tool, manifest);
+      const bytes = tool.buildsOn.length > 0 ? jsonBytes(entry.listing) : 0;
+      if (bytes > room) warnings.push(`Skipped capability ${tool.name}: the list of tools would be too long.`);
+      else this.permitted.set(tool.name, entry);
+      if (bytes <= room) room -= bytes;
+    }
+    const offered = ([, { tool }]: [string, Entry]): boolean =>
+      manifest?.affordances.tools || tool.buildsOn.length === 0;
+    this.listed = new Map([...this.permitted].filter(offered));
+    if (manifest) warnings.unshift(...unknownToolsets(candidates, this.settings));
+    const logged = this.warnings;
+    this.warnings = warnings.slice(0, MAX_WARNINGS);
+    for (const warning of this.warnings) if (!logged.includes(warning)) this.log(warning);
+    this.changes.notify();
+  }
+}
+
+/** The tools whose capabilities the manifest has. One that cannot be made costs only itself, and a later name wins. */
+export function candidatesOf(
+  makers: (() => Tool)[],
+  manifest: Manifest | undefined,
+  warnings: string[] = [],
+): Candidate[] {
+  const byName = new Map<string, Candidate>();
+  for (const make of makers) {
+    try {
+      const tool = make();
+      const bases = tool.buildsOn.map((name) => findCapability(manifest, name));
+      if (bases.includes(undefined)) continue;
+      const toolset = tool.toolset ?? bases[0]?.category ?? "context";
+      byName.set(tool.name, { tool, toolset, scopes: tool.scopes ?? bases.map((base) => base?.scope) });
+    } catch (error) {
+      warnings.push(clip(`Skipped capability ${messageOf(error)}.`, 300));
+    }
+  }
+  return [...byName.values()];
+}
+
+function entryOf(tool: Tool, manifest: Manifest | undefined): Entry {
+  const readOnly = tool.risk === "read";
+  const parameters = new Parameters(tool.input, {
+    readOnly,
+    keepsBlanks: !readOnly && tool.capability !== undefined,
+    pathNames: tool.capability?.pathNames ?? [],
+    drops: tool.drops ?? [],
+  });
+  return { tool, parameters, listing: listingOf(tool, parameters, manifest?.affordances.capabilityMetadata === true) };
+}

@@ -1,0 +1,52 @@
+import { setMaxListeners } from "node:events";
+import { ConsentDesk } from "./consent.ts";
+import { Pager } from "./pager.ts";
+import type { Runtime } from "./runtime.ts";
+import { SeenNodes } from "./seen-nodes.ts";
+import { Snapshots } from "./snapshots.ts";
+
+/** All that belongs to one MCP client, or one command, and that no other may use. */
+export class Client {
+  readonly consent: ConsentDesk;
+  readonly nodes = new SeenNodes();
+  readonly pager: Pager;
+  /** Aborts when the client will send no more. Waits and questions then end; other calls are still answered. */
+  readonly closing: AbortSignal;
+  private readonly closer = new AbortController();
+  private isListening = false;
+
+  /** A `shared` client stands for callers that cannot be told apart, so nothing that one agreed to is remembered. */
+  constructor(
+    readonly runtime: Runtime,
+    readonly shared = false,
+  ) {
+    this.closing = this.closer.signal;
+    setMaxListeners(0, this.closing);
+    this.consent = new ConsentDesk(runtime.settings.confirm, !shared, runtime.clock);
+    this.pager = new Pager(this.newSnapshots());
+  }
+
+  newSnapshots<Value>(): Snapshots<Value> {
+    const snapshots = new Snapshots<Value>(this.runtime.snapshots);
+    this.onClose(() => snapshots.clear());
+    return snapshots;
+  }
+
+  /** Keeps the journal filling until the client is gone, so that nothing between two waits is missed. Gives whether it just began to. */
+  listen(): boolean {
+    if (this.isListening || this.closing.aborted) return false;
+    this.isListening = true;
+    this.onClose(this.runtime.pulse.feed.listen(this));
+    return true;
+  }
+
+  onClose(release: () => void): void {
+    if (this.closing.aborted) release();
+    else this.closing.addEventListener("abort", release);
+  }
+
+  close(): void {
+    this.closer.abort();
+    this.consent.dropAll();
+  }
+}

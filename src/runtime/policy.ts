@@ -1,0 +1,62 @@
+import { Failure } from "../base/failure.ts";
+import { scopeAdvice } from "../pulse/http/response.ts";
+import { allowsScope } from "../pulse/manifest/scopes.ts";
+import type { Settings } from "./settings.ts";
+import type { Tool } from "./tool.ts";
+
+/** The adapter's own tools, and the two of Pulse's that they do not replace. */
+const DAILY = "daily";
+const DAILY_CAPABILITIES = ["get_resource_context", "get_operator_state"];
+
+/** A tool, with what the manifest says about it filled in. */
+export interface Candidate {
+  tool: Tool;
+  toolset: string;
+  scopes: (string | undefined)[];
+}
+
+export interface Exclusion {
+  reason: string;
+  /** What a call to the tool is answered with. */
+  failure: Failure;
+}
+
+/** Why a tool is neither listed nor run, if it is not. */
+export function exclusionOf(
+  candidate: Candidate,
+  settings: Settings,
+  held: string[] | undefined,
+): Exclusion | undefined {
+  const { tool, toolset, scopes } = candidate;
+  const switchedOff = (reason: string): Exclusion => ({
+    reason,
+    failure: new Failure("unknown_tool", `The tool ${tool.name} is not available: ${reason}.`),
+  });
+  if (settings.readOnly && tool.risk !== "read") return switchedOff("--read-only is set");
+  if (settings.toolsets && !wordsFor(candidate).some((word) => settings.toolsets?.includes(word)))
+    return switchedOff(`--toolsets leaves out ${toolset}`);
+  const requiredScope = scopes.find((scope) => !allowsScope(held, scope));
+  if (requiredScope === undefined) return undefined;
+  return {
+    reason: `the token lacks the scope ${requiredScope}`,
+    failure: new Failure("missing_scope", scopeAdvice([requiredScope]), { details: { requiredScope } }),
+  };
+}
+
+/** What `--toolsets` can say to choose a tool. */
+function wordsFor({ tool, toolset }: Candidate): string[] {
+  const isDaily = !tool.capability || DAILY_CAPABILITIES.includes(tool.name);
+  return [toolset, tool.name, ...(isDaily ? [DAILY] : [])].map((word) => word.toLowerCase());
+}
+
+export function unknownToolsets(candidates: Candidate[], { toolsets = [], insights }: Settings): string[] {
+  const known = new Set(candidates.flatMap(wordsFor));
+  const choices = [DAILY, ...new Set(candidates.map(({ toolset }) => toolset))].join(", ");
+  const more = insights ? "" : " Some tools exist only with --insights.";
+  return toolsets
+    .filter((name) => !known.has(name))
+    .map(
+      (name) =>
+        `--toolsets names "${name}", which is no toolset or tool of this Pulse. The toolsets are: ${choices}.${more}`,
+    );
+}

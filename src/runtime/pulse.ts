@@ -1,0 +1,57 @@
+import type { Clock } from "../base/clock.ts";
+import type { Log } from "../base/log.ts";
+import { Fleet } from "../fleet/fleet.ts";
+import { ActionBook } from "../pulse/actions/action-book.ts";
+import { Executions } from "../pulse/actions/executions.ts";
+import { EventFeed } from "../pulse/events/feed.ts";
+import { PendingActions } from "../pulse/events/pending-actions.ts";
+import { PulseClient } from "../pulse/http/client.ts";
+import type { Connection } from "../pulse/http/connection.ts";
+import { LiveManifest } from "../pulse/manifest/live-manifest.ts";
+import { ResourceDirectory } from "../pulse/resource-directory.ts";
+import type { Settings } from "./settings.ts";
+import { WriteQueue } from "./write-queue.ts";
+
+export interface PulseOptions {
+  connection: Connection;
+  settings: Settings;
+  /** In milliseconds. */
+  streamIdleTimeout: number;
+  clock: Clock;
+  log: Log;
+}
+
+/** All that belongs to the one Pulse, and that every client shares. */
+export interface Pulse {
+  http: PulseClient;
+  live: LiveManifest;
+  directory: ResourceDirectory;
+  fleet: Fleet;
+  feed: EventFeed;
+  actions: ActionBook;
+  executions: Executions;
+  writes: WriteQueue;
+}
+
+export function createPulse({ connection, settings, streamIdleTimeout, clock, log }: PulseOptions): Pulse {
+  const { insights, revealAddresses, org } = settings;
+  const http = new PulseClient(connection, clock);
+  const live = new LiveManifest(http, log);
+  const directory = new ResourceDirectory(http, live);
+  const fleet = new Fleet({ http, live, directory, clock, insights, revealAddresses });
+  const stream = {
+    idleTimeout: streamIdleTimeout,
+    filterByOrganisation: org !== undefined,
+    onEvent: () => fleet.forget(),
+  };
+  return {
+    http,
+    live,
+    directory,
+    fleet,
+    feed: new EventFeed({ client: http, live, directory, log, ...stream }, [new PendingActions(http, live)]),
+    actions: new ActionBook(http),
+    executions: new Executions(clock),
+    writes: new WriteQueue(clock, connection.timeout),
+  };
+}

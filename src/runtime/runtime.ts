@@ -1,0 +1,34 @@
+import type { Clock } from "../base/clock.ts";
+import type { Manifest } from "../pulse/manifest/manifest.ts";
+import type { AuditLog } from "./audit-log.ts";
+import { Catalogue } from "./catalogue.ts";
+import { createPulse, type Pulse, type PulseOptions } from "./pulse.ts";
+import type { Settings } from "./settings.ts";
+import { SnapshotPool } from "./snapshots.ts";
+import type { Tool } from "./tool.ts";
+
+interface RuntimeOptions extends PulseOptions {
+  /** Every tool that there could be for a manifest, or before there is one. */
+  toolsOf(manifest: Manifest | undefined): (() => Tool)[];
+  audit: AuditLog | undefined;
+}
+
+/** What lasts as long as the process, and serves any number of clients. */
+export class Runtime {
+  readonly clock: Clock;
+  readonly settings: Settings;
+  readonly audit: AuditLog | undefined;
+  readonly pulse: Pulse;
+  readonly catalogue: Catalogue;
+  readonly snapshots: SnapshotPool;
+
+  constructor(options: RuntimeOptions) {
+    this.clock = options.clock;
+    this.settings = options.settings;
+    this.audit = options.audit;
+    this.pulse = createPulse(options);
+    this.catalogue = new Catalogue(this.pulse.live, options.toolsOf, options.settings, options.log);
+    this.snapshots = new SnapshotPool(options.clock);
+    void this.pulse.live.load();
+  }
+}

@@ -1,0 +1,197 @@
+// `z.fromJSONSchema` loses the branches of a root `oneOf`, ignores `dependencies`, lets a default stand in
+// for a required field, and compiles patterns that were written for Go. So it converts the single values
+// here, and objects, lists and the rules between fields are put together around it.
+import * as z from "zod";
+import { asList, asObject, asText, asTexts, isObject, type JsonObject, omit, valueAt } from "../base/json.ts";
+import { describeInput } from "./plain-schema.ts";
+import { LEFT_TO_PULSE, type Rule, rulesOf, type Subschema } from "./rules.ts";
+
+const BOUNDS = ["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "minLength", "maxLength"];
+const SCALAR_TYPES = ["string", "number", "integer", "boolean", "null"];
+/** References can recur and multiply. What lies beyond these limits is left to Pulse. */
+const MAX_RECURSION = 3;
+const MAX_REFERENCES = 200;
+const MAX_NODES = 20_000;
+
+/** The zod schema of a capability's arguments. */
+export function toZod(root: JsonObject): z.ZodObject {
+  return new Converter(root).convert({ ...root, type: "object" }, []) as z.ZodObject;
+}
+
+class Converter {
+  private references = 0;
+  private nodes = 0;
+  /** Counts the constraints that are not checked here. */
+  private unchecked = 0;
+
+  constructor(private readonly root: JsonObject) {}
+
+  /** `trail` has the references that led here. */
+  convert(node: unknown, trail: string[]): z.ZodType {
+    if (++this.nodes > MAX_NODES) throw new Error("it is too intricate");
+    if (node === false) return z.unknown().refine(() => false, "Leave it out.");
+    const followed = [...trail];
+    const parts = this.partsOf(node, followed);
+    const merged = merge(parts);
+    const subschema = (child: unknown): Subschema => this.subschema(child, followed);
+    const optional = this.branchFields(merged, followed);
+    const fields = [...Object.keys(asObject(merged.properties)), ...optional.keys()];
+    const isUnion = merged.type === undefined && merged.properties === undefined && merged.anyOf !== undefined;
+    const rules = parts.flatMap((part) =>
+      rulesOf(isUnion && parts.length === 1 ? omit(part, ["anyOf"]) : part, fields, subschema),
+    );
+    // Where parts disagree, the merged schema is looser than each of them.
+    const overlaps: Rule[] = (parts.length > 1 ? parts : []).map((part) => ({
+      text: "It does not meet all that the schema asks of it.",
+      holds: subschema(part).matches,
+    }));
+    if (
+      merged.pattern !== undefined ||
+      (merged.format ?? "date-time") !== "date-time" ||
+      LEFT_TO_PULSE.some((keyword) => keyword in merged)
+    )
+      this.unchecked++;
+
+    let schema = this.structure(merged, optional, followed);
+    if (rules.length + overlaps.length > 0) {
+      schema = schema.superRefine((value, context) => {
+        const broken = rules.filter(({ holds }) => !holds(value));
+        const shown = broken.length > 0 ? broken : overlaps.filter(({ holds }) => !holds(value));
+        for (const { text } of shown) context.addIssue({ code: "custom", message: text });
+      });
+    }
+    return schema.register(z.globalRegistry, notesOf(merged, rules));
+  }
+
+  private subschema(node: unknown, trail: string[]): Subschema {
+    const before = this.unchecked;
+    const schema = this.convert(node, trail);
+    const source = merge(this.partsOf(node, [...trail]));
+    return { source, exact: this.unchecked === before, matches: (value) => schema.safeParse(value).success };
+  }
+
+  /** The schema itself, and those that `$ref` and `allOf` add to it. */
+  private partsOf(node: unknown, trail: string[]): JsonObject[] {
+    const { $ref: reference, allOf, ...own } = asObject(node);
+    const added = [...asList(allOf)];
+    if (typeof reference === "string") {
+      const recursion = trail.filter((earlier) => earlier === reference).length;
+      if (/^#(\/|$)/.test(reference) && recursion < MAX_RECURSION && ++this.references <= MAX_REFERENCES) {
+        const steps = reference.split("/").map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~"));
+        trail.push(reference);
+        added.push(valueAt(this.root, steps.slice(1)));
+      } else this.unchecked++;
+    }
+    const parts = [own, ...added.flatMap((part) => (part === false ? [{ not: {} }] : this.partsOf(part, trail)))];
+    return parts.filter((part) => Object.keys(part).length > 0);
+  }
+
+  /** The fields that only some branches declare. They are listed, and checked by their branch's rule. */
+  private branchFields(node: JsonObject, trail: string[]): Map<string, z.ZodType> {
+    const branches = [node.oneOf, node.anyOf, node.then, node.else, Object.values(asObject(node.dependentSchemas))];
+    const forms = new Map<string, unknown[]>();
+    for (const branch of branches.flat().filter(isObject)) {
+      const { properties, required } = merge(this.partsOf(branch, [...trail]));
+      const declared = { ...Object.fromEntries(asTexts(required).map((name) => [name, {}])), ...asObject(properties) };
+      for (const [name, form] of Object.entries(declared)) {
+        if (!Object.hasOwn(asObject(node.properties), name)) forms.set(name, [...(forms.get(name) ?? []), form]);
+      }
+    }
+    const listed = (options: unknown[]): z.ZodType => {
+      const { plain } = describeInput(z.object({ field: this.convert(either(options), trail) }));
+      return z.unknown().meta({ ...plain.properties?.field });
+    };
+    return new Map([...forms].map(([name, options]) => [name, listed(options)]));
+  }
+
+  private structure(node: JsonObject, optional: Map<string, z.ZodType>, trail: string[]): z.ZodType {
+    const values = Object.hasOwn(node, "const") ? [node.const] : asList(node.enum);
+    const types = asTexts([node.type ?? impliedType(node)].flat());
+    const options = types.length > 1 ? types.map((type) => ({ ...node, type })) : asList(node.anyOf ?? node.oneOf);
+    if (values.length > 0 && values.every((value) => typeof value !== "object" || value === null))
+      return z.literal(values as z.util.Literal[]);
+    if (types.length > 1) return z.union(options.map((option) => this.structure(asObject(option), optional, trail)));
+    const [type] = types;
+    if (type === "object") return this.object(node, optional, trail);
+    if (type === "array") {
+      const items = z.array(node.prefixItems === undefined ? this.convert(node.items, trail) : z.unknown());
+      const least = typeof node.minItems === "number" ? items.min(node.minItems) : items;
+      return typeof node.maxItems === "number" ? least.max(node.maxItems) : least;
+    }
+    if (type && SCALAR_TYPES.includes(type)) return scalar(node, type);
+    if (options.length > 0) return z.union(options.map((option) => this.convert(option, trail)));
+    if (!BOUNDS.some((bound) => bound in node)) return z.unknown();
+    const byType = new Map<string, z.ZodType>(["string", "number"].map((each) => [each, scalar(node, each)]));
+    return z.unknown().refine((value) => byType.get(typeof value)?.safeParse(value).success ?? true, "Out of range.");
+  }
+
+  private object(node: JsonObject, optional: Map<string, z.ZodType>, trail: string[]): z.ZodType {
+    const required = asTexts(node.required);
+    const declared = Object.entries(asObject(node.properties)).map(
+      ([name, child]) => [name, this.convert(child, trail)] as const,
+    );
+    const fields = new Map([...required.map((name) => [name, z.unknown()] as const), ...optional, ...declared] as [
+      string,
+      z.ZodType,
+    ][]);
+    const inOrder = [...new Set([...declared.map(([name]) => name), ...fields.keys()])];
+    const shape = Object.fromEntries(
+      inOrder.map((name) => [name, required.includes(name) ? fields.get(name) : fields.get(name)?.optional()]),
+    ) as z.ZodRawShape;
+    const others = node.patternProperties === undefined ? node.additionalProperties : undefined;
+    if (others === false) return z.strictObject(shape);
+    return isObject(others) ? z.object(shape).catchall(this.convert(others, trail)) : z.looseObject(shape);
+  }
+}
+
+function scalar(node: JsonObject, type: string): z.ZodType {
+  const bounds = BOUNDS.filter((bound) => bound in node).map((bound) => [bound, node[bound]]);
+  const format = node.format === "date-time" ? "date-time" : undefined;
+  return z.fromJSONSchema({ type, format, ...Object.fromEntries(bounds) });
+}
+
+/** What the listing says beside what zod checks. A default is Pulse's to apply, and a pattern Pulse's to check. */
+function notesOf(node: JsonObject, rules: Rule[]): JsonObject {
+  const notes = {
+    description: asText(node.description),
+    default: node.default,
+    pattern: isPortablePattern(node.pattern) ? node.pattern : undefined,
+    additionalProperties: node.additionalProperties === true || undefined,
+    rules: rules.length > 0 ? rules.map(({ text }) => text) : undefined,
+  };
+  return Object.fromEntries(Object.entries(notes).filter(([, note]) => note !== undefined));
+}
+
+/** Accepts at least what all the parts accept. */
+function merge(parts: JsonObject[]): JsonObject {
+  const all = (keyword: string): unknown[] => parts.map((part) => part[keyword]).filter(Boolean);
+  const firstWins = (objects: unknown[]): JsonObject =>
+    Object.fromEntries(objects.toReversed().flatMap((each) => Object.entries(asObject(each))));
+  return {
+    ...firstWins(parts),
+    ...(all("required").length > 1 && { required: all("required").flat() }),
+    ...(all("properties").length > 1 && { properties: firstWins(all("properties")) }),
+  };
+}
+
+function either(options: unknown[]): unknown {
+  const stated = options.map(asObject).filter((option) => Object.keys(option).length > 0);
+  const distinct = [...new Map(stated.map((option) => [JSON.stringify(option), option])).values()];
+  if (distinct.length <= 1) return distinct[0];
+  const values = distinct.map((option) => option.enum ?? (option.const === undefined ? undefined : [option.const]));
+  return values.every(Boolean) ? { enum: [...new Set(values.flat())] } : { anyOf: distinct };
+}
+
+function impliedType(node: JsonObject): string | undefined {
+  if (node.properties !== undefined || node.required !== undefined) return "object";
+  return node.items === undefined ? undefined : "array";
+}
+
+/** Go has syntax that a client's JavaScript would reject, or read in another way. */
+function isPortablePattern(pattern: unknown): boolean {
+  try {
+    return typeof pattern === "string" && !/\\[pPAzQ]|\[:\w{1,10}:\]/.test(new RegExp(pattern).source);
+  } catch {
+    return false;
+  }
+}

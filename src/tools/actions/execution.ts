@@ -1,0 +1,117 @@
+import { cancelled, Failure, toFailure } from "../../base/failure.ts";
+import { asObject, type JsonObject } from "../../base/json.ts";
+import { SECOND } from "../../base/time.ts";
+import { EXECUTION_TIMEOUT, type Execution } from "../../pulse/actions/executions.ts";
+import { outcomeOf } from "../../pulse/actions/outcome.ts";
+import type { Capability } from "../../pulse/manifest/manifest.ts";
+import { toWriteRequest } from "../../pulse/manifest/request.ts";
+import { type Answer, answerOf, extend } from "../../runtime/result.ts";
+import type { Call } from "../../runtime/tool.ts";
+
+/** Claude Desktop gives up on a call after about 60 s. */
+const ANSWER_WITHIN = 50 * SECOND;
+const PROGRESS_INTERVAL = 2 * SECOND;
+const LOOKUP_TIMEOUT = 5 * SECOND;
+const FIRST_LOOKS = 4;
+const FIRST_LOOK_TIMEOUT = SECOND / 4;
+const SECOND_LOOKS = [0.5 * SECOND, 1.5 * SECOND];
+
+const ERROR_CODES = {
+  succeeded: "verification_failed",
+  failed: "action_failed",
+  unknown: "outcome_unknown",
+  not_started: "action_not_run",
+  not_run: "action_not_run",
+};
+
+/** Sends an execution unless it has been sent before, and reports no more than Pulse's record shows. */
+export async function execute(capability: Capability, args: JsonObject, call: Call): Promise<Answer> {
+  const { pulse, clock, signal } = call;
+  const actionId = String(args.actionId);
+  const earlier = pulse.executions.open.get(actionId);
+  if (earlier) call.endTurn();
+  const execution = earlier ?? send(capability, args, call);
+  const deadline = Math.max(clock.monotonic() + SECOND, call.startedAt + ANSWER_WITHIN);
+  // A request that has not left is waited for, since it cannot be called running.
+  while (!execution.sent || clock.monotonic() < deadline) {
+    call.progress(`Action ${actionId} is running.`);
+    const reply = await clock.within(execution.reply, PROGRESS_INTERVAL, signal);
+    if (reply instanceof Failure) {
+      if (reply.code !== "outcome_unknown") throw reply;
+      call.endTurn();
+      return afterLoss(actionId, reply, call);
+    }
+    if (reply) return judged(answerOf(reply));
+    if (signal.aborted && !execution.sent) throw cancelled();
+    if (signal.aborted) break;
+  }
+  return judged({ body: { actionId, state: "executing" } });
+}
+
+function send(capability: Capability, args: JsonObject, call: Call): Execution {
+  const { executions } = call.pulse;
+  const actionId = String(args.actionId);
+  const onSent = (): void => {
+    execution.sent = true;
+    void untilTakenIn(actionId, call).then(call.endTurn);
+  };
+  const reply = call.write(toWriteRequest(capability, args), { timeout: EXECUTION_TIMEOUT, onSent }).catch(toFailure);
+  const execution = { reply, sent: false };
+  executions.open.set(actionId, execution);
+  void reply.then((ended) => {
+    const error = ended instanceof Failure ? ended.code : judged(answerOf(ended)).body.error;
+    if (error !== "outcome_unknown") executions.open.delete(actionId);
+  });
+  return execution;
+}
+
+/** An execution may run for minutes. The writes behind it wait only until Pulse shows it, or has had the time to. */
+async function untilTakenIn(actionId: string, { pulse }: Call): Promise<void> {
+  for (let look = 0; look < FIRST_LOOKS && pulse.executions.open.get(actionId); look++) {
+    const audit = await pulse.actions.lookUp(actionId, { timeout: FIRST_LOOK_TIMEOUT }).catch(() => undefined);
+    if (audit && outcomeOf(audit).execution !== "not_started") return;
+  }
+}
+
+async function afterLoss(actionId: string, loss: Failure, { pulse, clock }: Call): Promise<Answer> {
+  const pulseError = loss.info.details?.pulseError;
+  const unknown = (cause: string, details: JsonObject = {}): Failure =>
+    new Failure(
+      "outcome_unknown",
+      `Action ${actionId} was sent for execution, but its answer was lost, and ${cause}. It may have run, and will not be sent again.`,
+      { details: { actionId, ...details, pulseError }, cause: loss },
+    );
+  const lookUp = (): Promise<JsonObject> =>
+    pulse.actions.lookUp(actionId, { timeout: LOOKUP_TIMEOUT }).catch((error) => {
+      throw unknown(`looking it up failed (${toFailure(error).code}); check it in Pulse`);
+    });
+  let audit = await lookUp();
+  // The request may still be on its way into Pulse's record.
+  for (const wait of SECOND_LOOKS)
+    if (outcomeOf(audit).execution === "not_started") audit = await clock.sleep(wait).then(lookUp);
+  const outcome = outcomeOf(audit);
+  const record = { actionId, state: audit.state, result: audit.result, audit };
+  if (outcome.execution === "not_started")
+    throw unknown("Pulse does not show it as started; if get_action still does not, plan a new action", {
+      outcome,
+      ...record,
+    });
+  const notice =
+    "The execute request got no usable answer, and will not be sent again. This is Pulse's record of the action.";
+  const answer = judged({ body: { ...record, notice } });
+  // Pulse answers 500 when it loses the host's agent, with the action still going.
+  const isPulses = loss.info.details?.status === 500 && pulseError !== undefined && outcome.execution !== "succeeded";
+  return isPulses ? { body: { ...answer.body, ...asObject(pulseError) }, failed: true } : answer;
+}
+
+/** Adds `outcome`. Only a run that is going on, or that succeeded without a failed check, is no error. */
+export function judged(answer: Answer): Answer {
+  const outcome = outcomeOf({ ...answer.body, ...asObject(answer.body.audit) });
+  const { execution, verification, summary } = outcome;
+  if (execution === "running" || (execution === "succeeded" && verification !== "failed"))
+    return extend(answer, { outcome });
+  const error = ERROR_CODES[execution];
+  const { body } = extend(answer, { error, message: summary, outcome });
+  // The verdict comes first, for a model that reads only the start.
+  return { body: { error, message: summary, outcome, ...body }, failed: true };
+}

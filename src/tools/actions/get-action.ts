@@ -1,0 +1,27 @@
+import * as z from "zod";
+import { withFields } from "../../base/json.ts";
+import { auditOf } from "../../pulse/actions/action-book.ts";
+import { outcomeOf } from "../../pulse/actions/outcome.ts";
+import { ACTION_PATH, READ_ACTIONS_SCOPE } from "../../pulse/actions/routes.ts";
+import { fillPath } from "../../pulse/http/route.ts";
+import { defineTool } from "../../runtime/tool.ts";
+
+export const getAction = defineTool({
+  name: "get_action",
+  description:
+    "Read one action: its plan, approvals, result, and an outcome that says whether it ran and was verified.",
+  buildsOn: ["decide_action"],
+  risk: "read",
+  scopes: [READ_ACTIONS_SCOPE],
+  input: z.object({
+    actionId: z
+      .string()
+      .max(128)
+      .regex(/^[a-zA-Z0-9_-]+$/),
+  }),
+  async run(args, { pulse, signal }) {
+    const body = await pulse.actions.read(fillPath(ACTION_PATH, args), signal);
+    pulse.actions.note(auditOf(body));
+    return { body: withFields(body, { outcome: outcomeOf(auditOf(body)) }) };
+  },
+});

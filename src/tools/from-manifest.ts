@@ -1,0 +1,56 @@
+import type * as z from "zod";
+import { messageOf } from "../base/failure.ts";
+import { asObject, type JsonObject } from "../base/json.ts";
+import type { Capability } from "../pulse/manifest/manifest.ts";
+import { toRequest, toWriteRequest } from "../pulse/manifest/request.ts";
+import { type Answer, answerOf } from "../runtime/result.ts";
+import type { Call, Risk, Tool } from "../runtime/tool.ts";
+import { capabilitySchema } from "../schema/capability-schema.ts";
+import { toZod } from "../schema/to-zod.ts";
+
+/** The tool of a capability that needs no special care, which includes any that Pulse adds later. */
+export function fromManifest(capability: Capability): Omit<Tool, "propose" | "withdraw"> {
+  const { name, title, description, outputSchema } = capability;
+  return {
+    name,
+    title,
+    description,
+    buildsOn: [name],
+    risk: riskOf(capability),
+    input: inputOf(capability),
+    capability,
+    outputSchema,
+    run: (args, call) => callCapability(capability, args, call),
+  };
+}
+
+function inputOf(capability: Capability): z.ZodObject {
+  try {
+    return toZod(capabilitySchema(capability));
+  } catch (error) {
+    throw new Error(`${capability.name}: its schema cannot be read (${messageOf(error)})`, { cause: error });
+  }
+}
+
+/** A tool that knows better, as those of plans and of operator state do, says so itself. */
+function riskOf({ mode, method, approvalPolicy }: Capability): Risk {
+  if (method === "DELETE") return "confirm";
+  return approvalPolicy === "action_plan" && (mode !== "read" || method !== "GET") ? "confirm" : mode;
+}
+
+/** With `more` for the fields that the manifest's schema lacks. */
+export function withFallbacks(input: z.ZodObject, more: z.ZodRawShape): z.ZodObject {
+  const missing = Object.entries(more).filter(([name]) => !(name in input.shape));
+  return input.safeExtend(Object.fromEntries(missing) as Record<string, never>).meta(input.meta() ?? {});
+}
+
+export async function callCapability(capability: Capability, args: JsonObject, call: Call): Promise<Answer> {
+  const { http } = call.pulse;
+  if (riskOf(capability) === "read")
+    return answerOf(await http.read(toRequest(capability, args), { signal: call.signal }));
+  const answer = answerOf(await call.write(toWriteRequest(capability, args)));
+  // Some of Pulse's routes report a failure under a 2xx, and may quote what they were sent.
+  if (answer.body.success !== false && answer.body.status !== "error") return answer;
+  const { text, value } = http.connection.secrets.with(args).parse(answer.text ?? "", true);
+  return { body: asObject(value), text, failed: true };
+}

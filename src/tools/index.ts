@@ -1,0 +1,48 @@
+import { type Capability, findCapability, type Manifest } from "../pulse/manifest/manifest.ts";
+import type { Tool } from "../runtime/tool.ts";
+import { decideAction } from "./actions/decide-action.ts";
+import { executeAction } from "./actions/execute-action.ts";
+import { getAction } from "./actions/get-action.ts";
+import { listActions } from "./actions/list-actions.ts";
+import { planAction } from "./actions/plan-action.ts";
+import { runAction } from "./actions/run-action.ts";
+import { byName } from "./context/by-name.ts";
+import { getFleetContext } from "./context/get-fleet-context.ts";
+import { listFindings } from "./context/list-findings.ts";
+import { fromManifest } from "./from-manifest.ts";
+import { listNodes } from "./nodes/list-nodes.ts";
+import { isNodeWrite, nodeWrite } from "./nodes/node-write.ts";
+import { removeNode } from "./nodes/remove-node.ts";
+import { clearOperatorState } from "./operator-state/clear-operator-state.ts";
+import { getOperatorState } from "./operator-state/get-operator-state.ts";
+import { setOperatorState } from "./operator-state/set-operator-state.ts";
+import { updateOperatorState } from "./operator-state/update-operator-state.ts";
+import { pulseStatus } from "./pulse-status.ts";
+import { waitForEvents } from "./wait-for-events.ts";
+
+/** The capabilities that need more care than `fromManifest` takes. */
+const SPECIAL = new Map<string, (capability: Capability) => Tool>([
+  ["get_resource_context", byName],
+  ["list_resource_capabilities", byName],
+  ["get_fleet_context", getFleetContext],
+  ["list_findings", listFindings],
+  ["list_nodes", listNodes],
+  ["remove_node", removeNode],
+  ["get_operator_state", getOperatorState],
+  ["set_operator_state", setOperatorState],
+  ["clear_operator_state", clearOperatorState],
+  ["plan_action", planAction],
+  ["decide_action", decideAction],
+  ["execute_action", executeAction],
+]);
+
+/** Every tool, in the order of the list. Each is made by itself, so that one broken schema costs one tool. */
+export function toolsOf(manifest: Manifest | undefined, insights: Tool[]): (() => Tool)[] {
+  const pulses = (manifest?.capabilities ?? []).map((capability) => {
+    const make = SPECIAL.get(capability.name) ?? (isNodeWrite(capability) ? nodeWrite : fromManifest);
+    return () => make(capability);
+  });
+  const setter = findCapability(manifest, "set_operator_state");
+  const own = [getAction, listActions, runAction, waitForEvents(insights.length > 0), ...insights, pulseStatus];
+  return [...pulses, ...(setter ? [() => updateOperatorState(setter)] : []), ...own.map((tool) => () => tool)];
+}

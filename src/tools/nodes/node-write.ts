@@ -1,0 +1,53 @@
+import { Failure, toFailure } from "../../base/failure.ts";
+import { asObjects, type JsonObject } from "../../base/json.ts";
+import { fillPath } from "../../pulse/http/route.ts";
+import type { Capability } from "../../pulse/manifest/manifest.ts";
+import { checkSpelling } from "../../runtime/seen-nodes.ts";
+import { type Call, defineTool, type Tool } from "../../runtime/tool.ts";
+import { callCapability, fromManifest } from "../from-manifest.ts";
+
+const NODES_PATH = "/api/config/nodes";
+
+export function isNodeWrite({ mode, path, pathNames }: Capability): boolean {
+  return mode !== "read" && path.startsWith(NODES_PATH) && pathNames.includes("nodeId");
+}
+
+/** Any write to a node, guarded against an id that has shifted. */
+export function nodeWrite(capability: Capability): Tool {
+  return defineTool({
+    ...fromManifest(capability),
+    async run(args, call) {
+      await checkedNode(capability, args, call);
+      const answer = await callCapability(capability, args, call);
+      if (capability.name === "update_node" && !answer.failed) call.client.nodes.noteUpdated(String(args.nodeId), args);
+      return answer;
+    },
+  });
+}
+
+/** The node that `nodeId` means now, if the token can see it. Throws if the client meant another. */
+export async function checkedNode(
+  capability: Capability,
+  args: JsonObject,
+  call: Call,
+): Promise<JsonObject | undefined> {
+  const id = String(args.nodeId);
+  fillPath(capability.path, args);
+  checkSpelling(id);
+  return call.client.nodes.check(id, call.arrivedAt, await currentNodes(call));
+}
+
+/** `undefined` for a token that may write nodes but not list them. */
+async function currentNodes({ pulse, signal }: Call): Promise<JsonObject[] | undefined> {
+  try {
+    const { value } = await pulse.http.read({ method: "GET", path: NODES_PATH }, { signal });
+    if (value === null || Array.isArray(value)) return asObjects(value);
+    throw new Failure(
+      "unexpected_response",
+      "Pulse's node list is not a list, so the id could not be checked. Nothing was sent.",
+    );
+  } catch (error) {
+    if (toFailure(error).code === "missing_scope") return undefined;
+    throw error;
+  }
+}

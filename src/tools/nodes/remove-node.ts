@@ -1,0 +1,44 @@
+import type * as z from "zod";
+import { toFailure } from "../../base/failure.ts";
+import type { JsonObject } from "../../base/json.ts";
+import type { Capability } from "../../pulse/manifest/manifest.ts";
+import { question, short } from "../../runtime/question.ts";
+import { label, stale } from "../../runtime/seen-nodes.ts";
+import { defineTool, type Tool } from "../../runtime/tool.ts";
+import { callCapability, fromManifest } from "../from-manifest.ts";
+import { checkedNode } from "./node-write.ts";
+
+export function removeNode(capability: Capability): Tool {
+  // The plan is the node that the question named.
+  return defineTool<z.ZodObject, JsonObject | undefined>({
+    ...fromManifest(capability),
+    async propose(args, call) {
+      const node = call.willAsk ? await checkedNode(capability, args, call) : undefined;
+      const { name, type, host } = call.pulse.http.connection.secrets.maskArguments(node ?? {});
+      const text = question(
+        `Remove the node ${short(node ? name : args.nodeId)} from Pulse?`,
+        node
+          ? `Node: ${short(args.nodeId, 20)} (${short(type, 5)}) at ${short(host, 50)}`
+          : "Node: unknown, as Pulse does not list it for this token",
+        "Pulse stops monitoring it, and everything on it.",
+        "Rollback: none; it must be added again with its credentials.",
+      );
+      return { question: text, plan: node && { name: node.name, host: node.host } };
+    },
+    async run(args, call, named) {
+      const id = String(args.nodeId);
+      // The list can shift while the user reads.
+      const node = await checkedNode(capability, args, call);
+      if (named && (named.name !== node?.name || named.host !== node?.host))
+        throw stale(id, `the user was asked about ${label(named)}, and it now means ${label(node)}`);
+      try {
+        const answer = await callCapability(capability, args, call);
+        call.client.nodes.noteRemoved(id);
+        return answer;
+      } catch (error) {
+        if (toFailure(error).code === "outcome_unknown") call.client.nodes.noteRemoved(id);
+        throw error;
+      }
+    },
+  });
+}

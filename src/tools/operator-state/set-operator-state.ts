@@ -1,0 +1,37 @@
+import * as z from "zod";
+import type { Capability } from "../../pulse/manifest/manifest.ts";
+import { defineTool, type Tool } from "../../runtime/tool.ts";
+import { fromManifest, withFallbacks } from "../from-manifest.ts";
+import { SERVER_FIELDS } from "./merge.ts";
+import { READ_SCOPE, store } from "./record.ts";
+
+/** The oldest manifests have no schemas, and none names the policy, which Pulse stores and returns. */
+function knownFields(): z.ZodRawShape {
+  const time = z.iso.datetime({ offset: true }).optional();
+  return {
+    intentionallyOffline: z.boolean().optional(),
+    neverAutoRemediate: z.boolean().optional(),
+    note: z.string().optional(),
+    criticality: z.enum(["high", "medium", "low", ""]).optional(),
+    maintenanceStartAt: time,
+    maintenanceEndAt: time,
+    maintenanceReason: z.string().optional(),
+    autoRemediationPolicy: z
+      .looseObject({ enabled: z.boolean().optional(), capabilityNames: z.array(z.string()).optional() })
+      .optional()
+      .describe("Limits what Patrol may run unattended, as get_operator_state returns it."),
+  };
+}
+
+export function setOperatorState(capability: Capability): Tool {
+  const tool = fromManifest(capability);
+  return defineTool({
+    ...tool,
+    description: `${tool.description} Every field left out is erased; to change some and keep the rest, use update_operator_state. Returns the overwritten record as previous.`,
+    scopes: [capability.scope, READ_SCOPE],
+    input: withFallbacks(tool.input, knownFields()),
+    // A record that was read, or returned as `previous`, can be stored again as it is.
+    drops: SERVER_FIELDS,
+    run: ({ resourceId, ...record }, call) => store(capability, resourceId, call, () => record),
+  });
+}
