@@ -1,6 +1,6 @@
 import { distinct, groupBy } from "../base/lists.ts";
 import type { Resource } from "./resource.ts";
-import { ownerName, ownersOf } from "./source-ids.ts";
+import { ownerName, withoutPart } from "./source-ids.ts";
 
 const MAX_DEPTH = 8;
 
@@ -52,13 +52,13 @@ export class Inventory {
 
   /** The resource that a subject is, or is a part of. */
   ownerOf({ id = "", name, type }: Subject): Resource | undefined {
-    for (const owner of ownersOf(id)) {
-      // In part of the fleet, an alias or a name may look unique and be another's.
-      const found = this.get(owner) ?? (this.whole ? this.get(this.byAlias.get(owner)) : undefined);
-      if (found) return found;
-    }
-    const namesakes = this.whole ? this.named(name).filter((resource) => resource.type === type?.toLowerCase()) : [];
-    return namesakes.length === 1 ? namesakes[0] : undefined;
+    const found = this.get(id) ?? this.get(withoutPart(id));
+    // In part of the fleet, an alias or a name may look unique and be another's.
+    if (found || !this.whole) return found;
+    const namesakes = this.named(name).filter((resource) => resource.type === type?.toLowerCase());
+    // Last, the host of a container that has gone.
+    const host = this.mayBeLocalOnly(name) ? undefined : this.get(id.split("/", 1)[0]);
+    return this.get(this.byAlias.get(withoutPart(id))) ?? (namesakes.length === 1 ? namesakes[0] : host);
   }
 
   /** For a subject that leads to no resource: in doubt, its details are withheld. */

@@ -2,7 +2,7 @@ import { distinct } from "../base/lists.ts";
 import { RESOURCES, type ResourceRow } from "../pulse/monitoring/resources.ts";
 import { type Fault, faultsOf } from "./faults.ts";
 import { HOST_TYPES } from "./names.ts";
-import { hostKeyOf, sourceIdsOf } from "./source-ids.ts";
+import { runsOn, sourceIdsOf } from "./source-ids.ts";
 import { type Readings, readingsOf } from "./usage.ts";
 
 export const WITHHELD = "Pulse marks this resource local-only, so its details are withheld.";
@@ -59,7 +59,7 @@ export function toResource(full: ResourceRow): Resource {
     row,
     links: {
       parentId: full.parentId,
-      hostKey: hostKeyOf(full, host),
+      hostKey: runsOn(full, host),
       sourceIds: sourceIdsOf(full, host),
       aliases: full.canonicalIdentity?.aliases ?? [],
       hostNames: distinct([...ownNames, full.agent?.hostname].map((each) => each?.toLowerCase())),
@@ -75,6 +75,6 @@ function hostNameOf(
   host: boolean,
 ): string | undefined {
   if (host) return parentName;
-  const runsOn = type === "pod" ? kubernetes?.nodeName : type === "docker-task" ? docker?.hostname : undefined;
-  return runsOn ?? parentName ?? docker?.hostname ?? proxmox?.instance ?? vmware?.connectionName;
+  const own = type === "pod" ? kubernetes?.nodeName : type === "docker-task" ? docker?.hostname : undefined;
+  return own ?? parentName ?? docker?.hostname ?? proxmox?.instance ?? vmware?.connectionName;
 }

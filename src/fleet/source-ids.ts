@@ -16,6 +16,11 @@ export function guestKey(instance: string | undefined, vmid: string | undefined)
   return instance && vmid ? `guest\n${instance}\n${vmid}` : undefined;
 }
 
+/** A node of a Proxmox cluster. */
+export function hostKey(instance: string | undefined, node: string | undefined): string {
+  return `host\n${instance}\n${node}`;
+}
+
 /** The ids that mean this resource and no other. Its aliases do not: they include its host's. */
 export function sourceIdsOf(row: ResourceRow, isHost: boolean): string[] {
   const { proxmox, docker, agent, kubernetes, physicalDisk } = row;
@@ -34,12 +39,13 @@ export function sourceIdsOf(row: ResourceRow, isHost: boolean): string[] {
     engine && row.type === "docker-service" ? `${engine}/service/${docker?.serviceId}` : undefined,
     agent?.agentId && `agent:${agent.agentId}`,
     isHost ? engine : undefined,
+    isHost && node ? hostKey(proxmox?.instance, proxmox?.nodeName) : undefined,
     kubernetes?.nodeUid && !kubernetes.podPhase ? nodeKey(row) : undefined,
   ]);
 }
 
 /** The source id of what a resource runs on, where that is not its parent. */
-export function hostKeyOf(row: ResourceRow, isHost: boolean): string | undefined {
+export function runsOn(row: ResourceRow, isHost: boolean): string | undefined {
   if (row.type === "pod") return nodeKey(row);
   const engine = row.docker?.hostSourceId;
   if (!engine) return undefined;
@@ -50,11 +56,9 @@ function nodeKey({ parentId, kubernetes }: ResourceRow): string {
   return `node\n${parentId}\n${kubernetes?.nodeName}`;
 }
 
-/** The id of a part, such as `agent:ID/disk:data`, and then those of what it belongs to. */
-export function ownersOf(subjectId: string): string[] {
-  const steps = subjectId.split("/", 8);
-  const owners = steps.map((_, index) => steps.slice(0, steps.length - index).join("/"));
-  return distinct([subjectId, ...owners, subjectId.split("-disk-")[0]]);
+/** For a part that is never a resource itself, such as `agent:ID/disk:data`, the id of what it belongs to. */
+export function withoutPart(subjectId: string): string {
+  return subjectId.split(/\/(?:disk|disk_temp|raid|zfs-pool|custom|storage):|-disk-/, 1)[0] ?? subjectId;
 }
 
 /** "nas" for the parts "nas (/data)" and "nas - /dev/md2 (raid1)". */

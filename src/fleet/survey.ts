@@ -96,8 +96,9 @@ export class Survey {
   async scope(given: string | undefined): Promise<{ only: Resource | undefined; inventory: Inventory }> {
     const inventory = await this.inventory();
     const only = given === undefined ? undefined : await this.resolve(given, { fresh: true });
-    if (!only || inventory.get(only.id)) return { only, inventory };
-    return { only, inventory: new Inventory([...inventory.all, only], inventory.whole, inventory.asOf) };
+    if (!only || (inventory.whole && inventory.get(only.id) === only)) return { only, inventory };
+    const others = inventory.all.filter(({ id }) => id !== only.id);
+    return { only, inventory: new Inventory([...others, only], inventory.whole, inventory.asOf) };
   }
 
   note(what: string, why: string): void {

@@ -1,0 +1,150 @@
+// All that can be wrong, in one shape, so that it can be told once for each cause.
+import { distinct, groupBy, lowest, rankIn } from "../base/lists.ts";
+import { type Alert, causeOf, placeOf } from "./alerts.ts";
+import { ownsPool } from "./faults.ts";
+import type { Finding } from "./findings.ts";
+import type { Inventory, Subject } from "./inventory.ts";
+import type { Identity, Presenter } from "./presenter.ts";
+import type { ReplicationJob } from "./replication.ts";
+import { isHost, type Resource } from "./resource.ts";
+import { comesFrom, type FailingSource, hostOfSource } from "./sources.ts";
+
+export const SEVERITIES = ["critical", "error", "warning", "unknown", "info"];
+const MAX_NAMES = 5;
+
+export interface Concern {
+  cause: string;
+  kind: string;
+  severity: string;
+  message: string;
+  resource: Resource | undefined;
+  subject?: Subject;
+  since?: number | undefined;
+  minor?: boolean | undefined;
+  alert?: Alert;
+  finding?: Finding;
+}
+
+/** The concerns that have one cause, worst first. */
+export interface Trouble {
+  cause: string;
+  kind: string;
+  severity: string;
+  resource: Resource | undefined;
+  subject: Subject;
+  withheld: boolean;
+  since: number | undefined;
+  concerns: Concern[];
+  alerts: Alert[];
+}
+
+export function alertConcerns(alerts: Alert[], inventory: Inventory): Concern[] {
+  return alerts.map((alert) => ({ ...alert, ...placeOf(alert, inventory), alert }));
+}
+
+export function faultConcerns(resources: Resource[], show: Presenter): Concern[] {
+  return resources.flatMap((resource) => {
+    const { faults, staleSince } = resource;
+    const message = `One of its sources has sent nothing for ${show.age(staleSince)}`;
+    // Whatever runs on a silent host is stale too, and needs no item of its own.
+    const silent = staleSince && isHost(resource) ? [{ topic: "silent", severity: "warning", message }] : [];
+    return [...faults, ...silent].map((fault) => ({
+      ...fault,
+      kind: fault.topic,
+      cause: causeOf(resource, fault.topic),
+      resource,
+    }));
+  });
+}
+
+export function replicationConcerns(jobs: ReplicationJob[], inventory: Inventory): Concern[] {
+  return jobs.flatMap(({ guestKey, guestName, target, error }) => {
+    if (!error) return [];
+    const message = `Replication to ${target ?? "another node"} fails: ${error}`;
+    const about = { resource: inventory.get(guestKey), subject: { id: undefined, name: guestName } };
+    return [{ cause: `${guestKey} replication`, kind: "replication", severity: "warning", message, ...about }];
+  });
+}
+
+export function findingConcerns(findings: Finding[], inventory: Inventory): Concern[] {
+  return findings.map((finding) => ({
+    ...finding,
+    cause: `finding ${finding.id ?? finding.subject.id}`,
+    kind: "finding",
+    message: finding.title,
+    resource: inventory.ownerOf(finding.subject),
+    finding,
+  }));
+}
+
+export function sourceConcerns(sources: FailingSource[], inventory: Inventory): Concern[] {
+  return sources.map((source) => {
+    const { name, type, state, error, lastSuccess: since } = source;
+    const resource = hostOfSource(source, inventory);
+    const old = inventory.all.filter((each) => each !== resource && each.staleSince && comesFrom(each, source));
+    const names = `${old
+      .slice(0, MAX_NAMES)
+      .map(({ name }) => name)
+      .join(", ")}${old.length > MAX_NAMES ? ` and ${old.length - MAX_NAMES} more` : ""}`;
+    const effect = old.length > 0 ? `the readings of ${names} are old` : "its data is old or missing";
+    return {
+      cause: resource ? causeOf(resource, "silent") : `source ${type} ${name}`,
+      kind: "source",
+      severity: /^(paused|pending|degraded|partial)$/.test(state) ? "warning" : "critical",
+      message: `Pulse cannot collect from ${name} (${state}), so ${effect}${error ? `. Last error: ${error}` : ""}`,
+      resource,
+      subject: { id: undefined, name, type },
+      since,
+    };
+  });
+}
+
+export function bySeverity(a: { severity: string }, b: { severity: string }): number {
+  return rankIn(SEVERITIES, a.severity) - rankIn(SEVERITIES, b.severity);
+}
+
+export function toTroubles(all: Concern[], inventory: Inventory): Trouble[] {
+  return [...groupBy(all, ({ cause }) => cause)].map(([cause, concerns]) => {
+    const [worst] = concerns.sort(bySeverity);
+    const resources = distinct(concerns.map(({ resource }) => resource));
+    const subject = concerns.find((concern) => concern.subject)?.subject ?? { id: undefined };
+    const alerts = distinct(concerns.map(({ alert }) => alert));
+    return {
+      cause,
+      kind: cause.startsWith("zfs ") ? "zfs" : (alerts[0] ?? worst).kind,
+      severity: worst.severity,
+      resource: resources.find(({ row }) => ownsPool(row)) ?? resources[0],
+      subject,
+      withheld:
+        resources.length > 0 ? resources.some(({ localOnly }) => localOnly) : inventory.mayBeLocalOnly(subject.name),
+      since: lowest(concerns.map(({ since }) => since)),
+      concerns,
+      alerts,
+    };
+  });
+}
+
+export function identityOf({ resource, subject }: Trouble, show: Presenter): Identity {
+  return resource ? show.identity(resource) : show.stranger(subject);
+}
+
+/** An alert's own words, and a fault's only where it says more: that it is worse, or which disk of a pool. */
+export function tell({ concerns, alerts, kind, resource, severity }: Trouble): string {
+  const faults = concerns.filter(({ alert }) => !alert);
+  const pool =
+    kind === "zfs"
+      ? faults.find((fault) => fault.resource === resource && /pool .* is /.test(fault.message.slice(0, 200)))
+      : undefined;
+  const told = alerts.map(({ message }) => message);
+  if (pool)
+    return distinct([pool.message, alerts[0]?.severity === "critical" ? told[0]?.split("; ").at(-1) : told[0]]).join(
+      "; ",
+    );
+  const news = faults.filter((fault) => fault.kind === "source" || alerts[0]?.severity !== severity);
+  const messages = distinct([
+    ...news.filter(({ minor }) => !minor || told.length === 0).map(({ message }) => message),
+    ...told,
+  ]);
+  // A source's failure explains all the rest.
+  return news.find((fault) => fault.kind === "source")?.message ?? messages.slice(0, 3).join("; ");
+}

@@ -1,0 +1,53 @@
+// The manifest's routes, as far as the model of the fleet reads them.
+import * as z from "zod";
+import { flag, list, number, part, rows, text, time } from "./lenient.ts";
+
+export const FLEET_CONTEXT = {
+  path: "/api/agent/fleet-context",
+  schema: z.object({
+    resources: rows(
+      z.object({
+        canonicalId: z.string(),
+        resourceName: text,
+        resourceType: text,
+        intentionallyOffline: flag,
+        maintenanceWindowActive: flag,
+        monitoringMode: text,
+        lifecycleState: text,
+        findings: part({ critical: number, warning: number }),
+      }),
+    ),
+  }),
+};
+
+export const RESOURCE_CONTEXT = {
+  path: "/api/agent/resource-context/{id}",
+  schema: z.object({
+    activeFindings: list(part({ id: text, severity: text, title: text, detectedAt: time })),
+    operatorState: part({
+      monitoringMode: text,
+      lifecycleState: text,
+      criticality: text,
+      note: text,
+      neverAutoRemediate: flag,
+      maintenanceWindowActive: flag,
+      maintenanceEndAt: time,
+    }),
+  }),
+};
+
+export const FINDINGS = {
+  path: "/api/ai/patrol/findings",
+  schema: rows(
+    z.object({
+      id: text,
+      severity: text,
+      title: text,
+      resource_id: text,
+      resource_name: text,
+      resource_type: text,
+      detected_at: time,
+      acknowledged_at: time,
+    }),
+  ),
+};
