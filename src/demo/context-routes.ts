@@ -92,8 +92,10 @@ function contextOf(world: World, resource: DemoResource): JsonObject {
   const state = world.operatorStates.get(resource.id);
   const facts = [
     { label: "Status", value: resource.status },
-    { label: "Parent", value: resource.parent?.name ?? "none" },
-  ];
+    { label: "Parent name", value: resource.parent?.name },
+    { label: "Proxmox node", value: resource.nodeName },
+    { label: "Proxmox VMID", value: resource.vmid?.toString() },
+  ].filter(({ value }) => value);
   return {
     ...identity(resource),
     operatorState: state && { ...state, maintenanceWindowActive: inMaintenance(state) },

@@ -1,6 +1,17 @@
 import { createHash } from "node:crypto";
 import type { JsonObject } from "../base/json.ts";
 
+export interface DemoAlert {
+  severity: string;
+  message: string;
+  kind?: string;
+  /** What follows the resource's id and name, for an alert on a part of it. */
+  part?: [id: string, name: string];
+  state?: string;
+  /** How often it has ended. */
+  flaps?: number;
+}
+
 export interface DemoResource {
   id: string;
   /** The platform's own id, which alerts and metrics use. */
@@ -17,9 +28,23 @@ export interface DemoResource {
   /** Hours of metrics that Pulse has. */
   historyHours?: number;
   localOnly?: boolean;
-  alert?: { severity: string; message: string };
-  /** Hours since the last good backup (`null`: never), and why last night's failed. */
-  backup?: { age: number | null; error?: string };
+  alert?: DemoAlert;
+  moreAlerts?: DemoAlert[];
+  /** Hours since the last good backup (`null`: never), why last night's failed, and how many nights are kept. */
+  backup?: { age: number | null; error?: string; onPbs?: "ok" | "failed"; nights?: number };
+  /** Of a Proxmox node: the status of last night's backup job. */
+  backupJob?: string;
+  snapshot?: { name: string; days: number };
+  replication?: { error?: string };
+  vmid?: number;
+  /** Of a Proxmox node whose display name is another. */
+  nodeName?: string;
+  /** Minutes since Pulse could last reach it. */
+  silentFor?: number;
+  /** Percentages by mount path. */
+  filesystems?: Record<string, number>;
+  /** More fields of its row, as Pulse would write them. */
+  row?: JsonObject;
   /** It exits again after a restart, so that the check afterwards fails. */
   crashLoops?: boolean;
 }
@@ -58,36 +83,54 @@ export function homelab(): DemoResource[] {
     docker,
     demoResource("home-assistant", "vm", "qemu", {
       parent: pve,
+      vmid: 100,
       usage: { cpu: 6, memory: 48, disk: 35 },
       backup: { age: 7 },
     }),
     demoResource("nextcloud", "vm", "qemu", {
       parent: pve,
+      vmid: 101,
       usage: { cpu: 96, memory: 88, disk: 61 },
       alert: { severity: "warning", message: "CPU has been above 90% for 20 minutes" },
+      snapshot: { name: "before-php-8", days: 64 },
+      row: { tags: ["web"] },
       backup: { age: 31, error: "the backup store did not answer within 120 s" },
     }),
     demoResource("pihole", "system-container", "lxc", {
       parent: pve,
+      vmid: 110,
       usage: { cpu: 1, memory: 21, disk: 18 },
       backup: { age: 7 },
     }),
     demoResource("wiki", "system-container", "lxc", {
       parent: pve,
+      vmid: 111,
       usage: { cpu: 2, memory: 30, disk: 44 },
       backup: { age: 12 * 24 },
     }),
-    demoResource("scratch", "vm", "qemu", { parent: pve, status: "offline", historyHours: 0, backup: { age: null } }),
+    demoResource("scratch", "vm", "qemu", {
+      parent: pve,
+      vmid: 199,
+      status: "offline",
+      historyHours: 0,
+      backup: { age: null },
+    }),
     container("jellyfin", {
       status: "warning",
       usage: { cpu: 3, memory: 94 },
-      alert: { severity: "critical", message: "The health check has failed 14 times in a row" },
+      alert: {
+        severity: "critical",
+        message: "The health check has failed 14 times in a row",
+        kind: "docker-container-health",
+      },
+      row: { docker: { health: "unhealthy" } },
     }),
     container("postgres", { usage: { cpu: 9, memory: 72 } }),
     container("paperless", {
       status: "offline",
       crashLoops: true,
-      alert: { severity: "warning", message: "The container exited with code 1" },
+      alert: { severity: "warning", message: "The container exited with code 1", kind: "docker-container-state" },
+      row: { docker: { exitCode: 1, restartCount: 6 } },
     }),
     demoResource("local-zfs", "storage", "zfs", { parent: pve, usage: { disk: 52 }, growth: 0.1 }),
     demoResource("backup-store", "storage", "pbs", {

@@ -4,6 +4,8 @@ import { asObject, parseJson } from "../base/json.ts";
 import { MANIFEST_PATH } from "../pulse/manifest/manifest.ts";
 import { allowsScope } from "../pulse/manifest/scopes.ts";
 import { actionRoutes } from "./action-routes.ts";
+import { alertRoutes } from "./alert-routes.ts";
+import { backupRoutes } from "./backup-routes.ts";
 import { contextRoutes } from "./context-routes.ts";
 import { findingRoutes } from "./finding-routes.ts";
 import { monitoringRoutes } from "./monitoring-routes.ts";
@@ -21,7 +23,9 @@ const ROUTES = [
   ...findingRoutes,
   ...nodeRoutes,
   ...actionRoutes,
+  ...alertRoutes,
   ...monitoringRoutes,
+  ...backupRoutes,
 ].map((entry) => ({
   ...entry,
   pattern: new RegExp(`^${entry.route.replace("{id}", "([^/]+)")}$`),

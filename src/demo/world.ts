@@ -2,6 +2,7 @@ import type { ServerResponse } from "node:http";
 import type { JsonObject } from "../base/json.ts";
 import { type DemoResource, FINDINGS, homelab, nodes } from "./homelab.ts";
 import { demoManifest } from "./manifest.ts";
+import { deletedGuests, untidyCorners } from "./untidy-corners.ts";
 
 export interface DemoAction extends JsonObject {
   id: string;
@@ -21,7 +22,13 @@ export class World {
   manifestMaxAge = 300;
   /** Scopes by token. */
   tokens = new Map<string, string[]>();
-  resources = homelab();
+  resources = [...homelab(), ...untidyCorners()];
+  /** Guests that have backups, and no longer exist. */
+  deletedGuests = deletedGuests(this.resources);
+  /** What someone has made of an alert, by its id. */
+  alertStates = new Map<string, string>();
+  /** Hours since Pulse last recorded a recovery point. */
+  notRecordingFor = 0;
   nodes = nodes();
   findings: JsonObject[] = [];
   operatorStates = new Map<string, JsonObject>();

@@ -36,7 +36,7 @@ const TOPICS: [RegExp, string][] = [
   [/^docker-container-health$/, "health"],
   [/^(powered-off|docker-container-state)$/, "stopped"],
   [/^docker-service-health$/, "replicas"],
-  [/^(connectivity|connection-degraded|offline|(docker-)?host-offline)$/, "silent"],
+  [/^(connectivity|connection-degraded|offline|(docker-)?host-offline)$/, "availability"],
   [/-incident$/, "incident"],
 ];
 

@@ -47,7 +47,7 @@ export function faultConcerns(resources: Resource[], show: Presenter): Concern[]
     const { faults, staleSince } = resource;
     const message = `One of its sources has sent nothing for ${show.age(staleSince)}`;
     // Whatever runs on a silent host is stale too, and needs no item of its own.
-    const silent = staleSince && isHost(resource) ? [{ topic: "silent", severity: "warning", message }] : [];
+    const silent = staleSince && isHost(resource) ? [{ topic: "availability", severity: "warning", message }] : [];
     return [...faults, ...silent].map((fault) => ({
       ...fault,
       kind: fault.topic,
@@ -88,7 +88,7 @@ export function sourceConcerns(sources: FailingSource[], inventory: Inventory): 
       .join(", ")}${old.length > MAX_NAMES ? ` and ${old.length - MAX_NAMES} more` : ""}`;
     const effect = old.length > 0 ? `the readings of ${names} are old` : "its data is old or missing";
     return {
-      cause: resource ? causeOf(resource, "silent") : `source ${type} ${name}`,
+      cause: resource ? causeOf(resource, "availability") : `source ${type} ${name}`,
       kind: "source",
       severity: /^(paused|pending|degraded|partial)$/.test(state) ? "warning" : "critical",
       message: `Pulse cannot collect from ${name} (${state}), so ${effect}${error ? `. Last error: ${error}` : ""}`,

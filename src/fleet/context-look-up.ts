@@ -51,7 +51,7 @@ export class ContextLookUp {
       );
     if (found.length === 1 && !(this.how.exact && (partly || doubt))) return { id: first.id, name: first.name };
     const candidates = await mapConcurrently(found.slice(0, MAX_CANDIDATES), async ({ id, name, type }) => {
-      return { id, name, type, host: (await this.facts(id, /^Parent( name)?$/))[0] };
+      return { id, name, type, host: (await this.facts(id, /^Parent name$/))[0] };
     });
     throw undecided(text, found.length, candidates, partly);
   }

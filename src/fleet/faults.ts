@@ -82,11 +82,12 @@ function hostFaults(row: ResourceRow, isHost: boolean): Fault[] {
   ];
   if (!isHost) return faults;
   // Pulse omits `ready` when it is false.
-  if (kubernetes?.nodeUid && !kubernetes.ready) faults.push(fault("silent", "critical", "Kubernetes node is NotReady"));
+  if (kubernetes?.nodeUid && !kubernetes.ready)
+    faults.push(fault("availability", "critical", "Kubernetes node is NotReady"));
   const connection = (pbs ?? pmg ?? proxmox)?.connectionHealth ?? "healthy";
-  if (row.status === "offline") faults.push(fault("silent", "critical", "It is offline"));
+  if (row.status === "offline") faults.push(fault("availability", "critical", "It is offline"));
   else if (/degraded|error|unhealthy|offline/.test(connection))
-    faults.push(fault("silent", "warning", `Pulse's connection to it is in the state "${connection}"`));
+    faults.push(fault("availability", "warning", `Pulse's connection to it is in the state "${connection}"`));
   return faults;
 }
 
@@ -125,7 +126,7 @@ function statusFaults(row: ResourceRow, isStale: boolean): Fault[] {
   if (status === "warning" && !isStale)
     return [fault("status", "warning", distinct(["Pulse marks it warning", state]).join(": "), true)];
   if (status !== "offline") return [];
-  if (availability || storage?.enabled) return [fault("silent", "warning", state ?? "It is offline")];
+  if (availability || storage?.enabled) return [fault("availability", "warning", state ?? "It is offline")];
   const code = docker?.exitCode ? ` with code ${docker.exitCode}` : "";
   return [fault("stopped", "info", `Not running${state ? `: ${state}` : ""}${code}`, true)];
 }

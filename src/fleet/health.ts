@@ -24,7 +24,7 @@ export function healthOf(resource: Resource, concerns: Concern[], inventory: Inv
   if (!worst) {
     if (staleSince)
       return {
-        why: `Only that its data is ${show.age(staleSince)} old`,
+        why: `Only stale: its data is ${show.age(staleSince)} old`,
         rank: SEVERITIES.length,
         words: ["unwell", ...stale],
       };

@@ -1,5 +1,5 @@
 import { distinct, groupBy } from "../base/lists.ts";
-import type { Resource } from "./resource.ts";
+import { isHost, type Resource } from "./resource.ts";
 import { ownerName, withoutPart } from "./source-ids.ts";
 
 const MAX_DEPTH = 8;
@@ -55,7 +55,9 @@ export class Inventory {
     const found = this.get(id) ?? this.get(withoutPart(id));
     // In part of the fleet, an alias or a name may look unique and be another's.
     if (found || !this.whole) return found;
-    const namesakes = this.named(name).filter((resource) => resource.type === type?.toLowerCase());
+    const alike = this.named(name).filter((resource) => resource.type === type?.toLowerCase());
+    // The alert of a connection has its host's name, and no type of resource.
+    const namesakes = alike.length > 0 || id.includes("/") ? alike : this.named(name).filter(isHost);
     // Last, the host of a container that has gone.
     const host = this.mayBeLocalOnly(name) ? undefined : this.get(id.split("/", 1)[0]);
     return this.get(this.byAlias.get(withoutPart(id))) ?? (namesakes.length === 1 ? namesakes[0] : host);
@@ -67,8 +69,10 @@ export class Inventory {
     return !this.whole || names.some((each) => this.named(each).some(({ localOnly }) => localOnly));
   }
 
-  hostOf({ links }: Resource): Resource | undefined {
-    return this.get(links.hostKey) ?? this.get(links.parentId);
+  /** A dataset's or a disk's parent may be a pool, which is on a host in turn. */
+  hostOf({ links }: Resource, depth = 0): Resource | undefined {
+    const owner = this.get(links.hostKey) ?? this.get(links.parentId);
+    return (owner?.type === "storage" && depth < MAX_DEPTH && this.hostOf(owner, depth + 1)) || owner;
   }
 
   /** Whether `resource` is directly a part of `owner`, or runs on it. */

@@ -1,13 +1,10 @@
-import { groupBy, highest } from "../../base/lists.ts";
-import { MINUTE } from "../../base/time.ts";
+import { groupBy, highest, lowest } from "../../base/lists.ts";
+import { DAY, MINUTE } from "../../base/time.ts";
 import type { Inventory } from "../inventory.ts";
 import { isNamed, vmidIn } from "../names.ts";
 import type { Resource } from "../resource.ts";
 import { guestKey } from "../source-ids.ts";
 import { type BackupRecord, PBS } from "./records.ts";
-
-/** Pulse records a backup on the poll that lists it. */
-const RECORDING_LAG = 2 * MINUTE;
 
 export interface Entry extends BackupRecord {
   resource: Resource | undefined;
@@ -20,18 +17,31 @@ export interface Ledger {
   unrecordedSince: number | undefined;
 }
 
+interface Reading {
+  /** The points are those since this time, or of any age if they are one guest's. */
+  from: number;
+  now: number;
+  guest: Resource | undefined;
+}
+
 /**
  * Joins recovery points to Proxmox's own lists. After a node changes, Pulse records no more points until it
- * restarts, while the lists stay current: so the lists have the last word. `points` are those since `from`.
+ * restarts, while the lists stay current: so the lists have the last word.
  */
 export function toLedger(
   points: BackupRecord[] | undefined,
   listed: BackupRecord[],
   inventory: Inventory,
-  { from, now }: { from: number; now: number },
+  { from, now, guest }: Reading,
 ): Ledger {
   const recorded = points ?? [];
+  const ownerOf = owners(inventory, recorded);
   const current = new Map(listed.map((record) => [record.id, record]));
+  const updated = recorded.map((point): Entry => {
+    const { outcome = point.outcome, reason = point.reason, verified = point.verified } = current.get(point.id) ?? {};
+    return { ...point, outcome, reason, verified, resource: ownerOf(point) };
+  });
+
   const ids = new Set(recorded.map(({ id }) => id));
   const newest = new Map(
     [...groupBy(recorded, ({ provider }) => provider)].map(([provider, own]) => [
@@ -39,20 +49,23 @@ export function toLedger(
       highest(own.map(({ time }) => time)),
     ]),
   );
-  const isNewer = ({ provider, time = 0 }: BackupRecord): boolean => time > (newest.get(provider) ?? from);
-  // In the period, a listed record that is older than a point is one of the points, whatever its id.
-  const extra = listed.filter((record) => !ids.has(record.id) && (isNewer(record) || (record.time ?? 0) < from));
-  const updated = recorded.map((point) => {
-    const { outcome = point.outcome, reason = point.reason, verified = point.verified } = current.get(point.id) ?? {};
-    return { ...point, outcome, reason, verified };
-  });
-  const ownerOf = owners(inventory, recorded);
-  const entries = [...updated, ...extra].map((record) => ({ ...record, resource: ownerOf(record) }));
-  const unrecorded = extra.filter((record) => points && isNewer(record) && now - (record.time ?? now) > RECORDING_LAG);
+  const isNewer = ({ provider, time = 0 }: Entry): boolean => time > (newest.get(provider) ?? from);
+  const wasAskedFor = ({ time = 0, resource }: Entry): boolean => (guest ? resource?.id === guest.id : time >= from);
+  // Of those that were asked for, one that is older than a point is taken to be among the points.
+  const extra = listed
+    .filter(({ id }) => !ids.has(id))
+    .map((record): Entry => ({ ...record, resource: ownerOf(record) }))
+    .filter((entry) => !points || !wasAskedFor(entry) || isNewer(entry) || !newest.has(entry.provider));
+  const unrecorded = extra.filter((entry) => points && wasAskedFor(entry) && isNewer(entry) && isDue(entry, now));
   return {
-    entries: entries.sort((a, b) => (b.time ?? 0) - (a.time ?? 0)),
-    unrecordedSince: unrecorded.map(({ time }) => time).sort((a = 0, b = 0) => a - b)[0],
+    entries: [...updated, ...extra].sort((a, b) => (b.time ?? 0) - (a.time ?? 0)),
+    unrecordedSince: lowest(unrecorded.map(({ time }) => time)),
   };
+}
+
+/** Whether Pulse should have a point of it: it records on the poll that lists it, and forgets after 90 days. */
+export function isDue({ time = 0 }: BackupRecord, now: number): boolean {
+  return now - time > 2 * MINUTE && now - time < 89 * DAY;
 }
 
 /** What the copies of one guest in one place have in common. */

@@ -1,8 +1,8 @@
 import { groupBy, highest } from "../../base/lists.ts";
-import { DAY } from "../../base/time.ts";
+import { DAY, MINUTE } from "../../base/time.ts";
 import type { Resource } from "../resource.ts";
 import { comesFrom, type FailingSource } from "../sources.ts";
-import type { Entry, Ledger } from "./ledger.ts";
+import { type Entry, isDue, type Ledger } from "./ledger.ts";
 import type { Posture } from "./reading.ts";
 import { isGoodBackup, PBS } from "./records.ts";
 
@@ -15,6 +15,8 @@ export interface Verdict {
   state: string;
   reason: string | undefined;
   lastSuccess: number | undefined;
+  /** The time of a backup that Pulse has left out of its own verdict. */
+  unrecordedSince?: number;
   /** Its backups, tasks and snapshots, newest first. */
   entries: Entry[];
 }
@@ -44,18 +46,19 @@ export function judge(guests: Resource[], evidence: Evidence): Verdict[] {
     const copy = entries.find(
       ({ kind, outcome }) => kind === "backup" && outcome !== "running" && outcome !== "failed",
     );
-    const good = entries.find(isGoodBackup)?.time;
+    const newest = entries.find(isGoodBackup);
+    const good = newest?.time;
     const common = { guest, entries, lastSuccess: highest([good, posture?.lastSuccessfulPointAt]) };
     if (copy?.outcome === "verification_failed")
       return { ...common, state: "attention", reason: "Its newest copy failed verification.", lastSuccess: good };
     const state = posture ? stateOf(posture) : "not_checked";
     // Pulse judges by its recovery points, which lack whatever came after it stopped recording.
-    if (good !== undefined && ledger.unrecordedSince && good > (posture?.lastSuccessfulPointAt ?? 0))
-      return {
-        ...common,
-        state: now - good > FRESH_FOR ? "stale" : "protected",
-        reason: "Judged by Proxmox's own list.",
-      };
+    const isUnseen =
+      newest && posture && isDue(newest, now) && (good ?? 0) - (posture.lastSuccessfulPointAt ?? 0) > MINUTE;
+    if (good && isUnseen && !newest.subjectId && (newest.provider !== PBS || ledger.unrecordedSince)) {
+      const reason = "Judged by Proxmox's own list.";
+      return { ...common, state: now - good > FRESH_FOR ? "stale" : "protected", reason, unrecordedSince: good };
+    }
     if (state !== "unknown" || common.lastSuccess) return { ...common, state, reason: posture?.explanation };
     const doubt = doubtOf(guest);
     return {

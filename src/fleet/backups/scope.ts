@@ -1,5 +1,6 @@
+import { distinct } from "../../base/lists.ts";
 import { Inventory } from "../inventory.ts";
-import { hasHostName } from "../look-up.ts";
+import { hasHostName, readResource } from "../look-up.ts";
 import { isGuest, type Resource } from "../resource.ts";
 import { hostKey } from "../source-ids.ts";
 import type { Survey } from "../survey.ts";
@@ -7,7 +8,11 @@ import type { Entry } from "./ledger.ts";
 
 /** One guest is answered without the inventory, which may be 200 pages. */
 export async function inventoryFor(survey: Survey, only: Resource | undefined): Promise<Inventory> {
-  if (only && isGuest(only)) return new Inventory([only], false, survey.clock.now());
+  if (only && isGuest(only)) {
+    const { parentId } = only.links;
+    const host = parentId ? await survey.attempt("its host", readResource(survey, parentId)) : undefined;
+    return new Inventory(distinct([only, host]), false, survey.clock.now());
+  }
   return only ? (await survey.scope(only.id)).inventory : survey.inventory();
 }
 

@@ -1,4 +1,4 @@
-import { countBy, distinct, groupBy, unlessEmpty } from "../../base/lists.ts";
+import { countBy, distinct, groupBy, lowest, unlessEmpty } from "../../base/lists.ts";
 import { abridge } from "../facts.ts";
 import { stamp } from "../figures.ts";
 import type { Inventory } from "../inventory.ts";
@@ -62,7 +62,7 @@ export async function backupStatus(
     inventoryFor(survey, only),
     guest ? [] : readStoredPostures(survey),
   ]);
-  const ledger = toLedger(points, listed, inventory, { from, now });
+  const ledger = toLedger(points, listed, inventory, { from, now, guest });
   const covers = (resource: Resource | undefined): boolean =>
     !only || (!!resource && inventory.isWithin(resource, only));
   const entries = ledger.entries.filter((entry) => !only || concerns(entry, only, inventory));
@@ -103,7 +103,9 @@ export async function backupStatus(
         (source.type === "pve" && [only, ...guests].some((each) => !each || comesFrom(each, source))),
     ),
   );
-  if (ledger.unrecordedSince) survey.note(`recovery points since ${stamp(ledger.unrecordedSince)}`, STOPPED_RECORDING);
+  const stopped = lowest([ledger, ...verdicts].map(({ unrecordedSince }) => unrecordedSince));
+  if (stopped)
+    survey.note(`recovery points since ${stamp(stopped)}`, "Pulse has not recorded them. Proxmox's own lists fill in.");
   const unchecked = survey.unchecked();
   const sawNone = !recent.some(({ kind }) => kind !== "snapshot") && (points !== undefined || listsRead);
   return {
@@ -111,11 +113,7 @@ export async function backupStatus(
     since: stamp(from),
     resource: only && show.identity(only),
     unchecked,
-    notice: ledger.unrecordedSince
-      ? STOPPED_RECORDING
-      : sawNone
-        ? "Pulse saw no backup at all in this period."
-        : undefined,
+    notice: stopped ? STOPPED_RECORDING : sawNone ? "Pulse saw no backup at all in this period." : undefined,
     ...((points || listed.length > 0) && countsOf(recent)),
     protection: countBy(verdicts, ({ state }) => state),
     hosts: only ? undefined : byHost(verdicts, recent, inventory),
@@ -140,7 +138,7 @@ export async function backupStatus(
 }
 
 const STOPPED_RECORDING =
-  "Pulse has stopped recording backups, as it does after a node is added or changed. Restart Pulse. Proxmox's own lists fill in here.";
+  "Pulse has stopped recording backups, as it does after a node is added or changed. Restart Pulse.";
 
 /** Those of the period, and a newest copy that failed verification, however old it is. */
 function failuresIn(entries: Entry[], from: number): Entry[] {

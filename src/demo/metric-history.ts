@@ -1,0 +1,58 @@
+import { DAY, HOUR, MINUTE, parseDuration } from "../base/time.ts";
+import type { DemoResource } from "./homelab.ts";
+import { type DemoRequest, type DemoResponse, refuse } from "./route.ts";
+import { placeOf } from "./rows.ts";
+
+export function history({ world, query }: DemoRequest): DemoResponse {
+  const [resourceType, resourceId, range] = ["resourceType", "resourceId", "range"].map((name) => query.get(name));
+  if (!resourceType || !resourceId) return [400, "Give resourceType and resourceId"];
+  if (/^(pod|k8s-)/.test(resourceType)) return [400, "Unsupported resourceType"];
+  const length = parseDuration(range ?? "") ?? DAY;
+  if (length > 7 * DAY) return refuse(402, "license_required", "History beyond 7 days needs a licence.");
+  const resource = world.resources.find(({ sourceId }) => sourceId === resourceId);
+  const end = Date.now();
+  const ages = agesOf(resource, length, query);
+  const head = { start: end - length, end, range, resourceId, resourceType };
+  // With no history, Pulse makes up one point.
+  if (resource && ages.length === 0)
+    return [200, { ...head, source: "live", metrics: { cpu: [{ timestamp: end, value: 0, min: 0, max: 0 }] } }];
+  const series = Object.entries(resource?.usage ?? {}).map(([metric, level]) => [
+    resourceType === "storage" ? "usage" : metric,
+    ages.map((age) => {
+      const value = Math.max(0, valueAt(metric, level, resource?.growth, age));
+      return { timestamp: end - age, value, min: value, max: value };
+    }),
+  ]);
+  return [200, { ...head, source: "store", metrics: Object.fromEntries(series) }];
+}
+
+function valueAt(metric: string, level: number, growth: number | undefined, age: number): number {
+  // A store gains backups through the day, and a prune takes most of that away again.
+  if (growth !== undefined) return level - (growth * age) / DAY - (4 * (age % DAY)) / DAY;
+  const calmer = metric === "cpu" && level > 90 && age > HOUR / 3;
+  return (calmer ? level / 3 : level) * (1 - 0.02 * Math.abs(Math.sin(age / 100_000)));
+}
+
+export function workloadCharts({ world, query }: DemoRequest): DemoResponse {
+  const length = parseDuration(query.get("range") ?? "") ?? HOUR;
+  const entries = world.resources
+    .filter(({ type }) => /^vm$|container$/.test(type))
+    .map((resource) => {
+      const { instance, node, vmid } = placeOf(resource);
+      const points = (metric: "cpu" | "memory"): object[] =>
+        agesOf(resource, length, query).map((age) => ({
+          timestamp: Date.now() - age,
+          value: valueAt(metric, resource.usage[metric] ?? 0, undefined, age),
+        }));
+      return [vmid ? `${instance}:${node}:${vmid}` : resource.id, { cpu: points("cpu"), memory: points("memory") }];
+    });
+  return [200, { data: Object.fromEntries(entries), dockerData: {}, timestamp: Date.now() }];
+}
+
+function agesOf(resource: DemoResource | undefined, length: number, query: URLSearchParams): number[] {
+  const count = Number(query.get("maxPoints") ?? 60);
+  const silence = (resource?.silentFor ?? resource?.parent?.silentFor ?? 0) * MINUTE;
+  return Array.from({ length: count }, (_, index) => ((count - 1 - index) * length) / count).filter(
+    (age) => age >= silence && age < (resource?.historyHours ?? Infinity) * HOUR,
+  );
+}

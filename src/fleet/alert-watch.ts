@@ -1,0 +1,85 @@
+import { rankIn } from "../base/lists.ts";
+import { MINUTE } from "../base/time.ts";
+import { ownEvent, type PulseEvent } from "../pulse/events/event.ts";
+import { ATTENTION, ATTENTION_HEAD } from "../pulse/monitoring/alerts.ts";
+import { ALERT_FIRED, ALERT_RESOLVED } from "./alert-poller.ts";
+import { type Alert, MAX_ALERT_PAGES, toAlert } from "./alerts.ts";
+import { toItem } from "./attention.ts";
+import { alertConcerns, SEVERITIES, type Trouble, toTroubles } from "./concerns.ts";
+import type { Inventory } from "./inventory.ts";
+import { withoutPart } from "./source-ids.ts";
+import type { Survey } from "./survey.ts";
+
+/** Only names are taken from it. Reading a large fleet for every event would starve the tools. */
+const KEEP_NAMES = 5 * MINUTE;
+
+/** Tells what has fired and what has ended from one look at Pulse's alerts to the next, once for each cause. */
+export class AlertWatch {
+  private known: Map<string, Alert> | undefined;
+  private fingerprint = "";
+  private names: { inventory: Inventory; until: number } | undefined;
+
+  /** An alert that began before `startedAt` is no news. */
+  constructor(private readonly startedAt: number) {}
+
+  async look(survey: Survey): Promise<PulseEvent[]> {
+    const { api } = survey.monitor;
+    // The whole list has up to 200 resolved alerts too, so it is read only after a change.
+    const active = await api.list(ATTENTION, {}, MAX_ALERT_PAGES, survey.limits);
+    const { acknowledgedCount, suppressedCount } = ATTENTION_HEAD.parse(active.head).summary ?? {};
+    const fingerprint = `${acknowledgedCount} ${suppressedCount} ${active.rows.map((row) => `${row.id} ${row.severity} ${row.firstObservedAt}`).sort()}`;
+    if (active.failure) throw active.failure;
+    if (fingerprint === this.fingerprint) return [];
+    const all = await api.list(ATTENTION, { filter: "all" }, MAX_ALERT_PAGES, survey.limits);
+    if (all.failure) throw all.failure;
+
+    const open = all.rows.map(toAlert).filter(({ state }) => state !== "resolved");
+    const before =
+      this.known ?? new Map(open.filter(({ since = 0 }) => since < this.startedAt).map((alert) => [alert.id, alert]));
+    // What is missing from a list that was cut may still be open.
+    const now = new Map([...(all.cut ? before : []), ...open.map((alert): [string, Alert] => [alert.id, alert])]);
+    const fired = new Set(open.filter((alert) => isNews(alert, before.get(alert.id))));
+    const ended = [...before.values()].filter(({ id }) => !now.has(id));
+    const events = fired.size + ended.length > 0 ? await this.tell(survey, [...now.values()], fired, ended) : [];
+    this.known = now;
+    this.fingerprint = all.cut ? "" : fingerprint;
+    return events;
+  }
+
+  private async tell(survey: Survey, open: Alert[], fired: Set<Alert>, ended: Alert[]): Promise<PulseEvent[]> {
+    const inventory = await this.inventoryFor(survey, [...fired]);
+    survey.monitor.forget();
+    const group = (alerts: Alert[]): Trouble[] => toTroubles(alertConcerns(alerts, inventory), inventory);
+    const standing = group(open);
+    const causes = new Set(standing.map(({ cause }) => cause));
+    const event = (kind: string, trouble: Trouble): PulseEvent => {
+      const { resource, alert, severity, message, notice, count, since } = toItem(trouble, survey.show);
+      const about = { resourceId: resource.id, resourceName: resource.name, host: resource.host };
+      const at = new Date(survey.clock.now()).toISOString();
+      return ownEvent(kind, at, { alert, severity, ...about, message: message ?? notice, count, since });
+    };
+    return [
+      ...standing
+        .filter(({ alerts }) => alerts.some((alert) => fired.has(alert)))
+        .map((trouble) => event(ALERT_FIRED, trouble)),
+      ...group(ended)
+        .filter(({ cause }) => !causes.has(cause))
+        .map((trouble) => event(ALERT_RESOLVED, trouble)),
+    ];
+  }
+
+  private async inventoryFor(survey: Survey, fired: Alert[]): Promise<Inventory> {
+    const { inventory, until = 0 } = this.names ?? {};
+    const isGood = inventory?.whole && survey.clock.monotonic() < until;
+    if (isGood && fired.every(({ subject }) => inventory.get(withoutPart(subject.id ?? "")))) return inventory;
+    this.names = { inventory: await survey.inventory(), until: survey.clock.monotonic() + KEEP_NAMES };
+    return this.names.inventory;
+  }
+}
+
+/** It is new, has begun again, or has become worse. */
+function isNews(alert: Alert, before: Alert | undefined): boolean {
+  return (
+    alert.since !== before?.since || !before || rankIn(SEVERITIES, alert.severity) < rankIn(SEVERITIES, before.severity)
+  );
+}

@@ -1,0 +1,34 @@
+import { readAlerts } from "./alerts.ts";
+import { toItem } from "./attention.ts";
+import { alertConcerns, bySeverity, toTroubles } from "./concerns.ts";
+import { abridge } from "./facts.ts";
+import type { Survey } from "./survey.ts";
+
+const MAX_SHOWN = 8;
+const UNKNOWN = "Some of its alerts may stay open: they could not all be read. Check get_attention.";
+
+/** For a resource that has just been muted. That leaves its guests' alerts open, and any of a ZFS pool. */
+export async function alertsStillOpen(
+  survey: Survey,
+  id: string,
+): Promise<{ alertsStillOpen?: unknown[]; alertsNotice?: string }> {
+  const [read, inventory] = await Promise.all([readAlerts(survey), survey.inventory()]);
+  const muted = inventory.get(id);
+  if (!read || !muted) return { alertsNotice: UNKNOWN };
+  const open = toTroubles(
+    alertConcerns(
+      read.alerts.filter(({ state }) => state !== "suppressed"),
+      inventory,
+    ),
+    inventory,
+  )
+    .filter(({ concerns }) => concerns.some(({ resource }) => resource && inventory.isWithin(resource, muted)))
+    .sort(bySeverity)
+    .map((trouble) => {
+      const { severity, resource, message, notice, alert, count } = toItem(trouble, survey.show);
+      return { severity, on: resource.name, message: message ? survey.show.text(message, 100) : notice, alert, count };
+    });
+  const advice = open.length > 0 ? "Muting has not closed these. update_alert can suppress them." : undefined;
+  const notice = read.whole && inventory.whole ? advice : UNKNOWN;
+  return { alertsStillOpen: abridge(open, MAX_SHOWN) ?? [], ...(notice && { alertsNotice: notice }) };
+}
