@@ -42,7 +42,7 @@ export function settingsOf(options: Options): Settings {
     org: options.org,
     maxResultBytes: options.maxResultBytes,
     insights: options.insights === true,
-    revealAddresses: false,
+    revealAddresses: options.revealAddresses === true,
   };
 }
 

@@ -28,6 +28,7 @@ export interface Options {
   confirm?: ConfirmMode;
   auditLog?: string;
   insights?: boolean;
+  revealAddresses?: boolean;
   maxResultBytes?: number;
   emitNotifications?: boolean;
   channel?: boolean;
@@ -79,6 +80,7 @@ export const OPTIONS: OptionSpec[] = [
   { flags: "--confirm <mode>", help: `ask, require or off (default: ${DEFAULTS.confirm})`, parse: confirmMode },
   { flags: "--audit-log <file>", help: "append a JSON line for each write attempt" },
   { flags: "--insights", help: "add tools for alerts, resources, metrics, backups and storage" },
+  { flags: "--reveal-addresses", help: "let those tools show IP addresses, VMIDs and mount paths" },
   {
     flags: "--max-result-bytes <bytes>",
     help: `page larger results; 0 for no limit (default: ${DEFAULT_BUDGET})`,

@@ -1,5 +1,6 @@
 import { SECOND } from "../base/time.ts";
 import type { PulseEvent } from "../pulse/events/event.ts";
+import type { Poller } from "../pulse/events/poller.ts";
 import type { AlertWatch } from "./alert-watch.ts";
 import type { Fleet } from "./fleet.ts";
 
@@ -7,7 +8,7 @@ export const ALERT_FIRED = "alert.fired";
 export const ALERT_RESOLVED = "alert.resolved";
 
 /** Pulse sends no event for an alert, so its list is polled. What does the work loads on the first poll. */
-export class AlertPoller {
+export class AlertPoller implements Poller {
   readonly kinds = [ALERT_FIRED, ALERT_RESOLVED];
   /** Soon enough for 15 s, and seldom enough for 10 requests a minute. */
   readonly interval = 10 * SECOND;

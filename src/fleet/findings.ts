@@ -17,6 +17,11 @@ export interface Finding {
   acknowledged: boolean;
 }
 
+type Muting = Pick<
+  Overview[number],
+  "intentionallyOffline" | "maintenanceWindowActive" | "monitoringMode" | "lifecycleState"
+>;
+
 export type Overview = Read<typeof FLEET_CONTEXT>["resources"];
 
 /** Patrol's open findings. Their own route needs a scope that a monitoring token lacks; the contexts do not. */
@@ -67,7 +72,7 @@ export async function readFindings(
 }
 
 /** Whether an operator has told Pulse to keep quiet about a resource. */
-export function isMuted(entry: Overview[number]): boolean {
+export function isMuted(entry: Muting): boolean {
   const { intentionallyOffline, maintenanceWindowActive, monitoringMode = "normal", lifecycleState } = entry;
   return (
     !!intentionallyOffline || !!maintenanceWindowActive || monitoringMode !== "normal" || lifecycleState === "retired"

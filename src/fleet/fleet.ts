@@ -1,5 +1,6 @@
 import type { Clock } from "../base/clock.ts";
 import { toFailure } from "../base/failure.ts";
+import type { JsonObject } from "../base/json.ts";
 import type { PulseClient } from "../pulse/http/client.ts";
 import type { LiveManifest } from "../pulse/manifest/live-manifest.ts";
 import type { ResourceDirectory } from "../pulse/resource-directory.ts";
@@ -56,6 +57,13 @@ export class Fleet {
       }
     }
     return new ContextLookUp(this.options, how).find(given);
+  }
+
+  /** If `state` mutes a resource: which of its alerts stay open. It never throws, since the write has been made. */
+  async alertsLeftOpen(id: string, state: JsonObject, signal: AbortSignal): Promise<JsonObject | undefined> {
+    if (!this.options.insights) return undefined;
+    const [survey, { alertsLeftOpen }] = await Promise.all([this.survey(signal), import("./open-alerts.ts")]);
+    return alertsLeftOpen(survey, id, state).catch(() => undefined);
   }
 
   /** Drops what was read, because a write or an event may have changed it. */

@@ -1,17 +1,22 @@
+import type { JsonObject } from "../base/json.ts";
+import { MINUTE } from "../base/time.ts";
+import { OPERATOR_STATE } from "../pulse/monitoring/contexts.ts";
 import { readAlerts } from "./alerts.ts";
 import { toItem } from "./attention.ts";
 import { alertConcerns, bySeverity, toTroubles } from "./concerns.ts";
 import { abridge } from "./facts.ts";
+import { isMuted } from "./findings.ts";
 import type { Survey } from "./survey.ts";
 
 const MAX_SHOWN = 8;
 const UNKNOWN = "Some of its alerts may stay open: they could not all be read. Check get_attention.";
 
-/** For a resource that has just been muted. That leaves its guests' alerts open, and any of a ZFS pool. */
-export async function alertsStillOpen(
-  survey: Survey,
-  id: string,
-): Promise<{ alertsStillOpen?: unknown[]; alertsNotice?: string }> {
+/** Muting a host leaves its guests' alerts open, and no operator state closes one of a ZFS pool. */
+export async function alertsLeftOpen(survey: Survey, id: string, state: JsonObject): Promise<JsonObject | undefined> {
+  const { maintenanceStartAt = 0, maintenanceEndAt = 0, ...rest } = OPERATOR_STATE.parse(state);
+  const now = survey.clock.now();
+  if (!isMuted({ ...rest, maintenanceWindowActive: maintenanceStartAt <= now + MINUTE && now < maintenanceEndAt }))
+    return undefined;
   const [read, inventory] = await Promise.all([readAlerts(survey), survey.inventory()]);
   const muted = inventory.get(id);
   if (!read || !muted) return { alertsNotice: UNKNOWN };

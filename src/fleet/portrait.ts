@@ -42,7 +42,7 @@ export async function portrait(survey: Survey, resourceId: string): Promise<Json
   });
   const children = inventory.all.filter((each) => inventory.isChild(each, resource));
   const unchecked = survey.unchecked();
-  const { note, maintenanceEndAt, ...state } = context?.operatorState ?? {};
+  const { note, maintenanceStartAt, maintenanceEndAt, ...state } = context?.operatorState ?? {};
   const isOnlyOld = resource.staleSince && own.length === 0;
   const draw = (most: number): JsonObject => ({
     asOf: stamp(survey.clock.now()),
@@ -64,6 +64,7 @@ export async function portrait(survey: Survey, resourceId: string): Promise<Json
       consumers: consumersOf(resource, inventory, most),
       operatorState: context?.operatorState && {
         ...state,
+        maintenanceStartAt: stamp(maintenanceStartAt),
         maintenanceEndAt: stamp(maintenanceEndAt),
         note: note && show.text(note, 40 + 20 * most),
       },

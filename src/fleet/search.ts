@@ -108,7 +108,7 @@ export async function search(survey: Survey, asked: SearchQuery): Promise<Search
       "Their details are withheld, so they are not ranked or filtered by them.",
     );
   const unchecked = survey.unchecked();
-  const resources = matches.slice(0, limit).map((match) => toFound(match, survey.show, sortBy, has));
+  const resources = matches.slice(0, limit || undefined).map((match) => toFound(match, survey.show, sortBy, has));
   const result = { asOf: stamp(inventory.asOf), unchecked, total: matches.length, resources };
   if (matches.length > 0) return result;
   if (!inventory.whole && unchecked)

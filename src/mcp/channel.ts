@@ -6,6 +6,9 @@ import { outcomeOf } from "../pulse/actions/outcome.ts";
 import { ACTION_COMPLETED, type PulseEvent, payloadOf, STREAM_GAP, subjectOf } from "../pulse/events/event.ts";
 
 const SHOWN_FIELDS = [
+  "alert",
+  "host",
+  "message",
   "severity",
   "title",
   "resourceName",

@@ -1,5 +1,6 @@
 import type { Clock } from "../base/clock.ts";
 import type { Log } from "../base/log.ts";
+import { AlertPoller } from "../fleet/alert-poller.ts";
 import { Fleet } from "../fleet/fleet.ts";
 import { ActionBook } from "../pulse/actions/action-book.ts";
 import { Executions } from "../pulse/actions/executions.ts";
@@ -39,6 +40,7 @@ export function createPulse({ connection, settings, streamIdleTimeout, clock, lo
   const live = new LiveManifest(http, log);
   const directory = new ResourceDirectory(http, live);
   const fleet = new Fleet({ http, live, directory, clock, insights, revealAddresses });
+  const pollers = [new PendingActions(http, live), ...(insights ? [new AlertPoller(fleet)] : [])];
   const stream = {
     idleTimeout: streamIdleTimeout,
     filterByOrganisation: org !== undefined,
@@ -49,7 +51,7 @@ export function createPulse({ connection, settings, streamIdleTimeout, clock, lo
     live,
     directory,
     fleet,
-    feed: new EventFeed({ client: http, live, directory, log, ...stream }, [new PendingActions(http, live)]),
+    feed: new EventFeed({ client: http, live, directory, log, ...stream }, pollers),
     actions: new ActionBook(http),
     executions: new Executions(clock),
     writes: new WriteQueue(clock, connection.timeout),

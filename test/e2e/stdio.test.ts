@@ -38,7 +38,7 @@ test("at the end of stdin, calls in flight are answered and a wait ends", async 
   );
   adapter.child.stdin.end();
   expect((await adapter.done).code).toBe(0);
-  expect(adapter.reply(1).result.structuredContent.resources).toHaveLength(14);
+  expect(adapter.reply(1).result.structuredContent.resources).toHaveLength(pulse.world.resources.length);
   expect(adapter.reply(2).result.structuredContent.events).toEqual([]);
 });
 

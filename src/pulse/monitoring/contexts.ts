@@ -2,6 +2,22 @@
 import * as z from "zod";
 import { flag, list, number, part, rows, text, time } from "./lenient.ts";
 
+const muting = {
+  intentionallyOffline: flag,
+  maintenanceWindowActive: flag,
+  monitoringMode: text,
+  lifecycleState: text,
+};
+
+export const OPERATOR_STATE = z.object({
+  ...muting,
+  criticality: text,
+  note: text,
+  neverAutoRemediate: flag,
+  maintenanceStartAt: time,
+  maintenanceEndAt: time,
+});
+
 export const FLEET_CONTEXT = {
   path: "/api/agent/fleet-context",
   schema: z.object({
@@ -10,10 +26,7 @@ export const FLEET_CONTEXT = {
         canonicalId: z.string(),
         resourceName: text,
         resourceType: text,
-        intentionallyOffline: flag,
-        maintenanceWindowActive: flag,
-        monitoringMode: text,
-        lifecycleState: text,
+        ...muting,
         findings: part({ critical: number, warning: number }),
       }),
     ),
@@ -24,15 +37,7 @@ export const RESOURCE_CONTEXT = {
   path: "/api/agent/resource-context/{id}",
   schema: z.object({
     activeFindings: list(part({ id: text, severity: text, title: text, detectedAt: time })),
-    operatorState: part({
-      monitoringMode: text,
-      lifecycleState: text,
-      criticality: text,
-      note: text,
-      neverAutoRemediate: flag,
-      maintenanceWindowActive: flag,
-      maintenanceEndAt: time,
-    }),
+    operatorState: part(OPERATOR_STATE.shape),
   }),
 };
 

@@ -2,17 +2,19 @@ import type * as z from "zod";
 import type { Pulse } from "../../runtime/pulse.ts";
 import { defineTool, type Tool } from "../../runtime/tool.ts";
 import { toZod } from "../../schema/to-zod.ts";
+import { INSIGHT } from "./common.ts";
 import { findResources } from "./find-resources.ts";
 import { forecastStorage } from "./forecast-storage.ts";
 import { getAttention } from "./get-attention.ts";
 import { getBackupStatus } from "./get-backup-status.ts";
+import { getHistory } from "./get-history.ts";
 import { getMetrics } from "./get-metrics.ts";
+import { getResource } from "./get-resource.ts";
 import type { Insight, Sources } from "./insight.ts";
 import { Inventory } from "./inventory.ts";
 import { MonitoringApi } from "./monitoring-api.ts";
+import { updateAlert } from "./update-alert.ts";
 
-/** Every list is worst first, so a small first page answers the question. */
-const PAGE_BYTES = 5900;
 let sources: Sources | undefined;
 
 function sourcesOf({ http, directory }: Pulse): Sources {
@@ -21,21 +23,26 @@ function sourcesOf({ http, directory }: Pulse): Sources {
   return sources;
 }
 
-export const INSIGHT_TOOLS: Tool[] = [getAttention, findResources, getMetrics, getBackupStatus, forecastStorage].map(
-  (create) => {
-    const { name, description, buildsOn, inputSchema } = create({} as Sources);
-    let insight: Insight | undefined;
-    return defineTool<z.ZodObject>({
-      name,
-      description,
-      buildsOn: [buildsOn],
-      risk: "read",
-      input: toZod(inputSchema),
-      pageBytes: PAGE_BYTES,
-      async run(args, { pulse, signal }) {
-        insight ??= create(sourcesOf(pulse));
-        return { body: await insight.answer(args, signal) };
-      },
-    });
+const { name, description, inputSchema } = forecastStorage({} as Sources);
+let insight: Insight | undefined;
+const forecast = defineTool<z.ZodObject>({
+  ...INSIGHT,
+  name,
+  description,
+  input: toZod(inputSchema),
+  async run(args, { pulse, signal }) {
+    insight ??= forecastStorage(sourcesOf(pulse));
+    return { body: await insight.answer(args, signal) };
   },
-);
+});
+
+export const INSIGHT_TOOLS: Tool[] = [
+  getAttention,
+  findResources,
+  getResource,
+  getMetrics,
+  getHistory,
+  getBackupStatus,
+  forecast,
+  updateAlert,
+];

@@ -73,5 +73,6 @@ export async function store(
     (field) => typeof record[field] === "boolean" && answer.body[field] === !record[field],
   );
   const warning = `Pulse stored another value for ${ignored.join(" and ")}: monitoringMode overrides intentionallyOffline.`;
-  return ignored.length > 0 ? extend(answer, { warning }) : answer;
+  const open = answer.failed ? undefined : await call.pulse.fleet.alertsLeftOpen(resourceId, answer.body, call.signal);
+  return extend(answer, { ...(ignored.length > 0 && { warning }), ...open });
 }
