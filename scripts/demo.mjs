@@ -35,13 +35,37 @@ for (const { resourceName, findings } of troubled)
   say(`${resourceName}: ${findings.critical} critical, ${findings.warning} warning`);
 
 heading("What is wrong? get_attention");
-for (const { severity, resource, message } of (await call("get_attention")).items)
-  say(`${severity}: ${resource.name}: ${message}`);
+const { items } = await call("get_attention");
+for (const { severity, resource, message, notice, count } of items)
+  say(`${severity}: ${resource.name}: ${message ?? notice}${count ? ` (${count} alerts)` : ""}`);
+
+const pool = items.find(({ kind }) => kind === "zfs");
+heading(`Why is ${pool.resource.name} unwell, and who was told? get_resource`);
+const { facts, problems } = await call("get_resource", { resourceId: pool.resource.id });
+say(`${facts.zfs.devices.join("; ")}\nnotified? ${problems[0].notified}`);
+
+heading("A disk is on order: update_alert");
+const { states } = await call("update_alert", {
+  alert: pool.alert,
+  change: "suppress",
+  for: "2d",
+  reason: "Disk on order",
+});
+say(`Pulse now shows ${states.suppressed} alerts as suppressed`);
+
+heading("What flapped or stopped overnight? get_history");
+for (const { resource, flaps, to } of (await call("get_history")).items.filter(({ flaps, to }) => flaps || to))
+  say(`${resource.name} ${flaps ? `flapped ${flaps} times` : `went ${to}`}`);
+
+heading("What needs updating? find_resources");
+for (const { name, updates } of (await call("find_resources", { has: "updates" })).resources)
+  say(`${name}: ${updates}`);
 
 heading("Did last night's backups run? get_backup_status");
 const backups = await call("get_backup_status");
 say(`${backups.recoveryPoints.success} succeeded, ${backups.recoveryPoints.failed} failed`);
-for (const { problem, resource, reason } of backups.problems) say(`${problem}: ${resource.name}: ${reason}`);
+for (const { problem, resource, host, reason } of backups.problems)
+  say(`${problem}: ${resource?.name ?? `a job on ${host}`}: ${reason}`);
 
 heading("Why is nextcloud slow? get_metrics");
 const { metrics, parent } = await call("get_metrics", { resourceId: "nextcloud", metrics: ["cpu", "memory"] });

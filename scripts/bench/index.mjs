@@ -1,5 +1,5 @@
 // npm run bench [-- --peer COMMAND] [--rounds N] [--quick]
-import { fork } from "node:child_process";
+import { execFileSync, fork } from "node:child_process";
 import { once } from "node:events";
 import { cpus } from "node:os";
 import { fileURLToPath } from "node:url";
@@ -81,5 +81,6 @@ if (!options.quick) {
     }
     sized.pulse.disconnect();
   }
+  execFileSync(process.execPath, [here("questions.mjs")], { stdio: "inherit" });
 }
 pulse.disconnect();

@@ -10,7 +10,7 @@ import { World } from "./world.ts";
 const HEARTBEAT_INTERVAL = 15 * SECOND;
 
 /** Starts the simulated Pulse on a free loopback port. Its state lasts as long as the process. */
-export async function startDemo(): Promise<{ url: string; token: string }> {
+export async function startDemo(): Promise<{ url: string; token: string; world: World }> {
   const world = new World();
   const token = randomBytes(32).toString("hex");
   world.tokens.set(token, ["*"]);
@@ -31,5 +31,5 @@ export async function startDemo(): Promise<{ url: string; token: string }> {
     const finding = world.subscribers.size > 0 && later.shift();
     if (finding) world.raiseFinding(...finding);
   }, HEARTBEAT_INTERVAL);
-  return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, token };
+  return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, token, world };
 }

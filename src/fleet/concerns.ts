@@ -50,7 +50,7 @@ export function faultConcerns(resources: Resource[], show: Presenter): Concern[]
     const silent = staleSince && isHost(resource) ? [{ topic: "availability", severity: "warning", message }] : [];
     return [...faults, ...silent].map((fault) => ({
       ...fault,
-      kind: fault.topic,
+      kind: fault.topic.split(" ", 1)[0] ?? "",
       cause: causeOf(resource, fault.topic),
       resource,
     }));

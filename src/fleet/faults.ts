@@ -77,7 +77,7 @@ function hostFaults(row: ResourceRow, isHost: boolean): Fault[] {
     ...riskFaults(agent?.storageRisk, (code) => (code.startsWith("raid") ? "raid" : "risk"), truenas !== undefined),
     ...riskFaults(pbs?.storageRisk, () => "risk", true),
     ...pbsJobsOf(row).flatMap(({ name, severity, state }) =>
-      severity ? [fault(`job ${name}`, severity, `The ${name}: ${state}`)] : [],
+      severity ? [fault(`pbs-job ${name}`, severity, `The ${name}: ${state}`)] : [],
     ),
   ];
   if (!isHost) return faults;

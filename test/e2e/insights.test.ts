@@ -1,154 +1,158 @@
 import { expect, test } from "vitest";
 import { demoResource } from "../../src/demo/homelab.ts";
-import { start } from "../support/adapter.ts";
-import { json } from "../support/pulse.ts";
+import { connect, start } from "../support/adapter.ts";
+import { json, NOWHERE } from "../support/pulse.ts";
 
-const startInsights = () => start(["--insights"], { scopes: ["monitoring:read"] });
-const QUESTIONS = [
+const READS = [
   ["get_attention"],
-  ["find_resources", { sortBy: "cpu" }],
-  ["get_metrics", { resourceId: "nextcloud" }],
+  ["find_resources", { sortBy: "disk" }],
   ["get_backup_status"],
+  ["get_history"],
   ["forecast_storage"],
+  ...["get_metrics", "get_resource", "get_attention", "get_backup_status", "get_history"].flatMap((tool) =>
+    ["tax-office", "shelf", 101].map((resourceId) => [tool, { resourceId }]),
+  ),
 ];
 
-test("the four questions get their answers", async () => {
-  const { pulse, call } = await startInsights();
-  expect((await call("get_attention")).body.items[0]).toMatchObject({
-    severity: "critical",
-    resource: { id: pulse.idOf("jellyfin") },
-  });
-  const backups = (await call("get_backup_status")).body;
-  expect(backups.recoveryPoints).toEqual({ success: 2, failed: 1 });
-  expect(backups.problems.map(({ problem, resource }) => `${problem} ${resource.name}`)).toEqual([
-    "failed nextcloud",
-    "unprotected scratch",
-    "stale wiki",
-    "attention nextcloud",
-  ]);
-  expect((await call("get_metrics", { resourceId: "NextCloud", metrics: "cpu,netin" })).body).toMatchObject({
-    metrics: { cpu: { now: 96, peak: 96, trend: "rising" } },
-    noData: ["netin"],
-    parent: { name: "pve1", cpuPercent: 71 },
-  });
-  expect((await call("forecast_storage")).body.stores).toMatchObject([
-    { name: "backup-store", daysUntilFull: 12 },
-    { name: "local-zfs", daysUntilFull: 480 },
-    { name: "new-ssd", forecast: "too_little_history" },
-  ]);
-});
+test.each([[[]], [["--reveal-addresses"]]])(
+  "with %j, a local-only resource is withheld, and addresses show only if asked for",
+  async (flags) => {
+    const { world, call, adapter } = await start(["--insights", ...flags], { scopes: ["monitoring:read"] });
+    Object.assign(world.find("tax-office"), {
+      usage: { disk: 77.7 },
+      filesystems: { "/srv/clients": 77.7 },
+      backup: { age: 30, error: "private" },
+    });
+    world.find("tax-office").alert.message = "private";
+    world.raiseFinding("tax-office", "warning", "private");
+    let all = "";
+    for (const [name, args] of READS) {
+      const { text, isError } = await call(name, args);
+      expect([isError, /private|77\.7|clients|lab:/.exec(text)?.[0]], name).toEqual([undefined, undefined]);
+      all += text;
+    }
+    expect(["192.0.2.77", "192.0.2.12", "/srv/films", '"vmid":"101"'].map((text) => all.includes(text))).toEqual(
+      Array(4).fill(flags.length > 0),
+    );
+    expect(await adapter.names()).not.toContain("update_alert");
+  },
+);
 
-test("find_resources filters and ranks, and a wrong type shows the real ones", async () => {
-  const { call } = await startInsights();
-  const names = async (args) => (await call("find_resources", args)).body.resources.map(({ name }) => name);
-  expect(await names({ type: "VM", sortBy: "memory" })).toEqual(["nextcloud", "home-assistant", "scratch"]);
-  expect(await names({ status: "offline, warning", query: "e" })).toEqual(["paperless", "jellyfin"]);
-  expect((await call("find_resources", { type: "lxc" })).body.fleet.types["system-container"]).toBe(2);
-});
-
-test("a local-only resource shows four fields, and no result has a platform id or an address", async () => {
-  const { world, call } = await startInsights();
-  const secret = Object.assign(world.find("mail-gateway"), {
-    type: "storage",
-    usage: { disk: 77.7 },
-    alert: { severity: "warning", message: "private" },
-    backup: { age: 30, error: "private" },
-  });
-  for (const [name, args] of [
-    ...QUESTIONS,
-    ["get_metrics", { resourceId: secret.id }],
-    ["get_backup_status", { resourceId: "mail" }],
-  ]) {
-    const { text, isError } = await call(name, args);
-    expect(isError).toBeUndefined();
-    expect(text).not.toMatch(/private|77\.7|lab:|192\.0\.2/);
-  }
-  expect((await call("find_resources", { query: "mail" })).body.resources).toEqual([
-    { id: secret.id, name: "mail-gateway", type: "storage", status: "online" },
-  ]);
-});
-
-test("what cannot be answered is said", async () => {
-  const { pulse, world, call } = await startInsights();
-  world.resources.push(demoResource("wiki", "vm", "qemu"));
-  expect((await call("get_metrics", { resourceId: "wiki" })).body).toMatchObject({
-    error: "ambiguous_resource",
-    candidates: [{ type: "system-container" }, { type: "vm" }],
-  });
-  expect((await call("get_metrics", { resourceId: "nope" })).body.error).toBe("resource_not_found");
-  expect((await call("get_metrics", { resourceId: "scratch" })).body).toMatchObject({
-    metrics: {},
-    notice: expect.stringContaining("no data"),
-  });
+test("the insight tools' listing is small, and blank arguments mean nothing", async () => {
+  const { adapter, call } = await start(["--insights", "--toolsets", "daily"]);
+  const own = /^(get_(attention|metrics|history|resource|backup_status)|find_resources|forecast_storage|update_alert)$/;
+  const tools = (await adapter.client.listTools()).tools.filter(({ name }) => own.test(name));
+  const listed = JSON.stringify(
+    tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema })),
+  );
+  expect([tools.length, Buffer.byteLength(listed) <= 5500]).toEqual([8, true]);
+  const blank = { query: "", type: "lxc", status: "", parent: "", tag: "", has: "", sortBy: "", period: "", limit: 0 };
+  expect((await call("find_resources", blank)).body.total).toBe(2);
+  expect((await call("get_metrics", { resourceId: "pihole", metrics: [] })).body.metrics.cpu.now).toBe(1);
   expect((await call("get_metrics", { resourceId: "pihole", range: "30 days" })).content[1].text).toContain('"7d"');
-  expect((await call("get_backup_status", { since: "01/02/2030" })).body.error).toBe("invalid_arguments");
-  pulse.on(/attention/, (response) => response.writeHead(404).end("404 page not found"));
-  expect((await call("get_attention")).body.error).toBe("route_unavailable");
 });
 
-test("on a fleet of 1,400, every answer is under 6 KB, and all together keep well under Pulse's limit", async () => {
-  const { pulse, world, call } = await startInsights();
-  for (let index = 0; index < 1386; index++) {
+test("on a fleet of 1,400, every answer is under 6 KB", async () => {
+  const { pulse, world, call } = await start(["--insights"]);
+  for (let index = 0; index < 1400; index++) {
     const alert = index % 5 === 0 ? { severity: "warning", message: "Hot" } : undefined;
-    const store = index < 400;
+    const parent = world.find("pve1");
     world.resources.push(
-      demoResource(`r${index}`, store ? "storage" : "vm", "x", {
+      demoResource(`r${index}`, "vm", "qemu", {
+        parent,
+        vmid: 1000 + index,
         alert,
-        usage: { disk: index % 80 },
-        growth: 0.1,
-        backup: store ? undefined : { age: 5 },
+        backup: { age: index % 9 ? 5 : 300 },
       }),
     );
   }
-  const answers = [];
-  for (const [name, args] of [...QUESTIONS, ...QUESTIONS]) answers.push(await call(name, args));
-  for (const { text, isError } of answers) expect([isError, Buffer.byteLength(text) < 6000]).toEqual([undefined, true]);
-  expect(answers.slice(0, 2).map(({ body }) => body.page.total)).toEqual([282, 1400]);
-  expect(answers[3].body.recoveryPoints.success).toBe(988);
-  expect(answers[4].body).toMatchObject({
-    counts: { not_examined: expect.any(Number) },
-    notice: expect.stringContaining("Call again"),
-  });
-  expect(pulse.requests.length).toBeLessThanOrEqual(300);
+  const bodies = [];
+  for (const [name, args] of READS.slice(0, 4)) {
+    const { text, body } = await call(name, args);
+    expect([body.page.returned > 10, Buffer.byteLength(text) < 6000, body.omitted]).toEqual([true, true, undefined]);
+    bodies.push(body);
+  }
+  expect([bodies[0].alerts.total, bodies[1].total, bodies[2].protection.stale]).toEqual([
+    293,
+    world.resources.length,
+    157,
+  ]);
+  expect(pulse.sent(/resources\?/)).toHaveLength(15);
 });
 
-test("a snapshot is no backup, and a record with no usable id is matched by its name", async () => {
-  const { pulse, call } = await startInsights();
-  const point = (name, kind, outcome, minutesAgo) => ({
-    kind,
-    outcome,
-    completedAt: new Date(Date.now() - minutesAgo * 60_000),
-    display: { subjectLabel: name },
-    details: { error: `${name} broke` },
+test("update_alert changes all of an item's alerts, by a handle that any process takes, and reads them back", async () => {
+  const { pulse, world, call } = await start(["--insights"]);
+  const pool = async () => (await call("get_attention", { resourceId: "media" })).body.items[0];
+  const { alert } = await pool();
+  expect(alert).toMatch(/^[\w-]{1,24}$/);
+  const other = await connect(pulse.url, ["--insights", "--toolsets", "alert"]);
+  expect(await other.names()).toContain("update_alert");
+  const update = async (change, more = {}) => (await other.call("update_alert", { alert, change, ...more })).body;
+
+  expect(await update("acknowledge")).toMatchObject({
+    success: true,
+    states: { acknowledged: 6 },
+    resource: { name: "media" },
   });
-  const points = [
-    point("wiki", "backup", "failed", 9),
-    point("wiki", "snapshot", "success", 1),
-    point("mail-gateway", "backup", "failed", 9),
+  expect((await pool()).state).toBe("acknowledged");
+  // Neither has anything to do, and unsuppress would reopen them.
+  for (const change of ["acknowledge", "unsuppress"])
+    expect((await update(change)).states).toEqual({ acknowledged: 6 });
+  for (const more of [{ for: "2h" }, { reason: "why" }, { for: "31d", reason: "why" }])
+    expect((await update("suppress", more)).error).toBe("invalid_arguments");
+  expect((await update("acknowledge", { for: "2h" })).error).toBe("invalid_arguments");
+  expect((await update("acknowledge", { alert: "alert-0" })).error).toBe("alert_not_found");
+  expect(pulse.writes()).toHaveLength(6);
+  expect(await update("suppress", { for: "30 days", reason: "Disk on order" })).toMatchObject({
+    success: true,
+    states: { suppressed: 6 },
+  });
+  expect((await update("unsuppress")).states).toEqual({ open: 6 });
+
+  const undo = pulse.on(/^POST/, (response) => json(response, { success: true }));
+  expect(await update("acknowledge")).toMatchObject({ success: false, error: "not_applied", states: { open: 6 } });
+  undo();
+  pulse.requests.length = 0;
+  pulse.on(/^POST/, async (response, { normally }) => response.destroy(await normally(NOWHERE)));
+  expect(await update("acknowledge")).toMatchObject({
+    success: false,
+    error: "outcome_unknown",
+    states: { acknowledged: 1, open: 5 },
+  });
+  expect(pulse.writes()).toHaveLength(1);
+  pulse.on(/attention\?/, (response) => response.writeHead(500).end());
+  expect([(await update("acknowledge")).error, world.alertStates.size]).toEqual(["alerts_unavailable", 6]);
+});
+
+test("muting a host says which alerts stay open, and no cache outlives the write", async () => {
+  const { world, call } = await start(["--insights"]);
+  await call("find_resources");
+  world.find("wiki").usage.cpu = 55;
+  expect(
+    (await call("update_operator_state", { resourceId: "pve2", note: "Noisy" })).body.alertsStillOpen,
+  ).toBeUndefined();
+  expect((await call("find_resources", { type: "lxc", sortBy: "cpu" })).body.resources[0].cpuPercent).toBe(55);
+  expect(
+    (await call("update_operator_state", { resourceId: "pve2", maintenanceFor: "2h" })).body.alertsStillOpen,
+  ).toMatchObject([{ on: "media", count: 6, alert: expect.any(String) }]);
+});
+
+test("an alert is an event on every outlet, and is polled for only while something listens", async () => {
+  const { pulse, world, call } = await start(["--insights"]);
+  await call("find_resources", { query: "wiki" });
+  expect(pulse.sent(/attention\?limit/)).toEqual([]);
+  const subject = { subjectResourceId: world.find("wiki").sourceId, plainLanguageSummary: "It is on fire" };
+  const data = [
+    { id: "a", ...subject, severity: "critical", state: "open", firstObservedAt: new Date(Date.now() + 600_000) },
   ];
-  const alerts = ["wiki", "mail-gateway"].map((name) => ({
-    severity: "critical",
-    subjectResourceId: `odd:${name}`,
-    subjectResourceName: name,
-    title: `${name} broke`,
-  }));
-  pulse.on(/points/, (response) => json(response, { data: points }));
-  pulse.on(/attention/, (response) => json(response, { data: alerts }));
-  const { body } = await call("get_backup_status", { resourceId: "wiki" });
-  expect(body).toMatchObject({
-    resourcesBackedUp: 0,
-    snapshots: { success: 1 },
-    problems: [{ reason: "wiki broke", succeededSince: false }, { problem: "stale" }],
-  });
-  expect((await call("get_attention", { resourceId: "wiki" })).body.items).toMatchObject([{ message: "wiki broke" }]);
-  for (const name of ["get_attention", "get_backup_status"])
-    expect((await call(name)).text).not.toContain("mail-gateway broke");
-});
-
-test("one store's broken history does not hide the others", async () => {
-  const { pulse, world, call } = await startInsights();
-  pulse.on(new RegExp(world.find("local-zfs").sourceId.slice(4)), (response) =>
-    json(response, { error: "store_failed" }, 500),
-  );
-  expect((await call("forecast_storage")).body.counts).toEqual({ filling: 1, too_little_history: 1, unavailable: 1 });
+  pulse.on(/attention/, (response) => json(response, { data }));
+  const payload = { resourceId: pulse.idOf("wiki"), severity: "critical", message: "It is on fire" };
+  expect((await call("wait_for_events", { kinds: ["alert.fired"], resourceId: "wiki" })).body.events).toMatchObject([
+    { payload },
+  ]);
+  const pushed = await connect(pulse.url, ["--insights", "--emit-notifications", "--channel"]);
+  await expect.poll(() => pushed.events("alert.fired")).toMatchObject([{ payload }]);
+  await expect
+    .poll(() => pushed.events("claude/channel").map(({ content }) => content))
+    .toEqual([expect.stringMatching(/alert.fired.*on fire/)]);
 });

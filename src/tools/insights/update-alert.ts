@@ -17,7 +17,8 @@ export const updateAlert = defineTool({
   }),
   async run(args, call) {
     const survey = await call.pulse.fleet.survey(call.signal);
-    const body = await changeAlert(survey, args, (path, body) => call.write({ method: "POST", path, body }));
+    const proof = { fields: { success: [true] } };
+    const body = await changeAlert(survey, args, (path, body) => call.write({ method: "POST", path, body, proof }));
     return { body, failed: !body.success };
   },
 });

@@ -1,0 +1,135 @@
+import { expect, test } from "vitest";
+import { demoResource } from "../../src/demo/homelab.ts";
+import { attention } from "../../src/fleet/attention.ts";
+import { names, startFleet } from "../support/fleet.ts";
+import { json } from "../support/pulse.ts";
+
+const about = ({ items }, name) => items.filter(({ resource }) => resource.name === name);
+const gaps = ({ unchecked = [] }) => unchecked.map(({ what }) => what).join();
+
+test("one cause is one item, and what raises no alert is there too", async () => {
+  const { ask, world } = await startFleet();
+  const answer = await ask(attention);
+  expect(about(answer, "iso")).toEqual([]);
+  expect(about(answer, "media")).toMatchObject([
+    {
+      severity: "critical",
+      count: 6,
+      message: expect.stringContaining("DEGRADED, with sdc FAULTED"),
+      resource: { host: "Garage Server" },
+    },
+  ]);
+  expect(names(answer.items.filter(({ state }) => state === "no_alert")).sort()).toEqual([
+    "Example NVMe 1TB",
+    "backup-box",
+    "blog",
+    "blog-7d9f-x2k",
+    "firewall",
+    "k3s-b",
+    "old-nuc",
+    "zigbee",
+  ]);
+  expect(about(answer, "old-nuc")[0].message).toMatch(
+    /unreachable.*readings of unbound are old.*\[address\].*no route/,
+  );
+  expect(about(answer, "shelf").map(({ state }) => state)).toEqual(["open", "acknowledged"]);
+  expect([about(answer, "mosquitto"), answer.coverage, answer.unchecked]).toEqual([[], "partial", undefined]);
+  expect([answer.total, answer.alerts]).toEqual([answer.items.length, { total: 13, critical: 6, warning: 7 }]);
+  const severities = answer.items.map(({ severity }) => severity);
+  expect(severities).toEqual(severities.toSorted());
+
+  world.find("nextcloud").alert.state = "suppressed";
+  world.operatorStates.set(world.find("zigbee").id, { monitoringMode: "muted" });
+  const later = await ask(attention);
+  expect(["nextcloud", "zigbee"].map((name) => about(later, name)[0].state)).toEqual(["suppressed", "muted"]);
+});
+
+test("a resource includes its parts and what runs on it", async () => {
+  const { ask } = await startFleet();
+  expect(names((await ask(attention, "pve2")).items)).toEqual(["media", "Example NVMe 1TB", "firewall"]);
+  expect(names((await ask(attention, "k3s-b")).items)).toEqual(["k3s-b", "blog-7d9f-x2k"]);
+  expect((await ask(attention, "iso")).items).toMatchObject([{ count: 6 }]);
+  expect((await ask(attention, "scratch")).items).toMatchObject([{ severity: "info", message: "Not running" }]);
+  expect(await ask(attention, "pihole")).toMatchObject({ total: 0, coverage: "current" });
+});
+
+test("a guest of a host that Pulse cannot reach gets no all-clear, and nor does a PBS", async () => {
+  const { ask, world } = await startFleet();
+  const guest = world.resources.find(({ name, parent }) => name === "unbound" && parent.silentFor);
+  const answer = await ask(attention, guest.id);
+  expect([gaps(answer), answer.resource.staleFor, answer.coverage]).toEqual(["old-nuc", "3h", "partial"]);
+  world.find("backup-box").silentFor = 20;
+  expect(about(await ask(attention), "backup-box").map(({ kind }) => kind)).toContain("source");
+});
+
+test("Patrol's findings come with a token that cannot list them", async () => {
+  const { ask, pulse } = await startFleet({ scopes: ["monitoring:read"] });
+  const answer = await ask(attention);
+  expect(answer.items.flatMap(({ findingId }) => findingId ?? [])).toEqual(["finding-1", "finding-2", "finding-3"]);
+  expect([answer.unchecked, pulse.sent(/patrol\/findings/)]).toEqual([undefined, []]);
+});
+
+test.each([
+  [/attention/, "alerts", "zigbee"],
+  [/replication/, "replication", "media"],
+  [/inventory-sources/, "collect", "old-nuc"],
+  [/scheduler/, "polls", "old-nuc"],
+  [/findings|fleet-context/, "findings", "media"],
+  [/resources\?/, "resources", "jellyfin"],
+])("when %s fails or is missing, that is said and the rest still comes", async (route, what, stillThere) => {
+  const { ask, fail, pulse } = await startFleet();
+  const breakages = [
+    () => fail(route),
+    () => fail(route, 404),
+    () => pulse.on(route, (response) => json(response, { ok: true })),
+  ];
+  for (const breakIt of breakages) {
+    breakIt();
+    const answer = await ask(attention);
+    expect([gaps(answer), answer.coverage]).toEqual([expect.stringContaining(what), "partial"]);
+    expect(names(answer.items)).toContain(stillThere);
+  }
+});
+
+test("when nothing can be read, there is no answer", async () => {
+  const { ask, fail } = await startFleet();
+  fail(/api/, 401);
+  await expect(ask(attention)).rejects.toMatchObject({ info: { status: 401 } });
+});
+
+test("details are withheld where a failed or cut inventory leaves it open whether a resource is local-only", async () => {
+  const { ask, fail, world, pulse } = await startFleet();
+  world.find("tax-office").alert.message = "private";
+  world.resources.unshift(...Array.from({ length: 100 }, (_, index) => demoResource(`r${index}`, "vm", "qemu")));
+  for (const route of [/nothing/, /resources\?.*page=2/, /resources\?/]) {
+    const undo = fail(route);
+    const answer = await ask(attention);
+    expect(about(answer, "tax-office")).toMatchObject([
+      { severity: "critical", notice: expect.stringContaining("local-only") },
+    ]);
+    expect(JSON.stringify(answer)).not.toMatch(/private|clients|lab:/);
+    undo();
+  }
+
+  const alert = (name) => ({
+    id: name,
+    severity: "critical",
+    subjectResourceId: `odd:${name}`,
+    subjectResourceName: name,
+    title: `${name} broke`,
+  });
+  pulse.on(/attention/, (response) => json(response, { data: ["gone", "tax-office (/srv)", "wiki"].map(alert) }));
+  const messages = async (only) =>
+    (await ask(attention, only)).items.map(({ message }) => message).filter((text) => /broke/.test(text));
+  expect([await messages(), await messages("wiki")]).toEqual([["gone broke", "wiki broke"], ["wiki broke"]]);
+});
+
+test("a list with a row that cannot be read counts as cut", async () => {
+  const { ask, pulse } = await startFleet();
+  pulse.on(/resources\?/, (response) =>
+    json(response, { data: [{ name: "no id" }, { id: "vm-1", metrics: "odd", tags: 7 }] }),
+  );
+  expect((await ask(attention)).unchecked).toMatchObject([
+    { what: "resources", why: expect.stringContaining("1 of 2") },
+  ]);
+});

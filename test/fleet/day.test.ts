@@ -1,0 +1,122 @@
+import { expect, test } from "vitest";
+import { demoResource } from "../../src/demo/homelab.ts";
+import { AlertPoller } from "../../src/fleet/alert-poller.ts";
+import { attention } from "../../src/fleet/attention.ts";
+import { whatChanged } from "../../src/fleet/past.ts";
+import { portrait } from "../../src/fleet/portrait.ts";
+import { names, startFleet } from "../support/fleet.ts";
+import { json } from "../support/pulse.ts";
+
+test("a resource's portrait has the facts of its type, in at most 2 KB", async () => {
+  const { ask, world, pulse } = await startFleet();
+  world.operatorStates.set(pulse.idOf("zigbee"), { note: "Do not restart", criticality: "high" });
+  for (const [name, expected] of Object.entries({
+    "Example NVMe 1TB": {
+      facts: { lifeLeftPercent: 3, smartHealth: "PASSED", smart: { mediaErrors: 2 }, temperature: 47 },
+    },
+    media: {
+      facts: {
+        zfs: {
+          devices: ["sdc FAULTED, with 7 read, 0 write and 21 checksum errors", "raidz1-0 DEGRADED", "sdb ONLINE"],
+        },
+      },
+      problems: [{ count: 6, notified: "no: notifications inactive" }],
+    },
+    iso: { facts: { zfsOfHost: { pool: "media" } } },
+    "backup-box": {
+      facts: { jobs: ["verify job weekly of vault: verification failed"] },
+      children: { names: ["vault"] },
+    },
+    "blog-7d9f-x2k": { resource: { host: "k3s-b" }, facts: { phase: "Pending" }, hostId: pulse.idOf("k3s-b") },
+    blog: { facts: { replicas: "1 of 2" } },
+    zigbee: {
+      facts: { health: "unhealthy", image: "example/zigbee:1", updates: "a newer image" },
+      operatorState: { note: "Do not restart" },
+    },
+    shelf: { facts: { filesystems: [{ percent: 97 }, { percent: 19 }], temperature: 81 } },
+    firewall: { facts: { diskUse: "unknown" } },
+  }))
+    expect(await ask(portrait, name), name).toMatchObject(expected);
+  expect(Object.keys((await ask(portrait, "Example HDD 8TB")).facts)).toEqual(["smartHealth"]);
+  expect(Object.keys(await ask(portrait, "tax-office"))).toEqual(["asOf", "resource", "notice", "problems"]);
+
+  const host = world.find("shelf");
+  host.filesystems = Object.fromEntries(Array.from({ length: 60 }, (_, index) => [`/mnt/${index}`, index]));
+  const alert = { severity: "warning", message: "é".repeat(900) };
+  for (let index = 0; index < 80; index++)
+    world.resources.push(demoResource(`${index}`.padEnd(60, "n"), `type-${index}`, "x", { parent: host, alert }));
+  const crowded = await ask(portrait, "shelf");
+  expect(Buffer.byteLength(JSON.stringify(crowded))).toBeLessThanOrEqual(2000);
+  expect([crowded.problems.at(-1), crowded.children.total]).toEqual([expect.stringMatching(/^and \d+ more/), 80]);
+});
+
+test("history groups alerts, counts flaps, and leaves out discovery", async () => {
+  const { ask, pulse, fail, world } = await startFleet();
+  const answer = await ask(whatChanged, {});
+  expect(answer).toMatchObject({
+    alerts: { began: 14, ended: 1, flapping: 1 },
+    changes: { state: 2 },
+    discoveryIgnored: world.resources.length,
+  });
+  expect(answer.items[0]).toMatchObject({
+    resource: { name: "mosquitto", host: "attic-pi" },
+    flaps: 4,
+    state: "resolved",
+  });
+  expect(answer.items.filter(({ count }) => count)).toMatchObject([{ resource: { name: "media" }, count: 6 }]);
+  expect(names((await ask(whatChanged, { resourceId: "docker01" })).items)).toEqual([
+    "jellyfin",
+    "paperless",
+    "paperless",
+  ]);
+  expect(pulse.sent(/alerts\/history/)[0].line).toContain("limit=0");
+
+  // An alert that began before the period is only in the timeline.
+  const metadata = { alert_identifier: "old", alert_level: "warning", alert_message: "It was slow" };
+  const recentChanges = [
+    { kind: "alert_resolved", resourceId: world.find("wiki").sourceId, observedAt: new Date(), metadata },
+  ];
+  pulse.on(/timeline/, (response) => json(response, { count: 9000, recentChanges }));
+  expect(await ask(whatChanged, { since: "10m", resourceId: "wiki" })).toMatchObject({
+    alerts: { began: 0, ended: 1 },
+    items: [{ message: "It was slow", state: "resolved" }],
+    unchecked: [{ why: expect.stringContaining("1 of 9000") }],
+  });
+  fail(/alerts\/history/);
+  const partial = await ask(whatChanged, {});
+  expect([partial.alerts, partial.unchecked[0].what]).toEqual([undefined, "past alerts"]);
+});
+
+test("alerts become events, once for each cause, and a quiet fleet costs a request a poll", async () => {
+  const { fleet, world, pulse, ask, fail } = await startFleet();
+  const poller = new AlertPoller(fleet);
+  const poll = async () =>
+    (await poller.poll(new AbortController().signal)).map(({ kind, data }) => ({ kind, ...data.payload }));
+  for (let time = 0; time <= 60_000; time += poller.interval) expect(await poll()).toEqual([]);
+  expect([pulse.requests.length <= 10, poller.interval < 15_000]).toEqual([true, true]);
+
+  const { items } = await ask(attention);
+  const [iso, media] = ["iso", "media"].map((name) => world.find(name));
+  const alerts = media.moreAlerts;
+  iso.moreAlerts = [];
+  world.find("jellyfin").alert.state = "acknowledged";
+  expect(await poll()).toEqual([]);
+  media.moreAlerts = [];
+  expect(await poll()).toMatchObject([
+    { kind: "alert.resolved", alert: items.find(({ kind }) => kind === "zfs").alert },
+  ]);
+
+  iso.moreAlerts = media.moreAlerts = alerts;
+  world.find("mail-gateway").alert = { severity: "warning", message: "private" };
+  world.find("nextcloud").alert.severity = "critical";
+  const undo = fail(/filter=all/);
+  await expect(poll()).rejects.toThrow();
+  undo();
+  expect(await poll()).toMatchObject([
+    { kind: "alert.fired", resourceName: "nextcloud", severity: "critical" },
+    { kind: "alert.fired", resourceName: "mail-gateway", message: expect.stringContaining("withheld") },
+    { kind: "alert.fired", resourceId: media.id, host: "Garage Server", count: 6 },
+  ]);
+  delete world.find("jellyfin").alert;
+  expect(await poll()).toMatchObject([{ kind: "alert.resolved", resourceName: "jellyfin" }]);
+});

@@ -1,0 +1,99 @@
+import { expect, test } from "vitest";
+import { demoResource } from "../../src/demo/homelab.ts";
+import { attention } from "../../src/fleet/attention.ts";
+import { backupStatus } from "../../src/fleet/backups/status.ts";
+import { search } from "../../src/fleet/search.ts";
+import { startFleet } from "../support/fleet.ts";
+
+test.each([true, false])("one resolver, with insights %s", async (insights) => {
+  const { fleet, world, pulse } = await startFleet({ insights });
+  world.resources.push(
+    demoResource("wiki-2", "vm", "qemu", { parent: world.find("pve1"), vmid: 7 }),
+    demoResource("pve2-notes", "vm", "x"),
+  );
+  const outcome = (given, exact) =>
+    fleet.resolve(given, { exact }).then(
+      ({ name }) => name,
+      ({ code, info }) => [code, ...(info.details?.candidates ?? []).map(({ host }) => host)].join(" "),
+    );
+  const twins = "ambiguous_resource Garage Server old-nuc";
+  for (const [given, read, write = read] of [
+    [pulse.idOf("wiki"), "wiki"],
+    [world.find("wiki").sourceId, "wiki"],
+    [' "WIKI" ', "wiki"],
+    ["garage server", "Garage Server"],
+    ["pve2", "Garage Server"],
+    ["101", "nextcloud"],
+    ["CT 110", "pihole"],
+    ["120", twins],
+    ["unbound", twins],
+    ["1200", "resource_not_found"],
+    ["jelly", "jellyfin", "resource_not_found docker01"],
+    ["made-up", "resource_not_found"],
+    ["vm-0000000000000000", "resource_not_found"],
+  ])
+    expect([await outcome(given, false), await outcome(given, true)], given).toEqual([read, write]);
+  if (!insights) expect(pulse.requests.filter(({ line }) => !line.includes("/api/agent/"))).toEqual([]);
+});
+
+test("where the monitoring routes fail, the manifest's still resolve a name", async () => {
+  const { fleet, fail, pulse } = await startFleet();
+  fail(/api\/resources/);
+  expect((await fleet.resolve("wiki", { exact: true })).id).toBe(pulse.idOf("wiki"));
+});
+
+test("the inventory is read once for a run of questions, and again after a write or half a minute", async () => {
+  const { fleet, pulse, clock } = await startFleet();
+  const reads = async () => {
+    await Promise.all([attention(await fleet.survey()), search(await fleet.survey(), {})]);
+    await backupStatus(await fleet.survey(), {});
+    return pulse.sent(/resources\?/).length;
+  };
+  expect([await reads(), await reads()]).toEqual([1, 1]);
+  fleet.forget();
+  expect(await reads()).toBe(2);
+  clock.skipped += 30_001;
+  expect(await reads()).toBe(3);
+});
+
+test("on 15,000 resources and 50,000 recovery points, a search is 3 requests and the backups are answered", async () => {
+  const { fleet, pulse, world, ask } = await startFleet();
+  const model = world.find("home-assistant");
+  for (let index = 0; index < 15_000; index++) {
+    const ids = { id: `vm-${index.toString(16).padStart(16, "0")}`, sourceId: `big:${index}`, vmid: 1000 + index };
+    const backup = { age: 1, nights: 3 + Number(index % 3 === 0) };
+    world.resources.push({ ...model, ...ids, name: `guest-${index}`, backup });
+  }
+  world.find("guest-14000").backup = { age: 200, error: "an early failure" };
+  for (const query of ["guest-12345", "guest-1234", "uest-1234", "guest"]) {
+    pulse.requests.length = 0;
+    expect((await ask(search, { query })).resources.length).toBeGreaterThan(0);
+    expect(pulse.requests.length).toBeLessThanOrEqual(3);
+  }
+
+  // Proxmox's own lists are left out here: at this size they are refused as too large.
+  pulse.on(/backups\//, (response) => response.writeHead(500).end());
+  const answer = await ask(backupStatus, { since: "7d" });
+  expect(answer.unchecked.map(({ why }) => why).join()).toMatch(/Only 15000 of 500\d\d were read/);
+  expect(answer.problems).toContainEqual(expect.objectContaining({ reason: "an early failure" }));
+  expect(JSON.stringify(answer.unchecked)).not.toContain("requests for this minute");
+  // With the minute's requests spent, there is still an answer.
+  expect((await backupStatus(await fleet.survey(), { since: "7d" })).unchecked.length).toBeGreaterThan(0);
+});
+
+test("a cancelled call stops its requests, but not those that another call waits for", async () => {
+  const { fleet, pulse, world } = await startFleet();
+  world.resources.push(...Array.from({ length: 3000 }, (_, index) => demoResource(`r${index}`, "vm", "x")));
+  for (const withOther of [false, true]) {
+    const stop = new AbortController();
+    pulse.requests.length = 0;
+    pulse.on(/resources\?.*page=3$/, (_, { normally }) => normally(void stop.abort()));
+    const other = withOther && search(await fleet.survey(), {});
+    await expect(search(await fleet.survey(stop.signal), {})).rejects.toMatchObject({ code: "cancelled" });
+    if (other) expect((await other).total).toBe(world.resources.length);
+    else {
+      for (let index = 0; index < 10; index++) await fleet.resolve(pulse.idOf("wiki"));
+      expect(pulse.sent(/resources\?/).length).toBeLessThan(15);
+    }
+  }
+});
