@@ -12,7 +12,7 @@ const MAX_TEXT = 300;
 const MAX_ADDRESSES = 4;
 const URL_IN_TEXT = /\b[a-z]{2,8}:\/\/[^\s"')]*/gi;
 const IPV4 = /\b\d{1,3}(?:\.\d{1,3}){3}(?::\d{1,5})?\b/g;
-const MAYBE_IPV6 = /(?<![\w:])[\da-f:]{3,39}(?![\w:])/gi;
+const MAYBE_IPV6 = /(?<![\w:])[\da-f]{0,4}:[\da-f:]{1,37}(?:(?:\.\d{1,3}){3})?(?![\w:])/gi;
 /** A device's name is no mount path, and says which disk to pull. */
 const PATH = /(?<=^|[\s('"])\/(?!dev\/|\s)[^\s)'",;]*/g;
 
@@ -68,8 +68,8 @@ export class Presenter {
     if (this.reveals) return clip(start, length);
     const withheld = start
       .replace(URL_IN_TEXT, "[address]")
-      .replace(IPV4, "[address]")
       .replace(MAYBE_IPV6, (word) => (isIP(word) ? "[address]" : word))
+      .replace(IPV4, "[address]")
       .replace(PATH, "[path]");
     return clip(withheld, length);
   }

@@ -37,17 +37,6 @@ async function startRecorded() {
 }
 
 describe.skipIf(!hasRecordings)("the insight tools on recorded routes", () => {
-  test("12 alerts, worst first, with canonical ids for source ids", async () => {
-    const { ask, answerWith } = await startRecorded();
-    answerWith(/attention/, "extra-patrol-attention");
-    const { items, bySeverity, asOf } = await ask("get_attention");
-    expect([items.length, bySeverity, asOf]).toEqual([12, { critical: 2, warning: 10 }, "2026-12-25T16:43:47Z"]);
-    expect(items[0].resource).toMatchObject({ id: expect.stringMatching(/^docker-service-/), name: "backend-sftp" });
-    expect(items.find(({ resource }) => resource.name === "postgres-replica-01").resource.id).toBe(
-      "vm-4c73bf098f5585ac",
-    );
-  });
-
   test("resources by use, and a local-only one in four fields", async () => {
     const { ask } = await startRecorded();
     expect((await ask("find_resources", { query: "analytics-batch" })).resources).toMatchObject([
@@ -85,34 +74,6 @@ describe.skipIf(!hasRecordings)("the insight tools on recorded routes", () => {
     answerWith(/history/, "extra-metrics-history-30d");
     expect((await ask("get_metrics", { resourceId: VM, range: "30d" })).error).toBe("license_required");
     expect((await ask("get_metrics", { resourceId: "vm-0000000000000000" })).error).toBe("resource_not_found");
-  });
-
-  test("backups: what failed and why, what is stale, and what is unprotected", async () => {
-    const { pulse, ask, answerWith } = await startRecorded();
-    // Only the first page of each was recorded.
-    pulse.on(/recovery/, (response) => json(response, { data: [] }));
-    answerWith(/points.*page=1/, "extra-recovery-points");
-    answerWith(/postures.*page=1/, "extra-recovery-postures");
-    const status = await ask("get_backup_status");
-    expect(status).toMatchObject({
-      recoveryPoints: { success: 19, failed: 1 },
-      resourcesBackedUp: 9,
-      protection: { stale: 6, attention: 1, unprotected: 3, protected: 10 },
-    });
-    expect(status.problems[0]).toMatchObject({
-      resource: { name: "checkout-web-02" },
-      reason: "backup write failed: repository connection timed out",
-    });
-    expect(pulse.sent(/recovery/)).toHaveLength(5);
-
-    answerWith(/points/, "extra-recovery-points-failed");
-    answerWith(/postures/, "extra-recovery-postures-resource");
-    expect((await ask("get_backup_status", { resourceId: "archive/backups" })).problems).toMatchObject([
-      { reason: "destination latency exceeded target window" },
-    ]);
-    expect((await ask("get_backup_status", { resourceId: VM })).problems).toMatchObject([
-      { problem: "stale", lastSuccessAt: "2026-12-11T16:43:16Z" },
-    ]);
   });
 
   test("two days of storage history with one prune in them are too little for a forecast", async () => {

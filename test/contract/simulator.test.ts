@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { startPulse, TOKEN } from "../support/pulse.ts";
-import { hasRecordings, recording } from "../support/recordings.ts";
+import { hasRecordings, recording, sharedJson } from "../support/recordings.ts";
 
 /** Every path into a JSON value, with the type found there. */
 function shapeOf(value, path = "") {
@@ -164,6 +164,42 @@ describe.skipIf(!hasRecordings)("the simulated Pulse", () => {
       expect
         .soft([answer.status, type(answer.headers.get("content-type")), strangers], name)
         .toEqual([response.status, type(response.headers["Content-Type"]), []]);
+    }
+  });
+
+  test("answers the monitoring routes with no field that the recorded fleets lack", async () => {
+    const { url, world } = await startPulse();
+    const recorded = ["homelab", "datacentre"].flatMap((fleet) =>
+      Object.entries(sharedJson(`fleets/${fleet}.json`).routes),
+    );
+    const alert = encodeURIComponent(`${world.find("nextcloud").sourceId}::alert`);
+    // Pulse's source has these, but neither fleet had a disk with SMART counters or a PBS job that ran.
+    const fromSource = /physicalDisk\.smart|last-run-state/;
+    for (const path of [
+      "/api/resources?limit=100",
+      "/api/ai/patrol/attention?filter=all",
+      "/api/alerts/history?limit=0",
+      `/api/alerts/delivery-diagnosis?alertIdentifier=${alert}`,
+      "/api/resources/timeline",
+      "/api/recovery/points",
+      "/api/recovery/postures",
+      "/api/backups/pve",
+      "/api/backups/pbs",
+      "/api/replication/jobs",
+      "/api/runtime/inventory-sources",
+      "/api/monitoring/scheduler/health",
+      "/api/charts/workloads",
+    ]) {
+      const shapes = (body) =>
+        shapeOf(body).map((line) => line.replace(/^\.data\.[^.]+(?=\.(cpu|memory)|: object)/, ".data.*"));
+      const known = new Set(
+        recorded.filter(([key]) => key.split("?")[0] === path.split("?")[0]).flatMap(([, { body }]) => shapes(body)),
+      );
+      const answer = await fetch(url + path, { headers: { "x-api-token": TOKEN } });
+      const strangers = new Set(
+        shapes(await answer.json()).filter((line) => !known.has(line) && !fromSource.test(line)),
+      );
+      expect.soft([answer.status, [...strangers]], path).toEqual([200, []]);
     }
   });
 

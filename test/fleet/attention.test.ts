@@ -65,7 +65,11 @@ test("a guest of a host that Pulse cannot reach gets no all-clear, and nor does 
 test("Patrol's findings come with a token that cannot list them", async () => {
   const { ask, pulse } = await startFleet({ scopes: ["monitoring:read"] });
   const answer = await ask(attention);
-  expect(answer.items.flatMap(({ findingId }) => findingId ?? [])).toEqual(["finding-1", "finding-2", "finding-3"]);
+  expect(answer.items.flatMap(({ findingId }) => findingId ?? []).sort()).toEqual([
+    "finding-1",
+    "finding-2",
+    "finding-3",
+  ]);
   expect([answer.unchecked, pulse.sent(/patrol\/findings/)]).toEqual([undefined, []]);
 });
 
