@@ -8,7 +8,7 @@ const addGuests = (world, count) =>
 
 test("a large fleet comes worst first, in pages that join up, from one request", async () => {
   const { pulse, world, call } = await start();
-  addGuests(world, 1386);
+  addGuests(world, 1400 - world.resources.length);
   const pages = [await call("get_fleet_context")];
   expect(pages[0].body.resources.slice(0, 3).map(({ resourceName }) => resourceName)).toEqual([
     "jellyfin",
