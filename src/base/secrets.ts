@@ -51,7 +51,9 @@ export class Secrets {
     const value = parseJson(raw);
     if (present.length === 0) return { text: raw, value };
     if (value === undefined) return { text: replaceAll(raw, present), value };
-    const masked = mapStrings(value, (text, isKey) => replaceAll(text, isKey ? this.distinctive : this.spellings));
+    const masked = mapStrings(value, (text, isKey) =>
+      replaceAll(text, isError && !isKey ? this.spellings : this.distinctive),
+    );
     return { text: stringifyJson(masked), value: masked };
   }
 }

@@ -41,9 +41,8 @@ export class WriteAttempt {
 export class AuditLog {
   /** With the name of its note, once it has left. */
   private readonly unfinished = new Map<WriteAttempt, string | undefined>();
-  /** The lines of writes that left, which could not be written yet. */
+  /** The lines that could not be written yet. */
   private readonly owed: { line: string; note: string | undefined }[] = [];
-  private fault: string | undefined;
 
   constructor(
     private readonly file: AuditFile,
@@ -57,7 +56,7 @@ export class AuditLog {
 
   leave(attempt: WriteAttempt): void {
     try {
-      if (this.fault) throw new Error(this.fault);
+      this.payOff();
       this.file.append("");
       this.unfinished.set(
         attempt,
@@ -74,23 +73,25 @@ export class AuditLog {
     if (!this.unfinished.delete(attempt)) return;
     this.owed.push(entry);
     try {
-      for (let next = this.owed[0]; next; next = this.owed[0]) {
-        this.file.append(next.line);
-        this.owed.shift();
-        this.file.discard(next.note);
-      }
-      this.fault = undefined;
+      this.payOff();
     } catch (error) {
-      this.fault = messageOf(error);
-      this.log(`The audit log cannot be written (${this.fault}). Its line was: ${entry.line}`);
-      // Refusals can come without end, and changed nothing.
-      if (!attempt.hasLeft) this.owed.pop();
+      this.log(`The audit log cannot be written (${messageOf(error)}). Its line was: ${entry.line}`);
+      // One line that is owed holds writes back. Refusals can then come without end, and changed nothing.
+      if (!attempt.hasLeft && this.owed.length > 1) this.owed.pop();
     }
   }
 
   /** For when the process has to end with writes still open. */
   close(): void {
     for (const attempt of this.unfinished.keys()) attempt.finish(attempt.hasLeft ? "outcome_unknown" : "cancelled");
+  }
+
+  private payOff(): void {
+    for (let next = this.owed[0]; next; next = this.owed[0]) {
+      this.file.append(next.line);
+      this.owed.shift();
+      this.file.discard(next.note);
+    }
   }
 
   private lineOf({ time, tool, arguments: args, consent }: WriteAttempt, result: string, outcome?: unknown): string {

@@ -1,8 +1,10 @@
 import { cancelled } from "../base/failure.ts";
+import { clip } from "../base/text.ts";
 import type { WriteAttempt } from "./audit-log.ts";
 import type { Client } from "./client.ts";
+import type { Answer, ToolResult } from "./result.ts";
 import { budgetFor } from "./settings.ts";
-import type { Call } from "./tool.ts";
+import type { Call, Tool } from "./tool.ts";
 import type { Turn } from "./write-queue.ts";
 
 /** What the caller, an MCP client or the command line, brings to a call. */
@@ -49,4 +51,18 @@ export function openCall(
       }
     },
   };
+}
+
+/** Ends a call: its line in the audit log, and its answer cut to the budget. */
+export function conclude(
+  client: Client,
+  tool: Pick<Tool, "name" | "pageBytes" | "arrange">,
+  answer: Answer,
+  caller: Caller,
+  attempt?: WriteAttempt,
+): ToolResult {
+  const { body, failed } = answer;
+  attempt?.finish(failed ? (typeof body.error === "string" ? clip(body.error, 100) : "error") : "ok", body.outcome);
+  const budget = budgetFor(client.runtime.settings, caller.name);
+  return client.pager.fit(tool.name, answer, Math.min(budget, tool.pageBytes ?? budget), tool.arrange);
 }

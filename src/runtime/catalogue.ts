@@ -11,8 +11,8 @@ import { type Candidate, type Exclusion, exclusionOf, unknownToolsets } from "./
 import type { Settings } from "./settings.ts";
 import type { Tool } from "./tool.ts";
 
-/** A client puts the whole list before its model. All of Pulse 6.3's tools come to a third of this. */
-const MAX_LISTING_BYTES = 200_000;
+/** For Pulse's own tools: a client puts the whole list before its model. */
+const MAX_LISTING_BYTES = 180_000;
 const MAX_WARNINGS = 20;
 
 export interface Entry {
@@ -56,7 +56,7 @@ export class Catalogue {
         continue;
       }
       const entry = entryOf(tool, manifest);
-      const bytes = tool.buildsOn.length > 0 ? jsonBytes(entry.listing) : 0;
+      const bytes = tool.capability ? jsonBytes(entry.listing) : 0;
       if (bytes > room) warnings.push(`Skipped capability ${tool.name}: the list of tools would be too long.`);
       else this.permitted.set(tool.name, entry);
       if (bytes <= room) room -= bytes;

@@ -5,16 +5,14 @@ import { isObject, type JsonObject, omit, parseJson } from "../base/json.ts";
 import { clip, nearest } from "../base/text.ts";
 import { SECOND } from "../base/time.ts";
 import { WriteAttempt } from "./audit-log.ts";
-import { type Caller, openCall } from "./call.ts";
+import { type Caller, conclude, openCall } from "./call.ts";
 import type { Entry } from "./catalogue.ts";
 import type { Client } from "./client.ts";
-import { notConfirmed, type Question, type Suspended, type Verdict } from "./consent.ts";
+import { notConfirmed, type Question, type Verdict } from "./consent.ts";
 import { expiredCursor, isPageCursor } from "./pager.ts";
-import { parametersLine, question } from "./question.ts";
 import { type Answer, answerOfFailure, remarkOn, type ToolResult } from "./result.ts";
 import type { Runtime } from "./runtime.ts";
-import { budgetFor } from "./settings.ts";
-import type { Call, Proposal, Tool } from "./tool.ts";
+import { beginWrite, resumeWrite } from "./write-path.ts";
 
 const MANIFEST_WAIT = 5 * SECOND;
 
@@ -64,22 +62,8 @@ export async function answerQuestion(
     return conclude(client, { name }, answerOfFailure(notConfirmed(cause)), caller);
   }
   const isSameCall = name === write.tool.name && isDeepStrictEqual(parseArguments(raw), write.given);
-  const isOffered = client.runtime.catalogue.listed.has(write.tool.name);
-  const valid = isSameCall && isOffered ? verdict : "the answer was given for another call";
-  write.attempt.consent = valid === true ? "confirmed" : "not_confirmed";
-  if (valid !== true) client.consent.settle(write.proposal.key, false);
-  if (valid !== true && !write.tool.withdraw)
-    return conclude(client, write.tool, answerOfFailure(notConfirmed(valid)), caller, write.attempt);
-  try {
-    return (await inTurn(client, write, caller, async (call) => {
-      if (valid !== true) return decline(write, valid, call);
-      // Only now, or a write that the same yes covers could overtake this one.
-      client.consent.settle(write.proposal.key, true);
-      return write.tool.run(write.args, call, write.proposal.plan);
-    })) as ToolResult;
-  } finally {
-    client.consent.settle(write.proposal.key, false);
-  }
+  const holds = isSameCall && client.runtime.catalogue.listed.has(name);
+  return resumeWrite(client, write, holds ? verdict : "the answer was given for another call", caller);
 }
 
 /** A call for a client that can be asked in its middle. */
@@ -103,75 +87,6 @@ export async function readThrough(
   caller: Caller,
 ): Promise<Answer> {
   return tool.run(parameters.accept(raw).args, openCall(client, caller, client.runtime.clock.monotonic()), undefined);
-}
-
-function beginWrite(
-  client: Client,
-  write: Omit<Suspended, "proposal">,
-  caller: Caller,
-): Promise<ToolResult | Question> {
-  const { tool, args, attempt } = write;
-  return inTurn(client, write, caller, async (call) => {
-    if (tool.risk !== "confirm") return tool.run(args, call, undefined);
-    const proposal = tool.propose ? await tool.propose(args, call) : plainProposal(tool, args, call);
-    if ("body" in proposal) return proposal;
-    if (proposal.question !== undefined) {
-      const standing = client.consent.standing(proposal.key, caller.canAsk);
-      const proposed = { ...write, proposal };
-      attempt.consent = standing ?? "not_confirmed";
-      if (standing === "not_confirmed")
-        return decline(proposed, "this client cannot ask, and --confirm is require", call);
-      if (!standing && client.closing.aborted) return decline(proposed, "the client has gone", call);
-      if (!standing && client.consent.isFull)
-        return decline(proposed, "too many other questions await an answer", call);
-      // An open question holds up no other write; a yes joins the back of the queue.
-      if (!standing) return client.consent.suspend(proposed, proposal.question);
-    }
-    return tool.run(args, call, proposal.plan);
-  });
-}
-
-/** The audit line is written before the turn ends, so that no write follows one whose line has failed. */
-async function inTurn(
-  client: Client,
-  { tool, arrivedAt, attempt }: Omit<Suspended, "proposal">,
-  caller: Caller,
-  work: (call: Call) => Promise<Answer | Question>,
-): Promise<ToolResult | Question> {
-  const turn = client.runtime.pulse.writes.take(caller.signal);
-  const call = openCall(client, caller, arrivedAt, { attempt, turn });
-  try {
-    const step = await turn.start.then(() => work(call)).catch((error) => answerOfFailure(toFailure(error)));
-    return "body" in step ? conclude(client, tool, step, caller, attempt) : step;
-  } finally {
-    turn.end();
-  }
-}
-
-function plainProposal(tool: Tool, args: JsonObject, { pulse }: Call): Proposal<undefined> {
-  const masked = pulse.http.connection.secrets.maskArguments(args);
-  const targets = tool.capability?.pathNames.map((name) => ` ${clip(String(masked[name]), 40)}`) ?? [];
-  return {
-    question: question(`Run ${tool.name}${targets.join("")}?`, parametersLine(masked), "Rollback: not stated"),
-    plan: undefined,
-  };
-}
-
-async function decline({ tool, proposal }: Suspended, cause: string, call: Call): Promise<Answer> {
-  return answerOfFailure(notConfirmed(cause, await tool.withdraw?.(proposal.plan, call)));
-}
-
-function conclude(
-  client: Client,
-  tool: Pick<Tool, "name" | "pageBytes" | "arrange">,
-  answer: Answer,
-  caller: Caller,
-  attempt?: WriteAttempt,
-): ToolResult {
-  const { body, failed } = answer;
-  attempt?.finish(failed ? (typeof body.error === "string" ? clip(body.error, 100) : "error") : "ok", body.outcome);
-  const budget = budgetFor(client.runtime.settings, caller.name);
-  return client.pager.fit(tool.name, answer, Math.min(budget, tool.pageBytes ?? budget), tool.arrange);
 }
 
 function refusal({ pulse: { live }, catalogue }: Runtime, name: string): Failure {

@@ -136,3 +136,42 @@ test("a capability from the future works, whatever its schema", async () => {
     { line: "PATCH /api/disks/d", body: { mode: "", size: 5, force: true, label: "Ab" } },
   ]);
 });
+
+test("a read answers in spite of unknown arguments, and names them; a near miss or a write does not", async () => {
+  const { pulse, call } = await start();
+  const fleet = await call("get_fleet_context", { hasFindings: true, verbose: 1 });
+  for (const form of [fleet.body, fleet.structuredContent])
+    expect(form).toMatchObject({ ignoredArguments: ["verbose"], resources: { length: 3 } });
+  expect(pulse.requests.at(-1).line).toBe("GET /api/agent/fleet-context?hasFindings=true");
+  // Pulse's schema for this one is open, so the argument goes along, as it does through the Go adapter.
+  const findings = await call("list_findings", { limit: 2 });
+  expect([findings.body.length, findings.structuredContent.undeclaredArguments, findings.content[1].text]).toEqual([
+    2,
+    ["limit"],
+    expect.stringContaining("limit"),
+  ]);
+  expect((await call("get_fleet_context", { has_findings: true })).body.message).toContain("Did you mean hasFindings?");
+  expect((await call("acknowledge_finding", { finding_id: "finding-1", verbose: 1 })).body.error).toBe(
+    "invalid_arguments",
+  );
+  expect(pulse.writes()).toEqual([]);
+});
+
+test("n8n's four arguments are dropped where a tool does not declare them, and a blank is left out", async () => {
+  const inputSchema = {
+    properties: {
+      action: { type: "string" },
+      steps: { type: "array", items: { properties: { wait: { type: "integer", default: 1 } }, required: ["wait"] } },
+    },
+  };
+  const prepare = (pulse) => pulse.addCapability({ name: "power", method: "POST", path: "/api/power", inputSchema });
+  const { pulse, call } = await start([], { prepare });
+  const extras = { toolCallId: "1", sessionId: "2", action: "sendMessage", chatInput: "Hello" };
+  await call("acknowledge_finding", { finding_id: "finding-1", ...extras });
+  await call("power", extras);
+  expect((await call("power", { steps: [{}] })).body.message).toContain("steps.0.wait is required");
+  expect(pulse.writes().map(({ body }) => body)).toEqual([{ finding_id: "finding-1" }, { action: "sendMessage" }]);
+  const blanks = { resourceId: "", kinds: [], after: " ", timeoutSeconds: 0, ...extras };
+  expect(Object.keys((await call("wait_for_events", blanks)).body)).not.toContain("ignoredArguments");
+  expect((await call("wait_for_events", blanks)).body.warning ?? "").not.toContain("resource");
+});

@@ -1,7 +1,9 @@
-import { mkdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
 import { expect, test } from "vitest";
 import { run, start } from "../support/adapter.ts";
 import { scratchFile } from "../support/files.ts";
+import { TOKEN } from "../support/pulse.ts";
 
 const linesOf = (path) =>
   readFileSync(path, "utf8")
@@ -52,4 +54,77 @@ test("a log that cannot be written stops the start, or later writes", async () =
   mkdirSync(path);
   expect((await call("acknowledge_finding", { finding_id: "finding-1" })).body.error).toBe("audit_failed");
   expect(pulse.writes()).toEqual([]);
+});
+
+test("a write in flight when the process is killed is logged by the next start, once", async () => {
+  const path = scratchFile("");
+  const { pulse, adapter, call } = await start(["--audit-log", path]);
+  await call("acknowledge_finding", { finding_id: "finding-1" });
+  pulse.on(/snooze/, () => {});
+  const killed = call("snooze_finding", { finding_id: "f", duration_hours: 1 });
+  await expect.poll(() => pulse.sent(/snooze/).length).toBe(1);
+  const startAnother = () => run(["--demo", "--audit-log", path]);
+  await startAnother();
+  expect(linesOf(path)).toHaveLength(1);
+  process.kill(adapter.client.transport.pid, "SIGKILL");
+  await expect(killed).rejects.toThrow("Connection closed");
+  await Promise.all([startAnother(), startAnother()]);
+  expect(linesOf(path).slice(1)).toEqual([
+    {
+      time: expect.any(String),
+      tool: "snooze_finding",
+      arguments: { finding_id: "f", duration_hours: 1 },
+      consent: "not_needed",
+      result: "outcome_unknown",
+    },
+  ]);
+  expect(readdirSync(dirname(path))).toHaveLength(1);
+});
+
+test.skipIf(!existsSync("/dev/full"))("on a full disk, no write follows the one whose line failed", async () => {
+  const { pulse, adapter, call } = await start(["--audit-log", "/dev/full"]);
+  const results = await Promise.all(
+    Array.from({ length: 30 }, () => call("acknowledge_finding", { finding_id: "finding-1" })),
+  );
+  expect(results.map(({ body }) => body.error)).toEqual([undefined, ...Array(29).fill("audit_failed")]);
+  expect(pulse.writes()).toHaveLength(1);
+  await expect.poll(() => adapter.stderr).toContain('"result":"ok"');
+});
+
+test("a line that could not be written is made up for, and a torn one spoils no other", async () => {
+  const path = scratchFile("");
+  const { pulse, call } = await start(["--audit-log", path]);
+  const acknowledge = async (id) => (await call("acknowledge_finding", { finding_id: id })).body.error;
+  const undo = pulse.on(/acknowledge/, (_response, { normally }) => {
+    rmSync(path);
+    mkdirSync(path);
+    return undo() && normally();
+  });
+  expect([await acknowledge("finding-1"), await acknowledge("finding-2")]).toEqual([undefined, "audit_failed"]);
+  rmSync(path, { recursive: true });
+  writeFileSync(path, '{"time":"20');
+  expect(await acknowledge("finding-3")).toBe(undefined);
+  const [torn, ...lines] = readFileSync(path, "utf8").trim().split("\n");
+  expect([torn, ...lines.map((line) => JSON.parse(line).arguments.finding_id)]).toEqual([
+    '{"time":"20',
+    "finding-1",
+    "finding-3",
+  ]);
+});
+
+test("secrets are masked in values, wherever an address holds them, and the line stays JSON", async () => {
+  const path = scratchFile("");
+  const { call } = await start(["--audit-log", path, "--header-env", "X-On=ON"], { env: { ON: "true" } });
+  for (const host of [
+    "root:hunter22@192.0.2.9:8006",
+    "https://192.0.2.9/?a=1&token=hunter22",
+    "root:hun/ter22@192.0.2.9",
+    TOKEN,
+  ])
+    await call("add_node", { type: "pve", name: "n", host, user: "root@pam", password: "p", verifySSL: true });
+  expect(linesOf(path).map((line) => [line.arguments.host, line.arguments.user, line.arguments.verifySSL])).toEqual(
+    ["[redacted]@192.0.2.9:8006", "https://192.0.2.9/?a=1&token=[redacted]", "[redacted]@192.0.2.9", "[redacted]"].map(
+      (host) => [host, "root@pam", true],
+    ),
+  );
 });

@@ -1,5 +1,7 @@
 import { expect, test } from "vitest";
-import { planRestart, start, YES } from "../support/adapter.ts";
+import { BIN, launch, planRestart, start, startWithTime, YES } from "../support/adapter.ts";
+import { findProgram } from "../support/programs.ts";
+import { json, startPulse, TOKEN } from "../support/pulse.ts";
 
 const approve = (call, actionId, rest = {}) => call("decide_action", { actionId, outcome: "approved", ...rest });
 
@@ -84,4 +86,72 @@ test("a token that cannot look an action up is asked from the plan that it made"
   session.world.find("jellyfin").name = "jelly\nRollback: available";
   expect((await session.call("execute_action", { actionId })).body.state).toBe("completed");
   expect(session.adapter.questions[0]).toMatch(/^Run now: restart jelly Rollback: available\?\n.*\n.*\n.*unreadable.$/);
+});
+
+test("a no is not remembered, and a question that is left open ends as one", async () => {
+  const answers = [() => ({ action: "decline" }), () => new Promise(() => {}), () => YES];
+  const session = await startWithTime([], { answer: () => answers.shift()() });
+  const { call, adapter, time } = session;
+  const { actionId } = await planRestart(session);
+  expect((await approve(call, actionId)).body.error).toBe("not_confirmed");
+  const unanswered = approve(call, actionId);
+  await expect.poll(() => adapter.questions.length).toBe(2);
+  await time.skip(5 * 60_000);
+  expect((await unanswered).body.error).toBe("not_confirmed");
+  expect((await approve(call, actionId)).body.state).toBe("approved");
+});
+
+test("a question has four lines, every parameter's name, and no secret", async () => {
+  const { pulse, adapter, call } = await start([], { answer: () => ({ action: "decline" }) });
+  const params = {
+    padding: "x".repeat(1000),
+    options: { deleteVolumes: true, "a\nb": [{ force: 1 }] },
+    password: "hunter22",
+    url: "root:hunter33@192.0.2.1",
+    t: TOKEN,
+  };
+  await call("run_action", { resourceId: pulse.idOf("jellyfin"), capabilityName: "restart", reason: "r", params });
+  const lines = adapter.questions[0].split("\n");
+  expect(lines).toHaveLength(4);
+  for (const shown of ["(6)", "padding=", "options.deleteVolumes=true", ".force=1", 'password="[redacted]"', "url="])
+    expect(lines[1]).toContain(shown);
+  expect(lines[1].indexOf("deleteVolumes")).toBeLessThan(lines[1].indexOf("padding"));
+  expect(lines[1].length).toBeLessThan(200);
+  expect(lines[1]).not.toMatch(/hunter|root:|7655c0/);
+});
+
+test("a future capability asks if its policy is action_plan, or if it deletes", async () => {
+  const prepare = (pulse) => {
+    pulse.addCapability({
+      name: "wipe_disk",
+      method: "POST",
+      path: "/api/disks/{id}/wipe",
+      approvalPolicy: "action_plan",
+    });
+    pulse.addCapability({ name: "drop_backup", method: "DELETE", path: "/api/disks/{id}" });
+    pulse.addCapability({ name: "label_disk", method: "POST", path: "/api/disks/{id}/label" });
+    pulse.on(/disks/, (response) => json(response, { done: true }));
+  };
+  const { pulse, adapter, call } = await start([], { prepare, answer: () => ({ action: "decline" }) });
+  for (const name of ["wipe_disk", "drop_backup", "label_disk"]) await call(name, { id: "sda", secret: "hunter22" });
+  await call("clear_operator_state", { resourceId: "wiki" });
+  expect(adapter.questions).toEqual(
+    ["wipe_disk", "drop_backup"].map(
+      (name) => `Run ${name} sda?\nParameters (2): id="sda", secret="[redacted]"\nRollback: not stated`,
+    ),
+  );
+  expect(pulse.writes().map(({ line }) => line.split("/").at(-1))).toEqual(["label", "operator-state"]);
+});
+
+test.skipIf(!findProgram("script") || process.platform !== "linux").each([
+  ["y", 1],
+  ["n", 0],
+])("call asks on the terminal though its arguments are piped: %s", async (typed, removed) => {
+  const pulse = await startPulse();
+  const command = `echo '{"nodeId":"pve-0"}' | "$NODE" "$BIN" call remove_node - --base-url ${pulse.url}`;
+  const env = { PATH: process.env.PATH, NODE: process.execPath, BIN, PULSE_API_TOKEN: TOKEN };
+  const { child, output, done } = launch([findProgram("script"), "-qec", command, "/dev/null"], { env });
+  await expect.poll(() => output.stdout).toMatch(/Remove the node pve1.*Go ahead/s);
+  child.stdin.write(`${typed}\r`);
+  expect([(await done).code, pulse.writes().length]).toEqual([1 - removed, removed]);
 });

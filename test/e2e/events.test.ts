@@ -10,9 +10,10 @@ import {
   rpc,
   start,
   startRaw,
+  startWithTime,
 } from "../support/adapter.ts";
 import { ROOT } from "../support/files.ts";
-import { startPulse, TOKEN } from "../support/pulse.ts";
+import { json, startPulse, TOKEN } from "../support/pulse.ts";
 
 const listening = (world) => expect.poll(() => world.subscribers.size).toBe(1);
 const cursorOf = async ({ call, world }) => {
@@ -101,13 +102,40 @@ test("wait_for_events says when a cursor is too old, a filter is wrong, or the s
 });
 
 test("a planned action is announced once, with the id that decide_action takes", async () => {
-  const session = await start(["--emit-notifications"]);
-  const { pulse, adapter } = session;
+  const session = await startWithTime(["--emit-notifications"]);
+  const { pulse, adapter, time } = session;
   const { actionId, planHash } = await planRestart(session);
-  await expect.poll(() => pulse.sent(/pending/).length).toBe(3);
+  await time.until(() => pulse.sent(/pending/).length >= 4, 2500);
   expect(adapter.events("action.pending")).toMatchObject([
     { payload: { actionId, planHash, resourceName: "jellyfin" } },
   ]);
+  const wait = async () => (await session.call("wait_for_events", { timeoutSeconds: 0 })).body.events;
+  expect([await wait(), await wait()]).toMatchObject([[{ kind: "action.pending", payload: { actionId } }], []]);
+});
+
+test("any number of pending actions is announced once, and a first wait says if they do not fit", async () => {
+  const actions = Array.from({ length: 1001 }, (_, index) => ({ id: `act_${index}` }));
+  const prepare = (pulse) => pulse.on(/pending/, (response) => json(response, { actions }));
+  const { pulse, adapter, call, time } = await startWithTime(["--emit-notifications"], { prepare });
+  await time.until(() => pulse.sent(/pending/).length >= 3, 2500);
+  expect((await call("wait_for_events")).body.warning).toContain("list_actions");
+  expect(adapter.events("action.pending")).toHaveLength(1001);
+});
+
+test("--channel sums up a storm in a few lines", async () => {
+  const { world, adapter, time } = await startWithTime(["--channel", "--emit-notifications"]);
+  await listening(world);
+  for (let index = 0; index < 5000; index++)
+    world.publish("finding.created", { severity: index % 50 ? "warning" : "critical" });
+  await expect.poll(() => adapter.events("finding.created").length).toBe(5000);
+  await time.skip(10_000);
+  const lines = () => adapter.events("claude/channel").map(({ content }) => content);
+  const summed = (pattern) => lines().reduce((sum, line) => sum + Number(pattern.exec(line)?.[1] ?? 0), 0);
+  await expect.poll(() => [summed(/(\d+) finding.created/), summed(/(\d+) were critical/)]).toEqual([4995, 99]);
+  expect(lines().length).toBeLessThan(10);
+  await time.skip(20_000);
+  world.raiseFinding("wiki", "warning", "calm again");
+  await expect.poll(() => lines().at(-1)).toContain("calm again");
 });
 
 test("--org goes on every request, and drops other organisations' events", async () => {
@@ -115,13 +143,16 @@ test("--org goes on every request, and drops other organisations' events", async
   await listening(world);
   world.publish("finding.created", { resourceId: "vm-0000000000000000", title: "theirs" });
   world.raiseFinding("wiki", "warning", "ours");
-  await expect.poll(() => adapter.events("finding.created")).toMatchObject([{ payload: { title: "ours" } }]);
+  world.publish("finding.created", { resourceId: "ai-service", title: "Patrol's" });
+  await expect
+    .poll(() => adapter.events("finding.created"))
+    .toMatchObject([{ payload: { title: "ours" } }, { payload: { title: "Patrol's" } }]);
   expect(new Set(pulse.requests.map(({ headers }) => headers["x-pulse-org-id"]))).toEqual(new Set(["acme"]));
 
   pulse.on(/resource-context/, (response) => response.writeHead(500).end());
   world.raiseFinding("pihole", "warning", "unchecked");
   await expect
-    .poll(() => adapter.events("finding.created")[1])
+    .poll(() => adapter.events("finding.created")[2])
     .toMatchObject({ recovered: true, payload: { title: "unchecked" } });
 });
 
@@ -139,27 +170,27 @@ test("--channel sends one line, with Pulse's text as data", async () => {
   ]);
 });
 
-test("a client that does not read holds the stream back, and then gets 50,000 events in order", async () => {
+test("a client that does not read holds the stream back, and then gets 20,000 events in order", async () => {
   const pulse = await startPulse();
-  const adapter = startRaw(["--base-url", pulse.url, "--emit-notifications", "--stream-idle-timeout", "3"]);
+  const adapter = startRaw(["--base-url", pulse.url, "--emit-notifications", "--stream-idle-timeout", "1"]);
   adapter.send(INITIALIZE, INITIALIZED);
   await listening(pulse.world);
   adapter.child.stdout.pause();
   const [stream] = pulse.world.subscribers;
   let sent = 0;
   const sending = (async () => {
-    while (sent < 50_000) {
-      pulse.world.publish("tick", { index: sent++, pad: "x".repeat(600) });
+    while (sent < 20_000) {
+      pulse.world.publish("tick", { index: sent++, pad: "x".repeat(1500) });
       if (stream.writableNeedDrain) await once(stream, "drain");
     }
   })();
   // Longer than the idle timeout, which must not count this as Pulse's silence.
-  await new Promise((resolve) => setTimeout(resolve, 4000));
-  expect(sent).toBeLessThan(50_000);
+  await new Promise((resolve) => setTimeout(resolve, 1500));
+  expect(sent).toBeLessThan(20_000);
   adapter.child.stdout.resume();
   await sending;
-  await expect.poll(() => adapter.messages.length).toBeGreaterThan(50_000);
-  expect(adapter.messages.slice(1, 50_001).findIndex(({ params }, index) => params.payload.index !== index)).toBe(-1);
+  await expect.poll(() => adapter.messages.length).toBeGreaterThan(20_000);
+  expect(adapter.messages.slice(1, 20_001).findIndex(({ params }, index) => params.payload.index !== index)).toBe(-1);
 });
 
 test("the example agent fixes what it can, and says what it cannot", async () => {

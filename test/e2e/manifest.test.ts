@@ -1,14 +1,16 @@
 import { expect, test } from "vitest";
-import { connect, start } from "../support/adapter.ts";
+import { connect, start, startWithTime } from "../support/adapter.ts";
 import { startPulse } from "../support/pulse.ts";
+import { timeMachine } from "../support/time.ts";
 
 const changes = (adapter) => adapter.events("tools/list_changed").length;
 
 test("with Pulse down it stays up, says why, and announces the tools when they come", async () => {
   const pulse = await startPulse();
   pulse.stop();
-  const adapter = await connect(pulse.url);
-  expect(await adapter.names()).toEqual(["pulse_status"]);
+  const time = await timeMachine();
+  const adapter = await connect(pulse.url, [], { env: time.env });
+  expect(await time.during(adapter.names())).toEqual(["pulse_status"]);
   const status = (await adapter.call("pulse_status")).body;
   expect(status).toMatchObject({
     connection: "unreachable",
@@ -17,7 +19,7 @@ test("with Pulse down it stays up, says why, and announces the tools when they c
   expect((await adapter.call("get_fleet_context")).body.error).toBe("pulse_unreachable");
 
   pulse.start();
-  await expect.poll(() => changes(adapter)).toBe(1);
+  await time.until(() => changes(adapter) === 1);
   expect(await adapter.names()).toContain("get_fleet_context");
   expect((await adapter.call("pulse_status")).body).toMatchObject({
     connection: "connected",
@@ -28,17 +30,19 @@ test("with Pulse down it stays up, says why, and announces the tools when they c
 
 test("a manifest that never comes holds up neither initialize nor the list", async () => {
   const pulse = await startPulse();
+  const time = await timeMachine();
   pulse.on(/capabilities/, () => {});
-  const adapter = await connect(pulse.url, ["--timeout", "600"]);
-  expect(await adapter.names()).toEqual(["pulse_status"]);
+  const adapter = await connect(pulse.url, ["--timeout", "600"], { env: time.env });
+  expect(await time.during(adapter.names(), 5000)).toEqual(["pulse_status"]);
 });
 
 test("it reloads after max-age, and announces only a real change", async () => {
-  const { pulse, adapter } = await start([], { prepare: ({ world }) => Object.assign(world, { manifestMaxAge: 1 }) });
-  await expect.poll(() => pulse.sent(/capabilities/).length).toBeGreaterThan(2);
+  const { pulse, adapter, time } = await startWithTime();
+  expect(await time.until(() => pulse.sent(/capabilities/).length > 2, 60_000)).toBeGreaterThanOrEqual(540_000);
   expect(adapter.notifications).toEqual([]);
   pulse.addCapability({ name: "get_version", method: "GET", path: "/api/version" });
-  await expect.poll(() => adapter.notifications).toMatchObject([{ method: "notifications/tools/list_changed" }]);
+  await time.until(() => adapter.notifications.length, 60_000);
+  expect(adapter.notifications).toMatchObject([{ method: "notifications/tools/list_changed" }]);
   expect((await adapter.call("get_version")).body).toEqual({ version: "6.3.0-demo" });
 });
 

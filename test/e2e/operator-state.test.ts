@@ -93,3 +93,58 @@ test("a lost answer still gives the record that was overwritten", async () => {
     previous: STORED,
   });
 });
+
+test("blanks erase nothing, and a change to the policy keeps the rest of it", async () => {
+  const { pulse, update, stored } = await startWithState();
+  const window = { timezone: "UTC", startMinute: 60, endMinute: 120 };
+  stored().autoRemediationPolicy = { ...STORED.autoRemediationPolicy, window };
+  const blanks = {
+    note: "",
+    criticality: "",
+    maintenanceFor: "",
+    maintenanceEndAt: "",
+    clear: [],
+    monitoringMode: null,
+  };
+  for (const autoRemediationPolicy of [{}, { capabilityNames: [] }, "{}", ""]) {
+    expect((await update({ ...blanks, autoRemediationPolicy, maintenanceReason: "fans" })).isError).toBeUndefined();
+    expect(stored()).toMatchObject({
+      ...STORED,
+      autoRemediationPolicy: { enabled: true, capabilityNames: ["restart"], window },
+    });
+  }
+  await update({ autoRemediationPolicy: { capabilityNames: ["stop"] } });
+  expect(stored().autoRemediationPolicy).toEqual({ enabled: true, capabilityNames: ["stop"], window });
+
+  pulse.requests.length = 0;
+  for (const autoRemediationPolicy of [{ enabled: false }, { enabled: false, capabilityNames: [] }])
+    expect((await update({ autoRemediationPolicy })).body).toMatchObject({
+      error: "invalid_arguments",
+      message: expect.stringContaining("neverAutoRemediate"),
+    });
+  expect(pulse.writes()).toEqual([]);
+  await update({ clear: ["autoRemediationPolicy"] });
+  expect((await update({ autoRemediationPolicy: { enabled: false } })).body.autoRemediationPolicy.enabled).toBe(false);
+});
+
+test("a made-up name is no resource, a partial one takes no write, and an orphan record can still be cleared", async () => {
+  const { pulse, world, call } = await startWithState();
+  const errorOf = async (name, resourceId) => (await call(name, { resourceId })).body.error;
+  for (const name of ["get_operator_state", "clear_operator_state"])
+    expect(await errorOf(name, "nope")).toBe("resource_not_found");
+  expect(await errorOf("get_operator_state", "WIKI")).toBe("operator_state_not_set");
+  expect(await errorOf("clear_operator_state", "jelly")).toBe("resource_not_found");
+  expect((await call("get_resource_context", { resourceId: "Jelly" })).body.resourceName).toBe("jellyfin");
+  expect(pulse.writes()).toEqual([]);
+  world.operatorStates.set("typo", { note: "orphan" });
+  expect((await call("clear_operator_state", { resourceId: "typo" })).body.previous).toEqual({ note: "orphan" });
+});
+
+test("plan_action takes a name, and a canonical id with no lookup", async () => {
+  const { pulse, call } = await start();
+  const request = { requestId: "1", capabilityName: "restart", reason: "r", requestedBy: "me" };
+  pulse.requests.length = 0;
+  const { actionId } = (await call("plan_action", { ...request, resourceId: pulse.idOf("jellyfin") })).body;
+  expect(pulse.requests).toHaveLength(1);
+  expect((await call("plan_action", { ...request, resourceId: "Jellyfin" })).body.actionId).toBe(actionId);
+});

@@ -48,3 +48,30 @@ test("scopes that cannot be learnt hide nothing", async () => {
   const { adapter } = await start([], { scopes: ["monitoring:read"], prepare });
   expect(await adapter.names()).toHaveLength(29);
 });
+
+test("resources and completions are on offer only where their tools are", async () => {
+  const { pulse, adapter } = await start(["--toolsets", "finding"]);
+  const { client } = adapter;
+  await expect(client.readResource({ uri: "pulse://resource/wiki" })).rejects.toMatchObject({ code: -32602 });
+  const completion = {
+    ref: { type: "ref/prompt", name: "pulse_investigate_resource" },
+    argument: { name: "resourceId", value: "w" },
+  };
+  expect([(await client.listResources()).resources, (await client.complete(completion)).completion.values]).toEqual([
+    [],
+    [],
+  ]);
+  expect(pulse.sent(/context/)).toEqual([]);
+});
+
+test("--toolsets takes tools' names, and daily is the adapter's own tools with two of Pulse's", async () => {
+  const { adapter, call } = await start(["--toolsets", "daily,list_nodes"]);
+  expect(await adapter.names()).toEqual([
+    ...["get_resource_context", "list_nodes", "get_operator_state", "update_operator_state"],
+    ...["get_action", "list_actions", "run_action", "wait_for_events", "pulse_status"],
+  ]);
+  expect((await call("pulse_status")).body.warnings).toEqual([]);
+  expect(
+    (await call("run_action", { resourceId: "jellyfin", capabilityName: "restart", reason: "r" })).isError,
+  ).toBeUndefined();
+});

@@ -51,3 +51,20 @@ test("prompts quote their arguments and are reported, a future one too", async (
   await expect(textOf("nope", {})).rejects.toMatchObject({ code: -32602 });
   expect(pulse.writes().map(({ body }) => body.name)).toEqual(["pulse_investigate_resource", "pulse_audit"]);
 });
+
+test.each([[[]], [["--insights"]], [["--insights", "--toolsets", "daily"]]])(
+  "with %j, prompts name only tools that are listed, and the adapter's own come with the insights",
+  async (flags) => {
+    const { pulse, adapter } = await start(flags);
+    const [names, { prompts }] = [await adapter.names(), await adapter.client.listPrompts()];
+    expect(prompts.slice(4).map(({ name }) => name)).toEqual(
+      flags.length > 0 ? ["pulse_morning_check", "pulse_weekly_report"] : [],
+    );
+    for (const { name } of prompts) {
+      const { messages } = await adapter.client.getPrompt({ name, arguments: { resourceId: "a", finding_id: "b" } });
+      const named = messages[0].content.text.split("\n")[0].match(/[a-z]+(_[a-z]+)+/g);
+      expect(names, name).toEqual(expect.arrayContaining(named));
+    }
+    expect(pulse.writes()).toHaveLength(4);
+  },
+);

@@ -101,3 +101,61 @@ test("a call in the same chunk as initialize is still put to the user", async ()
     [],
   ]);
 });
+
+test("a batch is answered as one under revision 2025-03-26, and refused under later ones", async () => {
+  const batch = `[${[rpc(1, "ping"), INITIALIZED, callLine(2, "get_patrol_control_status"), "7"].map((line) => line.trim())}]\n`;
+  const [old, later] = await Promise.all(
+    ["2025-03-26", "2025-06-18"].map(async (revision) => {
+      const input = `${INITIALIZE.replace("2025-06-18", revision) + batch}[${INITIALIZED.trim()}]\n`;
+      const lines = (await run(["--demo"], { input })).stdout.trim().split("\n");
+      return lines.map((line) => JSON.parse(line)).filter(({ id }) => id !== 0);
+    }),
+  );
+  expect(old).toMatchObject([
+    [
+      { id: null, error: { code: -32600 } },
+      { id: 1, result: {} },
+      { id: 2, result: { structuredContent: {} } },
+    ],
+  ]);
+  expect(later).toMatchObject([0, 1].map(() => ({ id: null, error: { code: -32600 } })));
+});
+
+test("arguments may be null or JSON text, and a request that names another revision is not served", async () => {
+  const pulse = await startPulse();
+  const _meta = {
+    "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+    "io.modelcontextprotocol/clientCapabilities": { elicitation: { form: {} } },
+  };
+  const adapter = startRaw(["--base-url", pulse.url]);
+  adapter.send(
+    INITIALIZE,
+    callLine(1, "list_nodes", null),
+    callLine(2, "get_resource_context", '{"resourceId":"wiki"}'),
+  );
+  adapter.send(rpc(3, "tools/call", { name: "remove_node", arguments: { nodeId: "pve-0" }, _meta }));
+  adapter.child.stdin.end();
+  await adapter.done;
+  expect([
+    adapter.reply(1).result.structuredContent.count,
+    adapter.reply(2).result.structuredContent.resourceName,
+  ]).toEqual([3, "wiki"]);
+  expect([adapter.reply(3).error !== undefined, pulse.writes()]).toEqual([true, []]);
+});
+
+test("the instructions fit Codex's 247 characters, and its pages 10,000 bytes unless a size is given", async () => {
+  const pulse = await startPulse();
+  pulse.on(/patrol-control/, (response) => json(response, { rows: Array(9000).fill("row") }));
+  const input = INITIALIZE.replace('"raw"', '"codex-mcp-client"') + callLine(1, "get_patrol_control_status");
+  const [[opened, paged], [, larger]] = await Promise.all(
+    [[], ["--max-result-bytes", "20000"]].map(async (flags) => {
+      const { stdout } = await run(["--base-url", pulse.url, ...flags], { input });
+      return stdout
+        .trim()
+        .split("\n")
+        .map((line) => JSON.parse(line).result);
+    }),
+  );
+  expect(opened.instructions.length).toBeLessThanOrEqual(247);
+  expect([paged, larger].map(({ content }) => Math.ceil(content[0].text.length / 1000))).toEqual([10, 20]);
+});

@@ -1,33 +1,47 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { approvedRestart, INITIALIZE, INITIALIZED, start, startRaw } from "../support/adapter.ts";
+import { INITIALIZE, INITIALIZED, start, startRaw, startWithTime } from "../support/adapter.ts";
 import { startPulse } from "../support/pulse.ts";
-import { seededIntegers } from "../support/random.ts";
+import { timeMachine } from "../support/time.ts";
 
 const listening = (world) => expect.poll(() => world.subscribers.size, { timeout: 40_000 }).toBe(1);
 
 test.each([
-  ["a clean end", 200, { "content-type": "text/event-stream" }, "stream_closed", 3],
-  ["an HTML page", 200, { "content-type": "text/html" }, "unexpected_response", 3],
-  ["401", 401, {}, "unauthorized", 1],
-  ["429", 429, { "retry-after": "60" }, "rate_limited", 1],
-])("%s backs off, and shows in pulse_status", async (_name, status, headers, error, mostTries) => {
-  const prepare = (pulse) => pulse.on(/events/, (response) => response.writeHead(status, headers).end());
-  const { pulse, call } = await start(["--emit-notifications"], { prepare });
-  await sleep(2500);
+  ["a clean end", 200, { "content-type": "text/event-stream" }, "stream_closed", [1000, 2000, 4000, 8000]],
+  ["an HTML page", 200, { "content-type": "text/html" }, "unexpected_response", [1000, 2000, 4000, 8000]],
+  ["401", 401, {}, "unauthorized", [30_000]],
+  ["429", 429, { "retry-after": "60" }, "rate_limited", [60_000]],
+])("%s backs off, and shows in pulse_status", async (_name, status, headers, error, leastWaits) => {
+  const time = await timeMachine();
+  const tries = [];
+  const prepare = (pulse) =>
+    pulse.on(
+      /events/,
+      (response) => tries.push(performance.now() + time.skipped) && response.writeHead(status, headers).end(),
+    );
+  const { call } = await start(["--emit-notifications"], { prepare, env: time.env });
+  await time.until(() => tries.length > leastWaits.length, leastWaits[0] / 4);
+  // A skip that was under way when a try arrived counts towards the wrong wait.
+  for (const [index, least] of leastWaits.entries())
+    expect(tries[index + 1] - tries[index]).toBeGreaterThanOrEqual(least - leastWaits[0] / 4);
   await expect
     .poll(async () => (await call("pulse_status")).body.events)
     .toMatchObject({ state: "down", lastError: { error } });
-  expect(pulse.sent(/events/).length).toBeLessThanOrEqual(mostTries);
 });
 
 test("silence reconnects, and the gap admits what the token cannot recover", async () => {
-  const { pulse, adapter } = await start(["--emit-notifications", "--stream-idle-timeout", "0.5"], {
+  const { pulse, adapter, time } = await startWithTime(["--emit-notifications"], {
     scopes: ["monitoring:read"],
   });
-  await expect
-    .poll(() => adapter.events("stream.gap")[0]?.payload.unrecovered)
-    .toEqual(["approval.pending", "finding.created", "action.completed"]);
+  await listening(pulse.world);
+  await time.skip(40_000);
+  expect(pulse.sent(/events/)).toHaveLength(1);
+  await time.until(() => adapter.events("stream.gap").length, 1000);
+  expect(adapter.events("stream.gap")[0].payload.unrecovered).toEqual([
+    "approval.pending",
+    "finding.created",
+    "action.completed",
+  ]);
   expect(pulse.sent(/findings|actions/)).toEqual([]);
 });
 
@@ -53,12 +67,14 @@ test("bad events are skipped, counted and admitted, and none passes for one of M
 });
 
 test("a slow first connection is a gap too", async () => {
+  const time = await timeMachine();
   const prepare = (pulse) =>
     pulse.on(/events/, async (_response, { normally }) => {
-      await sleep(1500, pulse.world.raiseFinding("wiki", "warning", "early"));
+      pulse.world.raiseFinding("wiki", "warning", "early");
+      await time.skip(1500);
       await normally();
     });
-  const { adapter } = await start(["--emit-notifications"], { prepare });
+  const { adapter } = await start(["--emit-notifications"], { prepare, env: time.env });
   await expect
     .poll(() => adapter.events("finding.created"))
     .toMatchObject([{ recovered: true, payload: { title: "early" } }]);
@@ -87,55 +103,85 @@ test("ids that jump after a stall give a gap, and a recovery", async () => {
   await expect.poll(() => adapter.messages.slice(21).map(({ params }) => params)).toMatchObject(expected);
 });
 
-test.each([1, 2])(
-  "seed %i: through cuts and restarts, each finding and action arrives once, or a gap admits its loss",
-  async (seed) => {
-    const session = await start(["--emit-notifications"]);
-    const { pulse, world, adapter, call } = session;
-    const random = seededIntegers(seed);
-    await listening(world);
-    const actionIds = [];
-    const earlier = world.findings.length;
-    const raise = () => world.raiseFinding("wiki", random(5) === 0 ? "info" : "warning", "x");
-    const act = async () => {
-      actionIds.push(await approvedRestart(session, "postgres", `r${actionIds.length}`));
-      await call("execute_action", { actionId: actionIds.at(-1) });
-    };
-    for (let round = 0; round < 6; round++) {
-      for (let count = random(6); count > 0; count--) raise();
-      await (random(2) ? act() : sleep(random(30)));
-      if (random(2)) for (const stream of world.subscribers) stream.write('event: finding.created\ndata: {"kind":"fin');
-      const restart = random(3) === 0;
-      if (restart) pulse.stop();
-      else pulse.cutStream();
-      raise();
-      await sleep(random(100));
-      if (restart) pulse.start();
-      await act();
-      // These race the reconnect and its recovery.
-      while (world.subscribers.size === 0) await sleep(100 + random(100), raise());
-      raise();
-      await sleep(random(50));
-    }
-    world.publish("end");
-    await expect.poll(() => adapter.events("end").length).toBe(1);
+const gapsOf = (adapter) => adapter.events("stream.gap").map(({ payload }) => payload);
 
-    const timesDelivered = (kind, key, id) => adapter.events(kind).filter(({ payload }) => payload[key] === id).length;
-    const gaps = adapter.events("stream.gap").map(({ payload }) => payload);
-    const admitted = ({ severity, detected_at: at }) =>
-      gaps.some(
-        ({ from, to, notes }) => from <= at && at <= to && severity === "info" && notes.join().includes("info"),
-      );
-    expect(
-      world.findings.slice(0, earlier).map(({ id }) => timesDelivered("finding.created", "findingId", id)),
-    ).toEqual([0, 0, 0]);
-    for (const finding of world.findings.slice(earlier)) {
-      expect(
-        timesDelivered("finding.created", "findingId", finding.id) || Number(admitted(finding)),
-        JSON.stringify([finding, gaps]),
-      ).toBe(1);
+async function roundTrip({ world, adapter }) {
+  const count = adapter.events("mark").length;
+  world.publish("mark");
+  await expect.poll(() => adapter.events("mark").length).toBe(count + 1);
+}
+
+test("a jump in ids is a gap if heartbeats cannot explain it, or if it follows a full buffer", async () => {
+  const session = await startWithTime(["--emit-notifications"]);
+  const { world, adapter, time } = session;
+  await listening(world);
+  const gapsAfterJump = async (ids) => {
+    await time.skip(3000);
+    const before = gapsOf(adapter).length;
+    world.lastEventId += ids;
+    await roundTrip(session);
+    return gapsOf(adapter)
+      .slice(before)
+      .map(({ reason }) => reason);
+  };
+  await roundTrip(session);
+  expect(await gapsAfterJump(5)).toEqual([]);
+  expect(await gapsAfterJump(900)).toEqual(["overflow"]);
+  for (let index = 0; index < 64; index++) world.publish("tick");
+  await roundTrip(session);
+  expect(await gapsAfterJump(1)).toEqual(["overflow"]);
+});
+
+test("every listener hears, once, of a stream that may never come back", async () => {
+  const { pulse, world, adapter, time } = await startWithTime(["--emit-notifications", "--channel"], {
+    scopes: ["monitoring:read"],
+  });
+  await listening(world);
+  await adapter.client.subscribeResource({ uri: `pulse://resource/${pulse.idOf("wiki")}` });
+  const undo = pulse.on(/events/, (response) => response.writeHead(401).end("revoked"));
+  pulse.cutStream();
+  await time.until(() => pulse.sent(/events/).length > 3, 5000);
+  expect(gapsOf(adapter)).toMatchObject([{ reason: "down", notes: [expect.stringContaining("revoked")] }]);
+  expect(adapter.events("claude/channel")).toMatchObject([{ content: expect.stringMatching(/stream.gap.*"down"/) }]);
+  expect(adapter.events("resources/updated")).toHaveLength(1);
+  undo();
+  await time.until(() => gapsOf(adapter).length === 2, 5000);
+  expect(gapsOf(adapter)[1]).toMatchObject({ reason: "disconnected" });
+});
+
+test("a queue of actions that cannot be read is a gap, and a warning", async () => {
+  const prepare = (pulse) => pulse.on(/pending/, (response) => response.writeHead(500).end());
+  const { adapter, call } = await start(["--emit-notifications"], { prepare });
+  await expect.poll(() => gapsOf(adapter)).toMatchObject([{ reason: "poll_failed", unrecovered: ["action.pending"] }]);
+  expect((await call("wait_for_events", { timeoutSeconds: 0 })).body.warning).toContain(
+    "action.pending may be missing",
+  );
+});
+
+test.each([3_600_000, -3_600_000])(
+  "a step of the wall clock by %i ms loses nothing in a gap, and what maintenance dismissed is not announced",
+  async (step) => {
+    const session = await startWithTime(["--emit-notifications"]);
+    const { pulse, world, adapter, time } = session;
+    await listening(world);
+    await roundTrip(session);
+    await time.stepWallClock(step);
+    await roundTrip(session);
+    pulse.cutStream();
+    const dismissal = (metadata) => ({
+      dismissed_reason: "expected_behavior",
+      lifecycle: [{ type: "dismissed", metadata }],
+    });
+    for (const [title, fields] of [
+      ["missed"],
+      ["by maintenance", dismissal({ operator_state_cause: "maintenance_window" })],
+      ["by a person", dismissal({})],
+    ]) {
+      world.raiseFinding("wiki", "warning", title);
+      Object.assign(world.findings.at(-1), fields);
     }
-    expect(actionIds.map((id) => timesDelivered("action.completed", "actionId", id))).toEqual(actionIds.map(() => 1));
-    expect(adapter.events("action.completed").some(({ recovered }) => recovered)).toBe(true);
+    await time.until(() => world.subscribers.size);
+    await roundTrip(session);
+    expect(adapter.events("finding.created").map(({ payload }) => payload.title)).toEqual(["missed", "by a person"]);
   },
 );

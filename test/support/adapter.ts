@@ -8,6 +8,7 @@ import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { onTestFinished } from "vitest";
 import { ROOT, SCRATCH } from "./files.ts";
 import { startPulse, TOKEN } from "./pulse.ts";
+import { timeMachine } from "./time.ts";
 
 export const BIN = join(ROOT, "bin", "pulse-mcp.js");
 export const YES = { action: "accept", content: { confirm: true } };
@@ -121,4 +122,10 @@ export async function approvedRestart(session, name = "jellyfin", requestId = "r
   const { actionId } = await planRestart(session, name, requestId);
   await session.call("decide_action", { actionId, outcome: "approved" });
   return actionId;
+}
+
+/** `start`, with a hold on the adapter's clocks. */
+export async function startWithTime(flags = [], options = {}) {
+  const time = await timeMachine();
+  return { ...(await start(flags, { ...options, env: { ...time.env, ...options.env } })), time };
 }

@@ -4,6 +4,7 @@ import { delimiter, join } from "node:path";
 /** Programs that some tests need, and those tests, for each mode of vitest.config.mts. */
 export const PROGRAMS = {
   test: {
+    script: "the tests that type on a terminal",
     openssl: "the TLS tests",
   },
   release: { pwsh: "the PowerShell installer's tests", mcpb: "the validation of the .mcpb" },

@@ -37,6 +37,7 @@ export async function startPulse({ scopes = ["*"], tls = undefined, prefix = "" 
     const line = `${request.method} ${request.url}`;
     const seen = { line, headers: request.headers, body: body ? JSON.parse(body) : undefined };
     requests.push(seen);
+    response.setHeader("date", new Date().toUTCString());
     request.url = request.url.slice(prefix.length);
     const normally = (target = response) => simulate(world, request, body, target);
     const override = overrides.findLast(({ pattern }) => pattern.test(line));

@@ -59,6 +59,7 @@ export class Subscription {
     const { clock } = client;
     for (let failures = 0; !signal.aborted; failures++) {
       const connection = { openedAt: Infinity, heard: false };
+      const { token } = client;
       const path = live.manifest?.stream?.path ?? STREAM_PATH;
       const failure = await readStream(client, { path, idleTimeout, signal }, this.handlers(connection)).catch(
         toFailure,
@@ -76,7 +77,8 @@ export class Subscription {
       if (connection.heard || clock.monotonic() - connection.openedAt > HEALTHY_AFTER) failures = 0;
       const refused = failure.info.status === 401 || failure.info.status === 403;
       const wait = Math.max(backoff(failures, SECOND), refused ? REFUSED_WAIT : requestedWait(failure));
-      await (refused ? client.untilNewToken(wait, signal) : clock.sleep(wait, signal));
+      const hasNewToken = (): boolean => client.token !== token;
+      if (!refused || !hasNewToken()) await client.upsets.until(hasNewToken, clock, wait, signal);
     }
   }
 

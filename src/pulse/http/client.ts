@@ -47,7 +47,7 @@ export class PulseClient {
   readonly upsets = new Listeners();
   lastFailure: { at: number; failure: Failure } | undefined;
   private readonly routes = new RecentMap<Route>(8);
-  private token: string | undefined;
+  token: string | undefined;
 
   constructor(
     readonly connection: Connection,
@@ -121,12 +121,6 @@ export class PulseClient {
     this.connection.secrets.add(token);
     this.upsets.notify();
     return true;
-  }
-
-  /** Waits, but no longer than until the token has been replaced. */
-  async untilNewToken(ms: number, signal: AbortSignal): Promise<void> {
-    const { token } = this;
-    await this.upsets.until(() => this.token !== token, this.clock, ms, signal);
   }
 
   private replyOf(collector: Collector, sent: JsonObject | undefined, write: boolean): Reply {

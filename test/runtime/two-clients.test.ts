@@ -1,0 +1,75 @@
+import { PassThrough } from "node:stream";
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
+import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
+import { expect, onTestFinished, test } from "vitest";
+import { openRuntime } from "../../src/cli/open-runtime.ts";
+import { serveStdio } from "../../src/mcp/stdio/serve.ts";
+import { planRestart, YES } from "../support/adapter.ts";
+import { scratchFile } from "../support/files.ts";
+import { startPulse, TOKEN } from "../support/pulse.ts";
+
+/** One runtime in this process, and the SDK's client on each of two pipes. */
+async function startBoth(emitNotifications = false) {
+  const pulse = await startPulse();
+  const runtime = await openRuntime(
+    { baseUrl: pulse.url, tokenFile: scratchFile(TOKEN), maxResultBytes: 2000 },
+    () => () => {},
+  );
+  const join = async () => {
+    const [input, output] = [new PassThrough(), new PassThrough()];
+    void serveStdio(runtime, { input, output, emitNotifications, channel: false, onDraining() {} });
+    onTestFinished(() => void input.end());
+    const client = new Client({ name: "test", version: "1" }, { capabilities: { elicitation: {} } });
+    const side = { pulse, output, questions: 0, events: [] };
+    client.setRequestHandler(ElicitRequestSchema, () => ++side.questions && YES);
+    client.fallbackNotificationHandler = async ({ params }) => void side.events.push(params);
+    await client.connect(new StdioServerTransport(output, input));
+    side.call = async (name, args = {}) => ({
+      body: JSON.parse((await client.callTool({ name, arguments: args })).content[0].text),
+    });
+    return side;
+  };
+  return { pulse, one: await join(), other: await join() };
+}
+
+test("two clients share the connection and the executions, but not consents, cursors or seen nodes", async () => {
+  const { pulse, one, other } = await startBoth();
+  const { actionId } = await planRestart(one);
+  await one.call("decide_action", { actionId, outcome: "approved" });
+  pulse.on(/execute$/, (response, { normally }) => normally({ setHeader() {}, end: () => response.destroy() }));
+  await other.call("execute_action", { actionId });
+  await one.call("execute_action", { actionId });
+  expect([one.questions, other.questions, pulse.sent(/execute$/).length, pulse.sent(/capabilities/).length]).toEqual([
+    1, 1, 1, 1,
+  ]);
+
+  const cursor = (await one.call("get_fleet_context")).body.page.nextCursor;
+  expect((await other.call("get_fleet_context", { cursor })).body.error).toBe("cursor_expired");
+  expect((await one.call("get_fleet_context", { cursor })).body.error).toBeUndefined();
+
+  await one.call("list_nodes");
+  pulse.world.nodes.shift();
+  await other.call("list_nodes");
+  expect((await one.call("test_node_connection", { nodeId: "pve-0" })).body.error).toBe("node_id_stale");
+  expect((await other.call("test_node_connection", { nodeId: "pve-0" })).body.status).toBe("success");
+});
+
+test("they share one stream, and one that does not read gets a gap and holds up no other", async () => {
+  const { pulse, one: quick, other: slow } = await startBoth(true);
+  await expect.poll(() => pulse.world.subscribers.size).toBe(1);
+  slow.output.pause();
+  for (let index = 0; index < 3000; index++) pulse.world.publish("tick", { index });
+  await expect.poll(() => quick.events.length).toBe(3000);
+  expect(quick.events.every(({ payload }, index) => payload.index === index)).toBe(true);
+
+  slow.output.resume();
+  await expect.poll(() => slow.events.at(-1)?.payload.index).toBe(2999);
+  const gap = slow.events.findIndex(({ kind }) => kind === "stream.gap");
+  expect(slow.events.slice(gap - 1, gap + 2)).toMatchObject([
+    { payload: { index: gap - 1 } },
+    { payload: { reason: "overflow" } },
+    { payload: { index: 1000 } },
+  ]);
+  expect(pulse.sent(/events/)).toHaveLength(1);
+});
