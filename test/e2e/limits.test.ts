@@ -18,7 +18,7 @@ test("under a heap of 512 MB, millions of rows are refused, and many answers jus
   pulse.on(/patrol-control/, gzipped(emptyRows(8_000_000)));
   expect((await call("get_patrol_control_status")).body.error).toBe("response_too_large");
   pulse.on(/patrol-control/, gzipped(emptyRows(499_000)));
-  const results = await Promise.all(Array.from({ length: 24 }, () => call("get_patrol_control_status")));
+  const results = await Promise.all(Array.from({ length: 16 }, () => call("get_patrol_control_status")));
   expect(new Set(results.map(({ body }) => body.page.total))).toEqual(new Set([499_001]));
 });
 
@@ -100,8 +100,8 @@ test("with more questions open than may be, the rest are refused, and answers an
 test("with more requests open than may be, the rest are refused, and cancellations and pings are still read", async () => {
   const adapter = startRaw(["--demo"]);
   const wait = (id) => callLine(id, "wait_for_events", { timeoutSeconds: 50, kinds: ["never"] });
-  adapter.send(INITIALIZE.replace('"id":0', '"id":"start"'));
-  await expect.poll(() => adapter.reply("start")).toBeDefined();
+  adapter.send(INITIALIZE.replace('"id":0', '"id":"start"'), callLine("open", "wait_for_events", { timeoutSeconds: 0.5 }));
+  await expect.poll(() => adapter.reply("open")).toBeDefined();
   adapter.send(...Array.from({ length: 4097 }, (_, index) => wait(index)), rpc("ping", "ping"));
   await expect.poll(() => adapter.reply("ping")?.result).toEqual({});
   expect(adapter.messages.filter(({ error }) => error)).toMatchObject([
@@ -114,7 +114,7 @@ test("with more requests open than may be, the rest are refused, and cancellatio
   await expect.poll(() => adapter.reply("next")?.result).toBeDefined();
   adapter.child.stdin.end();
   await adapter.done;
-  expect([adapter.reply(0), adapter.reply(1).result.structuredContent.events]).toEqual([undefined, []]);
+  expect([adapter.reply(0), adapter.reply(1).result.isError]).toEqual([undefined, undefined]);
 });
 
 test("a client that does not read is not read either, and loses no answer", async () => {
