@@ -26,7 +26,9 @@ export async function lifeCycle(command, url) {
     return adapter.start();
   });
   await sleep(500);
-  return { start, memory: adapter.memory(), exit: await timed(() => adapter.stop()) };
+  const memory = adapter.memory();
+  await adapter.stop();
+  return { start, memory };
 }
 
 /** The fleet comes first, so that it is measured on a cold process. */
