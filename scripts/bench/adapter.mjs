@@ -19,7 +19,7 @@ export class Adapter {
     });
   }
 
-  async start() {
+  async start(leastTools = 20) {
     await this.request("initialize", {
       protocolVersion: "2025-06-18",
       capabilities: {},
@@ -27,7 +27,7 @@ export class Adapter {
     });
     this.#write({ method: "notifications/initialized" });
     const { tools } = await this.request("tools/list");
-    if (tools.length < 20) throw new Error(`only ${tools.length} tools were listed`);
+    if (tools.length < leastTools) throw new Error(`only ${tools.length} tools were listed`);
   }
 
   async call(name, args) {

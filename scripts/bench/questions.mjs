@@ -34,7 +34,8 @@ async function printTable(title, answer, rows) {
   console.log(`\n| ${title} | Calls | Bytes answered | Requests | KB from Pulse | ms |\n|---|---|---|---|---|---|`);
   for (const [label, calls] of Object.entries(rows)) {
     const adapter = new Adapter(PROGRAM, url, ["--insights"]);
-    await adapter.start();
+    // The recorded token may only read.
+    await adapter.start(10);
     Object.assign(tally, { requests: 0, bytes: 0 });
     const start = performance.now();
     const bodies = await ask(calls, (tool, args) => adapter.call(tool, args));
