@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { ATTENTION, ATTENTION_HEAD } from "../pulse/monitoring/alerts.ts";
 import type { Read } from "../pulse/monitoring/lenient.ts";
+import { incidentTopic } from "./faults.ts";
 import type { Inventory, Subject } from "./inventory.ts";
 import { isHost, type Resource } from "./resource.ts";
 import { slug } from "./source-ids.ts";
@@ -71,8 +72,7 @@ export function placeOf({ subject, kind }: Pick<Alert, "subject" | "kind">, inve
   // Each filesystem, and each container that has gone, is a matter of its own.
   if (!topic || (isHost(resource) && kind.startsWith("docker-container")))
     return { resource, cause: `${subject.id} ${kind}` };
-  const told = topic === "incident" && resource.faults.find((fault) => ["disk", "zfs"].includes(fault.topic));
-  return { resource, cause: causeOf(resource, told ? told.topic : topic) };
+  return { resource, cause: causeOf(resource, topic === "incident" ? incidentTopic(resource.faults) : topic) };
 }
 
 export interface Place {

@@ -20,11 +20,16 @@ const REPLICATED = ["k8s-deployment", "k8s-statefulset", "k8s-replicaset"];
 export function faultsOf(row: ResourceRow, isHost: boolean, isStale: boolean): Fault[] {
   const own = [...storageFaults(row), ...hostFaults(row, isHost), ...workloadFaults(row)];
   // A provider repeats a disk's or a pool's incident on all that contains it.
-  const topic = own.find((fault) => fault.topic === "disk" || fault.topic === "zfs")?.topic ?? "incident";
+  const topic = incidentTopic(own);
   const minor = isHost && row.truenas !== undefined && own.length > 0;
   const incidents = row.incidents.map(({ severity, summary }) => fault(topic, severity, summary, minor));
   const all = [...own, ...incidents];
   return all.length > 0 ? all : statusFaults(row, isStale);
+}
+
+/** A provider's incident on a disk, a pool or a Ceph cluster tells of the same thing as its state does. */
+export function incidentTopic(faults: Fault[]): string {
+  return faults.find(({ topic }) => ["disk", "zfs", "ceph"].includes(topic))?.topic ?? "incident";
 }
 
 function fault(topic: string, severity = "warning", message = "Pulse gives no reason", minor = false): Fault {

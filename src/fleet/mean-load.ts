@@ -24,13 +24,17 @@ export async function readMeanLoads(
   survey: Survey,
   period: number,
   inventory: Inventory,
-): Promise<Map<string, MeanLoad>> {
+): Promise<Map<string, MeanLoad> | undefined> {
   const range = RANGES.find((each) => (parseDuration(each) ?? 0) >= period);
   if (!range) throw invalidArguments("period takes a length of up to 30d.");
-  const charts = await survey.read("mean load", WORKLOAD_CHARTS, { range, maxPoints: MAX_POINTS });
+  const charts = await survey.read("mean load, so the order is by load now", WORKLOAD_CHARTS, {
+    range,
+    maxPoints: MAX_POINTS,
+  });
+  if (!charts) return undefined;
   const start = parseDuration(range) === period ? 0 : survey.clock.now() - period;
   const loads = new Map<string, MeanLoad>();
-  for (const [key, series] of Object.entries({ ...charts?.data, ...charts?.dockerData })) {
+  for (const [key, series] of Object.entries({ ...charts.data, ...charts.dockerData })) {
     const [cpu = [], memory = []] = [series?.cpu, series?.memory].map((raw) =>
       toPoints(raw ?? []).filter(({ time }) => time >= start),
     );

@@ -98,7 +98,7 @@ export async function search(survey: Survey, asked: SearchQuery): Promise<Search
     .filter(
       ({ resource, health }) => !status || [resource.status, ...health.words].some((word) => statuses.includes(word)),
     )
-    .sort(comparer(sortBy, period !== undefined, text));
+    .sort(comparer(sortBy, means !== undefined, text));
 
   noteSources(survey, sources);
   const hidden = candidates.filter(({ localOnly }) => localOnly).length;
@@ -147,10 +147,11 @@ function comparer(sortBy: SearchQuery["sortBy"], ofMeans: boolean, text: string)
   const figure = ({ resource, health, mean }: Match): number | undefined => {
     if (!sortBy) return (text && isExactly(resource, text) ? 100 : 0) - health.rank;
     // What has stopped does not idle.
-    if (sortBy === "idle") return resource.status === "offline" || mean?.cpu === undefined ? undefined : -mean.cpu;
+    const load = ofMeans ? mean : resource.usage;
+    if (sortBy === "idle") return resource.status === "offline" || load?.cpu === undefined ? undefined : -load.cpu;
     if (sortBy === "freeMemory") return resource.memory?.free;
     if (sortBy === "temperature" || sortBy === "uptime") return resource[sortBy];
-    return ofMeans && sortBy !== "disk" ? mean?.[sortBy] : resource.usage[sortBy];
+    return sortBy === "disk" ? resource.usage.disk : load?.[sortBy];
   };
   return (a, b) => (figure(b) ?? -Number.MAX_SAFE_INTEGER) - (figure(a) ?? -Number.MAX_SAFE_INTEGER);
 }

@@ -44,6 +44,21 @@ test("one cause is one item, and what raises no alert is there too", async () =>
   expect(["nextcloud", "zigbee"].map((name) => about(later, name)[0].state)).toEqual(["suppressed", "muted"]);
 });
 
+test("a provider's incident and the state that it is about are one item", async () => {
+  const { ask, world } = await startFleet();
+  const row = {
+    ceph: { healthStatus: "HEALTH_WARN", numOsds: 6, numOsdsUp: 5 },
+    incidents: [{ summary: "1 PG degraded" }],
+  };
+  const alert = { severity: "warning", kind: "resource-incident", message: "1 PG degraded" };
+  world.resources.push(
+    demoResource("reef", "ceph", "ceph", { row, alert }),
+    demoResource("atoll", "ceph", "ceph", { row }),
+  );
+  expect((await ask(attention, "reef")).items).toMatchObject([{ message: "1 PG degraded", state: "open" }]);
+  expect((await ask(attention, "atoll")).items).toMatchObject([{ message: expect.stringContaining("5 of 6 OSDs") }]);
+});
+
 test("a resource includes its parts and what runs on it", async () => {
   const { ask } = await startFleet();
   expect(names((await ask(attention, "pve2")).items)).toEqual(["media", "Example NVMe 1TB", "firewall"]);

@@ -11,7 +11,7 @@ import { names, startFleet } from "../support/fleet.ts";
 const metrics = async (survey, args) => (await readMetrics(survey, args)).summary;
 
 test("people's words work, and a word that means nothing is refused", async () => {
-  const { ask, world } = await startFleet();
+  const { ask, world, fail } = await startFleet();
   const found = async (args) => names((await ask(search, args)).resources);
   world.operatorStates.set(world.find("wiki").id, { intentionallyOffline: true });
   for (const [args, expected] of [
@@ -43,6 +43,11 @@ test("people's words work, and a word that means nothing is refused", async () =
     { period: "1d", sortBy: "name" },
   ])
     await expect(found(args)).rejects.toMatchObject({ code: "invalid_arguments" });
+  fail(/charts/);
+  expect(await ask(search, { sortBy: "idle", limit: 1 })).toMatchObject({
+    resources: [{ name: "old-accounts" }],
+    unchecked: expect.arrayContaining([expect.objectContaining({ what: expect.stringContaining("load now") })]),
+  });
   expect((await ask(search, { type: "ceph" })).fleet.types["system-container"]).toBe(2);
 });
 

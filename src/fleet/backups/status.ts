@@ -23,11 +23,11 @@ import {
 import { isFailure, isGoodBackup } from "./records.ts";
 import { concerns, inventoryFor } from "./scope.ts";
 import { type OldSnapshots, oldSnapshots } from "./snapshots.ts";
-import { byHost, countsOf, type HostTally, type LastBackup, lastBackupOf, type Tallies } from "./tallies.ts";
+import { byHost, countsOf, type HostTallies, type LastBackup, lastBackupOf, type Tallies } from "./tallies.ts";
 
 const MAX_NAMES = 10;
 
-export interface BackupStatus extends Partial<Tallies> {
+export interface BackupStatus extends Partial<Tallies & HostTallies> {
   asOf: string | undefined;
   since?: string | undefined;
   resource: Identity | undefined;
@@ -35,7 +35,7 @@ export interface BackupStatus extends Partial<Tallies> {
   notice: string | undefined;
   /** Guests by their state, whatever the period. */
   protection?: Record<string, number>;
-  hosts?: HostTally[] | undefined;
+
   stores?: (Identity & { diskPercent: number | undefined; backups: number })[] | undefined;
   /** Guests of platforms whose backups Pulse does not collect. */
   cannotKnow?: { total: number; reason: string | undefined; guests: string[] | undefined } | undefined;
@@ -116,7 +116,7 @@ export async function backupStatus(
     notice: stopped ? STOPPED_RECORDING : sawNone ? "Pulse saw no backup at all in this period." : undefined,
     ...((points || listed.length > 0) && countsOf(recent)),
     protection: countBy(verdicts, ({ state }) => state),
-    hosts: only ? undefined : byHost(verdicts, recent, inventory),
+    ...(!only && byHost(verdicts, recent, inventory)),
     stores: only?.type === "pbs" ? storesOf(survey, only, inventory, recent) : undefined,
     cannotKnow: foreign[0] && {
       total: foreign.length,

@@ -20,7 +20,12 @@ export interface Tallies {
   resourcesBackedUp: number;
 }
 
-export interface HostTally {
+export interface HostTallies {
+  hosts: HostTally[] | undefined;
+  moreHosts: number | undefined;
+}
+
+interface HostTally {
   host: string | undefined;
   guests: number;
   backedUp: number;
@@ -54,7 +59,7 @@ export function countsOf(recent: Entry[]): Tallies {
 }
 
 /** How the period went on each Proxmox node, the worst first. */
-export function byHost(verdicts: Verdict[], recent: Entry[], inventory: Inventory): HostTally[] | undefined {
+export function byHost(verdicts: Verdict[], recent: Entry[], inventory: Inventory): HostTallies {
   const keyOf = ({ resource, instance, node }: Entry): string =>
     resource?.links.proxmox.vmid
       ? hostKey(resource.links.proxmox.instance, resource.links.proxmox.node)
@@ -76,11 +81,8 @@ export function byHost(verdicts: Verdict[], recent: Entry[], inventory: Inventor
       failures: entries.filter(isFailure).length,
     };
   });
-  return unlessEmpty(
-    tallies
-      .sort((a, b) => b.failures - a.failures || a.backedUp / a.guests - b.backedUp / b.guests)
-      .slice(0, MAX_HOSTS),
-  );
+  tallies.sort((a, b) => b.failures - a.failures || a.backedUp / a.guests - b.backedUp / b.guests);
+  return { hosts: unlessEmpty(tallies.slice(0, MAX_HOSTS)), moreHosts: tallies.slice(MAX_HOSTS).length || undefined };
 }
 
 /** `null` if Pulse knows of none. */
