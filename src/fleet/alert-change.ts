@@ -5,8 +5,8 @@ import { DAY, isoSeconds, MINUTE, parseDuration } from "../base/time.ts";
 import { fillPath } from "../pulse/http/route.ts";
 import { ATTENTION } from "../pulse/monitoring/alerts.ts";
 import { type Alert, handleOf, readAlerts } from "./alerts.ts";
-import { toItem } from "./attention.ts";
 import { alertConcerns, type Trouble, toTroubles } from "./concerns.ts";
+import { toItem } from "./items.ts";
 import { tidy } from "./names.ts";
 import type { Survey } from "./survey.ts";
 
@@ -35,8 +35,12 @@ export async function changeAlert(
   const trouble = await troubleOf(survey, tidy(asked.alert).toLowerCase());
   const state = change.endsWith("suppress") ? "suppressed" : "acknowledged";
   const isDone = (alert: Alert): boolean => (alert.state === state) !== change.startsWith("un");
+  // Pulse shows a suppressed alert as that alone, so a change to its acknowledgement could not be read back.
+  const reachable = trouble.alerts.filter((alert) => state === "suppressed" || alert.state !== "suppressed");
+  if (reachable.length === 0)
+    throw new Failure("alert_suppressed", `It is suppressed. To ${change} it, unsuppress it first.`);
   // Suppressing again sets a new end. Undoing what was not done would reopen an alert that someone has seen to.
-  const due = trouble.alerts.filter((alert) => change === "suppress" || !isDone(alert));
+  const due = reachable.filter((alert) => change === "suppress" || !isDone(alert));
   const paths = due.map(({ id }) => fillPath(`${ATTENTION.path}/{id}/${change}`, { id }));
   let sent = 0;
   let failure: Failure | undefined;
@@ -52,7 +56,7 @@ export async function changeAlert(
   const after = await readAlerts(survey.monitor.survey(undefined));
   const now = new Map(after?.alerts.map((alert) => [alert.id, alert]));
   const states = countBy(trouble.alerts, ({ id }) => now.get(id)?.state ?? (after?.whole ? "resolved" : "unknown"));
-  const isShown = !states.unknown && trouble.alerts.every(({ id }) => !now.has(id) || isDone(now.get(id) as Alert));
+  const isShown = !states.unknown && reachable.every(({ id }) => !now.has(id) || isDone(now.get(id) as Alert));
   const { resource, alert, message } = toItem(trouble, survey.show);
   const result = { alert, change, resource, about: message, states };
   if (isShown && !(failure && change === "suppress")) return { success: true, ...result, until: body?.expiresAt };

@@ -22,7 +22,7 @@ export class AlertPoller implements Poller {
 
   async poll(signal: AbortSignal): Promise<PulseEvent[]> {
     const [survey, { AlertWatch }] = await Promise.all([this.fleet.survey(signal), import("./alert-watch.ts")]);
-    this.watch ??= new AlertWatch(survey.clock.now());
+    this.watch ??= new AlertWatch(survey.clock.now(), survey.monitor.newApi());
     return this.watch.look(survey);
   }
 }

@@ -2,11 +2,12 @@ import { rankIn } from "../base/lists.ts";
 import { MINUTE } from "../base/time.ts";
 import { ownEvent, type PulseEvent } from "../pulse/events/event.ts";
 import { ATTENTION, ATTENTION_HEAD } from "../pulse/monitoring/alerts.ts";
+import type { MonitoringApi } from "../pulse/monitoring/api.ts";
 import { ALERT_FIRED, ALERT_RESOLVED } from "./alert-poller.ts";
 import { type Alert, MAX_ALERT_PAGES, toAlert } from "./alerts.ts";
-import { toItem } from "./attention.ts";
 import { alertConcerns, SEVERITIES, type Trouble, toTroubles } from "./concerns.ts";
 import type { Inventory } from "./inventory.ts";
+import { toItem } from "./items.ts";
 import { withoutPart } from "./source-ids.ts";
 import type { Survey } from "./survey.ts";
 
@@ -19,11 +20,14 @@ export class AlertWatch {
   private fingerprint = "";
   private names: { inventory: Inventory; until: number } | undefined;
 
-  /** An alert that began before `startedAt` is no news. */
-  constructor(private readonly startedAt: number) {}
+  /** An alert that began before `startedAt` is no news. With an `api` of its own, busy tools cannot silence it. */
+  constructor(
+    private readonly startedAt: number,
+    private readonly api: MonitoringApi,
+  ) {}
 
   async look(survey: Survey): Promise<PulseEvent[]> {
-    const { api } = survey.monitor;
+    const { api } = this;
     // The whole list has up to 200 resolved alerts too, so it is read only after a change.
     const active = await api.list(ATTENTION, {}, MAX_ALERT_PAGES, survey.limits);
     const { acknowledgedCount, suppressedCount } = ATTENTION_HEAD.parse(active.head).summary ?? {};
@@ -54,7 +58,8 @@ export class AlertWatch {
     const causes = new Set(standing.map(({ cause }) => cause));
     const event = (kind: string, trouble: Trouble): PulseEvent => {
       const { resource, alert, severity, message, notice, count, since } = toItem(trouble, survey.show);
-      const about = { resourceId: resource.id, resourceName: resource.name, host: resource.host };
+      const hostId = trouble.withheld || !trouble.resource ? undefined : inventory.hostOf(trouble.resource)?.id;
+      const about = { resourceId: resource.id, resourceName: resource.name, host: resource.host, hostId };
       const at = new Date(survey.clock.now()).toISOString();
       return ownEvent(kind, at, { alert, severity, ...about, message: message ?? notice, count, since });
     };

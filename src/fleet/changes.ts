@@ -1,9 +1,9 @@
 import { groupBy, rankIn } from "../base/lists.ts";
 import type { TIMELINE } from "../pulse/monitoring/alerts.ts";
 import type { Read } from "../pulse/monitoring/lenient.ts";
-import { IN_DOUBT } from "./attention.ts";
 import { stamp } from "./figures.ts";
 import type { Inventory } from "./inventory.ts";
+import { IN_DOUBT } from "./items.ts";
 import type { Identity, Presenter } from "./presenter.ts";
 import { type Resource, WITHHELD } from "./resource.ts";
 

@@ -21,6 +21,7 @@ export interface Concern {
   subject?: Subject;
   since?: number | undefined;
   minor?: boolean | undefined;
+  sumsUp?: boolean | undefined;
   alert?: Alert;
   finding?: Finding;
 }
@@ -47,7 +48,10 @@ export function faultConcerns(resources: Resource[], show: Presenter): Concern[]
     const { faults, staleSince } = resource;
     const message = `One of its sources has sent nothing for ${show.age(staleSince)}`;
     // Whatever runs on a silent host is stale too, and needs no item of its own.
-    const silent = staleSince && isHost(resource) ? [{ topic: "availability", severity: "warning", message }] : [];
+    const silent =
+      staleSince && isHost(resource) && resource.status !== "offline"
+        ? [{ topic: "availability", severity: "warning", message }]
+        : [];
     return [...faults, ...silent].map((fault) => ({
       ...fault,
       kind: fault.topic.split(" ", 1)[0] ?? "",
@@ -129,22 +133,16 @@ export function identityOf({ resource, subject }: Trouble, show: Presenter): Ide
 }
 
 /** An alert's own words, and a fault's only where it says more: that it is worse, or which disk of a pool. */
-export function tell({ concerns, alerts, kind, resource, severity }: Trouble): string {
+export function tell({ concerns, alerts, resource, severity }: Trouble): string {
   const faults = concerns.filter(({ alert }) => !alert);
-  const pool =
-    kind === "zfs"
-      ? faults.find((fault) => fault.resource === resource && /pool .* is /.test(fault.message.slice(0, 200)))
-      : undefined;
   const told = alerts.map(({ message }) => message);
-  if (pool)
-    return distinct([pool.message, alerts[0]?.severity === "critical" ? told[0]?.split("; ").at(-1) : told[0]]).join(
-      "; ",
-    );
-  const news = faults.filter((fault) => fault.kind === "source" || alerts[0]?.severity !== severity);
-  const messages = distinct([
-    ...news.filter(({ minor }) => !minor || told.length === 0).map(({ message }) => message),
-    ...told,
-  ]);
   // A source's failure explains all the rest.
-  return news.find((fault) => fault.kind === "source")?.message ?? messages.slice(0, 3).join("; ");
+  const source = faults.find(({ kind }) => kind === "source");
+  if (source) return source.message;
+  const pool = faults.find((fault) => fault.sumsUp && fault.resource === resource);
+  if (pool) return distinct([pool.message, told[0]?.split("; ").at(-1)]).join("; ");
+  const news = alerts[0]?.severity === severity ? [] : faults.filter(({ minor }) => !minor || told.length === 0);
+  return distinct([...news.map(({ message }) => message), ...told])
+    .slice(0, 3)
+    .join("; ");
 }

@@ -39,8 +39,10 @@ export function factsOf(resource: Resource, show: Presenter, most: number): Json
     cores,
     memoryBytes: memory?.total ?? row.metrics?.memory?.total,
     memoryFreeBytes: memory?.free,
-    diskBytes: disk?.total ?? row.physicalDisk?.sizeBytes ?? row.metrics?.disk?.total,
-    diskFreeBytes: disk?.free,
+    ...(filesystems.length === 0 && {
+      diskBytes: disk?.total ?? row.physicalDisk?.sizeBytes ?? row.metrics?.disk?.total,
+      diskFreeBytes: disk?.free,
+    }),
     diskUse: diskIsUnknown ? distinct(["unknown", proxmox?.diskStatusReason]).join(": ") : undefined,
     filesystems: abridge(
       filesystems.map(({ percent, total, mount }) => ({

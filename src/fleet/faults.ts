@@ -10,6 +10,8 @@ export interface Fault {
   message: string;
   /** It repeats what another resource says, or may well be meant: no news for the fleet as a whole. */
   minor?: boolean;
+  /** It says in a line what the many alerts of its cause say. */
+  sumsUp?: boolean;
 }
 
 type Risk = NonNullable<ResourceRow["physicalDisk"]>["risk"];
@@ -73,7 +75,8 @@ function poolFaults(row: ResourceRow): Fault[] {
   const broken = unsound.filter((device) => device.state?.toUpperCase() !== "DEGRADED");
   const causes = broken.map((device) => `${device.name} ${device.state}`).join(", ");
   const message = `${ownsPool(row) ? "" : "Its host's "}ZFS pool ${name} is ${state}${causes && `, with ${causes}`}`;
-  return [fault("zfs", state.toUpperCase() === "DEGRADED" && !causes ? "warning" : "critical", message)];
+  const severity = state.toUpperCase() === "DEGRADED" && !causes ? "warning" : "critical";
+  return [{ topic: "zfs", severity, message, sumsUp: true }];
 }
 
 function hostFaults(row: ResourceRow, isHost: boolean): Fault[] {

@@ -80,6 +80,11 @@ export class Inventory {
     return links.parentId === owner.id || this.get(links.hostKey)?.id === owner.id;
   }
 
+  /** Whether a question about `scope`, or with none about the fleet, is about `resource` too. */
+  covers(scope: Resource | undefined, resource: Resource | undefined): boolean {
+    return !scope || (resource !== undefined && this.isWithin(resource, scope));
+  }
+
   /** Whether `resource` is `scope`, or belongs to it at any depth. */
   isWithin(resource: Resource, scope: Resource, depth = 0): boolean {
     if (resource.id === scope.id || resource.links.parentId === scope.id) return true;

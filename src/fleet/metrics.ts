@@ -79,6 +79,7 @@ export async function readMetrics(
   const noData = history && unlessEmpty(wanted.filter((metric) => !measured.includes(metric)));
   const end = history?.end ?? survey.clock.now();
   const notices = [
+    measured.includes("disk") && resource.row.physicalDisk && "metrics.disk is how busy it is, not how full.",
     noData && "Pulse has no data in this range for the metrics in noData. That does not mean that they are zero.",
     wanted.includes("disk") &&
       resource.row.metrics?.disk &&

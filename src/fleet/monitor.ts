@@ -29,7 +29,12 @@ export class Monitor {
 
   constructor(readonly options: FleetOptions) {
     this.clock = options.clock;
-    this.api = new MonitoringApi(options.http, options.clock);
+    this.api = this.newApi();
+  }
+
+  /** Each has an allowance of its own. */
+  newApi(): MonitoringApi {
+    return new MonitoringApi(this.options.http, this.clock);
   }
 
   survey(signal: AbortSignal | undefined): Survey {

@@ -2,10 +2,10 @@ import type { JsonObject } from "../base/json.ts";
 import { MINUTE } from "../base/time.ts";
 import { OPERATOR_STATE } from "../pulse/monitoring/contexts.ts";
 import { readAlerts } from "./alerts.ts";
-import { toItem } from "./attention.ts";
 import { alertConcerns, bySeverity, toTroubles } from "./concerns.ts";
 import { abridge } from "./facts.ts";
 import { isMuted } from "./findings.ts";
+import { toItem } from "./items.ts";
 import type { Survey } from "./survey.ts";
 
 const MAX_SHOWN = 8;

@@ -1,29 +1,20 @@
-import { toFailure } from "../base/failure.ts";
-import { countBy, distinct, groupBy, highest, lowest } from "../base/lists.ts";
+import { countBy, highest, lowest } from "../base/lists.ts";
 import { isoSeconds } from "../base/time.ts";
-import { ALERT_HISTORY, TIMELINE } from "../pulse/monitoring/alerts.ts";
-import type { Read } from "../pulse/monitoring/lenient.ts";
-import type { Alert } from "./alerts.ts";
-import { toItem } from "./attention.ts";
-import { CHANGE_KINDS, type Change, isDiscovery, type TimelineRow, toChanges } from "./changes.ts";
+import { TIMELINE } from "../pulse/monitoring/alerts.ts";
+import { readAlerts } from "./alerts.ts";
+import { CHANGE_KINDS, type Change, isDiscovery, toChanges } from "./changes.ts";
+import type { Trouble } from "./concerns.ts";
 import { alertConcerns, bySeverity, toTroubles } from "./concerns.ts";
 import { stamp } from "./figures.ts";
-import type { Identity } from "./presenter.ts";
+import { toItem } from "./items.ts";
+import { flapsOf, type PastAlert, pastAlerts, readAlertHistory } from "./past-alerts.ts";
+import type { Identity, Presenter } from "./presenter.ts";
 import type { Resource } from "./resource.ts";
 import { startOf } from "./since.ts";
 import { noteSources, readFailingSources } from "./sources.ts";
 import type { Gap, Survey } from "./survey.ts";
 
 const MAX_CHANGES = 5000;
-/** A row can be 25 KB. */
-const FEWER_ALERTS = 200;
-
-/** One alert over the period. */
-interface PastAlert extends Alert {
-  starts: number[];
-  ends: number[];
-}
-
 export interface AlertStory {
   what: "alert";
   severity: string;
@@ -61,9 +52,10 @@ export async function whatChanged(
   const now = survey.clock.now();
   const from = startOf(asked.since, now);
   const kind = [...CHANGE_KINDS, "alert_resolved"].join(",");
-  const [rows, timeline, sources, { only, inventory }] = await Promise.all([
+  const [rows, timeline, present, sources, { only, inventory }] = await Promise.all([
     survey.attempt("past alerts", readAlertHistory(survey, from)),
     survey.read("state changes", TIMELINE, { since: isoSeconds(from), kind, limit: MAX_CHANGES }),
+    readAlerts(survey),
     readFailingSources(survey),
     survey.scope(asked.resourceId),
   ]);
@@ -74,36 +66,12 @@ export async function whatChanged(
       `Only the newest ${recentChanges.length} of ${count} were read. Ask about a shorter period.`,
     );
   if (!only) noteSources(survey, sources);
-  const covers = (resource: Resource | undefined): boolean =>
-    !only || (!!resource && inventory.isWithin(resource, only));
-  const troubles = toTroubles(alertConcerns(pastAlerts(rows ?? [], recentChanges, from), inventory), inventory).filter(
-    ({ concerns }) => concerns.some(({ resource }) => covers(resource)),
-  );
-  const stories = troubles.map((trouble): AlertStory => {
-    const alerts = trouble.alerts as PastAlert[];
-    const { severity, resource, message, state, count, notice } = toItem(trouble, survey.show);
-    const times = (pick: (alert: PastAlert) => number[]): number[] => alerts.flatMap(pick);
-    const [began, ended] = [stamp(lowest(times(({ starts }) => starts))), stamp(highest(times(({ ends }) => ends)))];
-    const open = alerts.filter((alert) => !["resolved", "unknown"].includes(alert.state));
-    const known =
-      open.length > 0
-        ? (open.find((alert) => alert.state === state)?.state ?? open[0]?.state)
-        : alerts.some((alert) => alert.state === "resolved")
-          ? "resolved"
-          : undefined;
-    return {
-      what: "alert",
-      severity,
-      resource,
-      message,
-      began,
-      ended,
-      state: known,
-      count,
-      flaps: highest(alerts.map(flapsOf)),
-      notice,
-    };
-  });
+  const covers = (resource: Resource | undefined): boolean => inventory.covers(only, resource);
+  const troubles = toTroubles(
+    alertConcerns(pastAlerts(rows ?? [], recentChanges, present, from), inventory),
+    inventory,
+  ).filter(({ concerns }) => concerns.some(({ resource }) => covers(resource)));
+  const stories = troubles.map((trouble) => toStory(trouble, survey.show));
   stories.sort(
     (a, b) => (b.flaps ?? 0) - (a.flaps ?? 0) || bySeverity(a, b) || `${b.began}`.localeCompare(`${a.began}`),
   );
@@ -135,72 +103,20 @@ export async function whatChanged(
   };
 }
 
-function flapsOf({ ends, state }: PastAlert): number | undefined {
-  return ends.length > (state === "resolved" ? 1 : 0) ? ends.length : undefined;
-}
-
-/** Pulse applies its limit before its filters, so there must be none. */
-async function readAlertHistory(survey: Survey, from: number): Promise<Read<typeof ALERT_HISTORY>> {
-  const startTime = isoSeconds(from);
-  return survey.get(ALERT_HISTORY, { startTime, limit: 0 }).catch((error) => {
-    if (toFailure(error).code !== "response_too_large") throw error;
-    survey.note(
-      "past alerts",
-      `Only ${FEWER_ALERTS} were read, because all are too large. Ask about a shorter period.`,
-    );
-    return survey.get(ALERT_HISTORY, { startTime, limit: FEWER_ALERTS });
-  });
-}
-
-/**
- * A flapping alert is one row, which keeps its first start: its transitions tell the rest. One that began before
- * the period has no row at all, and only the timeline knows that it ended.
- */
-function pastAlerts(rows: Read<typeof ALERT_HISTORY>, timeline: TimelineRow[], from: number): PastAlert[] {
-  const resolved = groupBy(
-    timeline.filter(({ kind }) => kind === "alert_resolved"),
-    ({ metadata }) => metadata?.alert_identifier,
-  );
-  const within = (times: (number | undefined)[]): number[] => distinct(times).filter((time) => time >= from);
-  const begun = [...groupBy(rows, (row) => row.id ?? row)].map(([, same]): PastAlert => {
-    const [row] = same.sort((a, b) => (b.startTime ?? 0) - (a.startTime ?? 0));
-    const transitions = same.flatMap((each) =>
-      each.transitions.filter(({ to }) => to === "resolved").map(({ at }) => at),
-    );
-    const ends = within([...transitions, ...same.map(({ operationalRecord }) => operationalRecord?.resolvedAt)]);
-    const logged = within(resolved.get(row.id)?.map(({ observedAt }) => observedAt) ?? []);
-    resolved.delete(row.id);
-    return {
-      id: row.id ?? "",
-      subject: { id: row.resourceId, name: row.resourceName },
-      kind: row.type ?? "alert",
-      severity: row.level ?? "unknown",
-      state: row.operationalRecord?.state ?? "unknown",
-      message: row.message ?? "Pulse gives no message.",
-      since: row.startTime,
-      starts: within(same.map(({ startTime }) => startTime)),
-      ends: logged.length > ends.length ? logged : ends,
-    };
-  });
-  const older = [...resolved].map(([id = "", same]): PastAlert => {
-    const [{ resourceId, reason, metadata }] = same;
-    const {
-      alert_type: kind = "alert",
-      alert_level: severity = "unknown",
-      alert_message: message = reason ?? "",
-    } = metadata ?? {};
-    const ends = within(same.map(({ observedAt }) => observedAt));
-    return {
-      id,
-      subject: { id: resourceId },
-      kind,
-      severity,
-      state: "resolved",
-      message,
-      since: undefined,
-      starts: [],
-      ends,
-    };
-  });
-  return [...begun, ...older].filter(({ starts, ends }) => starts.length + ends.length > 0);
+function toStory(trouble: Trouble, show: Presenter): AlertStory {
+  const alerts = trouble.alerts as PastAlert[];
+  const { severity, resource, message, count, notice } = toItem(trouble, show);
+  const states = alerts.map(({ state }) => state).filter((state) => state !== "unknown");
+  return {
+    what: "alert",
+    severity,
+    resource,
+    message,
+    began: stamp(lowest(alerts.flatMap(({ starts }) => starts))),
+    ended: stamp(highest(alerts.flatMap(({ ends }) => ends))),
+    state: states.find((state) => state !== "resolved") ?? states[0],
+    count,
+    flaps: highest(alerts.map(flapsOf)),
+    notice,
+  };
 }

@@ -5,12 +5,13 @@ import { fillPath } from "../pulse/http/route.ts";
 import { DELIVERY } from "../pulse/monitoring/alerts.ts";
 import { RESOURCE_CONTEXT } from "../pulse/monitoring/contexts.ts";
 import type { Alert } from "./alerts.ts";
-import { findTroubles, toItem } from "./attention.ts";
 import { abridge, factsOf } from "./facts.ts";
 import { stamp } from "./figures.ts";
 import type { Inventory } from "./inventory.ts";
+import { toItem } from "./items.ts";
 import { type Resource, WITHHELD } from "./resource.ts";
 import type { Survey } from "./survey.ts";
+import { findTroubles } from "./troubles.ts";
 
 const MAX_BYTES = 2000;
 /** The longest that each list may be, tried in turn until the whole fits. */
@@ -36,6 +37,7 @@ export async function portrait(survey: Survey, resourceId: string): Promise<Json
     const told = {
       severity,
       on: on.id === resource.id ? part : on.name,
+      host: on.id === resource.id || on.host === resource.name ? undefined : on.host,
       message: message ? show.text(message, 160) : notice,
     };
     return { ...told, state, alert, count, notified: notified[index] };
@@ -43,7 +45,10 @@ export async function portrait(survey: Survey, resourceId: string): Promise<Json
   const children = inventory.all.filter((each) => inventory.isChild(each, resource));
   const unchecked = survey.unchecked();
   const { note, maintenanceStartAt, maintenanceEndAt, ...state } = context?.operatorState ?? {};
-  const isOnlyOld = resource.staleSince && own.length === 0;
+  const isOnlyOld = resource.staleSince && resource.status === "warning" && own.length === 0;
+  const staleness = isOnlyOld
+    ? `Its data is stale: ${show.age(resource.staleSince)} old. That alone makes Pulse say warning.`
+    : undefined;
   const draw = (most: number): JsonObject => ({
     asOf: stamp(survey.clock.now()),
     resource: { ...show.identity(resource), ...show.load(resource) },
@@ -51,11 +56,7 @@ export async function portrait(survey: Survey, resourceId: string): Promise<Json
       unchecked && most < 2
         ? [{ what: show.text(unchecked.map(({ what }) => what).join(", "), 200), why: "get_attention says why." }]
         : unchecked,
-    notice: resource.localOnly
-      ? WITHHELD
-      : isOnlyOld
-        ? `Its data is stale: ${show.age(resource.staleSince)} old. That alone makes Pulse say warning.`
-        : undefined,
+    notice: resource.localOnly ? WITHHELD : staleness,
     problems: abridge(problems, Math.max(1, most)) ?? [],
     ...(!resource.localOnly && {
       facts: factsOf(resource, show, most),

@@ -51,7 +51,7 @@ export class Presenter {
 
   /** A source id is a platform id, and no tool would take it. */
   stranger({ id, name, type }: Subject): Identity {
-    return { id: id && isCanonicalId(id) ? id : undefined, name: name && clip(ownerName(name), 100), type };
+    return { id: id && isCanonicalId(id) ? id : undefined, name: name && this.text(ownerName(name), 100), type };
   }
 
   load({ usage }: Resource): Load {

@@ -3,7 +3,7 @@ import { isCanonicalId } from "../pulse/resource-directory.ts";
 import { type Alert, readAlerts } from "./alerts.ts";
 import { Inventory } from "./inventory.ts";
 import { HOSTS, readResource } from "./look-up.ts";
-import { isNamed, vmidIn } from "./names.ts";
+import { isNamed, nameContains, vmidIn } from "./names.ts";
 import { type ReplicationJob, readReplication } from "./replication.ts";
 import { toResource } from "./resource.ts";
 import { type FailingSource, readFailingSources } from "./sources.ts";
@@ -59,7 +59,7 @@ export async function readByName(
   };
   const { kept } = survey.monitor;
   const inventory = kept?.whole ? await survey.inventory() : await find();
-  if (!inventory) return undefined;
+  if (!inventory?.all.some(({ id, name }) => id === text || nameContains(name, text))) return undefined;
   const hasGuests = inventory.all.some(({ links }) => links.proxmox.vmid);
   if (hasGuests && left < 2)
     survey.note("replication", "A search by part of a name leaves it out. get_attention has it.");

@@ -10,7 +10,7 @@ import { isMuted } from "./findings.ts";
 import { type Health, healthOf } from "./health.ts";
 import { hasHostName } from "./look-up.ts";
 import { type MeanLoad, readMeanLoads } from "./mean-load.ts";
-import { nameContains, tidy, vmidIn } from "./names.ts";
+import { isNamed, nameContains, tidy, vmidIn } from "./names.ts";
 import type { Identity, Load, Presenter } from "./presenter.ts";
 import type { Resource } from "./resource.ts";
 import { readByName, readFleet } from "./search-reading.ts";
@@ -133,9 +133,7 @@ function periodOf({ period, sortBy }: SearchQuery): number | undefined {
 function isExactly(resource: Resource, text: string): boolean {
   const vmid = vmidIn(text);
   const isGuest = vmid !== undefined && resource.links.proxmox.vmid === vmid;
-  return (
-    isGuest || resource.id === text || resource.name.toLowerCase() === text.toLowerCase() || hasHostName(resource, text)
-  );
+  return isGuest || resource.id === text || isNamed(resource.name, text) || hasHostName(resource, text);
 }
 
 function isCalled(resource: Resource, text: string): boolean {

@@ -1,6 +1,7 @@
 import { highest, lowest } from "../base/lists.ts";
 import type { ResourceRow } from "../pulse/monitoring/resources.ts";
 import { round } from "./figures.ts";
+import { HOST_TYPES } from "./names.ts";
 
 export interface Amount {
   percent: number;
@@ -84,10 +85,11 @@ function amountOf(metric: Metric, mayBeEmpty: boolean): Amount | undefined {
 }
 
 /** One source may be stale while `lastSeen`, the newest of them all, is fresh. */
-function staleSinceOf({ sourceStatus, agent, lastSeen }: ResourceRow): number | undefined {
+function staleSinceOf({ type = "", status, sourceStatus, agent, lastSeen }: ResourceRow): number | undefined {
   const stale = Object.values(sourceStatus).filter((source) => source?.status === "stale");
   return lowest([
     ...stale.map((source) => source?.lastSeen ?? lastSeen),
     agent?.stale ? (agent.lastReportAt ?? lastSeen) : undefined,
+    status === "offline" && HOST_TYPES.includes(type) ? lastSeen : undefined,
   ]);
 }

@@ -107,6 +107,7 @@ test("update_alert changes all of an item's alerts, by a handle that any process
     success: true,
     states: { suppressed: 6 },
   });
+  expect((await update("unacknowledge")).error).toBe("alert_suppressed");
   expect((await update("unsuppress")).states).toEqual({ open: 6 });
 
   const undo = pulse.on(/^POST/, (response) => json(response, { success: true }));
@@ -147,7 +148,7 @@ test("an alert is an event on every outlet, and is polled for only while somethi
   ];
   pulse.on(/attention/, (response) => json(response, { data }));
   const payload = { resourceId: pulse.idOf("wiki"), severity: "critical", message: "It is on fire" };
-  expect((await call("wait_for_events", { kinds: ["alert.fired"], resourceId: "wiki" })).body.events).toMatchObject([
+  expect((await call("wait_for_events", { kinds: ["alert.fired"], resourceId: "pve1" })).body.events).toMatchObject([
     { payload },
   ]);
   const pushed = await connect(pulse.url, ["--insights", "--emit-notifications", "--channel"]);

@@ -82,6 +82,8 @@ test("history groups alerts, counts flaps, and leaves out discovery", async () =
     items: [{ message: "It was slow", state: "resolved" }],
     unchecked: [{ why: expect.stringContaining("1 of 9000") }],
   });
+  metadata.alert_identifier = `${world.find("nextcloud").sourceId}::alert`;
+  expect((await ask(whatChanged, { since: "10m" })).items).toMatchObject([{ state: "open", flaps: 1 }]);
   fail(/alerts\/history/);
   const partial = await ask(whatChanged, {});
   expect([partial.alerts, partial.unchecked[0].what]).toEqual([undefined, "past alerts"]);

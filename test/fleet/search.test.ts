@@ -52,13 +52,22 @@ test("people's words work, and a word that means nothing is refused", async () =
 });
 
 test("the unwell come first with a why, unknown is no number, and an old reading has its age", async () => {
-  const { ask } = await startFleet();
+  const { ask, world } = await startFleet();
+  Object.assign(world.find("docker01"), {
+    status: "offline",
+    row: { lastSeen: new Date(Date.now() - 5.5 * 60_000).toISOString() },
+  });
   const { resources, unchecked } = await ask(search, {});
   const row = (name) => resources.findLast((each) => each.name === name);
   expect(resources.findLastIndex(({ why }) => why)).toBe(resources.findIndex(({ why }) => !why) - 1);
   expect(row("zigbee")).toMatchObject({ status: "online", why: "The container is unhealthy" });
   expect(row("iso")).toMatchObject({ diskPercent: 0.9, why: expect.stringMatching(/^Its host's ZFS pool/) });
   expect(row("shelf").diskPercent).toBe(97);
+  expect([row("docker01").staleFor, row("docker01").cpuPercent, row("docker01").why]).toEqual([
+    "5m",
+    undefined,
+    "It is offline",
+  ]);
   expect([row("firewall").diskPercent, row("scratch").cpuPercent, row("old-nuc").cpuPercent]).toEqual([
     undefined,
     undefined,

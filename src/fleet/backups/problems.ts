@@ -1,7 +1,7 @@
 import { groupBy, rankIn } from "../../base/lists.ts";
-import { IN_DOUBT } from "../attention.ts";
 import { stamp } from "../figures.ts";
 import type { Inventory, Subject } from "../inventory.ts";
+import { IN_DOUBT } from "../items.ts";
 import { pbsJobsOf } from "../pbs-jobs.ts";
 import type { Identity, Presenter } from "../presenter.ts";
 import type { ReplicationJob } from "../replication.ts";

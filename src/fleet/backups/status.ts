@@ -1,4 +1,4 @@
-import { countBy, distinct, groupBy, lowest, unlessEmpty } from "../../base/lists.ts";
+import { countBy, lowest, unlessEmpty } from "../../base/lists.ts";
 import { abridge } from "../facts.ts";
 import { stamp } from "../figures.ts";
 import type { Inventory } from "../inventory.ts";
@@ -8,24 +8,19 @@ import { isGuest, type Resource, WITHHELD } from "../resource.ts";
 import { startOf } from "../since.ts";
 import { comesFrom, noteSources, readFailingSources } from "../sources.ts";
 import type { Gap, Survey } from "../survey.ts";
-import { type Entry, seriesOf, toLedger } from "./ledger.ts";
+import { type Entry, toLedger } from "./ledger.ts";
 import { type BackupProblem, ProblemTeller, worstFirst } from "./problems.ts";
-import { judge, type Verdict } from "./protection.ts";
-import {
-  type Posture,
-  readFleetRecords,
-  readGuestRecords,
-  readLastRecords,
-  readPostures,
-  readSomePostures,
-  readStoredPostures,
-} from "./reading.ts";
-import { isFailure, isGoodBackup } from "./records.ts";
+import { judge } from "./protection.ts";
+import { readFleetRecords, readGuestRecords, readPostures, readSomePostures, readStoredPostures } from "./reading.ts";
+import { isGoodBackup } from "./records.ts";
 import { concerns, inventoryFor } from "./scope.ts";
+import { failuresIn, strangers, untold } from "./selection.ts";
 import { type OldSnapshots, oldSnapshots } from "./snapshots.ts";
 import { byHost, countsOf, type HostTallies, type LastBackup, lastBackupOf, type Tallies } from "./tallies.ts";
 
 const MAX_NAMES = 10;
+const STOPPED_RECORDING =
+  "Pulse has stopped recording backups, as it does after a node is added or changed. Restart Pulse.";
 
 export interface BackupStatus extends Partial<Tallies & HostTallies> {
   asOf: string | undefined;
@@ -35,7 +30,6 @@ export interface BackupStatus extends Partial<Tallies & HostTallies> {
   notice: string | undefined;
   /** Guests by their state, whatever the period. */
   protection?: Record<string, number>;
-
   stores?: (Identity & { diskPercent: number | undefined; backups: number })[] | undefined;
   /** Guests of platforms whose backups Pulse does not collect. */
   cannotKnow?: { total: number; reason: string | undefined; guests: string[] | undefined } | undefined;
@@ -63,8 +57,7 @@ export async function backupStatus(
     guest ? [] : readStoredPostures(survey),
   ]);
   const ledger = toLedger(points, listed, inventory, { from, now, guest });
-  const covers = (resource: Resource | undefined): boolean =>
-    !only || (!!resource && inventory.isWithin(resource, only));
+  const covers = (resource: Resource | undefined): boolean => inventory.covers(only, resource);
   const entries = ledger.entries.filter((entry) => !only || concerns(entry, only, inventory));
   const recent = entries.filter(({ time = now }) => time >= from);
 
@@ -76,8 +69,8 @@ export async function backupStatus(
     guests.toSorted((a, b) => Number(backedUp.has(a.id)) - Number(backedUp.has(b.id))),
   );
   // Whether Pulse can see a cluster's backups at all shows only in its other guests.
-  const stored =
-    guest?.links.proxmox.vmid && postures[0]?.state === "unknown" ? await readSomePostures(survey) : allStored;
+  const own = postures.find(({ subjectResourceId }) => subjectResourceId === guest?.id);
+  const stored = guest?.links.proxmox.vmid && own?.state === "unknown" ? await readSomePostures(survey) : allStored;
   const verdicts = judge(guests, { ledger, postures, stored, listsRead, sources, now });
   const foreign =
     only && verdicts.length === 1
@@ -126,7 +119,7 @@ export async function backupStatus(
         MAX_NAMES,
       ),
     },
-    lastBackup: guest && verdicts[0] && lastBackupOf(verdicts[0], postures[0], show),
+    lastBackup: guest && (points || own) && verdicts[0] && lastBackupOf(verdicts[0], own, show),
     replication: jobs[0] && {
       jobs: jobs.length,
       failing: jobs.filter(({ error }) => error).length,
@@ -135,57 +128,6 @@ export async function backupStatus(
     oldSnapshots: oldSnapshots(guests, listed, inventory, show, now),
     problems,
   };
-}
-
-const STOPPED_RECORDING =
-  "Pulse has stopped recording backups, as it does after a node is added or changed. Restart Pulse.";
-
-/** Those of the period, and a newest copy that failed verification, however old it is. */
-function failuresIn(entries: Entry[], from: number): Entry[] {
-  const copies = groupBy(
-    entries.filter(({ kind, outcome }) => kind === "backup" && outcome !== "running"),
-    seriesOf,
-  );
-  const isCorrupt = (entry: Entry): boolean =>
-    entry.outcome === "verification_failed" && copies.get(seriesOf(entry))?.[0] === entry;
-  return entries.filter((entry) => isFailure(entry) && ((entry.time ?? from) >= from || isCorrupt(entry)));
-}
-
-function untold(verdicts: Verdict[], foreign: Verdict[], failures: Entry[]): Verdict[] {
-  const corrupt = failures
-    .filter(({ outcome }) => outcome === "verification_failed")
-    .map(({ resource }) => resource?.id);
-  const told = new Set(foreign.map(({ guest }) => guest.id));
-  return verdicts.filter(
-    ({ state, guest }) =>
-      !["protected", "not_checked"].includes(state) &&
-      !told.has(guest.id) &&
-      !(state === "attention" && corrupt.includes(guest.id)),
-  );
-}
-
-async function strangers(
-  survey: Survey,
-  stored: Posture[],
-  inventory: Inventory,
-  only: Resource | undefined,
-  teller: ProblemTeller,
-): Promise<BackupProblem[]> {
-  const unknown = stored.filter(
-    ({ subjectResourceId, state }) =>
-      !inventory.get(subjectResourceId) && (inventory.whole || (!only && state !== "protected")),
-  );
-  const records = await readLastRecords(
-    survey,
-    inventory.whole ? distinct(unknown.map(({ subjectResourceId }) => subjectResourceId)) : [],
-  );
-  const byId = groupBy(records, ({ subjectId }) => subjectId);
-  return unknown.flatMap((posture) => {
-    const own = byId.get(posture.subjectResourceId) ?? [];
-    const record = own.find(({ name, vmid }) => name && name !== vmid) ?? own[0];
-    const isWanted = !only || own.some((each) => concerns({ ...each, resource: undefined }, only, inventory));
-    return isWanted ? [teller.stranger(posture, record)] : [];
-  });
 }
 
 function storesOf(survey: Survey, server: Resource, inventory: Inventory, recent: Entry[]): BackupStatus["stores"] {

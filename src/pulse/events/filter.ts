@@ -13,7 +13,7 @@ export async function concerns(
   if (event.kind === STREAM_GAP) return true;
   const payload = payloadOf(event);
   const subject = subjectOf(event);
-  if (subject === resource.id || payload.resourceId === resource.id) return true;
+  if ([subject, payload.resourceId, payload.hostId].includes(resource.id)) return true;
   // A finding may carry a source id. Pulse is asked about it only when the name matches too.
   const name = payload.resourceName ?? payload.targetName;
   if (!subject || isCanonicalId(subject) || name === undefined || name !== resource.name) return false;
