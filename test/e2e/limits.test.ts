@@ -100,7 +100,10 @@ test("with more questions open than may be, the rest are refused, and answers an
 test("with more requests open than may be, the rest are refused, and cancellations and pings are still read", async () => {
   const adapter = startRaw(["--demo"]);
   const wait = (id) => callLine(id, "wait_for_events", { timeoutSeconds: 50, kinds: ["never"] });
-  adapter.send(INITIALIZE.replace('"id":0', '"id":"start"'), callLine("open", "wait_for_events", { timeoutSeconds: 0.5 }));
+  adapter.send(
+    INITIALIZE.replace('"id":0', '"id":"start"'),
+    callLine("open", "wait_for_events", { timeoutSeconds: 0.5 }),
+  );
   await expect.poll(() => adapter.reply("open")).toBeDefined();
   adapter.send(...Array.from({ length: 4097 }, (_, index) => wait(index)), rpc("ping", "ping"));
   await expect.poll(() => adapter.reply("ping")?.result).toEqual({});
