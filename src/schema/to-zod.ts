@@ -3,6 +3,7 @@
 // here, and objects, lists and the rules between fields are put together around it.
 import * as z from "zod";
 import { asList, asObject, asText, asTexts, isObject, type JsonObject, omit, valueAt } from "../base/json.ts";
+import { RecentMap } from "../base/recent-map.ts";
 import { describeInput } from "./plain-schema.ts";
 import { LEFT_TO_PULSE, type Rule, rulesOf, type Subschema } from "./rules.ts";
 
@@ -12,6 +13,9 @@ const SCALAR_TYPES = ["string", "number", "integer", "boolean", "null"];
 const MAX_RECURSION = 3;
 const MAX_REFERENCES = 200;
 const MAX_NODES = 20_000;
+
+/** Pulse's node tools have the same 28 fields, and building zod schemas is a third of start-up. */
+const simpleFields = new RecentMap<z.ZodType>(500);
 
 /** The zod schema of a capability's arguments. */
 export function toZod(root: JsonObject): z.ZodObject {
@@ -127,21 +131,31 @@ class Converter {
 
   private object(node: JsonObject, optional: Map<string, z.ZodType>, trail: string[]): z.ZodType {
     const required = asTexts(node.required);
-    const declared = Object.entries(asObject(node.properties)).map(
-      ([name, child]) => [name, this.convert(child, trail)] as const,
-    );
-    const fields = new Map([...required.map((name) => [name, z.unknown()] as const), ...optional, ...declared] as [
-      string,
-      z.ZodType,
-    ][]);
-    const inOrder = [...new Set([...declared.map(([name]) => name), ...fields.keys()])];
-    const shape = Object.fromEntries(
-      inOrder.map((name) => [name, required.includes(name) ? fields.get(name) : fields.get(name)?.optional()]),
-    ) as z.ZodRawShape;
+    const properties = asObject(node.properties);
+    const fieldOf = (name: string): z.ZodType => {
+      const isRequired = required.includes(name);
+      const make = (): z.ZodType => {
+        const field = Object.hasOwn(properties, name)
+          ? this.convert(properties[name], trail)
+          : (optional.get(name) ?? z.unknown());
+        return isRequired ? field : field.optional();
+      };
+      if (!isSimple(properties[name])) return make();
+      const key = JSON.stringify([properties[name], isRequired]);
+      const field = simpleFields.get(key) ?? make();
+      simpleFields.set(key, field);
+      return field;
+    };
+    const names = new Set([...Object.keys(properties), ...required, ...optional.keys()]);
+    const shape = Object.fromEntries([...names].map((name) => [name, fieldOf(name)]));
     const others = node.patternProperties === undefined ? node.additionalProperties : undefined;
     if (others === false) return z.strictObject(shape);
     return isObject(others) ? z.object(shape).catchall(this.convert(others, trail)) : z.looseObject(shape);
   }
+}
+
+function isSimple(node: unknown): boolean {
+  return isObject(node) && Object.keys(omit(node, ["type", "description"])).length === 0;
 }
 
 function scalar(node: JsonObject, type: string): z.ZodType {
