@@ -44,6 +44,7 @@ const [plain, all] = await Promise.all([toolsWith([]), toolsWith(["--insights"])
 const text = `# Tool reference
 
 Generated from the code by \`npm run docs\`. Every tool also takes \`cursor\`; see [results](results.md).
+A finding is a problem that Patrol, the AI in Pulse, has raised; an alert comes from Pulse's thresholds.
 
 ## From Pulse's manifest
 
