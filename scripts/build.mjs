@@ -13,13 +13,18 @@ const ON_DEMAND = {
   demo: "src/demo/index.ts",
   socks: "src/pulse/http/socks/index.ts",
 };
+/** The launcher compiles these itself, through the code cache, and calls each as a function. */
+const CACHED = {
+  main: "src/cli/main.ts",
+  stateless: "src/mcp/stateless/sdk/index.ts",
+};
 
 const loadOnDemand = {
   name: "load-on-demand",
   setup(bundler) {
     bundler.onResolve({ filter: /index\.ts$/ }, ({ path, resolveDir, kind }) => {
       const [name] =
-        Object.entries(ON_DEMAND).find(([, entry]) => resolve(root, entry) === resolve(resolveDir, path)) ?? [];
+        Object.entries({ ...ON_DEMAND, ...CACHED }).find(([, entry]) => resolve(root, entry) === resolve(resolveDir, path)) ?? [];
       return name && kind === "dynamic-import" ? { path: `./${name}.js`, external: true } : undefined;
     });
   },
@@ -48,19 +53,22 @@ const common = {
   plugins: [loadOnDemand, oneZod, leaveOutUnused],
 };
 const results = await Promise.all([
-  build({ ...common, entryPoints: { ...ON_DEMAND, launcher: "src/cli/launcher.ts" } }),
-  // The launcher compiles this one itself, and calls it as a function.
   build({
     ...common,
-    entryPoints: { main: "src/cli/main.ts" },
+    entryPoints: { ...ON_DEMAND, launcher: "src/cli/launcher.ts" },
+    define: { CACHED_BUNDLES: JSON.stringify(Object.keys(CACHED).map((name) => `./${name}.js`)) },
+  }),
+  build({
+    ...common,
+    entryPoints: CACHED,
     banner: { js: "(function(module,exports,require){" },
     footer: { js: "})" },
   }),
 ]);
 
 // esbuild escapes strings, but not regular expressions.
-if (common.minify && /\P{ASCII}/u.test(results[1].outputFiles[0].text))
-  throw new Error("main.js must be ASCII: escape the character");
+for (const { path, text } of common.minify ? results[1].outputFiles : [])
+  if (/\P{ASCII}/u.test(text)) throw new Error(`${path} must be ASCII: escape the character`);
 
 const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
 const files = [

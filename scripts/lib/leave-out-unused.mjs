@@ -3,8 +3,12 @@
 const unused = (what) => `() { throw new Error("${what} is left out of this build"); }`;
 
 const STAND_INS = [
-  // The SDK builds Ajv only to check the answers to its own elicitInput(), which is not called.
+  // Each SDK builds Ajv only to check the answers to its own elicitInput(), which is not called.
   [/sdk.dist.esm.validation.ajv-provider\.js$/, `export class AjvJsonSchemaValidator { getValidator${unused("Ajv")} }`],
+  [
+    /server.dist.shimsNode\.mjs$/,
+    `export class DefaultJsonSchemaValidator { getValidator${unused("Ajv")} } export const process = globalThis.process;`,
+  ],
   // undici speaks HTTP/2 only with allowH2, and needs fetch's body code only for FormData.
   [/undici.lib.dispatcher.client-h2\.js$/, `module.exports = function${unused("HTTP/2")};`],
   [/undici.lib.web.fetch.body\.js$/, `exports.extractBody = function${unused("FormData")};`],

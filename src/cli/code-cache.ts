@@ -18,12 +18,12 @@ interface CodeCache {
  * if nobody else can write it. V8 checks neither its bytes nor its source's, so a checksum covers both.
  * Any trouble with it costs only the time that it would have saved.
  */
-export function codeCache(installation: string, source: Buffer): CodeCache {
+export function codeCache(bundle: string, source: Buffer): CodeCache {
   const { XDG_CACHE_HOME, LOCALAPPDATA, HOME } = process.env;
   const root = XDG_CACHE_HOME || LOCALAPPDATA || (HOME && join(HOME, ".cache"));
   if (!root) return { read: () => undefined, write: () => {} };
   const folder = join(root, "pulse-mcp");
-  const path = join(folder, `${crc32(installation).toString(16)}-${process.version}-${process.arch}.v8`);
+  const path = join(folder, `${crc32(bundle).toString(16)}-${process.version}-${process.arch}.v8`);
   const checksum = (data: Buffer): number => crc32(data, crc32(source));
   return {
     read() {

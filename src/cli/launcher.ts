@@ -5,28 +5,44 @@ import { Script } from "node:vm";
 import { codeCache } from "./code-cache.ts";
 import type { main } from "./main.ts";
 
-/** Runs the main bundle through V8's code cache, which Node 20 does not offer for `require`. */
+/** Set by the build: the bundles that serve, as `require` names them. */
+declare const CACHED_BUNDLES: string[];
+
+/** Runs the bundles that serve through V8's code cache, which Node 20 does not offer for `require`. */
 export function launch(script: string): void {
-  const filename = join(__dirname, "main.js");
-  const source = readFileSync(filename);
-  const cache = codeCache(__dirname, source);
-  const cachedData = cache.read();
-  // The build keeps the bundle ASCII, and latin1 is the fastest way from there to a string.
-  const compiled = new Script(source.toString("latin1"), { filename, cachedData });
-  const bundle = { exports: {} as { main: typeof main } };
-  compiled.runInThisContext()(bundle, bundle.exports, require);
+  const unsaved: (() => void)[] = [];
+  let isServing = false;
+
+  const load = (name: string): unknown => {
+    if (!CACHED_BUNDLES.includes(name)) return require(name);
+    const filename = join(__dirname, name);
+    const source = readFileSync(filename);
+    const cache = codeCache(filename, source);
+    const cachedData = cache.read();
+    // A cache is good only under the flags that it was made with.
+    if (isServing) optimiseWebAssembly(true);
+    // The build keeps these bundles ASCII, and latin1 is the fastest way from there to a string.
+    const compiled = new Script(source.toString("latin1"), { filename, cachedData });
+    if (isServing) optimiseWebAssembly(false);
+    if (!cachedData || compiled.cachedDataRejected) unsaved.push(() => cache.write(compiled.createCachedData()));
+    const bundle = { exports: {} };
+    compiled.runInThisContext()(bundle, bundle.exports, load);
+    return bundle.exports;
+  };
 
   const onServing = (): void => {
-    // A changed flag voids every code cache, so this waits until all is loaded, but comes before any I/O.
-    process.nextTick(optimiseWebAssembly, false);
-    if (cachedData && !compiled.cachedDataRejected) return;
-    // At exit the cache also holds the functions that were compiled on first use.
+    // A changed flag voids Node's own code caches too, so this waits until all is loaded, but comes before any I/O.
+    process.nextTick(() => {
+      isServing = true;
+      optimiseWebAssembly(false);
+    });
+    // At exit a cache also holds the functions that were compiled on first use.
     process.on("exit", () => {
       optimiseWebAssembly(true);
-      cache.write(compiled.createCachedData());
+      for (const save of unsaved) save();
     });
   };
-  void bundle.exports.main({ script, onServing });
+  void (load("./main.js") as { main: typeof main }).main({ script, onServing });
 }
 
 /** Optimising undici's HTTP parser costs 10 MB and delays exit, and makes no call measurably faster. */

@@ -10,6 +10,11 @@ export interface PushOptions {
 /** Settles once the client has room for more, and does not reject. */
 export type Notify = (method: string, params?: JsonObject) => Promise<void>;
 
+/** Only a client that opens with `initialize` can be sent events unasked, so revision 2026-07-28 is then declined. */
+export function isPushing({ emitNotifications, channel }: PushOptions): boolean {
+  return emitNotifications || channel;
+}
+
 export function pushCapabilities(
   { runtime }: Client,
   { emitNotifications, channel }: PushOptions,

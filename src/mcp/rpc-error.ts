@@ -20,7 +20,7 @@ const CODES = new Map([
 ]);
 
 /** An SDK sends the `code`, `message` and `data` of what a handler throws. */
-export function toRpcError(error: unknown): Error & { code: number; data: object } {
+export function toRpcError(error: unknown): Error & { code: number; data: { error: string } } {
   const { code, message } = toFailure(error);
   return Object.assign(new Error(clip(message, MAX_MESSAGE_LENGTH)), {
     code: CODES.get(code) ?? INTERNAL_ERROR,

@@ -1,4 +1,5 @@
 import { invalidArguments } from "../base/failure.ts";
+import { asTexts } from "../base/json.ts";
 import { subjectOf } from "../pulse/events/event.ts";
 import { concerns } from "../pulse/events/filter.ts";
 import type { ResourceIdentity } from "../pulse/resource-directory.ts";
@@ -20,9 +21,26 @@ export class Subscriptions {
   }
 
   async add(uri: string): Promise<void> {
+    await this.surface.client.runtime.pulse.live.ready();
+    this.follow(uri);
+  }
+
+  /** Adds those that can be followed, and gives them. */
+  async addPossible(uris: unknown[]): Promise<string[]> {
+    await this.surface.client.runtime.pulse.live.ready();
+    return asTexts([...new Set(uris)].slice(0, MAX_SUBSCRIPTIONS)).filter((uri) => {
+      try {
+        this.follow(uri);
+        return true;
+      } catch {
+        return false;
+      }
+    });
+  }
+
+  private follow(uri: string): void {
     const { client, resources } = this.surface;
-    const { live, fleet, feed, directory } = client.runtime.pulse;
-    await live.ready();
+    const { fleet, feed, directory } = client.runtime.pulse;
     const given = resources.idOf(uri);
     if (this.byUri.size >= MAX_SUBSCRIPTIONS)
       throw invalidArguments(`There are ${MAX_SUBSCRIPTIONS} subscriptions already. End some first.`);

@@ -9,6 +9,8 @@ import type { Caller } from "../../runtime/call.ts";
 import type { Client } from "../../runtime/client.ts";
 import { QUESTION_LIFE, type Verdict } from "../../runtime/consent.ts";
 import { converse } from "../../runtime/pipeline.ts";
+import { namesRevision } from "../incoming.ts";
+import { progressOf } from "../progress.ts";
 import { type Notify, type PushOptions, pushCapabilities, startPushing } from "../push.ts";
 import { toRpcError } from "../rpc-error.ts";
 import { Subscriptions } from "../subscriptions.ts";
@@ -25,8 +27,6 @@ import {
 
 type Extra = RequestHandlerExtra<Request, Notification>;
 type Handler = (params: JsonObject, caller: Caller, extra: Extra) => object | Promise<object>;
-
-const REVISION_KEY = "io.modelcontextprotocol/protocolVersion";
 
 export function createServer(client: Client, push: PushOptions): Server {
   const capabilities = { ...CAPABILITIES, experimental: pushCapabilities(client, push) };
@@ -66,16 +66,11 @@ export function createServer(client: Client, push: PushOptions): Server {
 }
 
 async function answer(server: Server, handler: Handler, params: unknown, extra: Extra): Promise<JsonObject> {
-  const { signal, _meta: meta = {} } = extra;
-  let steps = 0;
-  const progress = (message: string): void => {
-    if (meta.progressToken === undefined) return;
-    const step = { progressToken: meta.progressToken, progress: ++steps, message };
-    extra.sendNotification({ method: "notifications/progress", params: step }).catch(() => {});
-  };
+  const { signal } = extra;
+  const progress = progressOf(extra._meta, extra.sendNotification);
   try {
     // Such a request brings capabilities of its own, so serving it here could skip a question.
-    if (REVISION_KEY in meta)
+    if (namesRevision(params))
       throw new Failure(
         "unsupported_revision",
         "This connection does not speak the revision that the request names. Open with initialize.",

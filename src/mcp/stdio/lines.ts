@@ -1,4 +1,5 @@
-const MAX_LINE_BYTES = 4 * 1024 * 1024;
+import { MAX_MESSAGE_BYTES } from "../incoming.ts";
+
 const EDGE_BYTES = 200;
 const NEWLINE = 0x0a;
 const utf8 = new TextDecoder();
@@ -25,7 +26,7 @@ export class LineSplitter {
   /** The line so far. */
   flush(): Line {
     const whole = this.pieces.length === 1 ? (this.pieces[0] as Buffer) : Buffer.concat(this.pieces);
-    const oversized = this.bytes > MAX_LINE_BYTES;
+    const oversized = this.bytes > MAX_MESSAGE_BYTES;
     this.pieces = [];
     this.bytes = 0;
     if (!oversized) return { text: utf8.decode(whole) };
@@ -37,7 +38,7 @@ export class LineSplitter {
   private keep(piece: Buffer): void {
     this.pieces.push(piece);
     this.bytes += piece.length;
-    if (this.bytes <= MAX_LINE_BYTES) return;
+    if (this.bytes <= MAX_MESSAGE_BYTES) return;
     const whole = Buffer.concat(this.pieces);
     this.pieces = [Buffer.concat([whole.subarray(0, EDGE_BYTES), whole.subarray(-EDGE_BYTES)])];
   }

@@ -1,8 +1,8 @@
 import type { Readable, Writable } from "node:stream";
 import { Client } from "../../runtime/client.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
-import { createServer } from "../handshake/server.ts";
 import type { PushOptions } from "../push.ts";
+import { byRevision } from "./revisions.ts";
 import { StdioTransport } from "./transport.ts";
 
 interface StdioOptions extends PushOptions {
@@ -16,7 +16,7 @@ interface StdioOptions extends PushOptions {
 export async function serveStdio(runtime: Runtime, options: StdioOptions): Promise<void> {
   const client = new Client(runtime);
   const transport = new StdioTransport(options.input, options.output);
-  await createServer(client, options).connect(transport);
+  transport.start(byRevision(client, options, (message) => transport.send(message)));
   await transport.ended.promise;
   options.onDraining();
   client.close();

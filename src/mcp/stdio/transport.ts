@@ -1,37 +1,31 @@
-// JSON-RPC over stdio. The SDK's transport ends or stays silent on a bad line, knows no batches, has no
-// limits, and does not say when its input has ended and all has been answered.
+// JSON-RPC over stdio. The SDKs' transports end or stay silent on a bad line, know no batches, have no
+// limits, and do not say when their input has ended and all has been answered.
 import type { Readable, Writable } from "node:stream";
-import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
-import { isJSONRPCRequest, type JSONRPCMessage } from "@modelcontextprotocol/sdk/types.js";
 import { deferred } from "../../base/deferred.ts";
 import { asObject, type JsonObject, measureJson, stringifyJson } from "../../base/json.ts";
-import { INTERNAL_ERROR, INVALID_PARAMS, INVALID_REQUEST } from "../rpc-error.ts";
-import { type Incoming, readLine, refusal } from "./incoming.ts";
+import { INTERNAL_ERROR, INVALID_REQUEST } from "../rpc-error.ts";
+import { cancelledBy, type Incoming, isRequest, MAX_OPEN_MEMORY, MAX_OPEN_REQUESTS, refusal, STILL_OPEN, TOO_MANY } from "../incoming.ts";
+import type { Receive } from "./binding.ts";
+import { readLine } from "./read-line.ts";
 import { type Line, LineSplitter } from "./lines.ts";
 
-const MAX_OPEN_REQUESTS = 4096;
-const MAX_OPEN_MEMORY = 128 * 1024 * 1024;
 const MAX_BATCH = 100;
 /** A client that has this much unread is not read either, until it has caught up. */
 const MAX_UNREAD_BYTES = 1024 * 1024;
 /** The one revision that has batches. */
 const BATCH_REVISION = "2025-03-26";
-/** The SDK ignores the cancellation of request 0, so that id goes to it as one that no client can send. */
-const ZERO = "\ud800zero";
 
 interface Batch {
   answers: unknown[];
   awaited: number;
 }
 
-export class StdioTransport implements Transport {
-  onmessage?: (message: JSONRPCMessage) => void;
-  onclose?: () => void;
-  onerror?: (error: Error) => void;
+export class StdioTransport {
   /** Settles when the input has ended. */
   readonly ended = deferred();
   private readonly lines = new LineSplitter();
   private readonly open = new Map<unknown, { memory: number; batch: Batch | undefined }>();
+  private deliver: Receive | undefined;
   private openMemory = 0;
   private takesBatches = false;
   private draining: Promise<void> | undefined;
@@ -42,7 +36,8 @@ export class StdioTransport implements Transport {
     private readonly output: Writable,
   ) {}
 
-  async start(): Promise<void> {
+  start(deliver: Receive): void {
+    this.deliver = deliver;
     this.input.on("data", (chunk: Buffer) => {
       for (const line of this.lines.push(chunk)) this.receive(line);
     });
@@ -54,9 +49,9 @@ export class StdioTransport implements Transport {
   }
 
   /** A notification settles once the client has room for more. */
-  async send(message: JSONRPCMessage): Promise<void> {
+  async send(message: JsonObject): Promise<void> {
     if ("method" in message) return this.write(message);
-    this.settle(message.id, message.id === ZERO ? { ...message, id: 0 } : message);
+    this.settle(message.id, message);
   }
 
   /** Settles when every request has been answered or cancelled. */
@@ -65,10 +60,6 @@ export class StdioTransport implements Transport {
       this.onIdle = resolve;
       if (this.open.size === 0) resolve();
     });
-  }
-
-  async close(): Promise<void> {
-    this.onclose?.();
   }
 
   private receive(line: Line): void {
@@ -93,33 +84,23 @@ export class StdioTransport implements Transport {
     const { message } = checked;
     const params = asObject(message.params);
     if (message.method === "initialize") this.takesBatches = params.protocolVersion === BATCH_REVISION;
-    if (message.method === "notifications/cancelled") {
-      if (params.requestId === 0) params.requestId = ZERO;
-      this.settle(params.requestId, undefined);
-    } else if (message.method !== undefined && message.id !== undefined) {
-      if (message.id === 0) message.id = ZERO;
+    this.settle(cancelledBy(message), undefined);
+    if (isRequest(message)) {
       if (batch) batch.awaited++;
       this.open.set(message.id, { memory, batch });
       this.openMemory += memory;
     }
-    this.onmessage?.(message as JSONRPCMessage);
+    this.deliver?.(message);
   }
 
   /** Answers, cancellations and pings are always taken, or a full pipe could never empty. */
   private objection(message: JsonObject, memory: number): Incoming | undefined {
-    const { id, method, params } = message;
-    if (id === undefined || method === undefined) return undefined;
-    if (asObject(params)._meta !== undefined && !isJSONRPCRequest(message))
-      return refusal(id, INVALID_PARAMS, "params._meta is not valid.");
-    if (this.open.has(id === 0 ? ZERO : id))
-      return refusal(id, INVALID_REQUEST, "A request with this id is still open. Nothing was done.");
+    const { id, method } = message;
+    if (!isRequest(message)) return undefined;
+    if (this.open.has(id)) return refusal(id, INVALID_REQUEST, STILL_OPEN);
     if (method === "ping" || (this.open.size < MAX_OPEN_REQUESTS && this.openMemory + memory <= MAX_OPEN_MEMORY))
       return undefined;
-    return refusal(
-      id,
-      INTERNAL_ERROR,
-      "Too many requests are open, so nothing was done. Wait for some answers, and try again.",
-    );
+    return refusal(id, INTERNAL_ERROR, TOO_MANY);
   }
 
   private settle(id: unknown, answer: unknown): void {

@@ -1,0 +1,69 @@
+import { asObject, isObject, type JsonObject, parseJson } from "../base/json.ts";
+import { INVALID_PARAMS, INVALID_REQUEST, PARSE_ERROR } from "./rpc-error.ts";
+
+export const MAX_MESSAGE_BYTES = 4 * 1024 * 1024;
+export const TOO_LARGE = "The message is over 4 MiB. Send less.";
+export const MAX_OPEN_REQUESTS = 4096;
+export const MAX_OPEN_MEMORY = 128 * 1024 * 1024;
+export const TOO_MANY = "Too many requests are open, so nothing was done. Wait for some answers, and try again.";
+export const STILL_OPEN = "A request with this id is still open. Nothing was done.";
+
+/** A message that an SDK will take, or the answer to one that it would drop without a word. */
+export type Incoming = { message: JsonObject } | { refusal: JsonObject };
+
+export function refusal(id: unknown, code: number, message: string): { refusal: JsonObject } {
+  return { refusal: { jsonrpc: "2.0", id: isId(id) ? id : null, error: { code, message } } };
+}
+
+/** A list is a batch. */
+export function readMessages(text: string): Incoming | Incoming[] {
+  const value = parseJson(text);
+  if (value !== undefined)
+    return Array.isArray(value) && value.length > 0 ? value.map(readMessage) : readMessage(value);
+  try {
+    const { id } = asObject(JSON.parse(text));
+    return refusal(
+      id,
+      INVALID_REQUEST,
+      "The message is over 256 levels deep, or has over a million values. Send less.",
+    );
+  } catch {
+    return refusal(null, PARSE_ERROR, "That is not JSON. Send one JSON-RPC message in each line or body.");
+  }
+}
+
+export function isRequest({ id, method }: JsonObject): boolean {
+  return id !== undefined && method !== undefined;
+}
+
+/** The id of the request that a message cancels, if it does. */
+export function cancelledBy({ method, params }: JsonObject): unknown {
+  return method === "notifications/cancelled" ? asObject(params).requestId : undefined;
+}
+
+/** From 2026-07-28 on there is no handshake, and each request names its revision. */
+export function namesRevision(params: unknown): boolean {
+  return "io.modelcontextprotocol/protocolVersion" in asObject(asObject(params)._meta);
+}
+
+function readMessage(value: unknown): Incoming {
+  const { jsonrpc, id, method, params, result, error } = asObject(value);
+  // An answer is never answered, or two confused peers would go on for ever.
+  if (method === undefined && (result !== undefined || error !== undefined)) return { message: asObject(value) };
+  if (jsonrpc !== "2.0" || typeof method !== "string" || (id !== undefined && !isId(id)))
+    return refusal(id, INVALID_REQUEST, "That is not a JSON-RPC 2.0 message.");
+  if (id === undefined) return { message: { jsonrpc, method, params: params ?? {} } };
+  if (params != null && !isObject(params)) return refusal(id, INVALID_PARAMS, "params must be an object.");
+  if (!isMeta(asObject(params)._meta)) return refusal(id, INVALID_PARAMS, "params._meta is not valid.");
+  return { message: { jsonrpc, id, method, params: params ?? {} } };
+}
+
+function isMeta(meta: unknown = {}): boolean {
+  const { progressToken: token, "io.modelcontextprotocol/related-task": task } = asObject(meta);
+  const isTask = task === undefined || typeof asObject(task).taskId === "string";
+  return isObject(meta) && isTask && (token === undefined || isId(token));
+}
+
+function isId(id: unknown): boolean {
+  return typeof id === "string" || Number.isSafeInteger(id);
+}

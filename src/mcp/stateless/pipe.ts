@@ -1,0 +1,62 @@
+import type { JSONRPCMessage, Transport } from "@modelcontextprotocol/server";
+import { asObject, type JsonObject } from "../../base/json.ts";
+import type { Client } from "../../runtime/client.ts";
+import { cancelledBy, isRequest } from "../incoming.ts";
+import type { Receive, Send } from "../stdio/binding.ts";
+import { Surface } from "../surface.ts";
+import { LISTEN, Listening, MAX_LISTENS } from "./listening.ts";
+import { serversOf } from "./server.ts";
+
+const SUBSCRIPTION_ID = "io.modelcontextprotocol/subscriptionId";
+
+export async function bindPipe(client: Client, send: Send): Promise<Receive> {
+  const sdk = await import("./sdk/index.ts");
+  const surface = new Surface(client);
+  const server = serversOf(sdk, surface)();
+  surface.watchLists((list) => server.notification({ method: `notifications/${list}/list_changed` }).catch(() => {}));
+
+  const listenings = new Map<unknown, Listening>();
+  const end = (id: unknown): void => {
+    listenings.get(id)?.client.close();
+    listenings.delete(id);
+  };
+  const transport: Transport = {
+    start: async () => {},
+    close: async () => {},
+    async send(message: JsonObject) {
+      // The SDK would read no further, not even a cancellation, while this waited for room.
+      void send(message);
+      if (message.method === undefined) end(message.id);
+      else if (message.method === "notifications/subscriptions/acknowledged")
+        listenings.get(asObject(asObject(message.params)._meta)[SUBSCRIPTION_ID])?.acknowledged.resolve();
+    },
+  };
+  sdk.serveStdio(() => server, { transport, legacy: "reject", maxSubscriptions: MAX_LISTENS });
+  const deliver: Receive = (message) => transport.onmessage?.(message as JSONRPCMessage);
+
+  const listen = async (request: JsonObject): Promise<void> => {
+    const { id } = request;
+    const _meta = { [SUBSCRIPTION_ID]: id };
+    // Sent through the SDK, an update would not wait for room.
+    const listening = new Listening(client.runtime, (uri) =>
+      send({ jsonrpc: "2.0", method: "notifications/resources/updated", params: { uri, _meta } }),
+    );
+    listenings.set(id, listening);
+    const accepted = await listening.accept(request);
+    if (listening.client.closing.aborted) return;
+    deliver(accepted);
+    await listening.acknowledged.promise;
+    // The SDK would end it only together with the calls in flight, which are still to be answered.
+    const finish = (): void => {
+      end(id);
+      void send({ jsonrpc: "2.0", id, result: { resultType: "complete", _meta } });
+    };
+    if (client.closing.aborted) finish();
+    else client.closing.addEventListener("abort", finish, { signal: listening.client.closing });
+  };
+  return (message) => {
+    if (isRequest(message) && message.method === LISTEN) return void listen(message);
+    end(cancelledBy(message));
+    deliver(message);
+  };
+}

@@ -1,0 +1,46 @@
+// Consent by `input_required`. The signed state holds only a question's id. The write that it stands for, with
+// its tool, arguments and plan, stays in the pipeline, which hands it out once and compares the repeated call.
+import type { ServerContext } from "@modelcontextprotocol/server";
+import { invalidArguments } from "../../base/failure.ts";
+import { SECOND } from "../../base/time.ts";
+import type { Client } from "../../runtime/client.ts";
+import { QUESTION_LIFE } from "../../runtime/consent.ts";
+import { answerQuestion, callTool } from "../../runtime/pipeline.ts";
+import { CONSENT_FORM, toolNameOf, verdictOf } from "../surface.ts";
+import type * as Sdk from "./sdk/index.ts";
+import type { Handler } from "./server.ts";
+
+export function callsInRounds(sdk: typeof Sdk, client: Client): Handler {
+  let codec: ReturnType<typeof sdk.createRequestStateCodec<string>> | undefined;
+  // Loading Web Crypto would slow every start.
+  const states = (): NonNullable<typeof codec> =>
+    (codec ??= sdk.createRequestStateCodec({
+      key: crypto.getRandomValues(new Uint8Array(32)),
+      ttlSeconds: QUESTION_LIFE / SECOND,
+    }));
+  const idOf = async (state: unknown): Promise<string> => {
+    try {
+      return await states().verify(state as string, {} as ServerContext);
+    } catch {
+      throw invalidArguments(
+        "An answer needs the requestState of its question, unaltered and unexpired. Nothing was run. Call again without either, to be asked anew.",
+      );
+    }
+  };
+
+  return async (params, caller, { inputResponses, requestState }) => {
+    const [name, raw, state] = [toolNameOf(params), params.arguments, requestState()];
+    if (state != null || Object.keys(inputResponses ?? {}).length > 0) {
+      const verdict = inputResponses?.confirm ? verdictOf(inputResponses.confirm) : "the question got no answer";
+      return answerQuestion(client, { id: await idOf(state), verdict, name, raw }, caller);
+    }
+    const step = await callTool(client, name, raw, caller);
+    if ("content" in step) return step;
+    const form = { mode: "form", message: step.text, requestedSchema: CONSENT_FORM };
+    return {
+      resultType: "input_required",
+      inputRequests: { confirm: { method: "elicitation/create", params: form } },
+      requestState: await states().mint(step.id),
+    };
+  };
+}

@@ -1,0 +1,57 @@
+// Binds the surface to `@modelcontextprotocol/server`, for every request that names revision 2026-07-28.
+import type { Result, Server, ServerContext } from "@modelcontextprotocol/server";
+import * as z from "zod";
+import { asObject, type JsonObject } from "../../base/json.ts";
+import { MINUTE } from "../../base/time.ts";
+import type { Caller } from "../../runtime/call.ts";
+import { progressOf } from "../progress.ts";
+import { toRpcError } from "../rpc-error.ts";
+import { CAPABILITIES, callerOf, INSTRUCTIONS, SERVER_INFO, type Surface } from "../surface.ts";
+import { callsInRounds } from "./rounds.ts";
+import type * as Sdk from "./sdk/index.ts";
+
+export type Handler = (params: JsonObject, caller: Caller, request: ServerContext["mcpReq"]) => Promise<object>;
+
+/** The lists that only a new manifest changes. What shows the fleet's state keeps the SDK's hint: not to cache. */
+const STEADY_LISTS = ["tools/list", "prompts/list", "resources/templates/list"];
+const LIST_LIFE = MINUTE;
+/** The surface reads the params itself. */
+const ANY_PARAMS = { params: z.looseObject({}) };
+
+/** Gives the maker of the SDK's servers: a pipe has one, and over HTTP each request has its own. */
+export function serversOf(sdk: typeof Sdk, surface: Surface): () => Server {
+  const { live } = surface.client.runtime.pulse;
+  const callTool = callsInRounds(sdk, surface.client);
+  const handlers = Object.entries(surface.handlers).map(([method, handle]): [string, Handler] => [
+    method,
+    async (params, caller) => {
+      const result = await handle(params, caller);
+      return STEADY_LISTS.includes(method) && live.manifest ? { ...result, ttlMs: LIST_LIFE } : result;
+    },
+  ]);
+  return () => {
+    const server = new sdk.Server(SERVER_INFO, { capabilities: CAPABILITIES, instructions: INSTRUCTIONS });
+    for (const [method, handler] of handlers)
+      server.setRequestHandler(method, ANY_PARAMS, (params, context) => answer(handler, params, context));
+    // A handler that is registered for this method is denied arguments that come as null or as JSON text.
+    server.use("tools/call", ({ params }, context) => answer(callTool, asObject(params), context));
+    return server;
+  };
+}
+
+async function answer(handler: Handler, params: JsonObject, { mcpReq: request }: ServerContext): Promise<Result> {
+  const envelope = asObject(request.envelope);
+  const caller = callerOf(
+    envelope["io.modelcontextprotocol/clientInfo"],
+    envelope["io.modelcontextprotocol/clientCapabilities"],
+    { signal: request.signal, progress: progressOf(request._meta, request.notify) },
+  );
+  try {
+    return (await handler(params, caller, request)) as Result;
+  } catch (error) {
+    const refusal = toRpcError(error);
+    // This revision has no code for a missing resource, and marks one by its URI.
+    if (refusal.data.error === "resource_not_found") Object.assign(refusal.data, { uri: params.uri });
+    throw refusal;
+  }
+}
