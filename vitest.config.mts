@@ -5,7 +5,9 @@ const APART = ["live", "clients", "release"];
 
 export default defineConfig(({ mode }) => ({
   test: {
-    include: [APART.includes(mode) ? `test/${mode}/*.test.ts` : "test/**/*.test.ts"],
+    include: [
+      APART.includes(mode) ? `test/${mode}/*.test.ts` : `test/${mode === "stateless" ? "e2e" : "**"}/*.test.ts`,
+    ],
     exclude: [...configDefaults.exclude, ...APART.filter((name) => name !== mode).map((name) => `test/${name}/**`)],
     globalSetup: mode === "live" ? [] : ["test/support/global-setup.ts"],
     setupFiles: ["test/support/seed.ts"],

@@ -24,7 +24,9 @@ const loadOnDemand = {
   setup(bundler) {
     bundler.onResolve({ filter: /index\.ts$/ }, ({ path, resolveDir, kind }) => {
       const [name] =
-        Object.entries({ ...ON_DEMAND, ...CACHED }).find(([, entry]) => resolve(root, entry) === resolve(resolveDir, path)) ?? [];
+        Object.entries({ ...ON_DEMAND, ...CACHED }).find(
+          ([, entry]) => resolve(root, entry) === resolve(resolveDir, path),
+        ) ?? [];
       return name && kind === "dynamic-import" ? { path: `./${name}.js`, external: true } : undefined;
     });
   },

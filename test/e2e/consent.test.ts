@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { BIN, launch, planRestart, start, startWithTime, YES } from "../support/adapter.ts";
+import { BIN, launch, planRestart, STATELESS, start, startWithTime, YES } from "../support/adapter.ts";
 import { findProgram } from "../support/programs.ts";
 import { json, startPulse, TOKEN } from "../support/pulse.ts";
 
@@ -11,7 +11,9 @@ test("one yes covers the approval and the execution of one plan, in Pulse's word
   const { actionId, planHash, expiresAt } = await planRestart(session);
   const results = await Promise.all([approve(call, actionId), call("execute_action", { actionId })]);
   expect(results[1].body.outcome).toMatchObject({ execution: "succeeded", verification: "verified" });
-  expect(adapter.questions).toHaveLength(1);
+  // Where a question is a call's result, two calls at once cannot share one.
+  const asked = STATELESS ? 2 : 1;
+  expect(adapter.questions).toHaveLength(asked);
   expect(adapter.questions[0].split("\n")).toEqual([
     "Approve and run: restart jellyfin?",
     "Parameters: none",
@@ -21,7 +23,7 @@ test("one yes covers the approval and the execution of one plan, in Pulse's word
   expect(pulse.sent(/decision|execute$/).map(({ body }) => body.planHash)).toEqual([planHash, planHash]);
 
   await approve(call, (await planRestart(session, "postgres")).actionId);
-  expect(adapter.questions).toHaveLength(2);
+  expect(adapter.questions).toHaveLength(asked + 1);
 });
 
 test("a plan that changed after the yes is asked about again", async () => {
@@ -41,7 +43,8 @@ test.each([
   ["cancel", () => ({ action: "cancel" })],
   ["an unticked box", () => ({ action: "accept", content: { confirm: false } })],
   ["an empty form", () => ({ action: "accept", content: {} })],
-  ["an error", () => Promise.reject(new Error("no dialog"))],
+  // In revision 2026-07-28 a client keeps its errors to itself.
+  ...(STATELESS ? [] : [["an error", () => Promise.reject(new Error("no dialog"))]]),
 ])("%s is not a yes", async (_name, answer) => {
   const session = await start([], { answer });
   const { pulse, call } = session;

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { demoResource } from "../../src/demo/homelab.ts";
-import { start } from "../support/adapter.ts";
+import { STATELESS, start } from "../support/adapter.ts";
 
 test("resources are listed in pages from one snapshot, and read", async () => {
   const { pulse, world, adapter } = await start();
@@ -17,7 +17,9 @@ test("resources are listed in pages from one snapshot, and read", async () => {
   expect(JSON.parse((await adapter.client.readResource({ uri: uris[0] })).contents[0].text).resourceName).toBe("pve1");
 
   await expect(adapter.client.listResources({ cursor: "old_1" })).rejects.toMatchObject({ code: -32602 });
-  await expect(adapter.client.readResource({ uri: "pulse://resource/nope" })).rejects.toMatchObject({ code: -32002 });
+  await expect(adapter.client.readResource({ uri: "pulse://resource/nope" })).rejects.toMatchObject({
+    code: STATELESS ? -32602 : -32002,
+  });
   for (const uri of ["file:///x", "pulse://resource/%2e%2e", "pulse://resource/%"]) {
     await expect(adapter.client.readResource({ uri })).rejects.toMatchObject({ code: -32602 });
   }

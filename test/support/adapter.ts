@@ -8,16 +8,26 @@ import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { onTestFinished } from "vitest";
 import { ROOT, SCRATCH } from "./files.ts";
 import { startPulse, TOKEN } from "./pulse.ts";
+import { StatelessClient, StatelessStdioTransport } from "./stateless.ts";
 import { timeMachine } from "./time.ts";
 
 export const BIN = join(ROOT, "bin", "pulse-mcp.js");
 export const YES = { action: "accept", content: { confirm: true } };
 const ENV = { PULSE_API_TOKEN: TOKEN, XDG_CACHE_HOME: SCRATCH };
 
-/** The SDK's client, over stdio to any command. With `answer`, it can ask its user. */
-export async function connectTo([command, ...args], { env = {}, answer = undefined } = {}) {
-  const client = new Client({ name: "test", version: "1" }, { capabilities: answer ? { elicitation: {} } : {} });
-  const transport = new StdioClientTransport({ command, args, env, stderr: "pipe" });
+/** Whether this is `npm run test:stateless`, where a client opens with revision 2026-07-28. */
+export const STATELESS = import.meta.env.MODE === "stateless";
+
+/** An SDK's client, over stdio to any command. */
+export async function connectTo([command, ...args], { env = {}, stateless = STATELESS, ...options } = {}) {
+  const Transport = stateless ? StatelessStdioTransport : StdioClientTransport;
+  return connectOver(new Transport({ command, args, env, stderr: "pipe" }), { stateless, ...options });
+}
+
+/** With `answer`, the client can ask its user. */
+export async function connectOver(transport, { stateless = false, answer = undefined, name = "test" } = {}) {
+  const capabilities = answer ? { elicitation: {} } : {};
+  const client = new (stateless ? StatelessClient : Client)({ name, version: "1" }, { capabilities });
   const adapter = {
     client,
     stderr: "",
@@ -32,12 +42,12 @@ export async function connectTo([command, ...args], { env = {}, answer = undefin
       return { ...result, text: result.content[0].text, body: JSON.parse(result.content[0].text) };
     },
   };
-  transport.stderr.on("data", (chunk) => {
+  transport.stderr?.on("data", (chunk) => {
     adapter.stderr += chunk;
   });
   client.fallbackNotificationHandler = async (notification) => void adapter.notifications.push(notification);
   if (answer) {
-    client.setRequestHandler(ElicitRequestSchema, ({ params }) => {
+    client.setRequestHandler(stateless ? "elicitation/create" : ElicitRequestSchema, ({ params }) => {
       adapter.questions.push(params.message);
       return answer();
     });
@@ -47,8 +57,8 @@ export async function connectTo([command, ...args], { env = {}, answer = undefin
   return adapter;
 }
 
-export function connect(url, flags = [], { env = {}, answer = undefined } = {}) {
-  return connectTo([process.execPath, BIN, "--base-url", url, ...flags], { env: { ...ENV, ...env }, answer });
+export function connect(url, flags = [], { env = {}, ...options } = {}) {
+  return connectTo([process.execPath, BIN, "--base-url", url, ...flags], { env: { ...ENV, ...env }, ...options });
 }
 
 /** A simulated Pulse, and an adapter that has listed its tools, so that the client checks output schemas. */

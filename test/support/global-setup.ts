@@ -5,7 +5,7 @@ import { findProgram, PROGRAMS } from "./programs.ts";
 import { hasRecordings } from "./recordings.ts";
 
 export default function setup({ config: { mode } }) {
-  const missing = Object.entries(PROGRAMS[mode]).filter(([name]) => !findProgram(name));
+  const missing = Object.entries(PROGRAMS[mode] ?? PROGRAMS.test).filter(([name]) => !findProgram(name));
   if (missing.length > 0 && process.env.PULSE_MCP_REQUIRE_TOOLS)
     throw new Error(`Missing: ${missing.map(([name]) => name)}`);
   // On macOS the temporary folder is behind a link, and on Windows it may have a short name.

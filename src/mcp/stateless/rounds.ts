@@ -28,12 +28,18 @@ export function callsInRounds(sdk: typeof Sdk, client: Client): Handler {
     }
   };
 
+  // Signatures are checked off this thread, and no write may overtake a yes that came before it.
+  let checks: Promise<unknown> = Promise.resolve();
+
   return async (params, caller, { inputResponses, requestState }) => {
     const [name, raw, state] = [toolNameOf(params), params.arguments, requestState()];
     if (state != null || Object.keys(inputResponses ?? {}).length > 0) {
       const verdict = inputResponses?.confirm ? verdictOf(inputResponses.confirm) : "the question got no answer";
-      return answerQuestion(client, { id: await idOf(state), verdict, name, raw }, caller);
+      const id = checks.then(() => idOf(state));
+      checks = id.catch(() => {});
+      return answerQuestion(client, { id: await id, verdict, name, raw }, caller);
     }
+    await checks;
     const step = await callTool(client, name, raw, caller);
     if ("content" in step) return step;
     const form = { mode: "form", message: step.text, requestedSchema: CONSENT_FORM };

@@ -3,11 +3,20 @@
 import type { Readable, Writable } from "node:stream";
 import { deferred } from "../../base/deferred.ts";
 import { asObject, type JsonObject, measureJson, stringifyJson } from "../../base/json.ts";
+import {
+  cancelledBy,
+  type Incoming,
+  isRequest,
+  MAX_OPEN_MEMORY,
+  MAX_OPEN_REQUESTS,
+  refusal,
+  STILL_OPEN,
+  TOO_MANY,
+} from "../incoming.ts";
 import { INTERNAL_ERROR, INVALID_REQUEST } from "../rpc-error.ts";
-import { cancelledBy, type Incoming, isRequest, MAX_OPEN_MEMORY, MAX_OPEN_REQUESTS, refusal, STILL_OPEN, TOO_MANY } from "../incoming.ts";
 import type { Receive } from "./binding.ts";
-import { readLine } from "./read-line.ts";
 import { type Line, LineSplitter } from "./lines.ts";
+import { readLine } from "./read-line.ts";
 
 const MAX_BATCH = 100;
 /** A client that has this much unread is not read either, until it has caught up. */
