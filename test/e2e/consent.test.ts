@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { deferred } from "../../src/base/deferred.ts";
 import { BIN, launch, planRestart, STATELESS, start, startWithTime, YES } from "../support/adapter.ts";
 import { findProgram } from "../support/programs.ts";
 import { json, startPulse, TOKEN } from "../support/pulse.ts";
@@ -92,14 +93,17 @@ test("a token that cannot look an action up is asked from the plan that it made"
 });
 
 test("a no is not remembered, and a question that is left open ends as one", async () => {
-  const answers = [() => ({ action: "decline" }), () => new Promise(() => {}), () => YES];
+  const late = deferred();
+  const answers = [() => ({ action: "decline" }), () => late.promise, () => YES];
   const session = await startWithTime([], { answer: () => answers.shift()() });
   const { call, adapter, time } = session;
   const { actionId } = await planRestart(session);
   expect((await approve(call, actionId)).body.error).toBe("not_confirmed");
   const unanswered = approve(call, actionId);
   await expect.poll(() => adapter.questions.length).toBe(2);
-  await time.skip(5 * 60_000);
+  await time.skip(5 * 60_000 + 2000);
+  // In revision 2026-07-28 the call waits in the client, and comes back only with an answer.
+  if (STATELESS) late.resolve(YES);
   expect((await unanswered).body.error).toBe("not_confirmed");
   expect((await approve(call, actionId)).body.state).toBe("approved");
 });

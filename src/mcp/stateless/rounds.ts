@@ -1,7 +1,7 @@
 // Consent by `input_required`. The signed state holds only a question's id. The write that it stands for, with
 // its tool, arguments and plan, stays in the pipeline, which hands it out once and compares the repeated call.
 import type { ServerContext } from "@modelcontextprotocol/server";
-import { invalidArguments } from "../../base/failure.ts";
+import { invalidArguments, messageOf } from "../../base/failure.ts";
 import { SECOND } from "../../base/time.ts";
 import type { Client } from "../../runtime/client.ts";
 import { QUESTION_LIFE } from "../../runtime/consent.ts";
@@ -21,9 +21,11 @@ export function callsInRounds(sdk: typeof Sdk, client: Client): Handler {
   const idOf = async (state: unknown): Promise<string> => {
     try {
       return await states().verify(state as string, {} as ServerContext);
-    } catch {
+    } catch (error) {
+      // A user who was slow is no fault of the client's: the pipeline says what became of the question.
+      if (messageOf(error) === "expired") return "";
       throw invalidArguments(
-        "An answer needs the requestState of its question, unaltered and unexpired. Nothing was run. Call again without either, to be asked anew.",
+        "An answer needs the requestState of its question, unaltered. Nothing was run. Call again without either, to be asked anew.",
       );
     }
   };
