@@ -152,3 +152,17 @@ test("a list with a row that cannot be read counts as cut", async () => {
     { what: "resources", why: expect.stringContaining("1 of 2") },
   ]);
 });
+
+test("a disabled replication job is no fault, and a source that is read only in part is a warning", async () => {
+  const { ask, pulse } = await startFleet();
+  pulse.on(/replication/, (response) =>
+    json(response, { data: [{ guestName: "paused", enabled: false, failCount: 3 }] }),
+  );
+  const sources = [{ type: "vmware", name: "vcenter", state: "active", completeness: { state: "degraded" } }];
+  pulse.on(/inventory-sources/, (response) => json(response, { sources }));
+  const answer = await ask(attention);
+  expect([about(answer, "paused"), about(answer, "vcenter")]).toMatchObject([
+    [],
+    [{ severity: "warning", kind: "source" }],
+  ]);
+});

@@ -122,3 +122,20 @@ test("alerts become events, once for each cause, and a quiet fleet costs a reque
   delete world.find("jellyfin").alert;
   expect(await poll()).toMatchObject([{ kind: "alert.resolved", resourceName: "jellyfin" }]);
 });
+
+test("an alert that is missing from a cut list has not ended", async () => {
+  const { fleet, pulse } = await startFleet();
+  const poller = new AlertPoller(fleet);
+  await poller.poll(new AbortController().signal);
+  pulse.on(/attention/, (response) => json(response, { data: [], meta: { total: 13, totalPages: 1 } }));
+  expect(await poller.poll(new AbortController().signal)).toEqual([]);
+});
+
+test("a history that is too large to read is read in part", async () => {
+  const { ask, pulse } = await startFleet();
+  pulse.on(/history.*limit=0/, (response) => json(response, Array(1_100_000).fill(0)));
+  expect(await ask(whatChanged, { resourceId: "attic-pi" })).toMatchObject({
+    items: [{ flaps: 4 }],
+    unchecked: [{ what: "past alerts" }],
+  });
+});

@@ -97,3 +97,13 @@ test("a cancelled call stops its requests, but not those that another call waits
     }
   }
 });
+
+test("a list that an error cut is not kept, and no write rests on it", async () => {
+  const { fleet, world, fail } = await startFleet();
+  world.resources.push(...Array.from({ length: 150 }, (_, index) => demoResource(`wiki${index}`, "vm", "x")));
+  const undo = fail(/resources\?.*page=2/);
+  await expect(fleet.resolve("wiki", { exact: true })).rejects.toMatchObject({ code: "ambiguous_resource" });
+  expect((await search(await fleet.survey(), {})).total).toBe(100);
+  undo();
+  expect((await search(await fleet.survey(), {})).total).toBe(world.resources.length);
+});

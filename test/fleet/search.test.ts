@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Clock } from "../../src/base/clock.ts";
+import { readHistory } from "../../src/fleet/history.ts";
 import { readMetrics } from "../../src/fleet/metrics.ts";
 import { Presenter } from "../../src/fleet/presenter.ts";
 import { search } from "../../src/fleet/search.ts";
@@ -94,6 +95,10 @@ test("metrics: none are made up, and now is never old", async () => {
   for (const resourceId of ["blog-7d9f-x2k", "blog", "k3s"])
     expect((await ask(metrics, { resourceId })).metrics.cpu.series).toHaveLength(12);
   for (const resourceId of ["scratch", "old-nuc"]) expect((await ask(metrics, { resourceId })).metrics).toEqual({});
+  const survey = await fleet.survey();
+  expect((await readHistory(survey, await survey.resolve("scratch"), { range: "1h", maxPoints: 9 })).series.size).toBe(
+    0,
+  );
   const { id } = world.resources.findLast(({ name }) => name === "unbound");
   const silent = await ask(metrics, { resourceId: id, range: "1d" });
   expect([silent.metrics.cpu.now, silent.metrics.cpu.mean, silent.resource.staleFor]).toEqual([undefined, 3, "3h"]);
