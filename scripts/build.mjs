@@ -16,6 +16,7 @@ const ON_DEMAND = {
 /** The launcher compiles these itself, through the code cache, and calls each as a function. */
 const CACHED = {
   main: "src/cli/main.ts",
+  http: "src/cli/http/index.ts",
   stateless: "src/mcp/stateless/sdk/index.ts",
 };
 

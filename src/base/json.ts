@@ -73,7 +73,11 @@ function reviveExactNumber(_key: string, value: unknown): unknown {
 }
 
 export function stringifyJson(value: unknown): string {
-  const text = JSON.stringify(value) ?? "null";
+  return restoreNumbers(JSON.stringify(value) ?? "null");
+}
+
+/** For text that a plain `JSON.stringify` has made. */
+export function restoreNumbers(text: string): string {
   return text.includes(NUMBER_MARK) ? text.replace(MARKED_NUMBER, "$1") : text;
 }
 

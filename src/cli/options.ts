@@ -1,8 +1,10 @@
 import { listedWords } from "../base/text.ts";
 import { parseDuration, SECOND } from "../base/time.ts";
+import type { PushOptions } from "../mcp/push.ts";
 import { MIN_BUDGET } from "../runtime/pager.ts";
 import { type ConfirmMode, DEFAULT_BUDGET } from "../runtime/settings.ts";
 import { usageError } from "./cli-error.ts";
+import { hostNames, type ListenAddress, listenAddress } from "./http-options.ts";
 import { pasted } from "./pasted.ts";
 
 export const DEFAULT_BASE_URL = "http://localhost:7655";
@@ -33,6 +35,9 @@ export interface Options {
   emitNotifications?: boolean;
   channel?: boolean;
   streamIdleTimeout?: number;
+  http?: ListenAddress;
+  httpTokenFile?: string;
+  httpAllowedHosts?: string[];
   demo?: boolean;
 }
 
@@ -93,8 +98,27 @@ export const OPTIONS: OptionSpec[] = [
     help: `reconnect a silent event stream (default: ${DEFAULTS.streamIdleTimeout})`,
     parse: seconds,
   },
+  {
+    flags: "--http <[host:]port>",
+    help: "serve Streamable HTTP at /mcp instead of stdio, on loopback unless a host is given",
+    parse: listenAddress,
+  },
+  {
+    flags: "--http-token-file <file>",
+    help: "file that holds the secret for HTTP clients; wins over $PULSE_MCP_HTTP_TOKEN",
+  },
+  {
+    flags: "--http-allowed-hosts <names>",
+    help: "further names for Host and Origin, such as a proxy's, separated by commas",
+    parse: hostNames,
+    list: true,
+  },
   { flags: "--demo", help: "use a simulated Pulse; needs no server and no token" },
 ];
+
+export function pushOptionsOf({ emitNotifications = false, channel = false }: Options): PushOptions {
+  return { emitNotifications, channel };
+}
 
 /** Gives commander's parser for an option that takes a value. */
 export function parserOf({ flags, parse, list }: OptionSpec): (text: string, previous: unknown) => unknown {

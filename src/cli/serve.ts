@@ -1,14 +1,19 @@
 import { serveStdio } from "../mcp/stdio/serve.ts";
+import { usageError } from "./cli-error.ts";
+import { usesHttp } from "./http-options.ts";
 import { openRuntime } from "./open-runtime.ts";
-import type { Options } from "./options.ts";
+import { type Options, pushOptionsOf } from "./options.ts";
+import { onStopSignal } from "./signals.ts";
 import { stderrLog } from "./terminal.ts";
 
 const ORPHAN_CHECK_INTERVAL = 250;
 
-/** Serves MCP on stdio until the client is done or gone. */
+/** Serves MCP over HTTP, or on stdio until the client is done or gone. */
 export async function serve(options: Options, onServing: () => void): Promise<void> {
+  if (options.http) return (await import("./http/index.ts")).serveOverHttp(options.http, options, onServing);
+  if (usesHttp(options)) throw usageError("--http-token-file and --http-allowed-hosts need --http. Add --http PORT.");
   const runtime = await openRuntime(options);
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => process.exit(0));
+  onStopSignal(() => process.exit(0));
   if (process.stdin.isTTY)
     stderrLog()("Waiting for an MCP client on stdin. For commands that a person can run, see --help.");
   onServing();
@@ -16,8 +21,7 @@ export async function serve(options: Options, onServing: () => void): Promise<vo
   await serveStdio(runtime, {
     input: process.stdin,
     output: process.stdout,
-    emitNotifications: options.emitNotifications === true,
-    channel: options.channel === true,
+    ...pushOptionsOf(options),
     // Calls in flight are answered after stdin ends, but not for a client that has died.
     onDraining: () => setInterval(() => process.ppid !== parent && process.exit(0), ORPHAN_CHECK_INTERVAL),
   });

@@ -45,7 +45,7 @@ export function openCall(
       writing.attempt.leave();
       pulse.fleet.forget();
       try {
-        return await pulse.http.write(request, { ...options, signal });
+        return await pulse.writes.track(pulse.http.write(request, { ...options, signal }));
       } finally {
         pulse.fleet.forget();
       }

@@ -27,7 +27,7 @@ export class Client {
   }
 
   newSnapshots<Value>(): Snapshots<Value> {
-    const snapshots = new Snapshots<Value>(this.runtime.snapshots);
+    const snapshots = new Snapshots<Value>(this.runtime.snapshots, this.shared);
     this.onClose(() => snapshots.clear());
     return snapshots;
   }

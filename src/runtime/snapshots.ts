@@ -41,10 +41,14 @@ export class SnapshotPool {
 export class Snapshots<Value> {
   private readonly ids: string[] = [];
 
-  constructor(private readonly pool: SnapshotPool) {}
+  /** An owner that is `shared` stands for many clients, and may fill the pool. */
+  constructor(
+    private readonly pool: SnapshotPool,
+    private readonly shared = false,
+  ) {}
 
   add(value: Value, memory: number): string {
-    if (this.ids.length >= MAX_PER_OWNER) this.pool.drop(this.ids.shift() as string);
+    if (this.ids.length >= (this.shared ? MAX_SNAPSHOTS : MAX_PER_OWNER)) this.pool.drop(this.ids.shift() as string);
     const id = this.pool.add(value, memory);
     this.ids.push(id);
     return id;

@@ -12,6 +12,7 @@ export interface Turn {
 /** Lets writes out one at a time, in the order in which they took a turn. */
 export class WriteQueue {
   private last: Promise<true> = Promise.resolve(true);
+  private readonly sent = new Set<Promise<unknown>>();
 
   constructor(
     private readonly clock: Clock,
@@ -21,6 +22,17 @@ export class WriteQueue {
   /** Settles when every turn that has been taken has ended. */
   idle(): Promise<unknown> {
     return this.last;
+  }
+
+  /** Also waits for Pulse's answers: an execution gives up its turn long before that. */
+  async finished(): Promise<void> {
+    await this.last;
+    await Promise.allSettled(this.sent);
+  }
+
+  track<Reply>(write: Promise<Reply>): Promise<Reply> {
+    this.sent.add(write);
+    return write.finally(() => this.sent.delete(write));
   }
 
   take(signal: AbortSignal): Turn {

@@ -10,6 +10,7 @@ import { toolsOf } from "../../tools/index.ts";
 import { CliError, usageError } from "../cli-error.ts";
 import { missingToken, readConnection, warnOfPlainHttp } from "../connection.ts";
 import { absolutePath, readSetting } from "../files.ts";
+import { usesHttp } from "../http-options.ts";
 import { insightsFor, settingsOf } from "../open-runtime.ts";
 import type { Options } from "../options.ts";
 import { pasted, pastedToken } from "../pasted.ts";
@@ -33,6 +34,10 @@ export async function setup({ operands: [typed = ""], options }: Invocation, scr
   const log = stderrLog();
   const client = findClient(typed);
   const name = entryName(options.name);
+  if (usesHttp(options))
+    throw usageError(
+      "setup writes an entry for stdio, so it takes none of the --http options. Leave them out, or see docs/http.md for an HTTP entry.",
+    );
   if (options.readOnly && options.allowWrites)
     throw usageError("--read-only and --allow-writes contradict each other. Give one.");
   const machine: Machine = {

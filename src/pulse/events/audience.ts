@@ -45,6 +45,14 @@ export class Audience {
     };
   }
 
+  /** Gives one client's outlets an event of their own, ahead of the journal's. */
+  interject(client: object, event: PulseEvent): void {
+    for (const reader of this.byClient.get(client) ?? []) {
+      if (reader.outlet) reader.first.push(event);
+      void this.serve(reader);
+    }
+  }
+
   /** Settles when some client has taken the event. */
   async publish(event: PulseEvent): Promise<void> {
     this.journal.append(event);

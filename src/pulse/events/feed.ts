@@ -72,6 +72,11 @@ export class EventFeed {
     return gapEvent(from, this.coverage.now(), { reason, unrecovered, notes: [note] });
   }
 
+  /** For a client that may have lost what it was sent. */
+  tellOfGap(client: object, from: number, note: string): void {
+    this.audience.interject(client, this.gapSince(from, "disconnected", note));
+  }
+
   status(): JsonObject {
     const { state, failure, counts } = this;
     const [queue, ...others] = this.pollers.map((poller) => this.pollFailures.get(poller)?.message);

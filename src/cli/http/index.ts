@@ -1,0 +1,47 @@
+// A bundle of its own, with its own runtime: only plain options cross over to it.
+import { messageOf } from "../../base/failure.ts";
+import { serveHttp } from "../../mcp/http/serve.ts";
+import { isLoopback } from "../../pulse/http/proxy.ts";
+import { CliError } from "../cli-error.ts";
+import type { ListenAddress } from "../http-options.ts";
+import { openRuntime } from "../open-runtime.ts";
+import { type Options, pushOptionsOf } from "../options.ts";
+import { onStopSignal } from "../signals.ts";
+import { stderrLog } from "../terminal.ts";
+import { readSecret } from "./secret.ts";
+
+/** Serves MCP over HTTP until a signal comes, and the writes in flight have ended. */
+export async function serveOverHttp(
+  { host, port }: ListenAddress,
+  options: Options,
+  onServing: () => void,
+): Promise<void> {
+  const log = stderrLog();
+  const secret = readSecret(options, log);
+  const runtime = await openRuntime(options);
+  const { token, secrets } = runtime.pulse.http.connection;
+  if (secret === token)
+    throw new CliError("The secret for --http is Pulse's token, which no client may have. Make another for it.");
+  secrets.add(secret);
+  onServing();
+
+  const server = await serveHttp(runtime, {
+    host: host.replace(/[[\]]/g, ""),
+    port,
+    secret,
+    allowedHosts: [host, ...(options.httpAllowedHosts ?? [])],
+    ...pushOptionsOf(options),
+  }).catch((error) => {
+    throw new CliError(`Cannot serve at --http: ${messageOf(error)}. Give a free port, and a host of this machine.`);
+  });
+  const signalled = new Promise<void>(onStopSignal);
+  const url = new URL(`http://${host}:${server.address.port}/mcp`);
+  log(`Serving MCP at ${url}`);
+  if (!isLoopback(url))
+    log("Warning: the secret crosses the network unencrypted, in plain HTTP. Put a proxy with TLS in front.");
+
+  await signalled;
+  onStopSignal(() => process.exit(1));
+  log("Stopping once the writes in flight have ended. A second signal stops at once.");
+  await server.stop();
+}

@@ -1,0 +1,65 @@
+import { randomUUID } from "node:crypto";
+import { WebStandardStreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js";
+import type { JSONRPCMessage, RequestId } from "@modelcontextprotocol/sdk/types.js";
+import type { Client } from "../../runtime/client.ts";
+import { type Exchange, refuse } from "../http/exchange.ts";
+import { Outflow } from "../http/outflow.ts";
+import { cancelledBy, isRequest, STILL_OPEN } from "../incoming.ts";
+
+/** One client's connection over HTTP: the SDK's transport, made to lose no notification in silence. */
+export class Session extends WebStandardStreamableHTTPServerTransport {
+  private readonly outflow: Outflow;
+  /** By id, whether the request has its response to itself, as it has outside a batch. */
+  private readonly open = new Map<unknown, boolean>();
+  private firstNotifiedAt: number | undefined;
+
+  constructor(readonly client: Client) {
+    super({ sessionIdGenerator: randomUUID });
+    this.outflow = new Outflow(client);
+    client.onClose(() => this.closeStandaloneSSEStream());
+  }
+
+  /** A notification that belongs to no request settles once the client has room for it. */
+  override async send(message: JSONRPCMessage, options?: { relatedRequestId?: RequestId }): Promise<void> {
+    if (!("method" in message)) this.open.delete(message.id);
+    else if (options?.relatedRequestId === undefined) {
+      await this.outflow.room();
+      this.firstNotifiedAt ??= this.client.runtime.clock.now();
+    }
+    return super.send(message, options);
+  }
+
+  async answer(exchange: Exchange): Promise<Response> {
+    const { request, body } = exchange;
+    if (request.method === "GET") return this.openStream(exchange);
+    const messages = [body ?? []].flat();
+    const ids = messages.filter(isRequest).map(({ id }) => id);
+    // The SDK would give one of the two the other's answer.
+    if (ids.some((id) => this.open.has(id))) return refuse(400, STILL_OPEN);
+    for (const id of ids) this.open.set(id, ids.length === 1);
+    const answer = await this.handleRequest(request, { parsedBody: body });
+    if (answer.ok) for (const message of messages) this.abandon(cancelledBy(message) as RequestId);
+    else for (const id of ids) this.open.delete(id);
+    return answer;
+  }
+
+  /** A new stream takes the place of the last, whose loss the server may not have noticed yet. */
+  private async openStream({ request, response }: Exchange): Promise<Response> {
+    const { client, firstNotifiedAt } = this;
+    this.outflow.cut();
+    this.closeStandaloneSSEStream();
+    const answer = await this.handleRequest(request);
+    if (!answer.ok) return answer;
+    const note = "This client's stream broke, perhaps with events on their way. Read the current state.";
+    if (firstNotifiedAt !== undefined) client.runtime.pulse.feed.tellOfGap(client, firstNotifiedAt, note);
+    this.outflow.open(response);
+    return answer;
+  }
+
+  /** The SDK keeps a cancelled request, and its response, open until it is answered, which it never is. */
+  private abandon(id: RequestId): void {
+    if (!this.open.has(id)) return;
+    if (this.open.get(id)) this.closeSSEStream(id);
+    this.send({ jsonrpc: "2.0", id, error: { code: -32800, message: "The request was cancelled." } }).catch(() => {});
+  }
+}

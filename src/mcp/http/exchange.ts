@@ -1,0 +1,49 @@
+import type { ServerResponse } from "node:http";
+import { type JsonObject, restoreNumbers } from "../../base/json.ts";
+import { refusal } from "../incoming.ts";
+
+/** The code that both SDKs give a refusal by the transport. */
+const REFUSED = -32000;
+const utf8 = new TextDecoder();
+
+/** A request that has passed the gate, in the web's terms, which both SDKs take. */
+export interface Exchange {
+  request: Request;
+  /** The body of a POST. A list is a batch. */
+  body: JsonObject | JsonObject[] | undefined;
+  response: ServerResponse;
+  /** Aborts when the response has ended, or its client has gone. */
+  ended: AbortSignal;
+}
+
+/** What serves the clients of one SDK. */
+export interface Endpoint {
+  answer(exchange: Exchange): Promise<Response>;
+  /** Ends every stream, wait and question. Other calls are still answered. */
+  close(): void;
+}
+
+export function refuse(status: number, message: string, headers: Record<string, string> = {}): Response {
+  return Response.json(refusal(null, REFUSED, message).refusal, { status, headers });
+}
+
+export function whenEnded({ ended }: Pick<Exchange, "ended">, action: () => void): void {
+  if (ended.aborted) action();
+  else ended.addEventListener("abort", action);
+}
+
+/** Settles when the whole answer has been handed to the socket. The SDKs' JSON.stringify leaves exact numbers marked. */
+export async function relay(answer: Response, exchange: Pick<Exchange, "response" | "ended">): Promise<void> {
+  const { response } = exchange;
+  response.statusCode = answer.status;
+  for (const [name, value] of answer.headers) response.setHeader(name, value);
+  if (!answer.body || answer.headers.get("content-type") !== "text/event-stream")
+    return void response.end(restoreNumbers(await answer.text()));
+  response.flushHeaders();
+  const frames = answer.body.getReader();
+  whenEnded(exchange, () => frames.cancel().catch(() => {}));
+  // An SDK's stream has no backpressure, so the frames wait in the response, where `Outflow` sees them.
+  for (let frame = await frames.read(); !frame.done; frame = await frames.read())
+    response.write(Buffer.from(restoreNumbers(utf8.decode(frame.value))));
+  response.end();
+}

@@ -1,0 +1,32 @@
+import { asObject } from "../../base/json.ts";
+import type { Runtime } from "../../runtime/runtime.ts";
+import { Sessions } from "../handshake/sessions.ts";
+import { namesRevision } from "../incoming.ts";
+import { isPushing, type PushOptions } from "../push.ts";
+import { openEndpoint } from "../stateless/endpoint.ts";
+import type { Endpoint, Exchange } from "./exchange.ts";
+
+const FIRST_STATELESS_REVISION = "2026-07-28";
+
+/** Hands each request to the SDK of its revision. The second loads when it is first needed. */
+export function routerOf(runtime: Runtime, push: PushOptions): Endpoint {
+  const sessions = new Sessions(runtime, push);
+  let stateless: Promise<Endpoint> | undefined;
+  return {
+    async answer(exchange) {
+      // A session keeps its revision, so that none of its requests can skip a question.
+      if (isPushing(push) || sessions.has(exchange) || !isStateless(exchange)) return sessions.answer(exchange);
+      stateless ??= openEndpoint(runtime);
+      return (await stateless).answer(exchange);
+    },
+    close() {
+      sessions.close();
+      void stateless?.then((endpoint) => endpoint.close());
+    },
+  };
+}
+
+function isStateless({ request, body }: Exchange): boolean {
+  const revision = request.headers.get("mcp-protocol-version") ?? "";
+  return namesRevision(asObject(body).params) || (/^\d{4}-/.test(revision) && revision >= FIRST_STATELESS_REVISION);
+}

@@ -1,0 +1,87 @@
+import { once } from "node:events";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+import { toFailure } from "../../base/failure.ts";
+import { MINUTE, SECOND } from "../../base/time.ts";
+import { EXECUTION_TIMEOUT } from "../../pulse/actions/executions.ts";
+import type { Runtime } from "../../runtime/runtime.ts";
+import type { PushOptions } from "../push.ts";
+import { refuse, relay } from "./exchange.ts";
+import { type GateOptions, gateOf } from "./gate.ts";
+import { Intake } from "./intake.ts";
+import { routerOf } from "./router.ts";
+
+const METHODS = ["GET", "POST", "DELETE"];
+const MAX_CONNECTIONS = 8192;
+const TIMEOUTS = {
+  requestTimeout: MINUTE,
+  // Longer than proxies keep a connection, so that none sends a write down one that is closing.
+  keepAliveTimeout: 2 * MINUTE,
+};
+/** A connection on which nothing has moved for this long is cut. */
+const STALL = 30 * MINUTE;
+/** For the last answers to be read. */
+const FAREWELL = 2 * SECOND;
+
+export interface HttpOptions extends GateOptions, PushOptions {
+  host: string;
+  port: number;
+}
+
+export interface HttpServer {
+  address: AddressInfo;
+  /** Takes no more requests, and settles when those in flight are answered and every write has ended. */
+  stop(): Promise<void>;
+}
+
+export async function serveHttp(runtime: Runtime, options: HttpOptions): Promise<HttpServer> {
+  const [gate, intake, router] = [gateOf(options), new Intake(), routerOf(runtime, options)];
+  const inFlight = new Set<Promise<void>>();
+  const stopping = (): Response | undefined =>
+    server.listening ? undefined : refuse(503, "pulse-mcp is stopping. Nothing was done.", { connection: "close" });
+
+  const serve = async (incoming: IncomingMessage, response: ServerResponse, ended: AbortSignal): Promise<void> => {
+    const { method = "", url = "" } = incoming;
+    const path = url.replace(/\?.*/s, "").replace(/\/$/, "");
+    const send = (answer: Response): Promise<void> => relay(answer, { response, ended });
+    // Before the gate: a probe has no secret and may use any name, and this tells it nothing.
+    if (path === "/healthz") return send(stopping() ?? Response.json({ status: "ok" }));
+    const refusal = gate(incoming);
+    if (refusal) return send(refusal);
+    if (path !== "/mcp") return send(refuse(404, "Nothing is here. MCP is served at /mcp."));
+    if (!METHODS.includes(method)) return send(refuse(405, "Method not allowed.", { allow: METHODS.join(", ") }));
+    const body = await intake.read(incoming, ended);
+    if (body instanceof Response) return send(body);
+    const { authorization: _secret, ...headers } = incoming.headers as Record<string, string>;
+    const request = new Request("http://localhost/mcp", { method, headers, signal: ended });
+    const answering = Promise.resolve(stopping() ?? router.answer({ request, body, response, ended })).then(send);
+    inFlight.add(answering);
+    await answering.finally(() => inFlight.delete(answering));
+  };
+
+  const server = createServer(TIMEOUTS, (incoming, response) => {
+    const ending = new AbortController();
+    response.on("close", () => ending.abort("The response has ended."));
+    serve(incoming, response, ending.signal).catch((error) => {
+      if (response.headersSent) return void response.destroy();
+      return relay(refuse(500, toFailure(error).message), { response, ended: ending.signal });
+    });
+  });
+  server.maxConnections = MAX_CONNECTIONS;
+  server.timeout = STALL;
+  await once(server.listen(options.port, options.host), "listening");
+
+  return {
+    address: server.address() as AddressInfo,
+    async stop() {
+      const closed = new Promise((resolve) => server.close(resolve));
+      router.close();
+      // A call whose client has gone gets no answer, but its write may have left.
+      const finished = Promise.allSettled(inFlight).then(() => runtime.pulse.writes.finished());
+      await runtime.clock.within(finished, EXECUTION_TIMEOUT);
+      await new Promise(setImmediate);
+      server.closeIdleConnections();
+      await runtime.clock.within(closed, FAREWELL);
+    },
+  };
+}
