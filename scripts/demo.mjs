@@ -86,17 +86,12 @@ const { contents } = await client.readResource({ uri: `pulse://resource/${resour
 const [finding] = JSON.parse(contents[0].text).activeFindings;
 say(`${finding.title}. ${finding.recommendation}`);
 
-heading(`Restarting ${resourceName}: plan_action, decide_action, execute_action`);
-const request = {
-  requestId: "demo-1",
-  resourceId,
+heading(`Restarting ${resourceName}: run_action`);
+const { outcome } = await call("run_action", {
+  resourceId: resourceName,
   capabilityName: "restart",
   reason: finding.title,
-  requestedBy: "demo",
-};
-const { actionId } = await call("plan_action", request);
-await call("decide_action", { actionId, outcome: "approved" });
-const { outcome } = await call("execute_action", { actionId });
+});
 say(`${outcome.execution}, ${outcome.verification}: ${outcome.summary}`);
 
 heading("Notification: notifications/action.completed");

@@ -59,16 +59,22 @@ describe.skipIf(!hasRecordings)("Pulse's manifests", () => {
     expect(await adapter.client.listPrompts()).toEqual(sharedJson("reference/prompts-list.json").response.result);
   });
 
-  test("for monitoring:read, names, descriptions and input schemas total at most 6,100 bytes", async () => {
-    const { adapter } = await startOn("v6.3.0", [], { scopes: ["monitoring:read"] });
-    const lean = (await adapter.client.listTools()).tools.map(({ name, description, inputSchema }) => ({
-      name,
-      description,
-      inputSchema,
-    }));
-    expect(lean).toHaveLength(7);
-    expect(Buffer.byteLength(JSON.stringify(lean))).toBeLessThanOrEqual(6100);
-  });
+  test.each([
+    [[], ["monitoring:read"], 7, 6100],
+    [["--insights", "--toolsets", "daily"], ["*"], 16, 13_000],
+  ])(
+    "with %j and %j, the names, descriptions and input schemas of %i tools total at most %i bytes",
+    async (flags, scopes, count, most) => {
+      const { adapter } = await startOn("v6.3.0", flags, { scopes });
+      const lean = (await adapter.client.listTools()).tools.map(({ name, description, inputSchema }) => ({
+        name,
+        description,
+        inputSchema,
+      }));
+      expect(lean).toHaveLength(count);
+      expect(Buffer.byteLength(JSON.stringify(lean))).toBeLessThanOrEqual(most);
+    },
+  );
 
   test.each([
     ["v6.0.0", false],

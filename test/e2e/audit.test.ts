@@ -35,12 +35,19 @@ test("each write attempt is one line, without secrets, in an owner-only file", a
   if (process.platform !== "win32") expect(statSync(path).mode & 0o777).toBe(0o600);
 });
 
-test("a write in flight when the process is stopped is logged as unknown", async () => {
+test("a write in flight when the process is stopped is logged as unknown, and a queued one as cancelled", async () => {
   const path = scratchFile("");
   const { pulse, adapter, call } = await start(["--audit-log", path]);
-  pulse.on(/acknowledge/, () => process.kill(adapter.client.transport.pid, "SIGTERM"));
-  await expect(call("acknowledge_finding", { finding_id: "f" })).rejects.toThrow("Connection closed");
-  expect(linesOf(path)).toMatchObject([{ tool: "acknowledge_finding", result: "outcome_unknown" }]);
+  pulse.on(/acknowledge/, () => {});
+  const calls = Promise.allSettled(["sent", "queued"].map((id) => call("acknowledge_finding", { finding_id: id })));
+  await expect.poll(() => pulse.writes().length).toBe(1);
+  await call("list_nodes");
+  process.kill(adapter.client.transport.pid, "SIGTERM");
+  await calls;
+  expect(linesOf(path).map((line) => `${line.arguments.finding_id} ${line.result}`)).toEqual([
+    "sent outcome_unknown",
+    "queued cancelled",
+  ]);
 });
 
 test("a log that cannot be written stops the start, or later writes", async () => {

@@ -119,6 +119,14 @@ test("any number of pending actions is announced once, and a first wait says if 
   const { pulse, adapter, call, time } = await startWithTime(["--emit-notifications"], { prepare });
   await time.until(() => pulse.sent(/pending/).length >= 3, 2500);
   expect((await call("wait_for_events")).body.warning).toContain("list_actions");
+  const polled = () => {
+    const count = pulse.sent(/pending/).length;
+    return time.until(() => pulse.sent(/pending/).length > count + 1, 2500);
+  };
+  const cutFromTheList = actions.pop();
+  await polled();
+  actions.push(cutFromTheList);
+  await polled();
   expect(adapter.events("action.pending")).toHaveLength(1001);
 });
 

@@ -38,3 +38,32 @@ test("a shift while the user reads the question is caught", async () => {
   expect(session.adapter.questions).toEqual([expect.stringContaining("Remove the node pve1 from Pulse?")]);
   expect(session.pulse.writes()).toEqual([]);
 });
+
+test("a yes is for the node that the question named, though the id still passes for the same", async () => {
+  const session = await start([], { answer: () => Object.assign(session.world.nodes[0], { host: "another" }) && YES });
+  expect((await session.call("remove_node", { nodeId: "pve-0" })).body.error).toBe("node_id_stale");
+  expect(session.pulse.writes()).toEqual([]);
+});
+
+test("a removal whose answer was lost counts as a shift, for a token that cannot list", async () => {
+  const { pulse, call } = await start([], { scopes: ["settings:write"] });
+  pulse.on(/DELETE/, (response) => response.destroy());
+  const remove = async () => (await call("remove_node", { nodeId: "pve-0" })).body.error;
+  expect([await remove(), await remove(), pulse.writes().length]).toEqual(["outcome_unknown", "node_id_stale", 1]);
+});
+
+test("a list that the client gets later does not excuse a call that is already queued", async () => {
+  const { pulse, world, call } = await start();
+  await call("list_nodes");
+  const held = [];
+  pulse.on(/acknowledge/, (_response, { normally }) => held.push(normally));
+  const [, removal] = [
+    call("acknowledge_finding", { finding_id: "finding-1" }),
+    call("remove_node", { nodeId: "pve-0" }),
+  ];
+  await expect.poll(() => held.length).toBe(1);
+  world.nodes.shift();
+  await call("list_nodes");
+  await held[0]();
+  expect((await removal).body.error).toBe("node_id_stale");
+});

@@ -68,6 +68,12 @@ test("it stops at the stage that fails, and says what can be done", async () => 
   });
   expect(stages(pulse)).toEqual([]);
 
+  const undo = pulse.on(/plan$/, (response) =>
+    json(response, { actionId: "act_1", allowed: false, message: "Dry run only." }),
+  );
+  expect((await restart(call)).body).toMatchObject({ error: "action_not_run", stage: "plan", actionId: "act_1" });
+  undo();
+
   const refusals = [
     [(response) => json(response, { actionId: "a", state: "pending_approval" }), "approval_required"],
     [

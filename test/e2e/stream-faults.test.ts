@@ -185,3 +185,18 @@ test.each([3_600_000, -3_600_000])(
     expect(adapter.events("finding.created").map(({ payload }) => payload.title)).toEqual(["missed", "by a person"]);
   },
 );
+
+test("a gap that has to wait its turn still begins where the loss did", async () => {
+  const session = await startWithTime(["--emit-notifications"]);
+  const { world, adapter, time } = session;
+  await listening(world);
+  for (const _ of [1, 2]) {
+    await roundTrip(session);
+    await sleep(20);
+    world.lastEventId += 900;
+  }
+  await roundTrip(session);
+  await roundTrip(session);
+  await time.until(() => gapsOf(adapter).length === 2);
+  expect(Date.parse(gapsOf(adapter)[1].from)).toBeLessThan(Date.parse(adapter.events("mark")[2].at));
+});

@@ -21,7 +21,7 @@ async function startBoth(emitNotifications = false) {
     void serveStdio(runtime, { input, output, emitNotifications, channel: false, onDraining() {} });
     onTestFinished(() => void input.end());
     const client = new Client({ name: "test", version: "1" }, { capabilities: { elicitation: {} } });
-    const side = { pulse, output, questions: 0, events: [] };
+    const side = { pulse, output, leave: () => input.end(), questions: 0, events: [] };
     client.setRequestHandler(ElicitRequestSchema, () => ++side.questions && YES);
     client.fallbackNotificationHandler = async ({ params }) => void side.events.push(params);
     await client.connect(new StdioServerTransport(output, input));
@@ -30,7 +30,7 @@ async function startBoth(emitNotifications = false) {
     });
     return side;
   };
-  return { pulse, one: await join(), other: await join() };
+  return { pulse, join, one: await join(), other: await join() };
 }
 
 test("two clients share the connection and the executions, but not consents, cursors or seen nodes", async () => {
@@ -72,4 +72,25 @@ test("they share one stream, and one that does not read gets a gap and holds up 
     { payload: { index: 1000 } },
   ]);
   expect(pulse.sent(/events/)).toHaveLength(1);
+});
+
+test("a client that comes late hears what is still pending, and that the stream is down", async () => {
+  const { pulse, join, one } = await startBoth(true);
+  await expect.poll(() => pulse.world.subscribers.size).toBe(1);
+  await planRestart(one);
+  pulse.on(/events/, (response) => response.writeHead(401).end());
+  pulse.cutStream();
+  const kindsOf = ({ events }) => events.map(({ kind }) => kind).sort();
+  await expect.poll(() => kindsOf(one)).toEqual(["action.pending", "stream.gap"]);
+  const late = await join();
+  await expect.poll(() => kindsOf(late)).toEqual(["action.pending", "stream.gap"]);
+});
+
+test("a cursor from before the stream was closed does not pass for one that missed nothing", async () => {
+  const { pulse, one, other } = await startBoth();
+  const { cursor } = (await one.call("wait_for_events", { timeoutSeconds: 0 })).body;
+  await expect.poll(() => pulse.world.subscribers.size).toBe(1);
+  one.leave();
+  await expect.poll(() => pulse.world.subscribers.size).toBe(0);
+  expect((await other.call("wait_for_events", { after: cursor })).body.warning).toContain("may be lost");
 });
