@@ -1,0 +1,149 @@
+// When a store fills up. A straight line through its history gets most real stores wrong, because they are pruned,
+// cleaned, resized and filled in steps. So the level that a forecast starts from and the growth that it adds are
+// found apart, and both from peaks: a store is full when its peak is, not its mean.
+import { DAY } from "../base/time.ts";
+import { type Cycle, cycleOf, isPrunedDaily } from "./forecast/cycle.ts";
+import {
+  between,
+  dailyPeaks,
+  highest,
+  type Level,
+  median,
+  pairs,
+  rise,
+  spanOf,
+  stepOf,
+  toleranceOf,
+} from "./forecast/series.ts";
+import { surgeOf, trendOf } from "./forecast/trend.ts";
+
+export type { Level };
+
+export const MIN_FORECAST_DAYS = 3;
+/** History that ended longer ago than this says little about today. */
+const OLDEST_END = 2 * DAY;
+/** In points a day. At less, even a half-full store has over a decade. */
+const MIN_GROWTH = 0.01;
+/** One jump in a week of history may be a weekly one. */
+const JUMP_DAYS = 7;
+/** A capacity that changes by more than this share at once was resized. A shared pool's drifts by less. */
+const RESIZE = 0.05;
+
+export interface Forecast {
+  forecast: "full" | "filling" | "cycle" | "not_growing" | "too_little_history" | "no_data";
+  daysUntilFull?: number;
+  growthPercentPerDay?: number;
+  /** The level that the forecast starts from: the present one, or the peak that it will reach again. */
+  peakPercent?: number;
+  pattern?: "surge" | "steps" | "jump" | "cycle" | "prune_overdue";
+  jumpPercent?: number;
+  cycleDays?: number;
+  prunesSeen?: number;
+  daysUntilFullIfNotPruned?: number;
+}
+
+/** `history` is oldest first. `present` is the latest reading, which outranks it. */
+export function forecast(history: Level[], present: Level): Forecast {
+  if (present.percent >= 100) return { forecast: "full", daysUntilFull: 0 };
+  const last = history.at(-1);
+  if (!last) return { forecast: "no_data" };
+  const step = stepOf(history);
+  const isEnough = history.length > MIN_FORECAST_DAYS && spanOf(history) + 1.5 * step > MIN_FORECAST_DAYS * DAY;
+  if (!isEnough || present.time - last.time > OLDEST_END) return { forecast: "too_little_history" };
+
+  const levels =
+    present.time - last.time > step / 2
+      ? [...history, present]
+      : history.with(-1, { time: last.time, percent: Math.max(last.percent, present.percent) });
+  const tolerance = toleranceOf(history);
+  const lastPeak = highest(between(levels, (levels.at(-1) ?? last).time - DAY + step / 2, Infinity))?.percent ?? 0;
+  const cleaned = peakAfterCleanUp(levels, present, DAY, lastPeak, tolerance);
+  // The day of a clean-up may have been cut short of its peak.
+  const peaks = isPrunedDaily(levels, tolerance) ? dailyPeaks(levels).slice(0, cleaned ? -1 : undefined) : levels;
+  if (peaks.length < MIN_FORECAST_DAYS) return { forecast: "too_little_history" };
+  const peakTolerance = Math.max(tolerance, toleranceOf(peaks));
+
+  const cycle = cycleOf(peaks, peakTolerance);
+  if (cycle) return ofCycle(cycle, levels, present, tolerance);
+
+  const level = cleaned ?? lastPeak;
+  if (level >= 100) return { forecast: "filling", daysUntilFull: 1, peakPercent: level, pattern: "cycle" };
+  const { growth, stepped, jump } = trendOf(peaks, peakTolerance);
+  const surge = surgeOf(levels, tolerance) ?? 0;
+  if (surge > 1.25 * Math.max(0, growth)) return { ...project(level, surge), pattern: "surge" };
+  const steady = project(level, growth);
+  if (!jump) return { ...steady, ...(stepped && { pattern: "steps" }) };
+  const isOneJumpAway = level + jump >= 100 && (steady.daysUntilFull ?? Infinity) > JUMP_DAYS;
+  return {
+    ...steady,
+    ...(isOneJumpAway && { forecast: "filling", daysUntilFull: JUMP_DAYS }),
+    pattern: "jump",
+    jumpPercent: jump,
+  };
+}
+
+/** The levels as shares of the latest capacity, so that a resize is no event and slows the growth as it should. */
+export function inLatestCapacity(levels: Level[], capacities: { time: number; value: number }[]): Level[] {
+  const resizes = pairs(capacities.filter(({ value }) => value > 0)).filter(
+    ([before, after]) => Math.abs(after.value / before.value - 1) > RESIZE,
+  );
+  return levels.map(({ time, percent }) => ({
+    time,
+    percent: resizes
+      .filter(([before]) => time <= before.time)
+      .reduce((scaled, [before, after]) => (scaled * before.value) / after.value, percent),
+  }));
+}
+
+function project(level: number, growth: number): Forecast {
+  const figures = { growthPercentPerDay: growth, peakPercent: level };
+  if (growth < MIN_GROWTH) return { forecast: "not_growing", ...figures };
+  return { forecast: "filling", daysUntilFull: Math.max(0, 100 - level) / growth, ...figures };
+}
+
+function ofCycle(cycle: Cycle, levels: Level[], present: Level, tolerance: number): Forecast {
+  const { period, prunes, peak, growth, climb } = cycle;
+  const facts = { cycleDays: period / DAY, prunesSeen: prunes };
+  const sincePeak = (present.time - peak.time) / DAY;
+  const expected = peak.percent + Math.max(0, growth) * sincePeak;
+  const unpruned = project(present.percent, Math.max(climb, surgeOf(levels, tolerance) ?? 0));
+  if (present.percent > expected + tolerance + climb / 4) return { ...unpruned, pattern: "prune_overdue", ...facts };
+  const level = Math.max(
+    present.percent,
+    peakAfterCleanUp(levels, present, period, expected, 2 * tolerance) ?? expected,
+  );
+  const byPeaks = project(level, growth);
+  return {
+    ...byPeaks,
+    // A peak of 100% is a store that fills before each prune.
+    ...(level >= 100 ? unpruned : byPeaks.forecast === "not_growing" && { forecast: "cycle" }),
+    pattern: "cycle",
+    ...facts,
+    daysUntilFullIfNotPruned: unpruned.daysUntilFull,
+  };
+}
+
+/**
+ * The peak that follows space freed since `peak`: the present level, plus what earlier periods added from this point
+ * to their peak. Gives nothing unless that is clearly lower.
+ */
+function peakAfterCleanUp(
+  levels: Level[],
+  present: Level,
+  period: number,
+  peak: number,
+  tolerance: number,
+): number | undefined {
+  const step = stepOf(levels);
+  const swings = Array.from({ length: Math.floor(spanOf(levels) / period) }, (_, index) => {
+    const time = present.time - (index + 1) * period;
+    const then = between(levels, time - step, time + step).map(({ percent }) => percent);
+    const tops = [time, time + period].map((end) => highest(between(levels, end - period, end)));
+    // The peak before is the lower one in a store that grows, but the history may start after it.
+    const top = time - period >= (levels[0]?.time ?? 0) ? tops[0] : tops[1];
+    return (top?.percent ?? Number.NaN) - Math.min(...then);
+  }).filter(Number.isFinite);
+  const level = present.percent + Math.max(0, median(swings));
+  // The present is a moment, and each level the peak of a step, so they differ by what a step or two add.
+  return level < peak - tolerance - 2 * Math.abs(median(pairs(levels).map(rise))) ? level : undefined;
+}
