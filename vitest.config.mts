@@ -1,7 +1,7 @@
 import { configDefaults, defineConfig } from "vitest/config";
 
 /** Folders of test/ that `npm test` leaves out. Each runs by `--mode`. */
-const APART = ["live", "clients", "release"];
+const APART = ["live", "clients", "release", "views"];
 
 export default defineConfig(({ mode }) => ({
   test: {

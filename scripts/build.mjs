@@ -12,6 +12,7 @@ const ON_DEMAND = {
   commands: "src/cli/commands/index.ts",
   demo: "src/demo/index.ts",
   socks: "src/pulse/http/socks/index.ts",
+  views: "src/views/index.ts",
 };
 /** The launcher compiles these itself, through the code cache, and calls each as a function. */
 const CACHED = {
@@ -55,11 +56,24 @@ const common = {
   write: false,
   plugins: [loadOnDemand, oneZod, leaveOutUnused],
 };
+// The script of the views' page. It becomes a string in views.js.
+const app = await build({
+  ...common,
+  entryPoints: ["src/views/app/main.tsx"],
+  platform: "browser",
+  target: "es2022",
+  format: "esm",
+  loader: { ".css": "text" },
+  plugins: [],
+});
 const results = await Promise.all([
   build({
     ...common,
     entryPoints: { ...ON_DEMAND, launcher: "src/cli/launcher.ts" },
-    define: { CACHED_BUNDLES: JSON.stringify(Object.keys(CACHED).map((name) => `./${name}.js`)) },
+    define: {
+      APP_SCRIPT: JSON.stringify(app.outputFiles[0].text),
+      CACHED_BUNDLES: JSON.stringify(Object.keys(CACHED).map((name) => `./${name}.js`)),
+    },
   }),
   build({
     ...common,
@@ -73,7 +87,7 @@ const results = await Promise.all([
 for (const { path, text } of common.minify ? results[1].outputFiles : [])
   if (/\P{ASCII}/u.test(text)) throw new Error(`${path} must be ASCII: escape the character`);
 
-const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+const inputs = [app, ...results].flatMap(({ metafile }) => Object.keys(metafile.inputs));
 const files = [
   ...results.flatMap(({ outputFiles }) => outputFiles),
   { path: join(root, "dist", "THIRD-PARTY-LICENSES.txt"), text: thirdPartyLicences(root, inputs) },

@@ -8,7 +8,7 @@ const order = read("docs", "architecture.md")
   .split("\n## ")[0]
   .match(/(?<=^\| `)\w+/gm);
 const sources = readdirSync(join(ROOT, "src"), { recursive: true })
-  .filter((path) => path.endsWith(".ts"))
+  .filter((path) => /\.tsx?$/.test(path))
   .map((path) => ({ path: path.replaceAll("\\", "/"), text: read("src", path) }));
 const rankOf = (path) => order.indexOf(path.split("/")[0]);
 const filesWith = (pattern) => sources.filter(({ text }) => pattern.test(text)).map(({ path }) => path);

@@ -42,15 +42,21 @@ export interface Forecast {
   daysUntilFullIfNotPruned?: number;
 }
 
-/** `history` is oldest first. `present` is the latest reading, which outranks it. */
-export function forecast(history: Level[], present: Level): Forecast {
+/** `history` is oldest first. `present` is the latest reading, which outranks it. Days count from `now`. */
+export function forecast(history: Level[], present: Level, now = present.time): Forecast {
   if (present.percent >= 100) return { forecast: "full", daysUntilFull: 0 };
   const last = history.at(-1);
   if (!last) return { forecast: "no_data" };
   const step = stepOf(history);
   const isEnough = history.length > MIN_FORECAST_DAYS && spanOf(history) + 1.5 * step > MIN_FORECAST_DAYS * DAY;
-  if (!isEnough || present.time - last.time > OLDEST_END) return { forecast: "too_little_history" };
+  if (!isEnough || now - Math.min(last.time, present.time) > OLDEST_END) return { forecast: "too_little_history" };
+  const result = fromPresent(history, present);
+  const { daysUntilFull: days } = result;
+  return days ? { ...result, daysUntilFull: Math.max(0, days - Math.max(0, now - present.time) / DAY) } : result;
+}
 
+function fromPresent(history: Level[], present: Level): Forecast {
+  const [last, step] = [history.at(-1) as Level, stepOf(history)];
   const levels =
     present.time - last.time > step / 2
       ? [...history, present]
@@ -64,7 +70,8 @@ export function forecast(history: Level[], present: Level): Forecast {
   const peakTolerance = Math.max(tolerance, toleranceOf(peaks));
 
   const cycle = cycleOf(peaks, peakTolerance);
-  if (cycle) return ofCycle(cycle, levels, present, tolerance);
+  // Where the prune is nightly, a lone fall of the peaks is a clean-up.
+  if (cycle && (cycle.prunes > 1 || peaks === levels)) return ofCycle(cycle, levels, present, tolerance);
 
   const level = cleaned ?? lastPeak;
   if (level >= 100) return { forecast: "filling", daysUntilFull: 1, peakPercent: level, pattern: "cycle" };

@@ -1,8 +1,10 @@
 import type { Clock } from "../base/clock.ts";
-import { SECOND } from "../base/time.ts";
+import { RecentMap } from "../base/recent-map.ts";
+import { MINUTE, SECOND } from "../base/time.ts";
 import { MonitoringApi } from "../pulse/monitoring/api.ts";
 import { RESOURCES } from "../pulse/monitoring/resources.ts";
 import type { FleetOptions } from "./fleet.ts";
+import type { Level } from "./forecast.ts";
 import { Inventory } from "./inventory.ts";
 import { toResource } from "./resource.ts";
 import { SharedRead } from "./shared-read.ts";
@@ -25,11 +27,14 @@ interface Stocktaking {
 export class Monitor {
   readonly api: MonitoringApi;
   readonly clock: Clock;
+  /** By resource id. The past does not change, so a write or an event need not drop it. */
+  readonly storeHistories: RecentMap<Level[]>;
   private latest: SharedRead<Stocktaking> | undefined;
 
   constructor(readonly options: FleetOptions) {
     this.clock = options.clock;
     this.api = this.newApi();
+    this.storeHistories = new RecentMap(5000, { clock: options.clock, maxAge: 10 * MINUTE });
   }
 
   /** Each has an allowance of its own. */

@@ -48,18 +48,20 @@ export class Resources {
     return { resourceTemplates: this.offered ? [template] : [] };
   }
 
-  async list(cursor: unknown, caller: Caller): Promise<JsonObject> {
+  /** `first` goes before the fleet. */
+  async list(cursor: unknown, caller: Caller, first: JsonObject[]): Promise<JsonObject> {
     let [id, offset = "0"] = cursor ? String(cursor).split("_") : [];
     const fleet = id === undefined ? await this.readFleet(caller) : this.snapshots.get(id);
     if (!fleet || !/^\d+$/.test(offset))
       throw new Failure("cursor_expired", "That cursor has expired. List again without it.");
     const end = Number(offset) + PAGE_SIZE;
-    const resources = fleet.slice(Number(offset), end).map((entry) => ({
+    const page = fleet.slice(Number(offset), end).map((entry) => ({
       uri: uriOf(entry.id),
       name: entry.name,
       description: entry.description,
       mimeType: MIME_TYPE,
     }));
+    const resources = [...first, ...page];
     if (end >= fleet.length) return { resources };
     id ??= this.snapshots.add(fleet, fleet.length * ROW_MEMORY);
     return { resources, nextCursor: `${id}_${end}` };

@@ -8,6 +8,7 @@ import type { Verdict } from "../runtime/consent.ts";
 import { complete } from "./completion.ts";
 import { getPrompt, listPrompts } from "./prompts.ts";
 import { Resources } from "./resources.ts";
+import { declaresViews, listingWithView, listViews, readView } from "./views.ts";
 
 export const SERVER_INFO = { name: "pulse-mcp", version: VERSION };
 
@@ -41,19 +42,24 @@ export class Surface {
   private readonly known = new Map<ListName, number>();
 
   constructor(readonly client: Client) {
+    const { catalogue } = client.runtime;
     const { live } = client.runtime.pulse;
     const resources = new Resources(client);
     const handlers: Record<string, Handler> = {
-      "tools/list": () => this.serve("tools"),
+      "tools/list": (_, { showsViews }) => {
+        const plain = this.serve("tools");
+        return showsViews ? { tools: [...catalogue.listed.values()].map(listingWithView) } : plain;
+      },
       "prompts/list": () => this.serve("prompts"),
       "prompts/get": (params) => getPrompt(client.runtime, params),
       "resources/templates/list": () => this.serve("resources"),
       "resources/list": ({ cursor }, caller) => {
         // The template stands for whether resources are on offer at all.
         this.serve("resources");
-        return resources.list(cursor, caller);
+        return resources.list(cursor, caller, caller.showsViews && !cursor ? listViews(catalogue) : []);
       },
-      "resources/read": ({ uri }, caller) => resources.read(uri, caller),
+      "resources/read": async ({ uri }, caller) =>
+        (caller.showsViews && (await readView(catalogue, uri))) || resources.read(uri, caller),
       "completion/complete": (params, caller) => complete(resources, params, caller),
     };
     const withManifest =
@@ -113,7 +119,8 @@ export function toolNameOf({ name }: JsonObject): string {
 export function callerOf(info: unknown, capabilities: unknown, request: Pick<Caller, "signal" | "progress">): Caller {
   const { elicitation } = asObject(capabilities);
   const { url, form } = asObject(elicitation);
-  return { ...request, name: asText(asObject(info).name), canAsk: Boolean(elicitation) && Boolean(form || !url) };
+  const canAsk = Boolean(elicitation) && Boolean(form || !url);
+  return { ...request, name: asText(asObject(info).name), canAsk, showsViews: declaresViews(capabilities) };
 }
 
 /** What a client's answer to `CONSENT_FORM` comes to. */

@@ -13,6 +13,8 @@ export interface Caller {
   name?: string | undefined;
   /** Whether it can put a question to its user. */
   canAsk: boolean;
+  /** Whether it shows a tool's view beside the result. */
+  showsViews?: boolean;
   signal: AbortSignal;
   progress(message: string): void;
 }

@@ -12,6 +12,7 @@ import { notConfirmed, type Question, type Verdict } from "./consent.ts";
 import { expiredCursor, isPageCursor } from "./pager.ts";
 import { type Answer, answerOfFailure, remarkOn, type ToolResult } from "./result.ts";
 import type { Runtime } from "./runtime.ts";
+import { VIEW_DATA } from "./views.ts";
 import { beginWrite, resumeWrite } from "./write-path.ts";
 
 const MANIFEST_WAIT = 5 * SECOND;
@@ -30,6 +31,7 @@ export async function callTool(
   const tool = entry?.tool ?? catalogue.hidden.get(name)?.tool;
   let attempt: WriteAttempt | undefined;
   let answer: Answer;
+  let viewData: object | undefined;
   try {
     const given = readArguments(raw);
     if (isPageCursor(given.cursor)) return client.pager.resume(name, given.cursor);
@@ -42,12 +44,13 @@ export async function callTool(
       return await beginWrite(client, { tool: entry.tool, given, args, arrivedAt, attempt }, caller);
     }
     answer = remarkOn(await entry.tool.run(args, openCall(client, caller, arrivedAt), undefined), remark);
+    if (caller.showsViews) viewData = await answer.viewData?.();
   } catch (error) {
     answer = answerOfFailure(toFailure(error));
   }
   const result = conclude(client, tool ?? { name }, answer, caller, attempt);
   if (!entry && answer.body.error === "unknown_tool") throw refusal(client.runtime, name);
-  return result;
+  return viewData ? { ...result, _meta: { [VIEW_DATA]: viewData } } : result;
 }
 
 /** Goes on with the write that a question was about. `name` and `raw` are the call as the client made it again. */

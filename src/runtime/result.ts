@@ -10,12 +10,15 @@ export interface Answer {
   /** A second text block. */
   advice?: string | undefined;
   failed?: boolean;
+  /** Called only for a client that shows views, since it may cost requests. No model reads it. */
+  viewData?(): object | Promise<object>;
 }
 
 export interface ToolResult {
   content: { type: "text"; text: string }[];
   structuredContent?: JsonObject;
   isError?: true;
+  _meta?: JsonObject;
 }
 
 /** Structured content must be an object, so an array or a bare value is wrapped. */

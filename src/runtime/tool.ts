@@ -8,6 +8,7 @@ import type { Client } from "./client.ts";
 import type { Pulse } from "./pulse.ts";
 import type { Answer } from "./result.ts";
 import type { Runtime } from "./runtime.ts";
+import type { ViewName } from "./views.ts";
 
 /** All but a `read` is queued and audited. `mixed` only tries something out, and `confirm` needs the user's yes. */
 export type Risk = "read" | "mixed" | "write" | "confirm";
@@ -32,6 +33,8 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject, Plan = unknown> {
   drops?: string[];
   /** Pages this tool's results at a smaller size than `--max-result-bytes`. */
   pageBytes?: number;
+  /** The page that draws its answer's `viewData`. */
+  view?: ViewName;
   /** Reorders a result that has to be paged, so that its first page matters most. */
   arrange?(body: JsonObject): JsonObject;
   /** For the risk `confirm`: what exactly would be done. By default, the question shows the arguments. */

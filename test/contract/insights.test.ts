@@ -79,6 +79,6 @@ describe.skipIf(!hasRecordings)("the insight tools on recorded routes", () => {
   test("two days of storage history with one prune in them are too little for a forecast", async () => {
     const { ask, answerWith } = await startRecorded();
     answerWith(/history/, "extra-metrics-history-storage");
-    expect((await ask("forecast_storage")).counts).toEqual({ too_little_history: 41 });
+    expect((await ask("forecast_storage")).counts).toEqual({ too_little_history: 44, no_data: 3, local_only: 1 });
   });
 });

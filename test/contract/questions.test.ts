@@ -68,7 +68,10 @@ const ANSWERS = {
   10: ({ resources }) => expect(names(resources)).toEqual(["jellyfin"]),
   11({ counts, stores }) {
     expect([counts.filling, counts.too_little_history > 0]).toEqual([undefined, true]);
-    expect(stores).toContainEqual(expect.objectContaining({ name: "local-lvm", usedPercent: 91 }));
+    expect(stores.slice(0, 2)).toMatchObject([
+      { name: "nas", usedPercent: 99 },
+      { name: "local-lvm", host: "north-1", usedPercent: 91 },
+    ]);
   },
   12: ({ resources }) => expect(resources).toMatchObject([{ name: "north-1", updates: "23 packages" }]),
   13: ({ resources }) => expect(resources[0]).toMatchObject({ name: "pi", temperature: 88 }),

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { SHOWS_VIEWS } from "../../scripts/lib/views-capability.mjs";
 import { connectTo } from "../support/adapter.ts";
 import { startPulse, TOKEN } from "../support/pulse.ts";
 import {
@@ -24,20 +25,29 @@ test("the .mcpb keeps the token sensitive, carries the licences, and starts as i
   const manifest = JSON.parse(readFileSync(join(folder, "manifest.json"), "utf8"));
   expect(manifest.user_config.token.sensitive).toBe(true);
   expect(readFileSync(join(folder, "dist", "THIRD-PARTY-LICENSES.txt"), "utf8")).toMatch(
-    /@modelcontextprotocol\/sdk .*undici .*zod /s,
+    /@modelcontextprotocol\/sdk .*undici .*uplot .*zod /s,
   );
 
-  const values = { __dirname: folder, "user_config.base_url": (await startPulse()).url, "user_config.token": TOKEN };
+  const values = {
+    __dirname: folder,
+    "user_config.base_url": (await startPulse()).url,
+    "user_config.token": TOKEN,
+    "user_config.insights": true,
+  };
   const { args, env } = JSON.parse(
     JSON.stringify(manifest.server.mcp_config).replace(/\$\{(.*?)\}/g, (whole, key) =>
       JSON.stringify(values[key] ?? whole).slice(1, -1),
     ),
   );
-  const adapter = await connectTo([process.execPath, ...args], { env: { ...env, HOME: folder } });
+  const adapter = await connectTo([process.execPath, ...args], {
+    env: { ...env, HOME: folder },
+    declares: SHOWS_VIEWS,
+  });
   expect((await adapter.call("pulse_status")).body).toMatchObject({
     connection: "connected",
     settings: { readOnly: true },
   });
+  expect((await adapter.client.readResource({ uri: "ui://pulse/metrics.html" })).contents[0].text).toContain("uplot");
 });
 
 test("npm installs a tarball that runs outside the checkout", () => expectNpmInstalls(join(release.folder, ARCHIVE)));

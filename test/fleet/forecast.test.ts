@@ -43,10 +43,29 @@ test("a cycle of any period and phase is judged by its peaks", () => {
       expect(Math.abs(result.peakPercent - 90)).toBeLessThan(1);
     }),
   );
-  const nightlyAndWeekly = (day) => 60 + 20 * ramp(day, 7, 0.5) + 6 * ramp(day, 1, 0.4);
-  expect(of(nightlyAndWeekly).forecast).toBe("cycle");
+  const alsoNightly = (day) => 50 + 30 * ramp(day, 3, 0.5) + 16 * ramp(day, 1, 0.5);
+  expect(of(alsoNightly).forecast).toBe("cycle");
   const cleaned = (day) => 60 + 30 * ramp(day, 3, 0.5) - (day > -0.25 ? 40 : 0);
   expect(of(cleaned)).toMatchObject({ cycleDays: near(3), peakPercent: near(50) });
+});
+
+test("growth is found under any nightly prune, and through one clean-up", () => {
+  const tenths = (min, max) => fc.integer({ min: min * 10, max: max * 10 }).map((value) => value / 10);
+  fc.assert(
+    fc.property(
+      tenths(0.5, 5),
+      tenths(8, 30),
+      fc.nat(23),
+      tenths(0, 20),
+      fc.nat(167),
+      (growth, prune, phase, freed, at) => {
+        const levelOn = (day) => 60 + growth * day + prune * ramp(day, 1, phase / 24) - (day > -at / 24 ? freed : 0);
+        const result = of(levelOn);
+        expect(result.forecast).toBe("filling");
+        expect(Math.abs(result.growthPercentPerDay - growth)).toBeLessThan(0.3 + growth / 4);
+      },
+    ),
+  );
 });
 
 test("the present figure outranks history, whichever way it differs", () => {

@@ -25,8 +25,11 @@ export async function connectTo([command, ...args], { env = {}, stateless = STAT
 }
 
 /** With `answer`, the client can ask its user. */
-export async function connectOver(transport, { stateless = false, answer = undefined, name = "test" } = {}) {
-  const capabilities = answer ? { elicitation: {} } : {};
+export async function connectOver(
+  transport,
+  { stateless = false, answer = undefined, name = "test", declares = {} } = {},
+) {
+  const capabilities = { ...(answer && { elicitation: {} }), ...declares };
   const client = new (stateless ? StatelessClient : Client)({ name, version: "1" }, { capabilities });
   const adapter = {
     client,

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { METRICS, readMetrics } from "../../fleet/metrics.ts";
 import { defineTool } from "../../runtime/tool.ts";
 import { INSIGHT, resourceId } from "./common.ts";
+import { metricsData } from "./view-data.ts";
 
 export const getMetrics = defineTool({
   ...INSIGHT,
@@ -14,8 +15,9 @@ export const getMetrics = defineTool({
     range: z.string().optional().describe("Such as 1h (default), 24h or 7d. More needs a Pulse licence."),
     metrics: z.array(z.enum(METRICS)).optional(),
   }),
+  view: "metrics",
   async run(args, { pulse, signal }) {
-    const { summary } = await readMetrics(await pulse.fleet.survey(signal), args);
-    return { body: { ...summary } };
+    const found = await readMetrics(await pulse.fleet.survey(signal), args);
+    return { body: { ...found.summary }, viewData: () => metricsData(found) };
   },
 });

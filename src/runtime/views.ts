@@ -1,0 +1,5 @@
+/** The pages of src/views, which a client may show beside a result. */
+export type ViewName = "attention" | "forecast" | "metrics";
+
+/** The key in a result's `_meta` of what its view draws. */
+export const VIEW_DATA = "pulse.view";

@@ -1,0 +1,62 @@
+import type { Outlook, StoreRow } from "../fleet/forecast/outlook.ts";
+import { counted, dotted, percent, type Tone } from "./words.ts";
+
+/** Days of room at which a store is shown as critical, and as a warning. */
+const [URGENT_DAYS, NEAR_DAYS] = [7, 30];
+
+export const VERDICTS = {
+  filling: "Filling",
+  full: "Full",
+  cycle: "In a prune cycle",
+  not_growing: "Not growing",
+  too_little_history: "Too little history",
+  no_data: "No history",
+  unavailable: "History unreadable",
+  not_examined: "Not examined",
+  local_only: "Withheld",
+};
+
+function inDays(days: number): string {
+  if (days < 1) return "under a day";
+  return days > 365 ? "over a year" : counted(Math.round(days), "day");
+}
+
+export function verdictOf({ forecast = "local_only", daysUntilFull: days = Infinity }: StoreRow): [Tone, string] {
+  const words = forecast === "filling" ? `Full in ${inDays(days)}` : VERDICTS[forecast];
+  if (days <= NEAR_DAYS) return [days <= URGENT_DAYS ? "critical" : "warning", words];
+  return [forecast === "filling" || forecast === "not_growing" ? "good" : "neutral", words];
+}
+
+export function nameOf({ name = "", filesystem }: StoreRow): string {
+  if (!filesystem) return name;
+  return filesystem === "main" ? `${name}, main filesystem` : `${name}, filesystem ${filesystem}`;
+}
+
+/** The stores with no date may be the fullest, and far down the list. */
+export function fullestOf({ fullest }: Outlook): string | undefined {
+  const stores = fullest?.map(
+    (row) => `${nameOf(row)}${row.host ? ` on ${row.host}` : ""} ${percent(row.usedPercent ?? 0)}`,
+  );
+  return stores?.length ? `Fullest now: ${dotted(...stores)}` : undefined;
+}
+
+/** How full a store is, and why its forecast is what it is. */
+export function reasonOf(store: StoreRow): string {
+  const { usedPercent, growthPercentPerDay: growth = 0, peakPercent = 0, daysUntilFullIfNotPruned: unpruned } = store;
+  const patterns = {
+    surge: "sudden growth",
+    steps: "grows in steps",
+    jump: `jumped by ${store.jumpPercent} points once`,
+    cycle: store.prunesSeen === 1 ? "one prune seen" : store.cycleDays && `pruned every ${store.cycleDays} days`,
+    prune_overdue: "its prune is overdue",
+  };
+  return dotted(
+    usedPercent !== undefined && `${percent(usedPercent)} used`,
+    peakPercent >= (usedPercent ?? 0) + 1 && `peaks at ${percent(peakPercent)}`,
+    growth > 0 && `+${growth} points a day`,
+    !store.forecast && "Pulse marks it local-only",
+    store.staleFor && `read ${store.staleFor} ago`,
+    store.pattern && patterns[store.pattern],
+    unpruned !== undefined && `lasts ${inDays(unpruned)} unpruned`,
+  );
+}

@@ -1,0 +1,112 @@
+export const PALETTES = {
+  light: {
+    page: "#ffffff",
+    raised: "#f6f7f9",
+    text: "#1b1f27",
+    muted: "#5b6472",
+    rule: "#e2e5ea",
+    line: "#2563eb",
+    area: "#2563eb1a",
+    critical: "#b91c1c",
+    criticalTint: "#fdecec",
+    warning: "#92500a",
+    warningTint: "#fdf3dc",
+    good: "#166a3a",
+    goodTint: "#e5f5ea",
+  },
+  dark: {
+    page: "#181a1f",
+    raised: "#22252c",
+    text: "#e9ebef",
+    muted: "#a2aab8",
+    rule: "#333842",
+    line: "#78a9ff",
+    area: "#78a9ff24",
+    critical: "#ff9a94",
+    criticalTint: "#43211f",
+    warning: "#f5c265",
+    warningTint: "#3b2f15",
+    good: "#7fd6a0",
+    goodTint: "#183323",
+  },
+};
+
+export type Palette = typeof PALETTES.light;
+
+export const FONT = `Inter, system-ui, -apple-system, "Segoe UI", Roboto, Helvetica, Arial, sans-serif`;
+
+/** Without flex and grid, which some mail readers lack, everything falls back to blocks in reading order. */
+export const LAYOUT = `
+* { box-sizing: border-box }
+body { margin: 0; font: 14px/1.45 ${FONT}; overflow-wrap: anywhere }
+main { padding: 16px 18px }
+h1, h2, h3, p, ul { margin: 0; padding: 0 }
+h1 { font-size: 24px; letter-spacing: -.02em }
+h2 { font-size: 17px; letter-spacing: -.01em }
+h3 { font-size: 14px }
+ul { list-style: none }
+.note { margin-top: 8px }
+.detail { display: block }
+.small { font-size: 12.5px }
+.spread { display: flex; flex-wrap: wrap; justify-content: space-between; align-items: baseline; gap: 2px 12px }
+.heading { margin-bottom: 10px }
+.badge { display: inline-block; padding: 1px 9px; border-radius: 11px; font-size: 12.5px; font-weight: 600 }
+.tally { margin-bottom: 8px }
+.tally .badge { margin: 0 2px 4px 0 }
+.box { margin: 10px 0; padding: 9px 12px; border-radius: 8px }
+.box li { margin-top: 2px }
+.state { padding: 26px 16px; text-align: center }
+.group { margin-top: 14px }
+.group h3 { padding-bottom: 5px }
+.row { padding: 8px 0; border-top: 1px solid }
+.labelled { display: grid; grid-template-columns: 104px minmax(0, 1fr); gap: 2px 8px }
+.store { display: grid; grid-template-columns: minmax(0, 5fr) minmax(0, 6fr); gap: 6px 18px; align-items: center }
+.store .badge { margin: 4px 0 }
+.cards { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(300px, 100%), 1fr)); gap: 12px }
+.card { padding: 10px 12px 6px; border: 1px solid; border-radius: 10px }
+.figure { font-size: 20px; font-weight: 650; font-variant-numeric: tabular-nums }
+.key { margin-right: 12px }
+.key i { display: inline-block; width: 20px; margin-right: 5px; border-top: 2px solid; vertical-align: middle }
+.key i.dashed { border-top-style: dashed }
+.meter, .meter div { height: 8px; border-radius: 4px }
+.chart { position: relative }
+.readout { position: absolute; top: -6px; right: 0; padding: 0 6px; border-radius: 4px; pointer-events: none }
+svg { display: block; width: 100%; height: auto }
+button { margin-top: 8px; padding: 6px 14px; border: 1px solid; border-radius: 8px; font: inherit; cursor: pointer }
+.report { max-width: 820px; margin: 0 auto; padding: 28px 20px }
+.report section { margin-top: 30px }
+@media (max-width: 520px) {
+  main { padding: 12px }
+  .store, .labelled { grid-template-columns: minmax(0, 1fr) }
+}
+@media print {
+  * { print-color-adjust: exact; -webkit-print-color-adjust: exact }
+  .report { padding: 0 }
+  .row, .box { break-inside: avoid }
+  .heading, .tally, h3 { break-after: avoid }
+}
+`;
+
+/** The colours are written out, because mail readers drop CSS variables and a canvas cannot read them. */
+export function colours(palette: Palette): string {
+  const tones = (["critical", "warning", "good"] as const).map(
+    (tone) => `.${tone} { color: ${palette[tone]}; background: ${palette[`${tone}Tint`]} }
+.meter .${tone} { background: ${palette[tone]} }`,
+  );
+  return `
+body { color: ${palette.text}; background: ${palette.page} }
+.muted { color: ${palette.muted} }
+.row, .card, button { border-color: ${palette.rule} }
+.box, .readout, button { color: ${palette.text}; background: ${palette.raised} }
+.box { border: 1px solid ${palette.rule} }
+.neutral { color: ${palette.muted}; background: ${palette.raised} }
+.meter { background: ${palette.rule} }
+.meter .neutral { background: ${palette.line} }
+.key .main { color: ${palette.line} }
+svg .main { stroke: ${palette.line} }
+svg .area { fill: ${palette.area} }
+svg .grid { stroke: ${palette.rule} }
+svg text { fill: ${palette.muted} }
+${tones.join("\n")}
+`;
+}
