@@ -5,9 +5,18 @@ import { fromGoFlags } from "./go-flags.ts";
 import { OPTIONS, type Options, parserOf } from "./options.ts";
 
 export interface Invocation {
-  command: "serve" | "doctor" | "tools" | "call" | "watch" | "setup";
+  command: "serve" | "doctor" | "tools" | "call" | "watch" | "report" | "setup";
   operands: (string | undefined)[];
-  options: Options & { json?: boolean; name?: string; configFile?: string; print?: boolean; allowWrites?: boolean };
+  options: Options & {
+    json?: boolean;
+    html?: string;
+    since?: string;
+    exitCode?: boolean;
+    name?: string;
+    configFile?: string;
+    print?: boolean;
+    allowWrites?: boolean;
+  };
 }
 
 /** Reads the command line. For `--help`, `--version` and bad usage, commander prints and throws. */
@@ -31,6 +40,13 @@ export function parseCommandLine(argv: string[]): Invocation {
   program.command("tools").description("list Pulse's capabilities; needs no token").option("--json", "print JSON");
   program.command("call <tool> [json]").description("run one tool; - reads the JSON from stdin");
   program.command("watch").description("print events, one JSON line each");
+  program
+    .command("report")
+    .description("print the morning check: problems, backups, what fills up, updates and changes")
+    .option("--since <time>", "the period of backups and changes, such as 7d or a date (default: 24h)")
+    .option("--json", "print JSON")
+    .option("--html <file>", "write one page to mail or print; - prints it")
+    .option("--exit-code", "exit with 3 if anything is critical, or else 4 if a check failed");
   program
     .command("setup <client>")
     .description("add pulse-mcp to claude-desktop, claude-code, opencode, cursor, vscode, codex or gemini")

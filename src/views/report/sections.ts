@@ -1,0 +1,131 @@
+// What the report says, once for both its text and its page.
+import type { Attention } from "../../fleet/attention.ts";
+import type { BackupStatus } from "../../fleet/backups/status.ts";
+import type { Outlook } from "../../fleet/forecast/outlook.ts";
+import type { Past } from "../../fleet/past.ts";
+import { problemsByHost, quietOf, tallyOf, toneOf } from "../attention-words.ts";
+import { fullestOf, VERDICTS } from "../forecast-words.ts";
+import { counted, dotted, type Line, type Tone, timeOf } from "../words.ts";
+import { backupLine, changeLine, storeLine, updateLine } from "./lines.ts";
+import type { Report, Updates } from "./report.ts";
+
+/** Lines in a section. `--json` has all. */
+const MOST = { problems: 100, backups: 30, stores: 30, updates: 30, changes: 15 };
+/** Stores that are shown even if none is near full. */
+const LEAST_STORES = 5;
+
+export interface Section {
+  key: "problems" | "backups" | "storage" | "updates" | "changes";
+  title: string;
+  /** Sentences above the lines. */
+  summary: string[];
+  groups: [string | undefined, Line[]][];
+  /** How many lines are left out. */
+  more: number;
+}
+
+type Content = Pick<Section, "groups" | "more"> & { summary: (string | false | undefined)[] };
+
+export function sectionsOf({ problems, backups, storage, updates, changes, since }: Report): Section[] {
+  const section = (key: Section["key"], title: string, content: Content | undefined): Section => {
+    const { summary, groups, more } = content ?? { summary: ["Could not be checked."], groups: [], more: 0 };
+    return { key, title, summary: summary.filter((sentence): sentence is string => Boolean(sentence)), groups, more };
+  };
+  return [
+    section("problems", "Problems", problems && ofProblems(problems)),
+    section("backups", `Backups since ${timeOf(since)}`, backups && ofBackups(backups)),
+    section("storage", "What fills up", storage && ofStorage(storage.outlook)),
+    section("updates", "Updates", updates && ofUpdates(updates)),
+    section("changes", `What changed since ${timeOf(since)}`, changes && ofChanges(changes)),
+  ];
+}
+
+export interface Verdict {
+  /** `incomplete` is nothing critical among what could be checked. */
+  status: "critical" | "incomplete" | "warning" | "ok";
+  headline: [Tone, string][];
+}
+
+/** It counts all that was found, shown or not. */
+export function verdictOfReport({ problems, backups, storage, unchecked }: Report): Verdict {
+  const found: [string, Tone[]][] = [
+    ["problem", problems?.items.map(({ severity }) => toneOf(severity)) ?? []],
+    ["backup problem", backups?.problems?.map((problem) => backupLine(problem).tone) ?? []],
+    ["store", storage?.outlook.stores.map((store) => storeLine(store).tone) ?? []],
+  ];
+  const headline = found.flatMap(([noun, tones]): [Tone, string][] => {
+    const [critical, warning] = ["critical", "warning"].map((tone) => tones.filter((each) => each === tone).length);
+    const total = noun === "store" ? (critical ?? 0) + (warning ?? 0) : tones.length;
+    const words = `${counted(total, noun)}${noun === "store" ? " filling up" : ""}`;
+    return total ? [critical ? ["critical", `${words}, ${critical} critical`] : ["warning", words]] : [];
+  });
+  if (unchecked.length > 0) headline.push(["warning", "Not everything could be checked"]);
+  if (headline.length === 0) return { status: "ok", headline: [["good", "Nothing needs attention"]] };
+  const isCritical = headline.some(([tone]) => tone === "critical");
+  return { status: isCritical ? "critical" : unchecked.length > 0 ? "incomplete" : "warning", headline };
+}
+
+function listed(lines: Line[], most: number): Pick<Section, "groups" | "more"> {
+  return { groups: [[undefined, lines.slice(0, most)]], more: Math.max(0, lines.length - most) };
+}
+
+function tally(counts: Record<string, number> | undefined, nameOf = (key: string) => key.replaceAll("_", " ")): string {
+  return dotted(...Object.entries(counts ?? {}).map(([key, count]) => count && `${count} ${nameOf(key)}`));
+}
+
+function ofProblems(attention: Attention): Content {
+  const items = attention.items.slice(0, MOST.problems);
+  return {
+    summary: [dotted(...tallyOf(attention.bySeverity).map(([, words]) => words)) || `${quietOf(attention)[1]}.`],
+    groups: problemsByHost({ ...attention, items }),
+    more: attention.total - items.length,
+  };
+}
+
+function ofBackups(status: BackupStatus): Content {
+  const { resourcesBackedUp, protection, cannotKnow, oldSnapshots, notice, problems = [] } = status;
+  const oldest = oldSnapshots?.oldest[0];
+  return {
+    summary: [
+      notice,
+      resourcesBackedUp !== undefined && `${counted(resourcesBackedUp, "resource")} backed up in this period.`,
+      tally(protection) && `Guests: ${tally(protection)}`,
+      cannotKnow && `Pulse knows nothing of the backups of ${counted(cannotKnow.total, "guest")}.`,
+      oldest &&
+        `${counted(oldSnapshots.total, "old snapshot")}; the oldest is of ${oldest.resource.name}, ${oldest.age}.`,
+    ],
+    ...listed(problems.map(backupLine), MOST.backups),
+  };
+}
+
+function ofStorage(outlook: Outlook): Content {
+  const lines = outlook.stores.map(storeLine);
+  const near = lines.filter(({ tone }) => tone === "critical" || tone === "warning").length;
+  const nameOf = (key: string): string => VERDICTS[key as keyof typeof VERDICTS].toLowerCase();
+  return {
+    summary: [tally(outlook.counts, nameOf) || "No store or filesystem was found.", fullestOf(outlook)],
+    ...listed(lines, Math.min(MOST.stores, Math.max(LEAST_STORES, near))),
+  };
+}
+
+function ofUpdates({ resources, withheld, unchecked }: Updates): Content {
+  return {
+    summary: [
+      resources.length === 0 && (unchecked ? "None among what could be checked." : "Pulse knows of none."),
+      withheld > 0 && `Those of ${counted(withheld, "local-only resource")} are withheld.`,
+    ],
+    ...listed(resources.map(updateLine), MOST.updates),
+  };
+}
+
+function ofChanges({ alerts, changes, items, unchecked }: Past): Content {
+  const none = unchecked ? "Nothing among what could be checked." : "Nothing.";
+  return {
+    summary: [
+      items.length === 0 && none,
+      tally(alerts) && `Alerts: ${tally(alerts)}`,
+      tally(changes) && `Other changes: ${tally(changes)}`,
+    ],
+    ...listed(items.map(changeLine), MOST.changes),
+  };
+}
