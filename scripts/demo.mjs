@@ -74,7 +74,7 @@ for (const [name, { now, mean, peak, trend }] of Object.entries(metrics))
 say(`its host ${parent.name}: cpu ${parent.cpuPercent}%, memory ${parent.memoryPercent}%`);
 
 heading("Which datastore fills up first? forecast_storage");
-for (const { name, usedPercent, daysUntilFull, forecast } of (await call("forecast_storage")).stores) {
+for (const { name, usedPercent, daysUntilFull, forecast } of (await call("forecast_storage")).stores.slice(0, 4)) {
   say(
     `${name}: ${usedPercent}% used, ${daysUntilFull === undefined ? forecast.replaceAll("_", " ") : `full in ${daysUntilFull} days`}`,
   );

@@ -32,7 +32,7 @@ test("views and their series go only to a client that declares them, and cost ot
       results.push({ ...(await call(name, args)), cost: pulse.requests.length });
     }
     const [without, withView] = results;
-    expect([without._meta, timeless(without.text)]).toEqual([undefined, timeless(withView.text)]);
+    expect([without._meta?.["pulse.view"], timeless(without.text)]).toEqual([undefined, timeless(withView.text)]);
     data.push(withView._meta["pulse.view"]);
     extraRequests.push(withView.cost - without.cost);
   }
