@@ -1,9 +1,15 @@
 import { isObject, type JsonObject, mapStrings, parseJson, stringifyJson } from "./json.ts";
 
 const MASK = "[redacted]";
-const SECRET_NAME = /passw|passphrase|secret|token(?!_?(name|id))|credential|authoriz|cookie|key$/i;
-/** What comes before the host of an address, and `user:password@` where there is no scheme. */
-const USER_INFO = /(?<=\/\/)[^/\s]*(?=@)|(?<![^\s/])[^\s/:]*:(?!\/\/)[^\s]{1,256}(?=@)/g;
+const SECRET_NAME =
+  /passw|^(pass|pwd|auth|sig)$|passphrase|secret|token(?!_?(name|id))|credential|authoriz|cookie|key$/i;
+const ADDRESS_NAME = /host|url|uri|address|endpoint|server/i;
+/** In any text: what comes before the host of a URL, and `user:password@` where there is no scheme. */
+const USER_INFO = /(?<=\/\/)[^/\s]*(?=@)|(?<![^\s/])(?!mailto:)[^\s/:]*:(?!\/\/)[^\s]{1,256}(?=@)/g;
+/** In a field that holds one address, where a password may have any character. */
+const WHOLE_USER_INFO = /^(?:(?<scheme>[a-z]+:\/\/)|(?![a-z]+:\/\/))[^:@/]*:(?<password>.*)(?=@)/is;
+/** A Proxmox API token that was pasted whole, as `user@realm!name=secret`. */
+const PROXMOX_SECRET = /(?<=![\w.-]{1,64}=)[\da-f-]{36}/gi;
 const PARAMETER = /(?<=[?&;#])([\w.-]{1,64})=([^\s&;#]+)/g;
 /** Masking anything shorter would garble ordinary words. */
 const MIN_LENGTH = 4;
@@ -42,7 +48,7 @@ export class Secrets {
   /** A copy of tool arguments that is fit to show or to keep. */
   maskArguments(args: JsonObject): JsonObject {
     const all = this.with(args);
-    return mapStrings(maskByName(args), (text) => all.mask(maskInAddress(text))) as JsonObject;
+    return mapStrings(maskByName(args, false), (text) => all.mask(maskInText(text))) as JsonObject;
   }
 
   /** Parses what a server sent, with the secrets in its strings masked. In a good answer, ordinary words stay. */
@@ -66,36 +72,40 @@ function replaceAll(text: string, spellings: string[]): string {
   return spellings.reduce((masked, spelling) => masked.replaceAll(spelling, MASK), text);
 }
 
-/** As it is, in a URL, inside a JSON string, and inside one that Go wrote. */
+/** As it is, in a URL, and inside a JSON string as JavaScript, Go and PHP write one. */
 function spellingsOf(secret: string): string[] {
   const escaped = JSON.stringify(secret).slice(1, -1);
   const byGo = escaped.replace(/[<>&]/g, (mark) => `\\u00${mark.charCodeAt(0).toString(16)}`);
-  return [secret, encodeURIComponent(secret.toWellFormed()), escaped, byGo];
+  return [secret, encodeURIComponent(secret.toWellFormed()), escaped, byGo, escaped.replaceAll("/", "\\/")];
 }
 
-function maskInAddress(text: string): string {
+function maskInText(text: string): string {
   return text
+    .replace(PROXMOX_SECRET, MASK)
     .replace(USER_INFO, MASK)
     .replace(PARAMETER, (whole, name: string) => (SECRET_NAME.test(name) ? `${name}=${MASK}` : whole));
 }
 
-function maskByName(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(maskByName);
-  if (!isObject(value)) return value;
-  const hidden = (key: string, item: unknown): boolean => SECRET_NAME.test(key) && typeof item !== "boolean";
-  return Object.fromEntries(
-    Object.entries(value).map(([key, item]) => [key, hidden(key, item) ? MASK : maskByName(item)]),
-  );
+/** Names stay, so that a question can show them all. A switch is no secret. */
+function maskByName(value: unknown, isSecret: boolean): unknown {
+  if (Array.isArray(value)) return value.map((item) => maskByName(item, isSecret));
+  if (!isObject(value)) return isSecret && typeof value !== "boolean" ? MASK : value;
+  const masked = ([key, item]: [string, unknown]): [string, unknown] =>
+    typeof item === "string" && ADDRESS_NAME.test(key) && !isSecret && !SECRET_NAME.test(key)
+      ? [key, item.replace(WHOLE_USER_INFO, `$<scheme>${MASK}`)]
+      : [key, maskByName(item, isSecret || SECRET_NAME.test(key))];
+  return Object.fromEntries(Object.entries(value).map(masked));
 }
 
+/** Only an address is searched for a password: elsewhere, `owner:alice@example.com` would garble Pulse's answer. */
 function secretsIn(value: unknown, name = ""): string[] {
   if (typeof value === "object" && value !== null)
     return Object.entries(value).flatMap(([key, item]) => secretsIn(item, key));
   if (typeof value !== "string") return [];
   if (SECRET_NAME.test(name)) return [value];
-  const passwords = (value.match(USER_INFO) ?? []).map((info) => /:(.*)/.exec(info)?.[1] ?? "");
-  return [
-    ...passwords,
-    ...[...value.matchAll(PARAMETER)].flatMap(([, key, text]) => (SECRET_NAME.test(key ?? "") ? (text ?? []) : [])),
-  ];
+  const password = ADDRESS_NAME.test(name) ? WHOLE_USER_INFO.exec(value)?.groups?.password : undefined;
+  const inQuery = [...value.matchAll(PARAMETER)].map(([, key = "", text]) =>
+    SECRET_NAME.test(key) ? text : undefined,
+  );
+  return [password, ...inQuery, ...(value.match(PROXMOX_SECRET) ?? [])].filter((secret) => secret !== undefined);
 }

@@ -1,3 +1,4 @@
+import { uptime } from "node:os";
 import { Clock } from "../base/clock.ts";
 import { messageOf } from "../base/failure.ts";
 import type { Log } from "../base/log.ts";
@@ -65,7 +66,8 @@ function openAuditLog(path: string, secrets: Secrets, clock: Clock): AuditLog {
   }
 }
 
-function isRunning(id: number): boolean {
+function isRunning(id: number, age: number): boolean {
+  if (age > uptime() * SECOND) return false;
   try {
     return process.kill(id, 0);
   } catch (error) {

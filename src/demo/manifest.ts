@@ -12,9 +12,7 @@ function input(properties: JsonObject, required: string[] = [], rules: JsonObjec
 /** What Pulse's answers to the writes have in them. */
 const ANSWERS_WITH: [RegExp, string[]][] = [
   [/_node(_|$)/, ["status"]],
-  [/_finding$/, ["success"]],
   [/_action$/, ["actionId"]],
-  [/^set_/, ["canonicalId"]],
 ];
 
 /** `route` is the method and the path. A GET is a read, and anything else a write unless `rest` says otherwise. */

@@ -1,9 +1,9 @@
 import type { Clock } from "../base/clock.ts";
 import { type JsonObject, stringifyJson } from "../base/json.ts";
-import { clip, oneLine } from "../base/text.ts";
 import { SECOND } from "../base/time.ts";
 import { outcomeOf } from "../pulse/actions/outcome.ts";
 import { ACTION_COMPLETED, type PulseEvent, payloadOf, STREAM_GAP, subjectOf } from "../pulse/events/event.ts";
+import { short } from "../runtime/question.ts";
 
 const SHOWN_FIELDS = [
   "alert",
@@ -79,7 +79,7 @@ export class Channel {
 /** One short line for a model's prompt. Pulse's words are quoted as JSON, and cannot close the client's tag. */
 function channelLine(event: PulseEvent): string {
   const payload = payloadOf(event);
-  const shown = (value: unknown): string => oneLine(clip(String(value), 80));
+  const shown = (value: unknown): string => short(value, 80);
   const fields = SHOWN_FIELDS.filter((name) => payload[name] != null).map((name) => [name, shown(payload[name])]);
   const subject = subjectOf(event);
   if (subject) fields.push(["resourceId", shown(subject)]);

@@ -52,6 +52,9 @@ function readMessage(value: unknown): Incoming {
   if (method === undefined && (result !== undefined || error !== undefined)) return { message: asObject(value) };
   if (jsonrpc !== "2.0" || typeof method !== "string" || (id !== undefined && !isId(id)))
     return refusal(id, INVALID_REQUEST, "That is not a JSON-RPC 2.0 message.");
+  // An SDK drops a cancellation whose reason is not text, and the write would then go out.
+  if (id === undefined && method === "notifications/cancelled")
+    return { message: { jsonrpc, method, params: { requestId: asObject(params).requestId } } };
   if (id === undefined) return { message: { jsonrpc, method, params: params ?? {} } };
   if (params != null && !isObject(params)) return refusal(id, INVALID_PARAMS, "params must be an object.");
   if (!isMeta(asObject(params)._meta)) return refusal(id, INVALID_PARAMS, "params._meta is not valid.");

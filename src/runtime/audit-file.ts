@@ -13,7 +13,8 @@ const MAX_NOTE_AGE = 2 * DAY;
 
 export interface Processes {
   own: number;
-  isRunning(id: number): boolean;
+  /** Whether the process that had this id `age` milliseconds ago may still be running. */
+  isRunning(id: number, age: number): boolean;
 }
 
 /**
@@ -79,10 +80,8 @@ export class AuditFile {
     for (const name of fs.readdirSync(folder).filter((each) => each.startsWith(prefix))) {
       const owner = Number(NOTE.exec(name.slice(prefix.length))?.[1]);
       const stats = owner ? fs.statSync(join(folder, name), { throwIfNoEntry: false }) : undefined;
-      const inUse =
-        owner !== this.processes.own &&
-        clock.now() - (stats?.mtimeMs ?? 0) < MAX_NOTE_AGE &&
-        this.processes.isRunning(owner);
+      const age = clock.now() - (stats?.mtimeMs ?? 0);
+      const inUse = owner !== this.processes.own && age < MAX_NOTE_AGE && this.processes.isRunning(owner, age);
       if (!stats || inUse) continue;
       const mine = this.newNote();
       try {

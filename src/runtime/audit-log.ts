@@ -32,8 +32,8 @@ export class WriteAttempt {
     this.hasLeft = true;
   }
 
-  finish(result: string, outcome?: unknown): void {
-    this.log?.finish(this, result, outcome);
+  finish(result: string, facts: JsonObject = {}): void {
+    this.log?.finish(this, result, facts);
   }
 }
 
@@ -68,8 +68,8 @@ export class AuditLog {
     }
   }
 
-  finish(attempt: WriteAttempt, result: string, outcome: unknown): void {
-    const entry = { line: this.lineOf(attempt, result, outcome), note: this.unfinished.get(attempt) };
+  finish(attempt: WriteAttempt, result: string, facts: JsonObject): void {
+    const entry = { line: this.lineOf(attempt, result, facts), note: this.unfinished.get(attempt) };
     if (!this.unfinished.delete(attempt)) return;
     this.owed.push(entry);
     try {
@@ -94,7 +94,11 @@ export class AuditLog {
     }
   }
 
-  private lineOf({ time, tool, arguments: args, consent }: WriteAttempt, result: string, outcome?: unknown): string {
-    return `${stringifyJson({ time, tool, arguments: this.secrets.maskArguments(args), consent, result, outcome })}\n`;
+  private lineOf(
+    { time, tool, arguments: args, consent }: WriteAttempt,
+    result: string,
+    facts: JsonObject = {},
+  ): string {
+    return `${stringifyJson({ time, tool, arguments: this.secrets.maskArguments(args), consent, result, ...facts })}\n`;
   }
 }

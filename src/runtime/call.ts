@@ -58,13 +58,15 @@ export function openCall(
 /** Ends a call: its line in the audit log, and its answer cut to the budget. */
 export function conclude(
   client: Client,
-  tool: Pick<Tool, "name" | "pageBytes" | "arrange">,
+  tool: Pick<Tool, "name" | "pageBytes" | "arrange" | "capability">,
   answer: Answer,
   caller: Caller,
   attempt?: WriteAttempt,
 ): ToolResult {
   const { body, failed } = answer;
-  attempt?.finish(failed ? (typeof body.error === "string" ? clip(body.error, 100) : "error") : "ok", body.outcome);
+  const result = failed ? (typeof body.error === "string" ? clip(body.error, 100) : "error") : "ok";
+  // Pulse's own tools have the action in their arguments, or have only planned it.
+  attempt?.finish(result, { actionId: tool.capability ? undefined : body.actionId, outcome: body.outcome });
   const budget = budgetFor(client.runtime.settings, caller.name);
   return client.pager.fit(tool.name, answer, Math.min(budget, tool.pageBytes ?? budget), tool.arrange);
 }

@@ -1,6 +1,8 @@
 import { isObject, type JsonObject, jsonBytes } from "../base/json.ts";
 
 const MAX_LIST_DEPTH = 3;
+/** Each level is serialised again. */
+const MAX_CUT_DEPTH = 4;
 
 /** The path of the array that holds most of a body, if one holds enough that cutting it helps. */
 export function findMainList(body: JsonObject, bodyBytes: number, budget: number): string[] | undefined {
@@ -28,7 +30,11 @@ export function replaceAt(body: JsonObject, [key, ...below]: string[], rows: unk
 }
 
 /** Keeps the smallest fields of `object` that fit in `room` bytes, and names the others. */
-export function keepSmallest(object: JsonObject, room: number): { kept: JsonObject; left: string[] } {
+export function keepSmallest(
+  object: JsonObject,
+  room: number,
+  depth = MAX_CUT_DEPTH,
+): { kept: JsonObject; left: string[] } {
   const sized = Object.entries(object).map(([key, value]) => ({
     key,
     value,
@@ -42,8 +48,8 @@ export function keepSmallest(object: JsonObject, room: number): { kept: JsonObje
     if (bytes <= free) {
       kept.set(key, value);
       free -= bytes;
-    } else if (isObject(value) && inner > 64) {
-      const part = keepSmallest(value, inner);
+    } else if (isObject(value) && inner > 64 && depth > 0) {
+      const part = keepSmallest(value, inner, depth - 1);
       kept.set(key, part.kept);
       left = left.concat(part.left.map((name) => `${key}.${name}`));
       free = inner - jsonBytes(part.kept);

@@ -16,7 +16,7 @@ export function question(...lines: [headline: string, ...facts: string[]]): stri
 
 /** Text from Pulse or a model, short enough to leave room for the rest of its line. */
 export function short(text: unknown, length = 40): string {
-  return clip(oneLine(String(text)), length);
+  return clip(oneLine(typeof text === "string" ? text : stringifyJson(text)), length);
 }
 
 /** As many of `names` as fit on a line after `label`, and how many more there are. */

@@ -3,6 +3,7 @@ import type { JsonObject } from "../base/json.ts";
 import { clip } from "../base/text.ts";
 
 const MAX_LISTS = 16;
+const MAX_NODES = 2000;
 const POSITION = /^([a-z]+)-(\d+)$/;
 
 /** Node ids are list positions. This remembers what each meant when the client last saw the list. */
@@ -14,7 +15,7 @@ export class SeenNodes {
 
   noteListed(nodes: JsonObject[], at: number): void {
     // The second goes, so that a call that has waited long meets an older list, never a newer one.
-    if (this.lists.push({ at, nodes }) > MAX_LISTS) this.lists.splice(1, 1);
+    if (this.lists.push({ at, nodes: identities(nodes) }) > MAX_LISTS) this.lists.splice(1, 1);
     this.shiftedFrom = new Map();
   }
 
@@ -43,10 +44,11 @@ export class SeenNodes {
       return undefined;
     }
     // A client that never listed is held to the list as it stood at its first write.
-    if (!this.lists.some(({ at }) => at <= time)) this.lists.unshift({ at: -Infinity, nodes: current });
+    if (!this.lists.some(({ at }) => at <= time)) this.lists.unshift({ at: -Infinity, nodes: identities(current) });
     const before = this.lists.findLast(({ at }) => at <= time)?.nodes ?? current;
-    const [meant, now] = [findNode(before, id), findNode(current, id)];
-    if (meant && now ? isSameNode(meant, before, now, current) : meant === now) return now;
+    const listed = identities(current);
+    const [meant, now] = [findNode(before, id), findNode(listed, id)];
+    if (meant && now ? isSameNode(meant, before, now, listed) : meant === now) return now;
     throw stale(id, `it meant ${label(meant)}, and now means ${label(now)}`);
   }
 }
@@ -55,6 +57,16 @@ export class SeenNodes {
 export function checkSpelling(id: string): void {
   if (id.includes("-") && !id.includes(":") && !POSITION.test(id))
     throw invalidArguments("nodeId takes an id exactly as list_nodes gives it, such as pve-0.");
+}
+
+/** All that is kept of a list. */
+function identities(nodes: JsonObject[]): JsonObject[] {
+  // A copy, since a slice would keep the whole text alive.
+  const kept = (value: unknown): string | undefined =>
+    typeof value === "string" ? structuredClone(clip(value, 300)) : undefined;
+  return nodes
+    .slice(0, MAX_NODES)
+    .map(({ id, type, name, host }) => ({ id: kept(id), type: kept(type), name: kept(name), host: kept(host) }));
 }
 
 function findNode(nodes: JsonObject[], id: string): JsonObject | undefined {

@@ -21,6 +21,8 @@ export function beginWrite(client: Client, write: Write, caller: Caller): Promis
     const proposed = { ...write, proposal };
     const standing = client.consent.standing(proposal.key, caller.canAsk);
     attempt.consent = standing ?? "not_confirmed";
+    // The record of a plan that has left must not read as that of an action that needed no yes.
+    if (attempt.hasLeft) attempt.leave();
     if (standing === "not_confirmed")
       return decline(proposed, "this client cannot ask, and --confirm is require", call);
     if (standing) return tool.run(args, call, proposal.plan);
@@ -40,7 +42,9 @@ export async function resumeWrite(
   const { tool, args, proposal, attempt } = write;
   if (verdict !== true) {
     client.consent.settle(proposal.key, false);
-    if (tool.withdraw) return inTurn<never>(client, write, caller, (call) => decline(write, verdict, call));
+    // A cancelled call still takes back what it left in Pulse.
+    const lasting = { ...caller, signal: new AbortController().signal };
+    if (tool.withdraw) return inTurn<never>(client, write, lasting, (call) => decline(write, verdict, call));
     return conclude(client, tool, answerOfFailure(notConfirmed(verdict)), caller, attempt);
   }
   attempt.consent = "confirmed";

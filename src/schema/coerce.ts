@@ -3,6 +3,9 @@ import { isObject, type JsonObject, parseJson, stringifyJson } from "../base/jso
 import { clip } from "../base/text.ts";
 import { type PlainSchema, propertyOf } from "./plain-schema.ts";
 
+/** More than a call may have, so that a longer list is refused and not cut. */
+const MAX_SPLIT_ITEMS = 100_000;
+
 /** The Go adapter lets a `body` object stand for the body's fields. */
 export function unwrapBody(args: JsonObject, pathNames: readonly string[]): JsonObject {
   const { body, ...rest } = args;
@@ -110,7 +113,7 @@ function toList(value: unknown, items: PlainSchema): unknown[] | undefined {
     return Array.isArray(list) ? list : undefined;
   }
   // In free text a comma may be a separator or part of the one value.
-  if (value.includes(",")) return items.enum ? value.split(",") : undefined;
+  if (value.includes(",")) return items.enum ? value.split(",", MAX_SPLIT_ITEMS) : undefined;
   return [value];
 }
 

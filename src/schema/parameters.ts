@@ -1,6 +1,6 @@
 import type * as z from "zod";
 import { invalidArguments } from "../base/failure.ts";
-import { type JsonObject, omit } from "../base/json.ts";
+import { type JsonObject, measureJson, omit, stringifyJson } from "../base/json.ts";
 import { clip, nearest } from "../base/text.ts";
 import { coerceFields, unwrapBody, withoutBlanks } from "./coerce.ts";
 import { explainIssues } from "./explain.ts";
@@ -9,6 +9,7 @@ import { describeInput, type PlainSchema, propertyOf } from "./plain-schema.ts";
 
 /** n8n adds these to every call. */
 const CLIENT_EXTRAS = ["toolCallId", "sessionId", "action", "chatInput"];
+const MAX_VALUES = 20_000;
 const MAX_STRAYS = 50;
 
 interface Leniency {
@@ -64,6 +65,9 @@ export class Parameters {
       plain,
     );
     const given = keepsBlanks ? coerced : withoutBlanks(coerced, plain);
+    // zod keeps an issue for each wrong item.
+    if (measureJson(stringifyJson(given)).values > MAX_VALUES)
+      throw invalidArguments(`The arguments have over ${MAX_VALUES} values. Send fewer; nothing was sent.`);
     const strays = readOnly ? this.harmlessStrays(given) : [];
     const closed = plain.additionalProperties === false;
     const args = closed ? omit(given, strays) : given;

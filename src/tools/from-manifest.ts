@@ -1,12 +1,16 @@
 import type * as z from "zod";
 import { messageOf } from "../base/failure.ts";
 import { asObject, type JsonObject } from "../base/json.ts";
+import { isErrorOnly } from "../pulse/http/proof.ts";
+import { unreadable } from "../pulse/http/response.ts";
 import type { Capability } from "../pulse/manifest/manifest.ts";
 import { toRequest, toWriteRequest } from "../pulse/manifest/request.ts";
 import { type Answer, answerOf } from "../runtime/result.ts";
 import type { Call, Risk, Tool } from "../runtime/tool.ts";
 import { capabilitySchema } from "../schema/capability-schema.ts";
 import { toZod } from "../schema/to-zod.ts";
+
+const DELETING = /(^|[_-])(delete|remove|purge|prune|destroy|wipe|erase)($|[_-])/i;
 
 /** The tool of a capability that needs no special care, which includes any that Pulse adds later. */
 export function fromManifest(capability: Capability): Omit<Tool, "propose" | "withdraw"> {
@@ -33,9 +37,10 @@ function inputOf(capability: Capability): z.ZodObject {
 }
 
 /** A tool that knows better, as those of plans and of operator state do, says so itself. */
-function riskOf({ mode, method, approvalPolicy }: Capability): Risk {
-  if (method === "DELETE") return "confirm";
-  return approvalPolicy === "action_plan" && (mode !== "read" || method !== "GET") ? "confirm" : mode;
+function riskOf({ name, path, mode, method, approvalPolicy }: Capability): Risk {
+  if (mode === "read" && method === "GET") return mode;
+  const deletes = method === "DELETE" || DELETING.test(name) || DELETING.test(path.split("/").at(-1) ?? "");
+  return deletes || approvalPolicy === "action_plan" ? "confirm" : mode;
 }
 
 /** With `more` for the fields that the manifest's schema lacks. */
@@ -46,8 +51,11 @@ export function withFallbacks(input: z.ZodObject, more: z.ZodRawShape): z.ZodObj
 
 export async function callCapability(capability: Capability, args: JsonObject, call: Call): Promise<Answer> {
   const { http } = call.pulse;
-  if (riskOf(capability) === "read")
-    return answerOf(await http.read(toRequest(capability, args), { signal: call.signal }));
+  if (riskOf(capability) === "read") {
+    const reply = await http.read(toRequest(capability, args), { signal: call.signal });
+    if (reply.value === undefined && capability.outputSchema) throw unreadable("is empty");
+    return { ...answerOf(reply), failed: isErrorOnly(reply.value) };
+  }
   const answer = answerOf(await call.write(toWriteRequest(capability, args)));
   // Some of Pulse's routes report a failure under a 2xx, and may quote what they were sent.
   if (answer.body.success !== false && answer.body.status !== "error") return answer;

@@ -126,6 +126,8 @@ async function filterOf(
     doubts.push(
       `"${clip(strange, 80)}" is not a known kind; the nearest is ${nearest(strange, feed.kinds) ?? "none"}.`,
     );
+  for (const kind of feed.kinds.filter((known) => kinds.includes(known) && feed.whyNever(known)))
+    doubts.push(`${kind} cannot come: ${feed.whyNever(kind)}.`);
   const wanted = new Set(kinds.length > 0 ? [...kinds, STREAM_GAP] : []);
   const matches = async (event: PulseEvent): Promise<boolean> =>
     (wanted.size === 0 || wanted.has(event.kind)) &&

@@ -126,12 +126,19 @@ test("secrets are masked in values, wherever an address holds them, and the line
     "root:hunter22@192.0.2.9:8006",
     "https://192.0.2.9/?a=1&token=hunter22",
     "root:hun/ter22@192.0.2.9",
+    "https://root:hunter 2x@192.0.2.9?pwd=hunter22",
+    `root@pam!t=${"0".repeat(36)}`,
     TOKEN,
   ])
     await call("add_node", { type: "pve", name: "n", host, user: "root@pam", password: "p", verifySSL: true });
   expect(linesOf(path).map((line) => [line.arguments.host, line.arguments.user, line.arguments.verifySSL])).toEqual(
-    ["[redacted]@192.0.2.9:8006", "https://192.0.2.9/?a=1&token=[redacted]", "[redacted]@192.0.2.9", "[redacted]"].map(
-      (host) => [host, "root@pam", true],
-    ),
+    [
+      "[redacted]@192.0.2.9:8006",
+      "https://192.0.2.9/?a=1&token=[redacted]",
+      "[redacted]@192.0.2.9",
+      "https://[redacted]@192.0.2.9?pwd=[redacted]",
+      "root@pam!t=[redacted]",
+      "[redacted]",
+    ].map((host) => [host, "root@pam", true]),
   );
 });

@@ -112,7 +112,8 @@ test("a question has four lines, every parameter's name, and no secret", async (
   const { pulse, adapter, call } = await start([], { answer: () => ({ action: "decline" }) });
   const params = {
     padding: "x".repeat(1000),
-    options: { deleteVolumes: true, "a\nb": [{ force: 1 }] },
+    sshKey: { deleteVolumes: true },
+    options: { "a\nb": [{ force: 1 }] },
     password: "hunter22",
     url: "root:hunter33@192.0.2.1",
     t: TOKEN,
@@ -120,7 +121,7 @@ test("a question has four lines, every parameter's name, and no secret", async (
   await call("run_action", { resourceId: pulse.idOf("jellyfin"), capabilityName: "restart", reason: "r", params });
   const lines = adapter.questions[0].split("\n");
   expect(lines).toHaveLength(4);
-  for (const shown of ["(6)", "padding=", "options.deleteVolumes=true", ".force=1", 'password="[redacted]"', "url="])
+  for (const shown of ["(6)", "padding=", "sshKey.deleteVolumes=true", ".force=1", 'password="[redacted]"', "url="])
     expect(lines[1]).toContain(shown);
   expect(lines[1].indexOf("deleteVolumes")).toBeLessThan(lines[1].indexOf("padding"));
   expect(lines[1].length).toBeLessThan(200);
@@ -130,20 +131,22 @@ test("a question has four lines, every parameter's name, and no secret", async (
 test("a future capability asks if its policy is action_plan, or if it deletes", async () => {
   const prepare = (pulse) => {
     pulse.addCapability({
-      name: "wipe_disk",
+      name: "format_disk",
       method: "POST",
-      path: "/api/disks/{id}/wipe",
+      path: "/api/disks/{id}/format",
       approvalPolicy: "action_plan",
     });
     pulse.addCapability({ name: "drop_backup", method: "DELETE", path: "/api/disks/{id}" });
+    pulse.addCapability({ name: "tidy_disk", method: "POST", path: "/api/disks/{id}/prune" });
     pulse.addCapability({ name: "label_disk", method: "POST", path: "/api/disks/{id}/label" });
     pulse.on(/disks/, (response) => json(response, { done: true }));
   };
   const { pulse, adapter, call } = await start([], { prepare, answer: () => ({ action: "decline" }) });
-  for (const name of ["wipe_disk", "drop_backup", "label_disk"]) await call(name, { id: "sda", secret: "hunter22" });
+  for (const name of ["format_disk", "drop_backup", "tidy_disk", "label_disk"])
+    await call(name, { id: "sda", secret: "hunter22" });
   await call("clear_operator_state", { resourceId: "wiki" });
   expect(adapter.questions).toEqual(
-    ["wipe_disk", "drop_backup"].map(
+    ["format_disk", "drop_backup", "tidy_disk"].map(
       (name) => `Run ${name} sda?\nParameters (2): id="sda", secret="[redacted]"\nRollback: not stated`,
     ),
   );

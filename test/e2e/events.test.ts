@@ -130,6 +130,19 @@ test("any number of pending actions is announced once, and a first wait says if 
   expect(adapter.events("action.pending")).toHaveLength(1001);
 });
 
+test("a full queue of pending actions is a gap, and a token that cannot see them is told so", async () => {
+  const actions = Array.from({ length: 100 }, (_, index) => ({ id: `act_${index}` }));
+  const prepare = (pulse) => pulse.on(/pending/, (response) => json(response, { actions }));
+  const [{ adapter }, { call }] = await Promise.all([
+    start(["--emit-notifications"], { prepare }),
+    start([], { scopes: ["monitoring:read"] }),
+  ]);
+  await expect.poll(() => adapter.events("stream.gap").at(-1)?.payload.unrecovered).toEqual(["action.pending"]);
+  expect((await call("wait_for_events", { kinds: ["action.pending"], timeoutSeconds: 0 })).body.warning).toContain(
+    "actions:approve",
+  );
+});
+
 test("--channel sums up a storm in a few lines", async () => {
   const { world, adapter, time } = await startWithTime(["--channel", "--emit-notifications"]);
   await listening(world);
@@ -176,6 +189,8 @@ test("--channel sends one line, with Pulse's text as data", async () => {
       meta: { kind: "finding.created" },
     },
   ]);
+  world.publish("finding.created", { title: { toString: 1 } });
+  await expect.poll(() => adapter.events("claude/channel")[1]?.content).toContain("toString");
 });
 
 test("a client that does not read holds the stream back, and then gets 20,000 events in order", async () => {

@@ -55,7 +55,7 @@ test("an id that is the name of another route gives no outcome", async () => {
   expect((await call("get_action", { actionId: "pending" })).body.error).toBe("unexpected_response");
 });
 
-test.each([503, 500, 200])(
+test.each([503, 500, 403, 404, 200])(
   "after a gateway's empty %i, the execution is looked up and never sent again",
   async (status) => {
     const session = await start();

@@ -22,6 +22,16 @@ test("under a heap of 512 MB, millions of rows are refused, and many answers jus
   expect(new Set(results.map(({ body }) => body.page.total))).toEqual(new Set([499_001]));
 });
 
+test("under that heap, a huge list of wrong arguments is refused, and huge node lists are not kept", async () => {
+  const { pulse, call } = await start([], SMALL_HEAP);
+  for (const clear of [Array(900_000).fill(1), "a,".repeat(1_900_000)])
+    expect((await call("update_operator_state", { resourceId: "wiki", clear })).body.message).toContain(
+      "over 20000 values",
+    );
+  pulse.on(/nodes$/, gzipped(JSON.stringify([{ id: "pve-0", name: "n", notes: Array(400_000).fill({}) }])));
+  for (let count = 0; count < 20; count++) expect((await call("list_nodes")).body.count).toBe(1);
+});
+
 test("long text in any argument of any tool gets an answer", async () => {
   const prepare = (pulse) =>
     pulse.addCapability({
@@ -111,7 +121,7 @@ test("with more requests open than may be, the rest are refused, and cancellatio
     { id: 4096, error: { message: expect.stringContaining("Too many") } },
   ]);
   adapter.send(
-    rpc(undefined, "notifications/cancelled", { requestId: 0 }),
+    rpc(undefined, "notifications/cancelled", { requestId: 0, reason: null }),
     callLine("next", "get_patrol_control_status"),
   );
   await expect.poll(() => adapter.reply("next")?.result).toBeDefined();

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { start } from "../support/adapter.ts";
+import { TOKEN } from "../support/pulse.ts";
 
 const STORED = {
   monitoringMode: "normal",
@@ -106,7 +107,12 @@ test("blanks erase nothing, and a change to the policy keeps the rest of it", as
     clear: [],
     monitoringMode: null,
   };
-  for (const autoRemediationPolicy of [{}, { capabilityNames: [] }, "{}", ""]) {
+  for (const autoRemediationPolicy of [
+    {},
+    { capabilityNames: [], window: { timezone: "", endMinute: null } },
+    "{}",
+    "",
+  ]) {
     expect((await update({ ...blanks, autoRemediationPolicy, maintenanceReason: "fans" })).isError).toBeUndefined();
     expect(stored()).toMatchObject({
       ...STORED,
@@ -117,7 +123,7 @@ test("blanks erase nothing, and a change to the policy keeps the rest of it", as
   expect(stored().autoRemediationPolicy).toEqual({ enabled: true, capabilityNames: ["stop"], window });
 
   pulse.requests.length = 0;
-  for (const autoRemediationPolicy of [{ enabled: false }, { enabled: false, capabilityNames: [] }])
+  for (const autoRemediationPolicy of [{ enabled: false }, { enabled: false, capabilityNames: [], window: {} }])
     expect((await update({ autoRemediationPolicy })).body).toMatchObject({
       error: "invalid_arguments",
       message: expect.stringContaining("neverAutoRemediate"),
@@ -147,4 +153,20 @@ test("plan_action takes a name, and a canonical id with no lookup", async () => 
   const { actionId } = (await call("plan_action", { ...request, resourceId: pulse.idOf("jellyfin") })).body;
   expect(pulse.requests).toHaveLength(1);
   expect((await call("plan_action", { ...request, resourceId: "Jellyfin" })).body.actionId).toBe(actionId);
+});
+
+test("what is not Pulse's record is not merged, and a secret in the record is stored as it was", async () => {
+  const { pulse, update, stored } = await startWithState();
+  stored().note = `the token is ${TOKEN}`;
+  const { text } = await update({ maintenanceReason: "Owner:alice.smith@example.com" });
+  expect([stored().note.includes(TOKEN), text.includes(TOKEN), text.includes("alice.smith")]).toEqual([
+    true,
+    false,
+    true,
+  ]);
+  for (const [status, body] of [[204], [200, "{}"], [200, "null"], [200, '{"error":"login required"}']]) {
+    pulse.on(/GET .*operator-state/, (response) => response.writeHead(status).end(body));
+    expect((await update({ maintenanceFor: "1h" })).body.error).toBe("unexpected_response");
+  }
+  expect(pulse.writes()).toHaveLength(1);
 });

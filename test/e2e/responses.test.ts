@@ -24,8 +24,15 @@ test("any JSON is a result in both forms", async () => {
     pulse.on(ROUTES, plain(200, gzipSync(body), { "content-encoding": "gzip" }));
     expect(await read(call)).toMatchObject({ text: body, structuredContent });
   }
-  pulse.on(ROUTES, plain(204));
-  expect((await read(call)).structuredContent).toEqual({ success: true, status: 204 });
+});
+
+test("a 2xx with no answer in it is no empty list", async () => {
+  const { pulse, call } = await start();
+  for (const handler of [plain(204), plain(200, '{"error":"login required","code":401}')]) {
+    pulse.on(/fleet-context|nodes|findings|actions/, handler);
+    for (const name of ["get_fleet_context", "list_nodes", "list_findings", "list_actions"])
+      expect((await call(name)).isError, name).toBe(true);
+  }
 });
 
 test.each([

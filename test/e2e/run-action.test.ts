@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { start, startWithTime, YES } from "../support/adapter.ts";
+import { approvedRestart, start, startWithTime, YES } from "../support/adapter.ts";
 import { scratchFile } from "../support/files.ts";
 import { json, NOWHERE } from "../support/pulse.ts";
 
@@ -26,6 +26,7 @@ test("one call and one yes plan, approve and execute one plan, in under 1 KB and
     tool: "run_action",
     consent: "confirmed",
     result: "ok",
+    actionId: action.id,
     outcome: body.outcome,
   });
 
@@ -110,7 +111,10 @@ test.each([
   ["one that is not", undefined],
 ])("calls made together by %s run the action once", async (_name, answer) => {
   const { pulse, world, call } = await start([], { answer });
-  const results = await Promise.all([restart(call), restart(call, pulse.idOf("jellyfin"), { reason: "other words" })]);
+  const results = await Promise.all([
+    restart(call),
+    restart(call, pulse.idOf("jellyfin"), { reason: "other words", capabilityName: "restart", params: {} }),
+  ]);
   expect(results[1].body).toMatchObject({
     actionId: results[0].body.actionId,
     notice: expect.stringContaining("not run again"),
@@ -133,6 +137,31 @@ test("calling again while the outcome is unknown only reports, until Pulse shows
     outcome: { verification: "verified" },
   });
   expect(stages(pulse)).toEqual(["plan", "decision", "execute"]);
+});
+
+test("a running action is not run again under another name or by another tool, until its end has been seen", async () => {
+  const session = await start();
+  const { pulse, call } = session;
+  const actionId = await approvedRestart(session);
+  const undo = pulse.on(/execute$/, (response) => json(response, { actionId, state: "executing" }));
+  session.world.actions.get(actionId).state = "executing";
+  const results = [
+    await call("execute_action", { actionId }),
+    await call("execute_action", { actionId }),
+    await restart(call, "jellyfin", { capabilityName: "Reboot" }),
+  ];
+  expect(results.map(({ body }) => [body.actionId, body.outcome.execution])).toEqual(
+    Array(3).fill([actionId, "running"]),
+  );
+  expect(pulse.sent(/execute$/)).toHaveLength(1);
+
+  undo();
+  Object.assign(session.world.actions.get(actionId), { state: "completed", result: { success: true } });
+  await call("get_action", { actionId });
+  expect((await restart(call)).body).toMatchObject({
+    actionId: expect.not.stringContaining(actionId),
+    outcome: { verification: "verified" },
+  });
 });
 
 test("it is listed only where all three stages are", async () => {

@@ -200,3 +200,12 @@ test("a gap that has to wait its turn still begins where the loss did", async ()
   await time.until(() => gapsOf(adapter).length === 2);
   expect(Date.parse(gapsOf(adapter)[1].from)).toBeLessThan(Date.parse(adapter.events("mark")[2].at));
 });
+
+test("lists that answer with no list recover nothing, and the gap says so", async () => {
+  const { pulse, world, adapter, time } = await startWithTime(["--emit-notifications"]);
+  await listening(world);
+  pulse.on(/findings|settled/, (response) => response.end('{"error":"login required"}'));
+  pulse.cutStream();
+  await time.until(() => gapsOf(adapter).length);
+  expect(gapsOf(adapter)[0].unrecovered).toEqual(["approval.pending", "finding.created", "action.completed"]);
+});

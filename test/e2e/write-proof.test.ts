@@ -39,8 +39,10 @@ test("204 is a success only where Pulse gives no body", async () => {
     success: true,
     status: 204,
   });
-  pulse.on(/DELETE/, plain(200));
-  expect((await call("clear_operator_state", { resourceId: "wiki" })).body.error).toBe("outcome_unknown");
+  for (const body of ["", "[]", '{"ok":true}']) {
+    pulse.on(/DELETE/, plain(200, body));
+    expect((await call("clear_operator_state", { resourceId: "wiki" })).body.error).toBe("outcome_unknown");
+  }
 });
 
 test("a write that waits too long for its turn says that nothing was sent, and never leaves", async () => {

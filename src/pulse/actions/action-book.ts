@@ -1,10 +1,13 @@
 import { Failure, toFailure } from "../../base/failure.ts";
-import { asObject, asText, isObject, type JsonObject } from "../../base/json.ts";
+import { asObject, asText, isObject, type JsonObject, jsonBytes } from "../../base/json.ts";
 import { RecentMap } from "../../base/recent-map.ts";
 import type { CallOptions, PulseClient } from "../http/client.ts";
 import { isMissingRoute } from "../http/response.ts";
 import { fillPath } from "../http/route.ts";
 import { ACTION_PATH } from "./routes.ts";
+
+/** A larger one is looked up when it is needed. */
+const MAX_RECORD_BYTES = 64_000;
 
 /** What Pulse has said about recent actions. A token may plan and execute without being able to look up. */
 export class ActionBook {
@@ -13,8 +16,9 @@ export class ActionBook {
   constructor(private readonly client: PulseClient) {}
 
   note({ id, createdAt, request, plan, resource, blastRadius }: JsonObject): void {
-    if (typeof id === "string" && isObject(plan))
-      this.records.set(id, { createdAt, request, plan, resource, blastRadius });
+    const record = { createdAt, request, plan, resource, blastRadius };
+    if (typeof id === "string" && isObject(plan) && jsonBytes([id, record]) <= MAX_RECORD_BYTES)
+      this.records.set(id, record);
   }
 
   recall(actionId: string): JsonObject | undefined {

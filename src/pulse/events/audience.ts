@@ -1,6 +1,6 @@
 import { deferred } from "../../base/deferred.ts";
 import { Listeners } from "../../base/listeners.ts";
-import type { Outlet, PulseEvent } from "./event.ts";
+import { type Outlet, type PulseEvent, STREAM_GAP } from "./event.ts";
 import { Journal } from "./journal.ts";
 
 interface Reader {
@@ -73,10 +73,20 @@ export class Audience {
   private async serve(reader: Reader): Promise<void> {
     if (reader.busy || !reader.outlet) return;
     reader.busy = true;
-    for (let event = this.next(reader); event && reader.outlet; event = this.next(reader)) await reader.outlet(event);
+    for (let event = this.next(reader); event && reader.outlet; event = this.next(reader))
+      await this.deliver(reader, reader.outlet, event);
     reader.busy = false;
     reader.upToDateAt = this.now();
     this.progress.notify();
+  }
+
+  /** An event that breaks one outlet is lost to that one alone, and not in silence. */
+  private async deliver(reader: Reader, outlet: Outlet, event: PulseEvent): Promise<void> {
+    try {
+      await outlet(event);
+    } catch {
+      if (event.kind !== STREAM_GAP) reader.first.push(this.gapSince(reader.upToDateAt));
+    }
   }
 
   private next(reader: Reader): PulseEvent | undefined {

@@ -15,7 +15,7 @@ export interface PulseEvent {
   data: JsonObject;
 }
 
-/** Takes an event. It gets the next when its promise has settled, and must not reject. */
+/** Takes an event. It gets the next when its promise has settled. */
 export type Outlet = (event: PulseEvent) => Promise<unknown> | undefined;
 
 export function ownEvent(kind: string, at: unknown, payload: JsonObject, recovered = false): PulseEvent {

@@ -24,7 +24,7 @@ export class EventFeed {
     this.coverage = new Coverage(sources.client.clock);
     this.audience = new Audience(
       () => this.coverage.now(),
-      (from) => this.gapSince(from, "overflow", "This client read too slowly. Read the current state."),
+      (from) => this.gapSince(from, "overflow", "This client could not take every event. Read the current state."),
     );
     this.journal = this.audience.journal;
   }
@@ -44,6 +44,11 @@ export class EventFeed {
 
   get skipped(): number {
     return this.counts.skipped;
+  }
+
+  /** Why a kind that is known will not come, if it will not. */
+  whyNever(kind: string): string | undefined {
+    return this.pollers.find(({ kinds }) => kinds.includes(kind))?.whyOff?.();
   }
 
   /** What was announced earlier, and still holds. */

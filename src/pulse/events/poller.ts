@@ -18,6 +18,8 @@ export interface Poller {
   poll(signal: AbortSignal): Promise<PulseEvent[]>;
   /** Events that are still news to someone who begins to listen now. */
   standing?(): PulseEvent[];
+  /** Why it cannot poll at all, if it cannot. */
+  whyOff?(): string | undefined;
 }
 
 interface PollHandlers {

@@ -3,6 +3,7 @@ import { asObject, asObjects, type JsonObject } from "../../base/json.ts";
 import { parseTime, SECOND } from "../../base/time.ts";
 import { ACTIONS_PATH, READ_ACTIONS_SCOPE } from "../actions/routes.ts";
 import type { PulseClient } from "../http/client.ts";
+import { rowsOf } from "../http/response.ts";
 import { withQuery } from "../http/route.ts";
 import type { LiveManifest } from "../manifest/live-manifest.ts";
 import { findCapability } from "../manifest/manifest.ts";
@@ -68,7 +69,7 @@ export async function recover(client: PulseClient, live: LiveManifest, since: nu
 
 async function newFindings(client: PulseClient, route: string, since: number): Promise<Found> {
   const path = withQuery(route, { include_resolved: 1, limit: LIST_LIMIT });
-  const findings = asObjects((await client.read({ method: "GET", path }, { timeout: TIMEOUT })).value);
+  const findings = rowsOf((await client.read({ method: "GET", path }, { timeout: TIMEOUT })).value, "findings");
   const events = findings
     .filter((finding) => !wasBornDismissed(finding))
     .map((finding) => {
@@ -96,7 +97,7 @@ function wasBornDismissed({ dismissed_reason, lifecycle }: JsonObject): boolean 
 
 async function settledActions(client: PulseClient, since: number, limit = FIRST_ACTIONS_LIMIT): Promise<Found> {
   const list = await client.get(withQuery(ACTIONS_PATH, { view: "settled", limit }), { timeout: TIMEOUT });
-  const recent = asObjects(list.actions).filter((action) => (parseTime(action.updatedAt) ?? 0) >= since);
+  const recent = rowsOf(list.actions, "actions").filter((action) => (parseTime(action.updatedAt) ?? 0) >= since);
   const truncated = recent.length >= limit;
   if (truncated && limit < LIST_LIMIT) return settledActions(client, since, LIST_LIMIT);
   // Pulse sends no event for an action that was rejected or expired.

@@ -4,6 +4,7 @@ import { type Failure, toFailure } from "../../base/failure.ts";
 import { asObject, type JsonObject, stringifyJson } from "../../base/json.ts";
 import { Listeners } from "../../base/listeners.ts";
 import { RecentMap } from "../../base/recent-map.ts";
+import { Secrets } from "../../base/secrets.ts";
 import { VERSION } from "../../base/version.ts";
 import { SURFACE_ID } from "../manifest/surface.ts";
 import type { Connection } from "./connection.ts";
@@ -31,6 +32,8 @@ export interface CallOptions {
   /** In milliseconds, in place of `--timeout`. */
   timeout?: number;
   onSent?(): void;
+  /** For what goes back to Pulse. The caller must mask what else it does with it. */
+  unmasked?: boolean;
 }
 
 interface Route {
@@ -98,7 +101,13 @@ export class PulseClient {
   /** One try, for callers with a retry loop of their own. */
   async send(request: PulseRequest, write: boolean, options: CallOptions): Promise<Reply> {
     const timed = { ...options, timeout: options.timeout ?? this.connection.timeout };
-    return this.replyOf(await this.follow(request, {}, write, timed, () => undefined), request.body, write);
+    const collector = await this.follow(request, {}, write, timed, () => undefined);
+    const isGood = (collector.response?.status ?? 0) < 300;
+    return this.replyOf(
+      collector,
+      options.unmasked && isGood ? new Secrets() : this.connection.secrets.with(request.body),
+      write,
+    );
   }
 
   /** Feeds an event stream to `receiver` until it ends. */
@@ -110,7 +119,7 @@ export class PulseClient {
       throw webPage();
     };
     const collector = await this.follow({ method: "GET", path }, headers, false, { signal }, divert);
-    if (collector.response) this.replyOf(collector, undefined, false);
+    if (collector.response) this.replyOf(collector, this.connection.secrets, false);
   }
 
   /** Takes up a token that has been replaced in its file. Gives whether there was one. */
@@ -123,10 +132,10 @@ export class PulseClient {
     return true;
   }
 
-  private replyOf(collector: Collector, sent: JsonObject | undefined, write: boolean): Reply {
+  private replyOf(collector: Collector, secrets: Secrets, write: boolean): Reply {
     const head = collector.response as ResponseHead;
     if (head.status === 401 && this.token) this.renewToken();
-    return readResponse(head, collector.body(), write, this.connection.secrets.with(sent), this.clock);
+    return readResponse(head, collector.body(), write, secrets, this.clock);
   }
 
   private async follow(

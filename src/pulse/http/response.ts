@@ -1,7 +1,7 @@
 import { gunzipSync } from "node:zlib";
 import type { Clock } from "../../base/clock.ts";
 import { Failure } from "../../base/failure.ts";
-import { asText, asTexts, isObject, type JsonObject, MAX_VALUES, measureJson } from "../../base/json.ts";
+import { asObjects, asText, asTexts, isObject, type JsonObject, MAX_VALUES, measureJson } from "../../base/json.ts";
 import type { Secrets } from "../../base/secrets.ts";
 import { clip, oneLine } from "../../base/text.ts";
 import { MINUTE, SECOND } from "../../base/time.ts";
@@ -44,7 +44,7 @@ function isHtml(reply: Reply): boolean {
   return /^\s*</.test(reply.text) || /html/i.test(headerOf(reply, "content-type") ?? "");
 }
 
-function unreadable(fault: string): Failure {
+export function unreadable(fault: string): Failure {
   return new Failure("unexpected_response", `The answer ${fault}. Check what stands between here and Pulse.`);
 }
 
@@ -101,6 +101,12 @@ function retryAfterOf(head: ResponseHead, clock: Clock): number {
   const header = headerOf(head, "retry-after") ?? "";
   const wait = /^\d+$/.test(header) ? Number(header) * SECOND : Date.parse(header) - clock.now();
   return Number.isFinite(wait) ? Math.max(0, Math.ceil(wait / SECOND)) * SECOND : MINUTE;
+}
+
+/** An answer without its list must not read as an empty one. Go writes that as `null`. */
+export function rowsOf(list: unknown, what: string): JsonObject[] {
+  if (list !== null && !Array.isArray(list)) throw unreadable(`has no list of ${what}`);
+  return asObjects(list);
 }
 
 /** Whether Pulse has no such route at all, as opposed to no such record. */

@@ -1,5 +1,6 @@
 import { asObject, asTexts, type JsonObject, omit } from "../../base/json.ts";
 import type { PulseRequest, WriteRequest } from "../http/client.ts";
+import type { Proof } from "../http/proof.ts";
 import { fillPath, withQuery } from "../http/route.ts";
 import type { Capability } from "./manifest.ts";
 
@@ -12,21 +13,28 @@ export function toRequest({ method, path: template, pathNames }: Capability, arg
     : { method, path, body: rest };
 }
 
+/** The oldest manifests do not describe these answers, and none says that clearing has no other. */
+const KNOWN_ANSWERS: [RegExp, Proof][] = [
+  [/^clear_operator_state$/, { fields: {}, empty: "always" }],
+  [/^set_operator_state$/, { fields: { canonicalId: [] }, empty: false }],
+  [/^(acknowledge|snooze|dismiss|resolve)_finding$/, { fields: { success: [] }, empty: false }],
+];
+
 /** The manifest says what Pulse's answer looks like. */
 export function toWriteRequest(capability: Capability, args: JsonObject): WriteRequest {
-  const { outputSchema, responseShape, errorCodes, mode } = capability;
+  const { name, outputSchema, responseShape, errorCodes, mode } = capability;
   const properties = asObject(outputSchema?.properties);
   const required = asTexts(outputSchema?.required);
   // `{items,count}` is how the manifest describes a bare array.
   const names = responseShape?.endsWith("[]") ? [] : required.length > 0 ? required : Object.keys(properties);
-  // Only the shape's text, such as `{ status: "success" }`, has the value that tells it from a proxy's "ok".
-  const valuesOf = (name: string): string[] =>
-    name === "status" && responseShape?.includes('"success"') ? ["success", "error"] : [];
+  // A proxy may have a `status` too, such as "ok" or "queued".
+  const statuses = names.length > 1 || responseShape?.includes('"success"') ? ["success", "error"] : [];
   const proof = {
-    fields: Object.fromEntries(names.map((name) => [name, valuesOf(name)])),
+    fields: Object.fromEntries(names.map((field) => [field, field === "status" ? statuses : []])),
     empty: !outputSchema && !responseShape,
     refusals: errorCodes,
     harmless: mode === "mixed",
+    ...KNOWN_ANSWERS.find(([known]) => known.test(name))?.[1],
   };
   return { ...toRequest(capability, args), proof };
 }

@@ -2,10 +2,10 @@ import { cancelled, Failure, toFailure } from "../../base/failure.ts";
 import { asObject, type JsonObject } from "../../base/json.ts";
 import { SECOND } from "../../base/time.ts";
 import { EXECUTION_TIMEOUT, type Execution } from "../../pulse/actions/executions.ts";
-import { outcomeOf } from "../../pulse/actions/outcome.ts";
+import { type Outcome, outcomeOf } from "../../pulse/actions/outcome.ts";
 import type { Capability } from "../../pulse/manifest/manifest.ts";
 import { toWriteRequest } from "../../pulse/manifest/request.ts";
-import { type Answer, answerOf, extend } from "../../runtime/result.ts";
+import { type Answer, answerOf, answerOfFailure, extend } from "../../runtime/result.ts";
 import type { Call } from "../../runtime/tool.ts";
 
 /** Claude Desktop gives up on a call after about 60 s. */
@@ -26,6 +26,22 @@ const ERROR_CODES = {
 
 /** Sends an execution unless it has been sent before, and reports no more than Pulse's record shows. */
 export async function execute(capability: Capability, args: JsonObject, call: Call): Promise<Answer> {
+  const answer = await follow(capability, args, call).catch((error) => answerOfFailure(toFailure(error)));
+  const { error, outcome } = answer.body;
+  // The answer of a cancelled call reaches nobody.
+  if (error !== "outcome_unknown" && !call.signal.aborted)
+    call.pulse.executions.told(String(args.actionId), outcome as Outcome | undefined);
+  return answer;
+}
+
+/** Reports on an action that was sent earlier, from Pulse's record. */
+export async function reportOn(actionId: string, { pulse, signal }: Call): Promise<Answer> {
+  const audit = await pulse.actions.lookUp(actionId, { signal, timeout: LOOKUP_TIMEOUT });
+  pulse.executions.told(actionId, outcomeOf(audit));
+  return judged({ body: { actionId, state: audit.state, result: audit.result, audit } });
+}
+
+async function follow(capability: Capability, args: JsonObject, call: Call): Promise<Answer> {
   const { pulse, clock, signal } = call;
   const actionId = String(args.actionId);
   const earlier = pulse.executions.open.get(actionId);
@@ -41,7 +57,8 @@ export async function execute(capability: Capability, args: JsonObject, call: Ca
       call.endTurn();
       return afterLoss(actionId, reply, call);
     }
-    if (reply) return judged(answerOf(reply));
+    // An earlier answer may be out of date.
+    if (reply) return (earlier && (await reportOn(actionId, call).catch(() => undefined))) ?? judged(answerOf(reply));
     if (signal.aborted && !execution.sent) throw cancelled();
     if (signal.aborted) break;
   }
@@ -49,18 +66,21 @@ export async function execute(capability: Capability, args: JsonObject, call: Ca
 }
 
 function send(capability: Capability, args: JsonObject, call: Call): Execution {
-  const { executions } = call.pulse;
+  const { executions, actions } = call.pulse;
   const actionId = String(args.actionId);
   const onSent = (): void => {
     execution.sent = true;
     void untilTakenIn(actionId, call).then(call.endTurn);
   };
-  const reply = call.write(toWriteRequest(capability, args), { timeout: EXECUTION_TIMEOUT, onSent }).catch(toFailure);
+  const request = toWriteRequest(capability, args);
+  request.proof.refusesInJson = true;
+  const reply = call.write(request, { timeout: EXECUTION_TIMEOUT, onSent }).catch(toFailure);
   const execution = { reply, sent: false };
-  executions.open.set(actionId, execution);
+  executions.begin(actionId, actions.recall(actionId)?.request, execution);
   void reply.then((ended) => {
-    const error = ended instanceof Failure ? ended.code : judged(answerOf(ended)).body.error;
-    if (error !== "outcome_unknown") executions.open.delete(actionId);
+    const state = ended instanceof Failure ? ended.code : outcomeIn(answerOf(ended)).execution;
+    if (!["outcome_unknown", "unknown", "running"].includes(state)) executions.open.delete(actionId);
+    if (!execution.sent) executions.told(actionId, undefined);
   });
   return execution;
 }
@@ -104,9 +124,13 @@ async function afterLoss(actionId: string, loss: Failure, { pulse, clock }: Call
   return isPulses ? { body: { ...answer.body, ...asObject(pulseError) }, failed: true } : answer;
 }
 
+function outcomeIn({ body }: Answer): Outcome {
+  return outcomeOf({ ...body, ...asObject(body.audit) });
+}
+
 /** Adds `outcome`. Only a run that is going on, or that succeeded without a failed check, is no error. */
-export function judged(answer: Answer): Answer {
-  const outcome = outcomeOf({ ...answer.body, ...asObject(answer.body.audit) });
+function judged(answer: Answer): Answer {
+  const outcome = outcomeIn(answer);
   const { execution, verification, summary } = outcome;
   if (execution === "running" || (execution === "succeeded" && verification !== "failed"))
     return extend(answer, { outcome });

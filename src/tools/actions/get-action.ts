@@ -21,7 +21,10 @@ export const getAction = defineTool({
   }),
   async run(args, { pulse, signal }) {
     const body = await pulse.actions.read(fillPath(ACTION_PATH, args), signal);
-    pulse.actions.note(auditOf(body));
-    return { body: withFields(body, { outcome: outcomeOf(auditOf(body)) }) };
+    const audit = auditOf(body);
+    const outcome = outcomeOf(audit);
+    pulse.actions.note(audit);
+    pulse.executions.told(args.actionId, outcome);
+    return { body: withFields(body, { outcome }) };
   },
 });

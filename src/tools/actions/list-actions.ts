@@ -1,7 +1,8 @@
 import * as z from "zod";
-import { asObject, asObjects, type JsonObject, withFields } from "../../base/json.ts";
+import { asObject, type JsonObject, withFields } from "../../base/json.ts";
 import { outcomeOf } from "../../pulse/actions/outcome.ts";
 import { ACTIONS_PATH, READ_ACTIONS_SCOPE } from "../../pulse/actions/routes.ts";
+import { rowsOf } from "../../pulse/http/response.ts";
 import { withQuery } from "../../pulse/http/route.ts";
 import { defineTool } from "../../runtime/tool.ts";
 
@@ -21,9 +22,11 @@ export const listActions = defineTool({
   }),
   async run({ view, limit, brief }, { pulse, signal }) {
     const body = await pulse.actions.read(withQuery(ACTIONS_PATH, { view, limit }), signal);
-    const actions = asObjects(body.actions).map((action) => {
+    const actions = rowsOf(body.actions, "actions").map((action) => {
+      const outcome = outcomeOf(action);
       pulse.actions.note(action);
-      return withFields(brief ? briefOf(action) : action, { outcome: outcomeOf(action) });
+      pulse.executions.told(String(action.id), outcome);
+      return withFields(brief ? briefOf(action) : action, { outcome });
     });
     const notice = `These are the newest ${limit}. Raise limit to see whether there are more.`;
     return { body: { ...body, actions, ...(actions.length === limit && { notice }) } };

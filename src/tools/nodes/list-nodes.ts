@@ -8,7 +8,8 @@ export function listNodes(capability: Capability): Tool {
     ...fromManifest(capability),
     async run(args, call) {
       const answer = await callCapability(capability, args, call);
-      if (!call.signal.aborted) call.client.nodes.noteListed(asObjects(answer.body.items), call.clock.monotonic());
+      if (!call.signal.aborted && !answer.failed)
+        call.client.nodes.noteListed(asObjects(answer.body.items), call.clock.monotonic());
       return answer;
     },
   });

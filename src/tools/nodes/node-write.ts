@@ -1,5 +1,6 @@
-import { Failure, toFailure } from "../../base/failure.ts";
-import { asObjects, type JsonObject } from "../../base/json.ts";
+import { toFailure } from "../../base/failure.ts";
+import type { JsonObject } from "../../base/json.ts";
+import { rowsOf } from "../../pulse/http/response.ts";
 import { fillPath } from "../../pulse/http/route.ts";
 import type { Capability } from "../../pulse/manifest/manifest.ts";
 import { checkSpelling } from "../../runtime/seen-nodes.ts";
@@ -41,11 +42,7 @@ export async function checkedNode(
 async function currentNodes({ pulse, signal }: Call): Promise<JsonObject[] | undefined> {
   try {
     const { value } = await pulse.http.read({ method: "GET", path: NODES_PATH }, { signal });
-    if (value === null || Array.isArray(value)) return asObjects(value);
-    throw new Failure(
-      "unexpected_response",
-      "Pulse's node list is not a list, so the id could not be checked. Nothing was sent.",
-    );
+    return rowsOf(value, "nodes");
   } catch (error) {
     if (toFailure(error).code === "missing_scope") return undefined;
     throw error;

@@ -1,6 +1,8 @@
 // Pulse's PUT replaces the whole record, and all its routes take any id. These keep that from losing anything.
 import { type Failure, toFailure } from "../../base/failure.ts";
-import type { JsonObject } from "../../base/json.ts";
+import { type JsonObject, stringifyJson } from "../../base/json.ts";
+import type { Resolved } from "../../fleet/fleet.ts";
+import { unreadable } from "../../pulse/http/response.ts";
 import { fillPath } from "../../pulse/http/route.ts";
 import type { Capability } from "../../pulse/manifest/manifest.ts";
 import { type Answer, answerOfFailure, extend } from "../../runtime/result.ts";
@@ -11,20 +13,22 @@ import { callCapability } from "../from-manifest.ts";
 export const READ_SCOPE = "monitoring:read";
 export const NOT_SET = "operator_state_not_set";
 
-export async function resolveId({ path }: Capability, given: unknown, exact: boolean, call: Call): Promise<string> {
+const RECORD_FIELDS = ["canonicalId", "intentionallyOffline", "neverAutoRemediate", "note"];
+
+async function resolve({ path }: Capability, given: unknown, exact: boolean, call: Call): Promise<Resolved> {
   fillPath(path, { resourceId: given });
-  return (await call.pulse.fleet.resolve(String(given), { signal: call.signal, exact })).id;
+  return call.pulse.fleet.resolve(String(given), { signal: call.signal, exact });
 }
 
-/** Like `resolveId`, but an id that names no resource stands for itself, since Pulse may hold a record under it. */
+/** Like `resolve`, but an id that names no resource stands for itself, since Pulse may hold a record under it. */
 export function resolveOrOrphan(
   capability: Capability,
   given: unknown,
   exact: boolean,
   call: Call,
-): Promise<{ resourceId: string; notFound?: Failure }> {
-  return resolveId(capability, given, exact, call).then(
-    (resourceId) => ({ resourceId }),
+): Promise<{ resourceId: string; name?: string | undefined; notFound?: Failure }> {
+  return resolve(capability, given, exact, call).then(
+    ({ id, name }) => ({ resourceId: id, name }),
     (error) => {
       if (toFailure(error).code !== "resource_not_found") throw error;
       return { resourceId: String(given), notFound: error };
@@ -32,13 +36,16 @@ export function resolveOrOrphan(
   );
 }
 
+/** With its secrets, since it is written back. */
 export async function readStored(
   { path }: Capability,
   resourceId: string,
   { pulse, signal }: Call,
 ): Promise<JsonObject | null> {
   try {
-    return await pulse.http.get(fillPath(path, { resourceId }), { signal });
+    const record = await pulse.http.get(fillPath(path, { resourceId }), { signal, unmasked: true });
+    if (RECORD_FIELDS.some((field) => field in record)) return record;
+    throw unreadable("is not the stored record, so nothing was changed");
   } catch (error) {
     if (toFailure(error).code === NOT_SET) return null;
     throw error;
@@ -56,7 +63,7 @@ export async function overwrite(
     if (toFailure(error).code !== "outcome_unknown") throw error;
     return answerOfFailure(error);
   });
-  return extend(answer, { previous });
+  return extend(answer, { previous: call.pulse.http.connection.secrets.parse(stringifyJson(previous)).value });
 }
 
 export async function store(
@@ -65,7 +72,7 @@ export async function store(
   call: Call,
   build: (stored: JsonObject) => JsonObject,
 ): Promise<Answer> {
-  const resourceId = await resolveId(capability, given, true, call);
+  const { id: resourceId } = await resolve(capability, given, true, call);
   const previous = await readStored(capability, resourceId, call);
   const record = build(previous ?? {});
   const answer = await overwrite(capability, { ...record, resourceId }, previous, call);

@@ -8,6 +8,8 @@ import { READ_SCOPE, store } from "./record.ts";
 /** The oldest manifests have no schemas, and none names the policy, which Pulse stores and returns. */
 function knownFields(): z.ZodRawShape {
   const time = z.iso.datetime({ offset: true }).optional();
+  const minute = z.int().optional();
+  const window = z.looseObject({ timezone: z.string().optional(), startMinute: minute, endMinute: minute });
   return {
     intentionallyOffline: z.boolean().optional(),
     neverAutoRemediate: z.boolean().optional(),
@@ -17,7 +19,11 @@ function knownFields(): z.ZodRawShape {
     maintenanceEndAt: time,
     maintenanceReason: z.string().optional(),
     autoRemediationPolicy: z
-      .looseObject({ enabled: z.boolean().optional(), capabilityNames: z.array(z.string()).optional() })
+      .looseObject({
+        enabled: z.boolean().optional(),
+        capabilityNames: z.array(z.string()).optional(),
+        window: window.optional(),
+      })
       .optional()
       .describe("Limits what Patrol may run unattended, as get_operator_state returns it."),
   };
