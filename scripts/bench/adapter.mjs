@@ -1,6 +1,27 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 
+export const HTTP_SECRET = "fedcba9876543210".repeat(2);
+const clientInfo = { name: "bench", version: "1" };
+
+/** How a client begins, and the `_meta` of its requests, in each revision. */
+export const OPENINGS = {
+  handshake: {
+    revision: "2025-06-18",
+    method: "initialize",
+    params: { protocolVersion: "2025-06-18", capabilities: {}, clientInfo },
+  },
+  stateless: {
+    revision: "2026-07-28",
+    method: "server/discover",
+    _meta: {
+      "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+      "io.modelcontextprotocol/clientCapabilities": {},
+      "io.modelcontextprotocol/clientInfo": clientInfo,
+    },
+  },
+};
+
 /** Drives any adapter over stdio, with no SDK in the way. */
 export class Adapter {
   notifications = 0;
@@ -8,11 +29,20 @@ export class Adapter {
   #lastId = 0;
   #pieces = [];
 
-  constructor([program, ...args], url, flags = []) {
+  constructor([program, ...args], url, flags = [], opening = OPENINGS.handshake) {
+    this.opening = opening;
     // Variables such as NODE_EXTRA_CA_CERTS slow every Node start alike, which would flatter the ratios.
     const { PATH, HOME, LOCALAPPDATA, SystemRoot } = process.env;
-    const env = { PATH, HOME, LOCALAPPDATA, SystemRoot, PULSE_API_TOKEN: "0123456789abcdef".repeat(4) };
-    this.child = spawn(program, [...args, "--base-url", url, ...flags], { env, stdio: ["pipe", "pipe", "ignore"] });
+    const env = {
+      PATH,
+      HOME,
+      LOCALAPPDATA,
+      SystemRoot,
+      PULSE_API_TOKEN: "0123456789abcdef".repeat(4),
+      PULSE_MCP_HTTP_TOKEN: HTTP_SECRET,
+    };
+    this.child = spawn(program, [...args, "--base-url", url, ...flags], { env });
+    this.child.stderr.resume();
     this.child.stdout.on("data", (chunk) => this.#read(chunk));
     this.exited = once(this.child, "exit").then(() => {
       if (this.#waiting.size > 0) throw new Error(`${program} exited without answering`);
@@ -20,14 +50,16 @@ export class Adapter {
   }
 
   async start(leastTools = 20) {
-    await this.request("initialize", {
-      protocolVersion: "2025-06-18",
-      capabilities: {},
-      clientInfo: { name: "bench", version: "1" },
-    });
-    this.#write({ method: "notifications/initialized" });
+    await this.request(this.opening.method, this.opening.params);
+    if (!this.opening._meta) this.#write({ method: "notifications/initialized" });
     const { tools } = await this.request("tools/list");
     if (tools.length < leastTools) throw new Error(`only ${tools.length} tools were listed`);
+  }
+
+  /** The address at which an adapter with `--http` serves. */
+  async served() {
+    const [line] = await once(this.child.stderr, "data");
+    return /http:\S+/.exec(line)[0];
   }
 
   async call(name, args) {
@@ -38,7 +70,8 @@ export class Adapter {
 
   request(method, params) {
     const id = ++this.#lastId;
-    this.#write({ id, method, params });
+    const { _meta } = this.opening;
+    this.#write({ id, method, params: _meta ? { ...params, _meta } : params });
     return new Promise((resolve) => this.#waiting.set(id, resolve));
   }
 

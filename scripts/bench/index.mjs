@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { cpus } from "node:os";
 import { fileURLToPath } from "node:url";
 import { Command } from "commander";
+import { OPENINGS } from "./adapter.mjs";
 import { calls, endurance, everyPage, lifeCycle, median } from "./measures.mjs";
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
@@ -39,7 +40,7 @@ const { pulse, url, real } = await startPulse(10_000);
 console.log(`Node ${process.version}, ${process.platform}, ${cpus().length} × ${cpus()[0].model}`);
 console.log(`Medians of ${options.rounds} rounds, on the ${real ? "real 6.3" : "demo's"} manifest\n`);
 
-const rounds = Object.fromEntries(Object.keys(commands).map((name) => [name, []]));
+const rounds = Object.fromEntries([...Object.keys(commands), "stateless"].map((name) => [name, []]));
 // Round 0 warms the disk's cache and the code cache, and is not counted.
 for (let round = 0; round <= options.rounds; round++) {
   for (const [name, command] of Object.entries(commands)) {
@@ -49,6 +50,8 @@ for (let round = 0; round <= options.rounds; round++) {
     };
     if (round > 0) rounds[name].push(result);
   }
+  const stateless = await lifeCycle(commands["pulse-mcp"], url, OPENINGS.stateless);
+  if (round > 0) rounds.stateless.push(stateless);
 }
 
 const figure = (name, key) => median((rounds[name] ?? []).map((result) => result[key]));
@@ -61,6 +64,12 @@ for (const [label, key, against, most] of TARGETS) {
     : `${shown(ratio)} × ${against} | ≤ ${shown(most)}: ${ratio <= most ? "met" : "MISSED"}`;
   console.log(
     `| ${label} | ${["pulse-mcp", "baseline", "peer"].map((name) => shown(figure(name, key))).join(" | ")} | ${verdict} |`,
+  );
+}
+for (const [label, key] of TARGETS.filter(([, , against]) => against === "baseline")) {
+  const [own, baseline] = [figure("stateless", key), figure("baseline", key)];
+  console.log(
+    `| ${label}, in revision 2026-07-28 | ${shown(own)} | ${shown(baseline)} | – | ${shown(own / baseline)} × baseline | none |`,
   );
 }
 if (!options.quick) {
@@ -80,6 +89,6 @@ if (!options.quick) {
     }
     sized.pulse.disconnect();
   }
-  execFileSync(process.execPath, [here("questions.mjs")], { stdio: "inherit" });
+  for (const file of ["questions.mjs", "http.mjs"]) execFileSync(process.execPath, [here(file)], { stdio: "inherit" });
 }
 pulse.disconnect();

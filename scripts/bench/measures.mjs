@@ -19,10 +19,10 @@ const readAtOnce = (adapter, count, prefix) =>
   Promise.all(Array.from({ length: count }, (_, index) => read(adapter, `${prefix}-${index}`)));
 
 /** One process, from spawn to exit, that does nothing but list its tools. */
-export async function lifeCycle(command, url) {
+export async function lifeCycle(command, url, opening) {
   let adapter;
   const start = await timed(() => {
-    adapter = new Adapter(command, url);
+    adapter = new Adapter(command, url, [], opening);
     return adapter.start();
   });
   await sleep(500);

@@ -51,9 +51,11 @@ const bodies = Object.entries({
 const routes = new Map(bodies);
 
 let stream;
+let streams = 0;
 let eventId = 0;
 const server = createServer((request, response) => {
   if (request.url === "/api/agent/events") {
+    streams++;
     stream = response.writeHead(200, { "content-type": "text/event-stream" });
     stream.write('event: stream.connected\ndata: {"kind":"stream.connected"}\n\n');
     return;
@@ -68,7 +70,8 @@ const server = createServer((request, response) => {
   else answer();
 });
 
-process.on("message", async ({ events }) => {
+process.on("message", async ({ events = 0, countStreams }) => {
+  if (countStreams) process.send({ streams });
   for (let sent = 0; sent < events; sent++) {
     const payload = {
       findingId: `finding-${++eventId}`,
