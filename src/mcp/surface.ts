@@ -33,6 +33,9 @@ export const CONSENT_FORM = {
 export type ListName = "tools" | "prompts" | "resources";
 type Handler = (params: JsonObject, caller: Caller) => JsonObject | Promise<JsonObject>;
 
+/** For each state of the catalogue, since they are the same for every client. */
+const fingerprints = new WeakMap<object, Partial<Record<ListName, number>>>();
+
 /** What one client is offered, in MCP's shapes and free of any SDK. Calls to tools go to the pipeline instead. */
 export class Surface {
   readonly resources: Resources;
@@ -78,7 +81,7 @@ export class Surface {
   watchLists(announce: (list: ListName) => void): void {
     const { catalogue, pulse } = this.client.runtime;
     const lists: ListName[] = ["tools", "prompts", "resources"];
-    const atFirst = new Map(lists.map((list) => [list, fingerprintOf(this.current(list))]));
+    const atFirst = new Map(lists.map((list) => [list, this.fingerprintOf(list)]));
     let awaitsManifest = !pulse.live.manifest;
     const compare = (): void => {
       // On a clean start the client's first list waits for the manifest, so there is nothing to announce.
@@ -94,9 +97,16 @@ export class Surface {
   }
 
   private serve(list: ListName): JsonObject {
-    const current = this.current(list);
-    this.known.set(list, fingerprintOf(current));
-    return current;
+    this.known.set(list, this.fingerprintOf(list));
+    return this.current(list);
+  }
+
+  private fingerprintOf(list: ListName): number {
+    const { listed } = this.client.runtime.catalogue;
+    const ofCatalogue = fingerprints.get(listed) ?? {};
+    fingerprints.set(listed, ofCatalogue);
+    ofCatalogue[list] ??= crc32(JSON.stringify(this.current(list)));
+    return ofCatalogue[list];
   }
 
   private current(list: ListName): JsonObject {
@@ -104,10 +114,6 @@ export class Surface {
     if (list === "tools") return { tools: [...runtime.catalogue.listed.values()].map(({ listing }) => listing) };
     return list === "prompts" ? listPrompts(runtime) : this.resources.templates();
   }
-}
-
-function fingerprintOf(list: JsonObject): number {
-  return crc32(JSON.stringify(list));
 }
 
 export function toolNameOf({ name }: JsonObject): string {

@@ -28,6 +28,11 @@ import {
 type Extra = RequestHandlerExtra<Request, Notification>;
 type Handler = (params: JsonObject, caller: Caller, extra: Extra) => object | Promise<object>;
 
+type RequestSchema = z.ZodObject<{ method: z.ZodLiteral<string> }, z.core.$loose>;
+
+/** By method. Made for each client, they would be most of its memory. */
+const schemas = new Map<string, RequestSchema>();
+
 export function createServer(client: Client, push: PushOptions): Server {
   const capabilities = { ...CAPABILITIES, experimental: pushCapabilities(client, push) };
   const server = new Server(SERVER_INFO, { capabilities, instructions: INSTRUCTIONS });
@@ -50,10 +55,7 @@ export function createServer(client: Client, push: PushOptions): Server {
     "resources/unsubscribe": ({ uri }) => subscriptions.remove(String(uri)) ?? {},
   };
   for (const [method, handler] of Object.entries(handlers)) {
-    // The surface reads the params itself: the SDK would answer a wrong one as an internal error.
-    server.setRequestHandler(z.looseObject({ method: z.literal(method) }), (request, extra) =>
-      answer(server, handler, request.params, extra),
-    );
+    server.setRequestHandler(schemaOf(method), (request, extra) => answer(server, handler, request.params, extra));
   }
   const callTool: Handler = (params, caller, extra) =>
     converse(client, toolNameOf(params), params.arguments, caller, (text) => ask(text, client, extra));
@@ -63,6 +65,13 @@ export function createServer(client: Client, push: PushOptions): Server {
     return answer(server, callTool, params, extra);
   };
   return server;
+}
+
+/** The surface reads the params itself: the SDK would answer a wrong one as an internal error. */
+function schemaOf(method: string): RequestSchema {
+  const schema = schemas.get(method) ?? z.looseObject({ method: z.literal(method) });
+  schemas.set(method, schema);
+  return schema;
 }
 
 async function answer(server: Server, handler: Handler, params: unknown, extra: Extra): Promise<JsonObject> {
