@@ -1,14 +1,20 @@
 import { configDefaults, defineConfig } from "vitest/config";
 
 /** Folders of test/ that `npm test` leaves out. Each runs by `--mode`. */
-const APART = ["live", "clients", "release", "views"];
+const APART = ["live", "clients", "release", "views", "conformance"];
+/** These choose their revisions themselves, so `--mode stateless` would only repeat them. */
+const BOTH_REVISIONS = ["test/e2e/{http-*,revisions,stdio}.test.ts"];
 
 export default defineConfig(({ mode }) => ({
   test: {
     include: [
       APART.includes(mode) ? `test/${mode}/*.test.ts` : `test/${mode === "stateless" ? "e2e" : "**"}/*.test.ts`,
     ],
-    exclude: [...configDefaults.exclude, ...APART.filter((name) => name !== mode).map((name) => `test/${name}/**`)],
+    exclude: [
+      ...configDefaults.exclude,
+      ...(mode === "stateless" ? BOTH_REVISIONS : []),
+      ...APART.filter((name) => name !== mode).map((name) => `test/${name}/**`),
+    ],
     globalSetup: mode === "live" ? [] : ["test/support/global-setup.ts"],
     setupFiles: ["test/support/seed.ts"],
     // Most tests wait on a process or a timer, not on the CPU.

@@ -9,6 +9,7 @@ export const PROGRAMS = {
   },
   release: { pwsh: "the PowerShell installer's tests", mcpb: "the validation of the .mcpb" },
   views: {},
+  conformance: { conformance: "the official conformance scenarios" },
   clients: { claude: "Claude Code", codex: "Codex", gemini: "Gemini CLI", opencode: "OpenCode" },
 };
 
