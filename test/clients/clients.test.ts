@@ -1,37 +1,24 @@
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { createServer } from "node:http";
-import { delimiter, dirname, join } from "node:path";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import { stringify as stringifyToml } from "smol-toml";
 import { describe, expect, test } from "vitest";
 import { demoResource } from "../../src/demo/homelab.ts";
-import { execute, run } from "../support/adapter.ts";
-import { scratchFolder } from "../support/files.ts";
+import { run } from "../support/adapter.ts";
 import { findProgram } from "../support/programs.ts";
-import { listen, startPulse } from "../support/pulse.ts";
+import { startPulse } from "../support/pulse.ts";
 import { CLIENTS } from "./clients.ts";
+import { runClient, writeHome } from "./drive.ts";
 import { startModel } from "./model.ts";
 
 /** Runs `setup` in a new home, and then the client with a model that follows `script`. Gives the audit log. */
 async function drive(name, pulse, flags, script) {
   const { api, command, configure } = CLIENTS[name];
   const { files, env } = configure(await startModel(api, script));
-  const [home, project] = [scratchFolder(), scratchFolder()];
-  for (const [file, content] of Object.entries({ ...files, "audit.jsonl": undefined })) {
-    mkdirSync(dirname(join(home, file)), { recursive: true });
-    writeFileSync(join(home, file), file.endsWith(".toml") ? stringifyToml(content) : (JSON.stringify(content) ?? ""));
-  }
+  const { home, project } = writeHome({ ...files, "audit.jsonl": undefined });
   const args = ["setup", name, "--base-url", pulse.url, "--audit-log", join(home, "audit.jsonl"), ...flags];
   expect(await run(args, { env: { HOME: home }, cwd: project })).toMatchObject({ code: 0 });
 
-  const refusing = `http://127.0.0.1:${await listen(createServer((request) => request.destroy()))}`;
-  const offline = { HTTP_PROXY: refusing, HTTPS_PROXY: refusing, NO_PROXY: "127.0.0.1" };
-  const PATH = [dirname(process.execPath), "/usr/bin", "/bin"].join(delimiter);
-  const { code, stdout, stderr } = await execute([findProgram(command[0]), ...command.slice(1)], {
-    cwd: project,
-    env: { HOME: home, TMPDIR: scratchFolder(), PATH, ...offline, ...env },
-  });
-  expect(code, stdout + stderr).toBe(0);
+  await runClient(command, { home, project }, env);
   return readFileSync(join(home, "audit.jsonl"), "utf8");
 }
 

@@ -23,7 +23,14 @@ const SCENARIOS = {
   "2026-07-28": [...BOTH, "server-stateless", "http-header-validation", "sep-2164-resource-not-found", "caching"],
 };
 /** Checks that call a tool which only the suite's own server has. */
-const NEED_FIXTURES = [];
+const NEED_FIXTURES = [
+  "server-rejects-undeclared-capability",
+  "missing-capability-http-400",
+  "http-server-no-independent-requests-on-stream",
+  "server-no-log-without-loglevel",
+  "server-sends-prompts-list-changed-on-subscription",
+  "server-sends-tools-list-changed-on-subscription",
+].map((name) => `sep-2575-${name}`);
 
 /** The suite cannot send a header, so this adds the secret, and changes nothing else. */
 function withSecret(url) {

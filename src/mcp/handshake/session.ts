@@ -24,7 +24,7 @@ export class Session extends WebStandardStreamableHTTPServerTransport {
     if (!("method" in message)) this.open.delete(message.id);
     else if (options?.relatedRequestId === undefined) {
       await this.outflow.room();
-      this.firstNotifiedAt ??= this.client.runtime.clock.now();
+      this.firstNotifiedAt ??= this.client.runtime.clock.monotonic();
     }
     return super.send(message, options);
   }
@@ -51,7 +51,8 @@ export class Session extends WebStandardStreamableHTTPServerTransport {
     const answer = await this.handleRequest(request);
     if (!answer.ok) return answer;
     const note = "This client's stream broke, perhaps with events on their way. Read the current state.";
-    if (firstNotifiedAt !== undefined) client.runtime.pulse.feed.tellOfGap(client, firstNotifiedAt, note);
+    const { pulse, clock } = client.runtime;
+    if (firstNotifiedAt !== undefined) pulse.feed.tellOfGap(client, clock.monotonic() - firstNotifiedAt, note);
     this.outflow.open(response);
     return answer;
   }

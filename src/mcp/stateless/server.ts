@@ -51,7 +51,8 @@ async function answer(handler: Handler, params: JsonObject, { mcpReq: request }:
   } catch (error) {
     const refusal = toRpcError(error);
     // This revision has no code for a missing resource, and marks one by its URI.
-    if (refusal.data.error === "resource_not_found") Object.assign(refusal.data, { uri: params.uri });
+    if (["resource_not_found", "invalid_arguments"].includes(refusal.data.error))
+      Object.assign(refusal.data, { uri: params.uri });
     throw refusal;
   }
 }

@@ -77,9 +77,9 @@ export class EventFeed {
     return gapEvent(from, this.coverage.now(), { reason, unrecovered, notes: [note] });
   }
 
-  /** For a client that may have lost what it was sent. */
-  tellOfGap(client: object, from: number, note: string): void {
-    this.audience.interject(client, this.gapSince(from, "disconnected", note));
+  /** For a client that may have lost what it was sent in the last `span` milliseconds. */
+  tellOfGap(client: object, span: number, note: string): void {
+    this.audience.interject(client, this.gapSince(this.coverage.now() - span, "disconnected", note));
   }
 
   status(): JsonObject {
