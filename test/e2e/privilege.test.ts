@@ -7,7 +7,7 @@ test("--read-only holds on the list and on calls", async () => {
   expect(tools.filter(({ annotations }) => !annotations.readOnlyHint)).toEqual([]);
   expect(tools.map(({ name }) => name)).toEqual(expect.arrayContaining(["list_nodes", "get_action"]));
   for (const name of ["discover_lan", "update_operator_state"])
-    await expect(call(name)).rejects.toThrow(/-32602.*--read-only/);
+    await expect(call(name)).rejects.toMatchObject({ code: -32602, message: expect.stringContaining("--read-only") });
   expect(pulse.writes()).toEqual([]);
 });
 
