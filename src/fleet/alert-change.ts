@@ -8,6 +8,7 @@ import { type Alert, handleOf, readAlerts } from "./alerts.ts";
 import { alertConcerns, type Trouble, toTroubles } from "./concerns.ts";
 import { toItem } from "./items.ts";
 import { tidy } from "./names.ts";
+import { blameHosts } from "./outages.ts";
 import type { Survey } from "./survey.ts";
 
 export const CHANGES = ["acknowledge", "unacknowledge", "suppress", "unsuppress"] as const;
@@ -61,7 +62,7 @@ export async function changeAlert(
   const result = { alert, change, resource, about: message, states };
   if (isShown && !(failure && change === "suppress")) return { success: true, ...result, until: body?.expiresAt };
   const why =
-    failure?.message ??
+    (failure && survey.show.text(failure.message)) ??
     (states.unknown ? "The alerts could not be read back." : "Pulse took the change, but does not show it.");
   const error = failure?.code ?? (states.unknown ? "outcome_unknown" : "not_applied");
   return {
@@ -86,10 +87,13 @@ function bodyOf({ change, for: length, reason }: AlertChange, now: number): Json
 
 async function troubleOf(survey: Survey, handle: string): Promise<Trouble> {
   const [read, inventory] = await Promise.all([readAlerts(survey), survey.inventory()]);
-  const troubles = toTroubles(alertConcerns(read?.alerts ?? [], inventory), inventory);
+  const concerns = alertConcerns(read?.alerts ?? [], inventory);
+  // What went down with its host has that host's handle, and in an event or a question about it, its own.
+  const troubles = [blameHosts(concerns, inventory), concerns].flatMap((each) => toTroubles(each, inventory));
   const trouble = troubles.find(({ cause }) => handleOf(cause) === handle);
   const [gap] = survey.unchecked() ?? [];
-  if (gap && !(trouble && read?.whole))
+  // A pool's alerts are spread over stores, of which a cut inventory may lack some.
+  if (gap && !(trouble && read?.whole && (inventory.whole || trouble.kind !== "zfs")))
     throw new Failure(
       "alerts_unavailable",
       `Nothing was changed, because not all ${gap.what} could be read. ${gap.why}`,

@@ -1,5 +1,5 @@
 import { rankIn } from "../base/lists.ts";
-import { MINUTE } from "../base/time.ts";
+import { SECOND } from "../base/time.ts";
 import { ownEvent, type PulseEvent } from "../pulse/events/event.ts";
 import { ATTENTION, ATTENTION_HEAD } from "../pulse/monitoring/alerts.ts";
 import type { MonitoringApi } from "../pulse/monitoring/api.ts";
@@ -11,13 +11,16 @@ import { toItem } from "./items.ts";
 import { withoutPart } from "./source-ids.ts";
 import type { Survey } from "./survey.ts";
 
-/** Only names are taken from it. Reading a large fleet for every event would starve the tools. */
-const KEEP_NAMES = 5 * MINUTE;
+/** In milliseconds. Reading a large fleet for every event would starve the tools. */
+const KEEP_NAMES_PER_RESOURCE = 20;
+/** Where the first page is not all, a change may hide behind it. This adds two requests a minute. */
+const RECHECK_PER_PAGE = 30 * SECOND;
 
 /** Tells what has fired and what has ended from one look at Pulse's alerts to the next, once for each cause. */
 export class AlertWatch {
   private known: Map<string, Alert> | undefined;
   private fingerprint = "";
+  private recheckAt = Infinity;
   private names: { inventory: Inventory; until: number } | undefined;
 
   /** An alert that began before `startedAt` is no news. With an `api` of its own, busy tools cannot silence it. */
@@ -29,11 +32,11 @@ export class AlertWatch {
   async look(survey: Survey): Promise<PulseEvent[]> {
     const { api } = this;
     // The whole list has up to 200 resolved alerts too, so it is read only after a change.
-    const active = await api.list(ATTENTION, {}, MAX_ALERT_PAGES, survey.limits);
-    const { acknowledgedCount, suppressedCount } = ATTENTION_HEAD.parse(active.head).summary ?? {};
-    const fingerprint = `${acknowledgedCount} ${suppressedCount} ${active.rows.map((row) => `${row.id} ${row.severity} ${row.firstObservedAt}`).sort()}`;
-    if (active.failure) throw active.failure;
-    if (fingerprint === this.fingerprint) return [];
+    const active = await api.list(ATTENTION, {}, 1, survey.limits);
+    const { acknowledgedCount, suppressedCount, resolvedCount } = ATTENTION_HEAD.parse(active.head).summary ?? {};
+    const rows = active.rows.map((row) => `${row.id} ${row.severity} ${row.firstObservedAt}`).sort();
+    const fingerprint = [active.total, acknowledgedCount, suppressedCount, resolvedCount, ...rows].join();
+    if (fingerprint === this.fingerprint && survey.clock.monotonic() < this.recheckAt) return [];
     const all = await api.list(ATTENTION, { filter: "all" }, MAX_ALERT_PAGES, survey.limits);
     if (all.failure) throw all.failure;
 
@@ -46,13 +49,15 @@ export class AlertWatch {
     const ended = [...before.values()].filter(({ id }) => !now.has(id));
     const events = fired.size + ended.length > 0 ? await this.tell(survey, [...now.values()], fired, ended) : [];
     this.known = now;
-    this.fingerprint = all.cut ? "" : fingerprint;
+    this.fingerprint = fingerprint;
+    const pages = Math.min(MAX_ALERT_PAGES, Math.ceil(all.total / ATTENTION.pageSize));
+    this.recheckAt = active.cut || all.cut ? survey.clock.monotonic() + pages * RECHECK_PER_PAGE : Infinity;
     return events;
   }
 
   private async tell(survey: Survey, open: Alert[], fired: Set<Alert>, ended: Alert[]): Promise<PulseEvent[]> {
-    const inventory = await this.inventoryFor(survey, [...fired]);
     survey.monitor.forget();
+    const inventory = await this.inventoryFor(survey, [...fired]);
     const group = (alerts: Alert[]): Trouble[] => toTroubles(alertConcerns(alerts, inventory), inventory);
     const standing = group(open);
     const causes = new Set(standing.map(({ cause }) => cause));
@@ -77,8 +82,9 @@ export class AlertWatch {
     const { inventory, until = 0 } = this.names ?? {};
     const isGood = inventory?.whole && survey.clock.monotonic() < until;
     if (isGood && fired.every(({ subject }) => inventory.get(withoutPart(subject.id ?? "")))) return inventory;
-    this.names = { inventory: await survey.inventory(), until: survey.clock.monotonic() + KEEP_NAMES };
-    return this.names.inventory;
+    const fresh = await survey.inventory();
+    this.names = { inventory: fresh, until: survey.clock.monotonic() + fresh.all.length * KEEP_NAMES_PER_RESOURCE };
+    return fresh;
   }
 }
 

@@ -24,10 +24,12 @@ export async function attention(survey: Survey, resourceId?: string): Promise<At
   const { only, inventory, troubles, quiet, muted, read } = await findTroubles(survey, resourceId);
   const alerts = troubles.flatMap((trouble) => trouble.alerts);
   const unchecked = survey.unchecked();
+  const stale = inventory.all.filter((each) => each.staleSince && each !== only && inventory.covers(only, each)).length;
   const notices = [
     unchecked && "This is not the whole picture: see unchecked.",
     quiet > 0 &&
       `${quiet} more are stopped or marked warning, with no alert: find_resources with status "unwell" has them.`,
+    stale > 0 && `${stale} have old readings: find_resources with status "stale" has them.`,
   ];
   return {
     asOf: stamp(Math.min(read?.evaluatedAt ?? Infinity, inventory.asOf)),

@@ -3,9 +3,8 @@ import type { TIMELINE } from "../pulse/monitoring/alerts.ts";
 import type { Read } from "../pulse/monitoring/lenient.ts";
 import { stamp } from "./figures.ts";
 import type { Inventory } from "./inventory.ts";
-import { IN_DOUBT } from "./items.ts";
 import type { Identity, Presenter } from "./presenter.ts";
-import { type Resource, WITHHELD } from "./resource.ts";
+import { type Resource, whyWithheld } from "./resource.ts";
 
 export type TimelineRow = Read<typeof TIMELINE>["recentChanges"][number];
 
@@ -60,7 +59,7 @@ export function toChanges(
   const changes = [...groups.values()].map((same): Change => {
     const [{ what = "", resource, resourceId: id, observedAt, to, reason }] = same;
     const head = { what, resource: resource ? show.identity(resource) : show.stranger({ id }), at: stamp(observedAt) };
-    if (resource?.localOnly ?? !inventory.whole) return { ...head, notice: resource ? WITHHELD : IN_DOUBT };
+    if (resource?.localOnly ?? !inventory.whole) return { ...head, notice: whyWithheld(resource) };
     const [from, times] = [same.at(-1)?.from, same.length > 1 ? same.length : undefined];
     if (what === "moved") return { ...head, from: inventory.get(from)?.name, to: inventory.get(to)?.name, times };
     // A state is a status, and after it perhaps a list of incidents.

@@ -6,7 +6,7 @@ import type { Finding } from "./findings.ts";
 import type { Inventory, Subject } from "./inventory.ts";
 import type { Identity, Presenter } from "./presenter.ts";
 import type { ReplicationJob } from "./replication.ts";
-import { isHost, type Resource } from "./resource.ts";
+import type { Resource } from "./resource.ts";
 import { comesFrom, type FailingSource, hostOfSource } from "./sources.ts";
 
 export const SEVERITIES = ["critical", "error", "warning", "unknown", "info"];
@@ -24,6 +24,8 @@ export interface Concern {
   sumsUp?: boolean | undefined;
   alert?: Alert;
   finding?: Finding;
+  /** The host whose outage is its cause. */
+  downWith?: Resource;
 }
 
 /** The concerns that have one cause, worst first. */
@@ -43,22 +45,20 @@ export function alertConcerns(alerts: Alert[], inventory: Inventory): Concern[] 
   return alerts.map((alert) => ({ ...alert, ...placeOf(alert, inventory), alert }));
 }
 
-export function faultConcerns(resources: Resource[], show: Presenter): Concern[] {
-  return resources.flatMap((resource) => {
-    const { faults, staleSince } = resource;
-    const message = `One of its sources has sent nothing for ${show.age(staleSince)}`;
-    // Whatever runs on a silent host is stale too, and needs no item of its own.
-    const silent =
-      staleSince && isHost(resource) && resource.status !== "offline"
-        ? [{ topic: "availability", severity: "warning", message }]
-        : [];
-    return [...faults, ...silent].map((fault) => ({
+export function faultConcerns(resources: Resource[]): Concern[] {
+  return resources.flatMap((resource) =>
+    resource.faults.map((fault) => ({
       ...fault,
       kind: fault.topic.split(" ", 1)[0] ?? "",
       cause: causeOf(resource, fault.topic),
       resource,
-    }));
-  });
+    })),
+  );
+}
+
+function namesOf(resources: Resource[]): string {
+  const names = resources.slice(0, MAX_NAMES).map(({ name }) => name);
+  return `${names.join(", ")}${resources.length > MAX_NAMES ? ` and ${resources.length - MAX_NAMES} more` : ""}`;
 }
 
 export function replicationConcerns(jobs: ReplicationJob[], inventory: Inventory): Concern[] {
@@ -86,11 +86,7 @@ export function sourceConcerns(sources: FailingSource[], inventory: Inventory): 
     const { name, type, state, error, lastSuccess: since } = source;
     const resource = hostOfSource(source, inventory);
     const old = inventory.all.filter((each) => each !== resource && each.staleSince && comesFrom(each, source));
-    const names = `${old
-      .slice(0, MAX_NAMES)
-      .map(({ name }) => name)
-      .join(", ")}${old.length > MAX_NAMES ? ` and ${old.length - MAX_NAMES} more` : ""}`;
-    const effect = old.length > 0 ? `the readings of ${names} are old` : "its data is old or missing";
+    const effect = old.length > 0 ? `the readings of ${namesOf(old)} are old` : "its data is old or missing";
     return {
       cause: resource ? causeOf(resource, "availability") : `source ${type} ${name}`,
       kind: "source",
@@ -110,12 +106,13 @@ export function bySeverity(a: { severity: string }, b: { severity: string }): nu
 export function toTroubles(all: Concern[], inventory: Inventory): Trouble[] {
   return [...groupBy(all, ({ cause }) => cause)].map(([cause, concerns]) => {
     const [worst] = concerns.sort(bySeverity);
-    const resources = distinct(concerns.map(({ resource }) => resource));
-    const subject = concerns.find((concern) => concern.subject)?.subject ?? { id: undefined };
+    const resources = distinct(concerns.map(({ resource, downWith }) => downWith ?? resource));
+    const own = concerns.filter(({ downWith }) => !downWith);
+    const subject = own.find((concern) => concern.subject)?.subject ?? { id: undefined };
     const alerts = distinct(concerns.map(({ alert }) => alert));
     return {
       cause,
-      kind: cause.startsWith("zfs ") ? "zfs" : (alerts[0] ?? worst).kind,
+      kind: cause.startsWith("zfs ") ? "zfs" : (own.find(({ alert }) => alert) ?? own[0] ?? worst).kind,
       severity: worst.severity,
       resource: resources.find(({ row }) => ownsPool(row)) ?? resources[0],
       subject,
@@ -132,8 +129,15 @@ export function identityOf({ resource, subject }: Trouble, show: Presenter): Ide
   return resource ? show.identity(resource) : show.stranger(subject);
 }
 
+export function tell({ concerns, resource }: Trouble): string {
+  const down = distinct(concerns.map((concern) => concern.downWith && concern.resource));
+  const own = concerns.filter(({ downWith }) => !downWith);
+  return [wordsOf(own, resource), down.length > 0 && `down with it: ${namesOf(down)}`].filter(Boolean).join("; ");
+}
+
 /** An alert's own words, and a fault's only where it says more: that it is worse, or which disk of a pool. */
-export function tell({ concerns, alerts, resource, severity }: Trouble): string {
+function wordsOf(concerns: Concern[], resource: Resource | undefined): string {
+  const alerts = distinct(concerns.map(({ alert }) => alert));
   const faults = concerns.filter(({ alert }) => !alert);
   const told = alerts.map(({ message }) => message);
   // A source's failure explains all the rest.
@@ -141,7 +145,8 @@ export function tell({ concerns, alerts, resource, severity }: Trouble): string 
   if (source) return source.message;
   const pool = faults.find((fault) => fault.sumsUp && fault.resource === resource);
   if (pool) return distinct([pool.message, told[0]?.split("; ").at(-1)]).join("; ");
-  const news = alerts[0]?.severity === severity ? [] : faults.filter(({ minor }) => !minor || told.length === 0);
+  const news =
+    alerts[0]?.severity === concerns[0]?.severity ? [] : faults.filter(({ minor }) => !minor || told.length === 0);
   return distinct([...news.map(({ message }) => message), ...told])
     .slice(0, 3)
     .join("; ");

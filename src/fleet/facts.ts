@@ -43,7 +43,7 @@ export function factsOf(resource: Resource, show: Presenter, most: number): Json
       diskBytes: disk?.total ?? row.physicalDisk?.sizeBytes ?? row.metrics?.disk?.total,
       diskFreeBytes: disk?.free,
     }),
-    diskUse: diskIsUnknown ? distinct(["unknown", proxmox?.diskStatusReason]).join(": ") : undefined,
+    diskUse: diskIsUnknown ? distinct(["unknown", text(proxmox?.diskStatusReason)]).join(": ") : undefined,
     filesystems: abridge(
       filesystems.map(({ percent, total, mount }) => ({
         percent,

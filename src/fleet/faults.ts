@@ -12,21 +12,24 @@ export interface Fault {
   minor?: boolean;
   /** It says in a line what the many alerts of its cause say. */
   sumsUp?: boolean;
+  /** When a job last ran. */
+  at?: number | undefined;
 }
 
 type Risk = NonNullable<ResourceRow["physicalDisk"]>["risk"];
 
 const SOUND_DEVICE = /^(ONLINE|AVAIL|INUSE|SPARE|UNKNOWN)$/i;
+const NEVER_STOPPED = ["k8s-cluster", "ceph", "physical_disk", "docker-swarm-node"];
 const REPLICATED = ["k8s-deployment", "k8s-statefulset", "k8s-replicaset"];
 
 export function faultsOf(row: ResourceRow, isHost: boolean, isStale: boolean): Fault[] {
-  const own = [...storageFaults(row), ...hostFaults(row, isHost), ...workloadFaults(row)];
+  const own = [...storageFaults(row), ...hostFaults(row, isHost, isStale), ...workloadFaults(row)];
   // A provider repeats a disk's or a pool's incident on all that contains it.
   const topic = incidentTopic(own);
   const minor = isHost && row.truenas !== undefined && own.length > 0;
   const incidents = row.incidents.map(({ severity, summary }) => fault(topic, severity, summary, minor));
   const all = [...own, ...incidents];
-  return all.length > 0 ? all : statusFaults(row, isStale);
+  return all.length > 0 ? all : statusFaults(row, isHost, isStale);
 }
 
 /** A provider's incident on a disk, a pool or a Ceph cluster tells of the same thing as its state does. */
@@ -57,7 +60,7 @@ function storageFaults(row: ResourceRow): Fault[] {
     ...riskFaults(physicalDisk?.risk, () => "disk"),
     ...riskFaults(storage?.risk, (code) => (storage?.zfsPool && code.startsWith("zfs") ? "zfs" : "risk")),
   ];
-  if (physicalDisk?.health?.toUpperCase() === "FAILED" && faults.length === 0)
+  if (physicalDisk?.health?.toUpperCase() === "FAILED" && !faults.some(({ severity }) => severity === "critical"))
     faults.push(fault("disk", "critical", "SMART health is FAILED"));
   if (ceph?.healthStatus && /WARN|ERR/i.test(ceph.healthStatus)) {
     const message = `Ceph is ${ceph.healthStatus}, with ${ceph.numOsdsUp ?? 0} of ${ceph.numOsds ?? 0} OSDs up`;
@@ -68,26 +71,31 @@ function storageFaults(row: ResourceRow): Fault[] {
 }
 
 function poolFaults(row: ResourceRow): Fault[] {
-  const { name, state, devices = [] } = row.storage?.zfsPool ?? {};
-  if (!state || SOUND_DEVICE.test(state)) return [];
+  const { name, state = "UNKNOWN", devices = [] } = row.storage?.zfsPool ?? {};
   // A mirror is degraded only because of a disk in it.
   const unsound = devices.filter((device) => device.state && !SOUND_DEVICE.test(device.state));
   const broken = unsound.filter((device) => device.state?.toUpperCase() !== "DEGRADED");
+  // A pool stays online without its cache or a spare.
+  const isSound = SOUND_DEVICE.test(state);
+  if (isSound && broken.length === 0) return [];
   const causes = broken.map((device) => `${device.name} ${device.state}`).join(", ");
   const message = `${ownsPool(row) ? "" : "Its host's "}ZFS pool ${name} is ${state}${causes && `, with ${causes}`}`;
-  const severity = state.toUpperCase() === "DEGRADED" && !causes ? "warning" : "critical";
+  const severity = isSound || (state.toUpperCase() === "DEGRADED" && !causes) ? "warning" : "critical";
   return [{ topic: "zfs", severity, message, sumsUp: true }];
 }
 
-function hostFaults(row: ResourceRow, isHost: boolean): Fault[] {
+function hostFaults(row: ResourceRow, isHost: boolean, isStale: boolean): Fault[] {
   const { agent, pbs, pmg, proxmox, kubernetes, truenas } = row;
   const faults = [
     ...riskFaults(agent?.storageRisk, (code) => (code.startsWith("raid") ? "raid" : "risk"), truenas !== undefined),
     ...riskFaults(pbs?.storageRisk, () => "risk", true),
-    ...pbsJobsOf(row).flatMap(({ name, severity, state }) =>
-      severity ? [fault(`pbs-job ${name}`, severity, `The ${name}: ${state}`)] : [],
+    ...pbsJobsOf(row).flatMap(({ name, severity, state, lastRun }) =>
+      severity ? [{ ...fault(`pbs-job ${name}`, severity, `The ${name}: ${state}`), at: lastRun }] : [],
     ),
   ];
+  const arrays = faults.some(({ topic }) => topic === "raid") ? [] : (agent?.raid ?? []);
+  for (const { device, state = "degraded" } of arrays.filter((array) => array.failedDevices))
+    faults.push(fault("raid", "critical", `RAID array ${device} is ${state}`));
   if (!isHost) return faults;
   // Pulse omits `ready` when it is false.
   if (kubernetes?.nodeUid && !kubernetes.ready)
@@ -96,6 +104,9 @@ function hostFaults(row: ResourceRow, isHost: boolean): Fault[] {
   if (row.status === "offline") faults.push(fault("availability", "critical", "It is offline"));
   else if (/degraded|error|unhealthy|offline/.test(connection))
     faults.push(fault("availability", "warning", `Pulse's connection to it is in the state "${connection}"`));
+  // Whatever runs on a silent host is stale too, and needs no item of its own.
+  if (isStale && row.status !== "offline")
+    faults.push(fault("availability", "warning", "One of its sources has stopped reporting"));
   return faults;
 }
 
@@ -127,14 +138,17 @@ function workloadFaults(row: ResourceRow): Fault[] {
 }
 
 /** For a status that nothing else explains. Old data alone also makes Pulse say `warning`. */
-function statusFaults(row: ResourceRow, isStale: boolean): Fault[] {
-  const { status, proxmox, docker, kubernetes, availability, storage } = row;
+function statusFaults(row: ResourceRow, isHost: boolean, isStale: boolean): Fault[] {
+  const { type = "", status, proxmox, docker, kubernetes, availability, storage } = row;
   const detail = availability?.lastError ?? kubernetes?.message ?? kubernetes?.podPhase ?? kubernetes?.phase;
   const state = detail ?? docker?.containerState ?? proxmox?.runtimeStatus;
   if (status === "warning" && !isStale)
     return [fault("status", "warning", distinct(["Pulse marks it warning", state]).join(": "), true)];
+  if (status === "unknown" && isHost) return [fault("status", "unknown", "Pulse does not know its state")];
   if (status !== "offline") return [];
-  if (availability || storage?.enabled) return [fault("availability", "warning", state ?? "It is offline")];
+  // Only Proxmox says whether a store is meant to be in use.
+  const isNeeded = type === "storage" ? storage?.enabled || !proxmox : NEVER_STOPPED.includes(type);
+  if (availability || isNeeded) return [fault("availability", "warning", state ?? "It is offline")];
   const code = docker?.exitCode ? ` with code ${docker.exitCode}` : "";
   return [fault("stopped", "info", `Not running${state ? `: ${state}` : ""}${code}`, true)];
 }

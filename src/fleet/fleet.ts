@@ -1,5 +1,4 @@
 import type { Clock } from "../base/clock.ts";
-import { toFailure } from "../base/failure.ts";
 import type { JsonObject } from "../base/json.ts";
 import type { PulseClient } from "../pulse/http/client.ts";
 import type { LiveManifest } from "../pulse/manifest/live-manifest.ts";
@@ -29,8 +28,6 @@ export interface Resolved {
   name: string | undefined;
 }
 
-const VERDICTS = ["resource_not_found", "ambiguous_resource", "cancelled"];
-
 /** The way in to the model of the fleet. All that reads the monitoring routes loads on first use. */
 export class Fleet {
   private loading: Promise<Monitor> | undefined;
@@ -47,16 +44,9 @@ export class Fleet {
 
   /** The one resource that an id, a name, a host name or a VMID means. Throws with the candidates if several do. */
   async resolve(given: string, how: ResolveOptions = {}): Promise<Resolved> {
-    if (this.options.insights) {
-      try {
-        const { id, name } = await (await this.survey(how.signal)).resolve(given, { exact: how.exact });
-        return { id, name };
-      } catch (error) {
-        // The manifest's routes may work where the monitoring routes do not.
-        if (VERDICTS.includes(toFailure(error).code)) throw error;
-      }
-    }
-    return new ContextLookUp(this.options, how).find(given);
+    if (!this.options.insights) return new ContextLookUp(this.options, how).find(given);
+    const { id, name } = await (await this.survey(how.signal)).resolve(given, { exact: how.exact, orUnread: true });
+    return { id, name };
   }
 
   /** If `state` mutes a resource: which of its alerts stay open. It never throws, since the write has been made. */

@@ -1,4 +1,5 @@
 import { distinct, groupBy } from "../base/lists.ts";
+import { isNamed } from "./names.ts";
 import { isHost, type Resource } from "./resource.ts";
 import { ownerName, withoutPart } from "./source-ids.ts";
 
@@ -59,8 +60,9 @@ export class Inventory {
     // The alert of a connection has its host's name, and no type of resource.
     const namesakes = alike.length > 0 || id.includes("/") ? alike : this.named(name).filter(isHost);
     // Last, the host of a container that has gone.
-    const host = this.mayBeLocalOnly(name) ? undefined : this.get(id.split("/", 1)[0]);
-    return this.get(this.byAlias.get(withoutPart(id))) ?? (namesakes.length === 1 ? namesakes[0] : host);
+    const guess = namesakes.length === 1 ? namesakes[0] : this.get(id.split("/", 1)[0]);
+    const isSafe = (guess?.localOnly && namesakes.length === 1) || !this.mayBeLocalOnly(name);
+    return this.get(this.byAlias.get(withoutPart(id))) ?? (isSafe ? guess : undefined);
   }
 
   /** For a subject that leads to no resource: in doubt, its details are withheld. */
@@ -83,6 +85,12 @@ export class Inventory {
   /** Whether a question about `scope`, or with none about the fleet, is about `resource` too. */
   covers(scope: Resource | undefined, resource: Resource | undefined): boolean {
     return !scope || (resource !== undefined && this.isWithin(resource, scope));
+  }
+
+  /** The same of a record, which may lead to no resource and still have the name of `scope`. */
+  coversRecord(scope: Resource | undefined, record: { resource: Resource | undefined; subject?: Subject }): boolean {
+    const { resource, subject } = record;
+    return this.covers(scope, resource) || (!resource && isNamed(scope?.name, ownerName(subject?.name ?? "")));
   }
 
   /** Whether `resource` is `scope`, or belongs to it at any depth. */

@@ -3,12 +3,11 @@ import { handleOf } from "./alerts.ts";
 import { identityOf, type Trouble, tell } from "./concerns.ts";
 import { stamp } from "./figures.ts";
 import type { Identity, Presenter } from "./presenter.ts";
-import { WITHHELD } from "./resource.ts";
+import { whyWithheld } from "./resource.ts";
 import { ownerName } from "./source-ids.ts";
 
 /** What someone has already seen to comes after what nobody has. */
 const HANDLED = ["acknowledged", "suppressed", "muted"];
-export const IN_DOUBT = "Details are withheld, because it may be a local-only resource.";
 
 export interface AttentionItem {
   severity: string;
@@ -52,7 +51,7 @@ export function toItem(trouble: Trouble, show: Presenter, muted?: Set<string>): 
     alert: alerts.length > 0 ? handleOf(trouble.cause) : undefined,
     count: alerts.length > 1 ? alerts.length : undefined,
   };
-  if (trouble.withheld) return { ...head, notice: resource ? WITHHELD : IN_DOUBT, ...tail };
+  if (trouble.withheld) return { ...head, notice: whyWithheld(resource), ...tail };
   const name = subject.name ?? "";
   const isPart = kind !== "zfs" && subject.id?.includes("/") && name !== (resource?.name ?? ownerName(name));
   return {

@@ -3,13 +3,15 @@ import type { JsonObject } from "../base/json.ts";
 import { fillPath } from "../pulse/http/route.ts";
 import { RESOURCES } from "../pulse/monitoring/resources.ts";
 import { isCanonicalId } from "../pulse/resource-directory.ts";
+import { ContextLookUp } from "./context-look-up.ts";
 import { isNamed, MAX_CANDIDATES, nameContains, notFound, tidy, undecided, vmidIn } from "./names.ts";
-import { type Resource, toResource } from "./resource.ts";
+import { type Resource, toResource, unreadResource } from "./resource.ts";
 import type { Survey } from "./survey.ts";
 
 /** The types of host, as Pulse's filter spells them. */
 export const HOSTS = { type: "agent,docker-host,pbs,pmg" };
 const MAX_PAGES = 20;
+const VERDICTS = ["resource_not_found", "ambiguous_resource", "cancelled"];
 
 export function hasHostName({ links }: Resource, text: string): boolean {
   return links.hostNames.some((name) => isNamed(name, text) || isNamed(name.split(".")[0], text));
@@ -30,9 +32,36 @@ export async function readResource(survey: Survey, id: string): Promise<Resource
   }
 }
 
-/** Finds a resource through the monitoring routes, in as few requests as the text allows. */
-export async function lookUp(survey: Survey, given: string, { exact = false, fresh = false }): Promise<Resource> {
+export interface LookUpOptions {
+  /** For a write, which never goes to a partial match. */
+  exact?: boolean | undefined;
+  /** As Pulse has it now. */
+  fresh?: boolean;
+  /** If its row cannot be read, its id and name will do. */
+  orUnread?: boolean;
+}
+
+/** The manifest's routes may know a name where the list of resources fails. */
+export async function lookUp(survey: Survey, given: string, options: LookUpOptions): Promise<Resource> {
   const text = tidy(given);
+  try {
+    return await lookInList(survey, text, options);
+  } catch (error) {
+    if (VERDICTS.includes(toFailure(error).code)) throw error;
+    const how = { exact: options.exact, signal: survey.limits.signal };
+    const { id, name } = await new ContextLookUp(survey.monitor.options, how).find(text).catch((second) => {
+      const { code } = toFailure(second);
+      // They do not show every VMID.
+      throw VERDICTS.includes(code) && !(code === "resource_not_found" && vmidIn(text)) ? second : error;
+    });
+    const resource = await readResource(survey, id).catch(() => undefined);
+    if (!resource && !options.orUnread) throw error;
+    return resource ?? unreadResource(id, name);
+  }
+}
+
+/** In as few requests as the text allows. */
+async function lookInList(survey: Survey, text: string, { exact, fresh }: LookUpOptions): Promise<Resource> {
   const direct = isCanonicalId(text) ? await readResource(survey, text) : undefined;
   if (direct) return direct;
 

@@ -16,7 +16,7 @@ const MIN_KEEP = 30 * SECOND;
 /** So that reading a very large fleet again and again takes under half of a minute's requests. */
 const KEEP_PER_RESOURCE = 5;
 
-interface Stocktaking {
+export interface Stocktaking {
   inventory: Inventory;
   cut: string | undefined;
   /** On the monotonic clock. */

@@ -48,6 +48,7 @@ export function pastAlerts(
     ({ metadata }) => metadata?.alert_identifier,
   );
   const within = (times: (number | undefined)[]): number[] => distinct(times).filter((time) => time >= from);
+  const states = new Map(present?.alerts.map(({ id, state }) => [id, state]));
   const begun = [...groupBy(rows, (row) => row.id ?? row)].map(([, same]): PastAlert => {
     const [row] = same.sort((a, b) => (b.startTime ?? 0) - (a.startTime ?? 0));
     const transitions = same.flatMap((each) =>
@@ -56,19 +57,20 @@ export function pastAlerts(
     const ends = within([...transitions, ...same.map(({ operationalRecord }) => operationalRecord?.resolvedAt)]);
     const logged = within(resolved.get(row.id)?.map(({ observedAt }) => observedAt) ?? []);
     resolved.delete(row.id);
+    // A row keeps the state that it was last written with, even if Pulse has since dropped the alert.
+    const written = row.operationalRecord?.state ?? "unknown";
     return {
       id: row.id ?? "",
       subject: { id: row.resourceId, name: row.resourceName },
       kind: row.type ?? "alert",
       severity: row.level ?? "unknown",
-      state: row.operationalRecord?.state ?? "unknown",
+      state: states.get(row.id ?? "") ?? (present?.whole && written !== "resolved" ? "unknown" : written),
       message: row.message ?? "Pulse gives no message.",
       since: row.startTime,
       starts: within(same.map(({ startTime }) => startTime)),
       ends: logged.length > ends.length ? logged : ends,
     };
   });
-  const states = new Map(present?.alerts.map(({ id, state }) => [id, state]));
   const older = [...resolved].map(([id = "", same]): PastAlert => {
     const [{ resourceId, reason, metadata }] = same;
     const {

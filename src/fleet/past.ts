@@ -3,10 +3,10 @@ import { isoSeconds } from "../base/time.ts";
 import { TIMELINE } from "../pulse/monitoring/alerts.ts";
 import { readAlerts } from "./alerts.ts";
 import { CHANGE_KINDS, type Change, isDiscovery, toChanges } from "./changes.ts";
-import type { Trouble } from "./concerns.ts";
-import { alertConcerns, bySeverity, toTroubles } from "./concerns.ts";
+import { alertConcerns, bySeverity, type Trouble, toTroubles } from "./concerns.ts";
 import { stamp } from "./figures.ts";
 import { toItem } from "./items.ts";
+import { noteSilence } from "./outages.ts";
 import { flapsOf, type PastAlert, pastAlerts, readAlertHistory } from "./past-alerts.ts";
 import type { Identity, Presenter } from "./presenter.ts";
 import type { Resource } from "./resource.ts";
@@ -20,7 +20,7 @@ export interface AlertStory {
   severity: string;
   resource: Identity;
   message: string | undefined;
-  /** The first beginning in the period, and the last end. */
+  /** The first beginning in the period, and the last end unless it is open again. */
   began: string | undefined;
   ended: string | undefined;
   /** Absent where Pulse does not say. */
@@ -57,7 +57,7 @@ export async function whatChanged(
     survey.read("state changes", TIMELINE, { since: isoSeconds(from), kind, limit: MAX_CHANGES }),
     readAlerts(survey),
     readFailingSources(survey),
-    survey.scope(asked.resourceId),
+    survey.scope(asked.resourceId, { orUnread: true }),
   ]);
   const { recentChanges = [], count = 0 } = timeline ?? {};
   if (count > recentChanges.length)
@@ -65,12 +65,13 @@ export async function whatChanged(
       "state changes",
       `Only the newest ${recentChanges.length} of ${count} were read. Ask about a shorter period.`,
     );
-  if (!only) noteSources(survey, sources);
+  if (only) noteSilence(survey, only, inventory, sources);
+  else noteSources(survey, sources);
   const covers = (resource: Resource | undefined): boolean => inventory.covers(only, resource);
   const troubles = toTroubles(
     alertConcerns(pastAlerts(rows ?? [], recentChanges, present, from), inventory),
     inventory,
-  ).filter(({ concerns }) => concerns.some(({ resource }) => covers(resource)));
+  ).filter(({ concerns }) => concerns.some((concern) => inventory.coversRecord(only, concern)));
   const stories = troubles.map((trouble) => toStory(trouble, survey.show));
   stories.sort(
     (a, b) => (b.flaps ?? 0) - (a.flaps ?? 0) || bySeverity(a, b) || `${b.began}`.localeCompare(`${a.began}`),
@@ -107,14 +108,15 @@ function toStory(trouble: Trouble, show: Presenter): AlertStory {
   const alerts = trouble.alerts as PastAlert[];
   const { severity, resource, message, count, notice } = toItem(trouble, show);
   const states = alerts.map(({ state }) => state).filter((state) => state !== "unknown");
+  const state = states.find((each) => each !== "resolved") ?? states[0];
   return {
     what: "alert",
     severity,
     resource,
     message,
     began: stamp(lowest(alerts.flatMap(({ starts }) => starts))),
-    ended: stamp(highest(alerts.flatMap(({ ends }) => ends))),
-    state: states.find((state) => state !== "resolved") ?? states[0],
+    ended: (state ?? "resolved") === "resolved" ? stamp(highest(alerts.flatMap(({ ends }) => ends))) : undefined,
+    state,
     count,
     flaps: highest(alerts.map(flapsOf)),
     notice,

@@ -9,11 +9,11 @@ import { abridge, factsOf } from "./facts.ts";
 import { stamp } from "./figures.ts";
 import type { Inventory } from "./inventory.ts";
 import { toItem } from "./items.ts";
-import { type Resource, WITHHELD } from "./resource.ts";
+import { type Resource, whyWithheld } from "./resource.ts";
 import type { Survey } from "./survey.ts";
 import { findTroubles } from "./troubles.ts";
 
-const MAX_BYTES = 2000;
+export const MAX_PORTRAIT_BYTES = 2000;
 /** The longest that each list may be, tried in turn until the whole fits. */
 const LIST_LENGTHS = [8, 5, 3, 2, 1, 0];
 const MAX_DIAGNOSES = 5;
@@ -56,7 +56,7 @@ export async function portrait(survey: Survey, resourceId: string): Promise<Json
       unchecked && most < 2
         ? [{ what: show.text(unchecked.map(({ what }) => what).join(", "), 200), why: "get_attention says why." }]
         : unchecked,
-    notice: resource.localOnly ? WITHHELD : staleness,
+    notice: resource.localOnly ? whyWithheld(resource) : staleness,
     problems: abridge(problems, Math.max(1, most)) ?? [],
     ...(!resource.localOnly && {
       facts: factsOf(resource, show, most),
@@ -71,7 +71,7 @@ export async function portrait(survey: Survey, resourceId: string): Promise<Json
       },
     }),
   });
-  return LIST_LENGTHS.map(draw).find((drawn) => jsonBytes(drawn) <= MAX_BYTES) ?? draw(0);
+  return LIST_LENGTHS.map(draw).find((drawn) => jsonBytes(drawn) <= MAX_PORTRAIT_BYTES) ?? draw(0);
 }
 
 /** Pulse says what it would do now, and when it last sent something. */

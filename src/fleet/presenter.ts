@@ -12,9 +12,10 @@ const MAX_TEXT = 300;
 const MAX_ADDRESSES = 4;
 const URL_IN_TEXT = /\b[a-z]{2,8}:\/\/[^\s"')]*/gi;
 const IPV4 = /\b\d{1,3}(?:\.\d{1,3}){3}(?::\d{1,5})?\b/g;
-const MAYBE_IPV6 = /(?<![\w:])[\da-f]{0,4}:[\da-f:]{1,37}(?:(?:\.\d{1,3}){3})?(?![\w:])/gi;
-/** A device's name is no mount path, and says which disk to pull. */
-const PATH = /(?<=^|[\s('"])\/(?!dev\/|\s)[^\s)'",;]*/g;
+const MAYBE_IPV6 = /(?<!\w)[\da-f]{0,4}(?::[\da-f]{0,4}){2,8}(?:(?:\.\d{1,3}){3})?(?!\w)/gi;
+const MAC = /\b[\da-f]{2}(?:[:-][\da-f]{2}){5}\b/gi;
+/** A device's name is no mount path, and says which disk to pull. Nor is one of Pulse's routes. */
+const PATH = /(?:(?<=^|[\s('"`[=:,])\/(?!dev\/|api\/|\s)|\b[a-z]:\\|\\\\)[^\s)'"`\],;]*/gi;
 
 /** How a result names a resource. Of a subject that is no resource, some of it is unknown. */
 export interface Identity {
@@ -68,7 +69,8 @@ export class Presenter {
     if (this.reveals) return clip(start, length);
     const withheld = start
       .replace(URL_IN_TEXT, "[address]")
-      .replace(MAYBE_IPV6, (word) => (isIP(word) ? "[address]" : word))
+      .replace(MAYBE_IPV6, (word) => (isIP(word) || isIP(word.replace(/:\d*$/, "")) ? "[address]" : word))
+      .replace(MAC, "[address]")
       .replace(IPV4, "[address]")
       .replace(PATH, "[path]");
     return clip(withheld, length);

@@ -6,6 +6,7 @@ import { runsOn, sourceIdsOf } from "./source-ids.ts";
 import { type Readings, readingsOf } from "./usage.ts";
 
 export const WITHHELD = "Pulse marks this resource local-only, so its details are withheld.";
+const IN_DOUBT = "Details are withheld, because it may be a local-only resource.";
 
 /** What is known of a resource, with Pulse's traps undone. A local-only one has no readings and an empty `row`. */
 export interface Resource extends Readings {
@@ -14,6 +15,8 @@ export interface Resource extends Readings {
   type: string;
   status: string;
   localOnly: boolean;
+  /** Its row could not be read, so it is treated as local-only. */
+  unread?: true;
   /** The name of what it runs on or belongs to. */
   host: string | undefined;
   faults: Fault[];
@@ -37,6 +40,15 @@ export function isHost({ type }: { type?: string | undefined }): boolean {
 
 export function isGuest({ type }: Resource): boolean {
   return type === "vm" || type === "system-container";
+}
+
+/** Why details are withheld, of a resource or of a subject that leads to none. */
+export function whyWithheld(resource: Resource | undefined): string {
+  return resource && !resource.unread ? WITHHELD : IN_DOUBT;
+}
+
+export function unreadResource(id: string, name: string | undefined): Resource {
+  return { ...toResource(RESOURCES.schema.parse({ id, name })), localOnly: true, unread: true };
 }
 
 export function toResource(full: ResourceRow): Resource {

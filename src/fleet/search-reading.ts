@@ -2,7 +2,7 @@ import { RESOURCES } from "../pulse/monitoring/resources.ts";
 import { isCanonicalId } from "../pulse/resource-directory.ts";
 import { type Alert, readAlerts } from "./alerts.ts";
 import { Inventory } from "./inventory.ts";
-import { HOSTS, readResource } from "./look-up.ts";
+import { HOSTS, hasHostName, readResource } from "./look-up.ts";
 import { isNamed, nameContains, vmidIn } from "./names.ts";
 import { type ReplicationJob, readReplication } from "./replication.ts";
 import { toResource } from "./resource.ts";
@@ -25,13 +25,13 @@ export async function readFleet(survey: Survey): Promise<SearchReading> {
     readAlerts(survey),
     readReplication(survey),
     readFailingSources(survey),
-    survey.inventory(),
+    survey.requireInventory(),
   ]);
   return { inventory, alerts: read?.alerts ?? [], jobs, sources };
 }
 
 /**
- * Lets Pulse do the search. Gives `undefined` where it cannot: it knows neither VMIDs nor host names.
+ * Lets Pulse do the search. Gives `undefined` where it cannot: for a VMID, or when nothing matches.
  * To rank or filter the matches takes `allMatches`, however many pages they are.
  */
 export async function readByName(
@@ -48,8 +48,8 @@ export async function readByName(
       return resource && new Inventory([resource], false, survey.clock.now());
     }
     const named = await survey.list("resources", RESOURCES, { q: text }, allMatches ? MAX_PAGES : MAX_REQUESTS - 1);
-    if (!named?.rows.length) return undefined;
-    left -= Math.min(MAX_REQUESTS - 1, Math.ceil(named.total / RESOURCES.pageSize));
+    if (!named) return undefined;
+    left -= named.total > RESOURCES.pageSize ? 2 : 1;
     // "pve3" may be part of a guest's name, and all of a host's other name.
     const needsHosts = left > 1 && !named.rows.some(({ name }) => isNamed(name, text));
     const hosts = needsHosts ? await survey.list("hosts' other names", RESOURCES, HOSTS, 1) : undefined;
@@ -59,7 +59,8 @@ export async function readByName(
   };
   const { kept } = survey.monitor;
   const inventory = kept?.whole ? await survey.inventory() : await find();
-  if (!inventory?.all.some(({ id, name }) => id === text || nameContains(name, text))) return undefined;
+  if (!inventory?.all.some((each) => each.id === text || nameContains(each.name, text) || hasHostName(each, text)))
+    return undefined;
   const hasGuests = inventory.all.some(({ links }) => links.proxmox.vmid);
   if (hasGuests && left < 2)
     survey.note("replication", "A search by part of a name leaves it out. get_attention has it.");

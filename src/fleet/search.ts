@@ -3,7 +3,7 @@ import { countBy, groupBy } from "../base/lists.ts";
 import { listedWords } from "../base/text.ts";
 import { DAY, parseDuration } from "../base/time.ts";
 import { FLEET_CONTEXT } from "../pulse/monitoring/contexts.ts";
-import { alertConcerns, type Concern, faultConcerns, replicationConcerns } from "./concerns.ts";
+import { alertConcerns, type Concern, faultConcerns, replicationConcerns, sourceConcerns } from "./concerns.ts";
 import { restartsOf, updatesOf } from "./facts.ts";
 import { stamp } from "./figures.ts";
 import { isMuted } from "./findings.ts";
@@ -81,7 +81,8 @@ export async function search(survey: Survey, asked: SearchQuery): Promise<Search
   );
   const concerns: Concern[] = [
     ...alertConcerns(alerts, inventory),
-    ...faultConcerns(candidates, survey.show),
+    ...faultConcerns(candidates),
+    ...sourceConcerns(sources, inventory),
     ...replicationConcerns(jobs, inventory),
   ];
   const byResource = groupBy(concerns, ({ resource }) => resource?.id);

@@ -7,8 +7,8 @@ import { SECOND } from "../base/time.ts";
 import type { Limits, Listing } from "../pulse/monitoring/api.ts";
 import type { PagedRoute, Route } from "../pulse/monitoring/lenient.ts";
 import { Inventory } from "./inventory.ts";
-import { lookUp } from "./look-up.ts";
-import type { Monitor } from "./monitor.ts";
+import { type LookUpOptions, lookUp } from "./look-up.ts";
+import type { Monitor, Stocktaking } from "./monitor.ts";
 import { Presenter } from "./presenter.ts";
 import type { Resource } from "./resource.ts";
 
@@ -30,6 +30,7 @@ export class Survey {
   private readonly gaps: Gap[] = [];
   private firstFailure: Failure | undefined;
   private learntAnything = false;
+  private stock: Promise<Stocktaking> | undefined;
   private taking: Promise<Inventory> | undefined;
 
   constructor(
@@ -70,39 +71,51 @@ export class Survey {
     route: PagedRoute<Row>,
     query: JsonObject,
     maxPages: number,
+    bulk = false,
   ): Promise<Listing<Row> | undefined> {
-    const listing = await this.attempt(what, this.monitor.api.list(route, query, maxPages, this.limits));
+    const listing = await this.attempt(what, this.monitor.api.list(route, query, maxPages, { ...this.limits, bulk }));
     if (listing?.cut) this.note(what, listing.cut);
     return listing;
   }
 
   /** Every resource, as far as they can be read. `whole` says whether they could. */
   inventory(): Promise<Inventory> {
-    this.taking ??= this.attempt("resources", this.monitor.stocktaking(this.limits.signal)).then((taken) => {
+    this.stock ??= this.monitor.stocktaking(this.limits.signal);
+    this.taking ??= this.attempt("resources", this.stock).then((taken) => {
       if (taken?.cut) this.note("resources", taken.cut);
       return taken?.inventory ?? new Inventory([], false, this.clock.now());
     });
     return this.taking;
   }
 
-  /** The one resource that an id, a name, a host name or a VMID means. With `fresh`, as Pulse has it now. */
-  async resolve(given: string, options: { exact?: boolean; fresh?: boolean } = {}): Promise<Resource> {
+  /** For an answer that is nothing without resources: it throws if none could be read. */
+  async requireInventory(): Promise<Inventory> {
+    const inventory = await this.inventory();
+    await this.stock;
+    return inventory;
+  }
+
+  /** The one resource that an id, a name, a host name or a VMID means. */
+  async resolve(given: string, options: LookUpOptions = {}): Promise<Resource> {
     const resource = await lookUp(this, given, options);
     this.learntAnything = true;
     return resource;
   }
 
   /** The resource that a question is about, if it names one, and the inventory with that resource in it. */
-  async scope(given: string | undefined): Promise<{ only: Resource | undefined; inventory: Inventory }> {
+  async scope(
+    given: string | undefined,
+    options: LookUpOptions = {},
+  ): Promise<{ only: Resource | undefined; inventory: Inventory }> {
     const inventory = await this.inventory();
-    const only = given === undefined ? undefined : await this.resolve(given, { fresh: true });
+    const only = given === undefined ? undefined : await this.resolve(given, { ...options, fresh: true });
     if (!only || (inventory.whole && inventory.get(only.id) === only)) return { only, inventory };
     const others = inventory.all.filter(({ id }) => id !== only.id);
     return { only, inventory: new Inventory([...others, only], inventory.whole, inventory.asOf) };
   }
 
   note(what: string, why: string): void {
-    this.gaps.push({ what, why: clip(why, 200) });
+    this.gaps.push({ what, why: this.show.text(why, 200) });
   }
 
   /** What was noted, for the answer. Throws if nothing at all could be read: that is no answer. */

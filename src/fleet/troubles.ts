@@ -5,7 +5,6 @@ import { readAlerts } from "./alerts.ts";
 import {
   alertConcerns,
   bySeverity,
-  type Concern,
   faultConcerns,
   findingConcerns,
   replicationConcerns,
@@ -16,11 +15,10 @@ import {
 import { isMuted, type Overview, readFindings } from "./findings.ts";
 import type { Inventory } from "./inventory.ts";
 import { isHandled } from "./items.ts";
-import { isNamed } from "./names.ts";
+import { blameHosts, noteSilence } from "./outages.ts";
 import { readReplication } from "./replication.ts";
 import type { Resource } from "./resource.ts";
-import { ownerName } from "./source-ids.ts";
-import { comesFrom, noteSources, readFailingSources } from "./sources.ts";
+import { readFailingSources } from "./sources.ts";
 import type { Survey } from "./survey.ts";
 
 export interface Troubles {
@@ -45,32 +43,27 @@ export async function findTroubles(survey: Survey, resourceId: string | undefine
     readAlerts(survey),
     readFailingSources(survey),
     readReplication(survey),
-    survey.scope(resourceId),
+    survey.scope(resourceId, { orUnread: true }),
   ]);
-  const covers = (resource: Resource | undefined): boolean => inventory.covers(only, resource);
-  const isWanted = ({ resource, subject }: Concern): boolean =>
-    covers(resource) || (!resource && isNamed(only?.name, ownerName(subject?.name ?? "")));
-  const findings = await readFindings(survey, overview, (id) => covers(inventory.get(id)));
-  const all = toTroubles(
-    [
-      ...sourceConcerns(sources, inventory),
-      ...alertConcerns(read?.alerts ?? [], inventory),
-      ...faultConcerns(inventory.all, survey.show),
-      ...replicationConcerns(jobs, inventory),
-      ...findingConcerns(findings, inventory),
-    ],
-    inventory,
-  ).filter(({ concerns }) => concerns.some(isWanted));
+  const findings = await readFindings(survey, overview, (id) => inventory.covers(only, inventory.get(id)));
+  const concerns = [
+    ...sourceConcerns(sources, inventory),
+    ...alertConcerns(read?.alerts ?? [], inventory),
+    ...faultConcerns(inventory.all),
+    ...replicationConcerns(jobs, inventory),
+    ...findingConcerns(findings, inventory),
+  ];
+  const all = toTroubles(blameHosts(concerns, inventory, only), inventory).filter((trouble) =>
+    trouble.concerns.some((concern) => inventory.coversRecord(only, concern)),
+  );
   const troubles = all.filter(
     ({ concerns, resource }) =>
       concerns.some(({ minor }) => !minor) || (only && resource?.id === only.id && all.length === 1),
   );
   const told = new Set(troubles.map(({ resource }) => resource?.id));
-  if (only && !troubles.some(isOfSource))
-    noteSources(
-      survey,
-      sources.filter((source) => comesFrom(only, source)),
-    );
+  if (only && !troubles.some(isOfSource)) noteSilence(survey, only, inventory, sources);
+  if (inventory.whole && inventory.all.length === 0)
+    survey.note("resources", "Pulse lists none: it has just started, or monitors nothing.");
   const alertless = troubles.some(({ alerts, kind }) => alerts.length === 0 && kind !== "finding");
   const muted = new Set((alertless ? await overview() : [])?.filter(isMuted).map(({ canonicalId }) => canonicalId));
   const rank = (trouble: Trouble): number => Number(isHandled(trouble, muted));

@@ -42,7 +42,9 @@ export function readingsOf(row: ResourceRow): Readings {
   // Pulse keeps the last figures of what has stopped, or writes zeros.
   const live = row.status === "offline" ? undefined : row;
   const memory = amountOf(live?.metrics?.memory, false);
-  const disk = physicalDisk ? undefined : amountOf(metrics?.disk, STORES.includes(row.type ?? ""));
+  // A store that cannot be reached has no bytes in use either.
+  const mayBeEmpty = STORES.includes(row.type ?? "") && !!live && !staleSince;
+  const disk = physicalDisk ? undefined : amountOf(metrics?.disk, mayBeEmpty);
   const filesystems = ([agent?.disks, proxmox?.disks, docker?.disks].find((disks) => disks?.length) ?? [])
     .flatMap(({ mountpoint, usage, used, total }): Filesystem[] => {
       const amount = amountOf({ percent: usage, used, total }, true);

@@ -1,6 +1,6 @@
 import { Failure } from "../base/failure.ts";
 import { scopeAdvice } from "../pulse/http/response.ts";
-import { allowsScope } from "../pulse/manifest/scopes.ts";
+import { allowsScope, type Needed } from "../pulse/manifest/scopes.ts";
 import type { Settings } from "./settings.ts";
 import type { Tool } from "./tool.ts";
 
@@ -12,7 +12,7 @@ const DAILY_CAPABILITIES = ["get_resource_context", "get_operator_state"];
 export interface Candidate {
   tool: Tool;
   toolset: string;
-  scopes: (string | undefined)[];
+  scopes: Needed[];
 }
 
 export interface Exclusion {
@@ -35,7 +35,7 @@ export function exclusionOf(
   if (settings.readOnly && tool.risk !== "read") return switchedOff("--read-only is set");
   if (settings.toolsets && !wordsFor(candidate).some((word) => settings.toolsets?.includes(word)))
     return switchedOff(`--toolsets leaves out ${toolset}`);
-  const requiredScope = scopes.find((scope) => !allowsScope(held, scope));
+  const [requiredScope] = scopes.filter((scope) => !allowsScope(held, scope)).flat();
   if (requiredScope === undefined) return undefined;
   return {
     reason: `the token lacks the scope ${requiredScope}`,

@@ -4,6 +4,7 @@ import type { JsonObject } from "../base/json.ts";
 import type { CallOptions, WriteRequest } from "../pulse/http/client.ts";
 import type { Reply } from "../pulse/http/response.ts";
 import type { Capability } from "../pulse/manifest/manifest.ts";
+import type { Needed } from "../pulse/manifest/scopes.ts";
 import type { Client } from "./client.ts";
 import type { Pulse } from "./pulse.ts";
 import type { Answer } from "./result.ts";
@@ -24,7 +25,7 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject, Plan = unknown> {
   toolset?: string;
   risk: Risk;
   /** All of these are needed. By default, those of `buildsOn`. */
-  scopes?: (string | undefined)[];
+  scopes?: Needed[];
   input: Input;
   /** The capability that this tool is, if it is one. */
   capability?: Capability;

@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
 import { demoResource } from "../../src/demo/homelab.ts";
+import { changeAlert } from "../../src/fleet/alert-change.ts";
 import { attention } from "../../src/fleet/attention.ts";
+import { search } from "../../src/fleet/search.ts";
 import { names, startFleet } from "../support/fleet.ts";
 import { json } from "../support/pulse.ts";
 
@@ -141,6 +143,10 @@ test("details are withheld where a failed or cut inventory leaves it open whethe
   const messages = async (only) =>
     (await ask(attention, only)).items.map(({ message }) => message).filter((text) => /broke/.test(text));
   expect([await messages(), await messages("wiki")]).toEqual([["gone broke", "wiki broke"], ["wiki broke"]]);
+  // It could be either namesake's.
+  world.resources.push(demoResource("tax-office", "agent", "x"));
+  pulse.on(/attention/, (response) => json(response, { data: [alert("tax-office")] }));
+  expect(await messages()).toEqual([]);
 });
 
 test("a list with a row that cannot be read counts as cut", async () => {
@@ -165,4 +171,84 @@ test("a disabled replication job is no fault, and a source that is read only in 
     [],
     [{ severity: "warning", kind: "source" }],
   ]);
+});
+
+test("what went down with its host is one item with it, and gets no all-clear of its own", async () => {
+  const { ask, world } = await startFleet();
+  const silent = { sourceStatus: { docker: { status: "stale", lastSeen: new Date(Date.now() - 3 * 86_400_000) } } };
+  const host = demoResource("barn", "agent", "docker", { status: "offline", row: silent });
+  const alert = { severity: "warning", kind: "docker-container-state", message: "Exited" };
+  const on = (name, rest) => demoResource(name, "app-container", "docker", { parent: host, ...rest });
+  const sick = { severity: "warning", kind: "docker-container-health", message: "Unhealthy" };
+  world.resources.push(host, on("a", { alert }), on("b", { alert }), on("c", { alert: sick }), on("calm"));
+  const { items } = await ask(attention, "barn");
+  expect(items).toMatchObject([
+    { resource: { name: "barn" }, severity: "critical", message: "It is offline; down with it: a, b", count: 2 },
+    { resource: { name: "c" } },
+  ]);
+  expect(await ask(attention, "calm")).toMatchObject({
+    total: 0,
+    coverage: "partial",
+    unchecked: [{ why: "Its readings are 3d old. Its host barn is offline." }],
+  });
+
+  const [own] = (await ask(attention, "a")).items;
+  const sent = [];
+  for (const handle of [items[0].alert, own.alert]) {
+    const post = async (path) => sent.push(path);
+    await ask((survey) => changeAlert(survey, { alert: handle, change: "acknowledge" }, post));
+  }
+  expect([own.resource.name, sent.length, sent[2]]).toEqual(["a", 3, sent[0]]);
+
+  silent.sourceStatus.docker.lastSeen = new Date(Date.now() + 60_000);
+  host.row = { ...silent, lastSeen: silent.sourceStatus.docker.lastSeen };
+  expect(names((await ask(attention, "barn")).items)).toEqual(["barn", "a", "b", "c"]);
+});
+
+test("faults that Pulse's status hides are items, and an empty Pulse is no all-clear", async () => {
+  const { ask, world } = await startFleet();
+  const stale = { sourceStatus: { agent: { status: "stale" } } };
+  const watch = { reasons: [{ severity: "monitor", summary: "Warm" }] };
+  const zfsPool = { name: "p", state: "ONLINE", devices: [{ name: "cache0", state: "FAULTED" }] };
+  const faulty = [
+    demoResource("secret", "agent", "x", { status: "warning", localOnly: true, row: stale }),
+    demoResource("cluster", "k8s-cluster", "x", { status: "offline" }),
+    demoResource("dataset", "storage", "x", { status: "offline", row: { storage: {}, proxmox: null } }),
+    demoResource("new", "agent", "x", { status: "unknown" }),
+    demoResource("disk", "physical_disk", "x", { row: { physicalDisk: { health: "FAILED", risk: watch } } }),
+    demoResource("pool", "storage", "x", { row: { storage: { zfsPool } } }),
+    demoResource("array", "agent", "x", { row: { agent: { raid: [{ device: "md0", failedDevices: 1 }] } } }),
+  ];
+  world.resources.push(...faulty);
+  expect(names((await ask(attention)).items)).toEqual(expect.arrayContaining(names(faulty)));
+  world.resources.length = 0;
+  expect((await ask(attention)).unchecked).toMatchObject([{ why: expect.stringContaining("lists none") }]);
+});
+
+test("a question about one resource is answered while the resources cannot be read", async () => {
+  const { ask, fail } = await startFleet();
+  fail(/resources\?/);
+  const known = await ask(attention, "jellyfin");
+  expect([known.items, gaps(known)]).toMatchObject([
+    [{ message: expect.stringContaining("health check") }, { kind: "finding" }],
+    "resources",
+  ]);
+  await expect(ask(search, {})).rejects.toMatchObject({ info: { status: 500 } });
+  fail(/api\/resources/);
+  const doubtful = await ask(attention, "tax-office");
+  expect(doubtful.items).toMatchObject([{ severity: "critical", notice: expect.stringContaining("may be") }]);
+  await expect(ask(attention, "made-up")).rejects.toMatchObject({ code: "resource_not_found" });
+});
+
+test("a full page with no count may not be the last, and the reason for a gap has no address", async () => {
+  const { ask, pulse } = await startFleet();
+  const data = Array.from({ length: 100 }, (_, index) => ({ id: `vm-${index}` }));
+  pulse.on(/resources\?/, (response) => json(response, { data }));
+  const places = String.raw`192.0.2.1 2001:db8::1: ip:2001:db8::2 02:00:5e:10:00:01 nas:/export dir=/srv D:\vm \\nas\vm`;
+  pulse.on(/replication/, (response) => response.writeHead(500).end(`${places} at 10:30:00 on /dev/sda`));
+  const whys = (await ask(attention)).unchecked.map(({ why }) => why).join();
+  expect(whys).toContain("did not say how many");
+  expect(whys).toContain(
+    "[address] [address] ip:[address] [address] nas:[path] dir=[path] [path] [path] at 10:30:00 on /dev/sda",
+  );
 });

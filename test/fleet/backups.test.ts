@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
 import { demoResource } from "../../src/demo/homelab.ts";
+import { attention } from "../../src/fleet/attention.ts";
 import { backupStatus } from "../../src/fleet/backups/status.ts";
+import { RECOVERY_POINTS } from "../../src/pulse/monitoring/backups.ts";
 import { startFleet } from "../support/fleet.ts";
 import { json } from "../support/pulse.ts";
 
@@ -116,12 +118,14 @@ test.each([
   [/replication/, "replication", "stale wiki"],
   [/resources\?/, "resources", "failed nextcloud"],
 ])("when %s fails, that is said and the rest still comes", async (route, what, stillThere) => {
-  const { ask, fail } = await startFleet();
+  const { ask, fail, pulse } = await startFleet();
   fail(route);
   const answer = await ask(backupStatus, {});
   expect(answer.unchecked.map((gap) => gap.what).join()).toContain(what);
   expect([lines(answer), answer.notice]).toEqual([expect.arrayContaining([stillThere]), undefined]);
   if (what === "resources") expect(JSON.stringify(answer)).not.toMatch(/did not answer|inInventory/);
+  pulse.on(route, (response) => json(response, { data: {} }));
+  expect((await ask(backupStatus, {})).unchecked.map((gap) => gap.what).join()).toContain(what);
 });
 
 test("a snapshot and a task are no backups, and a record with no id is matched by its name", async () => {
@@ -151,4 +155,24 @@ test("a snapshot and a task are no backups, and a record with no id is matched b
     expect.arrayContaining(["failed mail-gateway"]),
     false,
   ]);
+});
+
+test("a local-only PBS's failed job is told without its details, and a container's backups are unknown", async () => {
+  const { ask, world } = await startFleet();
+  world.find("backup-box").localOnly = true;
+  expect((await ask(backupStatus, {})).problems.filter(({ host }) => host === "backup-box")).toEqual([
+    { problem: "failed", kind: "job", host: "backup-box", notice: expect.stringContaining("local-only") },
+  ]);
+  expect((await ask(backupStatus, { resourceId: "jellyfin" })).notice).toContain("cannot know");
+});
+
+test("a cut list of points is no sign that recording has stopped, and leaves requests for the alerts", async () => {
+  const { ask, pulse, fleet } = await startFleet();
+  const data = [{ provider: "kubernetes", kind: "backup", outcome: "success", completedAt: new Date() }];
+  pulse.on(/points/, (response) => json(response, { data, meta: { total: 50_000, totalPages: 100 } }));
+  const answer = await ask(backupStatus, {});
+  expect([answer.notice, lines(answer)]).toEqual([undefined, expect.arrayContaining(["failed nextcloud"])]);
+  const survey = await fleet.survey();
+  while (survey.monitor.api.allowance > 30) await survey.list("points", RECOVERY_POINTS, {}, 100);
+  expect((await attention(await fleet.survey())).unchecked).toBeUndefined();
 });

@@ -4,6 +4,8 @@ import { AlertPoller } from "../../src/fleet/alert-poller.ts";
 import { attention } from "../../src/fleet/attention.ts";
 import { whatChanged } from "../../src/fleet/past.ts";
 import { portrait } from "../../src/fleet/portrait.ts";
+import { exclusionOf } from "../../src/runtime/policy.ts";
+import { updateAlert } from "../../src/tools/insights/update-alert.ts";
 import { names, startFleet } from "../support/fleet.ts";
 import { json } from "../support/pulse.ts";
 
@@ -39,6 +41,10 @@ test("a resource's portrait has the facts of its type, in at most 2 KB", async (
     expect(await ask(portrait, name), name).toMatchObject(expected);
   expect(Object.keys((await ask(portrait, "Example HDD 8TB")).facts)).toEqual(["smartHealth"]);
   expect(Object.keys(await ask(portrait, "tax-office"))).toEqual(["asOf", "resource", "notice", "problems"]);
+
+  const unreached = { storage: {}, metrics: { disk: { total: 1000 } }, sourceStatus: { pve: { status: "stale" } } };
+  world.resources.push(demoResource("away", "storage", "x", { row: unreached }));
+  expect((await ask(portrait, "away")).facts.diskUse).toBe("unknown");
 
   const host = world.find("shelf");
   host.filesystems = Object.fromEntries(Array.from({ length: 60 }, (_, index) => [`/mnt/${index}`, index]));
@@ -138,4 +144,52 @@ test("a history that is too large to read is read in part", async () => {
     items: [{ flaps: 4 }],
     unchecked: [{ what: "past alerts" }],
   });
+});
+
+test("a quiet fleet with many alerts costs at most 10 requests a minute, and a hidden change is still found", async () => {
+  const { fleet, pulse, world, clock } = await startFleet();
+  const alert = { severity: "warning", message: "Busy" };
+  const many = Array.from({ length: 450 }, (_, index) => demoResource(`r${index}`, "vm", "qemu", { alert }));
+  world.resources.push(...many);
+  const poller = new AlertPoller(fleet);
+  const minute = async () => {
+    const events = [];
+    pulse.requests.length = 0;
+    for (let time = 0; time < 60_000; time += poller.interval) {
+      events.push(...(await poller.poll(new AbortController().signal)));
+      clock.skipped += poller.interval;
+    }
+    return events.map(({ data }) => data.payload.resourceName);
+  };
+  for (const _ of [1, 2]) expect([await minute(), pulse.requests.length <= 10]).toEqual([[], true]);
+  many[448].alert = undefined;
+  world.resources.push(demoResource("late", "vm", "qemu", { alert }));
+  expect([...(await minute()), ...(await minute())]).toEqual(["late", "r448"]);
+});
+
+test("history takes an alert's state from the present, and gives an open one no end", async () => {
+  const { ask, pulse, world } = await startFleet();
+  const row = (name, state) => ({
+    id: `${world.find(name).sourceId}::alert`,
+    resourceId: world.find(name).sourceId,
+    startTime: new Date(),
+    operationalRecord: { state, resolvedAt: state === "resolved" ? new Date() : undefined },
+  });
+  pulse.on(/alerts\/history/, (response) => json(response, [row("nextcloud", "resolved"), row("wiki", "open")]));
+  const told = async (resourceId) =>
+    (await ask(whatChanged, { resourceId })).items.map((item) => [item.state, item.ended]);
+  expect([await told("nextcloud"), await told("wiki")]).toEqual([[["open", undefined]], [[undefined, undefined]]]);
+  const silent = world.resources.find(({ parent }) => parent?.silentFor);
+  expect((await ask(whatChanged, { resourceId: silent.id })).unchecked).toMatchObject([{ what: "old-nuc" }]);
+});
+
+test("a token with ai:execute may update alerts, as Pulse has it", () => {
+  const settings = { readOnly: false, toolsets: undefined };
+  const candidate = { tool: updateAlert, toolset: "alert", scopes: updateAlert.scopes };
+  const lacks = (...held) => exclusionOf(candidate, settings, ["monitoring:read", ...held])?.reason;
+  expect([lacks("ai:execute"), lacks("monitoring:write"), lacks()]).toEqual([
+    undefined,
+    undefined,
+    "the token lacks the scope monitoring:write",
+  ]);
 });

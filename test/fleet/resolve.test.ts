@@ -42,6 +42,12 @@ test("where the monitoring routes fail, the manifest's still resolve a name", as
   expect((await fleet.resolve("wiki", { exact: true })).id).toBe(pulse.idOf("wiki"));
 });
 
+test("a search for a host's other name does not read the fleet", async () => {
+  const { ask, pulse } = await startFleet();
+  const { resources } = await ask(search, { query: "pve2" });
+  expect([resources[0].name, pulse.sent(/resources\?limit/), pulse.requests.length]).toEqual(["Garage Server", [], 3]);
+});
+
 test("the inventory is read once for a run of questions, and again after a write or half a minute", async () => {
   const { fleet, pulse, clock } = await startFleet();
   const reads = async () => {

@@ -1,11 +1,9 @@
 import { groupBy, rankIn } from "../../base/lists.ts";
 import { stamp } from "../figures.ts";
 import type { Inventory, Subject } from "../inventory.ts";
-import { IN_DOUBT } from "../items.ts";
-import { pbsJobsOf } from "../pbs-jobs.ts";
 import type { Identity, Presenter } from "../presenter.ts";
 import type { ReplicationJob } from "../replication.ts";
-import { type Resource, WITHHELD } from "../resource.ts";
+import { type Resource, whyWithheld } from "../resource.ts";
 import { hostKey } from "../source-ids.ts";
 import type { Entry } from "./ledger.ts";
 import { stateOf, type Verdict } from "./protection.ts";
@@ -117,20 +115,16 @@ export class ProblemTeller {
   }
 
   pbsJobs(server: Resource): BackupProblem[] {
-    return pbsJobsOf(server.row).flatMap(({ name, state, severity, lastRun }) => {
-      const problem = severity === "critical" ? "failed" : "warning";
-      return severity
-        ? [
-            {
-              problem,
-              kind: "job",
-              host: server.name,
-              at: stamp(lastRun) ?? null,
-              reason: this.show.text(`The ${name}: ${state}`),
-            },
-          ]
-        : [];
-    });
+    return server.faults
+      .filter(({ topic }) => topic.startsWith("pbs-job"))
+      .map(({ severity, message, at }) => ({
+        problem: severity === "critical" ? "failed" : "warning",
+        kind: "job",
+        host: server.name,
+        ...(server.localOnly
+          ? { notice: whyWithheld(server) }
+          : { at: stamp(at) ?? null, reason: this.show.text(message) }),
+      }));
   }
 
   private hostAt({ instance, node }: BackupRecord): Resource | undefined {
@@ -147,7 +141,7 @@ export class ProblemTeller {
     const gone = !known && this.inventory.whole && subject.id !== undefined;
     const resource = { id, name, host, vmid, staleFor, inInventory: gone ? (false as const) : undefined };
     if (known?.localOnly ?? this.inventory.mayBeLocalOnly(subject.name))
-      return { problem, resource, notice: known ? WITHHELD : IN_DOUBT };
+      return { problem, resource, notice: whyWithheld(known) };
     return { problem, resource, ...details, reason: details.reason && this.show.text(details.reason) };
   }
 }

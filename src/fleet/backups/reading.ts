@@ -1,5 +1,6 @@
 import { mapConcurrently } from "../../base/concurrently.ts";
 import type { JsonObject } from "../../base/json.ts";
+import { lowest } from "../../base/lists.ts";
 import { isoSeconds } from "../../base/time.ts";
 import { PBS_BACKUPS, POSTURES, PVE_BACKUPS, RECOVERY_POINTS } from "../../pulse/monitoring/backups.ts";
 import type { Read } from "../../pulse/monitoring/lenient.ts";
@@ -21,6 +22,8 @@ export type Posture = Read<typeof POSTURES>;
 export interface Records {
   /** `undefined` if Pulse did not give them. */
   points: BackupRecord[] | undefined;
+  /** From when they are all there: the start of the period, or later if their list was cut. */
+  pointsFrom: number;
   /** Proxmox's own lists, of any age. */
   listed: BackupRecord[];
   /** Whether both of those were read. */
@@ -38,7 +41,9 @@ export async function readFleetRecords(survey: Survey, from: number): Promise<Re
     survey.list(`${outcome} recovery points`, RECOVERY_POINTS, { ...period, outcome }, MAX_FAILURE_PAGES),
   );
   const rows = [points, ...failures].flatMap((listing) => listing?.rows ?? []);
-  return { points: points && [...new Map(rows.map((row) => [row.id ?? row, row])).values()].map(fromPoint), ...lists };
+  const oldest = points?.cut ? lowest(points.rows.map((row) => fromPoint(row).time)) : undefined;
+  const all = [...new Map(rows.map((row) => [row.id ?? row, row])).values()].map(fromPoint);
+  return { points: points && all, pointsFrom: oldest ?? from, ...lists };
 }
 
 /** One guest's records of any age, and the jobs of its node. */
@@ -60,14 +65,14 @@ export async function readGuestRecords(survey: Survey, guest: Resource, from: nu
   ]);
   const points = listing?.rows.map(fromPoint);
   if (listing?.cut && points?.every(({ time = from }) => time >= from)) survey.note("recovery points", listing.cut);
-  return { points, ...lists };
+  return { points, pointsFrom: from, ...lists };
 }
 
 async function readLists(
   survey: Survey,
   pveQueries: JsonObject[],
   pbsQuery: JsonObject,
-): Promise<Omit<Records, "points">> {
+): Promise<Pick<Records, "listed" | "listsRead">> {
   const lists = await Promise.all([
     ...pveQueries.map((query) =>
       survey
@@ -99,7 +104,7 @@ export async function readPostures(survey: Survey, guests: Resource[]): Promise<
     asked.slice(index * BATCH, (index + 1) * BATCH),
   );
   const listings = await mapConcurrently(batches, (resourceId) =>
-    survey.list("protection", POSTURES, { resourceId }, 1),
+    survey.list("protection", POSTURES, { resourceId }, 1, resourceId !== batches[0]),
   );
   return listings.flatMap((listing) => listing?.rows ?? []);
 }

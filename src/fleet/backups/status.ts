@@ -19,6 +19,7 @@ import { type OldSnapshots, oldSnapshots } from "./snapshots.ts";
 import { byHost, countsOf, type HostTallies, type LastBackup, lastBackupOf, type Tallies } from "./tallies.ts";
 
 const MAX_NAMES = 10;
+const CANNOT_KNOW = "Pulse cannot know whether it is backed up: it has no guests, and Pulse has no record of it.";
 const STOPPED_RECORDING =
   "Pulse has stopped recording backups, as it does after a node is added or changed. Restart Pulse.";
 
@@ -49,14 +50,14 @@ export async function backupStatus(
   const only = asked.resourceId === undefined ? undefined : await survey.resolve(asked.resourceId);
   if (only?.localOnly) return { asOf: stamp(now), resource: show.identity(only), notice: WITHHELD };
   const guest = only && isGuest(only) ? only : undefined;
-  const [{ points, listed, listsRead }, allJobs, sources, inventory, allStored] = await Promise.all([
+  const [{ points, pointsFrom, listed, listsRead }, allJobs, sources, inventory, allStored] = await Promise.all([
     guest ? readGuestRecords(survey, guest, from) : readFleetRecords(survey, from),
     readReplication(survey),
     readFailingSources(survey),
     inventoryFor(survey, only),
     guest ? [] : readStoredPostures(survey),
   ]);
-  const ledger = toLedger(points, listed, inventory, { from, now, guest });
+  const ledger = toLedger(points, listed, inventory, { from: pointsFrom, now, guest });
   const covers = (resource: Resource | undefined): boolean => inventory.covers(only, resource);
   const entries = ledger.entries.filter((entry) => !only || concerns(entry, only, inventory));
   const recent = entries.filter(({ time = now }) => time >= from);
@@ -101,12 +102,14 @@ export async function backupStatus(
     survey.note(`recovery points since ${stamp(stopped)}`, "Pulse has not recorded them. Proxmox's own lists fill in.");
   const unchecked = survey.unchecked();
   const sawNone = !recent.some(({ kind }) => kind !== "snapshot") && (points !== undefined || listsRead);
+  const isBeyondPulse = only && entries.length + guests.length === 0 && !["pbs", "storage"].includes(only.type);
+  const nothing = isBeyondPulse ? CANNOT_KNOW : "Pulse saw no backup at all in this period.";
   return {
     asOf: stamp(Math.min(now, inventory.asOf)),
     since: stamp(from),
     resource: only && show.identity(only),
     unchecked,
-    notice: stopped ? STOPPED_RECORDING : sawNone ? "Pulse saw no backup at all in this period." : undefined,
+    notice: stopped ? STOPPED_RECORDING : sawNone ? nothing : undefined,
     ...((points || listed.length > 0) && countsOf(recent)),
     protection: countBy(verdicts, ({ state }) => state),
     ...(!only && byHost(verdicts, recent, inventory)),

@@ -5,8 +5,12 @@ const GRANTED_BY = new Map([
   ["actions:execute", ["ai:execute", "relay:mobile:access"]],
 ]);
 
+/** A scope, or several of which any one will do. */
+export type Needed = string | string[] | undefined;
+
 /** Scopes that could not be learnt allow everything: Pulse still has the last word. */
-export function allowsScope(held: readonly string[] | undefined, needed: string | undefined): boolean {
+export function allowsScope(held: readonly string[] | undefined, needed: Needed): boolean {
   if (held === undefined || needed === undefined) return true;
-  return ["*", needed, ...(GRANTED_BY.get(needed) ?? [])].some((scope) => held.includes(scope));
+  const enough = [needed].flat().flatMap((scope) => [scope, ...(GRANTED_BY.get(scope) ?? [])]);
+  return ["*", ...enough].some((scope) => held.includes(scope));
 }

@@ -20,7 +20,13 @@ export const ATTENTION = {
 
 /** Beside the rows of every page of `ATTENTION`. */
 export const ATTENTION_HEAD = z.object({
-  summary: part({ evaluatedAt: time, coverageState: text, acknowledgedCount: number, suppressedCount: number }),
+  summary: part({
+    evaluatedAt: time,
+    coverageState: text,
+    acknowledgedCount: number,
+    suppressedCount: number,
+    resolvedCount: number,
+  }),
 });
 
 export const ALERT_HISTORY = {

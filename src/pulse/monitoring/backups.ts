@@ -58,8 +58,8 @@ export const PVE_BACKUPS = {
   schema: z.object({
     data: z.object({
       backupTasks: list(part({ ...ofGuest, status: text, error: text, startTime: time, endTime: time })),
-      storageBackups: list(
-        part({ ...ofGuest, storage: text, time, notes: text, inProgress: flag, verification: text }),
+      storageBackups: rows(
+        z.object({ ...ofGuest, storage: text, time, notes: text, inProgress: flag, verification: text }),
       ),
       guestSnapshots: list(part({ ...ofGuest, name: text, time })),
     }),
@@ -70,8 +70,8 @@ export const PBS_BACKUPS = {
   path: "/api/backups/pbs",
   schema: z.object({
     data: z.object({
-      backups: list(
-        part({
+      backups: rows(
+        z.object({
           id: text,
           instance: text,
           datastore: text,

@@ -8,7 +8,7 @@ export const updateAlert = defineTool({
   buildsOn: ["get_fleet_context"],
   toolset: "alert",
   risk: "write",
-  scopes: ["monitoring:read", "monitoring:write"],
+  scopes: ["monitoring:read", ["monitoring:write", "ai:execute"]],
   input: z.object({
     alert: z.string().describe("The item's alert handle."),
     change: z.enum(CHANGES),
