@@ -144,8 +144,8 @@ test("details are withheld where a failed or cut inventory leaves it open whethe
     (await ask(attention, only)).items.map(({ message }) => message).filter((text) => /broke/.test(text));
   expect([await messages(), await messages("wiki")]).toEqual([["gone broke", "wiki broke"], ["wiki broke"]]);
   // It could be either namesake's.
-  world.resources.push(demoResource("tax-office", "agent", "x"));
-  pulse.on(/attention/, (response) => json(response, { data: [alert("tax-office")] }));
+  world.resources.push(demoResource("twin", "agent", "x"), demoResource("twin", "vm", "x", { localOnly: true }));
+  pulse.on(/attention/, (response) => json(response, { data: [alert("twin")] }));
   expect(await messages()).toEqual([]);
 });
 

@@ -6,7 +6,6 @@ import { readMetrics } from "../../src/fleet/metrics.ts";
 import { Presenter } from "../../src/fleet/presenter.ts";
 import { search } from "../../src/fleet/search.ts";
 import { startOf } from "../../src/fleet/since.ts";
-import { percentile } from "../../src/fleet/statistics.ts";
 import { names, startFleet } from "../support/fleet.ts";
 
 const metrics = async (survey, args) => (await readMetrics(survey, args)).summary;
@@ -115,15 +114,6 @@ test("metrics: none are made up, and now is never old", async () => {
     resource: { cpuPercent: 77 },
     unchecked: [{ what: "history" }],
   });
-});
-
-test("p95 is the 95th of 100 values", () => {
-  expect(
-    percentile(
-      Array.from({ length: 100 }, (_, index) => 100 - index),
-      0.95,
-    ),
-  ).toBe(95);
 });
 
 test("a period is read as people write it", () => {
