@@ -7,6 +7,7 @@ import { scratchFile } from "../support/files.ts";
 import { messagesOf, startHttp, statelessRequest } from "../support/http.ts";
 import { WINDOWS } from "../support/programs.ts";
 import { json } from "../support/pulse.ts";
+import { timeMachine } from "../support/time.ts";
 
 const callOf = (id, name, args = {}) => rpc(id, "tools/call", { name, arguments: args });
 const kindsOf = (messages) => messages.map(({ method }) => method.replace("notifications/", ""));
@@ -118,13 +119,11 @@ test("a cancelled call is ended at Pulse and on the wire, and an open id is not 
 test.skipIf(WINDOWS)(
   "SIGTERM ends waits and streams, and lets writes finish, also one that nobody awaits",
   async () => {
-    const log = scratchFile("");
-    const { pulse, child, done, output, connect, open, send } = await startHttp([
-      "--confirm",
-      "off",
-      "--audit-log",
-      log,
-    ]);
+    const [log, time] = [scratchFile(""), await timeMachine()];
+    const { pulse, child, done, output, connect, open, send } = await startHttp(
+      ["--confirm", "off", "--audit-log", log],
+      time,
+    );
     const client = await connect();
     const { actionId } = await planRestart({ pulse, call: client.call });
     await client.call("decide_action", { actionId, outcome: "approved" });
@@ -154,7 +153,7 @@ test.skipIf(WINDOWS)(
     removal.resolve();
     expect(JSON.parse((await removing).text).result.isError).toBeUndefined();
     // Longer than it lingers when nothing is in flight.
-    expect(await Promise.race([done, new Promise((resolve) => setTimeout(resolve, 2500, "running"))])).toBe("running");
+    for (let step = 0; step < 10; step++) await Promise.race([time.skip(1000), done]);
     execution.resolve();
     expect([(await done).code, answered, output.stdout]).toEqual([0, true, ""]);
     expect(readFileSync(log, "utf8").trim().split("\n").at(-1)).toMatch(/"remove_node".*"ok"/);
