@@ -25,6 +25,8 @@ export interface DemoResource {
   usage: { cpu?: number; memory?: number; disk?: number };
   /** Percentage points that the disk gains in a day. */
   growth?: number;
+  /** For a store that grows unevenly: the points by which it is fuller now than so many days ago. */
+  gainedIn?(days: number): number;
   /** Hours of metrics that Pulse has. */
   historyHours?: number;
   localOnly?: boolean;

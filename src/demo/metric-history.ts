@@ -19,7 +19,8 @@ export function history({ world, query }: DemoRequest): DemoResponse {
   const series = Object.entries(resource?.usage ?? {}).map(([metric, level]) => [
     resourceType === "storage" ? "usage" : metric,
     ages.map((age) => {
-      const value = Math.max(0, valueAt(metric, level, resource?.growth, age));
+      const gained = resource?.gainedIn?.(age / DAY);
+      const value = Math.max(0, gained === undefined ? valueAt(metric, level, resource?.growth, age) : level - gained);
       return { timestamp: end - age, value, min: value, max: value };
     }),
   ]);

@@ -2,6 +2,9 @@
 import type { JsonObject } from "../base/json.ts";
 import { type DemoAlert, type DemoResource, demoResource } from "./homelab.ts";
 
+const prunedEveryThreeDays = (days: number): number => 9 * (((days + 2) % 3) - 2);
+const stepsTwiceAWeek = (days: number): number => 7 * Math.floor((days + 2) / 3.5);
+
 function risk(code: string, summary: string): JsonObject {
   return { level: "critical", reasons: [{ code, severity: "critical", summary }] };
 }
@@ -44,7 +47,7 @@ function garage(): DemoResource[] {
   return [
     parent,
     store("iso", "dir", 0.9),
-    store("media", "zfspool", 64),
+    { ...store("media", "zfspool", 64), gainedIn: stepsTwiceAWeek },
     disk(
       "Example NVMe 1TB",
       {
@@ -113,7 +116,7 @@ function otherHosts(): DemoResource[] {
   };
   return [
     pbs,
-    demoResource("vault", "storage", "pbs", { parent: pbs, usage: { disk: 38 }, growth: 0 }),
+    demoResource("vault", "storage", "pbs", { parent: pbs, usage: { disk: 38 }, gainedIn: prunedEveryThreeDays }),
     demoResource("shelf", "agent", "linux", {
       usage: { cpu: 7, memory: 33, disk: 19 },
       filesystems: { "/": 19, "/srv/films": 97 },

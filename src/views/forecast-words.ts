@@ -24,7 +24,8 @@ function inDays(days: number): string {
 export function verdictOf({ forecast = "local_only", daysUntilFull: days = Infinity }: StoreRow): [Tone, string] {
   const words = forecast === "filling" ? `Full in ${inDays(days)}` : VERDICTS[forecast];
   if (days <= NEAR_DAYS) return [days <= URGENT_DAYS ? "critical" : "warning", words];
-  return [forecast === "filling" || forecast === "not_growing" ? "good" : "neutral", words];
+  // Never a tick: a store that does not grow may be nearly full.
+  return ["neutral", words];
 }
 
 export function nameOf({ name = "", filesystem }: StoreRow): string {
@@ -35,7 +36,7 @@ export function nameOf({ name = "", filesystem }: StoreRow): string {
 /** The stores with no date may be the fullest, and far down the list. */
 export function fullestOf({ fullest }: Outlook): string | undefined {
   const stores = fullest?.map(
-    (row) => `${nameOf(row)}${row.host ? ` on ${row.host}` : ""} ${percent(row.usedPercent ?? 0)}`,
+    (row) => `${nameOf(row)}${row.host ? ` on ${row.host}` : ""} (${percent(row.usedPercent ?? 0)})`,
   );
   return stores?.length ? `Fullest now: ${dotted(...stores)}` : undefined;
 }
@@ -51,7 +52,7 @@ export function reasonOf(store: StoreRow): string {
     prune_overdue: "its prune is overdue",
   };
   return dotted(
-    usedPercent !== undefined && `${percent(usedPercent)} used`,
+    usedPercent === undefined ? store.forecast && "no reading of its disk" : `${percent(usedPercent)} used`,
     peakPercent >= (usedPercent ?? 0) + 1 && `peaks at ${percent(peakPercent)}`,
     growth > 0 && `+${growth} points a day`,
     !store.forecast && "Pulse marks it local-only",

@@ -79,12 +79,14 @@ function Card({ metric, summary, data }: { metric: Metric; summary: MetricSummar
     { name: data.parent?.name ?? "", role: "beside", samples: withGaps(data.hostSeries?.[metric] ?? []) },
   ];
   const end = Date.parse(data.asOf ?? "");
-  const figures = dotted(figure("mean"), figure("p95"), figure("peak"), summary.trend !== "unknown" && summary.trend);
+  const figures = dotted(figure("mean"), figure("p95"), figure("peak"));
   const { diskPercent: fullest = 0 } = data.resource;
   return (
     <section class="card">
       <div class="spread">
-        <h3>{TITLES[metric]}</h3>{" "}
+        <h3>
+          {TITLES[metric]} {summary.trend !== "unknown" && <span class="muted small">{summary.trend}</span>}
+        </h3>{" "}
         {summary.now === undefined ? (
           <span class="muted">unknown now</span>
         ) : (

@@ -46,7 +46,8 @@ h2 { font-size: 17px; letter-spacing: -.01em }
 h3 { font-size: 14px }
 ul { list-style: none }
 .note { margin-top: 8px }
-.detail { display: block }
+.detail { display: inline-block }
+h3 .small { font-weight: 400 }
 .small { font-size: 12.5px }
 .spread { display: flex; flex-wrap: wrap; justify-content: space-between; align-items: baseline; gap: 2px 12px }
 .heading { margin-bottom: 10px }
@@ -58,8 +59,8 @@ ul { list-style: none }
 .state { padding: 26px 16px; text-align: center }
 .group { margin-top: 14px }
 .group h3 { padding-bottom: 5px }
-.row { padding: 8px 0; border-top: 1px solid }
-.labelled { display: grid; grid-template-columns: 104px minmax(0, 1fr); gap: 2px 8px }
+.row { padding: 7px 0; border-top: 1px solid }
+.labelled { display: grid; grid-template-columns: 112px minmax(0, 1fr); gap: 2px 8px }
 .store { display: grid; grid-template-columns: minmax(0, 5fr) minmax(0, 6fr); gap: 6px 18px; align-items: center }
 .store .badge { margin: 4px 0 }
 .cards { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(300px, 100%), 1fr)); gap: 12px }
@@ -77,7 +78,8 @@ button { margin-top: 8px; padding: 6px 14px; border: 1px solid; border-radius: 8
 .report section { margin-top: 30px }
 @media (max-width: 520px) {
   main { padding: 12px }
-  .store, .labelled { grid-template-columns: minmax(0, 1fr) }
+  .store { grid-template-columns: minmax(0, 1fr) }
+  .labelled { display: block }
 }
 @media print {
   * { print-color-adjust: exact; -webkit-print-color-adjust: exact }

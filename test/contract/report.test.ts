@@ -10,11 +10,11 @@ const TOLD = {
     /clinic.*withheld/,
     /storage .{1,6}nas.{1,6} is not online/,
     /no backup.*ledger-db/,
-    /Fullest now: nas.* 99% · local-lvm on north-1 91%/,
+    /Fullest now: nas.*99%. · local-lvm on north-1 .91%/,
     /north-1.*23 packages/,
     /flapping.*redis/,
   ],
-  datacentre: [/Samsung 980 PRO 2TB/, /checkout-web-02.*timed out/, /Apollo-114 92\.2%/, /vaultwarden/, /19 began/],
+  datacentre: [/Samsung 980 PRO 2TB/, /checkout-web-02.*timed out/, /Apollo-114 .92\.2%/, /vaultwarden/, /19 began/],
 };
 
 describe.skipIf(!hasRecordings)("the report of a recorded fleet", () => {

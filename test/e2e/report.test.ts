@@ -31,7 +31,7 @@ test("--json has the tools' answers, and --html one page with no script and no a
   const data = JSON.parse(stdout);
   expect([code, data.status, data.problems.items.length]).toEqual([3, "critical", data.problems.total]);
   expect(data).toMatchObject({
-    storage: { counts: { filling: 3 } },
+    storage: { counts: { filling: 4 } },
     updates: { resources: [{ updates: "17 packages" }, { name: "zigbee" }] },
     changes: { alerts: { flapping: 1 } },
     backups: { protection: { no_backup: 1 } },

@@ -26,14 +26,16 @@ test("what fills comes first, then what has no date, fullest first", async () =>
   const size = (day) => (day < -0.25 ? 1 : 2);
   addStore(session, "resized", (day) => (99 + 2.5 * day) / size(day), size);
   const { stores, fullest, notice, unchecked } = await session.ask(outlook);
-  expect(stores.slice(0, 8)).toMatchObject([
+  expect(stores.slice(0, 10)).toMatchObject([
     { name: "sudden", forecast: "filling", daysUntilFull: 0.5, pattern: "surge" },
     { name: "stepped", daysUntilFull: 3.5, usedPercent: 92 },
     { name: "backup-store", daysUntilFull: 12, growthPercentPerDay: 1.5 },
+    { name: "media", daysUntilFull: expect.closeTo(18, 0), pattern: "steps" },
     { name: "resized", daysUntilFull: expect.closeTo(40, 0), growthPercentPerDay: 1.25 },
     { name: "local-zfs", host: "pve1", daysUntilFull: 480 },
     { name: "shelf", filesystem: "2", usedPercent: 97, forecast: "no_data" },
     { name: "pruned", forecast: "cycle", peakPercent: 89.8, cycleDays: 3, daysUntilFullIfNotPruned: 2.5 },
+    { name: "vault", forecast: "cycle" },
     { name: "new-ssd", forecast: "too_little_history" },
   ]);
   expect(stores).toContainEqual(
@@ -64,7 +66,7 @@ test("history is kept, but a fresher level outranks it, and one failure hides no
   mend();
   pulse.requests.length = 0;
   world.find("backup-store").usage.disk = 40;
-  expect((await ask(outlook)).stores[0]).toMatchObject({ usedPercent: 40, daysUntilFull: expect.closeTo(40, -1) });
+  expect((await ask(outlook)).stores[1]).toMatchObject({ usedPercent: 40, daysUntilFull: expect.closeTo(40, -1) });
   expect(pulse.sent(/metrics-store/)).toHaveLength(1);
 });
 
@@ -74,7 +76,7 @@ test("stores that do not fit into a minute's requests are named, and come with t
     world.resources.push(demoResource(`s${index}`, "storage", "dir", { usage: { disk: 10 + index / 10 }, growth: 0 }));
   const { counts, unchecked } = await ask(outlook);
   expect(unchecked.map(({ what }) => what)).toContain(`${counts.not_examined} stores`);
-  expect([counts.filling, (await ask(outlook)).counts.not_examined]).toEqual([2, undefined]);
+  expect([counts.filling, (await ask(outlook)).counts.not_examined]).toEqual([3, undefined]);
 });
 
 test("with no inventory there is no answer, rather than an empty one", async () => {

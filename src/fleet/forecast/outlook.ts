@@ -17,8 +17,8 @@ const RESERVE = 40;
 /** No history is asked for when a call has less time left than this. */
 const LAST_SECONDS = 15 * SECOND;
 const FULLEST = 3;
-/** What has no date stands between these two, fullest first. */
-const RANKS: Record<string, number> = { full: -2, filling: -1, not_growing: 1, local_only: 2 };
+/** What has no date is 0, and stays fullest first. */
+const RANKS: Record<string, number> = { full: -2, filling: -1, not_growing: 1, unmeasured: 2, local_only: 3 };
 const NOTICES: Record<string, string> = {
   too_little_history: `too_little_history: a forecast needs ${MIN_FORECAST_DAYS} days of recent history.`,
   no_data: "no_data: Pulse has no history of these; it keeps one only of a host's main filesystem.",
@@ -66,9 +66,7 @@ export async function storageOutlook(survey: Survey, resourceId?: string): Promi
   });
   const fullest = examined.slice(0, FULLEST).filter(({ row }) => row.usedPercent !== undefined);
   examined.sort(
-    (a, b) =>
-      (RANKS[a.verdict.forecast] ?? 0) - (RANKS[b.verdict.forecast] ?? 0) ||
-      (a.verdict.daysUntilFull ?? 0) - (b.verdict.daysUntilFull ?? 0),
+    (a, b) => rankOf(a.row) - rankOf(b.row) || (a.verdict.daysUntilFull ?? 0) - (b.verdict.daysUntilFull ?? 0),
   );
   const counts = countBy(examined, ({ verdict }) => verdict.forecast);
   if (counts.not_examined)
@@ -89,6 +87,10 @@ export async function storageOutlook(survey: Survey, resourceId?: string): Promi
     stores: examined.map(({ row }) => row),
   };
   return { outlook, histories: new Map(examined.map(({ row, history }) => [row, history])) };
+}
+
+function rankOf({ forecast = "local_only", usedPercent }: StoreRow): number {
+  return RANKS[forecast === "no_data" && usedPercent === undefined ? "unmeasured" : forecast] ?? 0;
 }
 
 /** Only the past is kept between calls, so a fresher present figure always counts. */

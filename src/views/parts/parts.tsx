@@ -80,7 +80,7 @@ function Row({ tone, label, subject, host, text, detail }: Line): JSX.Element {
       <span>
         <b>{subject}</b>
         {host && <span class="muted"> on {host}</span>}
-        {text && `: ${text}`} {detail && <span class="muted small detail">{detail}</span>}
+        {text && `: ${text}`} {detail && <span class="muted small detail">({detail})</span>}
       </span>
     </li>
   );
