@@ -49,7 +49,7 @@ export function reasonOf(store: StoreRow): string {
     steps: "grows in steps",
     jump: `jumped by ${store.jumpPercent} points once`,
     cycle: store.prunesSeen === 1 ? "one prune seen" : store.cycleDays && `pruned every ${store.cycleDays} days`,
-    prune_overdue: "its prune is overdue",
+    prune_overdue: "above its usual peak",
   };
   return dotted(
     usedPercent === undefined ? store.forecast && "no reading of its disk" : `${percent(usedPercent)} used`,

@@ -58,7 +58,7 @@ function Store({ store, now }: { store: ForecastData["stores"][number]; now: num
   const [tone, verdict] = verdictOf(store);
   const { history, usedPercent } = store;
   const lines: ChartProps["lines"] = [
-    { name: "used", role: "main", samples: withGaps(history ?? []) },
+    { name: "used", role: "main", samples: withGaps(upToNow(store, now)) },
     { name: "projected", role: "projection", samples: projection(store, now) },
   ];
   return (
@@ -89,6 +89,12 @@ function Store({ store, now }: { store: ForecastData["stores"][number]; now: num
       )}
     </li>
   );
+}
+
+/** The line ends at the present figure, as the forecast starts from it. */
+function upToNow({ history = [], usedPercent, staleFor }: ForecastData["stores"][number], now: number): Sample[] {
+  if (usedPercent === undefined || staleFor) return history;
+  return [...history.filter(([time]) => time < now), [now, usedPercent]];
 }
 
 function projection({ peakPercent, usedPercent, daysUntilFull, growthPercentPerDay }: StoreRow, now: number): Sample[] {

@@ -75,7 +75,8 @@ h3 .small { font-weight: 400 }
 svg { display: block; width: 100%; height: auto }
 button { margin-top: 8px; padding: 6px 14px; border: 1px solid; border-radius: 8px; font: inherit; cursor: pointer }
 .report { max-width: 820px; margin: 0 auto; padding: 28px 20px }
-.report section { margin-top: 30px }
+.report section { margin-top: 34px }
+.report h2 { margin-bottom: 6px; padding-bottom: 4px; border-bottom: 2px solid; font-size: 19px }
 @media (max-width: 520px) {
   main { padding: 12px }
   .store { grid-template-columns: minmax(0, 1fr) }

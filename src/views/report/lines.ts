@@ -8,7 +8,7 @@ import { counted, dotted, type Line, timeOf } from "../words.ts";
 import type { Updates } from "./report.ts";
 
 const BACKUP_LABELS = new Map([
-  ["verification_failed", "unverified"],
+  ["verification_failed", "failed"],
   ["replication_failed", "replication"],
 ]);
 
