@@ -7,7 +7,9 @@ let hostScript;
 
 /** `CHROMIUM` names the browser where it is not in Debian's place. */
 export function launchBrowser() {
-  return chromium.launch({ executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium", args: ["--disable-gpu"] });
+  // In a process of its own, a frame ignores the page's scale, and its picture is blurred.
+  const args = ["--disable-gpu", "--disable-site-isolation-trials"];
+  return chromium.launch({ executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium", args });
 }
 
 /** A blank page, with a list of what went wrong in it or asked for the network. */

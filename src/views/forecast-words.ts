@@ -54,7 +54,7 @@ export function reasonOf(store: StoreRow): string {
   return dotted(
     usedPercent === undefined ? store.forecast && "no reading of its disk" : `${percent(usedPercent)} used`,
     peakPercent >= (usedPercent ?? 0) + 1 && `peaks at ${percent(peakPercent)}`,
-    growth > 0 && `+${growth} points a day`,
+    growth > 0 && `+${Number(growth.toPrecision(2))} points a day`,
     !store.forecast && "Pulse marks it local-only",
     store.staleFor && `read ${store.staleFor} ago`,
     store.pattern && patterns[store.pattern],

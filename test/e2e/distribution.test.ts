@@ -32,7 +32,7 @@ test("the .mcpb keeps the token sensitive, carries the licences, and starts as i
     __dirname: folder,
     "user_config.base_url": (await startPulse()).url,
     "user_config.token": TOKEN,
-    "user_config.insights": true,
+    "user_config.insights": "true",
   };
   const { args, env } = JSON.parse(
     JSON.stringify(manifest.server.mcp_config).replace(/\$\{(.*?)\}/g, (whole, key) =>

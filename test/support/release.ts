@@ -108,6 +108,7 @@ export async function expectOnlyGoodRelease(name, release) {
     ["pulse-mcp-lib", COMMAND].sort(),
     true,
   ]);
+  expect(readdirSync(join(binDir, "pulse-mcp-lib"), { recursive: true }).join()).toContain("views.js");
   await expectWorking(binDir);
 }
 
@@ -118,6 +119,7 @@ export async function expectNpmInstalls(spec) {
     env: { ...process.env, npm_config_offline: "true" },
   });
   expect(code, stderr).toBe(0);
+  expect(readdirSync(join(prefix, "node_modules", "pulse-mcp", "dist"))).toContain("views.js");
   await expectWorking(join(prefix, "node_modules", ".bin"), { PATH: process.env.PATH });
 }
 

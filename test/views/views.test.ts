@@ -47,7 +47,7 @@ test("metrics are drawn beside the host's, with a gap as a gap, and read out und
     json(response, { end, metrics: { cpu } }),
   );
   const { frame, text } = await show("get_metrics", { resourceId: "nextcloud" });
-  expect(text).toMatch(/nextcloud.*pve1.*CPU\s+96%.*No data, which is not zero: Memory/s);
+  expect(text).toMatch(/nextcloud.*pve1.*CPU flat\s+96%.*No data, which is not zero: Memory/s);
   expect(await drawnTenths(frame)).toBe("1111001111");
   const readout = () => frame.locator(".readout").innerText();
   await frame.locator(".u-over").hover({ position: { x: 20, y: 20 } });

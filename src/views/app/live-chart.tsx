@@ -84,6 +84,7 @@ function optionsFor(
       {},
       ...lines.map(({ name, role, samples }) => ({
         label: name,
+        pxAlign: false,
         ...looks[role],
         // A sample between two gaps has no line to show it.
         points: { show: false, size: 4, fill: looks[role].stroke, filter: (plot: uPlot) => loneSamples(plot, samples) },
