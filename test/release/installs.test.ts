@@ -6,26 +6,41 @@ import { describe, expect, test } from "vitest";
 import { execute } from "../support/adapter.ts";
 import { ROOT, scratchFolder } from "../support/files.ts";
 import { findProgram, WINDOWS } from "../support/programs.ts";
-import { copyCheckout, expectNpmInstalls, expectOnlyGoodRelease, expectWorking, install, SHELLS, unpackExtension, useRelease } from "../support/release.ts";
+import {
+  copyCheckout,
+  expectNpmInstalls,
+  expectOnlyGoodRelease,
+  expectWorking,
+  install,
+  SHELLS,
+  unpackExtension,
+  useRelease,
+} from "../support/release.ts";
 
 const release = useRelease();
 const firstOnPath = (folder) => ({ PATH: folder + delimiter + process.env.PATH });
 
-test.skipIf(!SHELLS["install-mcp.ps1"])("install-mcp.ps1 installs a good release, and keeps it when a later one is tampered with", () =>
-  expectOnlyGoodRelease("install-mcp.ps1", release));
+test.skipIf(!SHELLS["install-mcp.ps1"])(
+  "install-mcp.ps1 installs a good release, and keeps it when a later one is tampered with",
+  () => expectOnlyGoodRelease("install-mcp.ps1", release),
+);
 
 describe.each(Object.keys(SHELLS))("%s", (name) => {
-  test.skipIf(!SHELLS[name])("installs a checkout, clears what a killed run left, and outlives the checkout", async () => {
-    const [checkout, binDir] = [copyCheckout(), scratchFolder()];
-    const ended = spawnSync(process.execPath, ["--version"]).pid;
-    for (const folder of [join(binDir, `pulse-mcp-lib.pulse-mcp-${ended}.tmp`), join(checkout, "dist")]) mkdirSync(folder);
-    writeFileSync(join(checkout, "dist", `main.js.${ended}`), "");
-    utimesSync(join(checkout, "dist", `main.js.${ended}`), 0, 0);
-    expect(await install(name, checkout, binDir)).toMatchObject({ code: 0 });
-    expect(readdirSync(binDir, { recursive: true }).join()).not.toContain(String(ended));
-    rmSync(checkout, { recursive: true });
-    await expectWorking(binDir);
-  });
+  test.skipIf(!SHELLS[name])(
+    "installs a checkout, clears what a killed run left, and outlives the checkout",
+    async () => {
+      const [checkout, binDir] = [copyCheckout(), scratchFolder()];
+      const ended = spawnSync(process.execPath, ["--version"]).pid;
+      for (const folder of [join(binDir, `pulse-mcp-lib.pulse-mcp-${ended}.tmp`), join(checkout, "dist")])
+        mkdirSync(folder);
+      writeFileSync(join(checkout, "dist", `main.js.${ended}`), "");
+      utimesSync(join(checkout, "dist", `main.js.${ended}`), 0, 0);
+      expect(await install(name, checkout, binDir)).toMatchObject({ code: 0 });
+      expect(readdirSync(binDir, { recursive: true }).join()).not.toContain(String(ended));
+      rmSync(checkout, { recursive: true });
+      await expectWorking(binDir);
+    },
+  );
 
   test.skipIf(!SHELLS[name] || WINDOWS)("refuses an old Node", async () => {
     const folder = scratchFolder();
@@ -45,7 +60,9 @@ test.skipIf(WINDOWS)("the installed command survives an upgrade of Node under a 
   symlinkSync(join(dirname(process.execPath), "..", "lib"), join(current, "lib"));
   symlinkSync("22.1.0", join(versions, "latest"));
   release.replaced = {};
-  expect(await install("install-mcp.sh", release.folder, binDir, firstOnPath(join(current, "bin")))).toMatchObject({ code: 0 });
+  expect(await install("install-mcp.sh", release.folder, binDir, firstOnPath(join(current, "bin")))).toMatchObject({
+    code: 0,
+  });
 
   renameSync(current, join(versions, "24.1.0"));
   rmSync(join(versions, "latest"));
