@@ -19,6 +19,8 @@ export default defineConfig(({ mode }) => ({
     setupFiles: ["test/support/seed.ts"],
     // Most tests wait on a process or a timer, not on the CPU.
     maxWorkers: 4,
+    // Loading the SDKs again for each file would take a fifth of the run.
+    isolate: false,
     testTimeout: APART.includes(mode) ? 300_000 : 90_000,
     expect: { requireAssertions: true, poll: { timeout: 20_000, interval: 20 } },
   },

@@ -11,7 +11,7 @@ declare const CACHED_BUNDLES: string[];
 /** Runs the bundles that serve through V8's code cache, which Node 20 does not offer for `require`. */
 export function launch(script: string): void {
   const unsaved: (() => void)[] = [];
-  let isServing = false;
+  let isLoaded = false;
 
   const load = (name: string): unknown => {
     if (!CACHED_BUNDLES.includes(name)) return require(name);
@@ -20,29 +20,31 @@ export function launch(script: string): void {
     const cache = codeCache(filename, source);
     const cachedData = cache.read();
     // A cache is good only under the flags that it was made with.
-    if (isServing) optimiseWebAssembly(true);
+    if (isLoaded) optimiseWebAssembly(true);
     // The build keeps these bundles ASCII, and latin1 is the fastest way from there to a string.
     const compiled = new Script(source.toString("latin1"), { filename, cachedData });
-    if (isServing) optimiseWebAssembly(false);
+    if (isLoaded) optimiseWebAssembly(false);
     if (!cachedData || compiled.cachedDataRejected) unsaved.push(() => cache.write(compiled.createCachedData()));
     const bundle = { exports: {} };
     compiled.runInThisContext()(bundle, bundle.exports, load);
     return bundle.exports;
   };
 
-  const onServing = (): void => {
-    // A changed flag voids Node's own code caches too, so this waits until all is loaded, but comes before any I/O.
+  // A changed flag voids Node's own code caches too, so this waits until all is loaded, but comes before any I/O.
+  const onLoaded = (): void =>
     process.nextTick(() => {
-      isServing = true;
+      isLoaded = true;
       optimiseWebAssembly(false);
     });
+  const onServing = (): void => {
+    onLoaded();
     // At exit a cache also holds the functions that were compiled on first use.
     process.on("exit", () => {
       optimiseWebAssembly(true);
       for (const save of unsaved) save();
     });
   };
-  void (load("./main.js") as { main: typeof main }).main({ script, onServing });
+  void (load("./main.js") as { main: typeof main }).main({ script, onLoaded, onServing });
 }
 
 /** Optimising undici's HTTP parser costs 10 MB and delays exit, and makes no call measurably faster. */

@@ -1,13 +1,14 @@
 import { messageOf } from "../base/failure.ts";
 import { BAD_USAGE, FAILED } from "./cli-error.ts";
 import { parseCommandLine } from "./program.ts";
-import { serve } from "./serve.ts";
 import { stderrLog } from "./terminal.ts";
 
 interface Launcher {
   /** The file that a client must run to start this program. */
   script: string;
-  /** Says that the code for serving has been run, and so is worth caching. */
+  /** Says that a command's code has been loaded. */
+  onLoaded(): void;
+  /** Says the same of the code for serving, which is worth caching. */
   onServing(): void;
 }
 
@@ -22,10 +23,14 @@ export async function main(launcher: Launcher): Promise<void> {
 
 async function run(launcher: Launcher): Promise<number> {
   const invocation = parseCommandLine(process.argv.slice(2));
-  if (invocation.command !== "serve")
-    return (await import("./commands/index.ts")).runCommand(invocation, launcher.script);
-  await serve(invocation.options, launcher.onServing);
-  return 0;
+  if (invocation.command === "serve") {
+    const { serve } = await import("./serve.ts");
+    await serve(invocation.options, launcher.onServing);
+    return 0;
+  }
+  const { runCommand } = await import("./commands/index.ts");
+  launcher.onLoaded();
+  return runCommand(invocation, launcher.script);
 }
 
 function report(error: unknown): number {

@@ -89,7 +89,7 @@ function happeningsOf(of: DemoResource): Happening[] {
   const { backup, backupJob, snapshot } = of;
   const found: Happening[] = [];
   const status = backupJob ?? backup?.error;
-  if (status) found.push({ of, list: "pve-task", age: LAST_NIGHT, text: status });
+  if (status) found.push({ of, list: "pve-task", age: backupJob ? LAST_NIGHT + 0.5 : LAST_NIGHT, text: status });
   if (snapshot) found.push({ of, list: "pve-snapshot", age: snapshot.days * 24, text: snapshot.name });
   for (let night = 0; backup?.age && night < (backup.nights ?? 1); night++)
     found.push({

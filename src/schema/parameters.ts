@@ -1,4 +1,4 @@
-import type * as z from "zod";
+import * as z from "zod";
 import { invalidArguments } from "../base/failure.ts";
 import { type JsonObject, measureJson, omit, stringifyJson } from "../base/json.ts";
 import { clip, nearest } from "../base/text.ts";
@@ -11,6 +11,9 @@ import { describeInput, type PlainSchema, propertyOf } from "./plain-schema.ts";
 const CLIENT_EXTRAS = ["toolCallId", "sessionId", "action", "chatInput"];
 const MAX_VALUES = 20_000;
 const MAX_STRAYS = 50;
+
+// zod would generate code for each object schema, which slows start-up and makes no call measurably faster.
+z.config({ jitless: true });
 
 interface Leniency {
   /** Arguments that the tool does not declare cannot do harm. */

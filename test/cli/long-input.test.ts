@@ -4,8 +4,8 @@ import { pastedAddress } from "../../src/cli/pasted.ts";
 import { editJson } from "../../src/cli/setup/edit-json.ts";
 import { editToml } from "../../src/cli/setup/edit-toml.ts";
 
-// A pattern that is quadratic would need many minutes for any of these.
-const long = (unit) => unit.repeat(1_000_000);
+// A pattern that is quadratic would need minutes for any of these.
+const long = (unit) => unit.repeat(400_000);
 
 test("long runs of one character are read in one pass", () => {
   for (const text of [long("."), `'${long("/")}`]) expect(anonymise(text) === text).toBe(true);

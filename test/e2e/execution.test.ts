@@ -58,8 +58,8 @@ test("an id that is the name of another route gives no outcome", async () => {
 test.each([503, 500, 403, 404, 200])(
   "after a gateway's empty %i, the execution is looked up and never sent again",
   async (status) => {
-    const session = await start();
-    const { pulse, call } = session;
+    const session = await startWithTime();
+    const { pulse, call, time } = session;
     const [forwarded, dropped] = [await approvedRestart(session), await approvedRestart(session, "postgres")];
     pulse.on(/execute$/, async (response, { line, normally }) => {
       if (line.includes(forwarded)) await normally(NOWHERE);
@@ -71,7 +71,7 @@ test.each([503, 500, 403, 404, 200])(
     ];
     for (const { body } of await twice(forwarded)) expect(body.outcome.execution).toBe("succeeded");
     if (status === 503)
-      for (const { body } of await twice(dropped))
+      for (const { body } of await time.during(twice(dropped), 50))
         expect(body).toMatchObject({ error: "outcome_unknown", actionId: dropped });
     expect(pulse.sent(/execute$/)).toHaveLength(status === 503 ? 2 : 1);
   },

@@ -6,7 +6,7 @@ import { parse as parseJsonc } from "jsonc-parser";
 import { parse as parseToml } from "smol-toml";
 import { expect, test } from "vitest";
 import { connectTo, run } from "../support/adapter.ts";
-import { scratchFolder } from "../support/files.ts";
+import { SCRATCH, scratchFolder } from "../support/files.ts";
 import { WINDOWS } from "../support/programs.ts";
 import { startPulse, TOKEN } from "../support/pulse.ts";
 
@@ -38,7 +38,7 @@ test.each([
   expect(text).not.toContain(TOKEN);
   const command = commandOf((client === "codex" ? parseToml(text) : JSON.parse(text))[key].pulse);
   if (!WINDOWS) expect(statSync(command[command.indexOf("--token-file") + 1]).mode & 0o777).toBe(0o600);
-  const adapter = await connectTo(command, { env: { PATH: "", HOME: home } });
+  const adapter = await connectTo(command, { env: { PATH: "", HOME: home, XDG_CACHE_HOME: SCRATCH } });
   expect((await adapter.call("pulse_status")).body).toMatchObject({
     connection: "connected",
     settings: { readOnly: true },
@@ -63,7 +63,7 @@ test("options are carried, and their secrets stay out of the entry", async () =>
   ];
   expect((await setup(["cursor", "--config-file", "config", ...flags], { ACCESS: "open-sesame" })).code).toBe(0);
   expect(readFileSync(config, "utf8")).not.toMatch(/hunter22|open-sesame/);
-  const adapter = await connectTo(entryIn(config), { env: { HOME: home } });
+  const adapter = await connectTo(entryIn(config), { env: { HOME: home, XDG_CACHE_HOME: SCRATCH } });
   expect(await adapter.names()).toEqual(expect.arrayContaining(["get_attention", "snooze_finding"]));
   await adapter.call("acknowledge_finding", { finding_id: "finding-1" });
   expect(pulse.writes()).toMatchObject([

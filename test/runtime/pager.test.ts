@@ -69,6 +69,7 @@ test("the pages of any body fit the budget, and join up to the whole", () => {
       const copy = JSON.parse(JSON.stringify(original));
       expect(readBack(pager, pager.fit("tool", { body: copy }, budget), budget)).toEqual(original);
     }),
+    { numRuns: 100 },
   );
 });
 

@@ -10,13 +10,13 @@ import { scratchFile } from "../support/files.ts";
 import { startPulse, TOKEN } from "../support/pulse.ts";
 
 /** One runtime in this process, and the SDK's client on each of two pipes. */
-async function startBoth(emitNotifications = false) {
+async function startBoth(pushToBoth = false) {
   const pulse = await startPulse();
   const runtime = await openRuntime(
     { baseUrl: pulse.url, tokenFile: scratchFile(TOKEN), maxResultBytes: 2000 },
     () => () => {},
   );
-  const join = async () => {
+  const join = async (emitNotifications = pushToBoth) => {
     const [input, output] = [new PassThrough(), new PassThrough()];
     void serveStdio(runtime, { input, output, emitNotifications, channel: false, onDraining() {} });
     onTestFinished(() => void input.end());
@@ -75,14 +75,15 @@ test("they share one stream, and one that does not read gets a gap and holds up 
 });
 
 test("a client that comes late hears what is still pending, and that the stream is down", async () => {
-  const { pulse, join, one } = await startBoth(true);
-  await expect.poll(() => pulse.world.subscribers.size).toBe(1);
+  const { pulse, join, one } = await startBoth();
   await planRestart(one);
+  const early = await join(true);
+  await expect.poll(() => pulse.world.subscribers.size).toBe(1);
   pulse.on(/events/, (response) => response.writeHead(401).end());
   pulse.cutStream();
   const kindsOf = ({ events }) => events.map(({ kind }) => kind).sort();
-  await expect.poll(() => kindsOf(one)).toEqual(["action.pending", "stream.gap"]);
-  const late = await join();
+  await expect.poll(() => kindsOf(early)).toEqual(["action.pending", "stream.gap"]);
+  const late = await join(true);
   await expect.poll(() => kindsOf(late)).toEqual(["action.pending", "stream.gap"]);
 });
 

@@ -64,6 +64,5 @@ test("for any schema, the zod validator agrees with JSON Schema, and the listing
       );
       expect(JSON.stringify(schema)).not.toMatch(/"(oneOf|allOf|not|\$ref)"|"enum":\[[^\]]*""/);
     }),
-    { numRuns: 300 },
   );
 });

@@ -1,15 +1,14 @@
 import type { Client } from "../../runtime/client.ts";
-import { bindPipe } from "../handshake/pipe.ts";
 import { isRequest, namesRevision } from "../incoming.ts";
 import { isPushing, type PushOptions } from "../push.ts";
 import type { Receive, Send } from "./binding.ts";
 
 /**
- * Hands each message to the SDK of its revision. The second loads when it is first needed. The first request
+ * Hands each message to the SDK of its revision. Each loads when it is first needed. The first request
  * other than `server/discover` fixes the revision. Its SDK then gets every message, and refuses those of the other.
  */
 export function byRevision(client: Client, push: PushOptions, send: Send): Receive {
-  const handshake = onDemand(() => bindPipe(client, push, send));
+  const handshake = onDemand(async () => (await import("../handshake/pipe.ts")).bindPipe(client, push, send));
   const stateless = onDemand(async () => (await import("../stateless/pipe.ts")).bindPipe(client, send));
   let fixed = isPushing(push) ? handshake : undefined;
   return (message) => {
