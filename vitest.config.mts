@@ -1,15 +1,13 @@
 import { configDefaults, defineConfig } from "vitest/config";
 
 /** Folders of test/ that `npm test` leaves out. Each runs by `--mode`. */
-const APART = ["live", "clients", "release", "views", "conformance"];
+const APART = ["load", "live", "clients", "release", "views", "conformance"];
 /** These choose their revisions themselves, so `--mode stateless` would only repeat them. */
 const BOTH_REVISIONS = ["test/e2e/{http-*,revisions,stdio}.test.ts"];
 
 export default defineConfig(({ mode }) => ({
   test: {
-    include: [
-      APART.includes(mode) ? `test/${mode}/*.test.ts` : `test/${mode === "stateless" ? "e2e" : "**"}/*.test.ts`,
-    ],
+    include: [`test/${APART.includes(mode) ? mode : mode === "stateless" ? "e2e" : "**"}/*.test.ts`],
     exclude: [
       ...configDefaults.exclude,
       ...(mode === "stateless" ? BOTH_REVISIONS : []),

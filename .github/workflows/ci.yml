@@ -46,4 +46,5 @@ jobs:
           cache: npm
       - run: npm ci
       - run: npm test
+      - run: npm run test:load
       - run: npm run test:release

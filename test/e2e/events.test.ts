@@ -1,4 +1,3 @@
-import { once } from "node:events";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import {
@@ -191,29 +190,6 @@ test("--channel sends one line, with Pulse's text as data", async () => {
   ]);
   world.publish("finding.created", { title: { toString: 1 } });
   await expect.poll(() => adapter.events("claude/channel")[1]?.content).toContain("toString");
-});
-
-test("a client that does not read holds the stream back, and then gets 20,000 events in order", async () => {
-  const pulse = await startPulse();
-  const adapter = startRaw(["--base-url", pulse.url, "--emit-notifications", "--stream-idle-timeout", "1"]);
-  adapter.send(INITIALIZE, INITIALIZED);
-  await listening(pulse.world);
-  adapter.child.stdout.pause();
-  const [stream] = pulse.world.subscribers;
-  let sent = 0;
-  const sending = (async () => {
-    while (sent < 20_000) {
-      pulse.world.publish("tick", { index: sent++, pad: "x".repeat(1500) });
-      if (stream.writableNeedDrain) await once(stream, "drain");
-    }
-  })();
-  // Longer than the idle timeout, which must not count this as Pulse's silence.
-  await new Promise((resolve) => setTimeout(resolve, 1500));
-  expect(sent).toBeLessThan(20_000);
-  adapter.child.stdout.resume();
-  await sending;
-  await expect.poll(() => adapter.messages.length).toBeGreaterThan(20_000);
-  expect(adapter.messages.slice(1, 20_001).findIndex(({ params }, index) => params.payload.index !== index)).toBe(-1);
 });
 
 test("the example agent fixes what it can, and says what it cannot", async () => {

@@ -42,17 +42,6 @@ test("at the end of stdin, calls in flight are answered and a wait ends", async 
   expect(adapter.reply(2).result.structuredContent.events).toEqual([]);
 });
 
-test("more calls than may be in flight are all answered", async () => {
-  const adapter = startRaw(["--demo"]);
-  adapter.send(
-    INITIALIZE,
-    ...Array.from({ length: 2500 }, (_, index) => callLine(index + 1, "get_patrol_control_status")),
-  );
-  adapter.child.stdin.end();
-  await adapter.done;
-  expect(adapter.messages.filter(({ result }) => result?.structuredContent)).toHaveLength(2500);
-});
-
 test("it exits when nobody reads its output", async () => {
   const adapter = startRaw(["--demo"]);
   adapter.child.stdout.destroy();

@@ -8,6 +8,7 @@ export const PROGRAMS = {
     openssl: "the TLS tests",
   },
   release: { pwsh: "the PowerShell installer's tests", mcpb: "the validation of the .mcpb" },
+  load: {},
   views: {},
   conformance: { conformance: "the official conformance scenarios" },
   clients: { claude: "Claude Code", codex: "Codex", gemini: "Gemini CLI", opencode: "OpenCode" },
