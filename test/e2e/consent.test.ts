@@ -1,6 +1,8 @@
+import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { deferred } from "../../src/base/deferred.ts";
 import { BIN, launch, planRestart, STATELESS, start, startWithTime, YES } from "../support/adapter.ts";
+import { scratchFile } from "../support/files.ts";
 import { findProgram } from "../support/programs.ts";
 import { json, startPulse, TOKEN } from "../support/pulse.ts";
 
@@ -106,6 +108,29 @@ test("a no is not remembered, and a question that is left open ends as one", asy
   if (STATELESS) late.resolve(YES);
   expect((await unanswered).body.error).toBe("not_confirmed");
   expect((await approve(call, actionId)).body.state).toBe("approved");
+});
+
+test("a question that a client never comes back to is on record as not confirmed", async () => {
+  const log = scratchFile("");
+  const answer = () => new Promise(() => {});
+  const { call, adapter, time } = await startWithTime(["--audit-log", log], { stateless: true, answer });
+  call("remove_node", { nodeId: "pve-0" }).catch(() => {});
+  await expect.poll(() => adapter.questions).toHaveLength(1);
+  await time.skip(5 * 60_000 + 2000);
+  await expect.poll(() => readFileSync(log, "utf8")).toContain('"result":"not_confirmed"');
+});
+
+test("a yes does not run a tool that Pulse has withdrawn since the question", async () => {
+  const late = deferred();
+  const prepare = (pulse) => pulse.addCapability({ name: "drop_backup", method: "DELETE", path: "/api/disks/{id}" });
+  const { pulse, world, adapter, call } = await start([], { prepare, answer: () => late.promise });
+  const asked = call("drop_backup", { id: "sda" });
+  await expect.poll(() => adapter.questions).toHaveLength(1);
+  world.manifest.capabilities.pop();
+  world.manifest.surfaceToolContracts[0].toolNames.pop();
+  await call("pulse_status");
+  late.resolve(YES);
+  expect([(await asked).body.error, pulse.writes()]).toEqual(["not_confirmed", []]);
 });
 
 test("a question has four lines, every parameter's name, and no secret", async () => {

@@ -125,6 +125,29 @@ test("update_alert changes all of an item's alerts, by a handle that any process
   expect([(await update("acknowledge")).error, world.alertStates.size]).toEqual(["alerts_unavailable", 6]);
 });
 
+test("a change to an alert that cannot be read back is no success", async () => {
+  const { pulse, call } = await start(["--insights"]);
+  const { alert } = (await call("get_attention", { resourceId: "media" })).body.items[0];
+  pulse.on(/attention\?/, (response, { normally }) =>
+    pulse.writes().length > 0 ? response.writeHead(500).end() : normally(),
+  );
+  expect(await call("update_alert", { alert, change: "acknowledge" })).toMatchObject({
+    isError: true,
+    body: { success: false, error: "outcome_unknown", states: { unknown: 6 } },
+  });
+});
+
+test("no cache outlives an event", async () => {
+  const { world, adapter, call } = await start(["--insights", "--emit-notifications"]);
+  const busiest = async () => (await call("find_resources", { type: "lxc", sortBy: "cpu" })).body.resources[0];
+  await expect.poll(() => world.subscribers.size).toBe(1);
+  await busiest();
+  world.find("wiki").usage.cpu = 55;
+  world.publish("action.completed", { resourceId: world.find("wiki").id });
+  await expect.poll(() => adapter.events("action.completed")).toHaveLength(1);
+  expect(await busiest()).toMatchObject({ name: "wiki", cpuPercent: 55 });
+});
+
 test("muting a host says which alerts stay open, and no cache outlives the write", async () => {
   const { world, call } = await start(["--insights"]);
   await call("find_resources");

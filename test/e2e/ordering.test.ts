@@ -43,7 +43,11 @@ test("cancelling aborts a read, and keeps a queued write from being sent", async
   await Promise.all([dropped, adapter.client.ping()]);
   await expect.poll(() => held.get("GET").closed).toBe(true);
   undo();
+  // The cancelled write has given up its turn, but the first still has its own.
+  const last = acknowledge(call, "last");
+  await call("get_fleet_context");
+  expect(sentIds(pulse)).toEqual(["first"]);
   json(held.get("POST"), {});
-  await Promise.all([first, acknowledge(call, "last")]);
+  await Promise.all([first, last]);
   expect(sentIds(pulse)).toEqual(["first", "last"]);
 });

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { INITIALIZE, INITIALIZED, start, startRaw, startWithTime } from "../support/adapter.ts";
-import { startPulse } from "../support/pulse.ts";
+import { json, startPulse } from "../support/pulse.ts";
 import { timeMachine } from "../support/time.ts";
 
 const listening = (world) => expect.poll(() => world.subscribers.size, { timeout: 40_000 }).toBe(1);
@@ -208,4 +208,14 @@ test("lists that answer with no list recover nothing, and the gap says so", asyn
   pulse.cutStream();
   await time.until(() => gapsOf(adapter).length);
   expect(gapsOf(adapter)[0].unrecovered).toEqual(["approval.pending", "finding.created", "action.completed"]);
+});
+
+test("a list that is as long as Pulse allows may lack some, and the gap says so", async () => {
+  const { pulse, world, adapter, time } = await startWithTime(["--emit-notifications"]);
+  await listening(world);
+  const findings = Array.from({ length: 500 }, (_, index) => ({ id: `f${index}`, detected_at: new Date(0) }));
+  pulse.on(/findings/, (response) => json(response, findings));
+  pulse.cutStream();
+  await time.until(() => gapsOf(adapter).length);
+  expect(gapsOf(adapter)[0].unrecovered).toEqual(["approval.pending", "finding.created"]);
 });

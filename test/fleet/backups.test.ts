@@ -128,6 +128,16 @@ test.each([
   expect((await ask(backupStatus, {})).unchecked.map((gap) => gap.what).join()).toContain(what);
 });
 
+test("a list of recovery points that ends early is said to", async () => {
+  const { ask, pulse } = await startFleet();
+  pulse.on(/points/, (response) => json(response, { data: [], meta: { total: 13, totalPages: 1 } }));
+  const { unchecked } = await ask(backupStatus, {});
+  expect(unchecked).toContainEqual({
+    what: expect.stringContaining("recovery points"),
+    why: expect.stringMatching(/13/),
+  });
+});
+
 test("a snapshot and a task are no backups, and a record with no id is matched by its name", async () => {
   const { ask, pulse } = await startFleet();
   const point = (name, kind, outcome, minutesAgo) => ({

@@ -88,3 +88,14 @@ test("a list that an error cut is not kept, and no write rests on it", async () 
   undo();
   expect((await search(await fleet.survey(), {})).total).toBe(world.resources.length);
 });
+
+test("a write looks a name up again, while a read may use the inventory that is kept", async () => {
+  const { fleet, world } = await startFleet();
+  await search(await fleet.survey(), {});
+  const [before, after] = [world.find("wiki"), world.find("pihole")];
+  [before.name, after.name] = ["retired", "wiki"];
+  expect([(await fleet.resolve("wiki")).id, (await fleet.resolve("wiki", { exact: true })).id]).toEqual([
+    before.id,
+    after.id,
+  ]);
+});

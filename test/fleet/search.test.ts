@@ -7,6 +7,7 @@ import { Presenter } from "../../src/fleet/presenter.ts";
 import { search } from "../../src/fleet/search.ts";
 import { startOf } from "../../src/fleet/since.ts";
 import { names, startFleet } from "../support/fleet.ts";
+import { json } from "../support/pulse.ts";
 
 const metrics = async (survey, args) => (await readMetrics(survey, args)).summary;
 
@@ -114,6 +115,15 @@ test("metrics: none are made up, and now is never old", async () => {
     resource: { cpuPercent: 77 },
     unchecked: [{ what: "history" }],
   });
+});
+
+test("the mean, the 95th percentile and the peak are each their own figure", async () => {
+  const { ask, pulse } = await startFleet();
+  const end = Date.now();
+  const values = [...Array(20).fill(10), 90, 70, 60, ...Array(17).fill(10)];
+  const cpu = values.map((value, index) => ({ timestamp: end - (values.length - index) * 60_000, value }));
+  pulse.on(/metrics-store/, (response) => json(response, { end, source: "store", metrics: { cpu } }));
+  expect((await ask(metrics, { resourceId: "wiki" })).metrics.cpu).toMatchObject({ mean: 14.8, p95: 60, peak: 90 });
 });
 
 test("a period is read as people write it", () => {
