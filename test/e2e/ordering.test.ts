@@ -45,7 +45,7 @@ test("cancelling aborts a read, and keeps a queued write from being sent", async
   undo();
   // The cancelled write has given up its turn, but the first still has its own.
   const last = acknowledge(call, "last");
-  await call("get_fleet_context");
+  for (let read = 0; read < 10; read++) await call("get_fleet_context");
   expect(sentIds(pulse)).toEqual(["first"]);
   json(held.get("POST"), {});
   await Promise.all([first, last]);
