@@ -4,7 +4,9 @@ import { join } from "node:path";
 import { findProgram, PROGRAMS } from "./programs.ts";
 import { hasRecordings } from "./recordings.ts";
 
-export default function setup({ config: { mode } }) {
+export default function setup({ vite }) {
+  // The `mode` of vitest's own config is "test", whatever `--mode` says.
+  const { mode } = vite.config;
   const missing = Object.entries(PROGRAMS[mode] ?? PROGRAMS.test).filter(([name]) => !findProgram(name));
   if (missing.length > 0 && process.env.PULSE_MCP_REQUIRE_TOOLS)
     throw new Error(`Missing: ${missing.map(([name]) => name)}`);
