@@ -1,8 +1,6 @@
 import { expect, test } from "vitest";
-import { INITIALIZE, rpc, start, startRaw } from "../support/adapter.ts";
+import { callLine, INITIALIZE, start, startRaw } from "../support/adapter.ts";
 import { json } from "../support/pulse.ts";
-
-const callLine = (id, name, args = {}) => rpc(id, "tools/call", { name, arguments: args });
 
 test("no list or JSON-RPC error passes on much of Pulse's text", async () => {
   const flood = "x".repeat(2 ** 20);

@@ -1,9 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { BIN, INITIALIZE, INITIALIZED, launch, rpc, run, startRaw } from "../support/adapter.ts";
+import { BIN, callLine, INITIALIZE, INITIALIZED, launch, rpc, run, startRaw } from "../support/adapter.ts";
 import { json, startPulse, TOKEN } from "../support/pulse.ts";
-
-const callLine = (id, name, args = {}) => rpc(id, "tools/call", { name, arguments: args });
 
 test("every bad line gets its error, and the next line works", async () => {
   const adapter = startRaw(["--demo"]);

@@ -1,10 +1,8 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { INITIALIZE, INITIALIZED, rpc, startRaw } from "../support/adapter.ts";
+import { callLine, INITIALIZE, INITIALIZED, rpc, startRaw } from "../support/adapter.ts";
 import { json, startPulse } from "../support/pulse.ts";
-
-const callLine = (id, name, args = {}) => rpc(id, "tools/call", { name, arguments: args });
 
 test("with more questions open than may be, the rest are refused, and answers and pings are still read", async () => {
   const pulse = await startPulse();
@@ -83,7 +81,7 @@ test("a client that does not read holds the stream back, and then gets 20,000 ev
     }
   })();
   // Longer than the idle timeout, which must not count this as Pulse's silence.
-  await new Promise((resolve) => setTimeout(resolve, 1500));
+  await sleep(1500);
   expect(sent).toBeLessThan(20_000);
   adapter.child.stdout.resume();
   await sending;

@@ -98,6 +98,7 @@ export function run(args, { env = {}, ...options } = {}) {
 }
 
 export const rpc = (id, method, params = undefined) => `${JSON.stringify({ jsonrpc: "2.0", id, method, params })}\n`;
+export const callLine = (id, name, args = {}) => rpc(id, "tools/call", { name, arguments: args });
 export const INITIALIZE = rpc(0, "initialize", {
   protocolVersion: "2025-06-18",
   capabilities: {},
