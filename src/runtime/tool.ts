@@ -27,6 +27,8 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject, Plan = unknown> {
   /** All of these are needed. By default, those of `buildsOn`. */
   scopes?: Needed[];
   input: Input;
+  /** The fields of a successful result of one of the adapter's own tools. They are promised to stay. */
+  output?: z.ZodObject;
   /** The capability that this tool is, if it is one. */
   capability?: Capability;
   outputSchema?: JsonObject | undefined;
