@@ -3,11 +3,17 @@ import { configDefaults, defineConfig } from "vitest/config";
 /** Folders of test/ that `npm test` leaves out. Each runs by `--mode`. */
 const APART = ["load", "live", "clients", "release", "views", "conformance"];
 /** These choose their revisions themselves, so `--mode stateless` would only repeat them. */
-const BOTH_REVISIONS = ["test/e2e/{http-*,revisions,stdio}.test.ts"];
+const BOTH_REVISIONS = ["test/mcp/{http,stdio}/**", "test/mcp/revisions.e2e.test.ts"];
+
+function testsOf(mode: string): string[] {
+  if (APART.includes(mode)) return [`test/${mode}/*.test.ts`];
+  if (mode === "stateless") return ["test/**/*.e2e.test.ts", "test/e2e/*.test.ts"];
+  return ["test/**/*.test.ts"];
+}
 
 export default defineConfig(({ mode }) => ({
   test: {
-    include: [`test/${APART.includes(mode) ? mode : mode === "stateless" ? "e2e" : "**"}/*.test.ts`],
+    include: testsOf(mode),
     exclude: [
       ...configDefaults.exclude,
       ...(mode === "stateless" ? BOTH_REVISIONS : []),

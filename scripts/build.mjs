@@ -69,7 +69,7 @@ const app = await build({
 const results = await Promise.all([
   build({
     ...common,
-    entryPoints: { ...ON_DEMAND, launcher: "src/cli/launcher.ts" },
+    entryPoints: { ...ON_DEMAND, launcher: "src/cli/launch/launcher.ts" },
     define: {
       APP_SCRIPT: JSON.stringify(app.outputFiles[0].text),
       CACHED_BUNDLES: JSON.stringify(Object.keys(CACHED).map((name) => `./${name}.js`)),

@@ -4,16 +4,16 @@ import { messageOf } from "../base/failure.ts";
 import type { Log } from "../base/log.ts";
 import type { Secrets } from "../base/secrets.ts";
 import { SECOND } from "../base/time.ts";
-import { AuditFile } from "../runtime/audit-file.ts";
-import { AuditLog } from "../runtime/audit-log.ts";
 import { Runtime } from "../runtime/runtime.ts";
 import type { Settings } from "../runtime/settings.ts";
 import type { Tool } from "../runtime/tool.ts";
+import { AuditFile } from "../runtime/writes/audit-file.ts";
+import { AuditLog } from "../runtime/writes/audit-log.ts";
 import { toolsOf } from "../tools/index.ts";
 import { CliError } from "./cli-error.ts";
-import { missingToken, readConnection } from "./connection.ts";
-import { absolutePath } from "./files.ts";
-import { DEFAULTS, type Options } from "./options.ts";
+import { missingToken, readConnection } from "./config/connection.ts";
+import { DEFAULTS, type Options } from "./config/options.ts";
+import { absolutePath } from "./config/setting-files.ts";
 import { stderrLog } from "./terminal.ts";
 
 export async function openRuntime(

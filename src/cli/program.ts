@@ -1,8 +1,8 @@
 import { Command, Option } from "commander";
 import { VERSION } from "../base/version.ts";
 import { usageError } from "./cli-error.ts";
-import { fromGoFlags } from "./go-flags.ts";
-import { OPTIONS, type Options, parserOf } from "./options.ts";
+import { fromGoFlags } from "./config/go-flags.ts";
+import { OPTIONS, type Options, parserOf } from "./config/options.ts";
 
 export interface Invocation {
   command: "serve" | "doctor" | "tools" | "call" | "watch" | "report" | "setup";

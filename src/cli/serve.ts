@@ -1,8 +1,8 @@
 import { serveStdio } from "../mcp/stdio/serve.ts";
 import { usageError } from "./cli-error.ts";
-import { usesHttp } from "./http-options.ts";
+import { usesHttp } from "./config/http-options.ts";
+import { type Options, pushOptionsOf } from "./config/options.ts";
 import { openRuntime } from "./open-runtime.ts";
-import { type Options, pushOptionsOf } from "./options.ts";
 import { onStopSignal } from "./signals.ts";
 import { stderrLog } from "./terminal.ts";
 

@@ -3,14 +3,14 @@ import { type JsonObject, omit } from "../base/json.ts";
 import { MINUTE, parseTime } from "../base/time.ts";
 import { capabilitiesOf } from "./context-routes.ts";
 import { type DemoResource, digest } from "./homelab.ts";
-import { type DemoRequest, type DemoResponse, type Route, refuse, route } from "./route.ts";
+import { type DemoRequest, type DemoResponse, type DemoRoute, refuse, route } from "./route.ts";
 import { type DemoAction, now, type World } from "./world.ts";
 
 const PLAN_LIFE = 5 * MINUTE;
 const OPEN_STATES = ["pending_approval", "approved", "executing"];
 const NOT_FOUND = refuse(404, "action_not_found", "There is no action with that id.");
 
-export const actionRoutes: Route[] = [
+export const actionRoutes: DemoRoute[] = [
   route("POST /api/actions/plan", "actions:plan", plan),
   route(
     "POST /api/actions/{id}/decision",
@@ -105,8 +105,8 @@ function plan({ world, body }: DemoRequest): DemoResponse {
 function onAction(
   invalid: string,
   fields: string[],
-  handle: (action: DemoAction, request: DemoRequest) => ReturnType<Route["handle"]>,
-): Route["handle"] {
+  handle: (action: DemoAction, request: DemoRequest) => ReturnType<DemoRoute["handle"]>,
+): DemoRoute["handle"] {
   return (request) => {
     const { world, id, body } = request;
     const action = world.actions.get(id);

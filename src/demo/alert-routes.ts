@@ -2,7 +2,7 @@ import type { JsonObject } from "../base/json.ts";
 import { DAY, parseTime } from "../base/time.ts";
 import type { DemoAlert, DemoResource } from "./homelab.ts";
 import { allows, paged } from "./paged.ts";
-import { type DemoRequest, type DemoResponse, type Route, refuse, route } from "./route.ts";
+import { type DemoRequest, type DemoResponse, type DemoRoute, refuse, route } from "./route.ts";
 import { hoursAgo } from "./rows.ts";
 import { now, type World } from "./world.ts";
 
@@ -18,7 +18,7 @@ interface LiveAlert extends DemoAlert {
   resource: DemoResource;
 }
 
-export const alertRoutes: Route[] = [
+export const alertRoutes: DemoRoute[] = [
   route(`GET ${ATTENTION}`, SCOPE, ({ world, query }) => {
     const all = alertsOf(world);
     const inState = (wanted: string): LiveAlert[] => all.filter(({ state }) => state === wanted);

@@ -2,7 +2,7 @@ import type { JsonObject } from "../base/json.ts";
 import { HOUR, parseTime } from "../base/time.ts";
 import type { DemoResource } from "./homelab.ts";
 import { allows, paged } from "./paged.ts";
-import { type Route, route } from "./route.ts";
+import { type DemoRoute, route } from "./route.ts";
 import { hoursAgo, placeOf } from "./rows.ts";
 import type { World } from "./world.ts";
 
@@ -19,7 +19,7 @@ interface Happening {
   text?: string | undefined;
 }
 
-export const backupRoutes: Route[] = [
+export const backupRoutes: DemoRoute[] = [
   route("GET /api/recovery/points", SCOPE, ({ world, query }) => {
     const maxAge = (Date.now() - (parseTime(query.get("from")) ?? 0)) / HOUR;
     const subjects = everything(world).filter(({ id }) => allows(query, "subjectResourceId", id));

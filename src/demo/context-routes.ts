@@ -1,7 +1,7 @@
 import { asObject, type JsonObject } from "../base/json.ts";
 import { parseTime } from "../base/time.ts";
 import type { DemoResource } from "./homelab.ts";
-import { type DemoRequest, type DemoResponse, type Route, refuse, route } from "./route.ts";
+import { type DemoRequest, type DemoResponse, type DemoRoute, refuse, route } from "./route.ts";
 import { now, type World } from "./world.ts";
 
 const NOT_FOUND = refuse(404, "resource_not_found", "There is no resource with that id.");
@@ -17,7 +17,7 @@ export function capabilitiesOf(resource: DemoResource): JsonObject[] {
   return resource.type === "app-container" ? [restart] : [];
 }
 
-export const contextRoutes: Route[] = [
+export const contextRoutes: DemoRoute[] = [
   route("GET /api/agent/fleet-context", "monitoring:read", fleet),
   route("GET /api/agent/resource-context/{id}", "monitoring:read", ({ world, id }) => {
     const resource = world.find(id);

@@ -1,9 +1,9 @@
 import type { JsonObject } from "../base/json.ts";
 import { HOUR } from "../base/time.ts";
-import { type Route, refuse, route } from "./route.ts";
+import { type DemoRoute, refuse, route } from "./route.ts";
 import { now } from "./world.ts";
 
-function lifecycle(verb: string, change: (body: JsonObject) => JsonObject): Route {
+function lifecycle(verb: string, change: (body: JsonObject) => JsonObject): DemoRoute {
   return route(`POST /api/ai/patrol/${verb}`, "ai:execute", ({ world, body }) => {
     if (!body.finding_id) return refuse(400, "invalid_finding_request", "Give a finding_id.");
     const finding = world.findings.find(({ id }) => id === body.finding_id);
@@ -14,7 +14,7 @@ function lifecycle(verb: string, change: (body: JsonObject) => JsonObject): Rout
   });
 }
 
-export const findingRoutes: Route[] = [
+export const findingRoutes: DemoRoute[] = [
   route("GET /api/ai/patrol/findings", "ai:execute", ({ world, query }) => {
     const findings = query.get("include_resolved") === "1" ? world.findings : world.openFindings();
     const listed = findings.filter(({ severity }) => severity === "critical" || severity === "warning");

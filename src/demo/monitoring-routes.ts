@@ -1,13 +1,13 @@
 import type { DemoResource } from "./homelab.ts";
 import { history, workloadCharts } from "./metric-history.ts";
 import { allows, paged } from "./paged.ts";
-import { type Route, route } from "./route.ts";
+import { type DemoRoute, route } from "./route.ts";
 import { hoursAgo, placeOf, rowOf } from "./rows.ts";
 import type { World } from "./world.ts";
 
 const SCOPE = "monitoring:read";
 
-export const monitoringRoutes: Route[] = [
+export const monitoringRoutes: DemoRoute[] = [
   route("GET /api/resources", SCOPE, ({ world, query }) => {
     const text = query.get("q")?.toLowerCase() ?? "";
     const matching = world.resources.filter(

@@ -1,5 +1,5 @@
 import { type JsonObject, omit } from "../base/json.ts";
-import { type DemoResponse, type Route, route } from "./route.ts";
+import { type DemoResponse, type DemoRoute, route } from "./route.ts";
 import type { World } from "./world.ts";
 
 const PATH = "/api/config/nodes";
@@ -17,7 +17,7 @@ function onNode(
   method: string,
   suffix: string,
   handle: (node: JsonObject, world: World, body: JsonObject) => DemoResponse,
-): Route {
+): DemoRoute {
   return route(`${method} ${PATH}/{id}${suffix}`, "settings:write", ({ world, id, body }) => {
     if (!/^\w+-\d+$/.test(id)) return [400, "That is not a node id"];
     const node = world.nodes.find((candidate) => idOf(world, candidate) === id);
@@ -26,7 +26,7 @@ function onNode(
   });
 }
 
-export const nodeRoutes: Route[] = [
+export const nodeRoutes: DemoRoute[] = [
   route(`GET ${PATH}`, "settings:read", ({ world }) => [
     200,
     world.nodes.map((node) => ({ id: idOf(world, node), ...node, status: "connected" })),

@@ -1,6 +1,6 @@
 import { type JsonObject, omit } from "../base/json.ts";
 import { parseTime } from "../base/time.ts";
-import { type DemoRequest, type DemoResponse, type Route, refuse, route } from "./route.ts";
+import { type DemoRequest, type DemoResponse, type DemoRoute, refuse, route } from "./route.ts";
 import { now } from "./world.ts";
 
 const PATH = "/api/resources/{id}/operator-state";
@@ -10,7 +10,7 @@ function keyOf({ world, id }: DemoRequest): string {
   return world.find(id)?.id ?? id;
 }
 
-export const operatorStateRoutes: Route[] = [
+export const operatorStateRoutes: DemoRoute[] = [
   route(`GET ${PATH}`, "monitoring:read", (request) => {
     const state = request.world.operatorStates.get(keyOf(request));
     return state ? [200, state] : refuse(404, "operator_state_not_set", "Nothing is recorded for this resource.");

@@ -12,14 +12,14 @@ export interface DemoRequest {
 /** A string is sent as plain text, as many of Pulse's errors are. */
 export type DemoResponse = [status: number, body?: unknown];
 
-export interface Route {
+export interface DemoRoute {
   /** The method and the path. */
   route: string;
   scope: string;
   handle(request: DemoRequest): DemoResponse | Promise<DemoResponse>;
 }
 
-export function route(route: string, scope: string, handle: Route["handle"]): Route {
+export function route(route: string, scope: string, handle: DemoRoute["handle"]): DemoRoute {
   return { route, scope, handle };
 }
 

@@ -3,7 +3,7 @@ import { type JsonObject, stringifyJson } from "../base/json.ts";
 import { SECOND } from "../base/time.ts";
 import { outcomeOf } from "../pulse/actions/outcome.ts";
 import { ACTION_COMPLETED, type PulseEvent, payloadOf, STREAM_GAP, subjectOf } from "../pulse/events/event.ts";
-import { short } from "../runtime/question.ts";
+import { short } from "../runtime/writes/question.ts";
 
 const SHOWN_FIELDS = [
   "alert",

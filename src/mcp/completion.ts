@@ -1,6 +1,6 @@
 import { asObject, type JsonObject } from "../base/json.ts";
 import type { Caller } from "../runtime/call.ts";
-import type { FleetEntry, Resources } from "./resources.ts";
+import type { ListedResource, Resources } from "./resources.ts";
 
 /** The most that MCP allows in one answer. */
 const MAX_VALUES = 100;
@@ -13,7 +13,7 @@ export async function complete(resources: Resources, params: JsonObject, caller:
   const typed = String(value ?? "")
     .trim()
     .toLowerCase();
-  const closeness = (entry: FleetEntry): number => {
+  const closeness = (entry: ListedResource): number => {
     const known = entry.name.toLowerCase();
     return [
       known === typed,

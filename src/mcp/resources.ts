@@ -5,11 +5,11 @@ import { clip } from "../base/text.ts";
 import { SECOND } from "../base/time.ts";
 import { fillPath } from "../pulse/http/route.ts";
 import type { Caller } from "../runtime/call.ts";
-import type { Entry } from "../runtime/catalogue.ts";
+import type { OfferedTool } from "../runtime/catalogue.ts";
 import type { Client } from "../runtime/client.ts";
+import type { Snapshots } from "../runtime/paging/snapshots.ts";
 import { readThrough } from "../runtime/pipeline.ts";
 import { budgetFor } from "../runtime/settings.ts";
-import type { Snapshots } from "../runtime/snapshots.ts";
 
 const PREFIX = "pulse://resource/";
 const MIME_TYPE = "application/json";
@@ -17,7 +17,7 @@ const PAGE_SIZE = 100;
 const ROW_MEMORY = 400;
 const MAX_TEXT = 200;
 
-export interface FleetEntry {
+export interface ListedResource {
   id: string;
   name: string;
   description: string;
@@ -25,8 +25,8 @@ export interface FleetEntry {
 
 /** Pulse's resources as MCP resources. They are read by the tools, and so are on offer only where those are. */
 export class Resources {
-  private readonly snapshots: Snapshots<FleetEntry[]>;
-  private readonly recent: RecentMap<Promise<FleetEntry[]>>;
+  private readonly snapshots: Snapshots<ListedResource[]>;
+  private readonly recent: RecentMap<Promise<ListedResource[]>>;
 
   constructor(private readonly client: Client) {
     this.snapshots = client.newSnapshots();
@@ -70,14 +70,14 @@ export class Resources {
   async read(uri: unknown, caller: Caller): Promise<JsonObject> {
     const { client } = this;
     const resourceId = this.idOf(uri);
-    const entry = this.reader("get_resource_context") as Entry;
+    const entry = this.reader("get_resource_context") as OfferedTool;
     const answer = await readThrough(client, entry, { resourceId }, caller);
     const { content } = client.pager.fit(entry.tool.name, answer, budgetFor(client.runtime.settings, caller.name));
     return { contents: [{ uri, mimeType: MIME_TYPE, text: content[0]?.text }] };
   }
 
   /** Completion asks on every keystroke, so its requests share one reading, which none of them can cancel. */
-  recentFleet(caller: Caller): Promise<FleetEntry[]> {
+  recentFleet(caller: Caller): Promise<ListedResource[]> {
     return cached(this.recent, "fleet", () => this.readFleet({ ...caller, signal: new AbortController().signal }));
   }
 
@@ -100,7 +100,7 @@ export class Resources {
     return id;
   }
 
-  private async readFleet(caller: Caller): Promise<FleetEntry[]> {
+  private async readFleet(caller: Caller): Promise<ListedResource[]> {
     this.client.runtime.pulse.live.throwIfUnloaded();
     const entry = this.offered ? this.reader("get_fleet_context") : undefined;
     const rows = entry ? asObjects((await readThrough(this.client, entry, {}, caller)).body.resources) : [];
@@ -111,7 +111,7 @@ export class Resources {
     });
   }
 
-  private reader(name: string): Entry | undefined {
+  private reader(name: string): OfferedTool | undefined {
     const { pulse, catalogue } = this.client.runtime;
     return pulse.live.manifest?.affordances.resources ? catalogue.permitted.get(name) : undefined;
   }

@@ -4,7 +4,7 @@ import { asObject, asText, type JsonObject } from "../base/json.ts";
 import { VERSION } from "../base/version.ts";
 import type { Caller } from "../runtime/call.ts";
 import type { Client } from "../runtime/client.ts";
-import type { Verdict } from "../runtime/consent.ts";
+import type { UserReply } from "../runtime/writes/consent.ts";
 import { complete } from "./completion.ts";
 import { getPrompt, listPrompts } from "./prompts.ts";
 import { Resources } from "./resources.ts";
@@ -130,7 +130,7 @@ export function callerOf(info: unknown, capabilities: unknown, request: Pick<Cal
 }
 
 /** What a client's answer to `CONSENT_FORM` comes to. */
-export function verdictOf(answer: unknown): Verdict {
+export function userReplyOf(answer: unknown): UserReply {
   const { action, content } = asObject(answer);
   if (action === "accept" && asObject(content).confirm === true) return true;
   return action === "cancel" ? "the question was dismissed, as a headless client does" : "the user declined";

@@ -1,6 +1,6 @@
 // MCP Apps: a page beside a tool's result. A client that has not declared the extension is shown none of it.
 import { asObject, asTexts, type JsonObject } from "../base/json.ts";
-import type { Catalogue, Entry } from "../runtime/catalogue.ts";
+import type { Catalogue, OfferedTool } from "../runtime/catalogue.ts";
 import type { ViewName } from "../runtime/views.ts";
 
 const EXTENSION = "io.modelcontextprotocol/ui";
@@ -15,7 +15,7 @@ function uriOf(view: ViewName): string {
   return `ui://pulse/${view}.html`;
 }
 
-export function listingWithView({ listing, tool: { view } }: Entry): JsonObject {
+export function listingWithView({ listing, tool: { view } }: OfferedTool): JsonObject {
   return view ? { ...listing, _meta: { ...asObject(listing._meta), ui: { resourceUri: uriOf(view) } } } : listing;
 }
 

@@ -1,11 +1,11 @@
 import { cancelled } from "../base/failure.ts";
 import { clip } from "../base/text.ts";
-import type { WriteAttempt } from "./audit-log.ts";
 import type { Client } from "./client.ts";
 import type { Answer, ToolResult } from "./result.ts";
 import { budgetFor } from "./settings.ts";
 import type { Call, Tool } from "./tool.ts";
-import type { Turn } from "./write-queue.ts";
+import type { WriteAttempt } from "./writes/audit-log.ts";
+import type { Turn } from "./writes/write-queue.ts";
 
 /** What the caller, an MCP client or the command line, brings to a call. */
 export interface Caller {

@@ -15,7 +15,7 @@ import type { Tool } from "./tool.ts";
 const MAX_LISTING_BYTES = 180_000;
 const MAX_WARNINGS = 20;
 
-export interface Entry {
+export interface OfferedTool {
   tool: Tool;
   parameters: Parameters;
   listing: JsonObject;
@@ -25,9 +25,9 @@ export interface Entry {
 export class Catalogue {
   readonly changes = new Listeners();
   /** What the options and the token allow. */
-  permitted = new Map<string, Entry>();
+  permitted = new Map<string, OfferedTool>();
   /** The same, unless Pulse's surface contract switches tools off. */
-  listed = new Map<string, Entry>();
+  listed = new Map<string, OfferedTool>();
   hidden = new Map<string, Exclusion & { tool: Tool }>();
   warnings: string[] = [];
 
@@ -55,13 +55,13 @@ export class Catalogue {
         this.hidden.set(tool.name, { ...exclusion, tool });
         continue;
       }
-      const entry = entryOf(tool, manifest);
+      const entry = offeredToolOf(tool, manifest);
       const bytes = tool.capability ? jsonBytes(entry.listing) : 0;
       if (bytes > room) warnings.push(`Skipped capability ${tool.name}: the list of tools would be too long.`);
       else this.permitted.set(tool.name, entry);
       if (bytes <= room) room -= bytes;
     }
-    const offered = ([, { tool }]: [string, Entry]): boolean =>
+    const offered = ([, { tool }]: [string, OfferedTool]): boolean =>
       manifest?.affordances.tools || tool.buildsOn.length === 0;
     this.listed = new Map([...this.permitted].filter(offered));
     if (manifest) warnings.unshift(...unknownToolsets(candidates, this.settings));
@@ -93,7 +93,7 @@ export function candidatesOf(
   return [...byName.values()];
 }
 
-function entryOf(tool: Tool, manifest: Manifest | undefined): Entry {
+function offeredToolOf(tool: Tool, manifest: Manifest | undefined): OfferedTool {
   const readOnly = tool.risk === "read";
   const parameters = new Parameters(tool.input, {
     readOnly,

@@ -1,9 +1,9 @@
 import { setMaxListeners } from "node:events";
-import { ConsentDesk } from "./consent.ts";
-import { Pager } from "./pager.ts";
+import { Pager } from "./paging/pager.ts";
+import { Snapshots } from "./paging/snapshots.ts";
 import type { Runtime } from "./runtime.ts";
-import { SeenNodes } from "./seen-nodes.ts";
-import { Snapshots } from "./snapshots.ts";
+import { ConsentDesk } from "./writes/consent.ts";
+import { SeenNodes } from "./writes/seen-nodes.ts";
 
 /** All that belongs to one MCP client, or one command, and that no other may use. */
 export class Client {

@@ -4,16 +4,16 @@ import { Failure, invalidArguments, toFailure } from "../base/failure.ts";
 import { isObject, type JsonObject, omit, parseJson } from "../base/json.ts";
 import { clip, nearest } from "../base/text.ts";
 import { SECOND } from "../base/time.ts";
-import { WriteAttempt } from "./audit-log.ts";
 import { type Caller, conclude, openCall } from "./call.ts";
-import type { Entry } from "./catalogue.ts";
+import type { OfferedTool } from "./catalogue.ts";
 import type { Client } from "./client.ts";
-import { notConfirmed, type Question, type Verdict } from "./consent.ts";
-import { expiredCursor, isPageCursor } from "./pager.ts";
+import { expiredCursor, isPageCursor } from "./paging/pager.ts";
 import { type Answer, answerOfFailure, remarkOn, type ToolResult } from "./result.ts";
 import type { Runtime } from "./runtime.ts";
 import { VIEW_DATA } from "./views.ts";
-import { beginWrite, resumeWrite } from "./write-path.ts";
+import { WriteAttempt } from "./writes/audit-log.ts";
+import { notConfirmed, type Question, type UserReply } from "./writes/consent.ts";
+import { beginWrite, resumeWrite } from "./writes/write-path.ts";
 
 const MANIFEST_WAIT = 5 * SECOND;
 
@@ -56,17 +56,17 @@ export async function callTool(
 /** Goes on with the write that a question was about. `name` and `raw` are the call as the client made it again. */
 export async function answerQuestion(
   client: Client,
-  { id, verdict, name, raw }: { id: string; verdict: Verdict; name: string; raw: unknown },
+  { id, reply, name, raw }: { id: string; reply: UserReply; name: string; raw: unknown },
   caller: Caller,
 ): Promise<ToolResult> {
   const write = client.consent.take(id);
   if (!write) {
-    const cause = verdict === true ? "its question has expired, or was answered already" : verdict;
+    const cause = reply === true ? "its question has expired, or was answered already" : reply;
     return conclude(client, { name }, answerOfFailure(notConfirmed(cause)), caller);
   }
   const isSameCall = name === write.tool.name && isDeepStrictEqual(parseArguments(raw), write.given);
   const holds = isSameCall && client.runtime.catalogue.listed.has(name);
-  return resumeWrite(client, write, holds ? verdict : "the answer was given for another call", caller);
+  return resumeWrite(client, write, holds ? reply : "the answer was given for another call", caller);
 }
 
 /** A call for a client that can be asked in its middle. */
@@ -75,17 +75,17 @@ export async function converse(
   name: string,
   raw: unknown,
   caller: Caller,
-  ask: (question: string) => Promise<Verdict>,
+  ask: (question: string) => Promise<UserReply>,
 ): Promise<ToolResult> {
   const step = await callTool(client, name, raw, caller);
   if ("content" in step) return step;
-  return answerQuestion(client, { id: step.id, verdict: await client.consent.askOnce(step, ask), name, raw }, caller);
+  return answerQuestion(client, { id: step.id, reply: await client.consent.askOnce(step, ask), name, raw }, caller);
 }
 
 /** Runs a read tool on behalf of a resource or a completion. Throws its failure. */
 export async function readThrough(
   client: Client,
-  { tool, parameters }: Entry,
+  { tool, parameters }: OfferedTool,
   raw: JsonObject,
   caller: Caller,
 ): Promise<Answer> {
@@ -113,7 +113,7 @@ function readArguments(raw: unknown): JsonObject {
   return args;
 }
 
-function withoutBlankCursor(args: JsonObject, { parameters }: Entry): JsonObject {
+function withoutBlankCursor(args: JsonObject, { parameters }: OfferedTool): JsonObject {
   if (!Object.hasOwn(args, "cursor") || parameters.declares("cursor")) return args;
   if (args.cursor !== null && args.cursor !== "") throw expiredCursor();
   return omit(args, ["cursor"]);

@@ -11,7 +11,7 @@ import type { Connection } from "../pulse/http/connection.ts";
 import { LiveManifest } from "../pulse/manifest/live-manifest.ts";
 import { ResourceDirectory } from "../pulse/resource-directory.ts";
 import type { Settings } from "./settings.ts";
-import { WriteQueue } from "./write-queue.ts";
+import { WriteQueue } from "./writes/write-queue.ts";
 
 export interface PulseOptions {
   connection: Connection;

@@ -1,11 +1,11 @@
 import type { Clock } from "../base/clock.ts";
 import type { Manifest } from "../pulse/manifest/manifest.ts";
-import type { AuditLog } from "./audit-log.ts";
 import { Catalogue } from "./catalogue.ts";
+import { SnapshotPool } from "./paging/snapshots.ts";
 import { createPulse, type Pulse, type PulseOptions } from "./pulse.ts";
 import type { Settings } from "./settings.ts";
-import { SnapshotPool } from "./snapshots.ts";
 import type { Tool } from "./tool.ts";
+import type { AuditLog } from "./writes/audit-log.ts";
 
 interface RuntimeOptions extends PulseOptions {
   /** Every tool that there could be for a manifest, or before there is one. */

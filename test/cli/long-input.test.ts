@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { pastedAddress } from "../../src/cli/config/pasted.ts";
 import { anonymise } from "../../src/cli/doctor/anonymise.ts";
-import { pastedAddress } from "../../src/cli/pasted.ts";
 import { editJson } from "../../src/cli/setup/edit-json.ts";
 import { editToml } from "../../src/cli/setup/edit-toml.ts";
 

@@ -2,15 +2,15 @@ import { text } from "node:stream/consumers";
 import { messageOf } from "../../base/failure.ts";
 import { asObject, isObject, parseJson } from "../../base/json.ts";
 import { Client } from "../../runtime/client.ts";
-import type { Verdict } from "../../runtime/consent.ts";
 import { converse } from "../../runtime/pipeline.ts";
+import type { UserReply } from "../../runtime/writes/consent.ts";
 import { FAILED, usageError } from "../cli-error.ts";
 import { openRuntime } from "../open-runtime.ts";
 import type { Invocation } from "../program.ts";
 import { print, stderrLog } from "../terminal.ts";
 import { openTerminal, promptFor, type Terminal } from "./prompt.ts";
 
-async function askOn(terminal: Terminal | undefined, question: string): Promise<Verdict> {
+async function askOn(terminal: Terminal | undefined, question: string): Promise<UserReply> {
   terminal?.output.write(`${question}\n`);
   return /^y(es)?$/i.test((await promptFor("Go ahead? [y/N] ", { terminal }))?.trim() ?? "") || "the user declined";
 }

@@ -3,7 +3,7 @@ import { stringifyJson } from "../../base/json.ts";
 import { oneLine } from "../../base/text.ts";
 import { VERSION } from "../../base/version.ts";
 import { FAILED } from "../cli-error.ts";
-import { missingToken, readConnection } from "../connection.ts";
+import { missingToken, readConnection } from "../config/connection.ts";
 import { anonymise } from "../doctor/anonymise.ts";
 import { type Check, runChecks, STEPS, skippedAfter } from "../doctor/checks.ts";
 import type { Invocation } from "../program.ts";

@@ -1,11 +1,11 @@
 import { delimiter } from "node:path";
 import type { Connection } from "../../pulse/http/connection.ts";
 import { proxyFor } from "../../pulse/http/proxy.ts";
-import { readEnvironment } from "../environment.ts";
-import { absolutePath } from "../files.ts";
-import { OPTIONS, type Options } from "../options.ts";
-import { parseUrl } from "../pasted.ts";
-import { TLS_VARIABLES } from "../tls-settings.ts";
+import { readEnvironment } from "../config/environment.ts";
+import { OPTIONS, type Options } from "../config/options.ts";
+import { parseUrl } from "../config/pasted.ts";
+import { absolutePath } from "../config/setting-files.ts";
+import { TLS_VARIABLES } from "../config/tls-settings.ts";
 
 /** The arguments of a client entry: every option that was given, with absolute paths. */
 export function entryArguments(options: Options): string[] {

@@ -13,5 +13,5 @@ export function runCommand(invocation: Invocation, script: string): Promise<numb
 }
 
 // For scripts/install.js.
-export { removeLeftovers } from "../leftovers.ts";
+export { removeLeftovers } from "../files/leftovers.ts";
 export { nodePath } from "../setup/node-path.ts";

@@ -6,7 +6,7 @@ import { reportPage } from "../../views/report/page.tsx";
 import { verdictOfReport } from "../../views/report/sections.ts";
 import { reportText } from "../../views/report/text.ts";
 import { CliError, FAILED, usageError } from "../cli-error.ts";
-import { absolutePath } from "../files.ts";
+import { absolutePath } from "../config/setting-files.ts";
 import { openRuntime } from "../open-runtime.ts";
 import type { Invocation } from "../program.ts";
 import { print } from "../terminal.ts";

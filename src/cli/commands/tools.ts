@@ -4,7 +4,7 @@ import { oneLine } from "../../base/text.ts";
 import { PulseClient } from "../../pulse/http/client.ts";
 import { fetchManifest } from "../../pulse/manifest/fetch-manifest.ts";
 import type { Capability } from "../../pulse/manifest/manifest.ts";
-import { readConnection } from "../connection.ts";
+import { readConnection } from "../config/connection.ts";
 import type { Invocation } from "../program.ts";
 import { print, stderrLog } from "../terminal.ts";
 

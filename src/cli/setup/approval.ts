@@ -1,5 +1,5 @@
-import type { Options } from "../options.ts";
-import type { Client } from "./client.ts";
+import type { Options } from "../config/options.ts";
+import type { ClientProfile } from "./client-profile.ts";
 
 /** The tools that pulse-mcp itself asks about, where the client lets it. */
 export const RISKY_TOOLS = ["decide_action", "execute_action", "run_action", "remove_node"];
@@ -7,7 +7,11 @@ export const RISKY_TOOLS = ["decide_action", "execute_action", "run_action", "re
 const RISKS = "an action is approved or run, or a node is removed";
 
 /** Who stands between the model and a change. `rules` is the file in which the client's approval was turned on. */
-export function whoIsAsked({ title, elicits }: Client, { confirm }: Options, rules: string | undefined): string[] {
+export function whoIsAsked(
+  { title, elicits }: ClientProfile,
+  { confirm }: Options,
+  rules: string | undefined,
+): string[] {
   const others = `Other changes, such as dismissing a finding, are put to you only if ${title}'s own settings say so.`;
   if (confirm === "off") {
     return [

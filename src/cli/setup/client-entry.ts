@@ -1,7 +1,7 @@
 import { asObject, type JsonObject, omit } from "../../base/json.ts";
 import { usageError } from "../cli-error.ts";
-import { pasted } from "../pasted.ts";
-import type { Client } from "./client.ts";
+import { pasted } from "../config/pasted.ts";
+import type { ClientProfile } from "./client-profile.ts";
 import { editJson } from "./edit-json.ts";
 import { editToml } from "./edit-toml.ts";
 
@@ -27,12 +27,12 @@ export function entryName(given: string | undefined): string {
   return name;
 }
 
-export function findEntry({ section }: Client, config: JsonObject, name: string): JsonObject {
+export function findEntry({ section }: ClientProfile, config: JsonObject, name: string): JsonObject {
   return asObject(asObject(config[section])[name]);
 }
 
 /** The configuration with an entry that runs `command`. Throws if `text` cannot be parsed. */
-export function putEntry(client: Client, text: string, name: string, command: string[]): string {
+export function putEntry(client: ClientProfile, text: string, name: string, command: string[]): string {
   return (client.format === "toml" ? editToml : editJson)(text, [client.section, name], (earlier) => ({
     ...client.entry(command, earlier),
     ...omit(earlier, CONNECTION_KEYS),

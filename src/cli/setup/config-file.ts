@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, readFileSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { messageOf } from "../../base/failure.ts";
-import { writeAtomically } from "../write-atomically.ts";
+import { writeAtomically } from "../files/write-atomically.ts";
 
 /** Works out an edit, and gives the function that saves it. Throws, having touched nothing, if it cannot be made. */
 export function prepareEdit(path: string, edit: (text: string) => string): () => { changed: boolean; backup?: string } {

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { parseJson } from "../../base/json.ts";
-import type { Client } from "./client.ts";
 import { findEntry } from "./client-entry.ts";
+import type { ClientProfile } from "./client-profile.ts";
 import { endsWithUpgrade } from "./node-path.ts";
 import { parseConfig } from "./read-config.ts";
 import { isSwitchedOff, mayWrite, type Rival } from "./rivals.ts";
@@ -14,7 +14,7 @@ interface Written {
 }
 
 /** What may keep the client from using the entry as it was written. */
-export function entryWarnings(client: Client, { configPath, name, node, rivals }: Written): string[] {
+export function entryWarnings(client: ClientProfile, { configPath, name, node, rivals }: Written): string[] {
   const text = readFileSync(configPath, "utf8");
   const entry = findEntry(client, parseConfig(text, client.format === "toml"), name);
   const warnings = [

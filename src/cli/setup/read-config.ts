@@ -1,8 +1,8 @@
 import { parse as parseJsonc } from "jsonc-parser";
 import { parse as parseToml } from "smol-toml";
 import { asObject, type JsonObject } from "../../base/json.ts";
-import { readSetting } from "../files.ts";
-import type { Source } from "./client.ts";
+import { readSetting } from "../config/setting-files.ts";
+import type { ConfigSource } from "./client-profile.ts";
 
 /** Claude Code keeps its history in its configuration. */
 const MAX_CONFIG_BYTES = 256 * 1024 * 1024;
@@ -17,7 +17,7 @@ export function parseConfig(text: string, toml: boolean = false): JsonObject {
 }
 
 /** A file that cannot be read is empty, as it is to the client. */
-export function readConfig(path: string): Source {
+export function readConfig(path: string): ConfigSource {
   try {
     return { place: path, config: parseConfig(readSetting(path, path, MAX_CONFIG_BYTES), path.endsWith(".toml")) };
   } catch {

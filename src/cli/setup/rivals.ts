@@ -1,8 +1,8 @@
 import { realpathSync } from "node:fs";
 import { dirname, join, sep } from "node:path";
 import { asTexts, type JsonObject } from "../../base/json.ts";
-import type { Client } from "./client.ts";
 import { findEntry } from "./client-entry.ts";
+import type { ClientProfile } from "./client-profile.ts";
 import type { Machine } from "./machine.ts";
 import { readConfig } from "./read-config.ts";
 
@@ -12,7 +12,7 @@ export interface Rival {
 }
 
 /** Entries of the same name that win over the one in `written`: in this project, those known to the client, or everywhere. */
-export function findRivals(client: Client, machine: Machine, written: string, name: string): Rival[] {
+export function findRivals(client: ClientProfile, machine: Machine, written: string, name: string): Rival[] {
   const { projectFiles = [] } = client;
   const usual = client.configPath(machine);
   // A project's own entry meets no other project's.

@@ -7,8 +7,8 @@ import { Failure } from "../../base/failure.ts";
 import { asObject, type JsonObject } from "../../base/json.ts";
 import type { Caller } from "../../runtime/call.ts";
 import type { Client } from "../../runtime/client.ts";
-import { QUESTION_LIFE, type Verdict } from "../../runtime/consent.ts";
 import { converse } from "../../runtime/pipeline.ts";
+import { QUESTION_LIFE, type UserReply } from "../../runtime/writes/consent.ts";
 import { namesRevision } from "../incoming.ts";
 import { progressOf } from "../progress.ts";
 import { type Notify, type PushOptions, pushCapabilities, startPushing } from "../push.ts";
@@ -22,7 +22,7 @@ import {
   SERVER_INFO,
   Surface,
   toolNameOf,
-  verdictOf,
+  userReplyOf,
 } from "../surface.ts";
 
 type Extra = RequestHandlerExtra<Request, Notification>;
@@ -92,14 +92,14 @@ async function answer(server: Server, handler: Handler, params: unknown, extra: 
 }
 
 /** The question is withdrawn when its call is cancelled, or the client is leaving. */
-async function ask(message: string, client: Client, extra: Extra): Promise<Verdict> {
+async function ask(message: string, client: Client, extra: Extra): Promise<UserReply> {
   const withdrawn = new AbortController();
   const withdraw = (): void => withdrawn.abort();
   const signals = [extra.signal, client.closing];
   for (const signal of signals) signal.aborted ? withdraw() : signal.addEventListener("abort", withdraw);
   try {
     const request = { method: "elicitation/create", params: { message, requestedSchema: CONSENT_FORM } };
-    return verdictOf(
+    return userReplyOf(
       await extra.sendRequest(request, ElicitResultSchema, { signal: withdrawn.signal, timeout: QUESTION_LIFE }),
     );
   } catch {

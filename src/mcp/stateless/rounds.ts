@@ -4,9 +4,9 @@ import type { ServerContext } from "@modelcontextprotocol/server";
 import { invalidArguments, messageOf } from "../../base/failure.ts";
 import { SECOND } from "../../base/time.ts";
 import type { Client } from "../../runtime/client.ts";
-import { QUESTION_LIFE } from "../../runtime/consent.ts";
 import { answerQuestion, callTool } from "../../runtime/pipeline.ts";
-import { CONSENT_FORM, toolNameOf, verdictOf } from "../surface.ts";
+import { QUESTION_LIFE } from "../../runtime/writes/consent.ts";
+import { CONSENT_FORM, toolNameOf, userReplyOf } from "../surface.ts";
 import type * as Sdk from "./sdk/index.ts";
 import type { Handler } from "./server.ts";
 
@@ -36,10 +36,10 @@ export function callsInRounds(sdk: typeof Sdk, client: Client): Handler {
   return async (params, caller, { inputResponses, requestState }) => {
     const [name, raw, state] = [toolNameOf(params), params.arguments, requestState()];
     if (state != null || Object.keys(inputResponses ?? {}).length > 0) {
-      const verdict = inputResponses?.confirm ? verdictOf(inputResponses.confirm) : "the question got no answer";
+      const reply = inputResponses?.confirm ? userReplyOf(inputResponses.confirm) : "the question got no answer";
       const id = checks.then(() => idOf(state));
       checks = id.catch(() => {});
-      return answerQuestion(client, { id: await id, verdict, name, raw }, caller);
+      return answerQuestion(client, { id: await id, reply, name, raw }, caller);
     }
     await checks;
     const step = await callTool(client, name, raw, caller);

@@ -1,16 +1,16 @@
 import { asObject, asText, type JsonObject } from "../../base/json.ts";
 import { clip } from "../../base/text.ts";
 
-type Execution = "succeeded" | "failed" | "running" | "not_started" | "not_run" | "unknown";
+type ExecutionStatus = "succeeded" | "failed" | "running" | "not_started" | "not_run" | "unknown";
 type Verification = "verified" | "failed" | "unverified" | "unknown";
 
 export interface Outcome {
-  execution: Execution;
+  execution: ExecutionStatus;
   verification: Verification;
   summary: string;
 }
 
-const EXECUTION_BY_STATE = new Map<unknown, Execution>([
+const EXECUTION_BY_STATE = new Map<unknown, ExecutionStatus>([
   ["planned", "not_started"],
   ["pending_approval", "not_started"],
   ["approved", "not_started"],
@@ -50,7 +50,7 @@ export function outcomeOf(record: JsonObject): Outcome {
   return { execution, verification, summary: said ? `${summary} Pulse says: ${clip(said, 240)}` : summary };
 }
 
-function executionOf(state: unknown, success: unknown, status: unknown): Execution {
+function executionOf(state: unknown, success: unknown, status: unknown): ExecutionStatus {
   const execution = EXECUTION_BY_STATE.get(state) ?? "unknown";
   // Pulse files an execution that it lost track of under "failed", though it may have run.
   if (execution === "failed" && status === "inconclusive") return "unknown";
@@ -68,7 +68,7 @@ function worstVerdict(statuses: unknown[], readBack: JsonObject): Verification {
   return WORST_FIRST.find((verdict) => verdicts.includes(verdict)) ?? "unknown";
 }
 
-function headline(execution: Execution, verification: Verification, state: unknown, status: unknown): string {
+function headline(execution: ExecutionStatus, verification: Verification, state: unknown, status: unknown): string {
   switch (execution) {
     case "succeeded":
       if (verification === "verified") return "The action ran, and Pulse confirmed its effect.";

@@ -6,7 +6,7 @@ import { Listeners } from "../../base/listeners.ts";
 import { RecentMap } from "../../base/recent-map.ts";
 import { Secrets } from "../../base/secrets.ts";
 import { VERSION } from "../../base/version.ts";
-import { SURFACE_ID } from "../manifest/surface.ts";
+import { SURFACE_ID } from "../manifest/surface-contract.ts";
 import type { Connection } from "./connection.ts";
 import { createDispatcher } from "./dispatcher.ts";
 import { Collector, exchange, headerOf, type Receiver, type ResponseHead } from "./exchange.ts";
@@ -36,7 +36,7 @@ export interface CallOptions {
   unmasked?: boolean;
 }
 
-interface Route {
+interface NetworkPath {
   origin: string;
   proxied: boolean;
   dispatcher: Promise<Dispatcher>;
@@ -49,7 +49,7 @@ export class PulseClient {
   /** Hear of every sign that the manifest or the scopes may have changed: an outage, or a new token. */
   readonly upsets = new Listeners();
   lastFailure: { at: number; failure: Failure } | undefined;
-  private readonly routes = new RecentMap<Route>(8);
+  private readonly networkPaths = new RecentMap<NetworkPath>(8);
   token: string | undefined;
 
   constructor(
@@ -157,7 +157,7 @@ export class PulseClient {
       ...(body && { "content-type": "application/json" }),
     };
     for (let { baseUrl } = connection; ; ) {
-      const { origin, proxied, dispatcher } = this.routeTo(baseUrl);
+      const { origin, proxied, dispatcher } = this.networkPathTo(baseUrl);
       const attempt: Attempt = { baseUrl, proxied, write, phase: "connecting", timeout };
       const collector = new Collector();
       let receiver: Receiver = collector;
@@ -193,8 +193,8 @@ export class PulseClient {
     }
   }
 
-  private routeTo(baseUrl: string): Route {
-    let route = this.routes.get(baseUrl);
+  private networkPathTo(baseUrl: string): NetworkPath {
+    let route = this.networkPaths.get(baseUrl);
     if (!route) {
       const url = new URL(baseUrl);
       const proxy = proxyFor(url, this.connection.proxy);
@@ -203,7 +203,7 @@ export class PulseClient {
         proxied: proxy !== undefined,
         dispatcher: createDispatcher(url, proxy, this.connection.tls),
       };
-      this.routes.set(baseUrl, route);
+      this.networkPaths.set(baseUrl, route);
     }
     return route;
   }

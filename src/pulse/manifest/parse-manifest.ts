@@ -10,7 +10,7 @@ import {
 } from "../../base/json.ts";
 import { clip } from "../../base/text.ts";
 import { type ActionMode, type Capability, type Manifest, STREAM_CAPABILITY, type WorkflowPrompt } from "./manifest.ts";
-import { readSurface } from "./surface.ts";
+import { readSurfaceContract } from "./surface-contract.ts";
 
 /** Whatever is read here may end up before a model. */
 const LIMITS = {
@@ -44,7 +44,7 @@ export function parseManifest(raw: unknown): Manifest | undefined {
     }
   }
 
-  const surface = readSurface(raw);
+  const surface = readSurfaceContract(raw);
   if (surface.warning) warnings.push(surface.warning);
   const capabilities: Capability[] = [];
   for (const name of new Set(surface.toolNames ?? declared.keys())) {

@@ -5,8 +5,8 @@ import { SECOND } from "../../base/time.ts";
 import { planHashOf } from "../../pulse/actions/action-book.ts";
 import { isMissingRoute } from "../../pulse/http/response.ts";
 import type { Capability } from "../../pulse/manifest/manifest.ts";
-import { namesLine, parametersLine, question, short } from "../../runtime/question.ts";
 import type { Call, Proposal } from "../../runtime/tool.ts";
+import { namesLine, parametersLine, question, short } from "../../runtime/writes/question.ts";
 
 const HASH_MISMATCH = "action_plan_identity_mismatch";
 const LOOKUP_TIMEOUT = 5 * SECOND;

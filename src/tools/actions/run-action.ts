@@ -4,9 +4,9 @@ import { asObject, asObjects, asText, type JsonObject } from "../../base/json.ts
 import { clip, randomId } from "../../base/text.ts";
 import type { Outcome } from "../../pulse/actions/outcome.ts";
 import { type Capability, findCapability } from "../../pulse/manifest/manifest.ts";
-import { short } from "../../runtime/question.ts";
 import { type Answer, answerOfFailure } from "../../runtime/result.ts";
 import { type Call, defineTool } from "../../runtime/tool.ts";
+import { short } from "../../runtime/writes/question.ts";
 import { callCapability } from "../from-manifest.ts";
 import { execute, reportOn } from "./execution.ts";
 import { makePlan, targetOf } from "./plan-action.ts";

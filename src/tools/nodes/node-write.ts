@@ -3,8 +3,8 @@ import type { JsonObject } from "../../base/json.ts";
 import { rowsOf } from "../../pulse/http/response.ts";
 import { fillPath } from "../../pulse/http/route.ts";
 import type { Capability } from "../../pulse/manifest/manifest.ts";
-import { checkSpelling } from "../../runtime/seen-nodes.ts";
 import { type Call, defineTool, type Tool } from "../../runtime/tool.ts";
+import { checkSpelling } from "../../runtime/writes/seen-nodes.ts";
 import { callCapability, fromManifest } from "../from-manifest.ts";
 
 const NODES_PATH = "/api/config/nodes";

@@ -2,9 +2,9 @@ import type * as z from "zod";
 import { toFailure } from "../../base/failure.ts";
 import type { JsonObject } from "../../base/json.ts";
 import type { Capability } from "../../pulse/manifest/manifest.ts";
-import { question, short } from "../../runtime/question.ts";
-import { label, stale } from "../../runtime/seen-nodes.ts";
 import { defineTool, type Tool } from "../../runtime/tool.ts";
+import { question, short } from "../../runtime/writes/question.ts";
+import { label, stale } from "../../runtime/writes/seen-nodes.ts";
 import { callCapability, fromManifest } from "../from-manifest.ts";
 import { checkedNode } from "./node-write.ts";
 

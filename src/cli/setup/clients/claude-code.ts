@@ -1,11 +1,11 @@
 import { basename, dirname, join } from "node:path";
 import { asObject, type JsonObject } from "../../../base/json.ts";
-import { type Client, stdioEntry } from "../client.ts";
+import { type ClientProfile, stdioEntry } from "../client-profile.ts";
 import { addToJsonList } from "../edit-json.ts";
 import { type Machine, systemFolder } from "../machine.ts";
 import { readConfig } from "../read-config.ts";
 
-export const claudeCode: Client = {
+export const claudeCode: ClientProfile = {
   title: "Claude Code",
   format: "json",
   configPath,

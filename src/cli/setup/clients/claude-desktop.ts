@@ -1,9 +1,9 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { type Client, stdioEntry } from "../client.ts";
+import { type ClientProfile, stdioEntry } from "../client-profile.ts";
 import { appData, type Machine } from "../machine.ts";
 
-export const claudeDesktop: Client = {
+export const claudeDesktop: ClientProfile = {
   title: "Claude Desktop",
   format: "json",
   configPath: (machine) => join(storeFolder(machine) ?? join(appData(machine), "Claude"), "claude_desktop_config.json"),

@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import { asObject } from "../../../base/json.ts";
-import { type Client, stdioEntry } from "../client.ts";
+import { type ClientProfile, stdioEntry } from "../client-profile.ts";
 import { editToml } from "../edit-toml.ts";
 import type { Machine } from "../machine.ts";
 import { readConfig } from "../read-config.ts";
 
-export const codex: Client = {
+export const codex: ClientProfile = {
   title: "Codex",
   format: "toml",
   configPath,

@@ -1,10 +1,10 @@
 import { join } from "node:path";
-import { type Client, stdioEntry } from "../client.ts";
+import { type ClientProfile, stdioEntry } from "../client-profile.ts";
 import { addToJsonList } from "../edit-json.ts";
 import { type Machine, systemFolder } from "../machine.ts";
 import { readConfig } from "../read-config.ts";
 
-export const gemini: Client = {
+export const gemini: ClientProfile = {
   title: "Gemini CLI",
   format: "jsonc",
   configPath: (machine) => userFile(machine, "settings.json"),

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { usageError } from "../../cli-error.ts";
-import { type Client, stdioEntry } from "../client.ts";
+import { type ClientProfile, stdioEntry } from "../client-profile.ts";
 import { appData } from "../machine.ts";
 import { claudeCode } from "./claude-code.ts";
 import { claudeDesktop } from "./claude-desktop.ts";
@@ -8,7 +8,7 @@ import { codex } from "./codex.ts";
 import { gemini } from "./gemini.ts";
 import { opencode } from "./opencode.ts";
 
-const cursor: Client = {
+const cursor: ClientProfile = {
   title: "Cursor",
   format: "jsonc",
   configPath: ({ home }) => join(home, ".cursor", "mcp.json"),
@@ -17,7 +17,7 @@ const cursor: Client = {
   projectFiles: [".cursor/mcp.json"],
 };
 
-const vscode: Client = {
+const vscode: ClientProfile = {
   title: "VS Code",
   format: "jsonc",
   configPath: (machine) => join(appData(machine), "Code", "User", "mcp.json"),
@@ -29,7 +29,7 @@ const vscode: Client = {
 const CLIENTS = { "claude-desktop": claudeDesktop, "claude-code": claudeCode, opencode, cursor, vscode, codex, gemini };
 
 /** By its name here or its own, however that is spaced. */
-export function findClient(typed: string): Client {
+export function findClient(typed: string): ClientProfile {
   const letters = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, "");
   const [, client] =
     Object.entries(CLIENTS).find(([name, { title }]) => [name, title].map(letters).includes(letters(typed))) ?? [];

@@ -1,14 +1,14 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { asObject } from "../../../base/json.ts";
-import type { Client } from "../client.ts";
+import type { ClientProfile } from "../client-profile.ts";
 import { setLastInJson } from "../edit-json.ts";
 import { configHome, systemFolder } from "../machine.ts";
 import { parseConfig, readConfig } from "../read-config.ts";
 
 const FILES = ["opencode.json", "opencode.jsonc"];
 
-export const opencode: Client = {
+export const opencode: ClientProfile = {
   title: "OpenCode",
   format: "jsonc",
   configPath(machine) {

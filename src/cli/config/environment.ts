@@ -1,0 +1,45 @@
+import { visit } from "jsonc-parser";
+import { asText, isObject, type JsonObject, parseJson } from "../../base/json.ts";
+import type { Log } from "../../base/log.ts";
+import { CliError } from "../cli-error.ts";
+import type { Options } from "./options.ts";
+import { pasted } from "./pasted.ts";
+import { readSecretSetting } from "./setting-files.ts";
+
+/** Gives a variable's value, or `undefined` if it is unset, empty or unexpanded. */
+export type Environment = (name: string) => string | undefined;
+
+/** The process's variables, under those of `--environment-file`. */
+export function readEnvironment({ environmentFile }: Options, log: Log): Environment {
+  const stored = environmentFile ? parseVariables(readSecretSetting(environmentFile, "--environment-file", log)) : {};
+  return (name) => pasted(asText(stored[name]) ?? process.env[name]);
+}
+
+/** Its errors give the line and never quote it: it may hold a secret. */
+function parseVariables(text: string): JsonObject {
+  const refuse = (line: number, fault: string): never => {
+    throw new CliError(`Line ${line + 1} of --environment-file ${fault}.`);
+  };
+  const shape = 'The file must hold one JSON object, such as {"NAME":"value"}, and nothing else';
+  const comment = "has a comment, which JSON does not allow. Remove it";
+  if (!text.trim()) throw new CliError(`--environment-file is empty. ${shape}.`);
+  visit(text, {
+    onComment: (_offset, _length, line) => refuse(line, comment),
+    onError(_code, offset, _length, line) {
+      if (text[offset] === "#") refuse(line, comment);
+      if (text[offset] === "}" && text.slice(0, offset).trimEnd().endsWith(","))
+        refuse(line, "ends the object after a comma, which JSON does not allow. Remove the last comma");
+      refuse(line, `is not JSON. ${shape}`);
+    },
+    onArrayBegin: (_offset, _length, line) => refuse(line, `holds a list. ${shape}`),
+    onObjectBegin(_offset, _length, line, _column, path) {
+      if (path().length > 0) refuse(line, `holds an object inside another. ${shape}`);
+    },
+    onLiteralValue(value, _offset, _length, line) {
+      if (typeof value !== "string" && value !== null)
+        refuse(line, `holds a ${typeof value}, and a variable is text. Put it in double quotes`);
+    },
+  });
+  const variables = parseJson(text);
+  return isObject(variables) ? variables : refuse(0, `is no object. ${shape}`);
+}

@@ -1,0 +1,36 @@
+import { usageError } from "../cli-error.ts";
+import { pasted } from "./pasted.ts";
+
+/** Rewrites Go's flag syntax as commander's: `-name` for `--name`, and `--switch=false`. */
+export function fromGoFlags(argv: string[], switches: Set<string>, valued: Set<string>): string[] {
+  let rewritten: string[] = [];
+  for (let index = 0; index < argv.length; index++) {
+    const word = argv[index] as string;
+    if (word === "--") return [...rewritten, ...argv.slice(index)];
+    const [, name, value] = /^--?([a-z][\w-]+)(?:=(.*))?$/is.exec(word) ?? [];
+    const flag = `--${name}`;
+    if (name === undefined) {
+      rewritten.push(word);
+    } else if (valued.has(flag)) {
+      rewritten.push(flag, ...(value === undefined ? argv.slice(index + 1, ++index + 1) : [value]));
+    } else if (/^(api-?)?token$/i.test(name)) {
+      throw usageError(
+        `There is no ${flag}: arguments are visible to other users. Set PULSE_API_TOKEN, or use --token-file.`,
+      );
+    } else if (switches.has(flag) && value !== undefined && !isOn(flag, value)) {
+      rewritten = rewritten.filter((earlier) => earlier !== flag);
+    } else {
+      // An unknown flag goes on without its value, which commander's error would print.
+      rewritten.push(flag);
+    }
+  }
+  return rewritten;
+}
+
+function isOn(flag: string, text: string): boolean {
+  const value = pasted(text);
+  // A variable that was left unexpanded must not switch writes on.
+  if (value === undefined) return flag === "--read-only";
+  if (!/^(true|t|1|false|f|0)$/i.test(value)) throw usageError(`${flag} takes true or false, or no value.`);
+  return /^[t1]/i.test(value);
+}

@@ -1,0 +1,64 @@
+import { CliError, usageError } from "../cli-error.ts";
+
+/** `${user_config.token}`, `{env:X}`, `$X` or `%X%`, as a client leaves a variable that it did not expand. */
+const UNEXPANDED = /^(\$\{[^}]*\}|\{(env|file):[^}]*\}|\$[A-Z_][A-Z\d_]*|%[A-Z_][A-Z\d_]*%)$/;
+
+/** A value without the space and quotes that come with pasting. Empty or unexpanded is unset. */
+export function pasted(text: string | undefined): string | undefined {
+  const value = text
+    ?.trim()
+    .replace(/^["'`\u201c\u2018](.*)["'`\u201d\u2019]$/s, "$1")
+    .trim();
+  return value && !UNEXPANDED.test(value) ? value : undefined;
+}
+
+/** `source` names where the token came from, for the error. */
+export function pastedToken(text: string | undefined, source: string): string | undefined {
+  const unassigned = pasted(text)?.replace(/^(export\s+)?PULSE_API_TOKEN\s*=/, "");
+  const token = pasted(pasted(unassigned)?.replace(/^((authorization|x-api-token):\s*)?(bearer\s+)?/i, ""));
+  if (token !== undefined && !/^[!-~]+$/.test(token)) {
+    throw new CliError(
+      `${source} holds more than a token: it has spaces, line breaks or other characters. Give the token alone, as UTF-8.`,
+    );
+  }
+  return token;
+}
+
+export interface Address {
+  baseUrl: string;
+  /** From `user:password@`. */
+  credentials: { user: string; password: string } | undefined;
+}
+
+/** Reads Pulse's address as people paste it. `expectTls` says that a TLS option was given. */
+export function pastedAddress(text: string, expectTls: boolean): Address {
+  const hasScheme = /^[a-z][a-z\d+.-]*:\/\//i.test(text);
+  const url = parseUrl(hasScheme ? text : `http://${text}`);
+  // A raw "/", "?" or "#" in a password ends the host early, and the rest would go out as a path.
+  if (/^[^/?#@:]*:[^/?#@]*[/?#].*@/.test(text.replace(/^[a-z]+:\/\//i, ""))) {
+    throw usageError("The password in --base-url must be percent-encoded: %2F for /, %3F for ? and %23 for #.");
+  }
+  if (!url || !/^https?:$/.test(url.protocol)) {
+    throw usageError("--base-url is not an http or https address. Give Pulse's host and port, as in the browser.");
+  }
+  // Pulse's own port is plain HTTP; a bare name is a reverse proxy.
+  const plain = /^[^/]*:(?!8?443\b)\d+(\/|$)|^(localhost|127\.)/i.test(text);
+  const origin = hasScheme || (plain && !expectTls) ? url.origin : (parseUrl(`https://${text}`)?.origin ?? url.origin);
+  const path = url.pathname.replace(/\/+/g, "/").replace(/\/$/, "");
+  const page = /^(.*?)\/(settings|login)(\/|$)/.exec(path);
+  if (page) throw usageError(`--base-url is the address of a page in Pulse. Use --base-url ${origin}${page[1]}`);
+  return {
+    baseUrl: origin + path.replace(/\/api(\/agent(\/capabilities)?)?$/, ""),
+    credentials:
+      url.username || url.password ? { user: unescaped(url.username), password: unescaped(url.password) } : undefined,
+  };
+}
+
+export function parseUrl(text: string): URL | undefined {
+  return URL.canParse(text) ? new URL(text) : undefined;
+}
+
+/** A `%` that starts no escape stands for itself, as in a password that was pasted raw. */
+export function unescaped(text: string): string {
+  return new URLSearchParams(`v=${text.replaceAll("+", "%2B").replaceAll("&", "%26")}`).get("v") ?? text;
+}

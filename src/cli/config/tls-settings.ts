@@ -1,0 +1,62 @@
+import { readdirSync, statSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { messageOf } from "../../base/failure.ts";
+import type { Log } from "../../base/log.ts";
+import type { TlsSettings } from "../../pulse/http/connection.ts";
+import { CliError, usageError } from "../cli-error.ts";
+import type { Environment } from "./environment.ts";
+import type { Options } from "./options.ts";
+import { readSecretSetting, readSetting } from "./setting-files.ts";
+
+export const TLS_VARIABLES = ["SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS"];
+
+export async function readTlsSettings(options: Options, environment: Environment, log: Log): Promise<TlsSettings> {
+  const { caFile, tlsFingerprint: fingerprint } = options;
+  const named = caFile ? [readSetting(caFile, "--ca-file")] : [];
+  if (named.some((pem) => !pem.includes("CERTIFICATE-----"))) {
+    throw new CliError("--ca-file holds no PEM certificate. Convert it with: openssl x509 -inform der -in FILE");
+  }
+  // Loaded on first use: plain HTTP has no need of a directory of certificates.
+  const extraRoots = (): string[] => [
+    ...named,
+    ...TLS_VARIABLES.flatMap((name) => rootsIn(name, environment(name), log)),
+  ];
+  return { extraRoots, fingerprint, client: await readClientCertificate(options, log) };
+}
+
+/** Like Go, it goes on without a file that these variables name but that cannot be read. */
+function rootsIn(variable: string, paths: string | undefined, log: Log): string[] {
+  const isFile = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isFile() === true;
+  return (paths?.split(delimiter) ?? []).flatMap((path) => {
+    try {
+      const files =
+        variable === "SSL_CERT_DIR"
+          ? readdirSync(path)
+              .map((name) => join(path, name))
+              .filter(isFile)
+          : [path];
+      return files.map((file) => readSetting(file, variable));
+    } catch (error) {
+      log(`Warning: ${variable} was passed over. ${messageOf(error)}`);
+      return [];
+    }
+  });
+}
+
+async function readClientCertificate({ clientCert, clientKey }: Options, log: Log): Promise<TlsSettings["client"]> {
+  if (!clientCert && !clientKey) return undefined;
+  if (!clientCert || !clientKey)
+    throw usageError("--client-cert and --client-key go together. For one file with both, name it twice.");
+  const client = {
+    cert: readSetting(clientCert, "--client-cert"),
+    key: readSecretSetting(clientKey, "--client-key", log),
+  };
+  try {
+    (await import("node:tls")).createSecureContext(client);
+  } catch (error) {
+    throw new CliError(
+      `--client-cert and --client-key must be a matching pair in PEM, with no passphrase (${messageOf(error)}).`,
+    );
+  }
+  return client;
+}

@@ -1,0 +1,59 @@
+import { closeSync, fstatSync, mkdirSync, openSync, readFileSync, type Stats, statSync } from "node:fs";
+import { join } from "node:path";
+import { crc32 } from "node:zlib";
+import { removeLeftovers } from "../files/leftovers.ts";
+import { writeAtomically } from "../files/write-atomically.ts";
+
+/** A cache that was being written, as this release and earlier ones name it. */
+const UNFINISHED = /\.v8\.(?:pulse-mcp-)?(\d+)(?:\.tmp)?$/;
+const CHECKSUM_BYTES = 4;
+
+interface CodeCache {
+  read(): Buffer | undefined;
+  write(data: Buffer): void;
+}
+
+/**
+ * V8's compiled form of a bundle, kept in the user's cache folder. It is executable, so it is used only
+ * if nobody else can write it. V8 checks neither its bytes nor its source's, so a checksum covers both.
+ * Any trouble with it costs only the time that it would have saved.
+ */
+export function codeCache(bundle: string, source: Buffer): CodeCache {
+  const { XDG_CACHE_HOME, LOCALAPPDATA, HOME } = process.env;
+  const root = XDG_CACHE_HOME || LOCALAPPDATA || (HOME && join(HOME, ".cache"));
+  if (!root) return { read: () => undefined, write: () => {} };
+  const folder = join(root, "pulse-mcp");
+  const path = join(folder, `${crc32(bundle).toString(16)}-${process.version}-${process.arch}.v8`);
+  const checksum = (data: Buffer): number => crc32(data, crc32(source));
+  return {
+    read() {
+      try {
+        if (!isPrivate(statSync(folder))) return undefined;
+        removeLeftovers(folder, UNFINISHED);
+        const file = openSync(path, "r");
+        const content = isPrivate(fstatSync(file)) ? readFileSync(file) : undefined;
+        closeSync(file);
+        const data = content?.subarray(CHECKSUM_BYTES);
+        return data && content?.readUInt32LE() === checksum(data) ? data : undefined;
+      } catch {
+        return undefined;
+      }
+    },
+    write(data) {
+      try {
+        mkdirSync(folder, { recursive: true, mode: 0o700 });
+        if (!isPrivate(statSync(folder))) return;
+        const header = Buffer.alloc(CHECKSUM_BYTES);
+        header.writeUInt32LE(checksum(data));
+        writeAtomically(path, Buffer.concat([header, data]));
+      } catch {
+        // The next start compiles from source, as this one did.
+      }
+    },
+  };
+}
+
+/** On Windows the user's profile is private by its access lists, and has no such bits. */
+function isPrivate({ uid, mode }: Stats): boolean {
+  return !process.getuid || (uid === process.getuid() && (mode & 0o022) === 0);
+}

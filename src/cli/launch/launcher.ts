@@ -1,0 +1,53 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { setFlagsFromString } from "node:v8";
+import { Script } from "node:vm";
+import type { main } from "../main.ts";
+import { codeCache } from "./code-cache.ts";
+
+/** Set by the build: the bundles that serve, as `require` names them. */
+declare const CACHED_BUNDLES: string[];
+
+/** Runs the bundles that serve through V8's code cache, which Node 20 does not offer for `require`. */
+export function launch(script: string): void {
+  const unsaved: (() => void)[] = [];
+  let isLoaded = false;
+
+  const load = (name: string): unknown => {
+    if (!CACHED_BUNDLES.includes(name)) return require(name);
+    const filename = join(__dirname, name);
+    const source = readFileSync(filename);
+    const cache = codeCache(filename, source);
+    const cachedData = cache.read();
+    // A cache is good only under the flags that it was made with.
+    if (isLoaded) optimiseWebAssembly(true);
+    // The build keeps these bundles ASCII, and latin1 is the fastest way from there to a string.
+    const compiled = new Script(source.toString("latin1"), { filename, cachedData });
+    if (isLoaded) optimiseWebAssembly(false);
+    if (!cachedData || compiled.cachedDataRejected) unsaved.push(() => cache.write(compiled.createCachedData()));
+    const bundle = { exports: {} };
+    compiled.runInThisContext()(bundle, bundle.exports, load);
+    return bundle.exports;
+  };
+
+  // A changed flag voids Node's own code caches too, so this waits until all is loaded, but comes before any I/O.
+  const onLoaded = (): void =>
+    process.nextTick(() => {
+      isLoaded = true;
+      optimiseWebAssembly(false);
+    });
+  const onServing = (): void => {
+    onLoaded();
+    // At exit a cache also holds the functions that were compiled on first use.
+    process.on("exit", () => {
+      optimiseWebAssembly(true);
+      for (const save of unsaved) save();
+    });
+  };
+  void (load("./main.js") as { main: typeof main }).main({ script, onLoaded, onServing });
+}
+
+/** Optimising undici's HTTP parser costs 10 MB and delays exit, and makes no call measurably faster. */
+function optimiseWebAssembly(on: boolean): void {
+  for (const flag of ["wasm-tier-up", "wasm-dynamic-tiering"]) setFlagsFromString(`--${on ? "" : "no-"}${flag}`);
+}

@@ -1,0 +1,109 @@
+import type { Clock } from "../../base/clock.ts";
+import { Failure } from "../../base/failure.ts";
+import type { JsonObject } from "../../base/json.ts";
+import { RecentMap } from "../../base/recent-map.ts";
+import { randomId } from "../../base/text.ts";
+import { MINUTE } from "../../base/time.ts";
+import type { ConfirmMode } from "../settings.ts";
+import type { Proposal, Tool } from "../tool.ts";
+import type { WriteAttempt } from "./audit-log.ts";
+
+/** As long as a plan lives. */
+export const QUESTION_LIFE = 5 * MINUTE;
+const MAX_OPEN_QUESTIONS = 1024;
+
+/** How a write came to be allowed or refused, as the audit log records it. */
+export type Consent = "not_needed" | "off" | "client_cannot_ask" | "confirmed" | "confirmed_earlier" | "not_confirmed";
+
+/** What a call comes back with when it needs the user's yes. Its id cannot be guessed, and works once. */
+export interface Question {
+  id: string;
+  text: string;
+  key: string | undefined;
+}
+
+/** `true` for a yes, else what happened instead. */
+export type UserReply = true | string;
+
+/** A write that is put aside until its question is answered. */
+export interface Suspended {
+  tool: Tool;
+  /** The arguments as the client gave them. */
+  given: JsonObject;
+  args: JsonObject;
+  proposal: Proposal<unknown>;
+  arrivedAt: number;
+  attempt: WriteAttempt;
+}
+
+/** Decides who must agree to a write, and keeps what one client's user has been asked and has agreed to. */
+export class ConsentDesk {
+  private readonly granted = new RecentMap<true>(256);
+  private readonly open = new Map<string, { write: Suspended; callOff(): void }>();
+  private readonly asking = new Map<string, Promise<UserReply>>();
+
+  constructor(
+    readonly mode: ConfirmMode,
+    private readonly remembers: boolean,
+    private readonly clock: Clock,
+  ) {}
+
+  /** What holds without a question, if anything does. */
+  standing(key: string | undefined, canAsk: boolean): Consent | undefined {
+    if (this.mode === "off") return "off";
+    if (key && this.granted.get(key)) return "confirmed_earlier";
+    if (canAsk) return undefined;
+    return this.mode === "require" ? "not_confirmed" : "client_cannot_ask";
+  }
+
+  get isFull(): boolean {
+    return this.open.size >= MAX_OPEN_QUESTIONS;
+  }
+
+  suspend(write: Suspended, text: string): Question {
+    const id = randomId();
+    this.open.set(id, { write, callOff: this.clock.after(QUESTION_LIFE, () => this.drop(id)) });
+    return { id, text, key: write.proposal.key };
+  }
+
+  /** The write that a question was about, once, and only while the question lives. */
+  take(id: string): Suspended | undefined {
+    const entry = this.open.get(id);
+    entry?.callOff();
+    this.open.delete(id);
+    return entry?.write;
+  }
+
+  /** Questions with one key that are open together are put to the user once. */
+  askOnce({ text, key }: Question, ask: (text: string) => Promise<UserReply>): Promise<UserReply> {
+    const reply = (key ? this.asking.get(key) : undefined) ?? ask(text);
+    if (key) this.asking.set(key, reply);
+    return reply;
+  }
+
+  /** Ends the asking for `key`. A yes then covers later proposals, and a no does not. */
+  settle(key: string | undefined, agreed: boolean): void {
+    if (!key) return;
+    this.asking.delete(key);
+    if (agreed && this.remembers) this.granted.set(key, true);
+  }
+
+  dropAll(): void {
+    for (const id of this.open.keys()) this.drop(id);
+  }
+
+  private drop(id: string): void {
+    const write = this.take(id);
+    this.settle(write?.proposal.key, false);
+    write?.attempt.finish("not_confirmed");
+  }
+}
+
+export function notConfirmed(cause: string, details: JsonObject = {}): Failure {
+  return new Failure(
+    "not_confirmed",
+    `This needs the user's yes, but ${cause}. Nothing was run. Do not try again unless the user asks. ` +
+      "The owner of an unattended agent can start pulse-mcp with --confirm off.",
+    { details },
+  );
+}

@@ -1,0 +1,95 @@
+import { Failure, invalidArguments } from "../../base/failure.ts";
+import type { JsonObject } from "../../base/json.ts";
+import { clip } from "../../base/text.ts";
+
+const MAX_LISTS = 16;
+const MAX_NODES = 2000;
+const POSITION = /^([a-z]+)-(\d+)$/;
+
+/** Node ids are list positions. This remembers what each meant when the client last saw the list. */
+export class SeenNodes {
+  /** Oldest first. A list that the client got later cannot excuse an earlier call. */
+  private readonly lists: { at: number; nodes: JsonObject[] }[] = [];
+  /** By type, the lowest position removed since. It is all there is to go on where the list cannot be read. */
+  private shiftedFrom = new Map<string, number>();
+
+  noteListed(nodes: JsonObject[], at: number): void {
+    // The second goes, so that a call that has waited long meets an older list, never a newer one.
+    if (this.lists.push({ at, nodes: identities(nodes) }) > MAX_LISTS) this.lists.splice(1, 1);
+    this.shiftedFrom = new Map();
+  }
+
+  noteRemoved(id: string): void {
+    const [, type, position] = POSITION.exec(id) ?? [];
+    if (type) this.shiftedFrom.set(type, Math.min(Number(position), this.shiftedFrom.get(type) ?? Infinity));
+  }
+
+  /** The client's own change of a name or a host is no surprise to it. */
+  noteUpdated(id: string, { name, host }: JsonObject): void {
+    const latest = this.lists.at(-1);
+    const node = latest && findNode(latest.nodes, id);
+    if (node)
+      latest.nodes = latest.nodes.with(latest.nodes.indexOf(node), {
+        ...node,
+        name: name ?? node.name,
+        host: host ?? node.host,
+      });
+  }
+
+  /** The node that `id` means now. Throws `node_id_stale` if it meant another in what the client had seen by `time`. */
+  check(id: string, time: number, current: JsonObject[] | undefined): JsonObject | undefined {
+    if (!current) {
+      const [, type = "", position] = POSITION.exec(id) ?? [];
+      if (Number(position) >= (this.shiftedFrom.get(type) ?? Infinity)) throw stale(id, "a node before it was removed");
+      return undefined;
+    }
+    // A client that never listed is held to the list as it stood at its first write.
+    if (!this.lists.some(({ at }) => at <= time)) this.lists.unshift({ at: -Infinity, nodes: identities(current) });
+    const before = this.lists.findLast(({ at }) => at <= time)?.nodes ?? current;
+    const listed = identities(current);
+    const [meant, now] = [findNode(before, id), findNode(listed, id)];
+    if (meant && now ? isSameNode(meant, before, now, listed) : meant === now) return now;
+    throw stale(id, `it meant ${label(meant)}, and now means ${label(now)}`);
+  }
+}
+
+/** Pulse reads "pve-0 (old)" as pve-0, which would take it past the check. */
+export function checkSpelling(id: string): void {
+  if (id.includes("-") && !id.includes(":") && !POSITION.test(id))
+    throw invalidArguments("nodeId takes an id exactly as list_nodes gives it, such as pve-0.");
+}
+
+/** All that is kept of a list. */
+function identities(nodes: JsonObject[]): JsonObject[] {
+  // A copy, since a slice would keep the whole text alive.
+  const kept = (value: unknown): string | undefined =>
+    typeof value === "string" ? structuredClone(clip(value, 300)) : undefined;
+  return nodes
+    .slice(0, MAX_NODES)
+    .map(({ id, type, name, host }) => ({ id: kept(id), type: kept(type), name: kept(name), host: kept(host) }));
+}
+
+function findNode(nodes: JsonObject[], id: string): JsonObject | undefined {
+  const [, type, position] = POSITION.exec(id) ?? [];
+  const wanted = type ? `${type}-${Number(position)}` : id;
+  return nodes.find((node) => node.id === wanted || `${node.type}:${node.name}` === wanted);
+}
+
+/** A node stays the same through a new name or a new host, if the other one is its alone. */
+function isSameNode(meant: JsonObject, before: JsonObject[], now: JsonObject, current: JsonObject[]): boolean {
+  const shared = ["name", "host"].filter((field) => meant[field] === now[field]);
+  const isUnique = (field: string, nodes: JsonObject[]): boolean =>
+    nodes.filter((node) => node.type === now.type && node[field] === now[field]).length === 1;
+  return shared.length === 2 || shared.some((field) => isUnique(field, before) && isUnique(field, current));
+}
+
+export function label(node: JsonObject | undefined): string {
+  return node ? JSON.stringify(clip(String(node.name), 80)) : "no node";
+}
+
+export function stale(id: string, cause: string): Failure {
+  return new Failure(
+    "node_id_stale",
+    `Node ids are list positions, and ${clip(id, 40)} has changed: ${cause}. Nothing was sent. Call list_nodes, and use the id that it shows now.`,
+  );
+}
