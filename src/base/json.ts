@@ -132,7 +132,10 @@ export function omit(object: JsonObject, keys: readonly string[]): JsonObject {
 }
 
 /** Adds the adapter's fields to Pulse's. A field of Pulse's that is in the way moves to `pulse_<name>`. */
-export function withFields(body: JsonObject, fields: JsonObject): JsonObject {
+export function withFields<Body extends JsonObject, Fields extends JsonObject>(
+  body: Body,
+  fields: Fields,
+): Body & Fields {
   const displaced = Object.keys(fields)
     .filter((key) => Object.hasOwn(body, key))
     .map((key) => [`pulse_${key}`, body[key]]);

@@ -3,8 +3,8 @@ import { isObject, type JsonObject, stringifyJson, withFields } from "../base/js
 import type { Reply } from "../pulse/http/response.ts";
 
 /** What a tool has to say, before it is cut to the budget. */
-export interface Answer {
-  body: JsonObject;
+export interface Answer<Body = JsonObject> {
+  body: Body;
   /** Pulse's own text of `body`, where there is one to pass on untouched. */
   text?: string;
   /** A second text block. */
@@ -13,6 +13,11 @@ export interface Answer {
   /** Called only for a client that shows views, since it may cost requests. No model reads it. */
   viewData?(): object | Promise<object>;
 }
+
+export type FailedAnswer = Answer & { failed: true };
+
+/** A successful answer has the body that its tool declares. A failed one may have any. */
+export type AnswerOrFailure<Body> = Answer<Body> | FailedAnswer;
 
 export interface ToolResult {
   content: { type: "text"; text: string }[];
@@ -28,13 +33,17 @@ export function answerOf({ status, text, value }: Reply): Answer {
   return { body: Array.isArray(value) ? { items: value, count: value.length } : { value }, text };
 }
 
-export function answerOfFailure({ code, message, info }: Failure): Answer {
+export function answerOfFailure({ code, message, info }: Failure): FailedAnswer {
   if (info.pulseBody)
     return { body: info.pulseBody.value, text: info.pulseBody.text, advice: info.advice, failed: true };
   return { body: { error: code, message, ...info.details }, failed: true };
 }
 
-export function extend({ text: _, ...answer }: Answer, fields: JsonObject): Answer {
+/** Adds the adapter's fields to an answer. Pulse's own text no longer matches the body, so it is dropped. */
+export function extend<Body extends JsonObject, Fields extends JsonObject>(
+  { text: _, ...answer }: Answer<Body>,
+  fields: Fields,
+): Answer<Body & Fields> {
   return { ...answer, body: withFields(answer.body, fields) };
 }
 

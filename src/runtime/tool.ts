@@ -7,7 +7,7 @@ import type { Capability } from "../pulse/manifest/manifest.ts";
 import type { Needed } from "../pulse/manifest/scopes.ts";
 import type { Client } from "./client.ts";
 import type { Pulse } from "./pulse.ts";
-import type { Answer } from "./result.ts";
+import type { AnswerOrFailure } from "./result.ts";
 import type { Runtime } from "./runtime.ts";
 import type { ViewName } from "./views.ts";
 
@@ -15,7 +15,11 @@ import type { ViewName } from "./views.ts";
 export type Risk = "read" | "mixed" | "write" | "confirm";
 
 /** A tool has no state: all that it works with comes in its `Call`. The pipeline does what tools have in common. */
-export interface Tool<Input extends z.ZodObject = z.ZodObject, Plan = unknown> {
+export interface Tool<
+  Input extends z.ZodObject = z.ZodObject,
+  Plan = unknown,
+  Output extends z.ZodObject = z.ZodObject,
+> {
   name: string;
   title?: string;
   description: string;
@@ -27,10 +31,14 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject, Plan = unknown> {
   /** All of these are needed. By default, those of `buildsOn`. */
   scopes?: Needed[];
   input: Input;
-  /** The fields of a successful result of one of the adapter's own tools. They are promised to stay. */
-  output?: z.ZodObject;
+  /**
+   * The fields of a successful result of one of the adapter's own tools. They are promised to stay. This gives
+   * `run` its type, the tests their check and the docs their reference. It is not listed, to keep `tools/list` small.
+   */
+  output?: Output;
   /** The capability that this tool is, if it is one. */
   capability?: Capability;
+  /** Pulse's own description of the result, which is listed without its constraints. */
   outputSchema?: JsonObject | undefined;
   /** Arguments that are taken, and mean nothing. */
   drops?: string[];
@@ -41,11 +49,13 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject, Plan = unknown> {
   /** Reorders a result that has to be paged, so that its first page matters most. */
   arrange?(body: JsonObject): JsonObject;
   /** For the risk `confirm`: what exactly would be done. By default, the question shows the arguments. */
-  propose?(args: z.output<Input>, call: Call): Promise<Proposal<Plan> | Answer>;
+  propose?(args: z.output<Input>, call: Call): Promise<Proposal<Plan> | AnswerFor<Output>>;
   /** After a no: undoes what `propose` left in Pulse. Gives fields for the refusal. */
   withdraw?(plan: Plan, call: Call): Promise<JsonObject>;
-  run(args: z.output<Input>, call: Call, plan: Plan): Promise<Answer>;
+  run(args: z.output<Input>, call: Call, plan: Plan): Promise<AnswerFor<Output>>;
 }
+
+type AnswerFor<Output extends z.ZodObject> = AnswerOrFailure<NoInfer<z.output<Output>>>;
 
 export interface Proposal<Plan> {
   /** `undefined` where this call needs no yes after all. */
@@ -77,7 +87,9 @@ export interface Call {
   endTurn(): void;
 }
 
-/** Gives `run` the types of its schema. */
-export function defineTool<Input extends z.ZodObject, Plan = undefined>(tool: Tool<Input, Plan>): Tool {
+/** Types the arguments of `run` from `input`, and the body of its successful answer from `output`. */
+export function defineTool<Input extends z.ZodObject, Plan = undefined, Output extends z.ZodObject = z.ZodObject>(
+  tool: Tool<Input, Plan, Output>,
+): Tool {
   return tool as Tool;
 }

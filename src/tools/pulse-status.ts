@@ -1,12 +1,48 @@
 import * as z from "zod";
 import type { Failure } from "../base/failure.ts";
-import { asObject, asText, type JsonObject } from "../base/json.ts";
+import { asObject, asText } from "../base/json.ts";
 import { isoSeconds, SECOND } from "../base/time.ts";
 import { VERSION } from "../base/version.ts";
+import { FEED_STATUS } from "../pulse/events/feed.ts";
 import { REJECTED_TOKEN } from "../pulse/manifest/token-status.ts";
 import { type Call, defineTool } from "../runtime/tool.ts";
 
 const CHECK_TIMEOUT = 4 * SECOND;
+
+const output = z.object({
+  connection: z.enum(["connected", "unauthorized", "unreachable"]),
+  baseUrl: z.string(),
+  pulseVersion: z.string().nullable().describe("`null` if Pulse does not say."),
+  adapterVersion: z.string(),
+  scopes: z.array(z.string()).nullable().describe("The token's scopes, or `null` if Pulse does not say."),
+  lastError: z
+    .object({
+      error: z.string().describe("Its [code](results.md#errors)."),
+      message: z.string().describe("Its cause and its fix."),
+      at: z.string(),
+    })
+    .nullable()
+    .describe("The last failure to talk to Pulse."),
+  tools: z.int().describe("How many tools are listed."),
+  hiddenTools: z
+    .array(z.object({ name: z.string(), reason: z.string() }))
+    .describe("The tools that the options or the token's scopes leave out."),
+  warnings: z.array(z.string()).describe("Such as the capabilities that were skipped."),
+  events: FEED_STATUS,
+  settings: z
+    .object({
+      readOnly: z.boolean(),
+      toolsets: z.array(z.string()).optional(),
+      confirm: z.enum(["ask", "require", "off"]),
+      org: z.string().optional(),
+      maxResultBytes: z.int().describe("The limit for this client, or 0 for none."),
+      insights: z.boolean(),
+      revealAddresses: z.boolean(),
+    })
+    .describe("The [options](options.md) in force."),
+});
+
+type Status = z.output<typeof output>;
 
 export const pulseStatus = defineTool({
   name: "pulse_status",
@@ -16,22 +52,19 @@ export const pulseStatus = defineTool({
   buildsOn: [],
   risk: "read",
   input: z.object({}),
+  output,
   async run(_args, call) {
     const { runtime, clock, signal } = call;
     const { http, live, feed } = call.pulse;
     const { catalogue, settings } = runtime;
+    const reloading = live.load().then(() => true);
+    const askingVersion = http.send({ method: "GET", path: "/api/version" }, false, { signal, timeout: CHECK_TIMEOUT });
     const [answered = false, version] = await Promise.all([
-      clock.within(
-        live.load().then(() => true),
-        CHECK_TIMEOUT,
-        signal,
-      ),
-      http
-        .send({ method: "GET", path: "/api/version" }, false, { signal, timeout: CHECK_TIMEOUT })
-        .catch(() => undefined),
+      clock.within(reloading, CHECK_TIMEOUT, signal),
+      askingVersion.catch(() => undefined),
     ]);
-    const body = {
-      connection: !answered || live.failure ? "unreachable" : live.token.rejected ? "unauthorized" : "connected",
+    const body: Status = {
+      connection: connectionOf(call, answered),
       baseUrl: http.connection.baseUrl,
       pulseVersion: asText(asObject(version?.value).version) ?? null,
       adapterVersion: VERSION,
@@ -47,8 +80,13 @@ export const pulseStatus = defineTool({
   },
 });
 
-function lastError({ pulse: { http, live }, clock }: Call, answered: boolean): JsonObject | null {
-  const shown = ({ code, message }: Pick<Failure, "code" | "message">, at = clock.now()): JsonObject => ({
+function connectionOf({ pulse: { live } }: Call, answered: boolean): Status["connection"] {
+  if (!answered || live.failure) return "unreachable";
+  return live.token.rejected ? "unauthorized" : "connected";
+}
+
+function lastError({ pulse: { http, live }, clock }: Call, answered: boolean): Status["lastError"] {
+  const shown = ({ code, message }: Pick<Failure, "code" | "message">, at = clock.now()): Status["lastError"] => ({
     error: code,
     message,
     at: isoSeconds(at),

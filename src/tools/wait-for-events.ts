@@ -1,14 +1,15 @@
 import * as z from "zod";
 import { invalidArguments, toFailure } from "../base/failure.ts";
-import { type JsonObject, jsonBytes } from "../base/json.ts";
+import { jsonBytes } from "../base/json.ts";
 import { clip, nearest } from "../base/text.ts";
 import { SECOND } from "../base/time.ts";
-import { outcomeOf } from "../pulse/actions/outcome.ts";
-import { ACTION_COMPLETED, type PulseEvent, payloadOf, STREAM_GAP, subjectOf } from "../pulse/events/event.ts";
-import type { EventFeed } from "../pulse/events/feed.ts";
+import { OUTCOME, outcomeOf } from "../pulse/actions/outcome.ts";
+import { ACTION_COMPLETED, GAP, type PulseEvent, payloadOf, STREAM_GAP, subjectOf } from "../pulse/events/event.ts";
+import { type EventFeed, FEED_STATUS } from "../pulse/events/feed.ts";
 import { concerns } from "../pulse/events/filter.ts";
 import type { Journal } from "../pulse/events/journal.ts";
 import { STREAM_CAPABILITY } from "../pulse/manifest/manifest.ts";
+import type { ResourceIdentity } from "../pulse/resource-directory.ts";
 import { type Call, defineTool, type Tool } from "../runtime/tool.ts";
 
 /** Claude Desktop gives up on a call after about 60 s. */
@@ -27,6 +28,35 @@ const input = z.object({
   cursor: z.string().optional().describe("The same as after."),
 });
 
+const GAP_EVENT = z
+  .object({ kind: z.literal(STREAM_GAP), at: z.string(), payload: GAP })
+  .describe("Events may have been lost.");
+
+const OTHER_EVENT = z
+  .looseObject({
+    kind: z
+      .string()
+      .regex(/^(?!stream\.gap$)/)
+      .describe("Such as `finding.created`. Pulse may add kinds."),
+    at: z.unknown().optional().describe("When it happened."),
+    payload: z.unknown().optional().describe("Depends on the [kind](events.md)."),
+    recovered: z.boolean().optional().describe("It was rebuilt from Pulse's lists after a gap."),
+    outcome: OUTCOME.optional().describe("Only with `action.completed`."),
+  })
+  .describe("Any other event.");
+
+const output = z.object({
+  events: z.array(z.union([GAP_EVENT, OTHER_EVENT])).describe("Oldest first."),
+  cursor: z.string().describe("Pass it as `after` in the next call."),
+  stream: FEED_STATUS.shape.state,
+  more: z.literal(true).optional().describe("More events are waiting, so call again at once."),
+  skipped: z.int().optional().describe("How many events have been unreadable or too large."),
+  warning: z.string().optional().describe("Why events may be missing."),
+});
+
+type Result = z.output<typeof output>;
+type ShownEvent = Result["events"][number];
+
 export function waitForEvents(withAlerts: boolean): Tool {
   const alerts = withAlerts
     ? "Also gives alert.fired and alert.resolved."
@@ -37,11 +67,12 @@ export function waitForEvents(withAlerts: boolean): Tool {
     buildsOn: [STREAM_CAPABILITY],
     risk: "read",
     input,
+    output,
     run: async (args, call) => ({ body: await wait(args, call) }),
   });
 }
 
-async function wait(args: z.output<typeof input>, call: Call): Promise<JsonObject> {
+async function wait(args: z.output<typeof input>, call: Call): Promise<Result> {
   const { client, clock, signal } = call;
   const { feed } = call.pulse;
   const { journal } = feed;
@@ -52,15 +83,19 @@ async function wait(args: z.output<typeof input>, call: Call): Promise<JsonObjec
   let position = startPosition(journal, after, warnings);
   const { matches, doubts } = await filterOf(args, call);
 
-  const events: JsonObject[] = [];
+  const events: ShownEvent[] = [];
   let room = call.budget === 0 ? Infinity : call.budget - ENVELOPE_BYTES;
-  /** Gives `false` if the event has to wait for the next call. */
+  /** Adds an event if it matches. Returns `false` if it does not fit, and so has to wait for the next call. */
   const take = async (event: PulseEvent): Promise<boolean> => {
     if (!(await matches(event))) return true;
-    const entry = toEntry(event);
-    room -= jsonBytes(entry) + 1;
-    return (room >= 0 || events.length === 0) && events.push(entry) > 0;
+    const shown = toShownEvent(event);
+    room -= jsonBytes(shown) + 1;
+    // The first event is taken whatever its size, or the cursor could never get past it.
+    if (room < 0 && events.length > 0) return false;
+    events.push(shown);
+    return true;
   };
+  // A client that has only now begun to listen also hears of the actions that were already pending.
   for (const event of isFirst && !after ? standing : []) {
     if (!(await take(event)))
       warnings.add("More actions were already pending than fit here. Call list_actions for them.");
@@ -72,14 +107,17 @@ async function wait(args: z.output<typeof input>, call: Call): Promise<JsonObjec
       position = journal.start;
     }
     const event = journal.at(position);
-    const left = deadline - clock.monotonic();
     if (event) {
       if (!(await take(event))) break;
       position++;
-    } else if (events.length > 0 || warnings.size > 0 || left <= 0 || signal.aborted || client.closing.aborted) break;
-    else await journal.growth.until(() => true, clock, left, signal, client.closing);
+      continue;
+    }
+    const left = deadline - clock.monotonic();
+    const hasNews = events.length > 0 || warnings.size > 0;
+    if (hasNews || left <= 0 || signal.aborted || client.closing.aborted) break;
+    await journal.growth.until(() => true, clock, left, signal, client.closing);
   }
-  const warning = [...warnings, ...(events.length === 0 ? doubts : []), ...troublesOf(feed)].join(" ");
+  const warning = [...warnings, ...(events.length === 0 ? doubts : []), ...feedWarnings(feed)].join(" ");
   return {
     events,
     cursor: journal.cursorAt(position),
@@ -108,19 +146,20 @@ async function filterOf(
   { pulse: { fleet, feed, directory }, signal }: Call,
 ): Promise<{ matches(event: PulseEvent): Promise<boolean>; doubts: string[] }> {
   const doubts: string[] = [];
-  const resource =
-    resourceId &&
-    (await fleet.resolve(resourceId, { signal, exact: false }).catch((error) => {
+  const resolve = async (given: string): Promise<ResourceIdentity> => {
+    try {
+      return await fleet.resolve(given, { signal, exact: false });
+    } catch (error) {
       const { code } = toFailure(error);
       if (code === "ambiguous_resource") throw error;
-      const shown = `"${clip(resourceId, 80)}"`;
-      doubts.push(
-        code === "resource_not_found"
-          ? `Pulse knows no resource ${shown}.`
-          : `${shown} could not be looked up (${code}).`,
-      );
-      return { id: resourceId, name: resourceId };
-    }));
+      const shown = `"${clip(given, 80)}"`;
+      const isUnknown = code === "resource_not_found";
+      doubts.push(isUnknown ? `Pulse knows no resource ${shown}.` : `${shown} could not be looked up (${code}).`);
+      // The resource may yet appear, so events are matched against the text itself.
+      return { id: given, name: given };
+    }
+  };
+  const resource = resourceId ? await resolve(resourceId) : undefined;
   const strange = kinds.find((kind) => !feed.kinds.includes(kind));
   if (strange)
     doubts.push(
@@ -129,13 +168,14 @@ async function filterOf(
   for (const kind of feed.kinds.filter((known) => kinds.includes(known) && feed.whyNever(known)))
     doubts.push(`${kind} cannot come: ${feed.whyNever(kind)}.`);
   const wanted = new Set(kinds.length > 0 ? [...kinds, STREAM_GAP] : []);
-  const matches = async (event: PulseEvent): Promise<boolean> =>
-    (wanted.size === 0 || wanted.has(event.kind)) &&
-    (!resource || subjectOf(event) === resourceId || concerns(event, resource, directory));
+  const matches = async (event: PulseEvent): Promise<boolean> => {
+    if (wanted.size > 0 && !wanted.has(event.kind)) return false;
+    return !resource || subjectOf(event) === resourceId || concerns(event, resource, directory);
+  };
   return { matches, doubts };
 }
 
-function troublesOf({ state, failure, pollFailures }: EventFeed): string[] {
+function feedWarnings({ state, failure, pollFailures }: EventFeed): string[] {
   const polls = [...pollFailures].map(([{ kinds }, { code }]) => `${kinds.join(" and ")} may be missing (${code}).`);
   if (state === "connected") return polls;
   const cause = failure ? ` ${clip(failure.message, 300)}` : "";
@@ -145,7 +185,7 @@ function troublesOf({ state, failure, pollFailures }: EventFeed): string[] {
   ];
 }
 
-function toEntry(event: PulseEvent): JsonObject {
+function toShownEvent(event: PulseEvent): ShownEvent {
   return {
     ...event.data,
     kind: event.kind,

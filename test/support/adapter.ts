@@ -8,6 +8,7 @@ import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { onTestFinished } from "vitest";
 import { ROOT, SCRATCH } from "./files.ts";
 import { startPulse, TOKEN } from "./pulse.ts";
+import { checkResult } from "./results.ts";
 import { StatelessClient, StatelessStdioTransport } from "./stateless.ts";
 import { timeMachine } from "./time.ts";
 
@@ -39,9 +40,10 @@ export async function connectOver(
     events: (kind) =>
       adapter.notifications.filter(({ method }) => method === `notifications/${kind}`).map(({ params }) => params),
     names: async () => (await client.listTools()).tools.map(({ name }) => name),
-    /** The result, with its first text block as `text` and parsed as `body`. */
+    /** The result, with its first text block as `text` and parsed as `body`. It must be what its tool declares. */
     async call(name, args = {}, options = undefined) {
       const result = await client.callTool({ name, arguments: args }, undefined, options);
+      if (!result.isError) checkResult(name, result.structuredContent);
       return { ...result, text: result.content[0].text, body: JSON.parse(result.content[0].text) };
     },
   };

@@ -1,27 +1,26 @@
 import { Failure, toFailure } from "../../base/failure.ts";
-import { asObject, asText, isObject, type JsonObject, jsonBytes } from "../../base/json.ts";
+import { isObject, type JsonObject, jsonBytes } from "../../base/json.ts";
 import { RecentMap } from "../../base/recent-map.ts";
 import type { CallOptions, PulseClient } from "../http/client.ts";
 import { isMissingRoute } from "../http/response.ts";
 import { fillPath } from "../http/route.ts";
+import type { Action } from "./action.ts";
 import { ACTION_PATH } from "./routes.ts";
 
-/** A larger one is looked up when it is needed. */
+/** A larger record is not kept, and is looked up again when it is needed. */
 const MAX_RECORD_BYTES = 64_000;
 
-/** What Pulse has said about recent actions. A token may plan and execute without being able to look up. */
+/** Remembers the plans of recent actions, because a token may be allowed to plan and execute but not to look them up. */
 export class ActionBook {
-  private readonly records = new RecentMap<JsonObject>(256);
+  private readonly records = new RecentMap<Action>(256);
 
   constructor(private readonly client: PulseClient) {}
 
-  note({ id, createdAt, request, plan, resource, blastRadius }: JsonObject): void {
-    const record = { createdAt, request, plan, resource, blastRadius };
-    if (typeof id === "string" && isObject(plan) && jsonBytes([id, record]) <= MAX_RECORD_BYTES)
-      this.records.set(id, record);
+  note(action: Action): void {
+    if (action.id && action.plan && jsonBytes(action) <= MAX_RECORD_BYTES) this.records.set(action.id, action);
   }
 
-  recall(actionId: string): JsonObject | undefined {
+  recall(actionId: string): Action | undefined {
     return this.records.get(actionId);
   }
 
@@ -46,8 +45,4 @@ export function auditOf({ audit }: JsonObject): JsonObject {
   if (!isObject(audit))
     throw new Failure("unexpected_response", "Pulse's answer has no record of one action. Check the actionId.");
   return audit;
-}
-
-export function planHashOf(record: JsonObject | undefined): string | undefined {
-  return asText(asObject(record?.plan).planHash);
 }

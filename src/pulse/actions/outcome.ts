@@ -1,25 +1,54 @@
-import { asObject, asText, type JsonObject } from "../../base/json.ts";
+import * as z from "zod";
+import { asObject, type JsonObject } from "../../base/json.ts";
 import { clip } from "../../base/text.ts";
+import { flag, part, text } from "../monitoring/lenient.ts";
+import { type ActionState, knownState } from "./action.ts";
 
-type ExecutionStatus = "succeeded" | "failed" | "running" | "not_started" | "not_run" | "unknown";
-type Verification = "verified" | "failed" | "unverified" | "unknown";
+const MAX_QUOTE_LENGTH = 240;
 
-export interface Outcome {
-  execution: ExecutionStatus;
-  verification: Verification;
-  summary: string;
-}
+export const OUTCOME = z
+  .object({
+    execution: z
+      .enum(["succeeded", "failed", "running", "not_started", "not_run", "unknown"])
+      .describe("Whether it ran. `not_started` may still run, and `not_run` never will."),
+    verification: z
+      .enum(["verified", "failed", "unverified", "unknown"])
+      .describe("Whether Pulse confirmed its effect."),
+    summary: z.string().describe("Both in a sentence, with what to do next."),
+  })
+  .meta({ id: "Outcome", description: "What became of an action, as far as Pulse's record shows." });
 
-const EXECUTION_BY_STATE = new Map<unknown, ExecutionStatus>([
-  ["planned", "not_started"],
-  ["pending_approval", "not_started"],
-  ["approved", "not_started"],
-  ["rejected", "not_run"],
-  ["expired", "not_run"],
-  ["executing", "running"],
-  ["completed", "succeeded"],
-  ["failed", "failed"],
-]);
+export type Outcome = z.output<typeof OUTCOME>;
+type ExecutionStatus = Outcome["execution"];
+type Verification = Outcome["verification"];
+
+/** A status of the wrong shape must not read as absent, because the other evidence would then decide alone. */
+const status = z.string().nullish().catch("unreadable");
+
+/** Everything that Pulse says about how an action went. */
+const EVIDENCE = z.object({
+  success: flag,
+  errorMessage: text,
+  verification: part({ ran: flag, success: flag }),
+  verificationOutcome: part({ status }),
+  actionResultV2: part({
+    execution: part({ status, summary: text }),
+    verification: part({ status, summary: text }),
+  }),
+});
+
+type Evidence = z.output<typeof EVIDENCE>;
+
+const EXECUTION_BY_STATE: Record<ActionState, ExecutionStatus> = {
+  planned: "not_started",
+  pending_approval: "not_started",
+  approved: "not_started",
+  rejected: "not_run",
+  expired: "not_run",
+  executing: "running",
+  completed: "succeeded",
+  failed: "failed",
+};
 
 const VERIFICATION_BY_STATUS = new Map<unknown, Verification>([
   ["verified", "verified"],
@@ -32,43 +61,56 @@ const VERIFICATION_BY_STATUS = new Map<unknown, Verification>([
 
 const WORST_FIRST: Verification[] = ["failed", "unverified", "unknown", "verified"];
 
-/** What an action came to, from an audit record or from the payload of `action.completed`. */
+/** Works out what became of an action, from its audit record or from the payload of `action.completed`. */
 export function outcomeOf(record: JsonObject): Outcome {
-  const result = { ...record, ...asObject(record.result) };
-  const detail = asObject(result.actionResultV2);
-  const run = asObject(detail.execution);
-  const check = asObject(detail.verification);
-  const execution = executionOf(record.state, result.success, run.status);
-  const verdict = worstVerdict(
-    [asObject(record.verificationOutcome).status, check.status],
-    asObject(result.verification),
-  );
-  const verification = verdict === "verified" && execution !== "succeeded" ? "unverified" : verdict;
-  const evidence = execution === "succeeded" ? (check.summary ?? run.summary) : (result.errorMessage ?? run.summary);
-  const said = ["succeeded", "failed", "unknown"].includes(execution) ? asText(evidence) : undefined;
-  const summary = headline(execution, verification, record.state, run.status);
-  return { execution, verification, summary: said ? `${summary} Pulse says: ${clip(said, 240)}` : summary };
+  // An audit record has most of the evidence under `result`, and an event has it at the top.
+  const { result, verificationOutcome } = record;
+  const evidence = EVIDENCE.parse({ ...record, ...asObject(result), verificationOutcome });
+  const state = knownState(record.state);
+  const execution = executionOf(state, evidence);
+  const stated = worstVerification(evidence);
+  // A check can pass although the action did nothing, such as a start of something that was already running.
+  const verification = stated === "verified" && execution !== "succeeded" ? "unverified" : stated;
+  const summary = headline(execution, verification, state, evidence);
+  const quote = pulsesWords(execution, evidence);
+  return {
+    execution,
+    verification,
+    summary: quote ? `${summary} Pulse says: ${clip(quote, MAX_QUOTE_LENGTH)}` : summary,
+  };
 }
 
-function executionOf(state: unknown, success: unknown, status: unknown): ExecutionStatus {
-  const execution = EXECUTION_BY_STATE.get(state) ?? "unknown";
+function executionOf(state: ActionState | undefined, { success, actionResultV2 }: Evidence): ExecutionStatus {
+  const byState = state ? EXECUTION_BY_STATE[state] : "unknown";
+  if (byState !== "succeeded" && byState !== "failed") return byState;
+  const status = actionResultV2?.execution?.status;
   // Pulse files an execution that it lost track of under "failed", though it may have run.
-  if (execution === "failed" && status === "inconclusive") return "unknown";
-  if (execution !== "succeeded") return execution;
   if (status === "inconclusive") return "unknown";
-  if (success === false || status === "failed" || status === "not_run") return "failed";
-  return status === "succeeded" || (status === undefined && success === true) ? "succeeded" : "unknown";
+  if (byState === "failed" || success === false || status === "failed" || status === "not_run") return "failed";
+  const showsSuccess = status === undefined ? success === true : status === "succeeded";
+  return showsSuccess ? "succeeded" : "unknown";
 }
 
-/** Pulse states a verdict in up to three places. Where they disagree, the worst counts. */
-function worstVerdict(statuses: unknown[], readBack: JsonObject): Verification {
-  const verdicts = statuses.filter(Boolean).map((status) => VERIFICATION_BY_STATUS.get(status) ?? "unknown");
-  if (readBack.ran === true && readBack.success === false) verdicts.push("failed");
-  if (readBack.ran === true && readBack.success === true) verdicts.push("verified");
-  return WORST_FIRST.find((verdict) => verdicts.includes(verdict)) ?? "unknown";
+/** Pulse gives the result of its check in up to three places. Where they disagree, the worst counts. */
+function worstVerification({ verificationOutcome, actionResultV2, verification: readBack }: Evidence): Verification {
+  const statuses = [verificationOutcome?.status, actionResultV2?.verification?.status].filter(Boolean);
+  const stated = statuses.map((status) => VERIFICATION_BY_STATUS.get(status) ?? "unknown");
+  if (readBack?.ran && readBack.success !== undefined) stated.push(readBack.success ? "verified" : "failed");
+  return WORST_FIRST.find((verification) => stated.includes(verification)) ?? "unknown";
 }
 
-function headline(execution: ExecutionStatus, verification: Verification, state: unknown, status: unknown): string {
+function pulsesWords(execution: ExecutionStatus, { errorMessage, actionResultV2 }: Evidence): string | undefined {
+  const aboutRun = actionResultV2?.execution?.summary;
+  if (execution === "succeeded") return actionResultV2?.verification?.summary ?? aboutRun;
+  return execution === "failed" || execution === "unknown" ? (errorMessage ?? aboutRun) : undefined;
+}
+
+function headline(
+  execution: ExecutionStatus,
+  verification: Verification,
+  state: ActionState | undefined,
+  { actionResultV2 }: Evidence,
+): string {
   switch (execution) {
     case "succeeded":
       if (verification === "verified") return "The action ran, and Pulse confirmed its effect.";
@@ -76,7 +118,7 @@ function headline(execution: ExecutionStatus, verification: Verification, state:
         return "The action ran, but the check afterwards failed: it did not have the intended effect.";
       return "The action ran, but nothing confirms its effect. Check the resource before calling it fixed.";
     case "failed":
-      return status === "not_run"
+      return actionResultV2?.execution?.status === "not_run"
         ? "The action was refused before it ran."
         : "The action failed, and may have had a partial effect.";
     case "running":

@@ -1,5 +1,6 @@
-import { asObject, asText, type JsonObject } from "../../base/json.ts";
-import { parseTime } from "../../base/time.ts";
+import * as z from "zod";
+import { asObject, type JsonObject } from "../../base/json.ts";
+import { text, time } from "../monitoring/lenient.ts";
 
 export const FINDING_CREATED = "finding.created";
 export const APPROVAL_PENDING = "approval.pending";
@@ -9,38 +10,62 @@ export const STREAM_GAP = "stream.gap";
 
 export const STREAMED_KINDS = [FINDING_CREATED, APPROVAL_PENDING, ACTION_COMPLETED];
 
+/** The payload of a `stream.gap`. */
+export const GAP = z.object({
+  from: z.string().describe("When the gap began."),
+  to: z.string().describe("When it ended."),
+  reason: z.enum(["disconnected", "down", "overflow", "skipped", "poll_failed"]),
+  unrecovered: z.array(z.string()).describe("The kinds of event that may be lost."),
+  notes: z.array(z.string()),
+});
+
+type Gap = z.output<typeof GAP>;
+export type GapReason = Gap["reason"];
+
+/** The fields by which a payload says what it is about. Each kind of event has only some of them. */
+const REFERENCES = z.object({
+  findingId: text,
+  actionId: text,
+  resourceId: text,
+  resourceName: text,
+  targetId: text,
+  targetName: text,
+  hostId: text,
+});
+
 export interface PulseEvent {
   kind: string;
   /** `{kind, id, at, payload}` as Pulse sent it, or the same shape without `id` for the adapter's own. */
   data: JsonObject;
 }
 
-/** Takes an event. It gets the next when its promise has settled. */
+/** Delivers an event to a client. It is given the next event only when its promise has settled. */
 export type Outlet = (event: PulseEvent) => Promise<unknown> | undefined;
 
 export function ownEvent(kind: string, at: unknown, payload: JsonObject, recovered = false): PulseEvent {
   return { kind, data: { kind, ...(recovered && { recovered }), at, payload } };
 }
 
-export function gapEvent(
-  from: number,
-  to: number,
-  loss: { reason: string; unrecovered: string[]; notes: string[] },
-): PulseEvent {
-  const [start, end] = [from, Math.max(from, to)].map((time) => new Date(time).toISOString());
+export function gapEvent(from: number, to: number, loss: Omit<Gap, "from" | "to">): PulseEvent {
+  const [start, end] = [from, Math.max(from, to)].map((moment) => new Date(moment).toISOString());
   return ownEvent(STREAM_GAP, end, { from: start, to: end, ...loss });
 }
 
+/** The payload as Pulse sent it. */
 export function payloadOf(event: PulseEvent): JsonObject {
   return asObject(event.data.payload);
 }
 
-/** The id of the resource that an event is about. An approval's `resourceId` is not the canonical one. */
+export function referencesOf(event: PulseEvent): z.output<typeof REFERENCES> {
+  return REFERENCES.parse(payloadOf(event));
+}
+
+/** The id of the resource that an event is about. In an approval, only `targetId` is the canonical id. */
 export function subjectOf(event: PulseEvent): string | undefined {
-  const payload = payloadOf(event);
-  return asText(payload.targetId) ?? asText(payload.resourceId);
+  const { targetId, resourceId } = referencesOf(event);
+  return targetId ?? resourceId;
 }
 
 export function timeOf(event: PulseEvent): number {
-  return parseTime(event.data.at) ?? 0;
+  return time.parse(event.data.at) ?? 0;
 }

@@ -1,11 +1,25 @@
+import * as z from "zod";
 import type { Failure } from "../../base/failure.ts";
-import type { JsonObject } from "../../base/json.ts";
 import { Audience } from "./audience.ts";
 import { Coverage } from "./coverage.ts";
-import { gapEvent, type Outlet, type PulseEvent, STREAM_GAP, STREAMED_KINDS } from "./event.ts";
+import { type GapReason, gapEvent, type Outlet, type PulseEvent, STREAM_GAP, STREAMED_KINDS } from "./event.ts";
 import type { Journal } from "./journal.ts";
 import { keepPolling, type Poller } from "./poller.ts";
 import { type StreamSources, Subscription } from "./subscription.ts";
+
+export const FEED_STATUS = z.object({
+  state: z
+    .enum(["idle", "connecting", "connected", "down"])
+    .describe("The state of the connection to Pulse's event stream. It is `idle` while nobody listens."),
+  gaps: z.int().describe("How many `stream.gap` events there have been."),
+  skipped: z.int().describe("How many events were unreadable or too large."),
+  otherOrganisations: z.int().optional().describe("With `--org`: how many events belonged to other organisations."),
+  lastError: z.object({ error: z.string(), message: z.string() }).optional().describe("Why the stream last ended."),
+  pendingActionsError: z.string().optional().describe("Why polling for pending actions fails."),
+  alertsError: z.string().optional().describe("Why polling for alerts fails."),
+});
+
+type FeedStatus = z.output<typeof FEED_STATUS>;
 
 /** The one source of events, running while anyone listens: Pulse's stream, and the pollers beside it. */
 export class EventFeed {
@@ -34,7 +48,7 @@ export class EventFeed {
     return [...STREAMED_KINDS, ...this.pollers.flatMap(({ kinds }) => kinds), STREAM_GAP];
   }
 
-  get state(): Subscription["state"] | "idle" {
+  get state(): FeedStatus["state"] {
     return this.running?.subscription.state ?? "idle";
   }
 
@@ -72,7 +86,7 @@ export class EventFeed {
   }
 
   /** A gap from which nothing is recovered. `from` is in milliseconds since the epoch. */
-  gapSince(from: number, reason: string, note: string, kinds = this.kinds): PulseEvent {
+  gapSince(from: number, reason: GapReason, note: string, kinds = this.kinds): PulseEvent {
     const unrecovered = kinds.filter((kind) => kind !== STREAM_GAP);
     return gapEvent(from, this.coverage.now(), { reason, unrecovered, notes: [note] });
   }
@@ -82,7 +96,7 @@ export class EventFeed {
     this.audience.interject(client, this.gapSince(this.coverage.now() - span, "disconnected", note));
   }
 
-  status(): JsonObject {
+  status(): FeedStatus {
     const { state, failure, counts } = this;
     const [queue, ...others] = this.pollers.map((poller) => this.pollFailures.get(poller)?.message);
     return {

@@ -8,7 +8,7 @@ import type { LiveManifest } from "../manifest/live-manifest.ts";
 import type { ResourceDirectory } from "../resource-directory.ts";
 import type { Coverage } from "./coverage.ts";
 import { Delivered } from "./delivered.ts";
-import { gapEvent, type PulseEvent, STREAMED_KINDS, subjectOf } from "./event.ts";
+import { type GapReason, gapEvent, type PulseEvent, STREAMED_KINDS, subjectOf } from "./event.ts";
 import { IdWatch } from "./id-watch.ts";
 import { recover } from "./recovery.ts";
 import { readStream, STREAM_PATH, type StreamHandlers } from "./stream.ts";
@@ -113,7 +113,7 @@ export class Subscription {
   }
 
   /** One gap covers all the losses until it is its turn. */
-  private async suspectLoss(reason: string, note?: string): Promise<void> {
+  private async suspectLoss(reason: GapReason, note?: string): Promise<void> {
     if (this.inDoubt) return;
     const { clock } = this.sources.client;
     const wait = this.lastGapAt + GAP_SPACING - clock.monotonic();
@@ -122,7 +122,7 @@ export class Subscription {
     void clock.sleep(wait, this.signal).then(() => (this.signal.aborted ? undefined : this.closeGap(reason, note)));
   }
 
-  private async closeGap(reason: string, note?: string): Promise<void> {
+  private async closeGap(reason: GapReason, note?: string): Promise<void> {
     const { coverage } = this;
     const { client, live, onEvent } = this.sources;
     const [from, since, to] = [coverage.until, coverage.doubtfulSince, coverage.now()];

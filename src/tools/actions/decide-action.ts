@@ -1,5 +1,6 @@
 import type * as z from "zod";
 import { asObject } from "../../base/json.ts";
+import { readAction } from "../../pulse/actions/action.ts";
 import type { Capability } from "../../pulse/manifest/manifest.ts";
 import { defineTool, type Tool } from "../../runtime/tool.ts";
 import { callCapability, fromManifest, withFallbacks } from "../from-manifest.ts";
@@ -14,7 +15,7 @@ export function decideAction(capability: Capability): Tool {
     propose: (args, call) => review(args, call, args.outcome === "rejected" ? undefined : "Approve and run"),
     async run(args, call, plan) {
       const answer = await callCapability(capability, pinned(capability, args, plan), call);
-      call.pulse.actions.note(asObject(answer.body.audit));
+      call.pulse.actions.note(readAction(asObject(answer.body.audit)));
       return answer;
     },
   });

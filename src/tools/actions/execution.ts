@@ -134,8 +134,7 @@ function judged(answer: Answer): Answer {
   const { execution, verification, summary } = outcome;
   if (execution === "running" || (execution === "succeeded" && verification !== "failed"))
     return extend(answer, { outcome });
-  const error = ERROR_CODES[execution];
-  const { body } = extend(answer, { error, message: summary, outcome });
+  const verdict = { error: ERROR_CODES[execution], message: summary, outcome };
   // The verdict comes first, for a model that reads only the start.
-  return { body: { error, message: summary, outcome, ...body }, failed: true };
+  return { body: { ...verdict, ...extend(answer, verdict).body }, failed: true };
 }

@@ -1,10 +1,28 @@
 import * as z from "zod";
-import { asObject, type JsonObject, withFields } from "../../base/json.ts";
-import { outcomeOf } from "../../pulse/actions/outcome.ts";
+import { withFields } from "../../base/json.ts";
+import { ACTION_STATES, type Action, readAction } from "../../pulse/actions/action.ts";
+import { OUTCOME, type Outcome, outcomeOf } from "../../pulse/actions/outcome.ts";
 import { ACTIONS_PATH, READ_ACTIONS_SCOPE } from "../../pulse/actions/routes.ts";
 import { rowsOf } from "../../pulse/http/response.ts";
 import { withQuery } from "../../pulse/http/route.ts";
 import { defineTool } from "../../runtime/tool.ts";
+
+const optionalText = z.string().optional();
+
+const BRIEF_ACTION = z
+  .object({
+    id: optionalText,
+    state: z.enum(ACTION_STATES).or(z.string()).optional().describe("As Pulse gives it. A later Pulse may add states."),
+    updatedAt: optionalText,
+    capabilityName: optionalText.describe("What it does, such as restart."),
+    resource: z.object({ id: optionalText, name: optionalText }).describe("What it acts on."),
+    reason: optionalText,
+    requestedBy: optionalText,
+    outcome: OUTCOME,
+  })
+  .describe("With `brief`.");
+
+const WHOLE_ACTION = z.looseObject({ outcome: OUTCOME }).describe("Without `brief`: Pulse's whole record.");
 
 export const listActions = defineTool({
   name: "list_actions",
@@ -20,28 +38,33 @@ export const listActions = defineTool({
     limit: z.int().min(1).max(500).default(20),
     brief: z.boolean().optional().describe("Prefer true: leaves out the plans, which are 5 KB each."),
   }),
+  output: z.looseObject({
+    actions: z.array(z.union([BRIEF_ACTION, WHOLE_ACTION])).describe("Newest first."),
+    notice: optionalText.describe("Says that there may be more than `limit`."),
+  }),
   async run({ view, limit, brief }, { pulse, signal }) {
     const body = await pulse.actions.read(withQuery(ACTIONS_PATH, { view, limit }), signal);
-    const actions = rowsOf(body.actions, "actions").map((action) => {
-      const outcome = outcomeOf(action);
+    const actions = rowsOf(body.actions, "actions").map((record) => {
+      const action = readAction(record);
+      const outcome = outcomeOf(record);
       pulse.actions.note(action);
-      pulse.executions.told(String(action.id), outcome);
-      return withFields(brief ? briefOf(action) : action, { outcome });
+      if (action.id) pulse.executions.told(action.id, outcome);
+      return brief ? briefOf(action, outcome) : withFields(record, { outcome });
     });
     const notice = `These are the newest ${limit}. Raise limit to see whether there are more.`;
     return { body: { ...body, actions, ...(actions.length === limit && { notice }) } };
   },
 });
 
-function briefOf({ id, state, updatedAt, request, resource }: JsonObject): JsonObject {
-  const { resourceId, capabilityName, reason, requestedBy } = asObject(request);
+function briefOf({ id, state, updatedAt, request, resource }: Action, outcome: Outcome): z.output<typeof BRIEF_ACTION> {
   return {
     id,
     state,
     updatedAt,
-    capabilityName,
-    resource: { id: resourceId, name: asObject(resource).name },
-    reason,
-    requestedBy,
+    capabilityName: request?.capabilityName,
+    resource: { id: request?.resourceId, name: resource?.name },
+    reason: request?.reason,
+    requestedBy: request?.requestedBy,
+    outcome,
   };
 }

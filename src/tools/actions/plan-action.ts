@@ -1,5 +1,6 @@
 import { toFailure } from "../../base/failure.ts";
 import type { JsonObject } from "../../base/json.ts";
+import { readAction } from "../../pulse/actions/action.ts";
 import type { Capability } from "../../pulse/manifest/manifest.ts";
 import { isCanonicalId } from "../../pulse/resource-directory.ts";
 import type { Answer } from "../../runtime/result.ts";
@@ -9,14 +10,17 @@ import { callCapability, fromManifest } from "../from-manifest.ts";
 export function planAction(capability: Capability): Tool {
   return defineTool({
     ...fromManifest(capability),
-    // A plan runs nothing: the yes is for its approval.
+    // Planning runs nothing, so the user is asked later, when the plan is approved.
     risk: "write",
     run: async (args, call) =>
       makePlan(capability, { ...args, resourceId: await targetOf(String(args.resourceId), call) }, call),
   });
 }
 
-/** Pulse plans only for a canonical id. A token that may plan need not be able to look a name up. */
+/**
+ * Turns a name into the canonical id, which is all that Pulse plans for. If the token may plan but may not
+ * look a name up, the text goes to Pulse as it was given.
+ */
 export async function targetOf(given: string, { pulse, signal }: Call): Promise<string> {
   if (isCanonicalId(given)) return given;
   try {
@@ -30,8 +34,8 @@ export async function targetOf(given: string, { pulse, signal }: Call): Promise<
 export async function makePlan(capability: Capability, request: JsonObject, call: Call): Promise<Answer> {
   const { actions } = call.pulse;
   const answer = await callCapability(capability, request, call);
-  // A repeated plan gives the first one back, which may have been made with other parameters.
+  // For a repeated request Pulse returns the first plan, which may have had other parameters. So the first note stays.
   if (!actions.recall(String(answer.body.actionId)))
-    actions.note({ id: answer.body.actionId, request, plan: answer.body });
+    actions.note(readAction({ id: answer.body.actionId, request, plan: answer.body }));
   return answer;
 }

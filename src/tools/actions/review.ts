@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { Failure, toFailure } from "../../base/failure.ts";
-import { asObject, asObjects, asText, asTexts, type JsonObject, omit } from "../../base/json.ts";
+import { asText, type JsonObject, omit } from "../../base/json.ts";
 import { SECOND } from "../../base/time.ts";
-import { planHashOf } from "../../pulse/actions/action-book.ts";
+import { type Action, readAction } from "../../pulse/actions/action.ts";
 import { isMissingRoute } from "../../pulse/http/response.ts";
 import type { Capability } from "../../pulse/manifest/manifest.ts";
 import type { Call, Proposal } from "../../runtime/tool.ts";
@@ -24,15 +24,19 @@ export interface PinnedPlan {
   planHash: string | undefined;
 }
 
-/** Works out which plan a decision or an execution is about. With a `verb`, also how to put it to the user. */
+/**
+ * Works out which plan a decision or an execution is about, and the question to put to the user.
+ * `verb` begins that question. It is `undefined` where the call needs no confirmation.
+ */
 export async function review(args: JsonObject, call: Call, verb: string | undefined): Promise<Proposal<PinnedPlan>> {
   const actionId = String(args.actionId);
   const asking = call.willAsk && verb !== undefined;
   const given = asText(args.planHash);
   const known = call.pulse.actions.recall(actionId);
-  const record =
-    asking || !(given ?? known) ? ((await currentRecord(actionId, call, asking && !known)) ?? known) : known;
-  const shown = planHashOf(record);
+  const hasHash = given !== undefined || known !== undefined;
+  const current = asking || !hasHash ? await currentRecord(actionId, call, asking && !known) : undefined;
+  const record = current ?? known;
+  const shown = record?.plan?.planHash;
   if (asking && given && shown && given !== shown)
     throw new Failure(
       HASH_MISMATCH,
@@ -46,20 +50,19 @@ export async function review(args: JsonObject, call: Call, verb: string | undefi
   };
 }
 
-/** The arguments with the plan's hash. Pulse 6.0 has neither the check nor its error code, and rejects the field. */
+/** Adds the plan's hash to the arguments. Pulse 6.0 rejects that field, and is known by its lack of the error code. */
 export function pinned(capability: Capability, args: JsonObject, plan: PinnedPlan): JsonObject {
   const pins = plan.planHash !== undefined && capability.errorCodes.includes(HASH_MISMATCH);
   return { ...omit(args, ["planHash"]), actionId: plan.actionId, ...(pins && { planHash: plan.planHash }) };
 }
 
-/** With `needed`, only a token or a Pulse that can never show the plan lets the question go without it. */
-async function currentRecord(
-  actionId: string,
-  { pulse, signal }: Call,
-  needed: boolean,
-): Promise<JsonObject | undefined> {
+/**
+ * Looks the action up. If the question cannot be asked without it (`needed`), a passing failure ends the call.
+ * Only when this token or this Pulse can never show the plan is the user asked without it.
+ */
+async function currentRecord(actionId: string, { pulse, signal }: Call, needed: boolean): Promise<Action | undefined> {
   try {
-    return await pulse.actions.lookUp(actionId, { signal, timeout: LOOKUP_TIMEOUT });
+    return readAction(await pulse.actions.lookUp(actionId, { signal, timeout: LOOKUP_TIMEOUT }));
   } catch (error) {
     const failure = toFailure(error);
     if (needed && failure.code !== "missing_scope" && !isMissingRoute(failure)) throw failure;
@@ -67,36 +70,30 @@ async function currentRecord(
   }
 }
 
-/** The reason and the requester are left out: those are the model's words. */
-async function describe(
-  verb: string,
-  actionId: string,
-  record: JsonObject | undefined,
-  { pulse }: Call,
-): Promise<string> {
+/** The question for the user. It leaves out the reason and the requester, because the model wrote those. */
+async function describe(verb: string, actionId: string, record: Action | undefined, { pulse }: Call): Promise<string> {
   if (!record)
     return question(
       `${verb} the action ${short(actionId)}?`,
       "Pulse does not show this plan to this token. Review it in Pulse first.",
     );
-  const { resourceId, capabilityName, params } = asObject(record.request);
-  const { predictedBlastRadius, rollbackAvailable, expiresAt } = asObject(record.plan);
-  const names = new Map(
-    asObjects([record.resource, record.blastRadius].flat()).map(({ id, name }) => [id, asText(name)]),
-  );
-  const nameOf = async (id: string): Promise<string> =>
-    names.get(id) ?? (await pulse.directory.find(id, { timeout: LOOKUP_TIMEOUT }).catch(() => undefined))?.name ?? id;
-  const affected = asTexts(predictedBlastRadius);
+  const { request, plan } = record;
+  const nameOf = async (id: string): Promise<string> => {
+    const inRecord = [record.resource, ...record.blastRadius].find((resource) => resource?.id === id && resource.name);
+    const named = inRecord ?? (await pulse.directory.find(id, { timeout: LOOKUP_TIMEOUT }).catch(() => undefined));
+    return named?.name ?? id;
+  };
+  const affected = plan?.predictedBlastRadius ?? [];
   const [target, ...radius] = await Promise.all(
-    [String(resourceId), ...affected.slice(0, MAX_NAMED_RESOURCES)].map(nameOf),
+    [String(request?.resourceId), ...affected.slice(0, MAX_NAMED_RESOURCES)].map(nameOf),
   );
   const source = record.createdAt
-    ? `Expires ${short(expiresAt ?? "at no stated time")}`
+    ? `Expires ${short(plan?.expiresAt ?? "at no stated time")}`
     : "As planned here; its record is unreadable.";
   return question(
-    `${verb}: ${short(capabilityName, 24)} ${short(target)}?`,
-    parametersLine(pulse.http.connection.secrets.maskArguments(asObject(params))),
+    `${verb}: ${short(request?.capabilityName, 24)} ${short(target)}?`,
+    parametersLine(pulse.http.connection.secrets.maskArguments(request?.params ?? {})),
     radius.length > 0 ? namesLine("Blast radius", radius, affected.length) : "Blast radius: not stated",
-    `Rollback: ${rollbackAvailable === true ? "available" : "not available"}. ${source}`,
+    `Rollback: ${plan?.rollbackAvailable ? "available" : "not available"}. ${source}`,
   );
 }

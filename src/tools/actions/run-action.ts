@@ -2,9 +2,10 @@ import * as z from "zod";
 import { Failure, toFailure } from "../../base/failure.ts";
 import { asObject, asObjects, asText, type JsonObject } from "../../base/json.ts";
 import { clip, randomId } from "../../base/text.ts";
-import type { Outcome } from "../../pulse/actions/outcome.ts";
+import { ACTION_STATES, knownState } from "../../pulse/actions/action.ts";
+import { OUTCOME, type Outcome } from "../../pulse/actions/outcome.ts";
 import { type Capability, findCapability } from "../../pulse/manifest/manifest.ts";
-import { type Answer, answerOfFailure } from "../../runtime/result.ts";
+import { type Answer, type AnswerOrFailure, answerOfFailure, type FailedAnswer } from "../../runtime/result.ts";
 import { type Call, defineTool } from "../../runtime/tool.ts";
 import { short } from "../../runtime/writes/question.ts";
 import { callCapability } from "../from-manifest.ts";
@@ -15,6 +16,9 @@ import { type PinnedPlan, pinned, review } from "./review.ts";
 const REPEAT_NOTICE = "An earlier call started this action, so it was not run again. This is the outcome of that run.";
 const OTHER_APPROVER = "Pulse wants another approver. Once it has one, call execute_action, or run it in Pulse.";
 const MAX_CAPABILITIES = 12;
+const MAX_MESSAGE_LENGTH = 380;
+
+type Stage = "plan" | "approve" | "execute";
 
 interface Plan extends PinnedPlan {
   request: JsonObject;
@@ -28,13 +32,23 @@ const input = z.object({
   reason: z.string(),
 });
 
-export const runAction = defineTool<typeof input, Plan>({
+const output = z.object({
+  notice: z.string().optional().describe("Says that an earlier call started this action, so it was not run again."),
+  actionId: z.string().describe("For `get_action`."),
+  state: z.enum(ACTION_STATES).optional().describe("The action's state in Pulse."),
+  outcome: OUTCOME,
+});
+
+type RunAnswer = AnswerOrFailure<z.output<typeof output>>;
+
+export const runAction = defineTool<typeof input, Plan, typeof output>({
   name: "run_action",
   description:
     "Do something to a resource, such as a restart: plans, asks the user, approves, executes, and reports the outcome. Never repeat it to check: use get_action.",
   buildsOn: ["plan_action", "decide_action", "execute_action"],
   risk: "confirm",
   input,
+  output,
   pageBytes: 1024,
   async propose({ resourceId: given, capabilityName, params, reason }, call) {
     const resourceId = await targetOf(given, call);
@@ -48,55 +62,53 @@ export const runAction = defineTool<typeof input, Plan>({
     };
     const earlier = call.pulse.executions.unsettled(request, call.arrivedAt);
     if (earlier) return repeated(earlier, call);
-    const planned = await makePlan(stage("plan_action", call), request, call).catch((error) =>
+    const planned = await makePlan(capabilityNamed("plan_action", call), request, call).catch((error) =>
       refusedPlan(error, resourceId, call),
     );
     const { actionId, allowed, requiresApproval, message } = planned.body;
-    if (planned.failed) return brief(planned, "plan");
-    if (allowed === false)
-      return brief(
-        failure("action_not_run", `Pulse does not allow this action. ${asText(message) ?? ""}`),
-        "plan",
-        actionId,
-      );
+    if (planned.failed) return stoppedAt("plan", planned);
+    if (allowed === false) {
+      const refusal = failure("action_not_run", `Pulse does not allow this action. ${asText(message) ?? ""}`);
+      return stoppedAt("plan", refusal, actionId);
+    }
     try {
       const proposal = await review({ actionId }, call, "Approve and run");
       return { ...proposal, plan: { ...proposal.plan, request, requiresApproval: requiresApproval !== false } };
     } catch (error) {
-      return brief(answerOfFailure(toFailure(error)), "plan", actionId);
+      return stoppedAt("plan", answerOfFailure(toFailure(error)), actionId);
     }
   },
   withdraw,
   async run({ reason }, call, plan) {
     const { actionId, request } = plan;
-    // Another call may have got its yes while the user read this one's question.
+    // The user may have confirmed the same action in another call while this question was open.
     const earlier = call.pulse.executions.unsettled(request, call.arrivedAt);
     if (earlier) return withdraw(plan, call).then(() => repeated(earlier, call));
     if (plan.requiresApproval) {
       const decided = await decide("approved", plan, call, reason);
-      if (decided.failed) return brief(decided, "approve", actionId);
+      if (decided.failed) return stoppedAt("approve", decided, actionId);
       if (decided.body.state !== "approved")
-        return brief(failure("approval_required", OTHER_APPROVER), "approve", actionId);
+        return stoppedAt("approve", failure("approval_required", OTHER_APPROVER), actionId);
     }
-    const capability = stage("execute_action", call);
-    return brief(await execute(capability, pinned(capability, { reason }, plan), call), "execute", actionId);
+    const capability = capabilityNamed("execute_action", call);
+    return inBrief(await execute(capability, pinned(capability, { reason }, plan), call), actionId);
   },
 });
 
-function stage(name: string, { pulse }: Call): Capability {
+function capabilityNamed(name: string, { pulse }: Call): Capability {
   const capability = findCapability(pulse.live.manifest, name);
   if (!capability) throw new Failure("route_unavailable", `Pulse no longer offers ${name}.`);
   return capability;
 }
 
-async function decide(outcome: string, plan: Plan, call: Call, reason: string): Promise<Answer> {
-  const capability = stage("decide_action", call);
+async function decide(outcome: "approved" | "rejected", plan: Plan, call: Call, reason: string): Promise<Answer> {
+  const capability = capabilityNamed("decide_action", call);
   return callCapability(capability, pinned(capability, { outcome, reason }, plan), call).catch((error) =>
     answerOfFailure(toFailure(error)),
   );
 }
 
-/** A plan that cannot be rejected was never approved, and expires by itself. */
+/** Rejects the plan in Pulse. If that fails no harm is done, since a plan that was never approved expires. */
 async function withdraw(plan: Plan, call: Call): Promise<JsonObject> {
   const rejected = plan.requiresApproval
     ? await decide("rejected", plan, call, "Not confirmed in the MCP client.")
@@ -104,42 +116,50 @@ async function withdraw(plan: Plan, call: Call): Promise<JsonObject> {
   return { actionId: plan.actionId, state: rejected?.body.state };
 }
 
-async function repeated(actionId: string, call: Call): Promise<Answer> {
+/** Reports on the same action from an earlier call, instead of running it again. */
+async function repeated(actionId: string, call: Call): Promise<RunAnswer> {
   call.endTurn();
   const answer = call.pulse.executions.open.get(actionId)
-    ? await execute(stage("execute_action", call), { actionId }, call)
+    ? await execute(capabilityNamed("execute_action", call), { actionId }, call)
     : await reportOn(actionId, call).catch((error) =>
         failure("outcome_unknown", `Looking it up failed (${toFailure(error).code}).`),
       );
-  const { body, failed } = brief(answer, "execute", actionId);
-  return { body: { notice: REPEAT_NOTICE, ...body }, failed };
+  return inBrief(answer, actionId, REPEAT_NOTICE);
 }
 
+/** Pulse does not say which capabilities a resource has when it refuses one, so this looks them up. */
 async function refusedPlan(error: unknown, resourceId: string, call: Call): Promise<Answer> {
   const refusal = toFailure(error);
   const lister = findCapability(call.pulse.live.manifest, "list_resource_capabilities");
-  const listed =
-    refusal.code === "capability_not_found" &&
-    lister &&
-    (await callCapability(lister, { resourceId }, call).catch(() => undefined));
+  if (refusal.code !== "capability_not_found" || !lister) return answerOfFailure(refusal);
+  const listed = await callCapability(lister, { resourceId }, call).catch(() => undefined);
   if (!listed) return answerOfFailure(refusal);
   const names = asObjects(listed.body.capabilities).map(({ name }) => short(name));
   const message = `This resource has no such capability. It has ${names.slice(0, MAX_CAPABILITIES).join(", ") || "none"}.`;
   return failure(refusal.code, message);
 }
 
-function failure(error: string, message: string): Answer {
+function failure(error: string, message: string): FailedAnswer {
   return { body: { error, message }, failed: true };
 }
 
-/** The verdict without Pulse's record, which `get_action` has. */
-function brief({ body, failed, advice }: Answer, at: string, actionId?: unknown): Answer {
-  const outcome = body.outcome as Outcome | undefined;
-  const words = [
-    body.message === outcome?.summary ? "See outcome." : asText(body.message),
+/** The answer of an execution without Pulse's record, which is large and which `get_action` has. */
+function inBrief(answer: Answer, actionId: string, notice?: string): RunAnswer {
+  if (answer.failed) return { body: { notice, ...stoppedAt("execute", answer, actionId).body }, failed: true };
+  const { state, outcome } = answer.body;
+  // Every execution that has not failed comes with its outcome.
+  return { body: { notice, actionId, state: knownState(state), outcome: outcome as Outcome } };
+}
+
+/** A failure in brief, with the stage at which it happened. */
+function stoppedAt(stage: Stage, { body, advice }: Answer, actionId?: unknown): FailedAnswer {
+  const { error, state, outcome } = body;
+  const repeatsOutcome = outcome !== undefined && body.message === asObject(outcome).summary;
+  const sentences = [
+    repeatsOutcome ? "See outcome." : asText(body.message),
     asText(asObject(body.details).reason),
     advice,
   ];
-  const fault = failed && { error: body.error, message: clip(words.filter(Boolean).join(" "), 380), stage: at };
-  return { body: { ...fault, actionId, state: body.state, outcome }, failed };
+  const message = clip(sentences.filter(Boolean).join(" "), MAX_MESSAGE_LENGTH);
+  return { body: { error, message, stage, actionId, state, outcome }, failed: true };
 }

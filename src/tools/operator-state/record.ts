@@ -1,6 +1,8 @@
-// Pulse's PUT replaces the whole record, and all its routes take any id. These keep that from losing anything.
+// Pulse's PUT replaces the whole record, and its routes accept an id that names no resource.
+// So every write first resolves the resource and reads the stored record, which it returns as `previous`.
+import * as z from "zod";
 import { type Failure, toFailure } from "../../base/failure.ts";
-import { type JsonObject, stringifyJson } from "../../base/json.ts";
+import { isObject, type JsonObject, stringifyJson } from "../../base/json.ts";
 import type { Resolved } from "../../fleet/fleet.ts";
 import { unreadable } from "../../pulse/http/response.ts";
 import { fillPath } from "../../pulse/http/route.ts";
@@ -12,6 +14,27 @@ import { callCapability } from "../from-manifest.ts";
 /** Every write reads the record first. */
 export const READ_SCOPE = "monitoring:read";
 export const NOT_SET = "operator_state_not_set";
+
+const OPEN_ALERT = z.object({
+  severity: z.string(),
+  on: z.string().optional().describe("The name of the resource."),
+  message: z.string().optional(),
+  alert: z.string().optional().describe("The handle for `update_alert`."),
+  count: z.int().optional().describe("How many alerts it stands for."),
+});
+
+/** What the adapter adds to the record that Pulse has stored. */
+export const STORED = z.looseObject({
+  previous: z.looseObject({}).nullable().describe("The record that was replaced, or `null` if there was none."),
+  warning: z.string().optional().describe("Says that Pulse stored another value than it was sent."),
+  alertsStillOpen: z
+    .array(z.union([OPEN_ALERT, z.string()]))
+    .optional()
+    .describe("With `--insights`: the alerts that muting has not closed. A last string counts any more."),
+  alertsNotice: z.string().optional().describe("What to do about them, or that they could not all be read."),
+});
+
+type StoredAnswer = Answer<z.output<typeof STORED>>;
 
 const RECORD_FIELDS = ["canonicalId", "intentionallyOffline", "neverAutoRemediate", "note"];
 
@@ -36,7 +59,7 @@ export function resolveOrOrphan(
   );
 }
 
-/** With its secrets, since it is written back. */
+/** Reads the stored record with its secrets unmasked, because it is going to be written back. */
 export async function readStored(
   { path }: Capability,
   resourceId: string,
@@ -52,18 +75,19 @@ export async function readStored(
   }
 }
 
-/** When the answer is lost, `previous` may be the only copy of the record. */
+/** Sends the write. `previous` is returned even when Pulse's answer is lost, since it may then be the only copy. */
 export async function overwrite(
   capability: Capability,
   args: JsonObject,
   previous: JsonObject | null,
   call: Call,
-): Promise<Answer> {
+): Promise<StoredAnswer> {
   const answer = await callCapability(capability, args, call).catch((error) => {
     if (toFailure(error).code !== "outcome_unknown") throw error;
     return answerOfFailure(error);
   });
-  return extend(answer, { previous: call.pulse.http.connection.secrets.parse(stringifyJson(previous)).value });
+  const masked = call.pulse.http.connection.secrets.parse(stringifyJson(previous)).value;
+  return extend(answer, { previous: isObject(masked) ? masked : null });
 }
 
 export async function store(
@@ -71,7 +95,7 @@ export async function store(
   given: unknown,
   call: Call,
   build: (stored: JsonObject) => JsonObject,
-): Promise<Answer> {
+): Promise<StoredAnswer> {
   const { id: resourceId } = await resolve(capability, given, true, call);
   const previous = await readStored(capability, resourceId, call);
   const record = build(previous ?? {});

@@ -2,17 +2,17 @@ import * as z from "zod";
 import type { Capability } from "../../pulse/manifest/manifest.ts";
 import { defineTool, type Tool } from "../../runtime/tool.ts";
 import { applyChange, readChange } from "./merge.ts";
-import { store } from "./record.ts";
+import { STORED, store } from "./record.ts";
 import { setOperatorState } from "./set-operator-state.ts";
 
-/** Where Pulse's own words are about replacing the whole record. */
+/** New descriptions for the fields where Pulse's own speak of replacing the whole record. */
 const REWORDED = new Map([
   ["maintenanceStartAt", "Default: now."],
   ["maintenanceEndAt", "Or give maintenanceFor."],
   ["criticality", "How much the resource matters."],
 ]);
 
-/** It takes the fields of `set_operator_state`, whichever this Pulse has. */
+/** This tool takes whichever fields `set_operator_state` has in this version of Pulse. */
 export function updateOperatorState(setter: Capability): Tool {
   const { resourceId: _, ...stored } = setOperatorState(setter).input.shape as Record<string, z.ZodType>;
   const fields = Object.entries(stored).map(([name, field]) => {
@@ -34,6 +34,7 @@ export function updateOperatorState(setter: Capability): Tool {
         .optional()
         .describe('Fields to erase. "maintenance" ends the window.'),
     }),
+    output: STORED,
     outputSchema: setter.outputSchema,
     run(args, call) {
       const change = readChange(args, call.clock.now());

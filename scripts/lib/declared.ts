@@ -1,0 +1,10 @@
+// What the source declares about results, for the tests' harness and for the generated reference.
+import { demoManifest } from "../../src/demo/manifest.ts";
+import { parseManifest } from "../../src/pulse/manifest/parse-manifest.ts";
+import { toolsOf } from "../../src/tools/index.ts";
+import { INSIGHT_TOOLS } from "../../src/tools/insights/index.ts";
+
+const tools = toolsOf(parseManifest(demoManifest()), INSIGHT_TOOLS).map((make) => make());
+
+/** The output schema of each of the adapter's own tools, by the tool's name. */
+export const OUTPUTS = new Map(tools.filter(({ capability }) => !capability).map(({ name, output }) => [name, output]));

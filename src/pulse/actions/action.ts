@@ -1,0 +1,50 @@
+// The fields that the adapter reads from Pulse's record of an action. A field of the wrong shape reads as absent.
+// A result that shows the record is made from Pulse's own body, so it keeps the fields that are not named here.
+import * as z from "zod";
+import { isObject, type JsonObject } from "../../base/json.ts";
+import { flag, list, part, text } from "../monitoring/lenient.ts";
+
+export const ACTION_STATES = [
+  "planned",
+  "pending_approval",
+  "approved",
+  "rejected",
+  "expired",
+  "executing",
+  "completed",
+  "failed",
+] as const;
+
+export type ActionState = (typeof ACTION_STATES)[number];
+
+/** Text that is passed on to a client, so an empty string stays as it is. */
+const verbatim = z.string().optional().catch(undefined);
+const namedResource = part({ id: text, name: verbatim });
+
+const ACTION = z.object({
+  id: text,
+  state: text,
+  createdAt: text,
+  updatedAt: text,
+  request: part({
+    resourceId: verbatim,
+    capabilityName: verbatim,
+    reason: verbatim,
+    requestedBy: verbatim,
+    params: z.custom<JsonObject>(isObject).optional().catch(undefined),
+  }),
+  plan: part({ planHash: text, expiresAt: text, rollbackAvailable: flag, predictedBlastRadius: list(text) }),
+  resource: namedResource,
+  blastRadius: list(namedResource),
+});
+
+export type Action = z.output<typeof ACTION>;
+
+export function readAction(record: JsonObject): Action {
+  return ACTION.parse(record);
+}
+
+/** `undefined` for a state that a later Pulse has added. */
+export function knownState(state: unknown): ActionState | undefined {
+  return ACTION_STATES.find((known) => known === state);
+}
