@@ -1,4 +1,5 @@
 // What the source declares about results, for the tests' harness and for the generated reference.
+import * as z from "zod";
 import { demoManifest } from "../../src/demo/manifest.ts";
 import { parseManifest } from "../../src/pulse/manifest/parse-manifest.ts";
 import { toolsOf } from "../../src/tools/index.ts";
@@ -8,3 +9,11 @@ const tools = toolsOf(parseManifest(demoManifest()), INSIGHT_TOOLS).map((make) =
 
 /** The output schema of each of the adapter's own tools, by the tool's name. */
 export const OUTPUTS = new Map(tools.filter(({ capability }) => !capability).map(({ name, output }) => [name, output]));
+
+export { OTHER_ERRORS, PULSE_ERRORS, RESULT_ERRORS } from "../../src/base/error-codes.ts";
+
+/** This uses the same copy of zod as the schemas, which is the one that has their descriptions. */
+export function outputSchemaOf(name: string): object | undefined {
+  const output = OUTPUTS.get(name);
+  return output && z.toJSONSchema(output);
+}

@@ -1,3 +1,4 @@
+import type { ErrorCode } from "./error-codes.ts";
 import type { JsonObject } from "./json.ts";
 
 interface FailureOptions {
@@ -6,18 +7,21 @@ interface FailureOptions {
   status?: number;
   /** Pulse's own JSON error, which takes the place of the adapter's. */
   pulseBody?: { text: string; value: JsonObject };
-  /** What to do about `pulseBody`, where that does not say. */
+  /** What to do about the error in `pulseBody`, if Pulse's own message does not say. */
   advice?: string | undefined;
   retryAfter?: number | undefined;
-  /** The answer was HTML, and so not from Pulse's API. */
+  /** The answer was an HTML page, so it did not come from Pulse's API. */
   fromPage?: boolean;
   cause?: unknown;
 }
 
 /** Anything that goes wrong in a way that a model or a user should hear of, under a stable code. */
 export class Failure extends Error {
+  constructor(code: ErrorCode, message: string, info?: FailureOptions);
+  /** For a name that has candidates, whose code is chosen at run time. */
+  constructor(code: string, message: string, info: { details: { candidates: object[] } });
   constructor(
-    readonly code: string,
+    readonly code: ErrorCode,
     message: string,
     readonly info: FailureOptions = {},
   ) {

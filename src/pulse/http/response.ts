@@ -1,5 +1,6 @@
 import { gunzipSync } from "node:zlib";
 import type { Clock } from "../../base/clock.ts";
+import { type ErrorCode, pulseCode } from "../../base/error-codes.ts";
 import { Failure } from "../../base/failure.ts";
 import { asObjects, asText, asTexts, isObject, type JsonObject, MAX_VALUES, measureJson } from "../../base/json.ts";
 import type { Secrets } from "../../base/secrets.ts";
@@ -62,23 +63,26 @@ function refusal(reply: Reply, clock: Clock): Failure {
   // Pulse refuses in JSON or plain text, so a page is someone else's refusal.
   const fromPage = isHtml(reply);
   const body = isObject(value) && Object.keys(value).length > 0 ? value : undefined;
-  const advice =
-    fromPage && (status === 401 || status === 403) ? LOGIN_PROXY_ADVICE : adviceFor(status, body ?? {}, retryAfter);
-  const words = body ? (asText(body.message) ?? asText(body.error) ?? "") : fromPage ? "an HTML page" : text;
+  const isLoginPage = fromPage && (status === 401 || status === 403);
+  const advice = isLoginPage ? LOGIN_PROXY_ADVICE : adviceFor(status, body ?? {}, retryAfter);
+  const bareWords = fromPage ? "an HTML page" : text;
+  const words = body ? (asText(body.message) ?? asText(body.error) ?? "") : bareWords;
   const said = oneLine(clip(words, 300)).replace(/\.$/, "") || "no message";
-  const fallbackCode = status === 401 ? "unauthorized" : status === 429 ? "rate_limited" : "http_error";
-  return new Failure(
-    clip(asText(body?.error) ?? fallbackCode, 100),
-    `Pulse answered HTTP ${status}: ${said}. ${advice ?? ""}`.trim(),
-    {
-      status,
-      advice,
-      retryAfter,
-      fromPage,
-      pulseBody: body && { text, value: body },
-      details: { status, retryAfterSeconds: retryAfter && retryAfter / SECOND },
-    },
-  );
+  return new Failure(codeOf(status, body), `Pulse answered HTTP ${status}: ${said}. ${advice ?? ""}`.trim(), {
+    status,
+    advice,
+    retryAfter,
+    fromPage,
+    pulseBody: body && { text, value: body },
+    details: { status, retryAfterSeconds: retryAfter && retryAfter / SECOND },
+  });
+}
+
+function codeOf(status: number, body: JsonObject | undefined): ErrorCode {
+  const sent = asText(body?.error);
+  if (sent) return pulseCode(clip(sent, 100));
+  if (status === 401) return "unauthorized";
+  return status === 429 ? "rate_limited" : "http_error";
 }
 
 function adviceFor(status: number, body: JsonObject, retryAfter: number | undefined): string | undefined {
@@ -103,7 +107,7 @@ function retryAfterOf(head: ResponseHead, clock: Clock): number {
   return Number.isFinite(wait) ? Math.max(0, Math.ceil(wait / SECOND)) * SECOND : MINUTE;
 }
 
-/** An answer without its list must not read as an empty one. Go writes that as `null`. */
+/** The rows of a list. Go writes an empty list as `null`, but a list that is missing is an error, not an empty one. */
 export function rowsOf(list: unknown, what: string): JsonObject[] {
   if (list !== null && !Array.isArray(list)) throw unreadable(`has no list of ${what}`);
   return asObjects(list);

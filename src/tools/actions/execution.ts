@@ -1,3 +1,4 @@
+import type { ErrorCode } from "../../base/error-codes.ts";
 import { cancelled, Failure, toFailure } from "../../base/failure.ts";
 import { asObject, type JsonObject } from "../../base/json.ts";
 import { SECOND } from "../../base/time.ts";
@@ -16,7 +17,8 @@ const FIRST_LOOKS = 4;
 const FIRST_LOOK_TIMEOUT = SECOND / 4;
 const SECOND_LOOKS = [0.5 * SECOND, 1.5 * SECOND];
 
-const ERROR_CODES = {
+/** An execution that succeeded is an error only when its verification failed. */
+const ERROR_CODES: Record<Exclude<Outcome["execution"], "running">, ErrorCode> = {
   succeeded: "verification_failed",
   failed: "action_failed",
   unknown: "outcome_unknown",

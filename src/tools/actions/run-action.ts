@@ -1,4 +1,5 @@
 import * as z from "zod";
+import type { ErrorCode } from "../../base/error-codes.ts";
 import { Failure, toFailure } from "../../base/failure.ts";
 import { asObject, asObjects, asText, type JsonObject } from "../../base/json.ts";
 import { clip, randomId } from "../../base/text.ts";
@@ -139,7 +140,7 @@ async function refusedPlan(error: unknown, resourceId: string, call: Call): Prom
   return failure(refusal.code, message);
 }
 
-function failure(error: string, message: string): FailedAnswer {
+function failure(error: ErrorCode, message: string): FailedAnswer {
   return { body: { error, message }, failed: true };
 }
 

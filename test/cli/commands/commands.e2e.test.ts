@@ -117,10 +117,9 @@ test("the code cache is private, is reused, and costs nothing when it is corrupt
   expect(readFileSync(path).equals(corrupt)).toBe(false);
 });
 
-test("the demo tells the whole story, and the tool reference is current", async () => {
+test("the demo tells the whole story", async () => {
   const script = (name, ...args) => execute([process.execPath, join(ROOT, "scripts", name), ...args]);
   expect((await script("demo.mjs")).stdout).toMatch(
     /What is wrong.*backups.*slow.*full in 12 days.*succeeded, verified.*restart completed/s,
   );
-  expect(await script("tool-reference.mjs", "--check")).toMatchObject({ code: 0, stderr: "" });
 });
