@@ -1,69 +1,82 @@
-import { asList, asObject, asTexts, isObject, type JsonObject, stringifyJson } from "../base/json.ts";
+// The constraints that a plain listing cannot carry. Each is put into words for the tool's description.
+// Only the kinds that Pulse's manifests use are also checked here: a choice between branches, and a field
+// that needs other fields. Pulse checks the rest.
+import { asList, asObject, asTexts, isObject, type JsonObject } from "../base/json.ts";
 import { condition, describeKeyword } from "./rule-words.ts";
 
-/** A constraint that no listing can carry: its words for the description and for errors, and its check. */
 export interface Rule {
+  /** The rule in words, for the description and for an error. */
   text: string;
-  holds(value: unknown): boolean;
+  /** Absent where the rule is left to Pulse. */
+  holds?(value: unknown): boolean;
 }
 
-export interface Subschema {
-  /** With its references followed, for putting it into words. */
-  source: JsonObject;
+/** One option of a `oneOf` or an `anyOf`. */
+export interface Branch {
   matches(value: unknown): boolean;
-  /** Where a part is left to Pulse, a match proves nothing, though a mismatch does. */
-  exact: boolean;
+  /** Whether all of it is checked here. If not, a value that matches may still be one that Pulse refuses. */
+  isFullyChecked: boolean;
 }
 
-export const LEFT_TO_PULSE = ["patternProperties", "propertyNames", "prefixItems", "contains", "unevaluatedItems"];
+export interface Subschemas {
+  /** The subschema with its references followed. */
+  resolve(node: unknown): JsonObject;
+  branch(node: unknown): Branch;
+}
 
-/** The rules of one schema. `fields` are the properties that it and its branches declare. */
-export function rulesOf(node: JsonObject, fields: string[], subschema: (node: unknown) => Subschema): Rule[] {
+/** These have no better words than their own JSON. */
+const QUOTED_KEYWORDS = [
+  "minProperties",
+  "maxProperties",
+  "patternProperties",
+  "propertyNames",
+  "prefixItems",
+  "contains",
+  "unevaluatedItems",
+];
+
+export function rulesOf(node: JsonObject, subschemas: Subschemas): Rule[] {
+  const inWords = (subschema: unknown): string => condition(subschemas.resolve(subschema));
   const rules: Rule[] = [];
-  const add = (text: string, holds: Rule["holds"]): void => void rules.push({ text, holds });
-  const addForObjects = (text: string, holds: (value: JsonObject) => boolean): void =>
-    add(text, (value) => !isObject(value) || holds(value));
-
-  for (const keyword of ["oneOf", "anyOf"]) {
-    const branches = asList(node[keyword]).map(subschema);
-    if (branches.length === 0) continue;
-    const choices = branches.map(({ source }) => `(${condition(source)})`).join(" or ");
-    add(`Give ${keyword === "oneOf" ? "exactly" : "at least"} one of ${choices}.`, (value) => {
-      const matching = branches.filter((branch) => branch.matches(value));
-      return matching.length > 0 && (keyword === "anyOf" || matching.filter(({ exact }) => exact).length <= 1);
-    });
+  for (const keyword of ["oneOf", "anyOf"] as const) {
+    const options = asList(node[keyword]);
+    if (options.length > 0) rules.push(choiceRule(keyword, options.map(inWords), options.map(subschemas.branch)));
   }
-  if (node.not !== undefined) {
-    const { source, exact, matches } = subschema(node.not);
-    add(`Do not give ${condition(source)}.`, (value) => !exact || !matches(value));
-  }
+  if (node.not !== undefined) rules.push({ text: `Do not give ${inWords(node.not)}.` });
   if (node.if !== undefined) {
-    const [test, met, unmet] = [subschema(node.if), subschema(node.then), subschema(node.else)];
-    const otherwise = node.else === undefined ? "" : `; otherwise ${condition(unmet.source)}`;
-    const wanted = node.then === undefined ? "anything" : condition(met.source);
-    add(
-      `With ${condition(test.source)}, give ${wanted}${otherwise}.`,
-      (value) => !test.exact || (test.matches(value) ? met : unmet).matches(value),
-    );
+    const wanted = node.then === undefined ? "anything" : inWords(node.then);
+    const otherwise = node.else === undefined ? "" : `; otherwise ${inWords(node.else)}`;
+    rules.push({ text: `With ${inWords(node.if)}, give ${wanted}${otherwise}.` });
   }
   const dependencies = [node.dependencies, node.dependentRequired, node.dependentSchemas];
   for (const [name, needs] of dependencies.flatMap((each) => Object.entries(asObject(each)))) {
-    const { source, matches } = subschema(Array.isArray(needs) ? { required: asTexts(needs) } : needs);
-    addForObjects(`${name} needs ${condition(source)}.`, (value) => !Object.hasOwn(value, name) || matches(value));
+    if (Array.isArray(needs)) rules.push(dependencyRule(name, asTexts(needs)));
+    else rules.push({ text: `${name} needs ${inWords(needs)}.` });
   }
-  if (node.uniqueItems === true)
-    add("No duplicates.", (value) => new Set(asList(value).map(stringifyJson)).size === asList(value).length);
+  if (node.uniqueItems === true) rules.push({ text: "No duplicates." });
   if (node.unevaluatedProperties === false && node.patternProperties === undefined)
-    addForObjects("No other fields.", (value) => Object.keys(value).every((name) => fields.includes(name)));
-  for (const [keyword, sign] of [
-    ["minProperties", 1],
-    ["maxProperties", -1],
-  ] as const) {
-    const bound = node[keyword];
-    if (typeof bound === "number")
-      addForObjects(describeKeyword(keyword, bound), (value) => sign * (Object.keys(value).length - bound) >= 0);
-  }
-  for (const keyword of LEFT_TO_PULSE)
-    if (node[keyword] !== undefined) add(describeKeyword(keyword, node[keyword]), () => true);
+    rules.push({ text: "No other fields." });
+  for (const keyword of QUOTED_KEYWORDS)
+    if (node[keyword] !== undefined) rules.push({ text: describeKeyword(keyword, node[keyword]) });
   return rules;
+}
+
+function choiceRule(keyword: "oneOf" | "anyOf", descriptions: string[], branches: Branch[]): Rule {
+  const choices = descriptions.map((description) => `(${description})`).join(" or ");
+  return {
+    text: `Give ${keyword === "oneOf" ? "exactly" : "at least"} one of ${choices}.`,
+    holds(value) {
+      const matching = branches.filter((branch) => branch.matches(value));
+      const certain = matching.filter(({ isFullyChecked }) => isFullyChecked);
+      return matching.length > 0 && (keyword === "anyOf" || certain.length <= 1);
+    },
+  };
+}
+
+function dependencyRule(name: string, needed: string[]): Rule {
+  return {
+    text: `${name} needs ${condition({ required: needed })}.`,
+    holds: (value) =>
+      !isObject(value) || !Object.hasOwn(value, name) || needed.every((field) => Object.hasOwn(value, field)),
+  };
 }

@@ -1,20 +1,20 @@
-// `z.fromJSONSchema` loses the branches of a root `oneOf`, ignores `dependencies`, lets a default stand in
-// for a required field, and compiles patterns that were written for Go. So it converts the single values
-// here, and objects, lists and the rules between fields are put together around it.
+// Converts a capability's JSON Schema to zod. `z.fromJSONSchema` is used only for single values, because it loses
+// the branches of a root `oneOf`, ignores `dependencies`, lets a default stand in for a required field, and
+// compiles patterns that were written for Go. Objects, lists and the rules between fields are built here.
 import * as z from "zod";
 import { asList, asObject, asText, asTexts, isObject, type JsonObject, omit, valueAt } from "../base/json.ts";
 import { RecentMap } from "../base/recent-map.ts";
 import { describeInput } from "./plain-schema.ts";
-import { LEFT_TO_PULSE, type Rule, rulesOf, type Subschema } from "./rules.ts";
+import { type Branch, type Rule, rulesOf } from "./rules.ts";
 
 const BOUNDS = ["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "minLength", "maxLength"];
 const SCALAR_TYPES = ["string", "number", "integer", "boolean", "null"];
-/** References can recur and multiply. What lies beyond these limits is left to Pulse. */
+/** References can recur and multiply. Those beyond the first two limits are not followed, and are left to Pulse. */
 const MAX_RECURSION = 3;
 const MAX_REFERENCES = 200;
 const MAX_NODES = 20_000;
 
-/** Pulse's node tools have the same 28 fields, and building zod schemas is a third of start-up. */
+/** Simple fields are reused, because Pulse's node tools share 28 of them, and building schemas is a third of start-up. */
 const simpleFields = new RecentMap<z.ZodType>(500);
 
 /** The zod schema of a capability's arguments. */
@@ -30,48 +30,36 @@ class Converter {
 
   constructor(private readonly root: JsonObject) {}
 
-  /** `trail` has the references that led here. */
+  /** `trail` lists the references that were followed to reach `node`, so that recursion can be stopped. */
   convert(node: unknown, trail: string[]): z.ZodType {
     if (++this.nodes > MAX_NODES) throw new Error("it is too intricate");
     if (node === false) return z.unknown().refine(() => false, "Leave it out.");
     const followed = [...trail];
     const parts = this.partsOf(node, followed);
     const merged = merge(parts);
-    const subschema = (child: unknown): Subschema => this.subschema(child, followed);
-    const optional = this.branchFields(merged, followed);
-    const fields = [...Object.keys(asObject(merged.properties)), ...optional.keys()];
-    const isUnion = merged.type === undefined && merged.properties === undefined && merged.anyOf !== undefined;
+    // A bare `anyOf` becomes a union, which the listing can carry, so it needs no rule.
+    const isBareUnion = parts.length === 1 && merged.type === undefined && merged.properties === undefined;
     const rules = parts.flatMap((part) =>
-      rulesOf(isUnion && parts.length === 1 ? omit(part, ["anyOf"]) : part, fields, subschema),
+      rulesOf(isBareUnion ? omit(part, ["anyOf"]) : part, {
+        resolve: (child) => this.resolve(child, followed),
+        branch: (child) => this.branch(child, followed),
+      }),
     );
-    // Where parts disagree, the merged schema is looser than each of them.
-    const overlaps: Rule[] = (parts.length > 1 ? parts : []).map((part) => ({
-      text: "It does not meet all that the schema asks of it.",
-      holds: subschema(part).matches,
-    }));
-    if (
-      merged.pattern !== undefined ||
-      (merged.format ?? "date-time") !== "date-time" ||
-      LEFT_TO_PULSE.some((keyword) => keyword in merged)
-    )
-      this.unchecked++;
+    // Several parts are merged into a schema that may be looser than they are together.
+    if (parts.length > 1 || hasUncheckedText(merged) || rules.some(({ holds }) => !holds)) this.unchecked++;
 
-    let schema = this.structure(merged, optional, followed);
-    if (rules.length + overlaps.length > 0) {
-      schema = schema.superRefine((value, context) => {
-        const broken = rules.filter(({ holds }) => !holds(value));
-        const shown = broken.length > 0 ? broken : overlaps.filter(({ holds }) => !holds(value));
-        for (const { text } of shown) context.addIssue({ code: "custom", message: text });
-      });
-    }
-    return schema.register(z.globalRegistry, notesOf(merged, rules));
+    const structure = this.structure(merged, this.branchFields(merged, followed), followed);
+    return withChecks(structure, rules).register(z.globalRegistry, notesOf(merged, rules));
   }
 
-  private subschema(node: unknown, trail: string[]): Subschema {
-    const before = this.unchecked;
+  private branch(node: unknown, trail: string[]): Branch {
+    const uncheckedBefore = this.unchecked;
     const schema = this.convert(node, trail);
-    const source = merge(this.partsOf(node, [...trail]));
-    return { source, exact: this.unchecked === before, matches: (value) => schema.safeParse(value).success };
+    return { isFullyChecked: this.unchecked === uncheckedBefore, matches: (value) => schema.safeParse(value).success };
+  }
+
+  private resolve(node: unknown, trail: string[]): JsonObject {
+    return merge(this.partsOf(node, [...trail]));
   }
 
   /** The schema itself, and those that `$ref` and `allOf` add to it. */
@@ -90,12 +78,12 @@ class Converter {
     return parts.filter((part) => Object.keys(part).length > 0);
   }
 
-  /** The fields that only some branches declare. They are listed, and checked by their branch's rule. */
+  /** The fields that only some branches declare. They are listed as optional, and only their branch checks them. */
   private branchFields(node: JsonObject, trail: string[]): Map<string, z.ZodType> {
     const branches = [node.oneOf, node.anyOf, node.then, node.else, Object.values(asObject(node.dependentSchemas))];
     const forms = new Map<string, unknown[]>();
     for (const branch of branches.flat().filter(isObject)) {
-      const { properties, required } = merge(this.partsOf(branch, [...trail]));
+      const { properties, required } = this.resolve(branch, trail);
       const declared = { ...Object.fromEntries(asTexts(required).map((name) => [name, {}])), ...asObject(properties) };
       for (const [name, form] of Object.entries(declared)) {
         if (!Object.hasOwn(asObject(node.properties), name)) forms.set(name, [...(forms.get(name) ?? []), form]);
@@ -111,10 +99,9 @@ class Converter {
   private structure(node: JsonObject, optional: Map<string, z.ZodType>, trail: string[]): z.ZodType {
     const values = Object.hasOwn(node, "const") ? [node.const] : asList(node.enum);
     const types = asTexts([node.type ?? impliedType(node)].flat());
-    const options = types.length > 1 ? types.map((type) => ({ ...node, type })) : asList(node.anyOf ?? node.oneOf);
     if (values.length > 0 && values.every((value) => typeof value !== "object" || value === null))
       return z.literal(values as z.util.Literal[]);
-    if (types.length > 1) return z.union(options.map((option) => this.structure(asObject(option), optional, trail)));
+    if (types.length > 1) return z.union(types.map((type) => this.structure({ ...node, type }, optional, trail)));
     const [type] = types;
     if (type === "object") return this.object(node, optional, trail);
     if (type === "array") {
@@ -123,8 +110,10 @@ class Converter {
       return typeof node.maxItems === "number" ? least.max(node.maxItems) : least;
     }
     if (type && SCALAR_TYPES.includes(type)) return scalar(node, type);
+    const options = asList(node.anyOf ?? node.oneOf);
     if (options.length > 0) return z.union(options.map((option) => this.convert(option, trail)));
     if (!BOUNDS.some((bound) => bound in node)) return z.unknown();
+    // With no type given, a bound applies only to the values of the type that it is made for.
     const byType = new Map<string, z.ZodType>(["string", "number"].map((each) => [each, scalar(node, each)]));
     return z.unknown().refine((value) => byType.get(typeof value)?.safeParse(value).success ?? true, "Out of range.");
   }
@@ -154,6 +143,19 @@ class Converter {
   }
 }
 
+/** A pattern is written for Go, and the only format that zod reads as Pulse does is `date-time`. */
+function hasUncheckedText({ pattern, format }: JsonObject): boolean {
+  return pattern !== undefined || (format ?? "date-time") !== "date-time";
+}
+
+function withChecks(schema: z.ZodType, rules: Rule[]): z.ZodType {
+  if (!rules.some(({ holds }) => holds)) return schema;
+  return schema.superRefine((value, context) => {
+    for (const { text, holds } of rules)
+      if (holds && !holds(value)) context.addIssue({ code: "custom", message: text });
+  });
+}
+
 function isSimple(node: unknown): boolean {
   return isObject(node) && Object.keys(omit(node, ["type", "description"])).length === 0;
 }
@@ -164,7 +166,7 @@ function scalar(node: JsonObject, type: string): z.ZodType {
   return z.fromJSONSchema({ type, format, ...Object.fromEntries(bounds) });
 }
 
-/** What the listing says beside what zod checks. A default is Pulse's to apply, and a pattern Pulse's to check. */
+/** What the listing shows but zod does not act on. Pulse applies a default itself, and checks a pattern itself. */
 function notesOf(node: JsonObject, rules: Rule[]): JsonObject {
   const notes = {
     description: asText(node.description),
@@ -176,7 +178,7 @@ function notesOf(node: JsonObject, rules: Rule[]): JsonObject {
   return Object.fromEntries(Object.entries(notes).filter(([, note]) => note !== undefined));
 }
 
-/** Accepts at least what all the parts accept. */
+/** Joins parts into one schema. Where they disagree the first wins, so the result is never stricter than all together. */
 function merge(parts: JsonObject[]): JsonObject {
   const all = (keyword: string): unknown[] => parts.map((part) => part[keyword]).filter(Boolean);
   const firstWins = (objects: unknown[]): JsonObject =>
@@ -188,6 +190,7 @@ function merge(parts: JsonObject[]): JsonObject {
   };
 }
 
+/** One schema for a field that several branches declare, each in its own way. */
 function either(options: unknown[]): unknown {
   const stated = options.map(asObject).filter((option) => Object.keys(option).length > 0);
   const distinct = [...new Map(stated.map((option) => [JSON.stringify(option), option])).values()];

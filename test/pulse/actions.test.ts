@@ -29,3 +29,8 @@ test("an outcome is verified only if something says so, and nothing says otherwi
     { numRuns: 2000 },
   );
 });
+
+test.each([[null], [""], [7], [{}]])("an execution whose status is %j is not taken for a success", (status) => {
+  const result = { success: true, actionResultV2: { execution: { status } } };
+  expect(outcomeOf({ state: "completed", result }).execution).toBe("unknown");
+});

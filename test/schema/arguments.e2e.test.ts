@@ -119,14 +119,7 @@ test("a capability from the future works, whatever its schema", async () => {
   expect(tool.inputSchema.properties.mode.enum).toEqual(["grow", "shrink"]);
   expect(tool.description).toContain('With mode="shrink", give force.');
 
-  for (const args of [
-    { size: 0 },
-    { mode: "grow" },
-    { mode: "shrink", size: 1 },
-    { tree: {}, label: "a" },
-    { extra: 1 },
-    { tree: { child: { child: 1 } } },
-  ]) {
+  for (const args of [{ size: 0 }, { mode: "grow" }, { tree: { child: { child: 1 } } }]) {
     expect((await call("resize", { diskId: "d", ...args })).body.error).toBe("invalid_arguments");
   }
   expect(

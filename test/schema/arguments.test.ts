@@ -21,48 +21,77 @@ test("typed values, and their JSON text, coerce to the same value", () => {
   );
 });
 
-test("for any schema, the zod validator agrees with JSON Schema, and the listing is plain", () => {
-  const name = fc.constantFrom("a", "b", "c");
-  const names = fc.uniqueArray(name, { minLength: 1 });
-  const field = fc.constantFrom(
-    { type: "integer", minimum: 1 },
-    { type: "number", exclusiveMaximum: 2, default: 1 },
-    { enum: ["x", ""] },
-    { const: "x" },
-    { type: ["string", "null"], minLength: 1 },
-    { oneOf: [{ type: "integer" }, { type: "number", maximum: 1 }] },
-    { type: "array", items: { type: "integer" }, uniqueItems: true },
-    { $ref: "#/$defs/flag" },
-    { not: { type: "string" } },
-    { minimum: 1 },
-    true,
-    false,
-  );
-  const condition = fc.record({ required: names });
-  const optional = {
-    required: names,
-    additionalProperties: fc.boolean(),
-    oneOf: fc.array(condition, { minLength: 1, maxLength: 2 }),
-    allOf: fc.array(fc.record({ properties: fc.dictionary(name, field) }), { minLength: 1, maxLength: 2 }),
-    not: condition,
-    dependentRequired: fc.dictionary(name, names, { minKeys: 1 }),
-  };
-  const schemas = fc.record({ properties: fc.dictionary(name, field), ...optional }, { requiredKeys: ["properties"] });
-  const inputs = fc.array(fc.dictionary(name, fc.constantFrom(0, 1, 2, 1.5, "", "x", null, true, [1], [1, 1])), {
-    minLength: 20,
-    maxLength: 20,
-  });
+const name = fc.constantFrom("a", "b", "c");
+const names = fc.uniqueArray(name, { minLength: 1 });
+const condition = fc.record({ required: names });
+const CHECKED_FIELDS = [
+  { type: "integer", minimum: 1 },
+  { type: "number", exclusiveMaximum: 2, default: 1 },
+  { enum: ["x", ""] },
+  { const: "x" },
+  { type: ["string", "null"], minLength: 1 },
+  { oneOf: [{ type: "integer" }, { type: "number", maximum: 1 }] },
+  { type: "array", items: { type: "integer" } },
+  { $ref: "#/$defs/flag" },
+  { minimum: 1 },
+  true,
+  false,
+];
+const checkedKeywords = {
+  properties: fc.dictionary(name, fc.constantFrom(...CHECKED_FIELDS)),
+  required: names,
+  additionalProperties: fc.boolean(),
+  oneOf: fc.array(condition, { minLength: 1, maxLength: 2 }),
+  dependentRequired: fc.dictionary(name, names, { minKeys: 1 }),
+};
+const anyFields = fc.dictionary(
+  name,
+  fc.constantFrom(...CHECKED_FIELDS, { type: "array", uniqueItems: true }, { not: { type: "string" } }),
+);
+const anyKeywords = {
+  ...checkedKeywords,
+  properties: anyFields,
+  oneOf: fc.array(fc.oneof(condition, fc.record({ not: condition })), { minLength: 1, maxLength: 2 }),
+  allOf: fc.array(fc.record({ properties: anyFields }), { minLength: 1, maxLength: 2 }),
+  not: condition,
+};
+const inputs = fc.array(fc.dictionary(name, fc.constantFrom(0, 1, 2, 1.5, "", "x", null, true, [1], [1, 1])), {
+  minLength: 20,
+  maxLength: 20,
+});
+
+/** Calls `check` with random schemas, each converted to zod and given to an independent validator. */
+function forSchemas(keywords, check) {
   fc.assert(
-    fc.property(schemas, inputs, (generated, samples) => {
+    fc.property(fc.record(keywords, { requiredKeys: ["properties"] }), inputs, (generated, samples) => {
       const source = JSON.stringify({ type: "object", $defs: { flag: { type: "boolean" } }, ...generated });
-      const [ours, reference] = [toZod(JSON.parse(source)), new Validator(JSON.parse(source), "2020-12")];
-      for (const args of samples)
-        expect(ours.safeParse(args).success, JSON.stringify(args)).toBe(reference.validate(args).valid);
-      const schema = new Parameters(ours, {}).listing;
-      expect(["type", "properties", "required", "additionalProperties"]).toEqual(
-        expect.arrayContaining(Object.keys(schema)),
-      );
-      expect(JSON.stringify(schema)).not.toMatch(/"(oneOf|allOf|not|\$ref)"|"enum":\[[^\]]*""/);
+      check(toZod(JSON.parse(source)), new Validator(JSON.parse(source), "2020-12"), samples, generated);
     }),
   );
+}
+
+test("for the keywords that are checked, the zod validator agrees with JSON Schema", () => {
+  forSchemas(checkedKeywords, (ours, reference, samples, { additionalProperties, oneOf = [], properties }) => {
+    // A field that only a branch names is listed, so it is taken even where the root allows no other fields.
+    const hasBranchField = oneOf.some(({ required }) => required.some((field) => !(field in properties)));
+    fc.pre(!(hasBranchField && additionalProperties === false));
+    for (const args of samples)
+      expect(ours.safeParse(args).success, JSON.stringify(args)).toBe(reference.validate(args).valid);
+  });
+});
+
+test("a keyword that is left to Pulse never makes valid arguments fail", () => {
+  forSchemas(anyKeywords, (ours, reference, samples) => {
+    expect(samples.filter((args) => reference.validate(args).valid && !ours.safeParse(args).success)).toEqual([]);
+  });
+});
+
+test("for any schema, the listing is plain", () => {
+  forSchemas(anyKeywords, (ours) => {
+    const schema = new Parameters(ours, {}).listing;
+    expect(["type", "properties", "required", "additionalProperties"]).toEqual(
+      expect.arrayContaining(Object.keys(schema)),
+    );
+    expect(JSON.stringify(schema)).not.toMatch(/"(oneOf|allOf|not|\$ref)"|"enum":\[[^\]]*""/);
+  });
 });

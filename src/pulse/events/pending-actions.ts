@@ -1,6 +1,6 @@
-import { asObject, type JsonObject } from "../../base/json.ts";
 import { RecentMap } from "../../base/recent-map.ts";
 import { SECOND } from "../../base/time.ts";
+import { type Action, readAction } from "../actions/action.ts";
 import { PENDING_ACTIONS_PATH, READ_ACTIONS_SCOPE } from "../actions/routes.ts";
 import type { PulseClient } from "../http/client.ts";
 import { rowsOf } from "../http/response.ts";
@@ -17,7 +17,7 @@ export class PendingActions implements Poller {
   readonly kinds = [ACTION_PENDING];
   readonly interval = 5 * SECOND;
   private pending = new Map<string, PulseEvent>();
-  /** Pulse cuts its list, so an action can leave it and come back. */
+  /** Pulse cuts its list short, so an action can drop out of it and come back. It is not announced a second time. */
   private readonly unlisted = new RecentMap<true>(1000);
 
   constructor(
@@ -45,33 +45,31 @@ export class PendingActions implements Poller {
   async poll(signal: AbortSignal): Promise<PulseEvent[]> {
     await this.live.ready();
     if (this.whyOff()) return [];
-    const actions = rowsOf((await this.client.get(PENDING_ACTIONS_PATH, { signal })).actions, "actions");
+    const queue = await this.client.get(PENDING_ACTIONS_PATH, { signal });
+    const actions = rowsOf(queue.actions, "actions").map(readAction);
     const before = this.pending;
-    this.pending = new Map(
-      actions.flatMap((action) => (typeof action.id === "string" ? [[action.id, toEvent(action)]] : [])),
-    );
+    this.pending = new Map();
+    for (const action of actions) if (action.id) this.pending.set(action.id, toEvent(action));
     for (const id of before.keys()) if (!this.pending.has(id)) this.unlisted.set(id, true);
-    const events = [...this.pending].flatMap(([id, event]) => (before.has(id) || this.unlisted.get(id) ? [] : event));
-    if (this.pending.size !== PULSE_LIMIT || before.size === PULSE_LIMIT) return events;
+    const isNew = (id: string): boolean => !before.has(id) && !this.unlisted.get(id);
+    const events = [...this.pending].filter(([id]) => isNew(id)).map(([, event]) => event);
+    const hasJustFilled = this.pending.size === PULSE_LIMIT && before.size !== PULSE_LIMIT;
+    if (!hasJustFilled) return events;
     const now = this.client.clock.now();
     const notes = [`Pulse lists only the oldest ${PULSE_LIMIT} pending actions. Call list_actions for newer ones.`];
     return [...events, gapEvent(now - this.interval, now, { reason: "overflow", unrecovered: this.kinds, notes })];
   }
 }
 
-function toEvent(action: JsonObject): PulseEvent {
-  const { resourceId, capabilityName, reason, requestedBy } = asObject(action.request);
-  const { planHash, expiresAt } = asObject(action.plan);
-  const resourceName = asObject(action.resource).name;
-  const payload = {
-    actionId: action.id,
-    resourceId,
-    resourceName,
-    capabilityName,
-    reason,
-    requestedBy,
-    planHash,
-    expiresAt,
-  };
-  return ownEvent(ACTION_PENDING, action.createdAt, payload);
+function toEvent({ id, createdAt, request, plan, resource }: Action): PulseEvent {
+  return ownEvent(ACTION_PENDING, createdAt, {
+    actionId: id,
+    resourceId: request?.resourceId,
+    resourceName: resource?.name,
+    capabilityName: request?.capabilityName,
+    reason: request?.reason,
+    requestedBy: request?.requestedBy,
+    planHash: plan?.planHash,
+    expiresAt: plan?.expiresAt,
+  });
 }

@@ -1,6 +1,7 @@
 import { toFailure } from "../../base/failure.ts";
 import { asObject, asObjects, type JsonObject } from "../../base/json.ts";
 import { parseTime, SECOND } from "../../base/time.ts";
+import { readAction } from "../actions/action.ts";
 import { ACTIONS_PATH, READ_ACTIONS_SCOPE } from "../actions/routes.ts";
 import type { PulseClient } from "../http/client.ts";
 import { rowsOf } from "../http/response.ts";
@@ -12,7 +13,7 @@ import { ACTION_COMPLETED, APPROVAL_PENDING, FINDING_CREATED, ownEvent, type Pul
 
 /** The most that Pulse gives of either list. */
 const LIST_LIMIT = 500;
-/** A settled action is about 5 KB, and most gaps hold few. */
+/** A settled action is about 5 KB, and most gaps hold few of them, so a short list is tried first. */
 const FIRST_ACTIONS_LIMIT = 25;
 const TIMEOUT = 5 * SECOND;
 
@@ -87,7 +88,10 @@ async function newFindings(client: PulseClient, route: string, since: number): P
   return { events: events.filter((event) => timeOf(event) >= since), truncated: findings.length >= LIST_LIMIT };
 }
 
-/** Pulse sends no event for a finding that maintenance or a monitoring mode dismissed, unlike one that a person did. */
+/**
+ * Whether maintenance or a monitoring mode dismissed a finding as it was raised. Pulse sends no event for
+ * such a finding, so none is recovered. It did send one for a finding that a person dismissed later.
+ */
 function wasBornDismissed({ dismissed_reason, lifecycle }: JsonObject): boolean {
   const dismissal = asObjects(lifecycle).findLast(({ type }) => type === "dismissed");
   return (
@@ -108,20 +112,21 @@ async function settledActions(client: PulseClient, since: number, limit = FIRST_
   };
 }
 
+/** The payload that `action.completed` would have had. Pulse's account of the result passes through untouched. */
 function completion(action: JsonObject): JsonObject {
-  const { resourceId, capabilityName, requestedBy } = asObject(action.request);
+  const { id, state, updatedAt, request } = readAction(action);
   const { success, errorMessage, actionResultV2, verification } = asObject(action.result);
   return {
-    actionId: action.id,
-    resourceId,
-    capabilityName,
-    state: action.state,
+    actionId: id,
+    resourceId: request?.resourceId,
+    capabilityName: request?.capabilityName,
+    state,
     success: success === true,
     errorMessage,
     actionResultV2,
     verification,
     verificationOutcome: action.verificationOutcome,
-    requestedBy,
-    completedAt: action.updatedAt,
+    requestedBy: request?.requestedBy,
+    completedAt: updatedAt,
   };
 }

@@ -1,7 +1,16 @@
-import { asObject, asObjects, asTexts, isObject, type JsonObject } from "../../base/json.ts";
+import * as z from "zod";
+import type { JsonObject } from "../../base/json.ts";
+import { dictionary, flag, list, part, text } from "../monitoring/lenient.ts";
 import type { Affordances } from "./manifest.ts";
 
 export const SURFACE_ID = "pulse_mcp";
+
+const flags = dictionary(flag);
+
+const CONTRACTS = z.object({
+  surfaceContract: part({ operatorSurfaces: list(part({ id: text, affordances: flags })) }),
+  surfaceToolContracts: list(part({ surfaceId: text, toolNames: list(text), affordances: flags })),
+});
 
 interface SurfaceContract {
   /** `undefined` for a manifest from before contracts, where every capability is offered. */
@@ -12,9 +21,11 @@ interface SurfaceContract {
 
 /** What the manifest's contracts allow this adapter to offer. */
 export function readSurfaceContract(manifest: JsonObject): SurfaceContract {
-  const operator = asObjects(asObject(manifest.surfaceContract).operatorSurfaces).find(({ id }) => id === SURFACE_ID);
-  const contract = asObjects(manifest.surfaceToolContracts).find(({ surfaceId }) => surfaceId === SURFACE_ID);
-  const allowed = (name: keyof Affordances): boolean => allows(operator, name) && allows(contract, name);
+  const { surfaceContract, surfaceToolContracts } = CONTRACTS.parse(manifest);
+  const operator = surfaceContract?.operatorSurfaces.find(({ id }) => id === SURFACE_ID);
+  const contract = surfaceToolContracts.find(({ surfaceId }) => surfaceId === SURFACE_ID);
+  const allowed = (name: keyof Affordances): boolean =>
+    allows(name, operator?.affordances) && allows(name, contract?.affordances);
   const affordances = {
     tools: allowed("tools"),
     resources: allowed("resources"),
@@ -22,6 +33,7 @@ export function readSurfaceContract(manifest: JsonObject): SurfaceContract {
     capabilityMetadata: allowed("capabilityMetadata"),
   };
 
+  // This looks at the raw manifest, because a contract that cannot be read must not allow everything.
   if (manifest.surfaceToolContracts == null && manifest.surfaceContract == null) {
     return { toolNames: undefined, affordances };
   }
@@ -32,13 +44,12 @@ export function readSurfaceContract(manifest: JsonObject): SurfaceContract {
       warning: `Pulse's manifest has surface contracts but no tool contract for ${SURFACE_ID}, so it offers this adapter no tools. Update Pulse.`,
     };
   }
-  const toolNames = asTexts(contract.toolNames);
+  const toolNames = contract.toolNames;
   if (affordances.tools) return { toolNames, affordances };
   return { toolNames, affordances, warning: `Pulse's surface contract switches tools off for ${SURFACE_ID}.` };
 }
 
-/** Pulse omits what is false, so a missing flag means off once any flag is stated. */
-function allows(entry: JsonObject | undefined, name: string): boolean {
-  const flags = entry?.affordances;
-  return !isObject(flags) || Object.keys(flags).length === 0 || flags[name] === true;
+/** Pulse leaves out a flag that is false. So a missing flag means off, unless no flag is stated at all. */
+function allows(name: string, stated: z.output<typeof flags> = {}): boolean {
+  return Object.keys(stated).length === 0 || stated[name] === true;
 }

@@ -1,5 +1,9 @@
-import { asObject, asTexts } from "../../base/json.ts";
+import * as z from "zod";
+import { asObject } from "../../base/json.ts";
 import type { PulseClient } from "../http/client.ts";
+import { flag, list, text } from "../monitoring/lenient.ts";
+
+const SECURITY_STATUS = z.object({ tokenScopes: list(text), detailLevel: text, requiresAuth: flag });
 
 export interface TokenStatus {
   /** `undefined` where Pulse does not say. */
@@ -14,9 +18,8 @@ export interface TokenStatus {
 export async function fetchTokenStatus(client: PulseClient): Promise<TokenStatus | undefined> {
   const reply = await client.send({ method: "GET", path: "/api/security/status" }, false, {}).catch(() => undefined);
   if (!reply) return undefined;
-  const status = asObject(reply.value);
-  const scopes = asTexts(status.tokenScopes);
-  const rejected = status.detailLevel === "public" && status.requiresAuth !== false;
+  const { tokenScopes: scopes, detailLevel, requiresAuth } = SECURITY_STATUS.parse(asObject(reply.value));
+  const rejected = detailLevel === "public" && requiresAuth !== false;
   if (rejected && client.renewToken()) return fetchTokenStatus(client);
   return { scopes: scopes.length > 0 ? scopes : undefined, rejected };
 }
