@@ -9,7 +9,6 @@ import { thirdPartyLicences } from "./lib/licences.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const ON_DEMAND = {
-  commands: "src/cli/commands/index.ts",
   demo: "src/demo/index.ts",
   socks: "src/pulse/http/socks/index.ts",
   views: "src/views/index.ts",
@@ -17,8 +16,14 @@ const ON_DEMAND = {
 /** The launcher compiles these itself, through the code cache, and calls each as a function. */
 const CACHED = {
   main: "src/cli/main.ts",
-  http: "src/cli/http/index.ts",
   stateless: "src/mcp/stateless/sdk/index.ts",
+};
+
+/** No other bundle imports these. */
+const STANDALONE = {
+  launcher: "src/cli/launch/launcher.ts",
+  // An installer can install a release other than its own, so every release keeps this file's name.
+  commands: "src/cli/installer-support.ts",
 };
 
 const loadOnDemand = {
@@ -69,7 +74,7 @@ const app = await build({
 const results = await Promise.all([
   build({
     ...common,
-    entryPoints: { ...ON_DEMAND, launcher: "src/cli/launch/launcher.ts" },
+    entryPoints: { ...ON_DEMAND, ...STANDALONE },
     define: {
       APP_SCRIPT: JSON.stringify(app.outputFiles[0].text),
       CACHED_BUNDLES: JSON.stringify(Object.keys(CACHED).map((name) => `./${name}.js`)),
@@ -98,8 +103,11 @@ for (const { path, text } of files) {
   writeFileSync(`${path}.${process.pid}`, text);
   renameSync(`${path}.${process.pid}`, path);
 }
-// What an interrupted build left. A newer file may belong to one that is still running.
-for (const name of readdirSync(join(root, "dist")).filter((each) => /\.\d+$/.test(each))) {
+// Remove what an interrupted build left, and bundles that only an earlier version had.
+// A file that is only seconds old may belong to a build that is still running.
+const written = new Set(files.map(({ path }) => path));
+for (const name of readdirSync(join(root, "dist")).filter((each) => /\.(\d+|js)$/.test(each))) {
   const path = join(root, "dist", name);
+  if (written.has(path)) continue;
   if (Date.now() - statSync(path, { throwIfNoEntry: false })?.mtimeMs > 10_000) rmSync(path, { force: true });
 }

@@ -1,7 +1,7 @@
 export const FAILED = 1;
 export const BAD_USAGE = 2;
 
-/** Ends the program with a message. It is known by its `exitCode`, since each bundle has its own class. */
+/** Ends the program with a message and an exit code. */
 export class CliError extends Error {
   constructor(
     message: string,

@@ -1,5 +1,6 @@
+import { CommanderError } from "commander";
 import { messageOf } from "../base/failure.ts";
-import { BAD_USAGE, FAILED } from "./cli-error.ts";
+import { BAD_USAGE, CliError, FAILED } from "./cli-error.ts";
 import { parseCommandLine } from "./program.ts";
 import { stderrLog } from "./terminal.ts";
 
@@ -34,8 +35,8 @@ async function run(launcher: Launcher): Promise<number> {
 }
 
 function report(error: unknown): number {
-  const { code, exitCode } = error as { code?: unknown; exitCode?: number };
-  if (String(code).startsWith("commander.")) return exitCode === 0 ? 0 : BAD_USAGE;
+  // Commander has already printed its help, its version or its complaint.
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : BAD_USAGE;
   stderrLog()(messageOf(error));
-  return exitCode ?? FAILED;
+  return error instanceof CliError ? error.exitCode : FAILED;
 }

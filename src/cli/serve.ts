@@ -1,7 +1,6 @@
 import { serveStdio } from "../mcp/stdio/serve.ts";
 import { usageError } from "./cli-error.ts";
-import { usesHttp } from "./config/http-options.ts";
-import { type Options, pushOptionsOf } from "./config/options.ts";
+import { type Options, pushOptionsOf, usesHttp } from "./config/options.ts";
 import { openRuntime } from "./open-runtime.ts";
 import { onStopSignal } from "./signals.ts";
 import { stderrLog } from "./terminal.ts";
@@ -10,7 +9,10 @@ const ORPHAN_CHECK_INTERVAL = 250;
 
 /** Serves MCP over HTTP, or on stdio until the client is done or gone. */
 export async function serve(options: Options, onServing: () => void): Promise<void> {
-  if (options.http) return (await import("./http/index.ts")).serveOverHttp(options.http, options, onServing);
+  if (options.http) {
+    const { serveOverHttp } = await import("./serve-http.ts");
+    return serveOverHttp(options.http, options, onServing);
+  }
   if (usesHttp(options)) throw usageError("--http-token-file and --http-allowed-hosts need --http. Add --http PORT.");
   const runtime = await openRuntime(options);
   onStopSignal(() => process.exit(0));

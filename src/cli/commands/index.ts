@@ -6,12 +6,8 @@ import { setup } from "./setup.ts";
 import { tools } from "./tools.ts";
 import { watch } from "./watch.ts";
 
-/** The commands for people. They are a bundle of their own, which serving never loads. Gives the exit code. */
+/** Runs one of the commands that are meant for people, and returns its exit code. */
 export function runCommand(invocation: Invocation, script: string): Promise<number> {
   const commands = { call, doctor, report, setup, tools, watch };
   return commands[invocation.command as keyof typeof commands](invocation, script);
 }
-
-// For scripts/install.js.
-export { removeLeftovers } from "../files/leftovers.ts";
-export { nodePath } from "../setup/node-path.ts";

@@ -1,6 +1,5 @@
 import { listedWords } from "../../base/text.ts";
 import { usageError } from "../cli-error.ts";
-import type { Options } from "./options.ts";
 import { parseUrl } from "./pasted.ts";
 
 const MAX_PORT = 65535;
@@ -28,8 +27,4 @@ export function hostNames(value: string, flag: string): string[] {
       throw usageError(`${flag} takes whole host names, separated by commas, such as mcp.example.com.`);
     return name;
   });
-}
-
-export function usesHttp({ http, httpTokenFile, httpAllowedHosts }: Options): boolean {
-  return Boolean(http ?? httpTokenFile ?? httpAllowedHosts);
 }

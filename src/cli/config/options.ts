@@ -175,3 +175,7 @@ function budget(value: string, flag: string): number {
   if (bytes !== 0 && bytes < MIN_BUDGET) throw usageError(`${flag} takes at least ${MIN_BUDGET}, or 0 for no limit.`);
   return bytes;
 }
+
+export function usesHttp({ http, httpTokenFile, httpAllowedHosts }: Options): boolean {
+  return Boolean(http ?? httpTokenFile ?? httpAllowedHosts);
+}

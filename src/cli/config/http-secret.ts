@@ -1,9 +1,9 @@
 import type { Log } from "../../base/log.ts";
 import { CliError } from "../cli-error.ts";
-import { readEnvironment } from "../config/environment.ts";
-import type { Options } from "../config/options.ts";
-import { pastedToken } from "../config/pasted.ts";
-import { readSecretSetting } from "../config/setting-files.ts";
+import { readEnvironment } from "./environment.ts";
+import type { Options } from "./options.ts";
+import { pastedToken } from "./pasted.ts";
+import { readSecretSetting } from "./setting-files.ts";
 
 const VARIABLE = "PULSE_MCP_HTTP_TOKEN";
 const FLAG = "--http-token-file";

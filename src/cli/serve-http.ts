@@ -1,14 +1,13 @@
-// A bundle of its own, with its own runtime: only plain options cross over to it.
-import { messageOf } from "../../base/failure.ts";
-import { serveHttp } from "../../mcp/http/serve.ts";
-import { isLoopback } from "../../pulse/http/proxy.ts";
-import { CliError } from "../cli-error.ts";
-import type { ListenAddress } from "../config/http-options.ts";
-import { type Options, pushOptionsOf } from "../config/options.ts";
-import { openRuntime } from "../open-runtime.ts";
-import { onStopSignal } from "../signals.ts";
-import { stderrLog } from "../terminal.ts";
-import { readSecret } from "./secret.ts";
+import { messageOf } from "../base/failure.ts";
+import { serveHttp } from "../mcp/http/serve.ts";
+import { isLoopback } from "../pulse/http/proxy.ts";
+import { CliError } from "./cli-error.ts";
+import type { ListenAddress } from "./config/http-options.ts";
+import { readSecret } from "./config/http-secret.ts";
+import { type Options, pushOptionsOf } from "./config/options.ts";
+import { openRuntime } from "./open-runtime.ts";
+import { onStopSignal } from "./signals.ts";
+import { stderrLog } from "./terminal.ts";
 
 /** Serves MCP over HTTP until a signal comes, and the writes in flight have ended. */
 export async function serveOverHttp(
