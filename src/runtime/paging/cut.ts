@@ -1,13 +1,20 @@
-import { isObject, type JsonObject, jsonBytes } from "../../base/json.ts";
+import { isObject, type JsonObject, jsonBytes, omit } from "../../base/json.ts";
 
 const MAX_LIST_DEPTH = 3;
-/** Each level is serialised again. */
+/** Cutting serialises each level of an object once more, so it stops at this depth. */
 const MAX_CUT_DEPTH = 4;
+/** With less room than this, nothing useful of a nested object would be left. */
+const MIN_NESTED_BYTES = 64;
 
-/** The path of the array that holds most of a body, if one holds enough that cutting it helps. */
-export function findMainList(body: JsonObject, bodyBytes: number, budget: number): string[] | undefined {
-  const lists = listsIn(body, []);
-  // With one list, measuring the rest spares serialising a whole fleet.
+/** Finds the largest array in a body, if it is large enough to be worth paging. It skips the fields in `except`. */
+export function findMainList(
+  body: JsonObject,
+  bodyBytes: number,
+  budget: number,
+  except: string[],
+): string[] | undefined {
+  const lists = listsIn(omit(body, except), []);
+  // A single list may be a whole fleet, so it is cheaper to measure the rest of the body and subtract.
   const sized = lists.map(({ path, rows }) => ({
     path,
     bytes: lists.length === 1 ? bodyBytes - jsonBytes(replaceAt(body, path, [])) : jsonBytes(rows),
@@ -23,6 +30,7 @@ function listsIn(object: JsonObject, path: string[]): { path: string[]; rows: un
   });
 }
 
+/** Returns a copy of `body` that has `rows` at the given path. */
 export function replaceAt(body: JsonObject, [key, ...below]: string[], rows: unknown[]): JsonObject {
   if (key === undefined) return body;
   const child = body[key];
@@ -44,15 +52,15 @@ export function keepSmallest(
   let left: string[] = [];
   let free = room - 2;
   for (const { key, value, bytes } of sized.toSorted((a, b) => a.bytes - b.bytes)) {
-    const inner = free - jsonBytes(key) - 2;
+    const roomInside = free - jsonBytes(key) - 2;
     if (bytes <= free) {
       kept.set(key, value);
       free -= bytes;
-    } else if (isObject(value) && inner > 64 && depth > 0) {
-      const part = keepSmallest(value, inner, depth - 1);
+    } else if (isObject(value) && roomInside > MIN_NESTED_BYTES && depth > 0) {
+      const part = keepSmallest(value, roomInside, depth - 1);
       kept.set(key, part.kept);
       left = left.concat(part.left.map((name) => `${key}.${name}`));
-      free = inner - jsonBytes(part.kept);
+      free = roomInside - jsonBytes(part.kept);
     } else {
       left.push(key);
     }
@@ -63,11 +71,12 @@ export function keepSmallest(
   };
 }
 
-/** The longest slice of `text` from `start`, or nearly, whose JSON string fits in `room` bytes. */
+/** Takes about as much of `text`, from `start` on, as fits in `room` bytes when it is written as a JSON string. */
 export function sliceToFit(text: string, start: number, room: number): string {
   let slice = text.slice(start, start + room);
-  for (let bytes = jsonBytes(slice); bytes > room; bytes = jsonBytes(slice)) {
+  for (let bytes = jsonBytes(slice); bytes > room && slice !== ""; bytes = jsonBytes(slice)) {
     slice = slice.slice(0, Math.floor((slice.length * room) / bytes));
   }
+  // The slice must not end in the first half of a surrogate pair.
   return slice.replace(/[\ud800-\udbff]$/, "");
 }

@@ -68,3 +68,13 @@ test.each([
       expect(JSON.stringify(form)).toMatch(new RegExp(`Patrol findings only.*${pointer}`));
   }
 });
+
+test.each([1000, 1500])("when four routes fail, a first page of %i bytes has each as unchecked", async (budget) => {
+  const { pulse, call } = await start(["--insights", "--max-result-bytes", String(budget)]);
+  for (const route of [/attention/, /replication/, /inventory-sources/, /scheduler/])
+    pulse.on(route, (response) => json(response, { error: "broken", message: route.source.repeat(40) }, 500));
+  const { body, text } = await call("get_attention");
+  expect(Buffer.byteLength(text)).toBeLessThanOrEqual(budget);
+  expect(body.unchecked.length).toBeGreaterThanOrEqual(4);
+  expect(body.coverage).toBe("partial");
+});

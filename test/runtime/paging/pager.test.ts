@@ -4,6 +4,7 @@ import { Clock } from "../../../src/base/clock.ts";
 import { Pager } from "../../../src/runtime/paging/pager.ts";
 import { SnapshotPool, Snapshots } from "../../../src/runtime/paging/snapshots.ts";
 
+const QUALIFIERS = ["unchecked", "coverage", "notice", "notCovered"];
 const newPager = () => new Pager(new Snapshots(new SnapshotPool(new Clock())));
 
 const small = fc.jsonValue({ maxDepth: 2, stringUnit: "binary" });
@@ -55,6 +56,7 @@ function readBack(pager, first, budget) {
   const sizeOf = (path) => JSON.stringify(rowsAt(path)).length;
   const [path] = page
     ? paths(head, [])
+        .filter(([name]) => !QUALIFIERS.includes(name))
         .filter((each) => rowsAt(each).length === page.total)
         .sort((a, b) => sizeOf(b) - sizeOf(a))
     : [];
@@ -71,6 +73,54 @@ test("the pages of any body fit the budget, and join up to the whole", () => {
     }),
     { numRuns: 100 },
   );
+});
+
+const sentence = fc.oneof(fc.string({ unit: "binary" }), large).map((text) => `${text}.`);
+const listOf = (item) => fc.array(item, { minLength: 1, maxLength: 12, size: "max" });
+const qualifiers = fc.record(
+  {
+    unchecked: listOf(fc.record({ what: fc.constantFrom("alerts", "findings", "backups"), why: sentence })),
+    coverage: fc.constantFrom("partial", "complete"),
+    notice: sentence,
+    notCovered: listOf(sentence),
+  },
+  { requiredKeys: [] },
+);
+const qualifiedBody = fc.tuple(body, qualifiers).map(([rest, own]) => JSON.parse(JSON.stringify({ ...rest, ...own })));
+const smallBudget = fc.oneof(fc.constantFrom(1000, 1500), fc.integer({ min: 1000, max: 6000 }));
+
+test("the first page has every field that qualifies the answer, whole or marked as shortened", () => {
+  fc.assert(
+    fc.property(qualifiedBody, smallBudget, (original, budget) => {
+      const first = newPager().fit("tool", { body: original }, budget).structuredContent;
+      for (const name of QUALIFIERS.filter((each) => each in original)) {
+        expect(first[name]?.length, name).toBeGreaterThan(0);
+        if (!first.omitted?.fields.includes(name)) expect(first[name]).toEqual(original[name]);
+      }
+      expect(first.unchecked?.[0].what).toBe(original.unchecked?.[0].what);
+      expect(first.coverage).toBe(original.coverage);
+    }),
+    { numRuns: 100 },
+  );
+});
+
+test("the pages of an answer with qualifiers fit the budget, and join up to the whole", () => {
+  const rows = fc.array(record, { minLength: 20, maxLength: 40 });
+  fc.assert(
+    fc.property(qualifiers, rows, smallBudget, (own, items, budget) => {
+      const original = JSON.parse(JSON.stringify({ asOf: "now", ...own, items }));
+      const pager = newPager();
+      expect(readBack(pager, pager.fit("tool", { body: structuredClone(original) }, budget), budget)).toEqual(original);
+    }),
+    { numRuns: 50 },
+  );
+});
+
+test("unchecked stays whole where a later qualifier can be shortened instead", () => {
+  const unchecked = [{ what: "alerts", why: "w".repeat(250) }];
+  const answer = { body: { notCovered: ["n".repeat(400)], notice: "n".repeat(400), unchecked } };
+  const first = newPager().fit("tool", answer, 1000).structuredContent;
+  expect(first).toMatchObject({ unchecked, omitted: { fields: "notice, notCovered" } });
 });
 
 test("a result that fits is untouched", () => {
