@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { connect, run, start } from "../support/adapter.ts";
 import { scratchFile } from "../support/files.ts";
-import { json, startPulse, TOKEN } from "../support/pulse.ts";
+import { json, startPulse, streamOpened, TOKEN } from "../support/pulse.ts";
 
 const HEADER = ["--header-env", "X-Access=ACCESS"];
 const env = { ACCESS: "open-sesame-42" };
@@ -32,7 +32,7 @@ test("a secret that is echoed in a result, a listing or an event is masked, and 
   const adapter = await connect(withLogin(pulse.url), flags, { env: { ...env, STAGE: "production", ON: "true" } });
   const result = await adapter.call("echo");
   expect(result.body).toEqual({ echo: Array(4).fill("[redacted]").join(" "), stage: "production", on: true });
-  await expect.poll(() => pulse.world.subscribers.size).toBe(1);
+  await streamOpened(pulse.world);
   pulse.world.publish("echo", { echo });
   await expect.poll(() => adapter.events("echo").length).toBe(1);
   expect(JSON.stringify([result, adapter.notifications, await adapter.client.listTools(), adapter.stderr])).not.toMatch(
@@ -55,10 +55,10 @@ test("a token file is read again after a 401: a read goes on, a write is not res
   expect([refusals[1], pulse.writes().length]).toEqual([undefined, 2]);
 
   await call("wait_for_events", { timeoutSeconds: 0 });
-  await expect.poll(() => world.subscribers.size).toBe(1);
+  await streamOpened(world);
   rotate(next);
   pulse.cutStream();
-  await expect.poll(() => world.subscribers.size, { timeout: 15_000 }).toBe(1);
+  await streamOpened(world);
   pulse.on(/patrol-control/, (response) => json(response, { next }));
   expect((await call("get_patrol_control_status")).text + adapter.stderr).not.toContain(next);
 });

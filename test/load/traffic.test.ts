@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { callLine, INITIALIZE, INITIALIZED, rpc, startRaw } from "../support/adapter.ts";
-import { json, startPulse } from "../support/pulse.ts";
+import { json, startPulse, streamOpened } from "../support/pulse.ts";
 
 test("with more questions open than may be, the rest are refused, and answers and pings are still read", async () => {
   const pulse = await startPulse();
@@ -70,7 +70,7 @@ test("a client that does not read holds the stream back, and then gets 20,000 ev
   const pulse = await startPulse();
   const adapter = startRaw(["--base-url", pulse.url, "--emit-notifications", "--stream-idle-timeout", "1"]);
   adapter.send(INITIALIZE, INITIALIZED);
-  await expect.poll(() => pulse.world.subscribers.size).toBe(1);
+  await streamOpened(pulse.world);
   adapter.child.stdout.pause();
   const [stream] = pulse.world.subscribers;
   let sent = 0;

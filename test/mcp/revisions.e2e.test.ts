@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { INITIALIZE, rpc, run, start, startRaw, YES } from "../support/adapter.ts";
 import { scratchFolder } from "../support/files.ts";
-import { json, startPulse } from "../support/pulse.ts";
+import { json, startPulse, streamOpened } from "../support/pulse.ts";
 import { envelope, REVISION } from "../support/stateless.ts";
 
 const ASKS = { elicitation: { form: {} } };
@@ -93,7 +93,7 @@ test("a listen gets only what it asked for and was promised, and ends with the i
     listen(2, { resourceSubscriptions: [uri] }),
     rpc(undefined, "notifications/cancelled", { requestId: 2 }),
   );
-  await expect.poll(() => pulse.world.subscribers.size).toBe(1);
+  await streamOpened(pulse.world);
   pulse.world.publish("finding.created", { findingId: "f", resourceId: pulse.idOf("jellyfin") });
   pulse.addCapability({ name: "get_news", method: "GET", path: "/api/news" });
   await ask("tools/call", { name: "pulse_status" });

@@ -7,7 +7,7 @@ import { openRuntime } from "../../src/cli/open-runtime.ts";
 import { serveStdio } from "../../src/mcp/stdio/serve.ts";
 import { planRestart, YES } from "../support/adapter.ts";
 import { scratchFile } from "../support/files.ts";
-import { startPulse, TOKEN } from "../support/pulse.ts";
+import { startPulse, streamClosed, streamOpened, TOKEN } from "../support/pulse.ts";
 
 /** One runtime in this process, and the SDK's client on each of two pipes. */
 async function startBoth(pushToBoth = false) {
@@ -31,6 +31,16 @@ async function startBoth(pushToBoth = false) {
     return side;
   };
   return { pulse, join, one: await join(), other: await join() };
+}
+
+/** This runtime has the real clock, so a slow first connection rightly gives a gap. Leave that behind. */
+async function hearFromNowOn({ world }, ...sides) {
+  await streamOpened(world);
+  world.publish("mark");
+  for (const side of sides) {
+    await expect.poll(() => side.events.at(-1)?.kind).toBe("mark");
+    side.events.length = 0;
+  }
 }
 
 test("two clients share the connection and the executions, but not consents, cursors or seen nodes", async () => {
@@ -57,7 +67,7 @@ test("two clients share the connection and the executions, but not consents, cur
 
 test("they share one stream, and one that does not read gets a gap and holds up no other", async () => {
   const { pulse, one: quick, other: slow } = await startBoth(true);
-  await expect.poll(() => pulse.world.subscribers.size).toBe(1);
+  await hearFromNowOn(pulse, quick, slow);
   slow.output.pause();
   for (let index = 0; index < 3000; index++) pulse.world.publish("tick", { index });
   await expect.poll(() => quick.events.length).toBe(3000);
@@ -78,11 +88,12 @@ test("a client that comes late hears what is still pending, and that the stream 
   const { pulse, join, one } = await startBoth();
   await planRestart(one);
   const early = await join(true);
-  await expect.poll(() => pulse.world.subscribers.size).toBe(1);
+  await expect.poll(() => early.events).toContainEqual(expect.objectContaining({ kind: "action.pending" }));
+  await hearFromNowOn(pulse, early);
   pulse.on(/events/, (response) => response.writeHead(401).end());
   pulse.cutStream();
   const kindsOf = ({ events }) => events.map(({ kind }) => kind).sort();
-  await expect.poll(() => kindsOf(early)).toEqual(["action.pending", "stream.gap"]);
+  await expect.poll(() => kindsOf(early)).toEqual(["stream.gap"]);
   const late = await join(true);
   await expect.poll(() => kindsOf(late)).toEqual(["action.pending", "stream.gap"]);
 });
@@ -90,8 +101,8 @@ test("a client that comes late hears what is still pending, and that the stream 
 test("a cursor from before the stream was closed does not pass for one that missed nothing", async () => {
   const { pulse, one, other } = await startBoth();
   const { cursor } = (await one.call("wait_for_events", { timeoutSeconds: 0 })).body;
-  await expect.poll(() => pulse.world.subscribers.size).toBe(1);
+  await streamOpened(pulse.world);
   one.leave();
-  await expect.poll(() => pulse.world.subscribers.size).toBe(0);
+  await streamClosed(pulse.world);
   expect((await other.call("wait_for_events", { after: cursor })).body.warning).toContain("may be lost");
 });

@@ -14,7 +14,11 @@ import { timeMachine } from "./time.ts";
 
 export const BIN = join(ROOT, "bin", "pulse-mcp.js");
 export const YES = { action: "accept", content: { confirm: true } };
-export const ENV = { PULSE_API_TOKEN: TOKEN, XDG_CACHE_HOME: SCRATCH };
+export const ENV = {
+  PULSE_API_TOKEN: TOKEN,
+  XDG_CACHE_HOME: SCRATCH,
+  NODE_OPTIONS: `--require ${JSON.stringify(join(ROOT, "test", "support", "prompt-stream.cjs"))}`,
+};
 
 /** Whether this is `npm run test:stateless`, where a client opens with revision 2026-07-28. */
 export const STATELESS = import.meta.env.MODE === "stateless";

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import http from "node:http";
 import https from "node:https";
 import { text } from "node:stream/consumers";
-import { onTestFinished } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import { simulate } from "../../src/demo/simulator.ts";
 import { World } from "../../src/demo/world.ts";
 
@@ -84,6 +84,15 @@ export async function startPulse({ scopes = ["*"], tls = undefined, prefix = "" 
       world.manifest.surfaceToolContracts[0].toolNames.push(capability.name);
     },
   };
+}
+
+/** Waits until the adapter has its one connection to Pulse's event stream. */
+export function streamOpened(world) {
+  return expect.poll(() => world.subscribers.size, { timeout: 40_000 }).toBe(1);
+}
+
+export function streamClosed(world) {
+  return expect.poll(() => world.subscribers.size).toBe(0);
 }
 
 /** Lets the simulator do its work, and loses its answer. */

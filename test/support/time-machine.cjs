@@ -3,6 +3,9 @@ const { subscribe } = require("node:diagnostics_channel");
 const { connect } = require("node:net");
 const { createInterface } = require("node:readline");
 
+// This preload replaces the usual one in NODE_OPTIONS, so it loads that one itself.
+require("./prompt-stream.cjs");
+
 const real = { setTimeout, clearTimeout, wall: Date.now, monotonic: performance.now.bind(performance) };
 const ahead = { wall: 0, monotonic: 0 };
 const timers = new Map();

@@ -1,10 +1,10 @@
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { BIN, execute, INITIALIZE, launch, run } from "../../support/adapter.ts";
+import { BIN, ENV, execute, INITIALIZE, launch, run } from "../../support/adapter.ts";
 import { ROOT, scratchFolder } from "../../support/files.ts";
 import { startProxy } from "../../support/proxy.ts";
-import { json, startPulse, TOKEN } from "../../support/pulse.ts";
+import { json, startPulse, streamOpened, TOKEN } from "../../support/pulse.ts";
 
 async function doctor(url, env = {}) {
   const { code, stdout } = await run(["doctor", "--json", "--base-url", url], { env });
@@ -95,8 +95,8 @@ test("call takes the same path as MCP", async () => {
 
 test("watch prints events", async () => {
   const { url, world } = await startPulse();
-  const { output } = launch([process.execPath, BIN, "watch", "--base-url", url], { env: { PULSE_API_TOKEN: TOKEN } });
-  await expect.poll(() => world.subscribers.size).toBe(1);
+  const { output } = launch([process.execPath, BIN, "watch", "--base-url", url], { env: ENV });
+  await streamOpened(world);
   world.raiseFinding("wiki", "warning", "a\u009bb");
   await expect.poll(() => output.stdout).toMatch(/^\{"kind":"finding.created".*"title":"a\\u009bb".*\}\n$/);
 });

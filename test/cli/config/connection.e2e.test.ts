@@ -5,7 +5,7 @@ import { selfSigned } from "../../support/certificates.ts";
 import { scratchFile } from "../../support/files.ts";
 import { findProgram } from "../../support/programs.ts";
 import { startProxy } from "../../support/proxy.ts";
-import { listen, startPulse, TOKEN } from "../../support/pulse.ts";
+import { listen, startPulse, streamOpened, TOKEN } from "../../support/pulse.ts";
 
 /** Runs a read, and gives its exit code and body. */
 async function read(flags, env = {}) {
@@ -17,7 +17,7 @@ async function read(flags, env = {}) {
 async function useEverything(pulse, url, flags, env = {}) {
   const adapter = await connect(url, ["--emit-notifications", ...flags], { env });
   expect((await adapter.call("get_fleet_context")).isError).toBeUndefined();
-  await expect.poll(() => pulse.world.subscribers.size).toBe(1);
+  await streamOpened(pulse.world);
   pulse.world.publish("hello");
   await expect.poll(() => adapter.events("hello").length).toBe(1);
   return adapter;

@@ -6,7 +6,7 @@ import { approvedRestart, planRestart, rpc, YES } from "../../support/adapter.ts
 import { scratchFile } from "../../support/files.ts";
 import { messagesOf, startHttp, statelessRequest } from "../../support/http.ts";
 import { WINDOWS } from "../../support/programs.ts";
-import { json } from "../../support/pulse.ts";
+import { json, streamClosed, streamOpened } from "../../support/pulse.ts";
 import { timeMachine } from "../../support/time.ts";
 
 const callOf = (id, name, args = {}) => rpc(id, "tools/call", { name, arguments: args });
@@ -26,7 +26,7 @@ test("sessions share Pulse's stream, and neither a yes nor a page", async () => 
 
   const wait = (client, args) => client.call("wait_for_events", args).then(({ body }) => body);
   const starts = await Promise.all([one, two].map((client) => wait(client, { timeoutSeconds: 0 })));
-  await expect.poll(() => pulse.world.subscribers.size).toBe(1);
+  await streamOpened(pulse.world);
   pulse.world.publish("finding.created", { findingId: "f" });
   const heard = [one, two].map((client, index) =>
     wait(client, { after: starts[index].cursor, kinds: "finding.created" }),
@@ -54,7 +54,7 @@ test("stateless callers share pages, but a yes covers one call, and the node tha
 
   const uri = `pulse://resource/${pulse.idOf("jellyfin")}`;
   await one.client.subscribeResource({ uri });
-  await expect.poll(() => pulse.world.subscribers.size).toBe(1);
+  await streamOpened(pulse.world);
   pulse.world.publish("finding.created", { findingId: "f", resourceId: pulse.idOf("jellyfin") });
   pulse.addCapability({ name: "get_news", method: "GET", path: "/api/news" });
   await one.call("pulse_status");
@@ -62,7 +62,7 @@ test("stateless callers share pages, but a yes covers one call, and the node tha
     .poll(() => [one, two].map(({ notifications }) => kindsOf(notifications).sort()))
     .toEqual([["resources/updated", "tools/list_changed"], ["tools/list_changed"]]);
   await one.client.unsubscribeResource({ uri });
-  await expect.poll(() => pulse.world.subscribers.size).toBe(0);
+  await streamClosed(pulse.world);
 
   pulse.on(/fleet-context/, (response) => json(response, { resources: Array(400).fill({ note: "x".repeat(90) }) }));
   const cursor = (await one.call("get_fleet_context")).body.page.nextCursor;
@@ -73,7 +73,7 @@ test("stateless callers share pages, but a yes covers one call, and the node tha
 test("a client that does not read, or has no stream, gets a gap, and holds up no other", async () => {
   const { pulse, open, send, session, connect } = await startHttp(["--emit-notifications"]);
   const streamless = await session();
-  await expect.poll(() => pulse.world.subscribers.size).toBe(1);
+  await streamOpened(pulse.world);
   const publish = (id, detail = "") => pulse.world.publish("finding.created", { findingId: `f${id}`, detail });
   const waited = await send(callOf(1, "wait_for_events", { timeoutSeconds: 0 }), streamless);
   for (const id of ["a", "b"]) publish(id);

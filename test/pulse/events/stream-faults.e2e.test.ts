@@ -1,10 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { INITIALIZE, INITIALIZED, start, startRaw, startWithTime } from "../../support/adapter.ts";
-import { json, startPulse } from "../../support/pulse.ts";
+import { json, startPulse, streamOpened } from "../../support/pulse.ts";
 import { timeMachine } from "../../support/time.ts";
-
-const listening = (world) => expect.poll(() => world.subscribers.size, { timeout: 40_000 }).toBe(1);
 
 test.each([
   ["a clean end", 200, { "content-type": "text/event-stream" }, "stream_closed", [1000, 2000, 4000, 8000]],
@@ -33,7 +31,7 @@ test("silence reconnects, and the gap admits what the token cannot recover", asy
   const { pulse, adapter, time } = await startWithTime(["--emit-notifications"], {
     scopes: ["monitoring:read"],
   });
-  await listening(pulse.world);
+  await streamOpened(pulse.world);
   await time.skip(40_000);
   expect(pulse.sent(/events/)).toHaveLength(1);
   await time.until(() => adapter.events("stream.gap").length, 1000);
@@ -47,7 +45,7 @@ test("silence reconnects, and the gap admits what the token cannot recover", asy
 
 test("bad events are skipped, counted and admitted, and none passes for one of MCP's", async () => {
   const { pulse, world, adapter, call } = await start(["--emit-notifications"]);
-  await listening(world);
+  await streamOpened(world);
   const [stream] = world.subscribers;
   const frames = [
     "event: a\ndata: {nope",
@@ -85,7 +83,7 @@ test("ids that jump after a stall give a gap, and a recovery", async () => {
   const { world } = pulse;
   const adapter = startRaw(["--base-url", pulse.url, "--emit-notifications"]);
   adapter.send(INITIALIZE, INITIALIZED);
-  await listening(world);
+  await streamOpened(world);
   adapter.child.stdout.pause();
   for (let index = 0; index < 20; index++) world.publish("tick", { pad: "x".repeat(100_000) });
   await sleep(800);
@@ -114,7 +112,7 @@ async function roundTrip({ world, adapter }) {
 test("a jump in ids is a gap if heartbeats cannot explain it, or if it follows a full buffer", async () => {
   const session = await startWithTime(["--emit-notifications"]);
   const { world, adapter, time } = session;
-  await listening(world);
+  await streamOpened(world);
   const gapsAfterJump = async (ids) => {
     await time.skip(3000);
     const before = gapsOf(adapter).length;
@@ -136,7 +134,7 @@ test("every listener hears, once, of a stream that may never come back", async (
   const { pulse, world, adapter, time } = await startWithTime(["--emit-notifications", "--channel"], {
     scopes: ["monitoring:read"],
   });
-  await listening(world);
+  await streamOpened(world);
   await adapter.client.subscribeResource({ uri: `pulse://resource/${pulse.idOf("wiki")}` });
   const undo = pulse.on(/events/, (response) => response.writeHead(401).end("revoked"));
   pulse.cutStream();
@@ -163,7 +161,7 @@ test.each([3_600_000, -3_600_000])(
   async (step) => {
     const session = await startWithTime(["--emit-notifications"]);
     const { pulse, world, adapter, time } = session;
-    await listening(world);
+    await streamOpened(world);
     await roundTrip(session);
     await time.stepWallClock(step);
     await roundTrip(session);
@@ -189,7 +187,7 @@ test.each([3_600_000, -3_600_000])(
 test("a gap that has to wait its turn still begins where the loss did", async () => {
   const session = await startWithTime(["--emit-notifications"]);
   const { world, adapter, time } = session;
-  await listening(world);
+  await streamOpened(world);
   for (const _ of [1, 2]) {
     await roundTrip(session);
     await sleep(20);
@@ -203,7 +201,7 @@ test("a gap that has to wait its turn still begins where the loss did", async ()
 
 test("lists that answer with no list recover nothing, and the gap says so", async () => {
   const { pulse, world, adapter, time } = await startWithTime(["--emit-notifications"]);
-  await listening(world);
+  await streamOpened(world);
   pulse.on(/findings|settled/, (response) => response.end('{"error":"login required"}'));
   pulse.cutStream();
   await time.until(() => gapsOf(adapter).length);
@@ -212,7 +210,7 @@ test("lists that answer with no list recover nothing, and the gap says so", asyn
 
 test("a list that is as long as Pulse allows may lack some, and the gap says so", async () => {
   const { pulse, world, adapter, time } = await startWithTime(["--emit-notifications"]);
-  await listening(world);
+  await streamOpened(world);
   const findings = Array.from({ length: 500 }, (_, index) => ({ id: `f${index}`, detected_at: new Date(0) }));
   pulse.on(/findings/, (response) => json(response, findings));
   pulse.cutStream();

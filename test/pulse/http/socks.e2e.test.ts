@@ -3,7 +3,7 @@ import { connect, run } from "../../support/adapter.ts";
 import { selfSigned } from "../../support/certificates.ts";
 import { findProgram } from "../../support/programs.ts";
 import { startSocksProxy } from "../../support/proxy.ts";
-import { startPulse } from "../../support/pulse.ts";
+import { startPulse, streamOpened } from "../../support/pulse.ts";
 
 async function read(url, flags, env) {
   const { code, stdout, stderr } = await run(["call", "get_fleet_context", "--base-url", url, ...flags], { env });
@@ -16,7 +16,7 @@ test("a SOCKS5 proxy resolves the name and carries calls and the stream; its pas
   const env = { HTTP_PROXY: `socks5://me:p%40ss%20wörd@${proxy.address}` };
   const adapter = await connect("http://pulse.test:7655", ["--emit-notifications"], { env });
   expect((await adapter.call("acknowledge_finding", { finding_id: "finding-1" })).isError).toBeFalsy();
-  await expect.poll(() => pulse.world.subscribers.size).toBe(1);
+  await streamOpened(pulse.world);
   pulse.world.publish("hello");
   await expect.poll(() => adapter.events("hello").length).toBe(1);
   expect(new Set(proxy.seen)).toEqual(new Set(["pulse.test:7655"]));

@@ -5,7 +5,7 @@ import { afterAll, expect, test } from "vitest";
 import { demoResource } from "../../../src/demo/homelab.ts";
 import { start, YES } from "../../support/adapter.ts";
 import { scratchFile } from "../../support/files.ts";
-import { NOWHERE } from "../../support/pulse.ts";
+import { NOWHERE, streamOpened } from "../../support/pulse.ts";
 import { seededIntegers } from "../../support/random.ts";
 import { timeMachine } from "../../support/time.ts";
 
@@ -44,7 +44,7 @@ test.each(SEEDS)("seed %i", async (seed) => {
   const [random, time, auditLog] = [seededIntegers(seed), await timeMachine(), scratchFile("")];
   const flags = ["--emit-notifications", "--audit-log", auditLog, "--max-result-bytes", `${BUDGET}`, "--timeout", "4"];
   const { pulse, world, adapter, call } = await start(flags, { env: time.env, answer: () => YES });
-  await expect.poll(() => world.subscribers.size).toBe(1);
+  await streamOpened(world);
   const earlierFindings = world.findings.length;
   // Pulse's clock and the adapter's must move together, as they do on real machines.
   time.moveOwnClock();
