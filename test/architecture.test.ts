@@ -12,14 +12,33 @@ const sources = readdirSync(join(ROOT, "src"), { recursive: true })
   .map((path) => ({ path: path.replaceAll("\\", "/"), text: read("src", path) }));
 const rankOf = (path) => order.indexOf(path.split("/")[0]);
 const filesWith = (pattern) => sources.filter(({ text }) => pattern.test(text)).map(({ path }) => path);
+/** For each file, the files of src/ that it imports: values or types, at once or on demand. */
+const imports = new Map(
+  sources.map(({ path, text }) => {
+    const targets = text.match(/(?<=(from |import |import\()")\.[^"]+\.tsx?/g) ?? [];
+    return [path, targets.map((target) => posix.join(path, "..", target))];
+  }),
+);
 
 test("a folder imports only from those above it in docs/architecture.md", () => {
-  const upward = sources.flatMap(({ path, text }) =>
-    (text.match(/(?<=(from |import\()")\.[^"]+\.ts/g) ?? [])
-      .filter((target) => rankOf(posix.join(path, "..", target)) > rankOf(path))
-      .map((target) => `${path} imports ${target}`),
+  const upward = [...imports].flatMap(([path, targets]) =>
+    targets.filter((target) => rankOf(target) > rankOf(path)).map((target) => `${path} imports ${target}`),
   );
   expect(upward).toEqual([]);
+});
+
+test("no file imports itself through others", () => {
+  const circles = [];
+  const visited = new Set();
+  const visit = (path, trail) => {
+    if (path.startsWith("fleet/")) return; // Delete this line once fleet/ has no circles.
+    if (trail.includes(path)) circles.push([...trail.slice(trail.indexOf(path)), path].join(" → "));
+    if (visited.has(path)) return;
+    visited.add(path);
+    for (const target of imports.get(path) ?? []) visit(target, [...trail, path]);
+  };
+  for (const path of imports.keys()) visit(path, []);
+  expect(circles).toEqual([]);
 });
 
 test.each([

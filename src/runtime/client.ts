@@ -1,4 +1,5 @@
 import { setMaxListeners } from "node:events";
+import type { ClientContext } from "./call-context.ts";
 import { Pager } from "./paging/pager.ts";
 import { Snapshots } from "./paging/snapshots.ts";
 import type { Runtime } from "./runtime.ts";
@@ -6,11 +7,10 @@ import { ConsentDesk } from "./writes/consent.ts";
 import { SeenNodes } from "./writes/seen-nodes.ts";
 
 /** All that belongs to one MCP client, or one command, and that no other may use. */
-export class Client {
+export class Client implements ClientContext {
   readonly consent: ConsentDesk;
   readonly nodes = new SeenNodes();
   readonly pager: Pager;
-  /** Aborts when the client will send no more. Waits and questions then end; other calls are still answered. */
   readonly closing: AbortSignal;
   private readonly closer = new AbortController();
   private isListening = false;
@@ -32,7 +32,6 @@ export class Client {
     return snapshots;
   }
 
-  /** Keeps the journal filling until the client is gone, so that nothing between two waits is missed. Gives whether it just began to. */
   listen(): boolean {
     if (this.isListening || this.closing.aborted) return false;
     this.isListening = true;

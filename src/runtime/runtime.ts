@@ -1,5 +1,6 @@
 import type { Clock } from "../base/clock.ts";
 import type { Manifest } from "../pulse/manifest/manifest.ts";
+import type { RuntimeContext } from "./call-context.ts";
 import { Catalogue } from "./catalogue.ts";
 import { SnapshotPool } from "./paging/snapshots.ts";
 import { createPulse, type Pulse, type PulseOptions } from "./pulse.ts";
@@ -14,7 +15,7 @@ interface RuntimeOptions extends PulseOptions {
 }
 
 /** What lasts as long as the process, and serves any number of clients. */
-export class Runtime {
+export class Runtime implements RuntimeContext {
   readonly clock: Clock;
   readonly settings: Settings;
   readonly audit: AuditLog | undefined;

@@ -5,10 +5,9 @@ import type { CallOptions, WriteRequest } from "../pulse/http/client.ts";
 import type { Reply } from "../pulse/http/response.ts";
 import type { Capability } from "../pulse/manifest/manifest.ts";
 import type { Needed } from "../pulse/manifest/scopes.ts";
-import type { Client } from "./client.ts";
+import type { ClientContext, RuntimeContext } from "./call-context.ts";
 import type { Pulse } from "./pulse.ts";
 import type { AnswerOrFailure } from "./result.ts";
-import type { Runtime } from "./runtime.ts";
 import type { ViewName } from "./views.ts";
 
 /** All but a `read` is queued and audited. `mixed` only tries something out, and `confirm` needs the user's yes. */
@@ -67,9 +66,9 @@ export interface Proposal<Plan> {
 }
 
 export interface Call {
-  runtime: Runtime;
+  runtime: RuntimeContext;
   pulse: Pulse;
-  client: Client;
+  client: ClientContext;
   clock: Clock;
   signal: AbortSignal;
   /** Monotonic: when the client made the call. */

@@ -7,8 +7,8 @@ import type { Client } from "../../runtime/client.ts";
 import { answerQuestion, callTool } from "../../runtime/pipeline.ts";
 import { QUESTION_LIFE } from "../../runtime/writes/consent.ts";
 import { CONSENT_FORM, toolNameOf, userReplyOf } from "../surface.ts";
+import type { Handler } from "./handler.ts";
 import type * as Sdk from "./sdk/index.ts";
-import type { Handler } from "./server.ts";
 
 export function callsInRounds(sdk: typeof Sdk, client: Client): Handler {
   let codec: ReturnType<typeof sdk.createRequestStateCodec<string>> | undefined;

@@ -3,14 +3,12 @@ import type { Result, Server, ServerContext } from "@modelcontextprotocol/server
 import * as z from "zod";
 import { asObject, type JsonObject } from "../../base/json.ts";
 import { MINUTE } from "../../base/time.ts";
-import type { Caller } from "../../runtime/call.ts";
 import { progressOf } from "../progress.ts";
 import { toRpcError } from "../rpc-error.ts";
 import { CAPABILITIES, callerOf, INSTRUCTIONS, SERVER_INFO, type Surface } from "../surface.ts";
+import type { Handler } from "./handler.ts";
 import { callsInRounds } from "./rounds.ts";
 import type * as Sdk from "./sdk/index.ts";
-
-export type Handler = (params: JsonObject, caller: Caller, request: ServerContext["mcpReq"]) => Promise<object>;
 
 /** The lists that only a new manifest changes. What shows the fleet's state keeps the SDK's hint: not to cache. */
 const STEADY_LISTS = ["tools/list", "prompts/list", "resources/templates/list"];

@@ -4,9 +4,11 @@ import type { Log } from "../../base/log.ts";
 import type { Secrets } from "../../base/secrets.ts";
 import { clip } from "../../base/text.ts";
 import type { AuditFile } from "./audit-file.ts";
-import type { Consent } from "./consent.ts";
 
 const MAX_UNCHECKED_NAMES = 50;
+
+/** How a write came to be allowed or refused, as the audit log records it. */
+export type Consent = "not_needed" | "off" | "client_cannot_ask" | "confirmed" | "confirmed_earlier" | "not_confirmed";
 
 /** One write from its arrival to its result, which makes one line in the audit log, if there is one. */
 export class WriteAttempt {

@@ -6,14 +6,11 @@ import { randomId } from "../../base/text.ts";
 import { MINUTE } from "../../base/time.ts";
 import type { ConfirmMode } from "../settings.ts";
 import type { Proposal, Tool } from "../tool.ts";
-import type { WriteAttempt } from "./audit-log.ts";
+import type { Consent, WriteAttempt } from "./audit-log.ts";
 
 /** As long as a plan lives. */
 export const QUESTION_LIFE = 5 * MINUTE;
 const MAX_OPEN_QUESTIONS = 1024;
-
-/** How a write came to be allowed or refused, as the audit log records it. */
-export type Consent = "not_needed" | "off" | "client_cannot_ask" | "confirmed" | "confirmed_earlier" | "not_confirmed";
 
 /** What a call comes back with when it needs the user's yes. Its id cannot be guessed, and works once. */
 export interface Question {

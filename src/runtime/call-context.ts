@@ -1,0 +1,26 @@
+// What a tool may see of the `Runtime` and of the `Client` that calls it. Both of those hold tools, so a tool
+// depends on these narrow interfaces and not on the classes.
+import type { Settings } from "./settings.ts";
+import type { SeenNodes } from "./writes/seen-nodes.ts";
+
+export interface RuntimeContext {
+  readonly settings: Settings;
+  readonly catalogue: {
+    readonly listed: ReadonlyMap<string, unknown>;
+    readonly hidden: ReadonlyMap<string, { reason: string }>;
+    readonly warnings: readonly string[];
+  };
+}
+
+export interface ClientContext {
+  readonly nodes: SeenNodes;
+  /** Whether this client stands for many callers that cannot be told apart. */
+  readonly shared: boolean;
+  /** Aborts when the client will send no more. Waits and questions then end, but other calls are still answered. */
+  readonly closing: AbortSignal;
+  /**
+   * Keeps the event journal filling until the client is gone, so that it misses nothing between two waits.
+   * Returns `true` if the client was not listening before.
+   */
+  listen(): boolean;
+}
