@@ -1,6 +1,6 @@
 /** The one source of time. Every wait, deadline and age is on `monotonic`, which no change of the date can move. */
 export class Clock {
-  /** Milliseconds since the epoch: for stamps, and for comparing with Pulse's. */
+  /** Milliseconds since the epoch. Use it only for timestamps, and for comparing with the times that Pulse gives. */
   now(): number {
     return Date.now();
   }
@@ -9,13 +9,13 @@ export class Clock {
     return performance.now();
   }
 
-  /** Gives the function that calls it off. */
+  /** Runs `action` after `ms`. Returns a function that cancels it. */
   after(ms: number, action: () => void): () => void {
     const timer = setTimeout(action, Math.max(0, ms));
     return () => clearTimeout(timer);
   }
 
-  /** Waits until `promise` settles, `ms` pass or one of `signals` aborts. Only the first gives a value. */
+  /** Waits for `promise`. Returns `undefined` if `ms` pass first, or if one of `signals` aborts. */
   within<T>(promise: Promise<T>, ms: number, ...signals: (AbortSignal | undefined)[]): Promise<T | undefined> {
     return new Promise((resolve, reject) => {
       const giveUp = (): void => {

@@ -1,14 +1,14 @@
 export type JsonObject = Record<string, unknown>;
 
-/** JSON.parse takes any depth, but JSON.stringify and clients overflow their stacks. */
+/** JSON.parse accepts any depth, but JSON.stringify and clients overflow their stacks on deep values. */
 const MAX_DEPTH = 256;
-/** Parsed, a value takes up to about 100 bytes, however short its text. */
+/** A parsed value takes up to about 100 bytes however short its text is, so their number is limited. */
 export const MAX_VALUES = 1_000_000;
 const BYTES_PER_VALUE = 64;
 const [QUOTE, BACKSLASH, COMMA, OPEN_LIST, CLOSE_LIST] = [0x22, 0x5c, 0x2c, 0x5b, 0x5d];
 /** The one bit in which `{` and `}` differ from `[` and `]`. */
 const BRACE_BIT = 0x20;
-// Random, so that no text from Pulse can pass for a number.
+// The mark is random, so that no text from Pulse can be mistaken for a marked number.
 const NUMBER_MARK = `exact${Math.random().toString(36).slice(2)}:`;
 const MARKED_NUMBER = new RegExp(`"${NUMBER_MARK}([-+.\\deE]+)"`, "g");
 const MAY_LOSE_DIGITS = /(?:^|[:,[\s])-?(?:\d{16}|\d+\.\d{20}|[\d.]+[eE][-+]?\d{3})/;
@@ -30,18 +30,14 @@ export function parseJson(text: string): unknown {
     if (depth > MAX_DEPTH || values > MAX_VALUES) return undefined;
     const value: unknown = JSON.parse(text);
     if (!MAY_LOSE_DIGITS.test(text)) return value;
-    const marked = text.replace(STRING_OR_NUMBER, (token) =>
-      token[0] !== '"' && MAY_LOSE_DIGITS.test(token) && String(Number(token)) !== token
-        ? `"${NUMBER_MARK}${token}"`
-        : token,
-    );
+    const marked = text.replace(STRING_OR_NUMBER, markIfInexact);
     return marked === text ? value : JSON.parse(marked, reviveExactNumber);
   } catch {
     return undefined;
   }
 }
 
-/** What JSON text would come to, found before the parser allocates any of it. `memory` is in bytes, roughly. */
+/** Measures JSON text without parsing it, so that nothing is allocated yet. `memory` is an estimate in bytes. */
 export function measureJson(text: string): { depth: number; values: number; memory: number } {
   let [level, depth, values] = [0, 0, 1];
   for (let index = 0; index < text.length; index++) {
@@ -55,6 +51,12 @@ export function measureJson(text: string): { depth: number; values: number; memo
     }
   }
   return { depth, values, memory: text.length + values * BYTES_PER_VALUE };
+}
+
+/** Turns a number that a double would round into a marked string. Any other token stays as it is. */
+function markIfInexact(token: string): string {
+  const isInexact = token[0] !== '"' && MAY_LOSE_DIGITS.test(token) && String(Number(token)) !== token;
+  return isInexact ? `"${NUMBER_MARK}${token}"` : token;
 }
 
 function endOfString(text: string, start: number): number {
@@ -76,7 +78,7 @@ export function stringifyJson(value: unknown): string {
   return restoreNumbers(JSON.stringify(value) ?? "null");
 }
 
-/** For text that a plain `JSON.stringify` has made. */
+/** Turns the marked numbers back into digits, in text that a plain `JSON.stringify` has made. */
 export function restoreNumbers(text: string): string {
   return text.includes(NUMBER_MARK) ? text.replace(MARKED_NUMBER, "$1") : text;
 }

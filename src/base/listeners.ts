@@ -1,17 +1,17 @@
 import type { Clock } from "./clock.ts";
 import { deferred } from "./deferred.ts";
 
-/** Those who want to hear when something happens. */
+/** A set of callbacks that are all called when something happens. */
 export class Listeners {
   private readonly all = new Set<() => void>();
 
-  /** Gives the function that removes the listener. */
+  /** Returns a function that removes the listener. */
   add(listener: () => void): () => void {
     this.all.add(listener);
     return () => void this.all.delete(listener);
   }
 
-  /** Waits for a notice at which `isMet` holds, for `ms` at most, or until one of `signals` aborts. */
+  /** Waits until `isMet` is true at a notification, until `ms` pass, or until one of `signals` aborts. */
   async until(isMet: () => boolean, clock: Clock, ms: number, ...signals: AbortSignal[]): Promise<void> {
     const met = deferred();
     const stop = this.add(() => isMet() && met.resolve());

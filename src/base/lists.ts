@@ -3,7 +3,9 @@ export function groupBy<Row, Key>(rows: readonly Row[], keyOf: (row: Row) => Key
   const groups = new Map<Key, [Row, ...Row[]]>();
   for (const row of rows) {
     const key = keyOf(row);
-    if (!groups.get(key)?.push(row)) groups.set(key, [row]);
+    const group = groups.get(key);
+    if (group) group.push(row);
+    else groups.set(key, [row]);
   }
   return groups;
 }
@@ -31,7 +33,7 @@ export function lowest(values: readonly (number | undefined)[]): number | undefi
   return distinct(values).sort((a, b) => a - b)[0];
 }
 
-/** So that an empty list is left out of a result. */
+/** Returns `undefined` for an empty list, so that its field is left out of a result. */
 export function unlessEmpty<Row>(rows: Row[]): Row[] | undefined {
   return rows.length > 0 ? rows : undefined;
 }

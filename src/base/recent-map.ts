@@ -3,7 +3,7 @@ import type { Clock } from "./clock.ts";
 /** A map that keeps its `capacity` newest entries, each for at most `maxAge` milliseconds. */
 export class RecentMap<Value> {
   private readonly entries = new Map<string, { value: Value; storedAt: number }>();
-  // One iterator for all evictions: a fresh one would walk over every deleted slot again.
+  // All evictions share one iterator, because a new one would walk over every deleted slot again.
   private oldest: Iterator<string> | undefined;
 
   constructor(

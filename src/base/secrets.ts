@@ -4,16 +4,19 @@ const MASK = "[redacted]";
 const SECRET_NAME =
   /passw|^(pass|pwd|auth|sig)$|passphrase|secret|token(?!_?(name|id))|credential|authoriz|cookie|key$/i;
 const ADDRESS_NAME = /host|url|uri|address|endpoint|server/i;
-/** In any text: what comes before the host of a URL, and `user:password@` where there is no scheme. */
+/** Finds credentials in any text: what comes before the host of a URL, or `user:password@` with no scheme. */
 const USER_INFO = /(?<=\/\/)[^/\s]*(?=@)|(?<![^\s/])(?!mailto:)[^\s/:]*:(?!\/\/)[^\s]{1,256}(?=@)/g;
-/** In a field that holds one address, where a password may have any character. */
+/** Finds credentials in a field that holds one address. There, a password may have any character. */
 const WHOLE_USER_INFO = /^(?:(?<scheme>[a-z]+:\/\/)|(?![a-z]+:\/\/))[^:@/]*:(?<password>.*)(?=@)/is;
 /** A Proxmox API token that was pasted whole, as `user@realm!name=secret`. */
 const PROXMOX_SECRET = /(?<=![\w.-]{1,64}=)[\da-f-]{36}/gi;
 const PARAMETER = /(?<=[?&;#])([\w.-]{1,64})=([^\s&;#]+)/g;
 /** Masking anything shorter would garble ordinary words. */
 const MIN_LENGTH = 4;
-/** A header's value may be `true` or `production`, and a password `admin`: an honest answer can hold those too. */
+/**
+ * A secret that looks like an ordinary word, such as the password `backup`, is masked only in errors. Masking it
+ * everywhere would garble normal results.
+ */
 const ORDINARY_WORD = /^(.{0,6}|[a-z]{0,11})$/i;
 
 /** The values that must appear in nothing that leaves the adapter. */
@@ -32,7 +35,7 @@ export class Secrets {
     if (!ORDINARY_WORD.test(value)) this.distinctive = longestFirst([...this.distinctive, ...spellings]);
   }
 
-  /** These, and those in a request's arguments, which Pulse may quote back. */
+  /** Returns these secrets together with those in a request's arguments, because Pulse may quote a request back. */
   with(args: JsonObject | undefined): Secrets {
     const found = secretsIn(args);
     if (found.length === 0) return this;
@@ -45,13 +48,16 @@ export class Secrets {
     return replaceAll(text, this.spellings);
   }
 
-  /** A copy of tool arguments that is fit to show or to keep. */
+  /** Returns a copy of tool arguments that is safe to show to a user or to write to a log. */
   maskArguments(args: JsonObject): JsonObject {
     const all = this.with(args);
     return mapStrings(maskByName(args, false), (text) => all.mask(maskInText(text))) as JsonObject;
   }
 
-  /** Parses what a server sent, with the secrets in its strings masked. In a good answer, ordinary words stay. */
+  /**
+   * Parses what a server sent, and masks the secrets in its strings. Secrets that look like ordinary words are masked
+   * only in an error.
+   */
   parse(raw: string, isError = false): { text: string; value: unknown } {
     const present = (isError ? this.spellings : this.distinctive).filter((spelling) => raw.includes(spelling));
     const value = parseJson(raw);
@@ -72,7 +78,10 @@ function replaceAll(text: string, spellings: string[]): string {
   return spellings.reduce((masked, spelling) => masked.replaceAll(spelling, MASK), text);
 }
 
-/** As it is, in a URL, and inside a JSON string as JavaScript, Go and PHP write one. */
+/**
+ * The ways in which a secret may be written: as it is, escaped for a URL, and escaped for JSON by JavaScript, Go or
+ * PHP.
+ */
 function spellingsOf(secret: string): string[] {
   const escaped = JSON.stringify(secret).slice(1, -1);
   const byGo = escaped.replace(/[<>&]/g, (mark) => `\\u00${mark.charCodeAt(0).toString(16)}`);
@@ -86,18 +95,25 @@ function maskInText(text: string): string {
     .replace(PARAMETER, (whole, name: string) => (SECRET_NAME.test(name) ? `${name}=${MASK}` : whole));
 }
 
-/** Names stay, so that a question can show them all. A switch is no secret. */
+/**
+ * Masks the values of fields whose names suggest a secret. The names are kept, so that a question can list them. A
+ * boolean is never a secret.
+ */
 function maskByName(value: unknown, isSecret: boolean): unknown {
   if (Array.isArray(value)) return value.map((item) => maskByName(item, isSecret));
   if (!isObject(value)) return isSecret && typeof value !== "boolean" ? MASK : value;
-  const masked = ([key, item]: [string, unknown]): [string, unknown] =>
-    typeof item === "string" && ADDRESS_NAME.test(key) && !isSecret && !SECRET_NAME.test(key)
-      ? [key, item.replace(WHOLE_USER_INFO, `$<scheme>${MASK}`)]
-      : [key, maskByName(item, isSecret || SECRET_NAME.test(key))];
+  const masked = ([key, item]: [string, unknown]): [string, unknown] => {
+    const holdsSecret = isSecret || SECRET_NAME.test(key);
+    const isAddress = typeof item === "string" && ADDRESS_NAME.test(key) && !holdsSecret;
+    return [key, isAddress ? item.replace(WHOLE_USER_INFO, `$<scheme>${MASK}`) : maskByName(item, holdsSecret)];
+  };
   return Object.fromEntries(Object.entries(value).map(masked));
 }
 
-/** Only an address is searched for a password: elsewhere, `owner:alice@example.com` would garble Pulse's answer. */
+/**
+ * Finds the secrets in arguments. Only an address is searched for `user:password@`, because in other text something
+ * like `owner:alice@example.com` would be taken for a password and masked in Pulse's answer.
+ */
 function secretsIn(value: unknown, name = ""): string[] {
   if (typeof value === "object" && value !== null)
     return Object.entries(value).flatMap(([key, item]) => secretsIn(item, key));

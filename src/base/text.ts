@@ -24,9 +24,9 @@ export function nearest(word: string, candidates: readonly string[]): string | u
   for (const name of candidates) {
     const known = letters(name);
     const distance = editDistance(typed, known);
-    const related =
-      distance <= Math.max(1, known.length / 3) ||
-      (typed.length > 1 && (known.includes(typed) || (known.length > 1 && typed.includes(known))));
+    const isTypo = distance <= Math.max(1, known.length / 3);
+    const overlaps = typed.length > 1 && (known.includes(typed) || (known.length > 1 && typed.includes(known)));
+    const related = isTypo || overlaps;
     if (related && distance < (best?.distance ?? Infinity)) best = { name, distance };
   }
   return best?.name;

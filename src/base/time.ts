@@ -13,7 +13,7 @@ const UNITS: [RegExp, number][] = [
   [/^w(eeks?)?$/, 7 * DAY],
 ];
 
-/** Milliseconds in text such as `2h`, `1h30m` or `90 minutes`. */
+/** Reads a duration such as `2h`, `1h30m` or `90 minutes`, in milliseconds. */
 export function parseDuration(text: string): number | undefined {
   if (text.length > MAX_TYPED_LENGTH) return undefined;
   let total = 0;
@@ -28,7 +28,7 @@ function clean(text: string): string {
   return text.trim().toLowerCase().replace(/\s+/g, " ");
 }
 
-/** Milliseconds since the epoch in a timestamp of Pulse's. */
+/** Reads one of Pulse's timestamps, in milliseconds since the epoch. */
 export function parseTime(value: unknown): number | undefined {
   const time = typeof value === "string" ? Date.parse(value) : Number.NaN;
   // Go writes an unset time as the year 1.

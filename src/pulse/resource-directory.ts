@@ -22,7 +22,7 @@ export function isCanonicalId(id: string): boolean {
 /** Says which resource an id, a source id or a name means, for this token and organisation. */
 export class ResourceDirectory {
   private readonly known: RecentMap<Promise<ResourceIdentity>>;
-  /** A resource that Pulse does not know may be one that it is about to register. */
+  /** Ids that Pulse did not know. They are kept only briefly, because Pulse may be about to register them. */
   private readonly unknown: RecentMap<true>;
 
   constructor(

@@ -11,7 +11,7 @@ import { type Candidate, type Exclusion, exclusionOf, unknownToolsets } from "./
 import type { Settings } from "./settings.ts";
 import type { Tool } from "./tool.ts";
 
-/** For Pulse's own tools: a client puts the whole list before its model. */
+/** Limits the listing of the manifest's tools, because a client puts the whole list into its model's context. */
 const MAX_LISTING_BYTES = 180_000;
 const MAX_WARNINGS = 20;
 
@@ -21,7 +21,7 @@ export interface OfferedTool {
   listing: JsonObject;
 }
 
-/** The tools on offer now: the one allowlist, for listing and for calling, and for resources too. */
+/** The tools that are on offer now. Listing, calling and reading resources all use this one allowlist. */
 export class Catalogue {
   readonly changes = new Listeners();
   /** What the options and the token allow. */
@@ -57,9 +57,12 @@ export class Catalogue {
       }
       const entry = offeredToolOf(tool, manifest);
       const bytes = tool.capability ? jsonBytes(entry.listing) : 0;
-      if (bytes > room) warnings.push(`Skipped capability ${tool.name}: the list of tools would be too long.`);
-      else this.permitted.set(tool.name, entry);
-      if (bytes <= room) room -= bytes;
+      if (bytes > room) {
+        warnings.push(`Skipped capability ${tool.name}: the list of tools would be too long.`);
+        continue;
+      }
+      this.permitted.set(tool.name, entry);
+      room -= bytes;
     }
     const offered = ([, { tool }]: [string, OfferedTool]): boolean =>
       manifest?.affordances.tools || tool.buildsOn.length === 0;
@@ -72,7 +75,10 @@ export class Catalogue {
   }
 }
 
-/** The tools whose capabilities the manifest has. One that cannot be made costs only itself, and a later name wins. */
+/**
+ * Makes the tools, and keeps those whose capabilities are in the manifest. A tool that cannot be made is skipped with
+ * a warning. If two have the same name, the later one is kept.
+ */
 export function candidatesOf(
   makers: (() => Tool)[],
   manifest: Manifest | undefined,

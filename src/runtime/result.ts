@@ -10,7 +10,10 @@ export interface Answer<Body = JsonObject> {
   /** A second text block. */
   advice?: string | undefined;
   failed?: boolean;
-  /** Called only for a client that shows views, since it may cost requests. No model reads it. */
+  /**
+   * Makes the data for the tool's view, which no model reads. It may cost requests, so it is called only for a client
+   * that shows views.
+   */
   viewData?(): object | Promise<object>;
 }
 
@@ -47,7 +50,10 @@ export function extend<Body extends JsonObject, Fields extends JsonObject>(
   return { ...answer, body: withFields(answer.body, fields) };
 }
 
-/** Adds a note on the call itself. A bare array keeps its text, since its readers expect an array. */
+/**
+ * Adds a remark about the call itself, such as its ignored arguments. If Pulse sent a bare array, that text stays as
+ * it is, because its readers expect an array, and the remark goes into the second text block.
+ */
 export function remarkOn(answer: Answer, remark: JsonObject | undefined): Answer {
   if (!remark) return answer;
   if (!answer.text?.trimStart().startsWith("[")) return extend(answer, remark);
@@ -55,7 +61,7 @@ export function remarkOn(answer: Answer, remark: JsonObject | undefined): Answer
   return { ...answer, body: withFields(answer.body, remark), advice };
 }
 
-/** A failure has no structured content: clients check that against the output schema, and throw. */
+/** A failure has no structured content, because clients would check it against the tool's output schema and throw. */
 export function toResult({ body, advice, failed }: Answer, text: string): ToolResult {
   const content: ToolResult["content"] = [{ type: "text", text }];
   if (advice) content.push({ type: "text", text: advice });

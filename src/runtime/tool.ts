@@ -10,7 +10,10 @@ import type { Pulse } from "./pulse.ts";
 import type { AnswerOrFailure } from "./result.ts";
 import type { ViewName } from "./views.ts";
 
-/** All but a `read` is queued and audited. `mixed` only tries something out, and `confirm` needs the user's yes. */
+/**
+ * Every call other than a `read` is queued and audited. A `mixed` call only tries something out, such as a
+ * connection. A `confirm` call needs the user to say yes first.
+ */
 export type Risk = "read" | "mixed" | "write" | "confirm";
 
 /** A tool has no state: all that it works with comes in its `Call`. The pipeline does what tools have in common. */
@@ -22,12 +25,12 @@ export interface Tool<
   name: string;
   title?: string;
   description: string;
-  /** The capabilities without which Pulse does not offer this tool's work. With none, it is always there. */
+  /** The capabilities that Pulse must offer for this tool to be listed. With none, the tool is always listed. */
   buildsOn: string[];
   /** By default, the category of the first of `buildsOn`. */
   toolset?: string;
   risk: Risk;
-  /** All of these are needed. By default, those of `buildsOn`. */
+  /** The token needs all of these scopes. By default, they are the scopes of the capabilities in `buildsOn`. */
   scopes?: Needed[];
   input: Input;
   /**
@@ -35,11 +38,11 @@ export interface Tool<
    * `run` its type, the tests their check and the docs their reference. It is not listed, to keep `tools/list` small.
    */
   output?: Output;
-  /** The capability that this tool is, if it is one. */
+  /** Set if the tool stands for a capability in Pulse's manifest. */
   capability?: Capability;
   /** Pulse's own description of the result, which is listed without its constraints. */
   outputSchema?: JsonObject | undefined;
-  /** Arguments that are taken, and mean nothing. */
+  /** Arguments that are accepted and then ignored. */
   drops?: string[];
   /** Pages this tool's results at a smaller size than `--max-result-bytes`. */
   pageBytes?: number;
@@ -47,9 +50,12 @@ export interface Tool<
   view?: ViewName;
   /** Reorders a result that has to be paged, so that its first page matters most. */
   arrange?(body: JsonObject): JsonObject;
-  /** For the risk `confirm`: what exactly would be done. By default, the question shows the arguments. */
+  /**
+   * For a tool whose risk is `confirm`: works out exactly what would be done, and the question to ask. Without it,
+   * the question shows the arguments.
+   */
   propose?(args: z.output<Input>, call: Call): Promise<Proposal<Plan> | AnswerFor<Output>>;
-  /** After a no: undoes what `propose` left in Pulse. Gives fields for the refusal. */
+  /** Undoes what `propose` left in Pulse, after the user has said no. Returns fields to add to the error. */
   withdraw?(plan: Plan, call: Call): Promise<JsonObject>;
   run(args: z.output<Input>, call: Call, plan: Plan): Promise<AnswerFor<Output>>;
 }
@@ -57,9 +63,9 @@ export interface Tool<
 type AnswerFor<Output extends z.ZodObject> = AnswerOrFailure<NoInfer<z.output<Output>>>;
 
 export interface Proposal<Plan> {
-  /** `undefined` where this call needs no yes after all. */
+  /** The question for the user, or `undefined` if this call turns out to need no confirmation. */
   question: string | undefined;
-  /** What a yes is bound to, as plain data. `run` gets it back. */
+  /** What the user is agreeing to, as plain data. It is passed to `run`. */
   plan: Plan;
   /** One yes covers every proposal with the same key. */
   key?: string | undefined;
@@ -71,16 +77,16 @@ export interface Call {
   client: ClientContext;
   clock: Clock;
   signal: AbortSignal;
-  /** Monotonic: when the client made the call. */
+  /** When the client made the call, on the monotonic clock. */
   arrivedAt: number;
-  /** Monotonic: since when the client has waited, not counting the time that its user took to answer. */
+  /** When the client began to wait, on the monotonic clock. It starts again after the user has answered a question. */
   startedAt: number;
   /** The most bytes that a result may have, or 0 for no limit. */
   budget: number;
   /** Whether a question would be put to the user. */
   willAsk: boolean;
   progress(message: string): void;
-  /** The only way for a write to leave: it is on record first, and no cache outlives it. */
+  /** The only way to send a write. It records the write in the audit log first, and clears the fleet's caches. */
   write(request: WriteRequest, options?: Omit<CallOptions, "signal">): Promise<Reply>;
   /** Lets the writes behind this one go ahead before it has ended. */
   endTurn(): void;

@@ -19,8 +19,9 @@ function pathParameterSchema(name: string): JsonObject {
 }
 
 /** The oldest manifests describe a body only as text, such as `{ id: string, note?: string }`. */
-function schemaOfShape(shape: string | undefined): JsonObject {
-  const fields = [...(/^\{[^{}]*\}$/.test(shape ?? "") ? (shape as string) : "").matchAll(/\b(\w+)(\??):([^,}]+)/g)];
+function schemaOfShape(shape = ""): JsonObject {
+  const isFlatObject = /^\{[^{}]*\}$/.test(shape);
+  const fields = isFlatObject ? [...shape.matchAll(/\b(\w+)(\??):([^,}]+)/g)] : [];
   const properties = fields.map(([, name, , type = ""]) => [name, schemaOfType(type.trim())]);
   return {
     type: "object",

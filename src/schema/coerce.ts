@@ -3,7 +3,7 @@ import { isObject, type JsonObject, parseJson, stringifyJson } from "../base/jso
 import { clip } from "../base/text.ts";
 import { type PlainSchema, propertyOf } from "./plain-schema.ts";
 
-/** More than a call may have, so that a longer list is refused and not cut. */
+/** This is more than a call may hold, so a list that is too long is refused rather than silently cut. */
 const MAX_SPLIT_ITEMS = 100_000;
 
 /** The Go adapter lets a `body` object stand for the body's fields. */
@@ -25,7 +25,10 @@ export function unwrapBody(args: JsonObject, pathNames: readonly string[]): Json
   return { ...fields, ...rest };
 }
 
-/** Reads arguments as their sender meant them, where the schema leaves one meaning. The rest stay as they are. */
+/**
+ * Converts arguments to what their sender meant, such as `"24"` to `24`, where the schema leaves only one meaning.
+ * Other values stay as they are, for validation to judge.
+ */
 export function coerceFields(object: JsonObject, schema: PlainSchema): JsonObject {
   const others = typeof schema.additionalProperties === "object" ? schema.additionalProperties : undefined;
   const entries: [string, unknown][] = [];
@@ -37,7 +40,7 @@ export function coerceFields(object: JsonObject, schema: PlainSchema): JsonObjec
   return Object.fromEntries(entries);
 }
 
-/** Without the optional fields that are blank, at any depth. For where a blank cannot be meant as a value. */
+/** Drops the optional fields that are blank, at any depth. Use it only where a blank cannot be meant as a value. */
 export function withoutBlanks(object: JsonObject, schema: PlainSchema): JsonObject {
   const entries = Object.entries(object).flatMap(([name, given]) => {
     const field = propertyOf(schema, name);
@@ -49,16 +52,19 @@ export function withoutBlanks(object: JsonObject, schema: PlainSchema): JsonObje
 
 function isBlank(value: unknown): boolean {
   if (typeof value === "string") return value.trim() === "";
-  return value === null || (Array.isArray(value) ? value.every(isBlank) : isObject(value) && !Object.keys(value)[0]);
+  if (Array.isArray(value)) return value.every(isBlank);
+  return value === null || (isObject(value) && Object.keys(value).length === 0);
 }
 
-/** Models fill the fields that they mean to leave out with `null` or `""`. */
+/**
+ * Models often send `null` or `""` for a field that they mean to leave out. That is assumed unless the field can hold
+ * it.
+ */
 function meansUnset(value: unknown, schema: PlainSchema): boolean {
   if (value !== null && value !== "") return false;
-  return !(schema.anyOf ?? [schema]).some(
-    (option) =>
-      hasType(value, option.type) && !option.format && !option.minLength && (option.enum?.includes(value) ?? true),
-  );
+  const canHold = (option: PlainSchema): boolean =>
+    hasType(value, option.type) && !option.format && !option.minLength && (option.enum?.includes(value) ?? true);
+  return !(schema.anyOf ?? [schema]).some(canHold);
 }
 
 function coerce(value: unknown, schema: PlainSchema): unknown {
@@ -76,9 +82,7 @@ function coerce(value: unknown, schema: PlainSchema): unknown {
     case "number":
       return text && /^[+-]?\d+(\.\d+)?$/.test(text) && text.length <= 15 ? Number(text) : value;
     case "boolean":
-      return /^(true|1|false|0)$/i.test(text ?? (typeof value === "number" ? String(value) : ""))
-        ? /t|1/i.test(String(value))
-        : value;
+      return coerceBoolean(value);
     case "object": {
       const object = text === undefined ? value : parseJson(text);
       return isObject(object) ? coerceFields(object, schema) : value;
@@ -90,6 +94,13 @@ function coerce(value: unknown, schema: PlainSchema): unknown {
   }
 }
 
+function coerceBoolean(value: unknown): unknown {
+  if (typeof value !== "string" && typeof value !== "number") return value;
+  const word = String(value).trim().toLowerCase();
+  if (word === "true" || word === "1") return true;
+  return word === "false" || word === "0" ? false : value;
+}
+
 function coerceString(value: unknown, schema: PlainSchema): unknown {
   const text = Number.isSafeInteger(value) ? String(value) : value;
   if (typeof text !== "string") return value;
@@ -97,12 +108,16 @@ function coerceString(value: unknown, schema: PlainSchema): unknown {
     const matches = schema.enum.filter((known) => String(known).toLowerCase() === text.trim().toLowerCase());
     return matches.length === 1 ? matches[0] : text;
   }
-  if (schema.format !== "date-time") return text;
+  return schema.format === "date-time" ? toRfc3339(text) : text;
+}
+
+function toRfc3339(text: string): string {
   // A time with no zone has several meanings, so it is left to fail.
   const [, date, time, seconds = ":00", zone] =
     /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d)(:[\d.]+)? ?(Z|UTC|[+-]\d\d:?\d\d)$/i.exec(text.trim()) ?? [];
   if (!zone) return text;
-  return `${date}T${time}${seconds}${/^[+-]/.test(zone) ? zone.replace(/(\d\d):?(\d\d)/, "$1:$2") : "Z"}`;
+  const offset = /^[+-]/.test(zone) ? zone.replace(/(\d\d):?(\d\d)/, "$1:$2") : "Z";
+  return `${date}T${time}${seconds}${offset}`;
 }
 
 function toList(value: unknown, items: PlainSchema): unknown[] | undefined {
@@ -119,5 +134,7 @@ function toList(value: unknown, items: PlainSchema): unknown[] | undefined {
 
 function hasType(value: unknown, type: string | undefined): boolean {
   if (type === "integer") return Number.isInteger(value);
-  return type === undefined || type === (value === null ? "null" : Array.isArray(value) ? "array" : typeof value);
+  if (type === undefined) return true;
+  if (value === null) return type === "null";
+  return type === (Array.isArray(value) ? "array" : typeof value);
 }

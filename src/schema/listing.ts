@@ -6,7 +6,7 @@ const CURSOR_SCHEMA: PlainSchema = {
   description: "Continues the last result.",
 };
 
-/** The input schema for `tools/list`, and in words what it had to leave out. */
+/** Returns the input schema for `tools/list`, and sentences that say what had to be left out of it. */
 export function advertiseInput(plain: PlainSchema): { schema: PlainSchema; rules: string[] } {
   const rules: string[] = [];
   const schema = withoutEmptyEnums(plain, "", rules);

@@ -16,9 +16,9 @@ const MAX_STRAYS = 50;
 z.config({ jitless: true });
 
 interface Leniency {
-  /** Arguments that the tool does not declare cannot do harm. */
+  /** Whether the tool only reads. If so, an argument that it does not declare is harmless, and is not refused. */
   readOnly: boolean;
-  /** Only a write that goes to Pulse as it is can mean something by `""`, `[]` or `{}`. */
+  /** Whether `""`, `[]` and `{}` are kept. In a write from Pulse's manifest they can mean "erase this". */
   keepsBlanks: boolean;
   pathNames: readonly string[];
   drops: readonly string[];
@@ -30,7 +30,7 @@ export interface Accepted {
   remark: JsonObject | undefined;
 }
 
-/** A tool's zod schema at work: what is listed for it, and how arguments are read against it. */
+/** Makes the listing of a tool's arguments from its zod schema, and reads the arguments of each call against it. */
 export class Parameters {
   readonly listing: PlainSchema;
   /** What the listing has to leave out, in words. */
@@ -60,15 +60,10 @@ export class Parameters {
     const { plain } = this;
     const { readOnly, keepsBlanks, pathNames, drops } = this.leniency;
     const flat = raw.body === undefined || this.declares("body") ? raw : unwrapBody(raw, pathNames);
-    const coerced = coerceFields(
-      omit(
-        flat,
-        [...CLIENT_EXTRAS, ...drops].filter((name) => !this.declares(name)),
-      ),
-      plain,
-    );
+    const ignored = [...CLIENT_EXTRAS, ...drops].filter((name) => !this.declares(name));
+    const coerced = coerceFields(omit(flat, ignored), plain);
     const given = keepsBlanks ? coerced : withoutBlanks(coerced, plain);
-    // zod keeps an issue for each wrong item.
+    // zod makes an issue for each wrong item, so a huge list could use up the memory.
     if (measureJson(stringifyJson(given)).values > MAX_VALUES)
       throw invalidArguments(`The arguments have over ${MAX_VALUES} values. Send fewer; nothing was sent.`);
     const strays = readOnly ? this.harmlessStrays(given) : [];
@@ -83,7 +78,10 @@ export class Parameters {
     };
   }
 
-  /** A near miss is no harmless stray: the answer would be to another question. */
+  /**
+   * The undeclared arguments that can be ignored. A likely misspelling of a real argument is not one of them, because
+   * ignoring it would answer a different question.
+   */
   private harmlessStrays(given: JsonObject): string[] {
     const unset = Object.keys(this.plain.properties ?? {}).filter((name) => !Object.hasOwn(given, name));
     const strays = Object.keys(given).filter((name) => !this.declares(name));

@@ -28,7 +28,7 @@ const KEPT = new Set([
   ...["minimum", "maximum", "minLength", "maxLength", "minItems", "maxItems"],
 ]);
 
-/** What zod says of a schema, cut down to plain JSON Schema, and in words the rules that this leaves out. */
+/** Converts a zod schema to plain JSON Schema. The rules that this cannot express are returned as sentences. */
 export function describeInput(input: z.ZodType): { plain: PlainSchema; rules: string[] } {
   const rules: string[] = [];
   const { description: _, default: __, ...plain } = toPlain(z.toJSONSchema(input, { io: "input" }), "", rules);
@@ -61,7 +61,7 @@ function toPlain(node: JsonObject, field: string, rules: string[]): PlainSchema 
   return plain;
 }
 
-/** What zod writes out that goes without saying. */
+/** Whether zod has written a keyword that tells a model nothing, such as the bounds of every integer. */
 function isNoise(keyword: string, value: unknown, node: JsonObject): boolean {
   if (keyword === "$schema" || keyword === "propertyNames") return true;
   if (keyword === "pattern") return node.format !== undefined;

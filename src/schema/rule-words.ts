@@ -1,7 +1,7 @@
 import { asObject, asTexts, isObject, omit } from "../base/json.ts";
 import { clip } from "../base/text.ts";
 
-/** For a keyword that has no better words. */
+/** Puts one keyword into words. Most are simply quoted with their JSON. */
 export function describeKeyword(keyword: string, value: unknown): string {
   if (keyword === "exclusiveMinimum") return `Must be above ${value}.`;
   if (keyword === "exclusiveMaximum") return `Must be below ${value}.`;

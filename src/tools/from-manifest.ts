@@ -36,14 +36,14 @@ function inputOf(capability: Capability): z.ZodObject {
   }
 }
 
-/** A tool that knows better, as those of plans and of operator state do, says so itself. */
+/** The default risk of a capability. Some tools, such as `plan_action` and `clear_operator_state`, set their own. */
 function riskOf({ name, path, mode, method, approvalPolicy }: Capability): Risk {
   if (mode === "read" && method === "GET") return mode;
   const deletes = method === "DELETE" || DELETING.test(name) || DELETING.test(path.split("/").at(-1) ?? "");
   return deletes || approvalPolicy === "action_plan" ? "confirm" : mode;
 }
 
-/** With `more` for the fields that the manifest's schema lacks. */
+/** Adds those fields of `more` that the manifest's schema lacks. */
 export function withFallbacks(input: z.ZodObject, more: z.ZodRawShape): z.ZodObject {
   const missing = Object.entries(more).filter(([name]) => !(name in input.shape));
   return input.safeExtend(Object.fromEntries(missing) as Record<string, never>).meta(input.meta() ?? {});
@@ -57,7 +57,7 @@ export async function callCapability(capability: Capability, args: JsonObject, c
     return { ...answerOf(reply), failed: isErrorOnly(reply.value) };
   }
   const answer = answerOf(await call.write(toWriteRequest(capability, args)));
-  // Some of Pulse's routes report a failure under a 2xx, and may quote what they were sent.
+  // Some of Pulse's routes report a failure with a 2xx status. They may quote the request, so its secrets are masked.
   if (answer.body.success !== false && answer.body.status !== "error") return answer;
   const { text, value } = http.connection.secrets.with(args).parse(answer.text ?? "", true);
   return { body: asObject(value), text, failed: true };

@@ -36,7 +36,10 @@ const SPECIAL = new Map<string, (capability: Capability) => Tool>([
   ["execute_action", executeAction],
 ]);
 
-/** Every tool, in the order of the list. Each is made by itself, so that one broken schema costs one tool. */
+/**
+ * Returns a maker for every tool, in the order of the listing. Each tool is made separately, so that a broken schema
+ * loses only that tool.
+ */
 export function toolsOf(manifest: Manifest | undefined, insights: Tool[]): (() => Tool)[] {
   const pulses = (manifest?.capabilities ?? []).map((capability) => {
     const make = SPECIAL.get(capability.name) ?? (isNodeWrite(capability) ? nodeWrite : fromManifest);

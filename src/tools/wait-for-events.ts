@@ -140,7 +140,10 @@ function startPosition(journal: Journal, after: string | undefined, warnings: Se
   return position ?? journal.start;
 }
 
-/** `doubts` say why the filter may never match, so that a typo does not pass for a quiet fleet. */
+/**
+ * Makes the filter for events. `doubts` are reasons why it may never match, so that a typo does not look like a quiet
+ * fleet.
+ */
 async function filterOf(
   { kinds = [], resourceId }: z.output<typeof input>,
   { pulse: { fleet, feed, directory }, signal }: Call,

@@ -18,38 +18,44 @@ export interface Execution {
 
 /** The executions that must not be sent again, whichever client asks. */
 export class Executions {
-  /** By action id: those in flight, running or of unknown outcome. A plan expires long before it drops out. */
+  /**
+   * The executions that are in flight, running or of unknown outcome, by action id. A plan expires long before its
+   * entry drops out of this map.
+   */
   readonly open = new RecentMap<Execution>(10_000);
-  /** By what it does, the latest action that was sent, for as long as it could be running. */
+  /** For each intent, the id of the latest action that was sent. It is kept for as long as that could be running. */
   private readonly latest: RecentMap<string>;
-  /** By action id, when a caller first learnt how it ended. */
+  /** For each action id, when a caller was first told how the action ended. */
   private readonly settledAt = new RecentMap<number>(10_000);
 
   constructor(private readonly clock: Clock) {
     this.latest = new RecentMap(1000, { clock, maxAge: PLAN_LIFE + EXECUTION_TIMEOUT });
   }
 
-  /** `request` is the plan's, where that is known. */
+  /** Records that an execution is being sent. `request` is the request of the action's plan, if that is known. */
   begin(actionId: string, request: unknown, execution: Execution): void {
     this.open.set(actionId, execution);
     this.settledAt.delete(actionId);
     if (isObject(request)) this.latest.set(intentOf(request), actionId);
   }
 
-  /** A caller is told of an outcome, or with none of a refusal. Whoever asks for the same after that means it. */
+  /**
+   * Records that a caller has been told an outcome, or a refusal if `outcome` is `undefined`. Once a caller has seen
+   * how an action ended, the same request again is a new action, not a retry.
+   */
   told(actionId: string, outcome: Outcome | undefined): void {
     const isOpen = outcome && ["running", "unknown", "not_started"].includes(outcome.execution);
     if (!isOpen && this.settledAt.get(actionId) === undefined) this.settledAt.set(actionId, this.clock.monotonic());
   }
 
-  /** The id of an action that does the same as `request`, and whose end nobody knew at `time`. */
+  /** Finds an action that does the same as `request`, and whose end no caller had been told of at `time`. */
   unsettled(request: JsonObject, time: number): string | undefined {
     const actionId = this.latest.get(intentOf(request));
     return actionId && (this.settledAt.get(actionId) ?? Infinity) > time ? actionId : undefined;
   }
 }
 
-/** Pulse takes "reboot" and "restart" for each other. */
+/** A key that is equal for requests that do the same thing. Pulse treats "reboot" and "restart" as one action. */
 function intentOf({ resourceId, capabilityName, params }: JsonObject): string {
   const verb = asText(capabilityName)?.trim().toLowerCase();
   return stringifyJson([resourceId, verb === "reboot" ? "restart" : verb, inKeyOrder(asObject(params))]);

@@ -5,17 +5,18 @@ import { Journal } from "./journal.ts";
 
 interface Reader {
   outlet: Outlet | undefined;
-  /** What it gets before it goes on in the journal. */
+  /** Events for this reader alone, which it gets before it continues in the journal. */
   first: PulseEvent[];
   position: number;
-  /** When it last had everything. */
+  /** When this reader had last received every event. A gap is reported from then. */
   upToDateAt: number;
   busy: boolean;
 }
 
 /**
- * Hands each event to everyone who listens. The stream goes at the pace of the fastest client: one that is
- * alone may hold it back, and one that is slower than another falls out of the journal, and gets a gap.
+ * Hands each event to every client that listens. The stream goes at the pace of the fastest client, so a slow
+ * client that is alone holds it back. A client that is slower than another may fall so far behind that its events
+ * have left the journal. It then gets a gap.
  */
 export class Audience {
   readonly journal = new Journal();
@@ -31,7 +32,7 @@ export class Audience {
     return this.byClient.size === 0;
   }
 
-  /** Without an outlet, the client reads the journal by itself. Gives the function that leaves. */
+  /** Adds a reader, and returns a function that removes it. A client with no outlet reads the journal itself. */
   join(client: object, outlet: Outlet | undefined, first: PulseEvent[]): () => void {
     const reader = { outlet, first, position: this.journal.end, upToDateAt: this.now(), busy: false };
     const readers = this.byClient.get(client) ?? new Set();
@@ -45,7 +46,7 @@ export class Audience {
     };
   }
 
-  /** Gives one client's outlets an event of their own, ahead of the journal's. */
+  /** Sends an event to one client only, ahead of what it has yet to read in the journal. */
   interject(client: object, event: PulseEvent): void {
     for (const reader of this.byClient.get(client) ?? []) {
       if (reader.outlet) reader.first.push(event);
@@ -80,7 +81,7 @@ export class Audience {
     this.progress.notify();
   }
 
-  /** An event that breaks one outlet is lost to that one alone, and not in silence. */
+  /** If an outlet fails on an event, only that outlet loses it, and it is sent a gap instead. */
   private async deliver(reader: Reader, outlet: Outlet, event: PulseEvent): Promise<void> {
     try {
       await outlet(event);

@@ -9,7 +9,7 @@ const CLOCK_TOLERANCE = 2 * SECOND;
 export class Coverage {
   until: number;
   private start: number;
-  /** From monotonic time to Pulse's, so that a step of this machine's clock changes nothing. */
+  /** Converts monotonic time to Pulse's time, so that a change of this machine's date has no effect. */
   private offset: number;
   private calibrated = false;
 
@@ -27,7 +27,8 @@ export class Coverage {
     const change = serverTime - this.now();
     if (Math.abs(change) > CLOCK_TOLERANCE) {
       this.offset += change;
-      // If Pulse's own clock stepped, a missed record may bear either time, so the earlier one counts.
+      // If Pulse's clock has jumped, a missed record may be stamped with the old time or the new, so the earlier is
+      // used.
       const shift = this.calibrated ? Math.min(0, change) : change;
       this.start += shift;
       this.until += shift;
@@ -39,7 +40,7 @@ export class Coverage {
     this.until = Math.max(this.until, time);
   }
 
-  /** From when records may belong to events that were missed. Nothing from before the start is news. */
+  /** Records from this time on may belong to events that were missed. It is never before listening began. */
   get doubtfulSince(): number {
     return Math.max(this.start - 1, this.until - STAMP_SLACK);
   }

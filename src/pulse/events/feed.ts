@@ -60,17 +60,20 @@ export class EventFeed {
     return this.counts.skipped;
   }
 
-  /** Why a kind that is known will not come, if it will not. */
+  /** Explains why a known kind of event can never arrive, such as a missing scope. Otherwise returns `undefined`. */
   whyNever(kind: string): string | undefined {
     return this.pollers.find(({ kinds }) => kinds.includes(kind))?.whyOff?.();
   }
 
-  /** What was announced earlier, and still holds. */
+  /** The events that were announced earlier and still apply, such as actions that are still pending. */
   standing(): PulseEvent[] {
     return this.running ? this.pollers.flatMap((poller) => poller.standing?.() ?? []) : [];
   }
 
-  /** Keeps the feed running for `client`, and pushes to its outlet if it has one. Gives the function that ends this. */
+  /**
+   * Keeps the feed running for `client`, and pushes events to its outlet if it has one. Returns a function that stops
+   * listening.
+   */
   listen(client: object, outlet?: Outlet): () => void {
     const outage = this.running?.subscription.outage;
     const leave = this.audience.join(client, outlet, outlet ? [...(outage ? [outage] : []), ...this.standing()] : []);
@@ -91,7 +94,7 @@ export class EventFeed {
     return gapEvent(from, this.coverage.now(), { reason, unrecovered, notes: [note] });
   }
 
-  /** For a client that may have lost what it was sent in the last `span` milliseconds. */
+  /** Sends a gap to one client, which may have lost what it was sent in the last `span` milliseconds. */
   tellOfGap(client: object, span: number, note: string): void {
     this.audience.interject(client, this.gapSince(this.coverage.now() - span, "disconnected", note));
   }

@@ -7,14 +7,15 @@ const MAX_EVENT_BYTES = 1024 * 1024;
 /** Room for the lines of a frame other than its data. */
 const FRAME_OVERHEAD = 1024;
 const BLANK_LINE = /\n\r?\n|\r\r/;
-// A kind becomes the method `notifications/<kind>`. MCP's own have a slash, or are one of these.
+// A kind becomes the method `notifications/<kind>`, so it must not collide with one of MCP's own notifications. Those
+// either contain a slash, or are in the list below.
 const KIND = /^[\w.:-]{1,100}$/;
 const MCP_NOTIFICATIONS = ["cancelled", "initialized", "message", "progress"];
 
 /** An event, or why a frame was skipped. */
 type Frame = PulseEvent | string;
 
-/** Turns the text of an event stream into events. A bad frame costs only itself. */
+/** Turns the text of an event stream into events. A bad frame is skipped, and the stream goes on. */
 export class FrameReader {
   private frames: Frame[] = [];
   /** The end of the text seen so far, while the rest of an oversized frame is being dropped. */

@@ -31,7 +31,7 @@ export class Journal {
     this.growth.notify();
   }
 
-  /** For when nobody listens any more: no earlier cursor may pass for one that missed nothing. */
+  /** Empties the journal when nobody listens any more. Earlier cursors become invalid, since events will be missed. */
   close(): void {
     this.start += this.entries.splice(0).length;
     this.bytes = 0;

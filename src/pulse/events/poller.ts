@@ -7,12 +7,12 @@ import type { PulseEvent } from "./event.ts";
 const RETRY_INTERVAL = 15 * SECOND;
 const REFUSED_INTERVAL = 5 * MINUTE;
 
-/** Makes events of something that Pulse sends none for. The feed runs it only while someone listens. */
+/** Makes events by polling for something that Pulse does not announce. It runs only while someone listens. */
 export interface Poller {
   kinds: string[];
   /** In milliseconds, from the end of one poll to the next. */
   interval: number;
-  /** Forgets what it has seen, since nobody who heard of that is listening any more. */
+  /** Forgets what it has seen, because the clients that were told of it have stopped listening. */
   reset(): void;
   /** The events since the last poll that succeeded. */
   poll(signal: AbortSignal): Promise<PulseEvent[]>;
@@ -24,7 +24,7 @@ export interface Poller {
 
 interface PollHandlers {
   event(event: PulseEvent): Promise<void>;
-  /** Hears of each poll's failure, or of none. `isNews` is set for the first of a run. */
+  /** Called after each poll, with its failure if it had one. `isNews` is set for the first failure in a row. */
   outcome(failure: Failure | undefined, isNews: boolean): Promise<void>;
 }
 
@@ -46,7 +46,8 @@ export async function keepPolling(
     } else {
       const missing = isMissingRoute(polled);
       await handlers.outcome(polled, ++failures === 1 && !missing);
-      wait = missing || polled.info.status === 403 ? REFUSED_INTERVAL : Math.max(RETRY_INTERVAL, requestedWait(polled));
+      const isRefused = missing || polled.info.status === 403;
+      wait = isRefused ? REFUSED_INTERVAL : Math.max(RETRY_INTERVAL, requestedWait(polled));
     }
     await clock.sleep(wait, signal);
   }

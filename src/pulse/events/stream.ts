@@ -7,13 +7,13 @@ import { FrameReader } from "./frames.ts";
 
 export const STREAM_PATH = "/api/agent/events";
 
-/** Milliseconds of work, beyond the time spent waiting for Pulse, at which the reader counts as behind. */
+/** The reader counts as behind once it has worked this many milliseconds more than it has waited for Pulse. */
 const MAX_BACKLOG = 200;
 
 export interface StreamHandlers {
   /** `serverTime` is the response's `Date`, or `NaN`. No event is handled before this is done. */
   opened(serverTime: number): Promise<void>;
-  /** The stream is not read on until this is done, which is the backpressure. */
+  /** No more of the stream is read until this has finished, so a slow client slows the stream down. */
   event(event: PulseEvent, behind: boolean): Promise<void>;
   skipped(reason: string): Promise<void>;
 }
@@ -69,13 +69,14 @@ export async function readStream(
   try {
     for await (const chunk of text) {
       const arrived = clock.monotonic();
-      // Time that a slow client costs is not Pulse's silence.
+      // The idle timer stops while events are handled, so that a slow client is not mistaken for a silent Pulse.
       callOffIdle();
       await opening;
       const events = frames.read(chunk);
       for (const event of events)
         await (typeof event === "string" ? handlers.skipped(event) : handlers.event(event, backlog > MAX_BACKLOG));
-      // A loss shows only in the id of the next event, so waiting counts once that has been seen.
+      // A loss shows only in the id of the next event, so waiting reduces the backlog only after that event has been
+      // seen.
       if (events.length > 0) backlog = Math.max(0, backlog - (arrived - waitingSince));
       waitingSince = clock.monotonic();
       backlog += waitingSince - arrived;

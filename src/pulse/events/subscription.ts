@@ -15,9 +15,11 @@ import { readStream, STREAM_PATH, type StreamHandlers } from "./stream.ts";
 
 const HEALTHY_AFTER = 10 * SECOND;
 const REFUSED_WAIT = 30 * SECOND;
-/** Connecting for longer than this leaves a hole that is worth a gap. */
+/** If the first connection takes longer than this, events may have been missed, so a gap is reported. */
 const PROMPT_START = SECOND;
-/** Each gap costs requests, and a stream can lose something many times a second. */
+/**
+ * The least time between gaps. Recovering from one costs requests, and a stream can lose events many times a second.
+ */
 const GAP_SPACING = 2 * SECOND;
 /** The subject of Patrol's findings about itself, which no organisation has as a resource. */
 const PATROL_ITSELF = "ai-service";
@@ -30,19 +32,19 @@ export interface StreamSources {
   idleTimeout: number;
   /** Set with `--org`: Pulse's stream carries the events of every organisation. */
   filterByOrganisation: boolean;
-  /** Hears of each event of Pulse's before any client does. */
+  /** Called for each event from Pulse, before any client gets it. */
   onEvent(): void;
 }
 
-/** Stays connected to Pulse's event stream, and admits to every stretch in which it may have missed something. */
+/** Stays connected to Pulse's event stream, and reports a gap for every period in which it may have missed events. */
 export class Subscription {
   state: "connecting" | "connected" | "down" = "connecting";
   failure: Failure | undefined;
-  /** The gap that said that the stream is down, while it is. */
+  /** While the stream is down, the gap that announced this. A client that joins meanwhile gets it too. */
   outage: PulseEvent | undefined;
   private readonly delivered = new Delivered();
   private lastGapAt = -Infinity;
-  /** Set while a gap is due: events go on, but count as no coverage. */
+  /** Set while a gap is waiting to be reported. Events are still delivered, but do not extend the coverage. */
   private inDoubt = false;
 
   constructor(
@@ -68,7 +70,7 @@ export class Subscription {
       if (failure.message !== this.failure?.message) log(`Event stream: ${failure.message} (reconnecting)`);
       this.failure = failure;
       this.state = "down";
-      // It may never come back, so the gap that ends an outage cannot be the first word of it.
+      // The stream may never come back, so clients are told of the outage now, and not only when it ends.
       if (connection.openedAt === Infinity && !this.outage) {
         const notes = [`No events arrive until the stream is back; another gap will then say so. ${failure.message}`];
         this.outage = gapEvent(coverage.until, coverage.now(), { reason: "down", unrecovered: STREAMED_KINDS, notes });
@@ -112,7 +114,7 @@ export class Subscription {
     };
   }
 
-  /** One gap covers all the losses until it is its turn. */
+  /** Reports a gap, or schedules one if the last was too recent. A scheduled gap covers every loss until then. */
   private async suspectLoss(reason: GapReason, note?: string): Promise<void> {
     if (this.inDoubt) return;
     const { clock } = this.sources.client;
@@ -136,7 +138,10 @@ export class Subscription {
     if (this.state === "connected" && !this.inDoubt) coverage.extendTo(to);
   }
 
-  /** If Pulse cannot say, this throws and ends the connection, so that a gap covers the event. */
+  /**
+   * Whether an event belongs to this organisation. If Pulse cannot say, this throws and ends the connection, so that
+   * a gap covers the event.
+   */
   private async isVisible(event: PulseEvent): Promise<boolean> {
     const subject = this.sources.filterByOrganisation ? subjectOf(event) : undefined;
     const visible =

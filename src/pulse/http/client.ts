@@ -32,7 +32,10 @@ export interface CallOptions {
   /** In milliseconds, in place of `--timeout`. */
   timeout?: number;
   onSent?(): void;
-  /** For what goes back to Pulse. The caller must mask what else it does with it. */
+  /**
+   * Leaves secrets in the answer, for a record that will be written back to Pulse. The caller must mask it before any
+   * other use.
+   */
   unmasked?: boolean;
 }
 
@@ -46,7 +49,7 @@ const READ_RETRY_DELAYS = [100, 400];
 
 /** Talks to Pulse. A read may be retried and redirected; a write leaves at most once. */
 export class PulseClient {
-  /** Hear of every sign that the manifest or the scopes may have changed: an outage, or a new token. */
+  /** Notified at every sign that the manifest or the scopes may have changed: an outage, or a new token. */
   readonly upsets = new Listeners();
   lastFailure: { at: number; failure: Failure } | undefined;
   private readonly networkPaths = new RecentMap<NetworkPath>(8);
@@ -122,7 +125,7 @@ export class PulseClient {
     if (collector.response) this.replyOf(collector, this.connection.secrets, false);
   }
 
-  /** Takes up a token that has been replaced in its file. Gives whether there was one. */
+  /** Reads the token file again. Returns whether it had a new token. */
   renewToken(): boolean {
     const token = this.connection.rereadToken?.();
     if (!token || token === this.token) return false;
@@ -163,7 +166,7 @@ export class PulseClient {
       let receiver: Receiver = collector;
       const request = {
         origin,
-        // Joined as text: a URL parser would collapse escaped dots.
+        // The path is joined as text, because a URL parser would collapse escaped dots.
         path: baseUrl.slice(origin.length) + path,
         method,
         headers,

@@ -7,7 +7,7 @@ import type { TlsSettings } from "./connection.ts";
 /** Requests beyond this many wait for a connection, within their own timeout. */
 const MAX_CONNECTIONS = 128;
 
-/** The pool for one origin. TLS and proxy code is loaded only by those who use it. */
+/** Makes the connection pool for one origin. The TLS and proxy code is loaded only when it is needed. */
 export async function createDispatcher(url: URL, proxy: string | undefined, tls: TlsSettings): Promise<Dispatcher> {
   const { origin } = url;
   const secure = url.protocol === "https:";
@@ -16,7 +16,8 @@ export async function createDispatcher(url: URL, proxy: string | undefined, tls:
   if (!secure && !proxy) return new Pool(origin, limits);
 
   const { createContext, verifying } = await import("./tls.ts");
-  // `verifying` makes the decision. A resumed session would show it no certificate.
+  // `verifying` checks the certificate in place of Node. Sessions are not resumed, since it would then see no
+  // certificate.
   const requestTls = { secureContext: createContext(tls), rejectUnauthorized: false, maxCachedSessions: 0 };
   const pool = (target: string | URL, connect: buildConnector.connector): Dispatcher =>
     new Pool(target, { ...limits, connect: secure ? verifying(connect, tls) : connect });
@@ -33,7 +34,7 @@ export async function createDispatcher(url: URL, proxy: string | undefined, tls:
   const { default: connect } = await import("undici/lib/api/api-connect.js");
   return new ProxyAgent({
     uri: proxy,
-    // undici's index would have given every pool this method.
+    // ProxyAgent needs `connect`. Only undici's index adds that method to pools, and the index is not imported.
     clientFactory: (target, options) => Object.assign(new Pool(target, options), { connect }),
     requestTls,
     proxyTls: { secureContext: requestTls.secureContext, rejectUnauthorized: true },

@@ -7,7 +7,7 @@ export interface ResponseHead {
   headers: Record<string, string | string[] | undefined>;
 }
 
-/** Takes a response as it arrives. What either method throws ends the exchange. */
+/** Receives a response as it arrives. If either method throws, the exchange ends with that error. */
 export interface Receiver {
   head(head: ResponseHead, flow: { pause(): void; resume(): void }): void;
   data(chunk: Buffer): void;
@@ -18,7 +18,7 @@ interface ExchangeOptions {
   /** In milliseconds, for the whole exchange. */
   timeout: number | undefined;
   signal: AbortSignal | undefined;
-  /** Called just before the first byte leaves. Gives whether `signal` may still abort the request. */
+  /** Called just before the first byte is sent. Returns whether `signal` may still abort the request. */
   sending(): boolean;
 }
 
@@ -54,7 +54,7 @@ export function exchange(
     dispatcher.dispatch(request, {
       onRequestStart(started) {
         controller = started;
-        // It was given up while it waited for a connection, and must not leave now.
+        // The request was abandoned while it waited for a connection, so it must not be sent now.
         if (failure) started.abort(failure);
         else if (!sending()) signal?.removeEventListener("abort", cancel);
       },

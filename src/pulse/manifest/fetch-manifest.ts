@@ -36,7 +36,10 @@ async function fetchFrom(client: PulseClient): Promise<{ manifest: Manifest; max
   return { manifest, maxAge: seconds > 0 ? Math.min(seconds * SECOND, DAY) : DEFAULT_MAX_AGE };
 }
 
-/** Finds Pulse above the address of one of its pages. No secret goes along: another service may live there. */
+/**
+ * Looks for Pulse at the parent paths, in case the user gave the address of one of its pages. No secret is sent,
+ * because another service may live there.
+ */
 async function findBaseAbove({ connection, clock }: PulseClient): Promise<string | undefined> {
   const { origin, pathname } = new URL(connection.baseUrl);
   const segments = pathname.split("/").filter(Boolean);

@@ -14,7 +14,7 @@ const FIRST_WAIT = 4.8 * SECOND;
 const SCOPES_WAIT = 1.5 * SECOND;
 const MIN_RELOAD_GAP = SECOND;
 
-/** Pulse's manifest and the token's scopes, kept current. The last good ones outlast an outage. */
+/** Keeps Pulse's manifest and the token's scopes current. During an outage, the last good ones stay in use. */
 export class LiveManifest {
   manifest: Manifest | undefined;
   token: TokenStatus = { scopes: undefined, rejected: false };
@@ -38,13 +38,16 @@ export class LiveManifest {
     client.upsets.add(() => this.reloadSoon());
   }
 
-  /** Settles with the first manifest, or without it after 5 s. Callers go on in the order that they came. */
+  /**
+   * Waits for the first manifest, for 5 s at most. Callers share one promise, so they continue in the order that they
+   * came.
+   */
   ready(): Promise<unknown> {
     this.firstWait ??= this.client.clock.within(this.first.promise, FIRST_WAIT);
     return this.firstWait;
   }
 
-  /** Throws why there is no manifest, so that an outage does not read as nothing being on offer. */
+  /** Throws the reason why there is no manifest, so that an outage does not look like an empty list. */
   throwIfUnloaded(): void {
     if (!this.manifest && this.failure) throw this.failure;
   }
@@ -57,7 +60,7 @@ export class LiveManifest {
     return this.loading;
   }
 
-  /** For a sign that Pulse went down or came back, perhaps as another version. */
+  /** Schedules a reload. Call it when Pulse goes down or comes back, since it may come back as another version. */
   reloadSoon(): void {
     if (!this.loading && this.failure?.info.retryAfter === undefined) {
       this.schedule(this.triedAt + MIN_RELOAD_GAP - this.client.clock.monotonic());

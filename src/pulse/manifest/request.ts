@@ -13,20 +13,24 @@ export function toRequest({ method, path: template, pathNames }: Capability, arg
     : { method, path, body: rest };
 }
 
-/** The oldest manifests do not describe these answers, and none says that clearing has no other. */
+/**
+ * Answers that the manifest does not describe well enough. The oldest manifests have no schemas for them, and none
+ * says that clearing always answers 204.
+ */
 const KNOWN_ANSWERS: [RegExp, Proof][] = [
   [/^clear_operator_state$/, { fields: {}, empty: "always" }],
   [/^set_operator_state$/, { fields: { canonicalId: [] }, empty: false }],
   [/^(acknowledge|snooze|dismiss|resolve)_finding$/, { fields: { success: [] }, empty: false }],
 ];
 
-/** The manifest says what Pulse's answer looks like. */
+/** Makes the request for a write, with the manifest's description of Pulse's answer as its proof. */
 export function toWriteRequest(capability: Capability, args: JsonObject): WriteRequest {
   const { name, outputSchema, responseShape, errorCodes, mode } = capability;
   const properties = asObject(outputSchema?.properties);
   const required = asTexts(outputSchema?.required);
-  // `{items,count}` is how the manifest describes a bare array.
-  const names = responseShape?.endsWith("[]") ? [] : required.length > 0 ? required : Object.keys(properties);
+  const described = required.length > 0 ? required : Object.keys(properties);
+  // The manifest describes a bare array as `{items,count}`, but Pulse's answer has neither field.
+  const names = responseShape?.endsWith("[]") ? [] : described;
   // A proxy may have a `status` too, such as "ok" or "queued".
   const statuses = names.length > 1 || responseShape?.includes('"success"') ? ["success", "error"] : [];
   const proof = {

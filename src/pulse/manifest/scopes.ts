@@ -1,4 +1,4 @@
-/** Scopes that Pulse also accepts in place of the key. */
+/** For each scope, the other scopes that Pulse accepts in its place. */
 const GRANTED_BY = new Map([
   ["actions:plan", ["ai:execute"]],
   ["actions:approve", ["ai:execute", "relay:mobile:access"]],
@@ -8,7 +8,7 @@ const GRANTED_BY = new Map([
 /** A scope, or several of which any one will do. */
 export type Needed = string | string[] | undefined;
 
-/** Scopes that could not be learnt allow everything: Pulse still has the last word. */
+/** If the token's scopes are unknown, everything is allowed here. Pulse still refuses what the token may not do. */
 export function allowsScope(held: readonly string[] | undefined, needed: Needed): boolean {
   if (held === undefined || needed === undefined) return true;
   const enough = [needed].flat().flatMap((scope) => [scope, ...(GRANTED_BY.get(scope) ?? [])]);

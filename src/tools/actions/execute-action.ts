@@ -12,7 +12,7 @@ export function executeAction(capability: Capability): Tool {
     description: `${tool.description} Trust outcome, not success. If outcome.execution is "running", follow it with get_action; never repeat this call.`,
     risk: "confirm",
     input: withFallbacks(tool.input, PLAN_HASH_FIELD),
-    // A call that can only report needs no yes.
+    // If the action has already been sent, this call only reports on it, so the user is not asked.
     propose: (args, call) =>
       call.pulse.executions.open.get(String(args.actionId))
         ? execute(capability, args, call)

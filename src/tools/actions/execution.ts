@@ -4,6 +4,7 @@ import { asObject, type JsonObject } from "../../base/json.ts";
 import { SECOND } from "../../base/time.ts";
 import { EXECUTION_TIMEOUT, type Execution } from "../../pulse/actions/executions.ts";
 import { type Outcome, outcomeOf } from "../../pulse/actions/outcome.ts";
+import type { Reply } from "../../pulse/http/response.ts";
 import type { Capability } from "../../pulse/manifest/manifest.ts";
 import { toWriteRequest } from "../../pulse/manifest/request.ts";
 import { type Answer, answerOf, answerOfFailure, extend } from "../../runtime/result.ts";
@@ -30,7 +31,7 @@ const ERROR_CODES: Record<Exclude<Outcome["execution"], "running">, ErrorCode> =
 export async function execute(capability: Capability, args: JsonObject, call: Call): Promise<Answer> {
   const answer = await follow(capability, args, call).catch((error) => answerOfFailure(toFailure(error)));
   const { error, outcome } = answer.body;
-  // The answer of a cancelled call reaches nobody.
+  // Nobody receives the answer of a cancelled call, so it does not count as having told the caller.
   if (error !== "outcome_unknown" && !call.signal.aborted)
     call.pulse.executions.told(String(args.actionId), outcome as Outcome | undefined);
   return answer;
@@ -50,7 +51,7 @@ async function follow(capability: Capability, args: JsonObject, call: Call): Pro
   if (earlier) call.endTurn();
   const execution = earlier ?? send(capability, args, call);
   const deadline = Math.max(clock.monotonic() + SECOND, call.startedAt + ANSWER_WITHIN);
-  // A request that has not left is waited for, since it cannot be called running.
+  // A request that has not been sent yet cannot be reported as running, so it is waited for past the deadline.
   while (!execution.sent || clock.monotonic() < deadline) {
     call.progress(`Action ${actionId} is running.`);
     const reply = await clock.within(execution.reply, PROGRESS_INTERVAL, signal);
@@ -59,8 +60,9 @@ async function follow(capability: Capability, args: JsonObject, call: Call): Pro
       call.endTurn();
       return afterLoss(actionId, reply, call);
     }
-    // An earlier answer may be out of date.
-    if (reply) return (earlier && (await reportOn(actionId, call).catch(() => undefined))) ?? judged(answerOf(reply));
+    // The reply to an earlier call may be out of date by now, so Pulse's current record is preferred.
+    if (reply && earlier) return reportOn(actionId, call).catch(() => judged(answerOf(reply)));
+    if (reply) return judged(answerOf(reply));
     if (signal.aborted && !execution.sent) throw cancelled();
     if (signal.aborted) break;
   }
@@ -80,14 +82,22 @@ function send(capability: Capability, args: JsonObject, call: Call): Execution {
   const execution = { reply, sent: false };
   executions.begin(actionId, actions.recall(actionId)?.request, execution);
   void reply.then((ended) => {
-    const state = ended instanceof Failure ? ended.code : outcomeIn(answerOf(ended)).execution;
-    if (!["outcome_unknown", "unknown", "running"].includes(state)) executions.open.delete(actionId);
+    if (!mayStillRun(ended)) executions.open.delete(actionId);
     if (!execution.sent) executions.told(actionId, undefined);
   });
   return execution;
 }
 
-/** An execution may run for minutes. The writes behind it wait only until Pulse shows it, or has had the time to. */
+function mayStillRun(ended: Reply | Failure): boolean {
+  if (ended instanceof Failure) return ended.code === "outcome_unknown";
+  const { execution } = outcomeIn(answerOf(ended));
+  return execution === "running" || execution === "unknown";
+}
+
+/**
+ * An execution may run for minutes, which is too long to hold up the write queue. So the next write waits only until
+ * Pulse shows this action as started, or for about a second.
+ */
 async function untilTakenIn(actionId: string, { pulse }: Call): Promise<void> {
   for (let look = 0; look < FIRST_LOOKS && pulse.executions.open.get(actionId); look++) {
     const audit = await pulse.actions.lookUp(actionId, { timeout: FIRST_LOOK_TIMEOUT }).catch(() => undefined);
@@ -95,6 +105,7 @@ async function untilTakenIn(actionId: string, { pulse }: Call): Promise<void> {
   }
 }
 
+/** The answer to the execute request was lost, so this reports what Pulse's record shows instead. */
 async function afterLoss(actionId: string, loss: Failure, { pulse, clock }: Call): Promise<Answer> {
   const pulseError = loss.info.details?.pulseError;
   const unknown = (cause: string, details: JsonObject = {}): Failure =>
@@ -130,7 +141,10 @@ function outcomeIn({ body }: Answer): Outcome {
   return outcomeOf({ ...body, ...asObject(body.audit) });
 }
 
-/** Adds `outcome`. Only a run that is going on, or that succeeded without a failed check, is no error. */
+/**
+ * Adds `outcome` to an answer. The answer is an error unless the action is still running, or succeeded and its
+ * verification did not fail.
+ */
 function judged(answer: Answer): Answer {
   const outcome = outcomeIn(answer);
   const { execution, verification, summary } = outcome;

@@ -18,36 +18,42 @@ export function getFleetContext(capability: Capability): Tool {
   });
 }
 
+interface Counts {
+  total: number;
+  critical: number;
+  warning: number;
+  info: number;
+  approvals: number;
+}
+
+/** Puts the resources that need attention first, and adds a summary of the whole fleet. */
 function worstFirst(body: JsonObject): JsonObject {
   if (!Array.isArray(body.resources)) return body;
-  const findings = { total: 0, critical: 0, warning: 0, info: 0 };
+  const counted = body.resources.map((row) => ({ row, counts: countsOf(row) }));
+  const sum = (name: keyof Counts): number => counted.reduce((total, { counts }) => total + counts[name], 0);
   const summary = {
-    resources: body.resources.length,
-    resourcesWithFindings: 0,
-    findings,
-    pendingApprovals: 0,
+    resources: counted.length,
+    resourcesWithFindings: counted.filter(({ counts }) => counts.total > 0).length,
+    findings: { total: sum("total"), critical: sum("critical"), warning: sum("warning"), info: sum("info") },
+    pendingApprovals: sum("approvals"),
     covers: "Patrol findings only, not alerts",
   };
-  const troubled: { row: unknown; rank: number[] }[] = [];
-  const quiet: unknown[] = [];
-  for (const row of body.resources) {
-    const counts = asObject(asObject(row).findings);
-    const [total = 0, critical = 0, warning = 0, info = 0] = [
-      counts.total,
-      counts.critical,
-      counts.warning,
-      counts.info,
-    ].map(asNumber);
-    const approvals = asNumber(asObject(row).pendingApprovalCount) ?? 0;
-    findings.total += total;
-    findings.critical += critical;
-    findings.warning += warning;
-    findings.info += info;
-    summary.pendingApprovals += approvals;
-    if (total > 0) summary.resourcesWithFindings++;
-    if (total + critical + warning + approvals > 0) troubled.push({ row, rank: [critical, approvals, warning, total] });
-    else quiet.push(row);
-  }
-  troubled.sort((a, b) => b.rank.map((count, index) => count - (a.rank[index] ?? 0)).find(Boolean) ?? 0);
-  return withFields({ ...body, resources: troubled.map(({ row }) => row).concat(quiet) }, { summary });
+  counted.sort((a, b) => compareUrgency(a.counts, b.counts));
+  return withFields({ ...body, resources: counted.map(({ row }) => row) }, { summary });
+}
+
+function countsOf(row: unknown): Counts {
+  const { findings, pendingApprovalCount } = asObject(row);
+  const { total, critical, warning, info } = asObject(findings);
+  return {
+    total: asNumber(total) ?? 0,
+    critical: asNumber(critical) ?? 0,
+    warning: asNumber(warning) ?? 0,
+    info: asNumber(info) ?? 0,
+    approvals: asNumber(pendingApprovalCount) ?? 0,
+  };
+}
+
+function compareUrgency(a: Counts, b: Counts): number {
+  return b.critical - a.critical || b.approvals - a.approvals || b.warning - a.warning || b.total - a.total;
 }

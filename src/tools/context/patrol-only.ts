@@ -4,7 +4,7 @@ import type { Call } from "../../runtime/tool.ts";
 export const SEVERITIES = ["critical", "warning", "watch", "info"];
 export const PATROL_ONLY = "Covers Patrol findings only, not alerts.";
 
-/** What an empty list comes with, so that it is no all-clear. */
+/** Returns a notice for an empty list, so that a model does not take it to mean that all is well. */
 export function noticeIfEmpty(rows: unknown, { runtime }: Call): string | undefined {
   if (Array.isArray(rows) && rows.length > 0) return undefined;
   const next = runtime.settings.insights

@@ -13,7 +13,10 @@ export function isNodeWrite({ mode, path, pathNames }: Capability): boolean {
   return mode !== "read" && path.startsWith(NODES_PATH) && pathNames.includes("nodeId");
 }
 
-/** Any write to a node, guarded against an id that has shifted. */
+/**
+ * A write to a node. A node's id is its position in a list, so this first checks that the id still means the same
+ * node.
+ */
 export function nodeWrite(capability: Capability): Tool {
   return defineTool({
     ...fromManifest(capability),
@@ -38,7 +41,7 @@ export async function checkedNode(
   return call.client.nodes.check(id, call.arrivedAt, await currentNodes(call));
 }
 
-/** `undefined` for a token that may write nodes but not list them. */
+/** Returns `undefined` if the token may change nodes but may not list them. */
 async function currentNodes({ pulse, signal }: Call): Promise<JsonObject[] | undefined> {
   try {
     const { value } = await pulse.http.read({ method: "GET", path: NODES_PATH }, { signal });

@@ -27,7 +27,7 @@ export function removeNode(capability: Capability): Tool {
     },
     async run(args, call, named) {
       const id = String(args.nodeId);
-      // The list can shift while the user reads.
+      // The ids may have shifted while the question was open, so the node is checked again.
       const node = await checkedNode(capability, args, call);
       if (named && (named.name !== node?.name || named.host !== node?.host))
         throw stale(id, `the user was asked about ${label(named)}, and it now means ${label(node)}`);

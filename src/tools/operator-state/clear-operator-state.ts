@@ -7,7 +7,7 @@ export function clearOperatorState(capability: Capability): Tool {
   return defineTool({
     ...fromManifest(capability),
     description: `${capability.description} Returns the removed record as previous, which is null if there was none.`,
-    // It needs no yes, since its result undoes it.
+    // The user is not asked, because the result contains the removed record, which can be stored again.
     risk: "write",
     scopes: [capability.scope, READ_SCOPE],
     async run(args, call) {

@@ -14,11 +14,10 @@ export function getOperatorState(capability: Capability): Tool {
       const answer = await callCapability(capability, { ...args, resourceId }, call).catch((error) => {
         throw notFound && toFailure(error).code === NOT_SET ? notFound : error;
       });
-      // The record has no name, and part of a name may have matched what was not meant.
+      // Part of a name may match a resource that was not meant, and Pulse's record has no name. So the name is added.
       const given = String(args.resourceId);
-      return given !== resourceId && nameContains(name, given) && !isNamed(name, given)
-        ? extend(answer, { resourceName: name })
-        : answer;
+      const isPartialMatch = given !== resourceId && nameContains(name, given) && !isNamed(name, given);
+      return isPartialMatch ? extend(answer, { resourceName: name }) : answer;
     },
   });
 }

@@ -18,7 +18,7 @@ export function readChange(args: JsonObject, now: number): StateChange {
   const set = omit(args, ["resourceId", "clear", "maintenanceFor"]);
   const clear = asTexts(args.clear).flatMap((field) => {
     if (field === "maintenance") return [...WINDOW, "maintenanceReason"];
-    // Pulse refuses half a window.
+    // Pulse refuses a window with only a start or only an end, so clearing one clears both.
     return WINDOW.includes(field) ? WINDOW : [field];
   });
   const length = asText(args.maintenanceFor);
@@ -76,5 +76,6 @@ function mergePolicy(stored: JsonObject, change: JsonObject): JsonObject {
     );
   }
   const window = change.window ? { ...asObject(stored.window), ...asObject(change.window) } : stored.window;
-  return { ...stored, ...(!hasLimits && change.capabilityNames !== undefined && { enabled: true }), ...change, window };
+  const setsFirstLimits = !hasLimits && change.capabilityNames !== undefined;
+  return { ...stored, ...(setsFirstLimits && { enabled: true }), ...change, window };
 }

@@ -5,7 +5,10 @@ import { fromManifest, withFallbacks } from "../from-manifest.ts";
 import { SERVER_FIELDS } from "./merge.ts";
 import { READ_SCOPE, store } from "./record.ts";
 
-/** The oldest manifests have no schemas, and none names the policy, which Pulse stores and returns. */
+/**
+ * Fields that a manifest may leave out. The oldest manifests have no schemas at all, and none mentions
+ * `autoRemediationPolicy`, although Pulse stores and returns it.
+ */
 function knownFields(): z.ZodRawShape {
   const time = z.iso.datetime({ offset: true }).optional();
   const minute = z.int().optional();
