@@ -7,15 +7,15 @@ import { stderrLog } from "./terminal.ts";
 interface Launcher {
   /** The file that a client must run to start this program. */
   script: string;
-  /** Says that a command's code has been loaded. */
+  /** Called once a command's code has been loaded. */
   onLoaded(): void;
-  /** Says the same of the code for serving, which is worth caching. */
+  /** Called once the code for serving has been loaded. Only that code is worth saving in the code cache. */
   onServing(): void;
 }
 
-/** Runs the program, and ends the process: no timer or socket may keep it alive. */
+/** Runs the program and then ends the process, so that no leftover timer or socket can keep it alive. */
 export async function main(launcher: Launcher): Promise<void> {
-  // Nobody is reading any more.
+  // An error on stdout means that the reader has gone, so there is nothing left to do.
   process.stdout.on("error", () => process.exit(0));
   const code = await run(launcher).catch(report);
   if (process.stdout.writableLength > 0) await new Promise((flushed) => process.stdout.write("", flushed));

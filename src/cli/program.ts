@@ -57,7 +57,7 @@ export function parseCommandLine(argv: string[]): Invocation {
 
   let chosen = program;
   program.allowExcessArguments().action(() => {
-    // The stray word is not repeated: it may be a token.
+    // The error does not quote the stray word, because it may be a token.
     if (program.args.length > 0)
       throw usageError(
         `Unknown command. The commands are ${program.commands.map((command) => command.name()).join(", ")}.`,

@@ -4,7 +4,7 @@ import { oneLine } from "../base/text.ts";
 
 export function stderrLog(secrets?: Secrets): Log {
   return (message) => {
-    // A client that has closed stderr has not ended the session.
+    // A client may close stderr and still use the session, so errors in writing to it are ignored.
     if (process.stderr.listenerCount("error") === 0) process.stderr.on("error", () => {});
     process.stderr.write(`pulse-mcp: ${oneLine(secrets?.mask(message) ?? message)}\n`);
   };

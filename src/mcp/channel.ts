@@ -22,11 +22,14 @@ const SHOWN_FIELDS = [
 ];
 const WINDOW = 10 * SECOND;
 const LINES_PER_WINDOW = 5;
-/** A storm is summed up once it has paused for this long, or when its window ends. */
+/** A burst of events is summarised once it has paused for this long, or when its window ends. */
 const LULL = SECOND;
 const MAX_KINDS = 8;
 
-/** Claude Code's channel, where every line goes into the model's prompt. A storm becomes a few lines and a sum. */
+/**
+ * Sends events to Claude Code's channel, where every line goes into the model's prompt. A burst of events is therefore
+ * reduced to a few lines and a summary.
+ */
 export class Channel {
   private windowEnd = -Infinity;
   private lines = 0;
@@ -42,7 +45,7 @@ export class Channel {
   async take(event: PulseEvent): Promise<void> {
     const now = this.clock.monotonic();
     if (now >= this.windowEnd) {
-      // A storm that goes on gets one sum a window, and no more single lines.
+      // A burst that outlasts its window gets one summary in each further window, and no more single lines.
       this.lines = this.unsaid.size > 0 ? LINES_PER_WINDOW + 1 : 0;
       this.windowEnd = now + WINDOW;
       await this.sumUp();
@@ -76,7 +79,10 @@ export class Channel {
   }
 }
 
-/** One short line for a model's prompt. Pulse's words are quoted as JSON, and cannot close the client's tag. */
+/**
+ * Describes an event in one short line. Text from Pulse is quoted as JSON and has its angle brackets replaced, so that
+ * it cannot close the tag that the client puts around the line.
+ */
 function channelLine(event: PulseEvent): string {
   const payload = payloadOf(event);
   const shown = (value: unknown): string => short(value, 80);

@@ -5,7 +5,7 @@ import type { ListedResource, Resources } from "./resources.ts";
 /** The most that MCP allows in one answer. */
 const MAX_VALUES = 100;
 
-/** Completes a prompt's or the template's resource argument: part of a name gives the id. */
+/** Completes an argument that names a resource, in a prompt or in the URI template. Part of a name gives ids. */
 export async function complete(resources: Resources, params: JsonObject, caller: Caller): Promise<JsonObject> {
   const { name, value } = asObject(params.argument);
   const takesResource =

@@ -8,14 +8,17 @@ export const MAX_OPEN_MEMORY = 128 * 1024 * 1024;
 export const TOO_MANY = "Too many requests are open, so nothing was done. Wait for some answers, and try again.";
 export const STILL_OPEN = "A request with this id is still open. Nothing was done.";
 
-/** A message that an SDK will take, or the answer to one that it would drop without a word. */
+/**
+ * Either a message that is safe to hand to an SDK, or the error that answers it. The SDKs drop a malformed message
+ * without any answer, which would leave the client waiting.
+ */
 export type Incoming = { message: JsonObject } | { refusal: JsonObject };
 
 export function refusal(id: unknown, code: number, message: string): { refusal: JsonObject } {
   return { refusal: { jsonrpc: "2.0", id: isId(id) ? id : null, error: { code, message } } };
 }
 
-/** A list is a batch. */
+/** Reads one JSON-RPC message, or returns a list if the text is a batch. */
 export function readMessages(text: string): Incoming | Incoming[] {
   const value = parseJson(text);
   if (value !== undefined)
@@ -48,11 +51,12 @@ export function namesRevision(params: unknown): boolean {
 
 function readMessage(value: unknown): Incoming {
   const { jsonrpc, id, method, params, result, error } = asObject(value);
-  // An answer is never answered, or two confused peers would go on for ever.
+  // A response is never refused, even a malformed one, or two confused peers could trade errors for ever.
   if (method === undefined && (result !== undefined || error !== undefined)) return { message: asObject(value) };
   if (jsonrpc !== "2.0" || typeof method !== "string" || (id !== undefined && !isId(id)))
     return refusal(id, INVALID_REQUEST, "That is not a JSON-RPC 2.0 message.");
-  // An SDK drops a cancellation whose reason is not text, and the write would then go out.
+  // The SDKs ignore a cancellation whose reason is not text, and the cancelled write would then be sent. So only the
+  // request's id is passed on.
   if (id === undefined && method === "notifications/cancelled")
     return { message: { jsonrpc, method, params: { requestId: asObject(params).requestId } } };
   if (id === undefined) return { message: { jsonrpc, method, params: params ?? {} } };

@@ -1,7 +1,7 @@
 import { asObject, type JsonObject } from "../base/json.ts";
 import type { Caller } from "../runtime/call.ts";
 
-/** Reports a request's progress, if its `_meta` asks for that. */
+/** Returns a function that reports a request's progress. It does nothing unless the request asked for progress. */
 export function progressOf(
   meta: unknown,
   send: (notification: { method: string; params: JsonObject }) => Promise<void>,

@@ -1,6 +1,6 @@
 import type { WorkflowPrompt } from "../pulse/manifest/manifest.ts";
 
-/** These come with the insight tools. */
+/** The adapter's own prompts. They are offered together with the insight tools. */
 export const OWN_PROMPTS: WorkflowPrompt[] = [
   {
     name: "pulse_morning_check",

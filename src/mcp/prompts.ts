@@ -23,14 +23,14 @@ export async function getPrompt(runtime: Runtime, params: JsonObject): Promise<J
   pulse.live.throwIfUnloaded();
   const prompt = promptsOf(runtime).find(({ name }) => name === params.name);
   if (!prompt) throw invalidArguments(`Unknown prompt: ${clip(String(params.name), 64)}.`);
-  // A tool's name is a word with an underscore.
+  // A step is possible if every tool that it names is listed. Any word with an underscore counts as a tool.
   const isPossible = (wording: string): boolean =>
     (wording.match(/\b[a-z]+(_[a-z]+)+/g) ?? []).every((tool) => catalogue.listed.has(tool));
   const steps = STEPS.get(prompt.name)?.flatMap((step) => [step].flat().find(isPossible) ?? []);
   const task = (steps ?? [`${prompt.title}: ${prompt.description}`, "Use Pulse's tools, and read first."]).join(" ");
   const text = [task, ...quotedArguments(prompt, asObject(params.arguments)), CAUTION].join("\n");
   if (!settings.readOnly && !OWN_PROMPTS.includes(prompt)) {
-    // Pulse counts the use of its prompts. That is not worth failing, or waiting long, for.
+    // Pulse counts how often its prompts are used. The prompt must not fail, or wait long, because of that count.
     await pulse.http
       .send({ method: "POST", path: ACTIVITY_PATH, body: { name: prompt.name } }, true, { timeout: SECOND })
       .catch(() => {});

@@ -7,10 +7,13 @@ export interface PushOptions {
   channel: boolean;
 }
 
-/** Settles once the client has room for more, and does not reject. */
+/** Sends a notification. The promise settles once the client has room for more, and never rejects. */
 export type Notify = (method: string, params?: JsonObject) => Promise<void>;
 
-/** Only a client that opens with `initialize` can be sent events unasked, so revision 2026-07-28 is then declined. */
+/**
+ * Whether events are pushed to the client. Revision 2026-07-28 has no place for such messages, so it is declined while
+ * this is on.
+ */
 export function isPushing({ emitNotifications, channel }: PushOptions): boolean {
   return emitNotifications || channel;
 }
@@ -26,7 +29,7 @@ export function pushCapabilities(
   };
 }
 
-/** Sends events unasked, until the client is gone. */
+/** Pushes events to the client until it is gone. */
 export function startPushing(client: Client, options: PushOptions, notify: Notify): void {
   const { pulse, clock } = client.runtime;
   if (options.emitNotifications)

@@ -23,7 +23,10 @@ export interface ListedResource {
   description: string;
 }
 
-/** Pulse's resources as MCP resources. They are read by the tools, and so are on offer only where those are. */
+/**
+ * Offers Pulse's resources as MCP resources. They are read through tools, so they are offered only if those tools are
+ * allowed.
+ */
 export class Resources {
   private readonly snapshots: Snapshots<ListedResource[]>;
   private readonly recent: RecentMap<Promise<ListedResource[]>>;
@@ -48,7 +51,7 @@ export class Resources {
     return { resourceTemplates: this.offered ? [template] : [] };
   }
 
-  /** `first` goes before the fleet. */
+  /** Lists one page of resources. The entries in `first` are put before those of the fleet. */
   async list(cursor: unknown, caller: Caller, first: JsonObject[]): Promise<JsonObject> {
     let [id, offset = "0"] = cursor ? String(cursor).split("_") : [];
     const fleet = id === undefined ? await this.readFleet(caller) : this.snapshots.get(id);
@@ -76,7 +79,10 @@ export class Resources {
     return { contents: [{ uri, mimeType: MIME_TYPE, text: content[0]?.text }] };
   }
 
-  /** Completion asks on every keystroke, so its requests share one reading, which none of them can cancel. */
+  /**
+   * A client asks for completions on every keystroke. Those requests share one reading of the fleet, so none of them
+   * may cancel it.
+   */
   recentFleet(caller: Caller): Promise<ListedResource[]> {
     return cached(this.recent, "fleet", () => this.readFleet({ ...caller, signal: new AbortController().signal }));
   }

@@ -19,7 +19,7 @@ const CODES = new Map([
   ["resource_not_found", RESOURCE_NOT_FOUND],
 ]);
 
-/** An SDK sends the `code`, `message` and `data` of what a handler throws. */
+/** Turns a failure into an error that either SDK sends on with its `code`, `message` and `data`. */
 export function toRpcError(error: unknown): Error & { code: number; data: { error: string } } {
   const { code, message } = toFailure(error);
   return Object.assign(new Error(clip(message, MAX_MESSAGE_LENGTH)), {

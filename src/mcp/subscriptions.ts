@@ -7,14 +7,14 @@ import type { Surface } from "./surface.ts";
 
 const MAX_SUBSCRIPTIONS = 1000;
 
-/** The resources that a client wants to hear about. The feed is held only while there is one. */
+/** The resources that a client has subscribed to. It listens to the event feed only while there is at least one. */
 export class Subscriptions {
   private readonly byUri = new Map<string, { given: string; resource: Promise<ResourceIdentity> }>();
   private stop: (() => void) | undefined;
 
   constructor(
     private readonly surface: Surface,
-    /** Settles once the client has room for more, and does not reject. */
+    /** Tells the client of an update. It settles once the client has room for more, and never rejects. */
     private readonly announce: (uri: string) => Promise<void>,
   ) {
     surface.client.onClose(() => this.stop?.());
@@ -25,7 +25,7 @@ export class Subscriptions {
     this.follow(uri);
   }
 
-  /** Adds those that can be followed, and gives them. */
+  /** Subscribes to those of `uris` that are valid, and returns them. */
   async addPossible(uris: unknown[]): Promise<string[]> {
     await this.surface.client.runtime.pulse.live.ready();
     return asTexts([...new Set(uris)].slice(0, MAX_SUBSCRIPTIONS)).filter((uri) => {

@@ -1,4 +1,5 @@
-// MCP Apps: a page beside a tool's result. A client that has not declared the extension is shown none of it.
+// A view is a page that a client shows beside a tool's result, through the MCP Apps extension. A client that has not
+// declared that extension is told nothing about views.
 import { asObject, asTexts, type JsonObject } from "../base/json.ts";
 import type { Catalogue, OfferedTool } from "../runtime/catalogue.ts";
 import type { ViewName } from "../runtime/views.ts";
@@ -19,7 +20,7 @@ export function listingWithView({ listing, tool: { view } }: OfferedTool): JsonO
   return view ? { ...listing, _meta: { ...asObject(listing._meta), ui: { resourceUri: uriOf(view) } } } : listing;
 }
 
-/** A view is on offer while its tool is. */
+/** A view is offered only while its tool is listed. */
 function offered(catalogue: Catalogue): ViewName[] {
   return [...catalogue.listed.values()].flatMap(({ tool }) => tool.view ?? []);
 }
@@ -28,7 +29,10 @@ export function listViews(catalogue: Catalogue): JsonObject[] {
   return offered(catalogue).map((view) => ({ uri: uriOf(view), name: `${view} view`, mimeType: MIME_TYPE }));
 }
 
-/** Gives `undefined` for a URI that is no view's. The page declares no domain, and so is given no network. */
+/**
+ * Returns a view's page, or `undefined` if `uri` does not name a view. The page declares no domains, so the client
+ * gives it no network access.
+ */
 export async function readView(catalogue: Catalogue, uri: unknown): Promise<JsonObject | undefined> {
   const view = offered(catalogue).find((name) => uriOf(name) === uri);
   if (!view) return undefined;

@@ -7,9 +7,9 @@ import type { Call, Tool } from "./tool.ts";
 import type { WriteAttempt } from "./writes/audit-log.ts";
 import type { Turn } from "./writes/write-queue.ts";
 
-/** What the caller, an MCP client or the command line, brings to a call. */
+/** What is known about the MCP client, or the command, that makes a call. */
 export interface Caller {
-  /** What the client calls itself. */
+  /** The name that the client gave for itself. */
   name?: string | undefined;
   /** Whether it can put a question to its user. */
   canAsk: boolean;
@@ -19,7 +19,7 @@ export interface Caller {
   progress(message: string): void;
 }
 
-/** Only a call that has a turn in the write queue can write. */
+/** Makes the `Call` that a tool runs with. Its `write` works only if the call has a turn in the write queue. */
 export function openCall(
   client: Client,
   caller: Caller,
@@ -55,7 +55,7 @@ export function openCall(
   };
 }
 
-/** Ends a call: its line in the audit log, and its answer cut to the budget. */
+/** Ends a call: writes its line in the audit log, and cuts its answer to the budget. */
 export function conclude(
   client: Client,
   tool: Pick<Tool, "name" | "pageBytes" | "arrange" | "capability">,
@@ -65,7 +65,8 @@ export function conclude(
 ): ToolResult {
   const { body, failed } = answer;
   const result = failed ? (typeof body.error === "string" ? clip(body.error, 100) : "error") : "ok";
-  // Pulse's own tools have the action in their arguments, or have only planned it.
+  // Only the adapter's own tools log the action's id here. A tool from Pulse's manifest either has that id in its
+  // logged arguments, or has only planned the action.
   attempt?.finish(result, { actionId: tool.capability ? undefined : body.actionId, outcome: body.outcome });
   const budget = budgetFor(client.runtime.settings, caller.name);
   return client.pager.fit(tool.name, answer, Math.min(budget, tool.pageBytes ?? budget), tool.arrange);

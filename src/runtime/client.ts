@@ -6,7 +6,7 @@ import type { Runtime } from "./runtime.ts";
 import { ConsentDesk } from "./writes/consent.ts";
 import { SeenNodes } from "./writes/seen-nodes.ts";
 
-/** All that belongs to one MCP client, or one command, and that no other may use. */
+/** The state of one MCP client, or of one command. No other client may use any of it. */
 export class Client implements ClientContext {
   readonly consent: ConsentDesk;
   readonly nodes = new SeenNodes();
@@ -15,7 +15,10 @@ export class Client implements ClientContext {
   private readonly closer = new AbortController();
   private isListening = false;
 
-  /** A `shared` client stands for callers that cannot be told apart, so nothing that one agreed to is remembered. */
+  /**
+   * A `shared` client stands for many callers that cannot be told apart. It remembers no consent, because one caller's
+   * yes must not cover another's write.
+   */
   constructor(
     readonly runtime: Runtime,
     readonly shared = false,

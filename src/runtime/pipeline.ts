@@ -1,4 +1,5 @@
-// The one path of every call: allowlist, arguments, order, consent, audit, errors and the size budget.
+// Every call takes this path: the allowlist, its arguments, the write queue, consent, the audit log and the size
+// budget.
 import { isDeepStrictEqual } from "node:util";
 import { Failure, invalidArguments, toFailure } from "../base/failure.ts";
 import { isObject, type JsonObject, omit, parseJson } from "../base/json.ts";
@@ -17,7 +18,10 @@ import { beginWrite, resumeWrite } from "./writes/write-path.ts";
 
 const MANIFEST_WAIT = 5 * SECOND;
 
-/** Throws only `unknown_tool`. Every other failure is a result. */
+/**
+ * Runs a tool, or returns the question that its user must answer first. It throws only for `unknown_tool`, which is a
+ * protocol error. Every other failure is returned as a result.
+ */
 export async function callTool(
   client: Client,
   name: string,
@@ -53,7 +57,10 @@ export async function callTool(
   return viewData ? { ...result, _meta: { [VIEW_DATA]: viewData } } : result;
 }
 
-/** Goes on with the write that a question was about. `name` and `raw` are the call as the client made it again. */
+/**
+ * Continues the write that a question was about. `name` and `raw` are the call as the client repeated it with the
+ * reply. They must match the first call, so that a yes cannot be used for another write.
+ */
 export async function answerQuestion(
   client: Client,
   { id, reply, name, raw }: { id: string; reply: UserReply; name: string; raw: unknown },
@@ -69,7 +76,7 @@ export async function answerQuestion(
   return resumeWrite(client, write, holds ? reply : "the answer was given for another call", caller);
 }
 
-/** A call for a client that can be asked in its middle. */
+/** Runs a whole call for a client that can ask its user while the call is still open. */
 export async function converse(
   client: Client,
   name: string,
@@ -82,7 +89,7 @@ export async function converse(
   return answerQuestion(client, { id: step.id, reply: await client.consent.askOnce(step, ask), name, raw }, caller);
 }
 
-/** Runs a read tool on behalf of a resource or a completion. Throws its failure. */
+/** Runs a read tool to serve an MCP resource or a completion. A failure is thrown, not returned. */
 export async function readThrough(
   client: Client,
   { tool, parameters }: OfferedTool,

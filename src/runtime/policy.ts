@@ -4,11 +4,11 @@ import { allowsScope, type Needed } from "../pulse/manifest/scopes.ts";
 import type { Settings } from "./settings.ts";
 import type { Tool } from "./tool.ts";
 
-/** The adapter's own tools, and the two of Pulse's that they do not replace. */
+/** The toolset `daily` has the adapter's own tools, and the two of Pulse's that those do not replace. */
 const DAILY = "daily";
 const DAILY_CAPABILITIES = ["get_resource_context", "get_operator_state"];
 
-/** A tool, with what the manifest says about it filled in. */
+/** A tool, together with the toolset and the scopes that the manifest gives it. */
 export interface Candidate {
   tool: Tool;
   toolset: string;
@@ -17,11 +17,11 @@ export interface Candidate {
 
 export interface Exclusion {
   reason: string;
-  /** What a call to the tool is answered with. */
+  /** The error that a call to the excluded tool gets. */
   failure: Failure;
 }
 
-/** Why a tool is neither listed nor run, if it is not. */
+/** Says why a tool may be neither listed nor run, or returns `undefined` if it is allowed. */
 export function exclusionOf(
   candidate: Candidate,
   settings: Settings,
@@ -43,7 +43,7 @@ export function exclusionOf(
   };
 }
 
-/** What `--toolsets` can say to choose a tool. */
+/** The words in `--toolsets` that choose this tool. */
 function wordsFor({ tool, toolset }: Candidate): string[] {
   const isDaily = !tool.capability || DAILY_CAPABILITIES.includes(tool.name);
   return [toolset, tool.name, ...(isDaily ? [DAILY] : [])].map((word) => word.toLowerCase());

@@ -22,7 +22,7 @@ export interface PulseOptions {
   log: Log;
 }
 
-/** All that belongs to the one Pulse, and that every client shares. */
+/** Everything that belongs to the connection to Pulse. All clients share it. */
 export interface Pulse {
   http: PulseClient;
   live: LiveManifest;

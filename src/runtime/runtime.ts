@@ -9,12 +9,12 @@ import type { Tool } from "./tool.ts";
 import type { AuditLog } from "./writes/audit-log.ts";
 
 interface RuntimeOptions extends PulseOptions {
-  /** Every tool that there could be for a manifest, or before there is one. */
+  /** Lists every tool that could be offered for a manifest. The manifest is `undefined` until Pulse has sent it. */
   toolsOf(manifest: Manifest | undefined): (() => Tool)[];
   audit: AuditLog | undefined;
 }
 
-/** What lasts as long as the process, and serves any number of clients. */
+/** The state that lasts as long as the process. It serves any number of clients. */
 export class Runtime implements RuntimeContext {
   readonly clock: Clock;
   readonly settings: Settings;

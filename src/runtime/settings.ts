@@ -5,17 +5,17 @@ export const DEFAULT_BUDGET = 32_000;
 /** The options that shape what a client can do. */
 export interface Settings {
   readOnly: boolean;
-  /** Toolsets and names of tools, or `undefined` for all. */
+  /** The toolsets and the single tools that were chosen. `undefined` means all of them. */
   toolsets: string[] | undefined;
   confirm: ConfirmMode;
   org: string | undefined;
-  /** `undefined` leaves it to the default for each client. */
+  /** If this is `undefined`, each client gets its default budget. */
   maxResultBytes: number | undefined;
   insights: boolean;
   revealAddresses: boolean;
 }
 
-/** Codex cuts the middle out of a longer result and keeps its cursor, so that paging would skip rows. */
+/** Codex cuts the middle out of a longer result but keeps the cursor at its end, so paging would skip rows. */
 const CODEX_BUDGET = 10_000;
 
 export function budgetFor({ maxResultBytes }: Settings, clientName = ""): number {

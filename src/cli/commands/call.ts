@@ -19,7 +19,7 @@ export async function call({ operands: [name = "", json = "{}"], options }: Invo
   const args = parseJson(json === "-" ? await text(process.stdin) : json);
   if (!isObject(args))
     throw usageError(`The arguments must be one JSON object, in quotes for the shell: '{"resourceId":"web"}'`);
-  // The result says all that the runtime would log.
+  // The runtime's log is silenced, because the result already says everything that it would.
   const client = new Client(await openRuntime(options, () => () => {}));
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => process.exit(FAILED));
   const terminal = openTerminal();

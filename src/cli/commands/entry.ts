@@ -21,11 +21,11 @@ export function entryArguments(options: Options): string[] {
 }
 
 /**
- * The variables that the connection was checked with. A desktop client passes none on, and they may
- * hold secrets, so they go into an owner-only file instead of the entry.
+ * The variables that the connection was checked with. A desktop client does not pass variables on, and they may hold
+ * secrets, so they are saved in an owner-only file and not in the entry.
  */
 export function entryVariables(options: Options, connection: Connection): Record<string, string> {
-  // Its warnings were given when the connection was read.
+  // Warnings are dropped here, because they were given when the connection was read.
   const environment = readEnvironment(options, () => {});
   const url = new URL(connection.baseUrl);
   const secure = url.protocol === "https:";

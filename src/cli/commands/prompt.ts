@@ -8,11 +8,11 @@ export interface Terminal {
   output: Writable;
 }
 
-/** The terminal that the command was typed on, also where stdin is a pipe. A script that has none is not asked. */
+/** Opens the terminal that the command was typed on, even if stdin is a pipe. Returns `undefined` if there is none. */
 export function openTerminal(): Terminal | undefined {
   const { stdin, stdout, stderr, platform } = process;
   if (stdin.isTTY && stderr.isTTY) return { input: stdin, output: stderr };
-  // A program that has taken all three streams is no person, though it may have been started from a terminal.
+  // If all three streams are redirected, the caller is a program and not a person, even if it has a terminal.
   if (!stdin.isTTY && !stdout.isTTY && !stderr.isTTY) return undefined;
   const [keys, screen] = platform === "win32" ? ["\\\\.\\CONIN$", "\\\\.\\CONOUT$"] : ["/dev/tty", "/dev/tty"];
   try {

@@ -80,7 +80,7 @@ export async function setup({ operands: [typed = ""], options }: Invocation, scr
       );
     return 0;
   }
-  // A trial first, so that a file that cannot be parsed costs no token and leaves nothing behind.
+  // Try the edits first, so that a file that cannot be parsed fails before a token is asked for or anything is written.
   prepareEdit(configPath, edit);
   if (rulesApart) prepareEdit(rulesApart, addRules);
   const { token, scopes } = await verify(options, connection, paths.token).catch((error) => {
@@ -112,7 +112,7 @@ export async function setup({ operands: [typed = ""], options }: Invocation, scr
   return 0;
 }
 
-/** Checks all that the entry will rely on, and gives a token that Pulse accepts. */
+/** Checks everything that the entry will rely on, and returns a token that Pulse accepts. */
 async function verify(
   options: Options,
   connection: Connection,

@@ -70,7 +70,9 @@ function readToken(
   return token;
 }
 
-/** A file that is being replaced may be missing or empty for a moment. */
+/**
+ * Returns `undefined` on any error, because a token file that is being replaced may be missing or empty for a moment.
+ */
 function rereadToken(options: Options, environment: Environment): string | undefined {
   try {
     return readToken(options, environment, () => {});
@@ -83,7 +85,7 @@ function readHeaders({ headerEnv = [] }: Options, environment: Environment): Rec
   const entries = headerEnv.map((pair) => {
     const [name = "", variable = ""] = pair.split("=");
     const value = environment(variable);
-    // What is not written like a variable's name may be the secret itself.
+    // Text that does not look like a variable's name may be the secret itself, so errors do not quote it.
     const shown = /^[A-Z_][A-Z\d_]*$/.test(variable) ? variable : "its variable";
     if (!value) throw new CliError(`--header-env ${name}: ${shown} is not set. Set it to the header's value.`);
     if (!/^[ -~]+$/.test(value)) throw new CliError(`--header-env ${name}: ${shown} must be one line of ASCII text.`);
@@ -94,7 +96,7 @@ function readHeaders({ headerEnv = [] }: Options, environment: Environment): Rec
 
 function readProxy(environment: Environment): ProxySettings {
   const variable = (name: string): string | undefined => environment(name) ?? environment(name.toLowerCase());
-  // Like Go, it takes an address with no scheme. A `%` that starts no escape is part of a password.
+  // As in Go, an address may lack its scheme. A `%` that starts no escape is taken to be part of a password.
   const address = (name: string): string | undefined =>
     variable(name)
       ?.replace(/^(?![a-z\d]+:\/\/)/i, "http://")

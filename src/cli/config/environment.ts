@@ -6,16 +6,16 @@ import type { Options } from "./options.ts";
 import { pasted } from "./pasted.ts";
 import { readSecretSetting } from "./setting-files.ts";
 
-/** Gives a variable's value, or `undefined` if it is unset, empty or unexpanded. */
+/** Returns a variable's value, or `undefined` if it is unset, empty, or a placeholder such as `$TOKEN`. */
 export type Environment = (name: string) => string | undefined;
 
-/** The process's variables, under those of `--environment-file`. */
+/** Reads the process's variables. A variable in `--environment-file` takes precedence. */
 export function readEnvironment({ environmentFile }: Options, log: Log): Environment {
   const stored = environmentFile ? parseVariables(readSecretSetting(environmentFile, "--environment-file", log)) : {};
   return (name) => pasted(asText(stored[name]) ?? process.env[name]);
 }
 
-/** Its errors give the line and never quote it: it may hold a secret. */
+/** Errors give the number of a line but never quote it, because it may hold a secret. */
 function parseVariables(text: string): JsonObject {
   const refuse = (line: number, fault: string): never => {
     throw new CliError(`Line ${line + 1} of --environment-file ${fault}.`);

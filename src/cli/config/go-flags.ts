@@ -20,7 +20,7 @@ export function fromGoFlags(argv: string[], switches: Set<string>, valued: Set<s
     } else if (switches.has(flag) && value !== undefined && !isOn(flag, value)) {
       rewritten = rewritten.filter((earlier) => earlier !== flag);
     } else {
-      // An unknown flag goes on without its value, which commander's error would print.
+      // The value of an unknown flag is dropped. It may be a secret, and commander would print it in its error.
       rewritten.push(flag);
     }
   }
@@ -29,7 +29,7 @@ export function fromGoFlags(argv: string[], switches: Set<string>, valued: Set<s
 
 function isOn(flag: string, text: string): boolean {
   const value = pasted(text);
-  // A variable that was left unexpanded must not switch writes on.
+  // A placeholder that was never expanded counts as off, except for --read-only, where off would allow writes.
   if (value === undefined) return flag === "--read-only";
   if (!/^(true|t|1|false|f|0)$/i.test(value)) throw usageError(`${flag} takes true or false, or no value.`);
   return /^[t1]/i.test(value);

@@ -5,12 +5,12 @@ import { parseUrl } from "./pasted.ts";
 const MAX_PORT = 65535;
 
 export interface ListenAddress {
-  /** As a URL spells it. */
+  /** The host as a URL spells it, with brackets around an IPv6 address. */
   host: string;
   port: number;
 }
 
-/** `PORT`, `HOST:PORT`, or the URL that clients are given. Only a host that is named opens it beyond loopback. */
+/** Reads `PORT`, `HOST:PORT`, or the URL that clients are given. Without a host, it listens only on loopback. */
 export function listenAddress(value: string, flag: string): ListenAddress {
   const [, given, port] = /^(?:http:\/\/)?(?:(\[[\da-f:.]+\]|[\w.-]*):)?(\d+)(?:\/(?:mcp\/?)?)?$/i.exec(value) ?? [];
   const host = parseUrl(`http://${given || "127.0.0.1"}`)?.hostname;
@@ -19,7 +19,7 @@ export function listenAddress(value: string, flag: string): ListenAddress {
   return { host, port: Number(port) };
 }
 
-/** Each may come with a scheme or a port, which do not count. */
+/** Reads a list of host names. A scheme or a port on a name is ignored. */
 export function hostNames(value: string, flag: string): string[] {
   return listedWords(value).map((word) => {
     const name = parseUrl(word.includes("://") ? word : `http://${word}`)?.hostname;

@@ -13,7 +13,7 @@ const HOW = "Make one with: openssl rand -hex 32";
 /** What a client must send as its bearer token. */
 export function readSecret(options: Options, log: Log): string {
   const { httpTokenFile: file } = options;
-  // The connection gives the warnings about an environment file.
+  // Warnings about the environment file are dropped here, because reading the connection gives them.
   const text = file ? readSecretSetting(file, FLAG, log) : readEnvironment(options, () => {})(VARIABLE);
   const secret = pastedToken(text, file ? FLAG : VARIABLE);
   if (!secret) throw new CliError(`--http needs a secret for its clients, in ${VARIABLE} or ${FLAG}. ${HOW}`);

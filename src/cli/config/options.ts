@@ -44,9 +44,9 @@ export interface Options {
 interface OptionSpec {
   flags: string;
   help: string;
-  /** Its errors never quote the value, which may be a secret in the wrong place. */
+  /** Checks a value. Its errors never quote the value, which may be a secret in the wrong place. */
   parse?(value: string, flag: string): unknown;
-  /** Given more than once, its values add up. */
+  /** The option may be given more than once, and its values are then joined. */
   list?: true;
 }
 

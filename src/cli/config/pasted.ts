@@ -3,7 +3,9 @@ import { CliError, usageError } from "../cli-error.ts";
 /** `${user_config.token}`, `{env:X}`, `$X` or `%X%`, as a client leaves a variable that it did not expand. */
 const UNEXPANDED = /^(\$\{[^}]*\}|\{(env|file):[^}]*\}|\$[A-Z_][A-Z\d_]*|%[A-Z_][A-Z\d_]*%)$/;
 
-/** A value without the space and quotes that come with pasting. Empty or unexpanded is unset. */
+/**
+ * Removes the spaces and quotes that come with pasting. An empty value or an unexpanded placeholder counts as unset.
+ */
 export function pasted(text: string | undefined): string | undefined {
   const value = text
     ?.trim()
@@ -12,7 +14,7 @@ export function pasted(text: string | undefined): string | undefined {
   return value && !UNEXPANDED.test(value) ? value : undefined;
 }
 
-/** `source` names where the token came from, for the error. */
+/** Reads a token, also from a pasted header or assignment. `source` says where it came from, for the error message. */
 export function pastedToken(text: string | undefined, source: string): string | undefined {
   const unassigned = pasted(text)?.replace(/^(export\s+)?PULSE_API_TOKEN\s*=/, "");
   const token = pasted(pasted(unassigned)?.replace(/^((authorization|x-api-token):\s*)?(bearer\s+)?/i, ""));
@@ -41,7 +43,8 @@ export function pastedAddress(text: string, expectTls: boolean): Address {
   if (!url || !/^https?:$/.test(url.protocol)) {
     throw usageError("--base-url is not an http or https address. Give Pulse's host and port, as in the browser.");
   }
-  // Pulse's own port is plain HTTP; a bare name is a reverse proxy.
+  // Without a scheme, an address with a port other than 443 or 8443 is probably Pulse itself, which speaks plain HTTP,
+  // and so is a local one. Any other is probably a reverse proxy, which speaks HTTPS.
   const plain = /^[^/]*:(?!8?443\b)\d+(\/|$)|^(localhost|127\.)/i.test(text);
   const origin = hasScheme || (plain && !expectTls) ? url.origin : (parseUrl(`https://${text}`)?.origin ?? url.origin);
   const path = url.pathname.replace(/\/+/g, "/").replace(/\/$/, "");
@@ -58,7 +61,7 @@ export function parseUrl(text: string): URL | undefined {
   return URL.canParse(text) ? new URL(text) : undefined;
 }
 
-/** A `%` that starts no escape stands for itself, as in a password that was pasted raw. */
+/** Decodes percent escapes. A `%` that starts no escape is kept, as in a password that was pasted unencoded. */
 export function unescaped(text: string): string {
   return new URLSearchParams(`v=${text.replaceAll("+", "%2B").replaceAll("&", "%26")}`).get("v") ?? text;
 }

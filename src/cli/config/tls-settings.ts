@@ -16,7 +16,7 @@ export async function readTlsSettings(options: Options, environment: Environment
   if (named.some((pem) => !pem.includes("CERTIFICATE-----"))) {
     throw new CliError("--ca-file holds no PEM certificate. Convert it with: openssl x509 -inform der -in FILE");
   }
-  // Loaded on first use: plain HTTP has no need of a directory of certificates.
+  // The certificates are read on first use, so that plain HTTP does not pay for reading a directory of them.
   const extraRoots = (): string[] => [
     ...named,
     ...TLS_VARIABLES.flatMap((name) => rootsIn(name, environment(name), log)),
@@ -24,7 +24,7 @@ export async function readTlsSettings(options: Options, environment: Environment
   return { extraRoots, fingerprint, client: await readClientCertificate(options, log) };
 }
 
-/** Like Go, it goes on without a file that these variables name but that cannot be read. */
+/** Reads the certificates that a variable names. As in Go, a file that cannot be read is skipped. */
 function rootsIn(variable: string, paths: string | undefined, log: Log): string[] {
   const isFile = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isFile() === true;
   return (paths?.split(delimiter) ?? []).flatMap((path) => {

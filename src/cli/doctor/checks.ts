@@ -25,7 +25,10 @@ export interface Check {
   detail: string;
 }
 
-/** Walks from the address to the stream, only reading. No detail holds a secret or a name from the fleet. */
+/**
+ * Checks each step from the address to the event stream, and only reads. The details contain no secret and no name from
+ * the fleet, so that they can be pasted into a bug report.
+ */
 export async function runChecks(connection: Connection, noToken: string, warn: Log): Promise<Check[]> {
   const client = new PulseClient(connection, new Clock());
   const loaded = await fetchManifest(client).then(({ manifest }) => manifest, toFailure);
@@ -52,7 +55,9 @@ export function skippedAfter(checks: Check[]): Check[] {
   );
 }
 
-/** One request for the manifest passes through all four layers, and its failure says which stopped it. */
+/**
+ * A request for the manifest passes through the address, TLS and the proxy. Its failure shows which step stopped it.
+ */
 function reachChecks({ baseUrl, tls, proxy }: Connection, loaded: Manifest | Failure): Check[] {
   const url = new URL(baseUrl);
   const trust = tls.fingerprint ? "the certificate matches --tls-fingerprint" : "the certificate is trusted";
@@ -136,10 +141,10 @@ async function checkStream(client: PulseClient, manifest: Manifest): Promise<Che
     : failed("stream", ended);
 }
 
-/** What the server wrote is left out: it may name a resource. */
+/** Describes a failed step. The server's own message is left out, because it may name a resource. */
 function failed(name: Check["name"], { code, message, info }: Failure): Check {
   if (info.status === undefined) return { name, status: "fail", detail: message };
-  // The path of a login page names the host or the resource that was asked for.
+  // The path of a login page may name the host or the resource that was asked for, so it is removed.
   if (code === "redirected") return { name, status: "fail", detail: message.replace(/(:\/\/[^/\s]+)\/\S+/g, "$1/…") };
   const stableCode = /^[a-z_]+$/.test(code) ? ` (${code})` : "";
   return {

@@ -3,7 +3,9 @@ import { join } from "node:path";
 
 const TEMPORARY = /\.pulse-mcp-(\d+)\.tmp$/;
 
-/** A name beside `path` that says whose it is, since a process that is killed cannot clear up after itself. */
+/**
+ * A temporary name beside `path`. It holds the process id, so that a later run can remove what a killed process left.
+ */
 export function temporaryPath(path: string): string {
   return `${path}.pulse-mcp-${process.pid}.tmp`;
 }
@@ -18,7 +20,8 @@ export function removeLeftovers(folder: string, pattern: RegExp = TEMPORARY): vo
 
 function hasEnded(pid: number): boolean {
   try {
-    // Signal 0 only asks. A file with this process's own id is from an earlier bearer, as in a container.
+    // Signal 0 only tests whether a process exists. A file with this process's own id was left by an earlier process
+    // that had the same id, as happens in a container.
     return pid === process.pid || !process.kill(pid, 0);
   } catch (error) {
     return (error as NodeJS.ErrnoException).code === "ESRCH";

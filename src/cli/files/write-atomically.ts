@@ -4,7 +4,10 @@ import { removeLeftovers, temporaryPath } from "./leftovers.ts";
 
 const OWNER_ONLY = 0o600;
 
-/** A reader sees the old file or the new one, never a part. It has the owner and mode of `like`, or is owner-only. */
+/**
+ * Replaces a file in one step, so that a reader never sees half of it. The file gets the owner and the mode of `like`,
+ * or else is readable by its owner only.
+ */
 export function writeAtomically(path: string, content: string | Buffer, like?: Stats): void {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   removeLeftovers(dirname(path));

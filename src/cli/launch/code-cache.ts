@@ -4,7 +4,7 @@ import { crc32 } from "node:zlib";
 import { removeLeftovers } from "../files/leftovers.ts";
 import { writeAtomically } from "../files/write-atomically.ts";
 
-/** A cache that was being written, as this release and earlier ones name it. */
+/** Matches the temporary file of a cache that was being written, as this release and earlier ones name it. */
 const UNFINISHED = /\.v8\.(?:pulse-mcp-)?(\d+)(?:\.tmp)?$/;
 const CHECKSUM_BYTES = 4;
 
@@ -14,9 +14,9 @@ interface CodeCache {
 }
 
 /**
- * V8's compiled form of a bundle, kept in the user's cache folder. It is executable, so it is used only
- * if nobody else can write it. V8 checks neither its bytes nor its source's, so a checksum covers both.
- * Any trouble with it costs only the time that it would have saved.
+ * V8's compiled form of a bundle, kept in the user's cache folder. It is executable, so it is used only if nobody else
+ * can write it. V8 does not verify the cache or its source, so a checksum covers both. Errors are ignored, because a
+ * start without the cache is only slower.
  */
 export function codeCache(bundle: string, source: Buffer): CodeCache {
   const { XDG_CACHE_HOME, LOCALAPPDATA, HOME } = process.env;
@@ -53,7 +53,7 @@ export function codeCache(bundle: string, source: Buffer): CodeCache {
   };
 }
 
-/** On Windows the user's profile is private by its access lists, and has no such bits. */
+/** Windows has no owner and mode bits to check. There, access lists keep the user's profile private. */
 function isPrivate({ uid, mode }: Stats): boolean {
   return !process.getuid || (uid === process.getuid() && (mode & 0o022) === 0);
 }

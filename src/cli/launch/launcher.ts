@@ -5,10 +5,10 @@ import { Script } from "node:vm";
 import type { main } from "../main.ts";
 import { codeCache } from "./code-cache.ts";
 
-/** Set by the build: the bundles that serve, as `require` names them. */
+/** The build fills this in with the bundles that go through the code cache, named as `require` names them. */
 declare const CACHED_BUNDLES: string[];
 
-/** Runs the bundles that serve through V8's code cache, which Node 20 does not offer for `require`. */
+/** Starts the program. Its bundles are compiled through V8's code cache, which Node 20 does not offer for `require`. */
 export function launch(script: string): void {
   const unsaved: (() => void)[] = [];
   let isLoaded = false;
@@ -19,7 +19,7 @@ export function launch(script: string): void {
     const source = readFileSync(filename);
     const cache = codeCache(filename, source);
     const cachedData = cache.read();
-    // A cache is good only under the flags that it was made with.
+    // V8 accepts a cache only under the flags that it was made with, so restore the default flags while compiling.
     if (isLoaded) optimiseWebAssembly(true);
     // The build keeps these bundles ASCII, and latin1 is the fastest way from there to a string.
     const compiled = new Script(source.toString("latin1"), { filename, cachedData });
@@ -30,7 +30,8 @@ export function launch(script: string): void {
     return bundle.exports;
   };
 
-  // A changed flag voids Node's own code caches too, so this waits until all is loaded, but comes before any I/O.
+  // Changing a V8 flag also invalidates the code caches of Node's own modules. So the change waits until those are
+  // loaded, but still comes before the first request to Pulse.
   const onLoaded = (): void =>
     process.nextTick(() => {
       isLoaded = true;
@@ -38,7 +39,7 @@ export function launch(script: string): void {
     });
   const onServing = (): void => {
     onLoaded();
-    // At exit a cache also holds the functions that were compiled on first use.
+    // Caches are saved at exit, when they also hold the functions that were compiled on first use.
     process.on("exit", () => {
       optimiseWebAssembly(true);
       for (const save of unsaved) save();

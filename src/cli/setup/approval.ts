@@ -6,7 +6,10 @@ export const RISKY_TOOLS = ["decide_action", "execute_action", "run_action", "re
 
 const RISKS = "an action is approved or run, or a node is removed";
 
-/** Who stands between the model and a change. `rules` is the file in which the client's approval was turned on. */
+/**
+ * Explains who will be asked before the model changes something. `rules` is the file in which setup turned on the
+ * client's own approval, if it did.
+ */
 export function whoIsAsked(
   { title, elicits }: ClientProfile,
   { confirm }: Options,

@@ -6,11 +6,11 @@ import { fetchManifest } from "../../pulse/manifest/fetch-manifest.ts";
 import { MANIFEST_PATH, type Manifest } from "../../pulse/manifest/manifest.ts";
 import { fetchTokenStatus, type TokenStatus } from "../../pulse/manifest/token-status.ts";
 
-/** Needs no token, so that a wrong address is found before one is asked for. */
+/** Checks the address without a token, so that a wrong address is found before the user is asked for one. */
 export async function checkAddress(connection: Connection): Promise<Manifest> {
   const client = new PulseClient({ ...connection, token: undefined }, new Clock());
   const { manifest } = await fetchManifest(client);
-  // Sent as a write is, which follows no redirect: an entry must have the final address.
+  // This is sent the way a write is, without following redirects, because the entry must have the final address.
   await client.send({ method: "GET", path: MANIFEST_PATH }, true, {});
   return manifest;
 }
@@ -20,7 +20,7 @@ export async function checkToken(connection: Connection, token: string): Promise
   const client = new PulseClient({ ...connection, token }, new Clock());
   const status = await fetchTokenStatus(client);
   if (status?.scopes || status?.rejected) return status;
-  // Where Pulse tells no scopes, only a real read proves the token.
+  // If Pulse does not report the token's scopes, only a real read can show that the token works.
   const failure = await client.get("/api/agent/fleet-context").then(() => undefined, toFailure);
   if (failure && failure.info.status !== 401 && failure.code !== "missing_scope") throw failure;
   return { scopes: undefined, rejected: failure?.info.status === 401 };

@@ -19,7 +19,10 @@ const CONNECTION_KEYS = [
   ...["httpUrl", "tcp", "authProviderType", "targetAudience", "targetServiceAccount"],
 ];
 
-/** Clients put the name into each tool's, which has 64 characters at most. Gemini CLI misreads a `_` there. */
+/**
+ * Clients put the entry's name in front of each tool's name, and the two may have 64 characters together. Gemini CLI
+ * misreads an underscore in it.
+ */
 export function entryName(given: string | undefined): string {
   const name = pasted(given) ?? DEFAULT_NAME;
   if (!/^[a-z][a-z\d-]{0,23}$/i.test(name))

@@ -7,17 +7,17 @@ export interface ClientProfile {
   title: string;
   format: "json" | "jsonc" | "toml";
   configPath(machine: Machine): string;
-  /** The key that holds its servers. */
+  /** The key in its configuration under which MCP servers are listed. */
   section: string;
   /** The keys of an entry that runs `command`. `earlier` is the entry that is there now. */
   entry(command: string[], earlier: JsonObject): JsonObject;
-  /** Options that it works best with, unless others are given. */
+  /** The options that suit this client. Options that the user gives take precedence. */
   options?: Options;
-  /** Whether it shows pulse-mcp's questions to its user. Left out where that was not tried. */
+  /** Whether it shows pulse-mcp's questions to its user. This is left out for a client on which that was not tested. */
   elicits?: boolean;
-  /** How to make it ask its user before it calls a tool, where a file can say so. */
+  /** How to make it ask its user before it calls a tool, if that can be set in a file. */
   approval?: {
-    /** The file, if it is not the one with the entry. */
+    /** The file that holds the rules, if that is not the one with the entry. */
     path?(configPath: string, machine: Machine): string;
     edit(text: string, name: string, tools: string[]): string;
   };

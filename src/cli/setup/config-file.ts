@@ -3,10 +3,13 @@ import { dirname, resolve } from "node:path";
 import { messageOf } from "../../base/failure.ts";
 import { writeAtomically } from "../files/write-atomically.ts";
 
-/** Works out an edit, and gives the function that saves it. Throws, having touched nothing, if it cannot be made. */
+/**
+ * Works out an edit, and returns the function that saves it. If the edit is not possible, it throws and changes
+ * nothing.
+ */
 export function prepareEdit(path: string, edit: (text: string) => string): () => { changed: boolean; backup?: string } {
   try {
-    // A link into someone's dotfiles stays a link.
+    // The link's target is edited, so that a link into someone's dotfiles stays a link.
     const target = followLinks(path);
     const original = existsSync(target) ? readFileSync(target) : undefined;
     const edited = edit(new TextDecoder("utf-8", { fatal: true }).decode(original));
@@ -30,7 +33,7 @@ function followLinks(path: string): string {
   return lstatSync(path, { throwIfNoEntry: false }) ? followLinks(resolve(dirname(path), readlinkSync(path))) : path;
 }
 
-/** No backup is ever overwritten. It is owner-only, since the entry that it keeps may hold a token. */
+/** Saves a backup under a name that is not taken. Only its owner can read it, since an old entry may hold a token. */
 function saveBackup(path: string, content: Buffer): string {
   let backup = `${path}.bak`;
   for (let number = 2; existsSync(backup); number++) backup = `${path}.${number}.bak`;

@@ -17,7 +17,7 @@ import { asObject, asTexts, isObject, type JsonObject } from "../../base/json.ts
 export function editJson(text: string, path: [string, string], change: (earlier: JsonObject) => JsonObject): string {
   const current = valueAt(text, path);
   const entry = change(asObject(current));
-  // Inserting first keeps a comment at the end of a line with the entry that it is about.
+  // New keys go first in their object. Appending would separate a trailing comment from the line that it is about.
   if (!isObject(current)) return set(text, path, entry, "first");
   return Object.keys({ ...entry, ...current })
     .filter((key) => JSON.stringify(current[key]) !== JSON.stringify(entry[key]))
@@ -37,12 +37,12 @@ export function addToJsonList(text: string, path: string[], items: string[]): st
     .reduce((edited, item) => set(edited, [...path, -1], item, "last"), text);
 }
 
-/** For keys whose order matters. */
+/** Sets a key and makes it the last in its object, for settings in which the order matters. */
 export function setLastInJson(text: string, path: string[], value: unknown): string {
   return set(valueAt(text, path) === undefined ? text : remove(text, path), path, value, "last");
 }
 
-/** Throws if an edit at `path` could not be made, or would not be what the client reads. */
+/** Reads the value at `path`. Throws if an edit there would be impossible, or would not be what the client reads. */
 function valueAt(text: string, path: string[]): unknown {
   const errors: ParseError[] = [];
   let node = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
@@ -76,7 +76,7 @@ function set(text: string, path: JSONPath, value: unknown, place: "first" | "las
   return applyEdits(text, modify(text, path, value, options));
 }
 
-/** Cuts a property and one comma. The library's own removal takes the comments around it too. */
+/** Removes a property and one comma. The library's own removal would also remove the comments around it. */
 function remove(text: string, path: string[]): string {
   const property = findNodeAtLocation(parseTree(text) as Node, path)?.parent as Node;
   const siblings = property.parent?.children ?? [];

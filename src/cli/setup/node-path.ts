@@ -3,7 +3,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, delimiter, isAbsolute, join } from "node:path";
 
-/** Where each manager keeps a version, and the link or shim that it keeps current. */
+/** For each version manager: the path of one version of Node, and the link or shim that survives an upgrade. */
 const STABLE_PATHS: [versioned: RegExp, stable: string][] = [
   [/\/Cellar\/([^/]+)\/[^/]+\//, "/opt/$1/"], // Homebrew
   [/\/installs\/node\/[^/]+\//, "/installs/node/latest/"], // mise
@@ -14,11 +14,13 @@ const STABLE_PATHS: [versioned: RegExp, stable: string][] = [
   [/\/tools\/image\/node\/[^/]+\/(bin\/)?/, "/bin/"], // Volta
   [/\/(installs\/nodejs|versions)\/[^/]+\/bin\//, "/shims/"], // asdf, nodenv
 ];
-/** fnm's folder for one shell is gone with that shell. */
+/** Matches paths that do not last: those with a version number, and the folder that fnm makes for a single shell. */
 const PASSING = /\d\.\d+\.\d|fnm_multishells/;
 const TRIAL_TIMEOUT = 10_000;
 
-/** A path to Node that an upgrade leaves working, if there is one that runs `script`; else this Node's own. */
+/**
+ * Finds a path to Node that survives an upgrade and can run `script`. If there is none, it returns this Node's path.
+ */
 export function nodePath(script: string): string {
   const own = process.execPath.replaceAll("\\", "/");
   const managed = STABLE_PATHS.filter(([versioned]) => versioned.test(own)).map((rule) => join(own.replace(...rule)));
@@ -30,7 +32,7 @@ export function endsWithUpgrade(node: string): boolean {
   return PASSING.test(node);
 }
 
-/** As Nix and nvm for Windows keep them. */
+/** Finds links to this Node on the PATH, such as Nix and nvm for Windows keep. */
 function linksOnPath(): string[] {
   return (process.env.PATH ?? "")
     .split(delimiter)
@@ -39,7 +41,10 @@ function linksOnPath(): string[] {
     .filter((link) => realpathSync(link) === realpathSync(process.execPath));
 }
 
-/** Tried as a desktop client would start it: a link may lead to an old Node, and a shim may need the shell's PATH. */
+/**
+ * Tries a Node with the bare environment of a desktop client. A link may lead to a Node that is too old, and a shim may
+ * work only with the shell's PATH.
+ */
 function runs(node: string, script: string): boolean {
   const env = { HOME: homedir(), PATH: "/usr/bin:/bin" };
   const options = { env, cwd: homedir(), stdio: "ignore", timeout: TRIAL_TIMEOUT } as const;

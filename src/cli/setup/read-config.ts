@@ -4,10 +4,10 @@ import { asObject, type JsonObject } from "../../base/json.ts";
 import { readSetting } from "../config/setting-files.ts";
 import type { ConfigSource } from "./client-profile.ts";
 
-/** Claude Code keeps its history in its configuration. */
+/** The limit is high because Claude Code keeps its history in its configuration file. */
 const MAX_CONFIG_BYTES = 256 * 1024 * 1024;
 
-/** As much of a configuration as can be made out. */
+/** Parses as much of a configuration as it can, and never throws. */
 export function parseConfig(text: string, toml: boolean = false): JsonObject {
   try {
     return asObject(toml ? parseToml(text, { integersAsBigInt: "asNeeded" }) : parseJsonc(text));
@@ -16,7 +16,7 @@ export function parseConfig(text: string, toml: boolean = false): JsonObject {
   }
 }
 
-/** A file that cannot be read is empty, as it is to the client. */
+/** A file that cannot be read counts as empty, as it does for the client. */
 export function readConfig(path: string): ConfigSource {
   try {
     return { place: path, config: parseConfig(readSetting(path, path, MAX_CONFIG_BYTES), path.endsWith(".toml")) };

@@ -11,11 +11,14 @@ export interface Rival {
   entry: JsonObject;
 }
 
-/** Entries of the same name that win over the one in `written`: in this project, those known to the client, or everywhere. */
+/**
+ * Finds entries with the same name that the client would use instead of the one in the file `written`. It looks in the
+ * current project, in the other projects that the client knows, and in settings that apply everywhere.
+ */
 export function findRivals(client: ClientProfile, machine: Machine, written: string, name: string): Rival[] {
   const { projectFiles = [] } = client;
   const usual = client.configPath(machine);
-  // A project's own entry meets no other project's.
+  // If the entry was written to a project's file, only files within that project can override it.
   const own = written === usual ? undefined : projectFiles.findLast((file) => written.endsWith(join(sep, file)));
   const scope = own ? written.slice(0, -own.length) : "";
   const folders = [machine.cwd, ...(client.projects?.(machine) ?? [])].flatMap(withParents);
@@ -33,7 +36,7 @@ export function isSwitchedOff({ enabled, disabled }: JsonObject): boolean {
   return enabled === false || disabled === true;
 }
 
-/** An entry with no command of its own only adds settings to the one that it wins over. */
+/** Whether an entry allows writes. One with no command or URL does not: it only adds settings to the entry below it. */
 export function mayWrite({ command, args, url, httpUrl }: JsonObject): boolean {
   const readOnly = asTexts([command, args].flat()).some((word) => /^--?read-only(=(true|t|1))?$/i.test(word));
   return (command ?? args ?? url ?? httpUrl) !== undefined && !readOnly;

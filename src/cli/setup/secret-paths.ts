@@ -3,7 +3,10 @@ import { join } from "node:path";
 import { DEFAULT_NAME } from "./client-entry.ts";
 import { appData, configHome, type Machine } from "./machine.ts";
 
-/** Secrets belong to one entry and one address, so that none is overwritten, or sent to another server. */
+/**
+ * Each entry and address gets its own files. One setup then cannot overwrite another's token, and a stored token is
+ * never sent to a different server.
+ */
 export function secretPaths(
   machine: Machine,
   configPath: string,

@@ -6,7 +6,7 @@ import type { PushOptions } from "../push.ts";
 import type { Receive, Send } from "../stdio/binding.ts";
 import { createServer } from "./server.ts";
 
-/** The SDK ignores the cancellation of request 0, so that id goes to it as one that no client can send. */
+/** The SDK ignores the cancellation of request 0. That id is therefore replaced by one that no client can send. */
 const ZERO = "\ud800zero";
 
 export async function bindPipe(client: Client, push: PushOptions, send: Send): Promise<Receive> {

@@ -30,7 +30,7 @@ type Handler = (params: JsonObject, caller: Caller, extra: Extra) => object | Pr
 
 type RequestSchema = z.ZodObject<{ method: z.ZodLiteral<string> }, z.core.$loose>;
 
-/** By method. Made for each client, they would be most of its memory. */
+/** The request schema of each method. All clients share these, since a set for each would be most of its memory. */
 const schemas = new Map<string, RequestSchema>();
 
 export function createServer(client: Client, push: PushOptions): Server {
@@ -59,7 +59,8 @@ export function createServer(client: Client, push: PushOptions): Server {
   }
   const callTool: Handler = (params, caller, extra) =>
     converse(client, toolNameOf(params), params.arguments, caller, (text) => ask(text, client, extra));
-  // A handler that is registered for this method is denied arguments that come as null or as JSON text.
+  // If `tools/call` had a registered handler, the SDK would refuse arguments that come as null or as JSON text. The
+  // fallback handler gets the request unchecked.
   server.fallbackRequestHandler = async ({ method, params }, extra) => {
     if (method !== "tools/call") throw toRpcError(new Failure("unknown_method", "Method not found"));
     return answer(server, callTool, params, extra);
@@ -67,7 +68,9 @@ export function createServer(client: Client, push: PushOptions): Server {
   return server;
 }
 
-/** The surface reads the params itself: the SDK would answer a wrong one as an internal error. */
+/**
+ * This schema accepts any params. The surface checks them, because the SDK would report bad ones as an internal error.
+ */
 function schemaOf(method: string): RequestSchema {
   const schema = schemas.get(method) ?? z.looseObject({ method: z.literal(method) });
   schemas.set(method, schema);
@@ -78,7 +81,8 @@ async function answer(server: Server, handler: Handler, params: unknown, extra: 
   const { signal } = extra;
   const progress = progressOf(extra._meta, extra.sendNotification);
   try {
-    // Such a request brings capabilities of its own, so serving it here could skip a question.
+    // A request in revision 2026-07-28 declares its own capabilities. Serving it here could skip a question that its
+    // user should be asked.
     if (namesRevision(params))
       throw new Failure(
         "unsupported_revision",
@@ -91,7 +95,7 @@ async function answer(server: Server, handler: Handler, params: unknown, extra: 
   }
 }
 
-/** The question is withdrawn when its call is cancelled, or the client is leaving. */
+/** Asks the user to confirm. The question is withdrawn if its call is cancelled or the client leaves. */
 async function ask(message: string, client: Client, extra: Extra): Promise<UserReply> {
   const withdrawn = new AbortController();
   const withdraw = (): void => withdrawn.abort();

@@ -6,10 +6,12 @@ import { type Exchange, refuse } from "../http/exchange.ts";
 import { Outflow } from "../http/outflow.ts";
 import { cancelledBy, isRequest, STILL_OPEN } from "../incoming.ts";
 
-/** One client's connection over HTTP: the SDK's transport, made to lose no notification in silence. */
+/** One client's session over HTTP. It extends the SDK's transport so that no notification is lost in silence. */
 export class Session extends WebStandardStreamableHTTPServerTransport {
   private readonly outflow: Outflow;
-  /** By id, whether the request has its response to itself, as it has outside a batch. */
+  /**
+   * The ids of the open requests. The value is `true` if the request has an HTTP response to itself, outside a batch.
+   */
   private readonly open = new Map<unknown, boolean>();
   private firstNotifiedAt: number | undefined;
 
@@ -19,7 +21,7 @@ export class Session extends WebStandardStreamableHTTPServerTransport {
     client.onClose(() => this.closeStandaloneSSEStream());
   }
 
-  /** A notification that belongs to no request settles once the client has room for it. */
+  /** A notification that belongs to no request waits until the client's stream has room for it. */
   override async send(message: JSONRPCMessage, options?: { relatedRequestId?: RequestId }): Promise<void> {
     if (!("method" in message)) this.open.delete(message.id);
     else if (options?.relatedRequestId === undefined) {
@@ -34,7 +36,7 @@ export class Session extends WebStandardStreamableHTTPServerTransport {
     if (request.method === "GET") return this.openStream(exchange);
     const messages = [body ?? []].flat();
     const ids = messages.filter(isRequest).map(({ id }) => id);
-    // The SDK would give one of the two the other's answer.
+    // If two open requests had the same id, the SDK would give one of them the other's answer.
     if (ids.some((id) => this.open.has(id))) return refuse(400, STILL_OPEN);
     for (const id of ids) this.open.set(id, ids.length === 1);
     const answer = await this.handleRequest(request, { parsedBody: body });
@@ -43,7 +45,7 @@ export class Session extends WebStandardStreamableHTTPServerTransport {
     return answer;
   }
 
-  /** A new stream takes the place of the last, whose loss the server may not have noticed yet. */
+  /** A new stream replaces the previous one, which may have broken without the server noticing. */
   private async openStream({ request, response }: Exchange): Promise<Response> {
     const { client, firstNotifiedAt } = this;
     this.outflow.cut();
@@ -57,7 +59,10 @@ export class Session extends WebStandardStreamableHTTPServerTransport {
     return answer;
   }
 
-  /** The SDK keeps a cancelled request, and its response, open until it is answered, which it never is. */
+  /**
+   * The SDK keeps a request and its HTTP response open until the request is answered, but never answers a cancelled
+   * one. This answers it, so that both are released.
+   */
   private abandon(id: RequestId): void {
     if (!this.open.has(id)) return;
     if (this.open.get(id)) this.closeSSEStream(id);

@@ -12,15 +12,15 @@ const MAX_IDLE_TIME = 30 * MINUTE;
 
 interface Held {
   session: Session;
-  /** Its requests and streams that are open. With none, it is idle. */
+  /** How many of the session's requests and streams are open. A session with none is idle. */
   exchanges: number;
 }
 
-/** The clients that opened with `initialize` over HTTP. Many never say goodbye, so the idle ones are ended. */
+/** The clients that opened with `initialize` over HTTP. Many never end their session, so idle sessions expire. */
 export class Sessions implements Endpoint {
   private readonly all = new Set<Held>();
   private readonly byId = new Map<string | null | undefined, Held>();
-  /** Longest idle first, each with the function that calls its end off. */
+  /** The idle sessions, longest idle first. Each maps to the function that cancels its expiry. */
   private readonly idle = new Map<Held, () => void>();
 
   constructor(

@@ -2,11 +2,11 @@ import type { ServerResponse } from "node:http";
 import { type JsonObject, restoreNumbers } from "../../base/json.ts";
 import { refusal } from "../incoming.ts";
 
-/** The code that both SDKs give a refusal by the transport. */
+/** The JSON-RPC error code that both SDKs use when their transport refuses a request. */
 const REFUSED = -32000;
 const utf8 = new TextDecoder();
 
-/** A request that has passed the gate, in the web's terms, which both SDKs take. */
+/** A request that has passed the gate, as the web-standard `Request` that both SDKs take. */
 export interface Exchange {
   request: Request;
   /** The body of a POST. A list is a batch. */
@@ -16,7 +16,7 @@ export interface Exchange {
   ended: AbortSignal;
 }
 
-/** What serves the clients of one SDK. */
+/** Serves the clients of one SDK. */
 export interface Endpoint {
   answer(exchange: Exchange): Promise<Response>;
   /** Ends every stream, wait and question. Other calls are still answered. */
@@ -32,7 +32,10 @@ export function whenEnded({ ended }: Pick<Exchange, "ended">, action: () => void
   else ended.addEventListener("abort", action);
 }
 
-/** Settles when the whole answer has been handed to the socket. The SDKs' JSON.stringify leaves exact numbers marked. */
+/**
+ * Copies an SDK's answer to the HTTP response, and settles when all of it has been handed to the socket. The SDKs
+ * serialise with JSON.stringify, which leaves exact numbers as marked strings, so those are restored here.
+ */
 export async function relay(answer: Response, exchange: Pick<Exchange, "response" | "ended">): Promise<void> {
   const { response } = exchange;
   response.statusCode = answer.status;
@@ -42,7 +45,8 @@ export async function relay(answer: Response, exchange: Pick<Exchange, "response
   response.flushHeaders();
   const frames = answer.body.getReader();
   whenEnded(exchange, () => frames.cancel().catch(() => {}));
-  // An SDK's stream has no backpressure, so the frames wait in the response, where `Outflow` sees them.
+  // An SDK's stream has no backpressure. Frames are therefore moved to the response at once, where `Outflow` can see
+  // how many are waiting.
   for (let frame = await frames.read(); !frame.done; frame = await frames.read())
     response.write(Buffer.from(restoreNumbers(utf8.decode(frame.value))));
   response.end();

@@ -6,15 +6,15 @@ const LOOPBACK = ["localhost", "127.0.0.1", "[::1]"];
 
 export interface GateOptions {
   secret: string;
-  /** As a URL spells them. */
+  /** Host names as a URL spells them: in lower case, and with brackets around an IPv6 address. */
   allowedHosts: string[];
 }
 
-/** Gives the function that has a refusal for every request that may not come in. */
+/** Returns a function that checks a request's host, origin and secret, and returns a refusal if one is wrong. */
 export function gateOf({ secret, allowedHosts }: GateOptions): (request: IncomingMessage) => Response | undefined {
   const expected = digestOf(secret);
   return ({ headers: { host = "", origin, authorization = "" }, socket }) => {
-    // A page that rebinds a name to this address still sends its own name.
+    // This guards against DNS rebinding: a web page that points its own name at this address still sends that name.
     const own = socket.localAddress?.replace(/^::ffff:/, "");
     const names = [...LOOPBACK, ...allowedHosts, own, `[${own}]`];
     const isOwn = (url: string): boolean => URL.canParse(url) && names.includes(new URL(url).hostname);
@@ -29,7 +29,7 @@ export function gateOf({ secret, allowedHosts }: GateOptions): (request: Incomin
   };
 }
 
-/** Digests are all of one length, so comparing them shows nothing of the secret's. */
+/** Digests all have the same length, so comparing them does not reveal the length of the secret. */
 function digestOf(text: string): Buffer {
   return createHash("sha256").update(text).digest();
 }

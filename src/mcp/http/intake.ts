@@ -15,7 +15,7 @@ export class Intake {
   private open = 0;
   private memory = 0;
 
-  /** Gives the body, or its refusal. */
+  /** Returns the messages in a request's body, or the response that refuses the request. */
   async read(request: IncomingMessage, ended: AbortSignal): Promise<Exchange["body"] | Response> {
     let held = 0;
     const hold = (bytes: number): boolean => {
@@ -32,7 +32,7 @@ export class Intake {
 
     const chunks: Buffer[] = [];
     let [bytes, fits] = [0, true];
-    // What is refused is still read: a client that is cut off as it sends never sees why.
+    // A refused body is still read to its end. A client that is cut off while it sends never sees the reason.
     for await (const chunk of request as AsyncIterable<Buffer>) {
       bytes += chunk.length;
       fits &&= bytes <= MAX_MESSAGE_BYTES && hold(chunk.length);

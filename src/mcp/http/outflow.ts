@@ -3,10 +3,13 @@ import { Listeners } from "../../base/listeners.ts";
 import { MINUTE, SECOND } from "../../base/time.ts";
 import type { Client } from "../../runtime/client.ts";
 
-/** How long a client with no room may hold back Pulse's stream. */
+/** How long a client whose stream is full may hold back the reading of Pulse's events. */
 const PATIENCE = SECOND;
 
-/** The stream on which a client is notified. The SDKs would buffer without end for a full one, and drop with none. */
+/**
+ * The stream on which a client gets its notifications. Senders wait here for room, because the SDKs buffer without
+ * limit when the stream is full, and drop notifications when there is no stream.
+ */
 export class Outflow {
   private response: ServerResponse | undefined;
   private readonly changes = new Listeners();
@@ -29,7 +32,8 @@ export class Outflow {
     const isOver = (): boolean => closing.aborted || this.hasRoom;
     if (!isOver()) await this.changes.until(isOver, runtime.clock, PATIENCE, closing);
     if (isOver()) return;
-    // A listener that never waits lets the feed go on. Else even this client's own waits would hear nothing.
+    // The feed stops reading while all its listeners are blocked, and then even this client's `wait_for_events` would
+    // hear nothing. Adding a listener that never blocks keeps the feed going.
     const release = feed.state === "idle" ? undefined : feed.listen(this);
     while (!isOver()) await this.changes.until(isOver, runtime.clock, MINUTE, closing);
     release?.();

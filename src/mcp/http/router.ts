@@ -8,13 +8,14 @@ import type { Endpoint, Exchange } from "./exchange.ts";
 
 const FIRST_STATELESS_REVISION = "2026-07-28";
 
-/** Hands each request to the SDK of its revision. The second loads when it is first needed. */
+/** Hands each request to the SDK that serves its revision. The stateless SDK loads when it is first needed. */
 export function routerOf(runtime: Runtime, push: PushOptions): Endpoint {
   const sessions = new Sessions(runtime, push);
   let stateless: Promise<Endpoint> | undefined;
   return {
     async answer(exchange) {
-      // A session keeps its revision, so that none of its requests can skip a question.
+      // A session keeps its revision. Otherwise a request could switch revision, claim that it cannot ask its user, and
+      // so skip a question.
       if (isPushing(push) || sessions.has(exchange) || !isStateless(exchange)) return sessions.answer(exchange);
       stateless ??= openEndpoint(runtime);
       return (await stateless).answer(exchange);

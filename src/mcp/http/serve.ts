@@ -15,12 +15,12 @@ const METHODS = ["GET", "POST", "DELETE"];
 const MAX_CONNECTIONS = 8192;
 const TIMEOUTS = {
   requestTimeout: MINUTE,
-  // Longer than proxies keep a connection, so that none sends a write down one that is closing.
+  // This is longer than proxies keep an idle connection, so that no proxy sends a write on one that is closing.
   keepAliveTimeout: 2 * MINUTE,
 };
 /** A connection on which nothing has moved for this long is cut. */
 const STALL = 30 * MINUTE;
-/** For the last answers to be read. */
+/** How long clients get to read their last answers when the server stops. */
 const FAREWELL = 2 * SECOND;
 
 export interface HttpOptions extends GateOptions, PushOptions {
@@ -44,7 +44,8 @@ export async function serveHttp(runtime: Runtime, options: HttpOptions): Promise
     const { method = "", url = "" } = incoming;
     const path = url.replace(/\?.*/s, "").replace(/\/$/, "");
     const send = (answer: Response): Promise<void> => relay(answer, { response, ended });
-    // Before the gate: a probe has no secret and may use any name, and this tells it nothing.
+    // The health check comes before the gate, because a probe has no secret and may use any host name. The answer
+    // reveals nothing.
     if (path === "/healthz") return send(stopping() ?? Response.json({ status: "ok" }));
     const refusal = gate(incoming);
     if (refusal) return send(refusal);
@@ -76,7 +77,7 @@ export async function serveHttp(runtime: Runtime, options: HttpOptions): Promise
     async stop() {
       const closed = new Promise((resolve) => server.close(resolve));
       router.close();
-      // A call whose client has gone gets no answer, but its write may have left.
+      // A call whose client has gone is no longer in flight, but its write may still be on its way to Pulse.
       const finished = Promise.allSettled(inFlight).then(() => runtime.pulse.writes.finished());
       await runtime.clock.within(finished, EXECUTION_TIMEOUT);
       await new Promise(setImmediate);

@@ -8,14 +8,15 @@ import { Surface } from "../surface.ts";
 import { LISTEN, Listening, MAX_LISTENS } from "./listening.ts";
 import { serversOf } from "./server.ts";
 
-/** Over HTTP this revision cannot tell its callers apart, so they are all one client. */
+/** Serves revision 2026-07-28 over HTTP. Its callers cannot be told apart, so they share one `Client`. */
 export async function openEndpoint(runtime: Runtime): Promise<Endpoint> {
   const sdk = await import("./sdk/index.ts");
   const surface = new Surface(new Client(runtime, true));
   const createServer = serversOf(sdk, surface);
   const createHandler = (): McpHttpHandler => sdk.createMcpHandler(createServer, { legacy: "reject" });
   const calls = createHandler();
-  // A handler announces to all its streams at once. So that each goes at its own pace, each has its own.
+  // An SDK handler notifies all its streams at once. Each stream gets its own handler, so that a slow one holds up no
+  // other.
   const listenings = new Map<Listening, McpHttpHandler>();
   surface.watchLists((list) => {
     for (const { notify } of listenings.values()) notify[`${list}Changed`]();

@@ -8,10 +8,12 @@ import { Surface } from "../surface.ts";
 export const LISTEN = "subscriptions/listen";
 export const MAX_LISTENS = 1000;
 
-/** One `subscriptions/listen`. It is a client of its own, so that it has its own place in the journal. */
+/**
+ * One open `subscriptions/listen` request. It has its own `Client`, which gives it its own place in the event journal.
+ */
 export class Listening {
   readonly client: Client;
-  /** Nothing may be announced before the SDK's acknowledgement. */
+  /** Settles once the SDK has acknowledged the request. No update may be sent before that. */
   readonly acknowledged = deferred();
   private readonly subscriptions: Subscriptions;
 
@@ -24,7 +26,10 @@ export class Listening {
     });
   }
 
-  /** Subscribes to what it can, and gives the request for only that: the SDK would acknowledge any URI. */
+  /**
+   * Subscribes to the valid URIs, and returns the request with only those in it. The SDK would acknowledge any URI,
+   * even one that cannot be followed.
+   */
   async accept(request: JsonObject): Promise<JsonObject> {
     const params = asObject(request.params);
     const filter = asObject(params.notifications);

@@ -24,7 +24,7 @@ export async function bindPipe(client: Client, send: Send): Promise<Receive> {
     start: async () => {},
     close: async () => {},
     async send(message: JsonObject) {
-      // The SDK would read no further, not even a cancellation, while this waited for room.
+      // This does not wait for room. While it waited, the SDK would read no more input, not even a cancellation.
       void send(message);
       if (message.method === undefined) end(message.id);
       else if (message.method === "notifications/subscriptions/acknowledged")
@@ -37,7 +37,7 @@ export async function bindPipe(client: Client, send: Send): Promise<Receive> {
   const listen = async (request: JsonObject): Promise<void> => {
     const { id } = request;
     const _meta = { [SUBSCRIPTION_ID]: id };
-    // Sent through the SDK, an update would not wait for room.
+    // Updates bypass the SDK, because they must wait until the client has room.
     const listening = new Listening(client.runtime, (uri) =>
       send({ jsonrpc: "2.0", method: "notifications/resources/updated", params: { uri, _meta } }),
     );
@@ -46,7 +46,8 @@ export async function bindPipe(client: Client, send: Send): Promise<Receive> {
     if (listening.client.closing.aborted) return;
     deliver(accepted);
     await listening.acknowledged.promise;
-    // The SDK would end it only together with the calls in flight, which are still to be answered.
+    // When the input ends, the listen is ended here. The SDK could end it only by also dropping the calls in flight,
+    // which still have to be answered.
     const finish = (): void => {
       end(id);
       void send({ jsonrpc: "2.0", id, result: { resultType: "complete", _meta } });

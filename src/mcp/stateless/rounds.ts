@@ -1,5 +1,6 @@
-// Consent by `input_required`. The signed state holds only a question's id. The write that it stands for, with
-// its tool, arguments and plan, stays in the pipeline, which hands it out once and compares the repeated call.
+// In revision 2026-07-28 a call that needs consent returns `input_required`, and the client repeats the call with its
+// user's reply. The signed state that travels with it holds only the question's id. The write itself stays in the
+// pipeline, which hands it out once and checks that the repeated call is the same.
 import type { ServerContext } from "@modelcontextprotocol/server";
 import { invalidArguments, messageOf } from "../../base/failure.ts";
 import { SECOND } from "../../base/time.ts";
@@ -12,7 +13,7 @@ import type * as Sdk from "./sdk/index.ts";
 
 export function callsInRounds(sdk: typeof Sdk, client: Client): Handler {
   let codec: ReturnType<typeof sdk.createRequestStateCodec<string>> | undefined;
-  // Loading Web Crypto would slow every start.
+  // The codec is made on first use, because loading Web Crypto would slow every start.
   const states = (): NonNullable<typeof codec> =>
     (codec ??= sdk.createRequestStateCodec({
       key: crypto.getRandomValues(new Uint8Array(32)),
@@ -22,7 +23,7 @@ export function callsInRounds(sdk: typeof Sdk, client: Client): Handler {
     try {
       return await states().verify(state as string, {} as ServerContext);
     } catch (error) {
-      // A user who was slow is no fault of the client's: the pipeline says what became of the question.
+      // A late reply is not a protocol error. No question has an empty id, so the pipeline reports it as expired.
       if (messageOf(error) === "expired") return "";
       throw invalidArguments(
         "An answer needs the requestState of its question, unaltered. Nothing was run. Call again without either, to be asked anew.",
@@ -30,7 +31,8 @@ export function callsInRounds(sdk: typeof Sdk, client: Client): Handler {
     }
   };
 
-  // Signatures are checked off this thread, and no write may overtake a yes that came before it.
+  // Checking a signature is asynchronous. Every call waits for the earlier checks, so that no write overtakes a
+  // confirmed write that arrived before it.
   let checks: Promise<unknown> = Promise.resolve();
 
   return async (params, caller, { inputResponses, requestState }) => {

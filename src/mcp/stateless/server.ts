@@ -10,13 +10,16 @@ import type { Handler } from "./handler.ts";
 import { callsInRounds } from "./rounds.ts";
 import type * as Sdk from "./sdk/index.ts";
 
-/** The lists that only a new manifest changes. What shows the fleet's state keeps the SDK's hint: not to cache. */
+/**
+ * Clients may cache these lists, since only a new manifest changes them. Results that show the fleet's state keep the
+ * SDK's default, which is not to cache.
+ */
 const STEADY_LISTS = ["tools/list", "prompts/list", "resources/templates/list"];
 const LIST_LIFE = MINUTE;
-/** The surface reads the params itself. */
+/** The SDK lets any params through, because the surface checks them itself. */
 const ANY_PARAMS = { params: z.looseObject({}) };
 
-/** Gives the maker of the SDK's servers: a pipe has one, and over HTTP each request has its own. */
+/** Returns a factory for the SDK's servers. Stdio needs one server, and HTTP needs one for each request. */
 export function serversOf(sdk: typeof Sdk, surface: Surface): () => Server {
   const { live } = surface.client.runtime.pulse;
   const callTool = callsInRounds(sdk, surface.client);
@@ -31,7 +34,8 @@ export function serversOf(sdk: typeof Sdk, surface: Surface): () => Server {
     const server = new sdk.Server(SERVER_INFO, { capabilities: CAPABILITIES, instructions: INSTRUCTIONS });
     for (const [method, handler] of handlers)
       server.setRequestHandler(method, ANY_PARAMS, (params, context) => answer(handler, params, context));
-    // A handler that is registered for this method is denied arguments that come as null or as JSON text.
+    // If `tools/call` had a registered handler, the SDK would refuse arguments that come as null or as JSON text.
+    // Middleware gets the request unchecked.
     server.use("tools/call", ({ params }, context) => answer(callTool, asObject(params), context));
     return server;
   };

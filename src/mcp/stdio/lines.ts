@@ -6,7 +6,7 @@ const utf8 = new TextDecoder();
 
 export type Line = { text: string } | { oversized: { head: string; tail: string } };
 
-/** Splits bytes into lines. Of a line past 4 MiB it keeps only both ends, where the id may be. */
+/** Splits bytes into lines. Of a line over 4 MiB it keeps only the two ends, where the request's id may be. */
 export class LineSplitter {
   private pieces: Buffer[] = [];
   private bytes = 0;
@@ -23,7 +23,7 @@ export class LineSplitter {
     return lines;
   }
 
-  /** The line so far. */
+  /** Returns the bytes gathered so far as a line, and starts a new one. */
   flush(): Line {
     const whole = this.pieces.length === 1 ? (this.pieces[0] as Buffer) : Buffer.concat(this.pieces);
     const oversized = this.bytes > MAX_MESSAGE_BYTES;

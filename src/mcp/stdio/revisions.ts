@@ -4,8 +4,9 @@ import { isPushing, type PushOptions } from "../push.ts";
 import type { Receive, Send } from "./binding.ts";
 
 /**
- * Hands each message to the SDK of its revision. Each loads when it is first needed. The first request
- * other than `server/discover` fixes the revision. Its SDK then gets every message, and refuses those of the other.
+ * Hands each message to the SDK that serves its revision, and loads that SDK when it is first needed. The first request
+ * other than `server/discover` fixes the revision. From then on one SDK gets every message, and refuses those of the
+ * other revision.
  */
 export function byRevision(client: Client, push: PushOptions, send: Send): Receive {
   const handshake = onDemand(async () => (await import("../handshake/pipe.ts")).bindPipe(client, push, send));
@@ -18,7 +19,7 @@ export function byRevision(client: Client, push: PushOptions, send: Send): Recei
   };
 }
 
-/** Messages wait for the binding in their order. */
+/** Loads a binding on its first message. Messages that arrive meanwhile are delivered in order. */
 function onDemand(bind: () => Promise<Receive>): Receive {
   let binding: Promise<Receive> | undefined;
   return (message) => {

@@ -8,7 +8,7 @@ import { StdioTransport } from "./transport.ts";
 interface StdioOptions extends PushOptions {
   input: Readable;
   output: Writable;
-  /** Says that the input has ended, perhaps with calls still in flight. */
+  /** Called when the input has ended. Calls may still be in flight. */
   onDraining(): void;
 }
 
@@ -21,6 +21,6 @@ export async function serveStdio(runtime: Runtime, options: StdioOptions): Promi
   options.onDraining();
   client.close();
   await transport.idle();
-  // A cancelled call gets no answer, but its write may have left, and its outcome belongs in the audit log.
+  // A cancelled call gets no answer, but its write may have been sent. Wait, so that its outcome reaches the audit log.
   await runtime.pulse.writes.idle();
 }

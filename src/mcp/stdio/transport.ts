@@ -1,5 +1,5 @@
-// JSON-RPC over stdio. The SDKs' transports end or stay silent on a bad line, know no batches, have no
-// limits, and do not say when their input has ended and all has been answered.
+// JSON-RPC over stdio. The SDKs' own transports are not used, because they stop or stay silent on a bad line, do not
+// take batches, have no limits, and do not say when the input has ended and every request is answered.
 import type { Readable, Writable } from "node:stream";
 import { deferred } from "../../base/deferred.ts";
 import { asObject, type JsonObject, measureJson, stringifyJson } from "../../base/json.ts";
@@ -19,7 +19,7 @@ import { type Line, LineSplitter } from "./lines.ts";
 import { readLine } from "./read-line.ts";
 
 const MAX_BATCH = 100;
-/** A client that has this much unread is not read either, until it has caught up. */
+/** When this much output is waiting to be read, the client's input is paused until it has caught up. */
 const MAX_UNREAD_BYTES = 1024 * 1024;
 /** The one revision that has batches. */
 const BATCH_REVISION = "2025-03-26";
@@ -102,7 +102,10 @@ export class StdioTransport {
     this.deliver?.(message);
   }
 
-  /** Answers, cancellations and pings are always taken, or a full pipe could never empty. */
+  /**
+   * Returns a refusal if a request cannot be taken now. Responses, cancellations and pings are taken even at the
+   * limits, since open requests may need them in order to end.
+   */
   private objection(message: JsonObject, memory: number): Incoming | undefined {
     const { id, method } = message;
     if (!isRequest(message)) return undefined;
@@ -129,7 +132,7 @@ export class StdioTransport {
 
   private write(message: unknown): Promise<void> | undefined {
     const text = `${stringifyJson(message)}\n`;
-    // What has to wait does so outside the heap.
+    // Text that has to wait is queued as a Buffer, which is held outside the JavaScript heap.
     if (this.output.write(this.draining ? Buffer.from(text) : text)) return undefined;
     if (this.output.writableLength > MAX_UNREAD_BYTES) this.input.pause();
     this.draining ??= new Promise((resolve) => {

@@ -37,11 +37,11 @@ export class SnapshotPool {
   }
 }
 
-/** One owner's part of the pool. */
+/** The snapshots of one client. It can read only its own. */
 export class Snapshots<Value> {
   private readonly ids: string[] = [];
 
-  /** An owner that is `shared` stands for many clients, and may fill the pool. */
+  /** A `shared` owner stands for many clients, so it may fill the whole pool. */
   constructor(
     private readonly pool: SnapshotPool,
     private readonly shared = false,

@@ -8,7 +8,7 @@ import { DAY } from "../../base/time.ts";
 const OWNER_ONLY = 0o600;
 const NEWLINE = 0x0a;
 const NOTE = /^\.(\d+)-[\da-f]+\.pending$/;
-/** No write lasts this long, so an older note's process id has gone to another program. */
+/** No write lasts this long. If an older note names a running process, another program has reused that id. */
 const MAX_NOTE_AGE = 2 * DAY;
 
 export interface Processes {
@@ -18,8 +18,9 @@ export interface Processes {
 }
 
 /**
- * The audit log on disk. It is opened each time, so it can be rotated. While a write is on its way, a note
- * beside the log holds the line that it gets if the process is killed; the next start adds that line.
+ * The audit log on disk. The file is opened anew for each line, so that it can be rotated. While a write is on its way
+ * to Pulse, a `.pending` note beside the log holds a line for it. If the process is killed, the next start adds that
+ * line to the log.
  */
 export class AuditFile {
   private readonly keepsNotes: boolean;
@@ -53,7 +54,7 @@ export class AuditFile {
     }
   }
 
-  /** Gives the note's name. It takes the place of `earlier`. */
+  /** Saves `line` in a note, which replaces the note `earlier` if there is one. Returns the note's path. */
   note(line: string, earlier: string | undefined): string | undefined {
     if (!this.keepsNotes) return undefined;
     const note = this.newNote();
@@ -91,7 +92,7 @@ export class AuditFile {
         continue;
       }
       const line = fs.readFileSync(mine, "utf8");
-      // The write of an unfinished note never left.
+      // A write is sent only after its note is complete, so half a note means that nothing was sent.
       if (line.endsWith("\n")) this.append(line);
       this.discard(mine);
     }

@@ -10,10 +10,13 @@ const MAX_UNCHECKED_NAMES = 50;
 /** How a write came to be allowed or refused, as the audit log records it. */
 export type Consent = "not_needed" | "off" | "client_cannot_ask" | "confirmed" | "confirmed_earlier" | "not_confirmed";
 
-/** One write from its arrival to its result, which makes one line in the audit log, if there is one. */
+/** Follows one write from its arrival to its result. It becomes one line in the audit log, if there is a log. */
 export class WriteAttempt {
   consent: Consent = "not_needed";
-  /** Until they are valid, any value may be a secret under a misspelt name. */
+  /**
+   * At first this holds only the names. Until the arguments are validated, any value could be a secret under a misspelt
+   * name, which masking would miss.
+   */
   arguments: JsonObject;
   hasLeft = false;
 
@@ -28,7 +31,7 @@ export class WriteAttempt {
     log?.begin(this);
   }
 
-  /** Throws `audit_failed` unless the write will have a record, whatever happens next. */
+  /** Call this just before sending. It throws `audit_failed` unless the write is sure to be on record. */
   leave(): void {
     this.log?.leave(this);
     this.hasLeft = true;
@@ -39,9 +42,9 @@ export class WriteAttempt {
   }
 }
 
-/** Sees to it that each attempt gets its line, and that no write leaves while lines are being lost. */
+/** Makes sure that each attempt gets its line, and that no write is sent while the log cannot be written. */
 export class AuditLog {
-  /** With the name of its note, once it has left. */
+  /** The attempts that have no line yet. One that has been sent maps to the path of its note. */
   private readonly unfinished = new Map<WriteAttempt, string | undefined>();
   /** The lines that could not be written yet. */
   private readonly owed: { line: string; note: string | undefined }[] = [];
@@ -78,12 +81,13 @@ export class AuditLog {
       this.payOff();
     } catch (error) {
       this.log(`The audit log cannot be written (${messageOf(error)}). Its line was: ${entry.line}`);
-      // One line that is owed holds writes back. Refusals can then come without end, and changed nothing.
+      // One unwritten line is enough to block further writes. The refusals that follow changed nothing in Pulse and
+      // could pile up without limit, so they are not kept.
       if (!attempt.hasLeft && this.owed.length > 1) this.owed.pop();
     }
   }
 
-  /** For when the process has to end with writes still open. */
+  /** Writes a line for each attempt that is still open when the process has to end. */
   close(): void {
     for (const attempt of this.unfinished.keys()) attempt.finish(attempt.hasLeft ? "outcome_unknown" : "cancelled");
   }

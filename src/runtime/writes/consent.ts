@@ -8,18 +8,18 @@ import type { ConfirmMode } from "../settings.ts";
 import type { Proposal, Tool } from "../tool.ts";
 import type { Consent, WriteAttempt } from "./audit-log.ts";
 
-/** As long as a plan lives. */
+/** A question stays open for as long as Pulse keeps a plan. */
 export const QUESTION_LIFE = 5 * MINUTE;
 const MAX_OPEN_QUESTIONS = 1024;
 
-/** What a call comes back with when it needs the user's yes. Its id cannot be guessed, and works once. */
+/** A call returns this when it needs the user's yes. The id cannot be guessed, and works only once. */
 export interface Question {
   id: string;
   text: string;
   key: string | undefined;
 }
 
-/** `true` for a yes, else what happened instead. */
+/** `true` if the user said yes. Otherwise it says what happened instead, such as "the user declined". */
 export type UserReply = true | string;
 
 /** A write that is put aside until its question is answered. */
@@ -45,7 +45,7 @@ export class ConsentDesk {
     private readonly clock: Clock,
   ) {}
 
-  /** What holds without a question, if anything does. */
+  /** Returns the consent that applies without asking, or `undefined` if the user has to be asked. */
   standing(key: string | undefined, canAsk: boolean): Consent | undefined {
     if (this.mode === "off") return "off";
     if (key && this.granted.get(key)) return "confirmed_earlier";
@@ -63,7 +63,7 @@ export class ConsentDesk {
     return { id, text, key: write.proposal.key };
   }
 
-  /** The write that a question was about, once, and only while the question lives. */
+  /** Hands out the write that a question was about. It does so only once, and only until the question expires. */
   take(id: string): Suspended | undefined {
     const entry = this.open.get(id);
     entry?.callOff();
@@ -71,14 +71,14 @@ export class ConsentDesk {
     return entry?.write;
   }
 
-  /** Questions with one key that are open together are put to the user once. */
+  /** If several open questions have the same key, the user is asked once and the reply counts for all of them. */
   askOnce({ text, key }: Question, ask: (text: string) => Promise<UserReply>): Promise<UserReply> {
     const reply = (key ? this.asking.get(key) : undefined) ?? ask(text);
     if (key) this.asking.set(key, reply);
     return reply;
   }
 
-  /** Ends the asking for `key`. A yes then covers later proposals, and a no does not. */
+  /** Closes the question with this key. A yes also covers later proposals with that key, but a no does not. */
   settle(key: string | undefined, agreed: boolean): void {
     if (!key) return;
     this.asking.delete(key);

@@ -1,5 +1,5 @@
-// Claude Code shows four rows of a question, each cut at the terminal's width. So a question is four lines,
-// and the first says the action and its target.
+// Claude Code shows only four rows of a question, and cuts each at the terminal's width. So a question has at most four
+// lines, and the first names the action and its target.
 import { invalidArguments } from "../../base/failure.ts";
 import { isObject, type JsonObject, stringifyJson } from "../../base/json.ts";
 import { clip, oneLine } from "../../base/text.ts";
@@ -9,17 +9,17 @@ const MAX_NAMES = 100;
 const MAX_NAME_LENGTH = 200;
 const MIN_VALUE_LENGTH = 12;
 
-/** No text can break its line, and pose as another. */
+/** Joins the lines of a question. Line breaks inside a line are removed, so that no text can pose as another line. */
 export function question(...lines: [headline: string, ...facts: string[]]): string {
   return lines.map(oneLine).join("\n");
 }
 
-/** Text from Pulse or a model, short enough to leave room for the rest of its line. */
+/** Shortens text from Pulse or a model, so that it leaves room for the rest of its line. */
 export function short(text: unknown, length = 40): string {
   return clip(oneLine(typeof text === "string" ? text : stringifyJson(text)), length);
 }
 
-/** As many of `names` as fit on a line after `label`, and how many more there are. */
+/** Lists as many of `names` as fit on one line after `label`, and says how many more there are. */
 export function namesLine(label: string, names: string[], total: number): string {
   const line = (count: number): string => {
     const more = total > count ? ` and ${total - count} more` : "";
@@ -33,7 +33,10 @@ export function namesLine(label: string, names: string[], total: number): string
   return line(count);
 }
 
-/** Every name, at any depth. Values are shortened, and the shortest come first, so that none can hide a switch. */
+/**
+ * Lists the name of every parameter, at any depth. Values are shortened and the shortest parameters come first, so that
+ * a long value cannot push a switch such as `force=true` out of sight.
+ */
 export function parametersLine(masked: JsonObject): string {
   const leaves = leavesOf(masked, "").sort((a, b) => a.name.length + a.value.length - b.name.length - b.value.length);
   if (leaves.length === 0) return "Parameters: none";

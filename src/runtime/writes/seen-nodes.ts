@@ -6,15 +6,22 @@ const MAX_LISTS = 16;
 const MAX_NODES = 2000;
 const POSITION = /^([a-z]+)-(\d+)$/;
 
-/** Node ids are list positions. This remembers what each meant when the client last saw the list. */
+/**
+ * A node's id, such as `pve-0`, is its position in a list, so removing a node changes what later ids mean. This
+ * remembers what each id meant when the client last saw the list.
+ */
 export class SeenNodes {
-  /** Oldest first. A list that the client got later cannot excuse an earlier call. */
+  /** The lists that the client has seen, oldest first. A call is checked against what was seen before it arrived. */
   private readonly lists: { at: number; nodes: JsonObject[] }[] = [];
-  /** By type, the lowest position removed since. It is all there is to go on where the list cannot be read. */
+  /**
+   * For each type of node, the lowest position that was removed since the last listing. The check falls back on this
+   * when the current list cannot be read.
+   */
   private shiftedFrom = new Map<string, number>();
 
   noteListed(nodes: JsonObject[], at: number): void {
-    // The second goes, so that a call that has waited long meets an older list, never a newer one.
+    // The oldest list is always kept and the second is dropped. A call that has waited long is then checked against a
+    // list that is too old, never one that the client saw only later.
     if (this.lists.push({ at, nodes: identities(nodes) }) > MAX_LISTS) this.lists.splice(1, 1);
     this.shiftedFrom = new Map();
   }
@@ -24,7 +31,7 @@ export class SeenNodes {
     if (type) this.shiftedFrom.set(type, Math.min(Number(position), this.shiftedFrom.get(type) ?? Infinity));
   }
 
-  /** The client's own change of a name or a host is no surprise to it. */
+  /** Records the client's own change to a node's name or host, so that it is not mistaken for another node. */
   noteUpdated(id: string, { name, host }: JsonObject): void {
     const latest = this.lists.at(-1);
     const node = latest && findNode(latest.nodes, id);
@@ -36,14 +43,17 @@ export class SeenNodes {
       });
   }
 
-  /** The node that `id` means now. Throws `node_id_stale` if it meant another in what the client had seen by `time`. */
+  /**
+   * Returns the node that `id` means now. Throws `node_id_stale` if the id meant another node in the last list that the
+   * client had seen by `time`.
+   */
   check(id: string, time: number, current: JsonObject[] | undefined): JsonObject | undefined {
     if (!current) {
       const [, type = "", position] = POSITION.exec(id) ?? [];
       if (Number(position) >= (this.shiftedFrom.get(type) ?? Infinity)) throw stale(id, "a node before it was removed");
       return undefined;
     }
-    // A client that never listed is held to the list as it stood at its first write.
+    // If the client never listed the nodes, the list at the time of its first write counts as seen.
     if (!this.lists.some(({ at }) => at <= time)) this.lists.unshift({ at: -Infinity, nodes: identities(current) });
     const before = this.lists.findLast(({ at }) => at <= time)?.nodes ?? current;
     const listed = identities(current);
@@ -53,15 +63,15 @@ export class SeenNodes {
   }
 }
 
-/** Pulse reads "pve-0 (old)" as pve-0, which would take it past the check. */
+/** Pulse reads "pve-0 (old)" as pve-0. The check above would not recognise that id, so it is refused. */
 export function checkSpelling(id: string): void {
   if (id.includes("-") && !id.includes(":") && !POSITION.test(id))
     throw invalidArguments("nodeId takes an id exactly as list_nodes gives it, such as pve-0.");
 }
 
-/** All that is kept of a list. */
+/** Reduces a list of nodes to the fields that identify them. */
 function identities(nodes: JsonObject[]): JsonObject[] {
-  // A copy, since a slice would keep the whole text alive.
+  // The text is copied, because a slice of a string keeps the whole string in memory.
   const kept = (value: unknown): string | undefined =>
     typeof value === "string" ? structuredClone(clip(value, 300)) : undefined;
   return nodes
@@ -75,7 +85,7 @@ function findNode(nodes: JsonObject[], id: string): JsonObject | undefined {
   return nodes.find((node) => node.id === wanted || `${node.type}:${node.name}` === wanted);
 }
 
-/** A node stays the same through a new name or a new host, if the other one is its alone. */
+/** A node with a new name is still the same if no other node has its host, and likewise with a new host. */
 function isSameNode(meant: JsonObject, before: JsonObject[], now: JsonObject, current: JsonObject[]): boolean {
   const shared = ["name", "host"].filter((field) => meant[field] === now[field]);
   const isUnique = (field: string, nodes: JsonObject[]): boolean =>

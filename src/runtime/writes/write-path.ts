@@ -21,14 +21,15 @@ export function beginWrite(client: Client, write: Write, caller: Caller): Promis
     const proposed = { ...write, proposal };
     const standing = client.consent.standing(proposal.key, caller.canAsk);
     attempt.consent = standing ?? "not_confirmed";
-    // The record of a plan that has left must not read as that of an action that needed no yes.
+    // If proposing has already sent a plan, its note in the audit log says that no consent was needed. Write the note
+    // again, now that the consent is known.
     if (attempt.hasLeft) attempt.leave();
     if (standing === "not_confirmed")
       return decline(proposed, "this client cannot ask, and --confirm is require", call);
     if (standing) return tool.run(args, call, proposal.plan);
     if (client.closing.aborted) return decline(proposed, "the client has gone", call);
     if (client.consent.isFull) return decline(proposed, "too many other questions await an answer", call);
-    // An open question holds up no other write; its answer joins the back of the queue.
+    // The turn ends here, so an open question holds up no other write. The reply joins the back of the queue.
     return client.consent.suspend(proposed, proposal.question);
   });
 }
@@ -42,23 +43,27 @@ export async function resumeWrite(
   const { tool, args, proposal, attempt } = write;
   if (reply !== true) {
     client.consent.settle(proposal.key, false);
-    // A cancelled call still takes back what it left in Pulse.
+    // A plan must be withdrawn from Pulse even if the call was cancelled, so this gets a signal of its own.
     const lasting = { ...caller, signal: new AbortController().signal };
     if (tool.withdraw) return inTurn<never>(client, write, lasting, (call) => decline(write, reply, call));
     return conclude(client, tool, answerOfFailure(notConfirmed(reply)), caller, attempt);
   }
   attempt.consent = "confirmed";
   const result = await inTurn<never>(client, write, caller, (call) => {
-    // Only now, or a write that the same yes covers could overtake this one.
+    // The yes is recorded only once this write has its turn. Otherwise a later write that the same yes covers could
+    // overtake it.
     client.consent.settle(proposal.key, true);
     return tool.run(args, call, proposal.plan);
   });
-  // For a write whose turn never came.
+  // If the write's turn never came, its question is still open. Close it.
   client.consent.settle(proposal.key, false);
   return result;
 }
 
-/** The audit line is written before the turn ends, so that no write follows one whose line has failed. */
+/**
+ * Runs `work` when its turn in the write queue comes. The audit line is written before the turn ends, so that no write
+ * can follow one whose line could not be written.
+ */
 async function inTurn<Pause extends Question>(
   client: Client,
   { tool, arrivedAt, attempt }: Write,

@@ -24,7 +24,7 @@ export class WriteQueue {
     return this.last;
   }
 
-  /** Also waits for Pulse's answers: an execution gives up its turn long before that. */
+  /** Like `idle`, but also waits for Pulse's answers. An execution ends its turn long before it is answered. */
   async finished(): Promise<void> {
     await this.last;
     await Promise.allSettled(this.sent);

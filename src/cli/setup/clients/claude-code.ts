@@ -37,7 +37,7 @@ function configPath({ home, variable }: Machine): string {
   return join(variable("CLAUDE_CONFIG_DIR") ?? home, ".claude.json");
 }
 
-/** A project's settings for its own entry, and the user's for any other. */
+/** The rules for a project's entry go in that project's settings. Those for any other entry go in the user's. */
 function settingsPath(entryPath: string, { home, variable }: Machine): string {
   if (basename(entryPath) === ".mcp.json") return join(dirname(entryPath), ".claude", "settings.json");
   return join(variable("CLAUDE_CONFIG_DIR") ?? join(home, ".claude"), "settings.json");

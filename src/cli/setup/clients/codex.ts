@@ -12,7 +12,7 @@ export const codex: ClientProfile = {
   section: "mcp_servers",
   // Codex waits about a second for the tools of a server that is not required, and then starts without them.
   entry: (command, earlier) => ({ ...stdioEntry(command), required: earlier.required ?? true }),
-  // It cuts the middle out of a longer result, and keeps the cursor.
+  // Codex cuts the middle out of a longer result but keeps its cursor, so paging would skip rows.
   options: { maxResultBytes: 10_000 },
   elicits: true,
   approval: {

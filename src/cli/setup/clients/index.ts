@@ -28,7 +28,7 @@ const vscode: ClientProfile = {
 
 const CLIENTS = { "claude-desktop": claudeDesktop, "claude-code": claudeCode, opencode, cursor, vscode, codex, gemini };
 
-/** By its name here or its own, however that is spaced. */
+/** Finds a client by its short name or its title, however that is spaced. */
 export function findClient(typed: string): ClientProfile {
   const letters = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, "");
   const [, client] =

@@ -31,7 +31,9 @@ export const opencode: ClientProfile = {
   },
 };
 
-/** The last rule that matches a tool decides. One that denies it must not be loosened to a question. */
+/**
+ * OpenCode follows the last rule that matches a tool. If that rule denies the tool, it must not be relaxed to "ask".
+ */
 function askBefore(text: string, tool: string): string {
   const { tools, permission } = parseConfig(text);
   const forAll = typeof permission === "string" ? { "*": permission } : undefined;
@@ -42,7 +44,7 @@ function askBefore(text: string, tool: string): string {
   return setLastInJson(forAll ? setLastInJson(text, ["permission"], forAll) : text, ["permission", tool], "ask");
 }
 
-/** With the wildcards `*` and `?`. */
+/** Matches a name against a pattern with the wildcards `*` and `?`. */
 function matches(pattern: string, name: string): boolean {
   const positions = Array.from({ length: name.length + 1 }, (_, index) => index);
   let reached = [0];
