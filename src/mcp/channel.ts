@@ -33,6 +33,7 @@ const MAX_KINDS = 8;
 export class Channel {
   private windowEnd = -Infinity;
   private lines = 0;
+  /** How many events of each kind are waiting for the next summary. */
   private readonly unsaid = new Map<string, number>();
   private critical = 0;
   private callOff: (() => void) | undefined;
@@ -59,7 +60,9 @@ export class Channel {
     this.unsaid.set(kind, (this.unsaid.get(kind) ?? 0) + 1);
     if (payloadOf(event).severity === "critical") this.critical++;
     this.callOff?.();
-    const wait = this.lines > LINES_PER_WINDOW ? this.windowEnd - now : Math.min(LULL, this.windowEnd - now);
+    const hasSummedUp = this.lines > LINES_PER_WINDOW;
+    const restOfWindow = this.windowEnd - now;
+    const wait = hasSummedUp ? restOfWindow : Math.min(LULL, restOfWindow);
     this.callOff = this.clock.after(wait, () => {
       this.lines++;
       void this.sumUp();

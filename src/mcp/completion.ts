@@ -13,17 +13,9 @@ export async function complete(resources: Resources, params: JsonObject, caller:
   const typed = String(value ?? "")
     .trim()
     .toLowerCase();
-  const closeness = (entry: ListedResource): number => {
-    const known = entry.name.toLowerCase();
-    return [
-      known === typed,
-      known.startsWith(typed),
-      known.includes(typed),
-      entry.id.toLowerCase().startsWith(typed),
-    ].indexOf(true);
-  };
-  const matches = (takesResource ? await resources.recentFleet(caller) : [])
-    .map((entry) => ({ id: entry.id, rank: closeness(entry) }))
+  const candidates = takesResource ? await resources.recentFleet(caller) : [];
+  const matches = candidates
+    .map((resource) => ({ id: resource.id, rank: rankOf(resource, typed) }))
     .filter(({ rank }) => rank >= 0)
     .sort((a, b) => a.rank - b.rank);
   return {
@@ -33,4 +25,16 @@ export async function complete(resources: Resources, params: JsonObject, caller:
       hasMore: matches.length > MAX_VALUES,
     },
   };
+}
+
+/** A lower rank is a closer match, and -1 is no match. */
+function rankOf({ id, name }: ListedResource, typed: string): number {
+  const known = name.toLowerCase();
+  const closestFirst = [
+    known === typed,
+    known.startsWith(typed),
+    known.includes(typed),
+    id.toLowerCase().startsWith(typed),
+  ];
+  return closestFirst.indexOf(true);
 }

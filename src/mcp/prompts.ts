@@ -26,8 +26,9 @@ export async function getPrompt(runtime: Runtime, params: JsonObject): Promise<J
   // A step is possible if every tool that it names is listed. Any word with an underscore counts as a tool.
   const isPossible = (wording: string): boolean =>
     (wording.match(/\b[a-z]+(_[a-z]+)+/g) ?? []).every((tool) => catalogue.listed.has(tool));
-  const steps = STEPS.get(prompt.name)?.flatMap((step) => [step].flat().find(isPossible) ?? []);
-  const task = (steps ?? [`${prompt.title}: ${prompt.description}`, "Use Pulse's tools, and read first."]).join(" ");
+  const steps = STEPS.get(prompt.name)?.flatMap((wordings) => [wordings].flat().find(isPossible) ?? []);
+  const generalSteps = [`${prompt.title}: ${prompt.description}`, "Use Pulse's tools, and read first."];
+  const task = (steps ?? generalSteps).join(" ");
   const text = [task, ...quotedArguments(prompt, asObject(params.arguments)), CAUTION].join("\n");
   if (!settings.readOnly && !OWN_PROMPTS.includes(prompt)) {
     // Pulse counts how often its prompts are used. The prompt must not fail, or wait long, because of that count.

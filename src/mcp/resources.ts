@@ -58,10 +58,10 @@ export class Resources {
     if (!fleet || !/^\d+$/.test(offset))
       throw new Failure("cursor_expired", "That cursor has expired. List again without it.");
     const end = Number(offset) + PAGE_SIZE;
-    const page = fleet.slice(Number(offset), end).map((entry) => ({
-      uri: uriOf(entry.id),
-      name: entry.name,
-      description: entry.description,
+    const page = fleet.slice(Number(offset), end).map((resource) => ({
+      uri: uriOf(resource.id),
+      name: resource.name,
+      description: resource.description,
       mimeType: MIME_TYPE,
     }));
     const resources = [...first, ...page];
@@ -73,9 +73,9 @@ export class Resources {
   async read(uri: unknown, caller: Caller): Promise<JsonObject> {
     const { client } = this;
     const resourceId = this.idOf(uri);
-    const entry = this.reader("get_resource_context") as OfferedTool;
-    const answer = await readThrough(client, entry, { resourceId }, caller);
-    const { content } = client.pager.fit(entry.tool.name, answer, budgetFor(client.runtime.settings, caller.name));
+    const reader = this.reader("get_resource_context") as OfferedTool;
+    const answer = await readThrough(client, reader, { resourceId }, caller);
+    const { content } = client.pager.fit(reader.tool.name, answer, budgetFor(client.runtime.settings, caller.name));
     return { contents: [{ uri, mimeType: MIME_TYPE, text: content[0]?.text }] };
   }
 
@@ -102,15 +102,17 @@ export class Resources {
     } catch {
       throw fault;
     }
+    // This throws for an id that could not be part of a path.
     fillPath("{id}", { id });
     return id;
   }
 
   private async readFleet(caller: Caller): Promise<ListedResource[]> {
     this.client.runtime.pulse.live.throwIfUnloaded();
-    const entry = this.offered ? this.reader("get_fleet_context") : undefined;
-    const rows = entry ? asObjects((await readThrough(this.client, entry, {}, caller)).body.resources) : [];
-    return rows.flatMap((row) => {
+    const reader = this.offered ? this.reader("get_fleet_context") : undefined;
+    if (!reader) return [];
+    const { body } = await readThrough(this.client, reader, {}, caller);
+    return asObjects(body.resources).flatMap((row) => {
       const id = asText(row.canonicalId);
       if (!id || id.length > MAX_TEXT) return [];
       return [{ id, name: clip(asText(row.resourceName) ?? id, MAX_TEXT), description: clip(describe(row), MAX_TEXT) }];

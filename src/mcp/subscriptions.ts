@@ -51,8 +51,8 @@ export class Subscriptions {
     this.byUri.set(uri, { given, resource });
     this.stop ??= feed.listen(client, async (event) => {
       for (const [subscribed, each] of this.byUri) {
-        if (subjectOf(event) === each.given || (await concerns(event, await each.resource, directory)))
-          await this.announce(subscribed);
+        const isAffected = subjectOf(event) === each.given || (await concerns(event, await each.resource, directory));
+        if (isAffected) await this.announce(subscribed);
       }
     });
   }

@@ -65,8 +65,10 @@ export class Surface {
         this.serve("resources");
         return resources.list(cursor, caller, caller.showsViews && !cursor ? listViews(catalogue) : []);
       },
-      "resources/read": async ({ uri }, caller) =>
-        (caller.showsViews && (await readView(catalogue, uri))) || resources.read(uri, caller),
+      "resources/read": async ({ uri }, caller) => {
+        const view = caller.showsViews ? await readView(catalogue, uri) : undefined;
+        return view ?? resources.read(uri, caller);
+      },
       "completion/complete": (params, caller) => complete(resources, params, caller),
     };
     const withManifest =
@@ -129,6 +131,7 @@ export function toolNameOf({ name }: JsonObject): string {
 export function callerOf(info: unknown, capabilities: unknown, request: Pick<Caller, "signal" | "progress">): Caller {
   const { elicitation } = asObject(capabilities);
   const { url, form } = asObject(elicitation);
+  // A client that names no mode supports forms. One that names only `url` does not.
   const canAsk = Boolean(elicitation) && Boolean(form || !url);
   return { ...request, name: asText(asObject(info).name), canAsk, showsViews: declaresViews(capabilities) };
 }

@@ -64,7 +64,8 @@ export function conclude(
   attempt?: WriteAttempt,
 ): ToolResult {
   const { body, failed } = answer;
-  const result = failed ? (typeof body.error === "string" ? clip(body.error, 100) : "error") : "ok";
+  const errorCode = typeof body.error === "string" ? clip(body.error, 100) : "error";
+  const result = failed ? errorCode : "ok";
   // Only the adapter's own tools log the action's id here. A tool from Pulse's manifest either has that id in its
   // logged arguments, or has only planned the action.
   attempt?.finish(result, { actionId: tool.capability ? undefined : body.actionId, outcome: body.outcome });

@@ -31,8 +31,8 @@ export async function callTool(
   const { catalogue, pulse, clock, audit } = client.runtime;
   const arrivedAt = clock.monotonic();
   if (!pulse.live.manifest && !catalogue.listed.has(name)) await clock.within(pulse.live.load(), MANIFEST_WAIT);
-  const entry = catalogue.listed.get(name);
-  const tool = entry?.tool ?? catalogue.hidden.get(name)?.tool;
+  const offered = catalogue.listed.get(name);
+  const tool = offered?.tool ?? catalogue.hidden.get(name)?.tool;
   let attempt: WriteAttempt | undefined;
   let answer: Answer;
   let viewData: object | undefined;
@@ -41,19 +41,20 @@ export async function callTool(
     if (isPageCursor(given.cursor)) return client.pager.resume(name, given.cursor);
     if (tool && tool.risk !== "read")
       attempt = new WriteAttempt(audit, new Date(clock.now()).toISOString(), name, given);
-    if (!entry) throw refusal(client.runtime, name);
-    const { args, remark } = entry.parameters.accept(withoutBlankCursor(given, entry));
+    if (!offered) throw refusal(client.runtime, name);
+    const { args, remark } = offered.parameters.accept(withoutBlankCursor(given, offered));
     if (attempt) {
       attempt.arguments = args;
-      return await beginWrite(client, { tool: entry.tool, given, args, arrivedAt, attempt }, caller);
+      return await beginWrite(client, { tool: offered.tool, given, args, arrivedAt, attempt }, caller);
     }
-    answer = remarkOn(await entry.tool.run(args, openCall(client, caller, arrivedAt), undefined), remark);
+    const call = openCall(client, caller, arrivedAt);
+    answer = remarkOn(await offered.tool.run(args, call, undefined), remark);
     if (caller.showsViews) viewData = await answer.viewData?.();
   } catch (error) {
     answer = answerOfFailure(toFailure(error));
   }
   const result = conclude(client, tool ?? { name }, answer, caller, attempt);
-  if (!entry && answer.body.error === "unknown_tool") throw refusal(client.runtime, name);
+  if (!offered && answer.body.error === "unknown_tool") throw refusal(client.runtime, name);
   return viewData ? { ...result, _meta: { [VIEW_DATA]: viewData } } : result;
 }
 
@@ -72,8 +73,13 @@ export async function answerQuestion(
     return conclude(client, { name }, answerOfFailure(notConfirmed(cause)), caller);
   }
   const isSameCall = name === write.tool.name && isDeepStrictEqual(parseArguments(raw), write.given);
-  const holds = isSameCall && client.runtime.catalogue.listed.has(name);
-  return resumeWrite(client, write, holds ? reply : "the answer was given for another call", caller);
+  const isStillListed = client.runtime.catalogue.listed.has(name);
+  return resumeWrite(
+    client,
+    write,
+    isSameCall && isStillListed ? reply : "the answer was given for another call",
+    caller,
+  );
 }
 
 /** Runs a whole call for a client that can ask its user while the call is still open. */
@@ -86,7 +92,8 @@ export async function converse(
 ): Promise<ToolResult> {
   const step = await callTool(client, name, raw, caller);
   if ("content" in step) return step;
-  return answerQuestion(client, { id: step.id, reply: await client.consent.askOnce(step, ask), name, raw }, caller);
+  const reply = await client.consent.askOnce(step, ask);
+  return answerQuestion(client, { id: step.id, reply, name, raw }, caller);
 }
 
 /** Runs a read tool to serve an MCP resource or a completion. A failure is thrown, not returned. */
@@ -96,7 +103,9 @@ export async function readThrough(
   raw: JsonObject,
   caller: Caller,
 ): Promise<Answer> {
-  return tool.run(parameters.accept(raw).args, openCall(client, caller, client.runtime.clock.monotonic()), undefined);
+  const { args } = parameters.accept(raw);
+  const call = openCall(client, caller, client.runtime.clock.monotonic());
+  return tool.run(args, call, undefined);
 }
 
 function refusal({ pulse: { live }, catalogue }: Runtime, name: string): Failure {

@@ -12,7 +12,8 @@ import { openTerminal, promptFor, type Terminal } from "./prompt.ts";
 
 async function askOn(terminal: Terminal | undefined, question: string): Promise<UserReply> {
   terminal?.output.write(`${question}\n`);
-  return /^y(es)?$/i.test((await promptFor("Go ahead? [y/N] ", { terminal }))?.trim() ?? "") || "the user declined";
+  const typed = (await promptFor("Go ahead? [y/N] ", { terminal })) ?? "";
+  return /^y(es)?$/i.test(typed.trim()) ? true : "the user declined";
 }
 
 export async function call({ operands: [name = "", json = "{}"], options }: Invocation): Promise<number> {

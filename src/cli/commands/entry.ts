@@ -31,19 +31,16 @@ export function entryVariables(options: Options, connection: Connection): Record
   const secure = url.protocol === "https:";
   const address = options.baseUrl ?? environment("PULSE_BASE_URL") ?? "";
   const { username, password } = parseUrl(address.includes("://") ? address : `http://${address}`) ?? url;
-  const entries = [
-    [
-      "PULSE_BASE_URL",
-      username || password ? connection.baseUrl.replace("://", () => `://${username}:${password}@`) : undefined,
-    ],
-    [secure ? "HTTPS_PROXY" : "HTTP_PROXY", proxyFor(url, connection.proxy)],
-    ...(secure ? TLS_VARIABLES : []).map((name) => [
-      name,
-      environment(name)?.split(delimiter).map(absolutePath).join(delimiter),
-    ]),
-    ...(options.headerEnv ?? [])
-      .map((pair) => pair.slice(pair.indexOf("=") + 1))
-      .map((name) => [name, environment(name)]),
-  ];
-  return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
+  const variables: Record<string, string | undefined> = {};
+  if (username || password)
+    variables.PULSE_BASE_URL = connection.baseUrl.replace("://", () => `://${username}:${password}@`);
+  variables[secure ? "HTTPS_PROXY" : "HTTP_PROXY"] = proxyFor(url, connection.proxy);
+  for (const name of secure ? TLS_VARIABLES : [])
+    variables[name] = environment(name)?.split(delimiter).map(absolutePath).join(delimiter);
+  for (const pair of options.headerEnv ?? []) {
+    const name = pair.slice(pair.indexOf("=") + 1);
+    variables[name] = environment(name);
+  }
+  const isSet = (variable: [string, string | undefined]): variable is [string, string] => variable[1] !== undefined;
+  return Object.fromEntries(Object.entries(variables).filter(isSet));
 }

@@ -127,7 +127,8 @@ async function verify(
   const stored = (): string | undefined =>
     existsSync(storedAt) ? readSetting(storedAt, "the stored token").trim() : undefined;
   let refusal: Error = missingToken(options);
-  for (const source of connection.token ? [() => connection.token] : [stored, () => askForToken(connection)]) {
+  const tokenSources = connection.token ? [() => connection.token] : [stored, () => askForToken(connection)];
+  for (const source of tokenSources) {
     const token = await source();
     if (!token) continue;
     const { scopes, rejected } = await checkToken(connection, token);

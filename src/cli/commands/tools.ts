@@ -17,12 +17,11 @@ export async function tools({ options }: Invocation): Promise<number> {
     await print(stringifyJson(capabilities.map(toJson)));
     return 0;
   }
-  const sections = [...new Set(capabilities.map(({ category }) => category))].map((category) =>
-    [
-      oneLine(category),
-      ...capabilities.filter((capability) => capability.category === category).flatMap(describe),
-    ].join("\n"),
-  );
+  const categories = [...new Set(capabilities.map(({ category }) => category))];
+  const sections = categories.map((category) => {
+    const members = capabilities.filter((capability) => capability.category === category);
+    return [oneLine(category), ...members.flatMap(describe)].join("\n");
+  });
   await print(sections.join("\n\n"));
   return 0;
 }

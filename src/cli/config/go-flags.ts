@@ -12,7 +12,10 @@ export function fromGoFlags(argv: string[], switches: Set<string>, valued: Set<s
     if (name === undefined) {
       rewritten.push(word);
     } else if (valued.has(flag)) {
-      rewritten.push(flag, ...(value === undefined ? argv.slice(index + 1, ++index + 1) : [value]));
+      // Without `=`, the next word is the value, even if it looks like a flag.
+      const given = value ?? argv[++index];
+      rewritten.push(flag);
+      if (given !== undefined) rewritten.push(given);
     } else if (/^(api-?)?token$/i.test(name)) {
       throw usageError(
         `There is no ${flag}: arguments are visible to other users. Set PULSE_API_TOKEN, or use --token-file.`,

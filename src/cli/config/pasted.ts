@@ -16,8 +16,9 @@ export function pasted(text: string | undefined): string | undefined {
 
 /** Reads a token, also from a pasted header or assignment. `source` says where it came from, for the error message. */
 export function pastedToken(text: string | undefined, source: string): string | undefined {
-  const unassigned = pasted(text)?.replace(/^(export\s+)?PULSE_API_TOKEN\s*=/, "");
-  const token = pasted(pasted(unassigned)?.replace(/^((authorization|x-api-token):\s*)?(bearer\s+)?/i, ""));
+  const withoutVariable = pasted(text)?.replace(/^(export\s+)?PULSE_API_TOKEN\s*=/, "");
+  const withoutHeader = pasted(withoutVariable)?.replace(/^((authorization|x-api-token):\s*)?(bearer\s+)?/i, "");
+  const token = pasted(withoutHeader);
   if (token !== undefined && !/^[!-~]+$/.test(token)) {
     throw new CliError(
       `${source} holds more than a token: it has spaces, line breaks or other characters. Give the token alone, as UTF-8.`,
@@ -45,8 +46,10 @@ export function pastedAddress(text: string, expectTls: boolean): Address {
   }
   // Without a scheme, an address with a port other than 443 or 8443 is probably Pulse itself, which speaks plain HTTP,
   // and so is a local one. Any other is probably a reverse proxy, which speaks HTTPS.
-  const plain = /^[^/]*:(?!8?443\b)\d+(\/|$)|^(localhost|127\.)/i.test(text);
-  const origin = hasScheme || (plain && !expectTls) ? url.origin : (parseUrl(`https://${text}`)?.origin ?? url.origin);
+  const hasPlainPort = /^[^/]*:(?!8?443\b)\d+(\/|$)/.test(text);
+  const isLocal = /^(localhost|127\.)/i.test(text);
+  const guessesHttps = !hasScheme && (expectTls || !(hasPlainPort || isLocal));
+  const { origin } = guessesHttps ? (parseUrl(`https://${text}`) ?? url) : url;
   const path = url.pathname.replace(/\/+/g, "/").replace(/\/$/, "");
   const page = /^(.*?)\/(settings|login)(\/|$)/.exec(path);
   if (page) throw usageError(`--base-url is the address of a page in Pulse. Use --base-url ${origin}${page[1]}`);

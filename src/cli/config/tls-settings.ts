@@ -26,21 +26,20 @@ export async function readTlsSettings(options: Options, environment: Environment
 
 /** Reads the certificates that a variable names. As in Go, a file that cannot be read is skipped. */
 function rootsIn(variable: string, paths: string | undefined, log: Log): string[] {
-  const isFile = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isFile() === true;
   return (paths?.split(delimiter) ?? []).flatMap((path) => {
     try {
-      const files =
-        variable === "SSL_CERT_DIR"
-          ? readdirSync(path)
-              .map((name) => join(path, name))
-              .filter(isFile)
-          : [path];
+      const files = variable === "SSL_CERT_DIR" ? filesIn(path) : [path];
       return files.map((file) => readSetting(file, variable));
     } catch (error) {
       log(`Warning: ${variable} was passed over. ${messageOf(error)}`);
       return [];
     }
   });
+}
+
+function filesIn(folder: string): string[] {
+  const paths = readdirSync(folder).map((name) => join(folder, name));
+  return paths.filter((path) => statSync(path, { throwIfNoEntry: false })?.isFile());
 }
 
 async function readClientCertificate({ clientCert, clientKey }: Options, log: Log): Promise<TlsSettings["client"]> {

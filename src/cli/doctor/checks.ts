@@ -81,10 +81,16 @@ function reachChecks({ baseUrl, tls, proxy }: Connection, loaded: Manifest | Fai
       },
     ];
   }
-  const stage =
-    loaded.code === "timeout" ? "address" : loaded.info.status === 407 ? "proxy" : loaded.info.details?.stage;
-  const name = STEPS.find((step) => step === stage) ?? "manifest";
-  return [...passed.slice(0, name === "proxy" ? 1 : STEPS.indexOf(name)), failed(name, loaded)];
+  const name = failedStep(loaded);
+  // If the proxy fails, TLS with Pulse was never tried.
+  const firstUntried = STEPS.indexOf(name === "proxy" ? "tls" : name);
+  return [...passed.slice(0, firstUntried), failed(name, loaded)];
+}
+
+function failedStep({ code, info }: Failure): Check["name"] {
+  if (code === "timeout") return "address";
+  if (info.status === 407) return "proxy";
+  return STEPS.find((step) => step === info.details?.stage) ?? "manifest";
 }
 
 async function checkToken(client: PulseClient, { capabilities }: Manifest, noToken: string): Promise<Check> {

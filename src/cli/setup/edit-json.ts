@@ -19,13 +19,12 @@ export function editJson(text: string, path: [string, string], change: (earlier:
   const entry = change(asObject(current));
   // New keys go first in their object. Appending would separate a trailing comment from the line that it is about.
   if (!isObject(current)) return set(text, path, entry, "first");
-  return Object.keys({ ...entry, ...current })
-    .filter((key) => JSON.stringify(current[key]) !== JSON.stringify(entry[key]))
-    .reduce(
-      (edited, key) =>
-        key in entry ? set(edited, [...path, key], entry[key], "first") : remove(edited, [...path, key]),
-      text,
-    );
+  let edited = text;
+  for (const key of Object.keys({ ...entry, ...current })) {
+    if (JSON.stringify(current[key]) === JSON.stringify(entry[key])) continue;
+    edited = key in entry ? set(edited, [...path, key], entry[key], "first") : remove(edited, [...path, key]);
+  }
+  return edited;
 }
 
 export function addToJsonList(text: string, path: string[], items: string[]): string {
@@ -65,7 +64,11 @@ function set(text: string, path: JSONPath, value: unknown, place: "first" | "las
   const eol = text.includes("\r\n") ? "\r\n" : "\n";
   const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
   const tree = parseTree(text);
-  if (!tree) return set(`${text.trim() && text.trimEnd() + eol}{}${eol}`, path, value, place);
+  if (!tree) {
+    // The file is empty, or holds only comments. Give it an object to edit.
+    const comments = text.trim() ? text.trimEnd() + eol : "";
+    return set(`${comments}{}${eol}`, path, value, place);
+  }
   const parent = path.slice(0, -1);
   if (findNodeAtLocation(tree, parent)?.type === "null")
     return set(text, parent, { [String(path.at(-1))]: value }, place);

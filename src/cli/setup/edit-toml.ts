@@ -22,13 +22,17 @@ export function editToml(
   let inside = false;
   let placed = false;
   const lines = text.split(/(?<=\n)/).map((line) => {
-    if (/^\s*\[.*\]\s*(#|$)/.test(line)) inside = ownHeader.test(line);
-    if (!inside || /^\s*(#|$)/.test(line)) return line;
+    const isHeader = /^\s*\[.*\]\s*(#|$)/.test(line);
+    const isCommentOrBlank = /^\s*(#|$)/.test(line);
+    if (isHeader) inside = ownHeader.test(line);
+    if (!inside || isCommentOrBlank) return line;
+    // The new table takes the place of the old one's first line, and its other lines are dropped.
     const replacement = placed ? "" : table;
     placed = true;
     return replacement;
   });
-  const edited = placed ? lines.join("") : (text.trim() && text.trimEnd() + eol + eol) + table;
+  const appended = text.trim() ? text.trimEnd() + eol + eol + table : table;
+  const edited = placed ? lines.join("") : appended;
   if (!yields(edited, wanted)) {
     const line = lines.findIndex((each) => each.includes(section)) + 1;
     throw new Error(

@@ -23,11 +23,15 @@ export function entryWarnings(client: ClientProfile, { configPath, name, node, r
       `${configPath} has comments or trailing commas. They were kept, but ${client.title} may not read them.`,
     isSwitchedOff(entry) &&
       `the entry has ${entry.disabled ? "disabled = true" : "enabled = false"}, so ${client.title} will not start it. Remove that from ${configPath}`,
-    ...rivals.map(({ place, entry }) => {
-      const effect = isSwitchedOff(entry) ? ", and is switched off" : mayWrite(entry) ? ", and is not read-only" : "";
-      return `another entry "${name}" wins over this one${effect}. It is in ${place}. Remove it there.`;
-    }),
+    ...rivals.map((rival) => rivalWarning(name, rival)),
     endsWithUpgrade(node) && `the entry runs ${node}, which an upgrade of Node may remove. Run setup again after one.`,
   ];
   return warnings.flatMap((warning) => (warning ? [`Warning: ${warning}`] : []));
+}
+
+function rivalWarning(name: string, { place, entry }: Rival): string {
+  let effect = "";
+  if (isSwitchedOff(entry)) effect = ", and is switched off";
+  else if (mayWrite(entry)) effect = ", and is not read-only";
+  return `another entry "${name}" wins over this one${effect}. It is in ${place}. Remove it there.`;
 }

@@ -25,11 +25,14 @@ export function findRivals(client: ClientProfile, machine: Machine, written: str
   const files = new Set(folders.flatMap((folder) => projectFiles.map((file) => join(folder, file))));
   const sources = [...files].filter((file) => file.startsWith(scope)).map(readConfig);
   const seen = new Set([written, usual].map(identity));
-  return [...sources, ...(client.overrides?.(machine) ?? [])]
-    .map(({ place, config }) => ({ place, entry: findEntry(client, config, name) }))
-    .filter(
-      ({ place, entry }) => Object.keys(entry).length > 0 && !seen.has(identity(place)) && seen.add(identity(place)),
-    );
+  const rivals: Rival[] = [];
+  for (const { place, config } of [...sources, ...(client.overrides?.(machine) ?? [])]) {
+    const entry = findEntry(client, config, name);
+    if (Object.keys(entry).length === 0 || seen.has(identity(place))) continue;
+    seen.add(identity(place));
+    rivals.push({ place, entry });
+  }
+  return rivals;
 }
 
 export function isSwitchedOff({ enabled, disabled }: JsonObject): boolean {

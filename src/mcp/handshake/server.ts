@@ -51,8 +51,14 @@ export function createServer(client: Client, push: PushOptions): Server {
   const subscriptions = new Subscriptions(surface, (uri) => notify("notifications/resources/updated", { uri }));
   const handlers: Record<string, Handler> = {
     ...surface.handlers,
-    "resources/subscribe": ({ uri }) => subscriptions.add(String(uri)).then(() => ({})),
-    "resources/unsubscribe": ({ uri }) => subscriptions.remove(String(uri)) ?? {},
+    "resources/subscribe": async ({ uri }) => {
+      await subscriptions.add(String(uri));
+      return {};
+    },
+    "resources/unsubscribe": ({ uri }) => {
+      subscriptions.remove(String(uri));
+      return {};
+    },
   };
   for (const [method, handler] of Object.entries(handlers)) {
     server.setRequestHandler(schemaOf(method), (request, extra) => answer(server, handler, request.params, extra));
@@ -100,7 +106,10 @@ async function ask(message: string, client: Client, extra: Extra): Promise<UserR
   const withdrawn = new AbortController();
   const withdraw = (): void => withdrawn.abort();
   const signals = [extra.signal, client.closing];
-  for (const signal of signals) signal.aborted ? withdraw() : signal.addEventListener("abort", withdraw);
+  for (const signal of signals) {
+    if (signal.aborted) withdraw();
+    else signal.addEventListener("abort", withdraw);
+  }
   try {
     const request = { method: "elicitation/create", params: { message, requestedSchema: CONSENT_FORM } };
     return userReplyOf(

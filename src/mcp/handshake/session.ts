@@ -23,8 +23,10 @@ export class Session extends WebStandardStreamableHTTPServerTransport {
 
   /** A notification that belongs to no request waits until the client's stream has room for it. */
   override async send(message: JSONRPCMessage, options?: { relatedRequestId?: RequestId }): Promise<void> {
-    if (!("method" in message)) this.open.delete(message.id);
-    else if (options?.relatedRequestId === undefined) {
+    const isResponse = !("method" in message);
+    if (isResponse) {
+      this.open.delete(message.id);
+    } else if (options?.relatedRequestId === undefined) {
       await this.outflow.room();
       this.firstNotifiedAt ??= this.client.runtime.clock.monotonic();
     }
@@ -40,8 +42,11 @@ export class Session extends WebStandardStreamableHTTPServerTransport {
     if (ids.some((id) => this.open.has(id))) return refuse(400, STILL_OPEN);
     for (const id of ids) this.open.set(id, ids.length === 1);
     const answer = await this.handleRequest(request, { parsedBody: body });
-    if (answer.ok) for (const message of messages) this.abandon(cancelledBy(message) as RequestId);
-    else for (const id of ids) this.open.delete(id);
+    if (answer.ok) {
+      for (const message of messages) this.abandon(cancelledBy(message) as RequestId);
+    } else {
+      for (const id of ids) this.open.delete(id);
+    }
     return answer;
   }
 

@@ -73,7 +73,8 @@ export class Sessions implements Endpoint {
     this.wake(held);
     held.exchanges++;
     whenEnded(exchange, () => {
-      if (--held.exchanges > 0 || !this.all.has(held)) return;
+      held.exchanges--;
+      if (held.exchanges > 0 || !this.all.has(held)) return;
       const callOff = this.runtime.clock.after(MAX_IDLE_TIME, () => held.session.close());
       this.idle.set(held, callOff);
     });

@@ -18,6 +18,7 @@ export class Intake {
   /** Returns the messages in a request's body, or the response that refuses the request. */
   async read(request: IncomingMessage, ended: AbortSignal): Promise<Exchange["body"] | Response> {
     let held = 0;
+    /** Reserves memory for this request until it ends, unless that would exceed a limit. */
     const hold = (bytes: number): boolean => {
       if (ended.aborted || this.open > MAX_OPEN_REQUESTS || this.memory + bytes > MAX_OPEN_MEMORY) return false;
       held += bytes;
@@ -31,7 +32,8 @@ export class Intake {
     });
 
     const chunks: Buffer[] = [];
-    let [bytes, fits] = [0, true];
+    let bytes = 0;
+    let fits = true;
     // A refused body is still read to its end. A client that is cut off while it sends never sees the reason.
     for await (const chunk of request as AsyncIterable<Buffer>) {
       bytes += chunk.length;

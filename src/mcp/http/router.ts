@@ -29,5 +29,6 @@ export function routerOf(runtime: Runtime, push: PushOptions): Endpoint {
 
 function isStateless({ request, body }: Exchange): boolean {
   const revision = request.headers.get("mcp-protocol-version") ?? "";
-  return namesRevision(asObject(body).params) || (/^\d{4}-/.test(revision) && revision >= FIRST_STATELESS_REVISION);
+  const headerSaysSo = /^\d{4}-/.test(revision) && revision >= FIRST_STATELESS_REVISION;
+  return headerSaysSo || namesRevision(asObject(body).params);
 }

@@ -35,7 +35,9 @@ export interface HttpServer {
 }
 
 export async function serveHttp(runtime: Runtime, options: HttpOptions): Promise<HttpServer> {
-  const [gate, intake, router] = [gateOf(options), new Intake(), routerOf(runtime, options)];
+  const gate = gateOf(options);
+  const intake = new Intake();
+  const router = routerOf(runtime, options);
   const inFlight = new Set<Promise<void>>();
   const stopping = (): Response | undefined =>
     server.listening ? undefined : refuse(503, "pulse-mcp is stopping. Nothing was done.", { connection: "close" });

@@ -26,9 +26,12 @@ export async function bindPipe(client: Client, send: Send): Promise<Receive> {
     async send(message: JsonObject) {
       // This does not wait for room. While it waited, the SDK would read no more input, not even a cancellation.
       void send(message);
-      if (message.method === undefined) end(message.id);
-      else if (message.method === "notifications/subscriptions/acknowledged")
-        listenings.get(asObject(asObject(message.params)._meta)[SUBSCRIPTION_ID])?.acknowledged.resolve();
+      if (message.method === undefined) {
+        end(message.id);
+      } else if (message.method === "notifications/subscriptions/acknowledged") {
+        const { _meta } = asObject(message.params);
+        listenings.get(asObject(_meta)[SUBSCRIPTION_ID])?.acknowledged.resolve();
+      }
     },
   };
   sdk.serveStdio(() => server, { transport, legacy: "reject", maxSubscriptions: MAX_LISTENS });

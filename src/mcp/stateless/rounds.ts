@@ -36,8 +36,11 @@ export function callsInRounds(sdk: typeof Sdk, client: Client): Handler {
   let checks: Promise<unknown> = Promise.resolve();
 
   return async (params, caller, { inputResponses, requestState }) => {
-    const [name, raw, state] = [toolNameOf(params), params.arguments, requestState()];
-    if (state != null || Object.keys(inputResponses ?? {}).length > 0) {
+    const name = toolNameOf(params);
+    const raw = params.arguments;
+    const state = requestState();
+    const bringsReply = state != null || Object.keys(inputResponses ?? {}).length > 0;
+    if (bringsReply) {
       const reply = inputResponses?.confirm ? userReplyOf(inputResponses.confirm) : "the question got no answer";
       const id = checks.then(() => idOf(state));
       checks = id.catch(() => {});

@@ -78,6 +78,7 @@ export class StdioTransport {
     if (!Array.isArray(incoming)) {
       this.accept(incoming, memory, undefined);
     } else if (this.takesBatches && incoming.length <= MAX_BATCH) {
+      // The extra count keeps the batch open until all its messages have been accepted. `answer` then takes it back.
       const batch = { answers: [], awaited: 1 };
       for (const each of incoming) this.accept(each, memory / incoming.length, batch);
       this.answer(undefined, batch);
@@ -89,7 +90,11 @@ export class StdioTransport {
 
   private accept(incoming: Incoming, memory: number, batch: Batch | undefined): void {
     const checked = "message" in incoming ? (this.objection(incoming.message, memory) ?? incoming) : incoming;
-    if ("refusal" in checked) return void (batch ? batch.answers.push(checked.refusal) : this.write(checked.refusal));
+    if ("refusal" in checked) {
+      if (batch) batch.answers.push(checked.refusal);
+      else void this.write(checked.refusal);
+      return;
+    }
     const { message } = checked;
     const params = asObject(message.params);
     if (message.method === "initialize") this.takesBatches = params.protocolVersion === BATCH_REVISION;
@@ -110,9 +115,8 @@ export class StdioTransport {
     const { id, method } = message;
     if (!isRequest(message)) return undefined;
     if (this.open.has(id)) return refusal(id, INVALID_REQUEST, STILL_OPEN);
-    if (method === "ping" || (this.open.size < MAX_OPEN_REQUESTS && this.openMemory + memory <= MAX_OPEN_MEMORY))
-      return undefined;
-    return refusal(id, INTERNAL_ERROR, TOO_MANY);
+    const hasRoom = this.open.size < MAX_OPEN_REQUESTS && this.openMemory + memory <= MAX_OPEN_MEMORY;
+    return hasRoom || method === "ping" ? undefined : refusal(id, INTERNAL_ERROR, TOO_MANY);
   }
 
   private settle(id: unknown, answer: unknown): void {
@@ -125,9 +129,13 @@ export class StdioTransport {
   }
 
   private answer(answer: unknown, batch: Batch | undefined): void {
-    if (!batch) return void (answer && this.write(answer));
+    if (!batch) {
+      if (answer) void this.write(answer);
+      return;
+    }
     if (answer) batch.answers.push(answer);
-    if (--batch.awaited === 0 && batch.answers.length > 0) void this.write(batch.answers);
+    batch.awaited--;
+    if (batch.awaited === 0 && batch.answers.length > 0) void this.write(batch.answers);
   }
 
   private write(message: unknown): Promise<void> | undefined {

@@ -47,8 +47,10 @@ export class AuditFile {
     try {
       const stats = fs.fstatSync(file);
       if (stats.isFile()) fs.fchmodSync(file, OWNER_ONLY);
-      const torn = line !== "" && stats.isFile() && stats.size > 0 && this.byteAt(stats.size - 1) !== NEWLINE;
-      fs.appendFileSync(file, torn ? `\n${line}` : line);
+      // A crash or a full disk may have left half a line, which must not run into this one.
+      const hasText = stats.isFile() && stats.size > 0;
+      const needsLineBreak = line !== "" && hasText && this.byteAt(stats.size - 1) !== NEWLINE;
+      fs.appendFileSync(file, needsLineBreak ? `\n${line}` : line);
     } finally {
       fs.closeSync(file);
     }
@@ -76,6 +78,7 @@ export class AuditFile {
     return `${this.path}.${this.processes.own}-${randomId()}.pending`;
   }
 
+  /** Adds to the log the notes that were left by processes that have ended. */
   private adoptNotes(clock: Clock): void {
     const [folder, prefix] = [dirname(this.path), basename(this.path)];
     for (const name of fs.readdirSync(folder).filter((each) => each.startsWith(prefix))) {

@@ -47,7 +47,7 @@ export class AuditLog {
   /** The attempts that have no line yet. One that has been sent maps to the path of its note. */
   private readonly unfinished = new Map<WriteAttempt, string | undefined>();
   /** The lines that could not be written yet. */
-  private readonly owed: { line: string; note: string | undefined }[] = [];
+  private readonly backlog: { line: string; note: string | undefined }[] = [];
 
   constructor(
     private readonly file: AuditFile,
@@ -61,12 +61,12 @@ export class AuditLog {
 
   leave(attempt: WriteAttempt): void {
     try {
-      this.payOff();
+      this.writeBacklog();
+      // Appending nothing shows whether the log can still be written.
       this.file.append("");
-      this.unfinished.set(
-        attempt,
-        this.file.note(this.lineOf(attempt, "outcome_unknown"), this.unfinished.get(attempt)),
-      );
+      const lineIfKilled = this.lineOf(attempt, "outcome_unknown");
+      const note = this.file.note(lineIfKilled, this.unfinished.get(attempt));
+      this.unfinished.set(attempt, note);
     } catch (error) {
       const message = `The audit log cannot be written (${messageOf(error)}), so nothing was sent. Repair --audit-log, and try again.`;
       throw new Failure("audit_failed", message);
@@ -76,14 +76,14 @@ export class AuditLog {
   finish(attempt: WriteAttempt, result: string, facts: JsonObject): void {
     const entry = { line: this.lineOf(attempt, result, facts), note: this.unfinished.get(attempt) };
     if (!this.unfinished.delete(attempt)) return;
-    this.owed.push(entry);
+    this.backlog.push(entry);
     try {
-      this.payOff();
+      this.writeBacklog();
     } catch (error) {
       this.log(`The audit log cannot be written (${messageOf(error)}). Its line was: ${entry.line}`);
       // One unwritten line is enough to block further writes. The refusals that follow changed nothing in Pulse and
       // could pile up without limit, so they are not kept.
-      if (!attempt.hasLeft && this.owed.length > 1) this.owed.pop();
+      if (!attempt.hasLeft && this.backlog.length > 1) this.backlog.pop();
     }
   }
 
@@ -92,10 +92,10 @@ export class AuditLog {
     for (const attempt of this.unfinished.keys()) attempt.finish(attempt.hasLeft ? "outcome_unknown" : "cancelled");
   }
 
-  private payOff(): void {
-    for (let next = this.owed[0]; next; next = this.owed[0]) {
+  private writeBacklog(): void {
+    for (let next = this.backlog[0]; next; next = this.backlog[0]) {
       this.file.append(next.line);
-      this.owed.shift();
+      this.backlog.shift();
       this.file.discard(next.note);
     }
   }

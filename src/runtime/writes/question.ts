@@ -23,10 +23,8 @@ export function short(text: unknown, length = 40): string {
 export function namesLine(label: string, names: string[], total: number): string {
   const line = (count: number): string => {
     const more = total > count ? ` and ${total - count} more` : "";
-    return `${label}: ${names
-      .slice(0, count)
-      .map((name) => short(name, 30))
-      .join(", ")}${more}`;
+    const shown = names.slice(0, count).map((name) => short(name, 30));
+    return `${label}: ${shown.join(", ")}${more}`;
   };
   let count = names.length;
   while (count > 1 && line(count).length > LINE_LENGTH) count--;
@@ -38,23 +36,32 @@ export function namesLine(label: string, names: string[], total: number): string
  * a long value cannot push a switch such as `force=true` out of sight.
  */
 export function parametersLine(masked: JsonObject): string {
-  const leaves = leavesOf(masked, "").sort((a, b) => a.name.length + a.value.length - b.name.length - b.value.length);
+  const lengthOf = ({ name, value }: Leaf): number => name.length + value.length;
+  const leaves = leavesOf(masked, "").sort((a, b) => lengthOf(a) - lengthOf(b));
   if (leaves.length === 0) return "Parameters: none";
   if (leaves.length > MAX_NAMES || leaves.some(({ name }) => name.length > MAX_NAME_LENGTH))
     throw invalidArguments(
       "The parameters are too many, or their names too long, to put to the user. Nothing was run.",
     );
   const label = `Parameters (${leaves.length}): `;
-  let room = LINE_LENGTH - label.length - leaves.reduce((sum, { name }) => sum + name.length + 3, 0);
+  const namesLength = leaves.reduce((sum, { name }) => sum + `${name}=, `.length, 0);
+  let room = LINE_LENGTH - label.length - namesLength;
   const shown = leaves.map(({ name, value }, index) => {
-    const text = clip(value, Math.max(MIN_VALUE_LENGTH, Math.floor(room / (leaves.length - index))));
+    const equalShare = Math.floor(room / (leaves.length - index));
+    const text = clip(value, Math.max(MIN_VALUE_LENGTH, equalShare));
     room -= text.length;
     return `${name}=${text}`;
   });
   return label + shown.join(", ");
 }
 
-function leavesOf(value: unknown, path: string): { name: string; value: string }[] {
+/** A parameter with no others inside it. Its name is a path, such as `options.force`. */
+interface Leaf {
+  name: string;
+  value: string;
+}
+
+function leavesOf(value: unknown, path: string): Leaf[] {
   const hasNames = (item: unknown): boolean =>
     Array.isArray(item) ? item.some(hasNames) : isObject(item) && Object.keys(item).length > 0;
   if (!hasNames(value)) return path === "" ? [] : [{ name: path, value: stringifyJson(value) }];

@@ -20,9 +20,10 @@ export class SeenNodes {
   private shiftedFrom = new Map<string, number>();
 
   noteListed(nodes: JsonObject[], at: number): void {
+    this.lists.push({ at, nodes: identities(nodes) });
     // The oldest list is always kept and the second is dropped. A call that has waited long is then checked against a
     // list that is too old, never one that the client saw only later.
-    if (this.lists.push({ at, nodes: identities(nodes) }) > MAX_LISTS) this.lists.splice(1, 1);
+    if (this.lists.length > MAX_LISTS) this.lists.splice(1, 1);
     this.shiftedFrom = new Map();
   }
 
@@ -58,7 +59,8 @@ export class SeenNodes {
     const before = this.lists.findLast(({ at }) => at <= time)?.nodes ?? current;
     const listed = identities(current);
     const [meant, now] = [findNode(before, id), findNode(listed, id)];
-    if (meant && now ? isSameNode(meant, before, now, listed) : meant === now) return now;
+    if (!meant && !now) return undefined;
+    if (meant && now && isSameNode(meant, before, now, listed)) return now;
     throw stale(id, `it meant ${label(meant)}, and now means ${label(now)}`);
   }
 }
