@@ -20,7 +20,7 @@ export type Risk = "read" | "mixed" | "write" | "confirm";
 export interface Tool<
   Input extends z.ZodObject = z.ZodObject,
   Plan = unknown,
-  Output extends z.ZodObject = z.ZodObject,
+  Output extends OutputSchema = OutputSchema,
 > {
   name: string;
   title?: string;
@@ -60,7 +60,13 @@ export interface Tool<
   run(args: z.output<Input>, call: Call, plan: Plan): Promise<AnswerFor<Output>>;
 }
 
-type AnswerFor<Output extends z.ZodObject> = AnswerOrFailure<NoInfer<z.output<Output>>>;
+/**
+ * Serving never uses an output schema, and building one takes time and memory. So a tool that is loaded at every
+ * start wraps its own in `z.lazy`.
+ */
+type OutputSchema = z.ZodObject | z.ZodLazy<z.ZodObject>;
+
+type AnswerFor<Output extends OutputSchema> = AnswerOrFailure<NoInfer<z.output<Output>>>;
 
 export interface Proposal<Plan> {
   /** The question for the user, or `undefined` if this call turns out to need no confirmation. */
@@ -93,7 +99,7 @@ export interface Call {
 }
 
 /** Types the arguments of `run` from `input`, and the body of its successful answer from `output`. */
-export function defineTool<Input extends z.ZodObject, Plan = undefined, Output extends z.ZodObject = z.ZodObject>(
+export function defineTool<Input extends z.ZodObject, Plan = undefined, Output extends OutputSchema = OutputSchema>(
   tool: Tool<Input, Plan, Output>,
 ): Tool {
   return tool as Tool;

@@ -9,38 +9,40 @@ import { type Call, defineTool } from "../runtime/tool.ts";
 
 const CHECK_TIMEOUT = 4 * SECOND;
 
-const output = z.object({
-  connection: z.enum(["connected", "unauthorized", "unreachable"]),
-  baseUrl: z.string(),
-  pulseVersion: z.string().nullable().describe("`null` if Pulse does not say."),
-  adapterVersion: z.string(),
-  scopes: z.array(z.string()).nullable().describe("The token's scopes, or `null` if Pulse does not say."),
-  lastError: z
-    .object({
-      error: z.string().describe("Its [code](results.md#errors)."),
-      message: z.string().describe("Its cause and its fix."),
-      at: z.string(),
-    })
-    .nullable()
-    .describe("The last failure to talk to Pulse."),
-  tools: z.int().describe("How many tools are listed."),
-  hiddenTools: z
-    .array(z.object({ name: z.string(), reason: z.string() }))
-    .describe("The tools that the options or the token's scopes leave out."),
-  warnings: z.array(z.string()).describe("Such as the capabilities that were skipped."),
-  events: FEED_STATUS,
-  settings: z
-    .object({
-      readOnly: z.boolean(),
-      toolsets: z.array(z.string()).optional(),
-      confirm: z.enum(["ask", "require", "off"]),
-      org: z.string().optional(),
-      maxResultBytes: z.int().describe("The limit for this client, or 0 for none."),
-      insights: z.boolean(),
-      revealAddresses: z.boolean(),
-    })
-    .describe("The [options](options.md) in force."),
-});
+const output = z.lazy(() =>
+  z.object({
+    connection: z.enum(["connected", "unauthorized", "unreachable"]),
+    baseUrl: z.string(),
+    pulseVersion: z.string().nullable().describe("`null` if Pulse does not say."),
+    adapterVersion: z.string(),
+    scopes: z.array(z.string()).nullable().describe("The token's scopes, or `null` if Pulse does not say."),
+    lastError: z
+      .object({
+        error: z.string().describe("Its [code](results.md#errors)."),
+        message: z.string().describe("Its cause and its fix."),
+        at: z.string(),
+      })
+      .nullable()
+      .describe("The last failure to talk to Pulse."),
+    tools: z.int().describe("How many tools are listed."),
+    hiddenTools: z
+      .array(z.object({ name: z.string(), reason: z.string() }))
+      .describe("The tools that the options or the token's scopes leave out."),
+    warnings: z.array(z.string()).describe("Such as the capabilities that were skipped."),
+    events: FEED_STATUS,
+    settings: z
+      .object({
+        readOnly: z.boolean(),
+        toolsets: z.array(z.string()).optional(),
+        confirm: z.enum(["ask", "require", "off"]),
+        org: z.string().optional(),
+        maxResultBytes: z.int().describe("The limit for this client, or 0 for none."),
+        insights: z.boolean(),
+        revealAddresses: z.boolean(),
+      })
+      .describe("The [options](options.md) in force."),
+  }),
+);
 
 type Status = z.output<typeof output>;
 

@@ -28,31 +28,35 @@ const input = z.object({
   cursor: z.string().optional().describe("The same as after."),
 });
 
-const GAP_EVENT = z
-  .object({ kind: z.literal(STREAM_GAP), at: z.string(), payload: GAP })
-  .describe("Events may have been lost.");
+const GAP_EVENT = z.lazy(() =>
+  z.object({ kind: z.literal(STREAM_GAP), at: z.string(), payload: GAP }).describe("Events may have been lost."),
+);
 
-const OTHER_EVENT = z
-  .looseObject({
-    kind: z
-      .string()
-      .regex(/^(?!stream\.gap$)/)
-      .describe("Such as `finding.created`. Pulse may add kinds."),
-    at: z.unknown().optional().describe("When it happened."),
-    payload: z.unknown().optional().describe("Depends on the [kind](events.md)."),
-    recovered: z.boolean().optional().describe("It was rebuilt from Pulse's lists after a gap."),
-    outcome: OUTCOME.optional().describe("Only with `action.completed`."),
-  })
-  .describe("Any other event.");
+const OTHER_EVENT = z.lazy(() =>
+  z
+    .looseObject({
+      kind: z
+        .string()
+        .regex(/^(?!stream\.gap$)/)
+        .describe("Such as `finding.created`. Pulse may add kinds."),
+      at: z.unknown().optional().describe("When it happened."),
+      payload: z.unknown().optional().describe("Depends on the [kind](events.md)."),
+      recovered: z.boolean().optional().describe("It was rebuilt from Pulse's lists after a gap."),
+      outcome: OUTCOME.optional().describe("Only with `action.completed`."),
+    })
+    .describe("Any other event."),
+);
 
-const output = z.object({
-  events: z.array(z.union([GAP_EVENT, OTHER_EVENT])).describe("Oldest first."),
-  cursor: z.string().describe("Pass it as `after` in the next call."),
-  stream: FEED_STATUS.shape.state,
-  more: z.literal(true).optional().describe("More events are waiting, so call again at once."),
-  skipped: z.int().optional().describe("How many events have been unreadable or too large."),
-  warning: z.string().optional().describe("Why events may be missing."),
-});
+const output = z.lazy(() =>
+  z.object({
+    events: z.array(z.union([GAP_EVENT, OTHER_EVENT])).describe("Oldest first."),
+    cursor: z.string().describe("Pass it as `after` in the next call."),
+    stream: FEED_STATUS.unwrap().shape.state,
+    more: z.literal(true).optional().describe("More events are waiting, so call again at once."),
+    skipped: z.int().optional().describe("How many events have been unreadable or too large."),
+    warning: z.string().optional().describe("Why events may be missing."),
+  }),
+);
 
 type Result = z.output<typeof output>;
 type ShownEvent = Result["events"][number];

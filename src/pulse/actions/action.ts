@@ -21,22 +21,24 @@ export type ActionState = (typeof ACTION_STATES)[number];
 const verbatim = z.string().optional().catch(undefined);
 const namedResource = part({ id: text, name: verbatim });
 
-const ACTION = z.object({
-  id: text,
-  state: text,
-  createdAt: text,
-  updatedAt: text,
-  request: part({
-    resourceId: verbatim,
-    capabilityName: verbatim,
-    reason: verbatim,
-    requestedBy: verbatim,
-    params: z.custom<JsonObject>(isObject).optional().catch(undefined),
+const ACTION = z.lazy(() =>
+  z.object({
+    id: text,
+    state: text,
+    createdAt: text,
+    updatedAt: text,
+    request: part({
+      resourceId: verbatim,
+      capabilityName: verbatim,
+      reason: verbatim,
+      requestedBy: verbatim,
+      params: z.custom<JsonObject>(isObject).optional().catch(undefined),
+    }),
+    plan: part({ planHash: text, expiresAt: text, rollbackAvailable: flag, predictedBlastRadius: list(text) }),
+    resource: namedResource,
+    blastRadius: list(namedResource),
   }),
-  plan: part({ planHash: text, expiresAt: text, rollbackAvailable: flag, predictedBlastRadius: list(text) }),
-  resource: namedResource,
-  blastRadius: list(namedResource),
-});
+);
 
 export type Action = z.output<typeof ACTION>;
 

@@ -6,17 +6,19 @@ import { type ActionState, knownState } from "./action.ts";
 
 const MAX_QUOTE_LENGTH = 240;
 
-export const OUTCOME = z
-  .object({
-    execution: z
-      .enum(["succeeded", "failed", "running", "not_started", "not_run", "unknown"])
-      .describe("Whether it ran. `not_started` may still run, and `not_run` never will."),
-    verification: z
-      .enum(["verified", "failed", "unverified", "unknown"])
-      .describe("Whether Pulse confirmed its effect."),
-    summary: z.string().describe("Both in a sentence, with what to do next."),
-  })
-  .meta({ id: "Outcome", description: "What became of an action, as far as Pulse's record shows." });
+export const OUTCOME = z.lazy(() =>
+  z
+    .object({
+      execution: z
+        .enum(["succeeded", "failed", "running", "not_started", "not_run", "unknown"])
+        .describe("Whether it ran. `not_started` may still run, and `not_run` never will."),
+      verification: z
+        .enum(["verified", "failed", "unverified", "unknown"])
+        .describe("Whether Pulse confirmed its effect."),
+      summary: z.string().describe("Both in a sentence, with what to do next."),
+    })
+    .meta({ id: "Outcome", description: "What became of an action, as far as Pulse's record shows." }),
+);
 
 export type Outcome = z.output<typeof OUTCOME>;
 type ExecutionStatus = Outcome["execution"];
@@ -26,16 +28,18 @@ type Verification = Outcome["verification"];
 const status = z.string().nullish().catch("unreadable");
 
 /** Everything that Pulse says about how an action went. */
-const EVIDENCE = z.object({
-  success: flag,
-  errorMessage: text,
-  verification: part({ ran: flag, success: flag }),
-  verificationOutcome: part({ status }),
-  actionResultV2: part({
-    execution: part({ status, summary: text }),
-    verification: part({ status, summary: text }),
+const EVIDENCE = z.lazy(() =>
+  z.object({
+    success: flag,
+    errorMessage: text,
+    verification: part({ ran: flag, success: flag }),
+    verificationOutcome: part({ status }),
+    actionResultV2: part({
+      execution: part({ status, summary: text }),
+      verification: part({ status, summary: text }),
+    }),
   }),
-});
+);
 
 type Evidence = z.output<typeof EVIDENCE>;
 

@@ -11,27 +11,31 @@ export const STREAM_GAP = "stream.gap";
 export const STREAMED_KINDS = [FINDING_CREATED, APPROVAL_PENDING, ACTION_COMPLETED];
 
 /** The payload of a `stream.gap`. */
-export const GAP = z.object({
-  from: z.string().describe("When the gap began."),
-  to: z.string().describe("When it ended."),
-  reason: z.enum(["disconnected", "down", "overflow", "skipped", "poll_failed"]),
-  unrecovered: z.array(z.string()).describe("The kinds of event that may be lost."),
-  notes: z.array(z.string()),
-});
+export const GAP = z.lazy(() =>
+  z.object({
+    from: z.string().describe("When the gap began."),
+    to: z.string().describe("When it ended."),
+    reason: z.enum(["disconnected", "down", "overflow", "skipped", "poll_failed"]),
+    unrecovered: z.array(z.string()).describe("The kinds of event that may be lost."),
+    notes: z.array(z.string()),
+  }),
+);
 
 type Gap = z.output<typeof GAP>;
 export type GapReason = Gap["reason"];
 
 /** The fields by which a payload says what it is about. Each kind of event has only some of them. */
-const REFERENCES = z.object({
-  findingId: text,
-  actionId: text,
-  resourceId: text,
-  resourceName: text,
-  targetId: text,
-  targetName: text,
-  hostId: text,
-});
+const REFERENCES = z.lazy(() =>
+  z.object({
+    findingId: text,
+    actionId: text,
+    resourceId: text,
+    resourceName: text,
+    targetId: text,
+    targetName: text,
+    hostId: text,
+  }),
+);
 
 export interface PulseEvent {
   kind: string;

@@ -7,17 +7,19 @@ import type { Journal } from "./journal.ts";
 import { keepPolling, type Poller } from "./poller.ts";
 import { type StreamSources, Subscription } from "./subscription.ts";
 
-export const FEED_STATUS = z.object({
-  state: z
-    .enum(["idle", "connecting", "connected", "down"])
-    .describe("The state of the connection to Pulse's event stream. It is `idle` while nobody listens."),
-  gaps: z.int().describe("How many `stream.gap` events there have been."),
-  skipped: z.int().describe("How many events were unreadable or too large."),
-  otherOrganisations: z.int().optional().describe("With `--org`: how many events belonged to other organisations."),
-  lastError: z.object({ error: z.string(), message: z.string() }).optional().describe("Why the stream last ended."),
-  pendingActionsError: z.string().optional().describe("Why polling for pending actions fails."),
-  alertsError: z.string().optional().describe("Why polling for alerts fails."),
-});
+export const FEED_STATUS = z.lazy(() =>
+  z.object({
+    state: z
+      .enum(["idle", "connecting", "connected", "down"])
+      .describe("The state of the connection to Pulse's event stream. It is `idle` while nobody listens."),
+    gaps: z.int().describe("How many `stream.gap` events there have been."),
+    skipped: z.int().describe("How many events were unreadable or too large."),
+    otherOrganisations: z.int().optional().describe("With `--org`: how many events belonged to other organisations."),
+    lastError: z.object({ error: z.string(), message: z.string() }).optional().describe("Why the stream last ended."),
+    pendingActionsError: z.string().optional().describe("Why polling for pending actions fails."),
+    alertsError: z.string().optional().describe("Why polling for alerts fails."),
+  }),
+);
 
 type FeedStatus = z.output<typeof FEED_STATUS>;
 

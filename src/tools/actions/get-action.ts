@@ -20,10 +20,12 @@ export const getAction = defineTool({
       .max(128)
       .regex(/^[a-zA-Z0-9_-]+$/),
   }),
-  output: z.looseObject({
-    audit: z.looseObject({}).describe("Pulse's record of the action: its request, plan, approvals and result."),
-    outcome: OUTCOME,
-  }),
+  output: z.lazy(() =>
+    z.looseObject({
+      audit: z.looseObject({}).describe("Pulse's record of the action: its request, plan, approvals and result."),
+      outcome: OUTCOME,
+    }),
+  ),
   async run(args, { pulse, signal }) {
     const body = await pulse.actions.read(fillPath(ACTION_PATH, args), signal);
     const audit = auditOf(body);

@@ -9,20 +9,28 @@ import { defineTool } from "../../runtime/tool.ts";
 
 const optionalText = z.string().optional();
 
-const BRIEF_ACTION = z
-  .object({
-    id: optionalText,
-    state: z.enum(ACTION_STATES).or(z.string()).optional().describe("As Pulse gives it. A later Pulse may add states."),
-    updatedAt: optionalText,
-    capabilityName: optionalText.describe("What it does, such as restart."),
-    resource: z.object({ id: optionalText, name: optionalText }).describe("What it acts on."),
-    reason: optionalText,
-    requestedBy: optionalText,
-    outcome: OUTCOME,
-  })
-  .describe("With `brief`.");
+const BRIEF_ACTION = z.lazy(() =>
+  z
+    .object({
+      id: optionalText,
+      state: z
+        .enum(ACTION_STATES)
+        .or(z.string())
+        .optional()
+        .describe("As Pulse gives it. A later Pulse may add states."),
+      updatedAt: optionalText,
+      capabilityName: optionalText.describe("What it does, such as restart."),
+      resource: z.object({ id: optionalText, name: optionalText }).describe("What it acts on."),
+      reason: optionalText,
+      requestedBy: optionalText,
+      outcome: OUTCOME,
+    })
+    .describe("With `brief`."),
+);
 
-const WHOLE_ACTION = z.looseObject({ outcome: OUTCOME }).describe("Without `brief`: Pulse's whole record.");
+const WHOLE_ACTION = z.lazy(() =>
+  z.looseObject({ outcome: OUTCOME }).describe("Without `brief`: Pulse's whole record."),
+);
 
 export const listActions = defineTool({
   name: "list_actions",
@@ -38,10 +46,12 @@ export const listActions = defineTool({
     limit: z.int().min(1).max(500).default(20),
     brief: z.boolean().optional().describe("Prefer true: leaves out the plans, which are 5 KB each."),
   }),
-  output: z.looseObject({
-    actions: z.array(z.union([BRIEF_ACTION, WHOLE_ACTION])).describe("Newest first."),
-    notice: optionalText.describe("Says that there may be more than `limit`."),
-  }),
+  output: z.lazy(() =>
+    z.looseObject({
+      actions: z.array(z.union([BRIEF_ACTION, WHOLE_ACTION])).describe("Newest first."),
+      notice: optionalText.describe("Says that there may be more than `limit`."),
+    }),
+  ),
   async run({ view, limit, brief }, { pulse, signal }) {
     const body = await pulse.actions.read(withQuery(ACTIONS_PATH, { view, limit }), signal);
     const actions = rowsOf(body.actions, "actions").map((record) => {

@@ -33,12 +33,14 @@ const input = z.object({
   reason: z.string(),
 });
 
-const output = z.object({
-  notice: z.string().optional().describe("Says that an earlier call started this action, so it was not run again."),
-  actionId: z.string().describe("For `get_action`."),
-  state: z.enum(ACTION_STATES).optional().describe("The action's state in Pulse."),
-  outcome: OUTCOME,
-});
+const output = z.lazy(() =>
+  z.object({
+    notice: z.string().optional().describe("Says that an earlier call started this action, so it was not run again."),
+    actionId: z.string().describe("For `get_action`."),
+    state: z.enum(ACTION_STATES).optional().describe("The action's state in Pulse."),
+    outcome: OUTCOME,
+  }),
+);
 
 type RunAnswer = AnswerOrFailure<z.output<typeof output>>;
 

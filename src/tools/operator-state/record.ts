@@ -15,24 +15,28 @@ import { callCapability } from "../from-manifest.ts";
 export const READ_SCOPE = "monitoring:read";
 export const NOT_SET = "operator_state_not_set";
 
-const OPEN_ALERT = z.object({
-  severity: z.string(),
-  on: z.string().optional().describe("The name of the resource."),
-  message: z.string().optional(),
-  alert: z.string().optional().describe("The handle for `update_alert`."),
-  count: z.int().optional().describe("How many alerts it stands for."),
-});
+const OPEN_ALERT = z.lazy(() =>
+  z.object({
+    severity: z.string(),
+    on: z.string().optional().describe("The name of the resource."),
+    message: z.string().optional(),
+    alert: z.string().optional().describe("The handle for `update_alert`."),
+    count: z.int().optional().describe("How many alerts it stands for."),
+  }),
+);
 
 /** What the adapter adds to the record that Pulse has stored. */
-export const STORED = z.looseObject({
-  previous: z.looseObject({}).nullable().describe("The record that was replaced, or `null` if there was none."),
-  warning: z.string().optional().describe("Says that Pulse stored another value than it was sent."),
-  alertsStillOpen: z
-    .array(z.union([OPEN_ALERT, z.string()]))
-    .optional()
-    .describe("With `--insights`: the alerts that muting has not closed. A last string counts any more."),
-  alertsNotice: z.string().optional().describe("What to do about them, or that they could not all be read."),
-});
+export const STORED = z.lazy(() =>
+  z.looseObject({
+    previous: z.looseObject({}).nullable().describe("The record that was replaced, or `null` if there was none."),
+    warning: z.string().optional().describe("Says that Pulse stored another value than it was sent."),
+    alertsStillOpen: z
+      .array(z.union([OPEN_ALERT, z.string()]))
+      .optional()
+      .describe("With `--insights`: the alerts that muting has not closed. A last string counts any more."),
+    alertsNotice: z.string().optional().describe("What to do about them, or that they could not all be read."),
+  }),
+);
 
 type StoredAnswer = Answer<z.output<typeof STORED>>;
 
