@@ -31,7 +31,6 @@ test("no file imports itself through others", () => {
   const circles = [];
   const visited = new Set();
   const visit = (path, trail) => {
-    if (path.startsWith("fleet/")) return; // Delete this line once fleet/ has no circles.
     if (trail.includes(path)) circles.push([...trail.slice(trail.indexOf(path)), path].join(" → "));
     if (visited.has(path)) return;
     visited.add(path);
@@ -44,6 +43,12 @@ test("no file imports itself through others", () => {
 test.each([
   ["an MCP SDK", /"@modelcontextprotocol\/(sdk|server|node)/, /^mcp\//],
   ["process", /\bprocess\.[a-z]/, /^cli\//],
+  [
+    "Pulse's rule for local-only resources",
+    /routing\?\.scope|privacy [!=]==/,
+    /^fleet\/(redact|resources\/resource)\.ts/,
+  ],
+  ["the assembling of problems", /\btoProblems\(/, /^fleet\/problems\/(collect|problem|health)\.ts/],
 ])("%s is used only where it belongs", (_name, use, home) => {
   expect(filesWith(use).filter((path) => !home.test(path))).toEqual([]);
 });

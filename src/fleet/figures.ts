@@ -1,3 +1,4 @@
+import { unlessEmpty } from "../base/lists.ts";
 import { DAY, HOUR, isoSeconds, MINUTE } from "../base/time.ts";
 
 export function round(value: number | undefined, decimals = 1): number | undefined {
@@ -12,4 +13,26 @@ export function stamp(time: number | undefined): string | undefined {
 export function span(ms: number): string {
   if (ms >= 2 * DAY) return `${Math.floor(ms / DAY)}d`;
   return ms >= 2 * HOUR ? `${Math.floor(ms / HOUR)}h` : `${Math.max(1, Math.floor(ms / MINUTE))}m`;
+}
+
+/** How long before `now` something happened, such as `3h`. */
+export function ageOf(time: number | undefined, now: number): string | undefined {
+  return time === undefined ? undefined : span(now - time);
+}
+
+/** The first `most` of a list, and a last entry that says how many more there are. */
+export function abridge<Item>(items: Item[], most: number): (Item | string)[] | undefined {
+  return unlessEmpty(items.length > most ? [...items.slice(0, most), `and ${items.length - most} more`] : items);
+}
+
+/** The names of some resources for a sentence, such as "web, db and 3 more". */
+export function namesOf(resources: { name: string }[], most = 5): string {
+  const shown = resources.slice(0, most).map(({ name }) => name);
+  const rest = resources.length - shown.length;
+  return rest > 0 ? `${shown.join(", ")} and ${rest} more` : shown.join(", ");
+}
+
+/** Joins the sentences that apply into one notice. */
+export function noticeOf(...sentences: (string | false | undefined)[]): string | undefined {
+  return sentences.filter(Boolean).join(" ") || undefined;
 }

@@ -1,63 +1,72 @@
-import type { Clock } from "../base/clock.ts";
+import { Failure } from "../base/failure.ts";
 import type { JsonObject } from "../base/json.ts";
-import type { PulseClient } from "../pulse/http/client.ts";
-import type { LiveManifest } from "../pulse/manifest/live-manifest.ts";
-import type { ResourceDirectory } from "../pulse/resource-directory.ts";
-import { ContextLookUp } from "./context-look-up.ts";
-import type { Monitor } from "./monitor.ts";
-import type { Survey } from "./survey.ts";
+import { limitsOf, withinLimits } from "./deadline.ts";
+import type { FleetOptions } from "./options.ts";
+import { redact } from "./redact.ts";
+import { ContextLookUp } from "./resolve/context-look-up.ts";
+import type { Resolved } from "./resolve/names.ts";
+import { SharedReads } from "./shared-reads.ts";
+import { Survey } from "./survey.ts";
 
-export interface FleetOptions {
-  http: PulseClient;
-  live: LiveManifest;
-  directory: ResourceDirectory;
-  clock: Clock;
-  /** Whether the monitoring routes may be read. */
-  insights: boolean;
-  revealAddresses: boolean;
+export interface Asking {
+  signal?: AbortSignal | undefined;
+  /** In milliseconds, for a caller that has less or more time than a tool's call usually does. */
+  timeLimit?: number;
 }
 
-export interface ResolveOptions {
-  signal?: AbortSignal | undefined;
-  /** For a write, which never goes to a partial match. */
+export interface ResolveOptions extends Asking {
+  /** A write needs an exact match. A read may go to the one name that contains the text. */
   exact?: boolean | undefined;
 }
 
-export interface Resolved {
-  id: string;
-  name: string | undefined;
-}
-
-/** The way in to the model of the fleet. All that reads the monitoring routes loads on first use. */
+/** The way in to the model of the fleet, and the only way out of it. */
 export class Fleet {
-  private loading: Promise<Monitor> | undefined;
-  private monitor: Monitor | undefined;
+  private readonly reads: SharedReads;
 
-  constructor(private readonly options: FleetOptions) {}
+  constructor(private readonly options: FleetOptions) {
+    this.reads = new SharedReads(options.http, options.clock);
+  }
 
-  /** Begins the reading for one answer. */
-  async survey(signal?: AbortSignal): Promise<Survey> {
-    this.loading ??= import("./monitor.ts").then(({ Monitor }) => new Monitor(this.options));
-    this.monitor = await this.loading;
-    return this.monitor.survey(signal);
+  /** Works out one answer, and takes out of it what must not leave. An error's details are redacted too. */
+  async answer<Answer>(asking: Asking, work: (survey: Survey) => Promise<Answer>): Promise<Answer> {
+    const survey = this.survey(asking);
+    try {
+      return redact(await work(survey), survey.disclosure);
+    } catch (error) {
+      if (error instanceof Failure) error.info.details &&= redact(error.info.details, survey.disclosure);
+      throw error;
+    }
+  }
+
+  /** Begins the reading for one answer. What comes of it is not redacted yet, so most callers want `answer`. */
+  survey({ signal, timeLimit }: Asking = {}): Survey {
+    return new Survey(this.options, this.reads, limitsOf(this.options.clock, signal, timeLimit));
   }
 
   /** The one resource that an id, a name, a host name or a VMID means. Throws with the candidates if several do. */
-  async resolve(given: string, how: ResolveOptions = {}): Promise<Resolved> {
-    if (!this.options.insights) return new ContextLookUp(this.options, how).find(given);
-    const { id, name } = await (await this.survey(how.signal)).resolve(given, { exact: how.exact, orUnread: true });
-    return { id, name };
+  resolve(given: string, how: ResolveOptions = {}): Promise<Resolved> {
+    const { clock, insights } = this.options;
+    if (!insights) {
+      const limits = limitsOf(clock, how.signal, how.timeLimit);
+      return withinLimits(new ContextLookUp(this.options, how).find(given), clock, limits);
+    }
+    return this.answer(how, async (survey) => {
+      const { lookUp } = await import("./resolve/look-up.ts");
+      const { id, name } = await lookUp(survey, given, { exact: how.exact, orUnread: true });
+      return { id, name };
+    });
   }
 
-  /** If `state` mutes a resource: which of its alerts stay open. It never throws, since the write has been made. */
+  /** If `state` mutes a resource, says which of its alerts stay open. It never throws, since the write is made. */
   async alertsLeftOpen(id: string, state: JsonObject, signal: AbortSignal): Promise<JsonObject | undefined> {
     if (!this.options.insights) return undefined;
-    const [survey, { alertsLeftOpen }] = await Promise.all([this.survey(signal), import("./open-alerts.ts")]);
-    return alertsLeftOpen(survey, id, state).catch(() => undefined);
+    const { alertsLeftOpen, TIME_AFTER_WRITE } = await import("./answers/alerts-left-open.ts");
+    const asking = { signal, timeLimit: TIME_AFTER_WRITE };
+    return this.answer(asking, (survey) => alertsLeftOpen(survey, id, state)).catch(() => undefined);
   }
 
   /** Drops what was read, because a write or an event may have changed it. */
   forget(): void {
-    this.monitor?.forget();
+    this.reads.forget();
   }
 }

@@ -2,56 +2,103 @@ import type { Clock } from "../base/clock.ts";
 import { cancelled, type Failure, toFailure } from "../base/failure.ts";
 import type { JsonObject } from "../base/json.ts";
 import { distinct, groupBy, unlessEmpty } from "../base/lists.ts";
-import { clip } from "../base/text.ts";
-import { SECOND } from "../base/time.ts";
-import type { Limits, Listing } from "../pulse/monitoring/api.ts";
+import { withQuery } from "../pulse/http/route.ts";
+import type { Limits, Listing, MonitoringApi } from "../pulse/monitoring/api.ts";
 import type { PagedRoute, Route } from "../pulse/monitoring/lenient.ts";
-import { Inventory } from "./inventory.ts";
-import { type LookUpOptions, lookUp } from "./look-up.ts";
-import type { Monitor, Stocktaking } from "./monitor.ts";
-import { Presenter } from "./presenter.ts";
-import type { Resource } from "./resource.ts";
+import type { FleetOptions } from "./options.ts";
+import { type Disclosure, shorten } from "./redact.ts";
+import { SHARE_FOR, type SharedReads, type Sharing } from "./shared-reads.ts";
 
-/** Clients give up on a call after about 60 s. */
-const TIME_LIMIT = 40 * SECOND;
-const MAX_GAPS = 8;
+const MAX_UNCHECKED = 8;
+const MAX_LENGTH = 200;
+/** In milliseconds. It keeps a very large list from being read so often that it takes half a minute's requests. */
+const KEEP_PER_ROW = 5;
 
-/** Something that an answer could not check. */
-export interface Gap {
+/** Something that could not be read this time. */
+export interface Unchecked {
   what: string;
   why: string;
 }
 
-/** The reading of Pulse for one answer. What fails is noted, so that the rest of the answer still comes. */
+/** The reads for one answer, under one deadline. What fails is noted, so that the rest of the answer still comes. */
 export class Survey {
   readonly clock: Clock;
-  readonly show: Presenter;
-  readonly limits: Limits;
-  private readonly gaps: Gap[] = [];
+  readonly api: MonitoringApi;
+  readonly disclosure: Disclosure;
+  /** When the oldest of its reads was made, since a read may come from an earlier call. */
+  asOf: number;
+  private readonly notes: Unchecked[] = [];
   private firstFailure: Failure | undefined;
-  private learntAnything = false;
-  private stock: Promise<Stocktaking> | undefined;
-  private taking: Promise<Inventory> | undefined;
+  private hasReadAnything = false;
 
   constructor(
-    readonly monitor: Monitor,
-    signal: AbortSignal | undefined,
+    readonly options: FleetOptions,
+    readonly reads: SharedReads,
+    readonly limits: Limits,
   ) {
-    this.clock = monitor.clock;
-    this.show = new Presenter(monitor.options.revealAddresses, monitor.clock);
-    this.limits = { signal, deadline: this.clock.monotonic() + TIME_LIMIT };
+    this.clock = options.clock;
+    this.api = reads.api;
+    this.disclosure = { addresses: options.revealAddresses, paths: options.revealAddresses, localOnly: false };
+    this.asOf = this.now;
   }
 
-  /** Reads what an answer cannot do without. */
+  get now(): number {
+    return this.clock.now();
+  }
+
+  /** Reads something once for all the calls in a row. Throws if it cannot be read. */
+  async share<Value>(sharing: Sharing<Value>): Promise<Value> {
+    if (this.limits.signal?.aborted) throw cancelled();
+    const { value, askedAt } = await this.reads.get(sharing, this.limits);
+    if (!sharing.isPast) this.asOf = Math.min(this.asOf, askedAt);
+    this.hasReadAnything = true;
+    return value;
+  }
+
+  /** Reads a route that the answer cannot do without. */
   get<Value>(route: Route<Value>, query: JsonObject = {}): Promise<Value> {
-    return this.monitor.api.get(route, query, this.limits);
+    return this.share({ key: withQuery(route.path, query), read: (limits) => this.api.get(route, query, limits) });
   }
 
-  /** Gives `undefined` for a failure, and notes that `what` is unchecked. */
+  /** Like `get`, but it asks Pulse now, whatever an earlier call has read. */
+  async getFresh<Value>(route: Route<Value>, query: JsonObject = {}): Promise<Value> {
+    const value = await this.api.get(route, query, this.limits);
+    this.hasReadAnything = true;
+    return value;
+  }
+
+  /** Reads a route. If that fails, it notes that `what` is unchecked, and gives `undefined`. */
+  read<Value>(what: string, route: Route<Value>, query: JsonObject = {}): Promise<Value | undefined> {
+    return this.attempt(what, this.get(route, query));
+  }
+
+  /** Reads up to `maxPages` of a list, and leaves it to the caller to say if there were more. */
+  getPages<Row>(route: PagedRoute<Row>, query: JsonObject, maxPages: number, bulk = false): Promise<Listing<Row>> {
+    return this.share({
+      key: `${withQuery(route.path, query)} ${maxPages} pages of ${route.pageSize}`,
+      read: (limits) => this.api.list(route, query, maxPages, { ...limits, bulk }),
+      keepFor: ({ rows, failure }) => keepListFor(rows.length, failure),
+    });
+  }
+
+  /** Reads a list, and notes that `what` is unchecked if the list failed or was cut. */
+  async list<Row>(
+    what: string,
+    route: PagedRoute<Row>,
+    query: JsonObject,
+    maxPages: number,
+    bulk = false,
+  ): Promise<Listing<Row> | undefined> {
+    const listing = await this.attempt(what, this.getPages(route, query, maxPages, bulk));
+    if (listing?.cut) this.note(what, listing.cut);
+    return listing;
+  }
+
+  /** Gives `undefined` if `work` fails, and notes that `what` is unchecked. */
   async attempt<Value>(what: string, work: Promise<Value>): Promise<Value | undefined> {
     try {
       const value = await work;
-      this.learntAnything = true;
+      this.hasReadAnything = true;
       return value;
     } catch (error) {
       if (this.limits.signal?.aborted) throw cancelled();
@@ -62,71 +109,31 @@ export class Survey {
     }
   }
 
-  read<Value>(what: string, route: Route<Value>, query: JsonObject = {}): Promise<Value | undefined> {
-    return this.attempt(what, this.get(route, query));
-  }
-
-  async list<Row>(
-    what: string,
-    route: PagedRoute<Row>,
-    query: JsonObject,
-    maxPages: number,
-    bulk = false,
-  ): Promise<Listing<Row> | undefined> {
-    const listing = await this.attempt(what, this.monitor.api.list(route, query, maxPages, { ...this.limits, bulk }));
-    if (listing?.cut) this.note(what, listing.cut);
-    return listing;
-  }
-
-  /** Every resource, as far as they can be read. `whole` says whether they could. */
-  inventory(): Promise<Inventory> {
-    this.stock ??= this.monitor.stocktaking(this.limits.signal);
-    this.taking ??= this.attempt("resources", this.stock).then((taken) => {
-      if (taken?.cut) this.note("resources", taken.cut);
-      return taken?.inventory ?? new Inventory([], false, this.clock.now());
-    });
-    return this.taking;
-  }
-
-  /** For an answer that is nothing without resources: it throws if none could be read. */
-  async requireInventory(): Promise<Inventory> {
-    const inventory = await this.inventory();
-    await this.stock;
-    return inventory;
-  }
-
-  /** The one resource that an id, a name, a host name or a VMID means. */
-  async resolve(given: string, options: LookUpOptions = {}): Promise<Resource> {
-    const resource = await lookUp(this, given, options);
-    this.learntAnything = true;
-    return resource;
-  }
-
-  /** The resource that a question is about, if it names one, and the inventory with that resource in it. */
-  async scope(
-    given: string | undefined,
-    options: LookUpOptions = {},
-  ): Promise<{ only: Resource | undefined; inventory: Inventory }> {
-    const inventory = await this.inventory();
-    const only = given === undefined ? undefined : await this.resolve(given, { ...options, fresh: true });
-    if (!only || (inventory.whole && inventory.get(only.id) === only)) return { only, inventory };
-    const others = inventory.all.filter(({ id }) => id !== only.id);
-    return { only, inventory: new Inventory([...others, only], inventory.whole, inventory.asOf) };
-  }
-
   note(what: string, why: string): void {
-    this.gaps.push({ what, why: this.show.text(why, 200) });
+    this.notes.push({ what, why: shorten(why, MAX_LENGTH) });
   }
 
-  /** What was noted, for the answer. Throws if nothing at all could be read: that is no answer. */
-  unchecked(): Gap[] | undefined {
-    if (this.firstFailure && !this.learntAnything) throw this.firstFailure;
-    const gaps = [...groupBy(this.gaps, ({ why }) => why)].map(([why, same]) => ({
-      what: clip(distinct(same.map(({ what }) => what)).join(", "), 200),
-      why,
-    }));
-    const rest = gaps.splice(MAX_GAPS).map(({ what }) => what);
-    if (rest.length > 0) gaps.push({ what: clip(rest.join(", "), 200), why: "Each for a reason of its own." });
-    return unlessEmpty(gaps);
+  /** What was noted, for the answer. Throws if nothing at all could be read, because that is no answer. */
+  unchecked(): Unchecked[] | undefined {
+    if (this.firstFailure && !this.hasReadAnything) throw this.firstFailure;
+    const merged = mergeByReason(this.notes);
+    const rest = merged.splice(MAX_UNCHECKED);
+    if (rest.length > 0) merged.push({ what: listOfWhat(rest), why: "Each for a reason of its own." });
+    return unlessEmpty(merged);
   }
+}
+
+/** Asking again at once helps after an error, but not after a limit, so a list that an error cut is not kept. */
+export function keepListFor(rows: number, failure: Failure | undefined, atLeast = SHARE_FOR): number {
+  const isCutByError = failure !== undefined && failure.code !== "rate_limited";
+  return isCutByError ? 0 : Math.max(atLeast, rows * KEEP_PER_ROW);
+}
+
+/** One entry for each reason, which names all that the reason applies to. */
+export function mergeByReason(notes: Unchecked[]): Unchecked[] {
+  return [...groupBy(notes, ({ why }) => why)].map(([why, same]) => ({ what: listOfWhat(same), why }));
+}
+
+function listOfWhat(notes: Unchecked[]): string {
+  return shorten(distinct(notes.flatMap(({ what }) => what.split(", "))).join(", "), MAX_LENGTH);
 }

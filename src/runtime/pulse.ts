@@ -1,6 +1,6 @@
 import type { Clock } from "../base/clock.ts";
 import type { Log } from "../base/log.ts";
-import { AlertPoller } from "../fleet/alert-poller.ts";
+import { AlertPoller } from "../fleet/events/alert-poller.ts";
 import { Fleet } from "../fleet/fleet.ts";
 import { ActionBook } from "../pulse/actions/action-book.ts";
 import { Executions } from "../pulse/actions/executions.ts";

@@ -1,19 +1,20 @@
 import { groupBy } from "../base/lists.ts";
-import type { Attention, AttentionItem } from "../fleet/attention.ts";
+import type { Attention } from "../fleet/answers/get-attention.ts";
+import type { Item } from "../fleet/answers/item.ts";
 import { span } from "../fleet/figures.ts";
-import { HOST_TYPES } from "../fleet/names.ts";
+import { HOST_TYPES } from "../fleet/resources/types.ts";
 import { counted, dotted, type Line, type Tone } from "./words.ts";
 
-const TONES: Record<string, Tone> = { critical: "critical", error: "critical", warning: "warning" };
+const TONES: Record<string, Tone> = { critical: "critical", warning: "warning" };
 
-export function toneOf(severity: string): Tone {
-  return TONES[severity] ?? "neutral";
+export function toneOf(severity: string | undefined): Tone {
+  return TONES[severity ?? ""] ?? "neutral";
 }
 
 export function tallyOf(bySeverity: Record<string, number>): [Tone, string][] {
   return Object.entries(bySeverity).map(([severity, count]) => [
     toneOf(severity),
-    severity === "warning" || severity === "error" ? counted(count, severity) : `${count} ${severity}`,
+    severity === "warning" ? counted(count, severity) : `${count} ${severity}`,
   ]);
 }
 
@@ -23,7 +24,7 @@ export function problemsByHost({ items, asOf }: Attention): [string, Line[]][] {
   return [...groups].map(([host, group]) => [host ?? "No host", group.map((item) => toLine(item, asOf))]);
 }
 
-function toLine(item: AttentionItem, asOf = ""): Line {
+function toLine(item: Item, asOf = ""): Line {
   const { severity, resource, message, notice, part, count, state, since } = item;
   const age = Date.parse(asOf) - Date.parse(since ?? "");
   return {

@@ -1,8 +1,6 @@
-import type { Outlook, StoreRow } from "../fleet/forecast/outlook.ts";
+import type { StorageForecast, StoreRow } from "../fleet/answers/forecast-storage.ts";
+import { toneOf } from "./attention-words.ts";
 import { counted, dotted, percent, type Tone } from "./words.ts";
-
-/** Days of room at which a store is shown as critical, and as a warning. */
-const [URGENT_DAYS, NEAR_DAYS] = [7, 30];
 
 export const VERDICTS = {
   filling: "Filling",
@@ -21,11 +19,14 @@ function inDays(days: number): string {
   return days > 365 ? "over a year" : counted(Math.round(days), "day");
 }
 
-export function verdictOf({ forecast = "local_only", daysUntilFull: days = Infinity }: StoreRow): [Tone, string] {
+export function verdictOf({
+  forecast = "local_only",
+  daysUntilFull: days = Infinity,
+  severity,
+}: StoreRow): [Tone, string] {
   const words = forecast === "filling" ? `Full in ${inDays(days)}` : VERDICTS[forecast];
-  if (days <= NEAR_DAYS) return [days <= URGENT_DAYS ? "critical" : "warning", words];
-  // Never a tick: a store that does not grow may be nearly full.
-  return ["neutral", words];
+  // A store with no severity gets no tick, since one that does not grow may still be nearly full.
+  return [toneOf(severity), words];
 }
 
 export function nameOf({ name = "", filesystem }: StoreRow): string {
@@ -34,7 +35,7 @@ export function nameOf({ name = "", filesystem }: StoreRow): string {
 }
 
 /** The stores with no date may be the fullest, and far down the list. */
-export function fullestOf({ fullest }: Outlook): string | undefined {
+export function fullestOf({ fullest }: StorageForecast): string | undefined {
   const stores = fullest?.map(
     (row) => `${nameOf(row)}${row.host ? ` on ${row.host}` : ""} (${percent(row.usedPercent ?? 0)})`,
   );

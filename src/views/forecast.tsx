@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { DAY } from "../base/time.ts";
-import type { StoreRow } from "../fleet/forecast/outlook.ts";
+import type { StoreRow } from "../fleet/answers/forecast-storage.ts";
 import type { ForecastData } from "../tools/insights/view-data.ts";
 import { fullestOf, nameOf, reasonOf, verdictOf } from "./forecast-words.ts";
 import { Chart, type ChartProps, type Sample, withGaps } from "./parts/chart.tsx";

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import prettyBytes from "pretty-bytes";
 import { parseDuration } from "../base/time.ts";
-import type { Metric, MetricSummary } from "../fleet/metrics.ts";
+import type { Metric, MetricSummary } from "../fleet/answers/get-metrics.ts";
 import type { MetricsData } from "../tools/insights/view-data.ts";
 import { Chart, type ChartProps, withGaps } from "./parts/chart.tsx";
 import { Badge, Heading, Key, State, Unchecked } from "./parts/parts.tsx";

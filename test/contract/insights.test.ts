@@ -37,7 +37,7 @@ async function startRecorded() {
 }
 
 describe.skipIf(!hasRecordings)("the insight tools on recorded routes", () => {
-  test("resources by use, and a local-only one in four fields", async () => {
+  test("resources by use, and a local-only one with only its identity and severity", async () => {
     const { ask } = await startRecorded();
     expect((await ask("find_resources", { query: "analytics-batch" })).resources).toMatchObject([
       { id: VM, cpuPercent: 25.4, memoryPercent: 46.3 },
@@ -51,6 +51,8 @@ describe.skipIf(!hasRecordings)("the insight tools on recorded routes", () => {
       "name",
       "type",
       "status",
+      "severity",
+      "why",
     ]);
   });
 
@@ -70,7 +72,7 @@ describe.skipIf(!hasRecordings)("the insight tools on recorded routes", () => {
       series: [25.8, 26, 25.8, 26.3],
     });
     answerWith(/history/, "extra-metrics-history-canonical-id");
-    expect(await ask("get_metrics", { resourceId: VM, metrics: ["cpu"] })).toMatchObject({ noData: ["cpu"] });
+    expect(await ask("get_metrics", { resourceId: VM, range: "2h", metrics: ["cpu"] })).toMatchObject({ noData: ["cpu"] });
     answerWith(/history/, "extra-metrics-history-30d");
     expect((await ask("get_metrics", { resourceId: VM, range: "30d" })).error).toBe("license_required");
     expect((await ask("get_metrics", { resourceId: "vm-0000000000000000" })).error).toBe("resource_not_found");

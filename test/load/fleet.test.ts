@@ -1,10 +1,9 @@
 import { expect, test } from "vitest";
-import { backupStatus } from "../../src/fleet/backups/status.ts";
-import { search } from "../../src/fleet/search.ts";
-import { startFleet } from "../support/fleet.ts";
+import { demoResource } from "../../src/demo/homelab.ts";
+import { names, startFleet } from "../support/fleet.ts";
 
-test("on 15,000 resources and 50,000 recovery points, a search is 3 requests and the backups are answered", async () => {
-  const { fleet, pulse, world, ask } = await startFleet();
+test("on 15,000 resources and 50,000 recovery points, searches share one inventory and the backups are answered", async () => {
+  const { call, pulse, world, ask } = await startFleet();
   const model = world.find("home-assistant");
   for (let index = 0; index < 15_000; index++) {
     const ids = { id: `vm-${index.toString(16).padStart(16, "0")}`, sourceId: `big:${index}`, vmid: 1000 + index };
@@ -13,17 +12,22 @@ test("on 15,000 resources and 50,000 recovery points, a search is 3 requests and
   }
   world.find("guest-14000").backup = { age: 200, error: "an early failure" };
   for (const query of ["guest-12345", "guest-1234", "uest-1234", "guest"]) {
-    pulse.requests.length = 0;
-    expect((await ask(search, { query })).resources.length).toBeGreaterThan(0);
-    expect(pulse.requests.length).toBeLessThanOrEqual(3);
+    expect((await call("find_resources", { query })).resources.length).toBeGreaterThan(0);
   }
+  expect(pulse.sent(/resources\?/)).toHaveLength(151);
 
   // Proxmox's own lists are left out here: at this size they are refused as too large.
   pulse.on(/backups\//, (response) => response.writeHead(500).end());
-  const answer = await ask(backupStatus, { since: "7d" });
+  const answer = await ask("get_backup_status", { since: "7d" });
   expect(answer.unchecked.map(({ why }) => why).join()).toMatch(/Only 15000 of 500\d\d were read/);
   expect(answer.problems).toContainEqual(expect.objectContaining({ reason: "an early failure" }));
   expect(JSON.stringify(answer.unchecked)).not.toContain("requests for this minute");
   // With the minute's requests spent, there is still an answer.
-  expect((await backupStatus(await fleet.survey(), { since: "7d" })).unchecked.length).toBeGreaterThan(0);
+  expect((await call("get_backup_status", { since: "7d" })).unchecked.length).toBeGreaterThan(0);
+});
+
+test("a name beyond the inventory's limit of 20,000 is still found", async () => {
+  const { world, ask } = await startFleet();
+  for (let index = 0; index < 20_100; index++) world.resources.push(demoResource(`guest-${index}`, "vm", "qemu"));
+  expect(names((await ask("find_resources", { query: "guest-20099" })).resources)).toEqual(["guest-20099"]);
 });

@@ -3,7 +3,9 @@ import { Secrets } from "../../src/base/secrets.ts";
 import { Fleet } from "../../src/fleet/fleet.ts";
 import { PulseClient } from "../../src/pulse/http/client.ts";
 import { ResourceDirectory } from "../../src/pulse/resource-directory.ts";
+import { INSIGHT_TOOLS } from "../../src/tools/insights/index.ts";
 import { startPulse, TOKEN } from "./pulse.ts";
+import { checkResult } from "./results.ts";
 
 class SkippingClock extends Clock {
   skipped = 0;
@@ -13,29 +15,41 @@ class SkippingClock extends Clock {
   }
 }
 
-/** The model of the fleet in this process, over a real socket to the simulated Pulse, with time that can be skipped. */
-export async function startFleet({ insights = true, revealAddresses = false, scopes = ["*"] } = {}) {
-  const pulse = await startPulse({ scopes });
+/** The model of the fleet in this process, over a real socket to `url`, with time that can be skipped. */
+export function connectFleet(url, { insights = true, revealAddresses = false, scopes = ["*"] } = {}) {
   const clock = new SkippingClock();
   const settings = { tls: { extraRoots: () => [] }, proxy: { bypass: "" }, headers: {}, timeout: 15_000 };
-  const http = new PulseClient({ baseUrl: pulse.url, token: TOKEN, secrets: new Secrets([]), ...settings }, clock);
+  const http = new PulseClient({ baseUrl: url, token: TOKEN, secrets: new Secrets([]), ...settings }, clock);
   const live = { manifest: undefined, token: { scopes } };
-  const fleet = new Fleet({
-    http,
-    live,
-    directory: new ResourceDirectory(http, live),
-    clock,
-    insights,
-    revealAddresses,
-  });
-  /** Gives an answer as a client would get it, from a fresh look at Pulse. */
-  const ask = async (answer, args = undefined) => {
+  const directory = new ResourceDirectory(http, live);
+  const fleet = new Fleet({ http, live, directory, clock, insights, revealAddresses });
+
+  /** Calls an insight tool as the next of some calls in a row, and gives its body as a client would get it. */
+  async function call(name, args = {}, signal = undefined) {
+    const tool = INSIGHT_TOOLS.find((each) => each.name === name);
+    const write = (request) => http.write(request, {}).finally(() => fleet.forget());
+    const { body, failed } = await tool.run(tool.input.parse(args), { pulse: { fleet }, signal, write });
+    const received = JSON.parse(JSON.stringify(body));
+    if (!failed) checkResult(name, received);
+    return received;
+  }
+
+  /** The same from a fresh look at Pulse, a minute later. */
+  function ask(name, args = {}) {
     fleet.forget();
     clock.skipped += 60_000;
-    return JSON.parse(JSON.stringify(await answer(await fleet.survey(), args)));
-  };
+    return call(name, args);
+  }
+  return { clock, fleet, call, ask };
+}
+
+/** `connectFleet` to a simulated Pulse of its own. */
+export async function startFleet(options = {}) {
+  const pulse = await startPulse({ scopes: options.scopes });
   const fail = (pattern, status = 500) => pulse.on(pattern, (response) => response.writeHead(status).end("No"));
-  return { pulse, world: pulse.world, clock, fleet, ask, fail };
+  return { pulse, world: pulse.world, fail, ...connectFleet(pulse.url, options) };
 }
 
 export const names = (rows) => rows.map((row) => (row.resource ?? row).name);
+export const itemsOf = ({ items }, name) => items.filter(({ resource }) => resource.name === name);
+export const uncheckedIn = ({ unchecked = [] }) => unchecked.map(({ what }) => what).join();

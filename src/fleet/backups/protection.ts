@@ -1,97 +1,123 @@
 import { groupBy, highest } from "../../base/lists.ts";
-import { DAY, MINUTE } from "../../base/time.ts";
-import type { Resource } from "../resource.ts";
-import { comesFrom, type FailingSource } from "../sources.ts";
-import { type Entry, isDue, type Ledger } from "./ledger.ts";
-import type { Posture } from "./reading.ts";
-import { isGoodBackup, PBS } from "./records.ts";
+import { MINUTE } from "../../base/time.ts";
+import type { Resource } from "../resources/resource.ts";
+import { comesFrom, type FailingSource } from "../resources/sources.ts";
+import { type Backup, FRESH_FOR, isGoodCopy, PBS, shouldBeRecorded } from "./backup.ts";
+import type { MergedBackups } from "./merge.ts";
+import type { Posture } from "./read.ts";
 
-/** Pulse's own, for a backup to count as current. */
-export const FRESH_FOR = 7 * DAY;
+const PULSES_STATES = ["protected", "attention", "unprotected", "unknown"] as const;
+export const PROTECTION_STATES = [...PULSES_STATES, "stale", "no_backup", "not_checked"] as const;
+export type ProtectionState = (typeof PROTECTION_STATES)[number];
 
-export interface Verdict {
+/** How well one guest is backed up. */
+export interface Protection {
   guest: Resource;
-  /** Pulse's `protected`, `attention`, `unprotected` or `unknown`; or `stale`, `no_backup` or `not_checked`. */
-  state: string;
+  state: ProtectionState;
   reason: string | undefined;
   lastSuccess: number | undefined;
-  /** The time of a backup that Pulse has left out of its own verdict. */
-  unrecordedSince?: number;
-  /** Its backups, tasks and snapshots, newest first. */
-  entries: Entry[];
+  posture: Posture | undefined;
+  /** The time of a backup that Pulse has left out of its own posture. */
+  unrecordedSince?: number | undefined;
+  /** Its copies, tasks and snapshots, newest first. */
+  backups: Backup[];
 }
 
 export interface Evidence {
-  ledger: Ledger;
-  /** Judged afresh. */
+  backups: MergedBackups;
+  /** Those from Pulse's last poll first, and then those that it has judged afresh, which take their place. */
   postures: Posture[];
-  stored: Posture[];
   listsRead: boolean;
   sources: FailingSource[];
   now: number;
 }
 
-export function stateOf({ state = "unknown", freshness }: Posture): string {
-  return state === "attention" && freshness === "stale" ? "stale" : state;
+export function stateOfPosture({ state, freshness }: Posture): ProtectionState {
+  if (state === "attention" && freshness === "stale") return "stale";
+  return PULSES_STATES.find((known) => known === state) ?? "unknown";
 }
 
-export function judge(guests: Resource[], evidence: Evidence): Verdict[] {
-  const { ledger, postures, stored, now } = evidence;
-  const byGuest = groupBy(ledger.entries, ({ resource }) => resource?.id);
-  const postureOf = new Map([...stored, ...postures].map((posture) => [posture.subjectResourceId, posture]));
-  const doubtOf = doubts(evidence);
-  return guests.map((guest): Verdict => {
-    const posture = postureOf.get(guest.id);
-    const entries = byGuest.get(guest.id) ?? [];
-    const copy = entries.find(
-      ({ kind, outcome }) => kind === "backup" && outcome !== "running" && outcome !== "failed",
-    );
-    const newest = entries.find(isGoodBackup);
-    const good = newest?.time;
-    const common = { guest, entries, lastSuccess: highest([good, posture?.lastSuccessfulPointAt]) };
-    if (copy?.outcome === "verification_failed")
-      return { ...common, state: "attention", reason: "Its newest copy failed verification.", lastSuccess: good };
-    const state = posture ? stateOf(posture) : "not_checked";
-    // Pulse judges by its recovery points, which lack whatever came after it stopped recording.
-    const isUnseen =
-      newest && posture && isDue(newest, now) && (good ?? 0) - (posture.lastSuccessfulPointAt ?? 0) > MINUTE;
-    if (good && isUnseen && !newest.subjectId && (newest.provider !== PBS || ledger.unrecordedSince)) {
-      const reason = "Judged by Proxmox's own list.";
-      return { ...common, state: now - good > FRESH_FOR ? "stale" : "protected", reason, unrecordedSince: good };
-    }
-    if (state !== "unknown" || common.lastSuccess) return { ...common, state, reason: posture?.explanation };
-    const doubt = doubtOf(guest);
-    return {
-      ...common,
-      state: doubt ? "unknown" : "no_backup",
-      reason: doubt ?? "Pulse lists its cluster's backups, and none is of this guest.",
-    };
+export function protectionOf(guests: Resource[], evidence: Evidence): Protection[] {
+  const backupsByGuest = groupBy(evidence.backups.all, ({ resource }) => resource?.id);
+  const postureByGuest = new Map(evidence.postures.map((posture) => [posture.subjectResourceId, posture]));
+  const blindSpots = new BlindSpots(evidence);
+  return guests.map((guest) => {
+    const backups = backupsByGuest.get(guest.id) ?? [];
+    const posture = postureByGuest.get(guest.id);
+    const lastSuccess = highest([backups.find(isGoodCopy)?.time, posture?.lastSuccessfulPointAt]);
+    const state = posture ? stateOfPosture(posture) : "not_checked";
+    const pulsesView: Protection = { guest, backups, posture, lastSuccess, state, reason: posture?.explanation };
+    const correction =
+      ifNewestIsCorrupt(pulsesView) ??
+      ifPulseMissedNewest(pulsesView, evidence) ??
+      ifNeverBackedUp(pulsesView, blindSpots);
+    return { ...pulsesView, ...correction };
   });
 }
 
-/** Pulse says `unknown` both of a guest that was never backed up and of one whose backups it cannot see. */
-function doubts({ ledger, postures, stored, listsRead, sources }: Evidence): (guest: Resource) => string | undefined {
-  const complete = [...stored, ...postures]
-    .flatMap(({ providerStates }) => providerStates)
-    .filter(({ historyCompleteness }) => historyCompleteness === "complete");
-  const copies = ledger.entries.filter(({ kind }) => kind === "backup");
-  const seen = new Set([
-    ...complete.map(({ scope }) => scope),
-    ...copies.map(({ instance, resource }) => instance ?? resource?.links.proxmox.instance),
-  ]);
-  const unlinked = new Set(
-    copies.filter(({ provider, resource }) => provider === PBS && !resource).map(({ vmid }) => vmid),
+type Correction = Partial<Protection> | undefined;
+
+/** Pulse counts a copy that has failed verification as a success. */
+function ifNewestIsCorrupt({ backups }: Protection): Correction {
+  const newest = backups.find(
+    ({ kind, outcome }) => kind === "backup" && outcome !== "running" && outcome !== "failed",
   );
-  return (guest) => {
+  if (newest?.outcome !== "verification_failed") return undefined;
+  const lastSuccess = backups.find(isGoodCopy)?.time;
+  return { state: "attention", reason: "Its newest copy failed verification.", lastSuccess };
+}
+
+/** Pulse judges by its recovery points, which lack whatever came after it stopped recording them. */
+function ifPulseMissedNewest({ backups, posture }: Protection, { backups: merged, now }: Evidence): Correction {
+  const newest = backups.find(isGoodCopy);
+  if (!newest?.time || !posture || !shouldBeRecorded(newest, now)) return undefined;
+  const isNewerThanPosture = newest.time - (posture.lastSuccessfulPointAt ?? 0) > MINUTE;
+  const isOnlyListed = newest.subjectId === undefined;
+  // A copy on a PBS is matched to its guest by a guess, so it overrules Pulse only if recording is known to have stopped.
+  const isTrusted = newest.provider !== PBS || merged.unrecordedSince !== undefined;
+  if (!isNewerThanPosture || !isOnlyListed || !isTrusted) return undefined;
+  const state = now - newest.time > FRESH_FOR ? "stale" : "protected";
+  return { state, reason: "Judged by Proxmox's own list.", unrecordedSince: newest.time };
+}
+
+/** Pulse says `unknown` both of a guest that was never backed up, and of one whose backups it cannot see. */
+function ifNeverBackedUp({ guest, state, lastSuccess }: Protection, blindSpots: BlindSpots): Correction {
+  if (state !== "unknown" || lastSuccess) return undefined;
+  const doubt = blindSpots.doubtAbout(guest);
+  if (doubt) return { reason: doubt };
+  return { state: "no_backup", reason: "Pulse lists its cluster's backups, and none is of this guest." };
+}
+
+/** Knows where the lack of a backup in Pulse's data does not prove that there is none. */
+class BlindSpots {
+  private readonly clustersWithBackups: Set<string | undefined>;
+  private readonly vmidsOfUnmatchedCopies: Set<string | undefined>;
+
+  constructor(private readonly evidence: Evidence) {
+    const copies = evidence.backups.all.filter(({ kind }) => kind === "backup");
+    const completeHistories = evidence.postures
+      .flatMap(({ providerStates }) => providerStates)
+      .filter(({ historyCompleteness }) => historyCompleteness === "complete");
+    this.clustersWithBackups = new Set([
+      ...completeHistories.map(({ scope }) => scope),
+      ...copies.map(({ instance, resource }) => instance ?? resource?.links.proxmox.instance),
+    ]);
+    const unmatched = copies.filter(({ provider, resource }) => provider === PBS && !resource);
+    this.vmidsOfUnmatchedCopies = new Set(unmatched.map(({ vmid }) => vmid));
+  }
+
+  /** Why a guest may have a backup that Pulse does not show. */
+  doubtAbout(guest: Resource): string | undefined {
+    const { sources, listsRead, backups } = this.evidence;
     const { instance, vmid } = guest.links.proxmox;
     if (!vmid) return "Pulse cannot know: it collects no backups of this kind of guest.";
     if (guest.staleSince || sources.some((source) => source.type === "pbs" || comesFrom(guest, source)))
       return "Pulse cannot know: it cannot collect from the guest's host, or from a PBS.";
-    if (guest.row.proxmox?.lastBackup || unlinked.has(vmid))
+    if (guest.row.proxmox?.lastBackup || this.vmidsOfUnmatchedCopies.has(vmid))
       return "A backup has its VMID, but Pulse has not linked the two.";
-    if (!seen.has(instance))
+    if (!this.clustersWithBackups.has(instance))
       return "Pulse has seen no backup of any guest in its cluster: there is none, or Pulse cannot list them.";
-    if (!listsRead && !ledger.entries.length) return "Pulse's lists of backups could not be read.";
+    if (!listsRead && backups.all.length === 0) return "Pulse's lists of backups could not be read.";
     return undefined;
-  };
+  }
 }

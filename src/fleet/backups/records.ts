@@ -1,138 +1,107 @@
-// Pulse tells of backups twice: as recovery points, and in Proxmox's own lists. Both become one kind of record.
+// Pulse tells of backups twice: as recovery points, and in Proxmox's own lists. Both become a `Backup` here.
 import type { PBS_BACKUPS, PVE_BACKUPS, RECOVERY_POINTS } from "../../pulse/monitoring/backups.ts";
 import type { Read } from "../../pulse/monitoring/lenient.ts";
+import { type Backup, PBS, PVE } from "./backup.ts";
 
-export interface BackupRecord {
-  id: string | undefined;
-  /** A task is an attempt at one guest's backup, and a job at many. Neither protects anything. */
-  kind: "backup" | "snapshot" | "task" | "job";
-  provider: string | undefined;
-  /** One of Pulse's outcomes, or `verification_failed`. */
-  outcome: string;
-  time: number | undefined;
-  verified?: boolean | undefined;
-  reason?: string | undefined;
-  subjectId?: string | undefined;
-  /** Of its subject. Of a snapshot in Proxmox's own list, the snapshot's. */
-  name?: string | undefined;
-  instance?: string | undefined;
-  node?: string | undefined;
-  vmid?: string | undefined;
-  /** Where the copy is: a PBS or a Proxmox cluster, one of its stores, and a namespace in that. */
-  place?: { server: string | undefined; store: string | undefined; namespace?: string | undefined };
+type Point = Read<typeof RECOVERY_POINTS>;
+type Outcome = Pick<Backup, "outcome" | "reason">;
+
+export function fromPoint(point: Point): Backup {
+  const { details, display, repositoryRef, outcome = "unknown" } = point;
+  const error = details?.error ?? details?.lastError ?? details?.failureReason;
+  const kind = kindOf(point);
+  const taskStatus = kind === "task" || kind === "job" ? details?.status : undefined;
+  const verification = details?.verificationState ?? details?.verification;
+  return {
+    id: point.id,
+    kind,
+    provider: point.provider,
+    reason: error ?? details?.phase,
+    ...(taskStatus ? outcomeOfTask(taskStatus, error) : outcomeOfCopy(outcome, verification)),
+    time: point.completedAt ?? point.startedAt,
+    verified: point.verified,
+    subjectId: subjectIdOf(point),
+    name: nameOf(point),
+    instance: details?.instance,
+    node: details?.node ?? display?.nodeHostLabel,
+    vmid: details?.vmid,
+    place: { server: repositoryRef?.namespace, store: repositoryRef?.name, namespace: details?.namespace },
+  };
 }
 
-export const PVE = "proxmox-pve";
-export const PBS = "proxmox-pbs";
-
-export function isFailure({ outcome }: BackupRecord): boolean {
-  return outcome === "failed" || outcome === "warning" || outcome === "verification_failed";
+/** Each of these gets the id that Pulse gives its recovery point, so that the two can be matched. */
+export function fromPve({ data }: Read<typeof PVE_BACKUPS>): Backup[] {
+  const tasks = data.backupTasks.map(({ id, status, error, startTime, endTime, ...guest }): Backup => {
+    const kind = guest.vmid ? "task" : "job";
+    const time = endTime ?? startTime;
+    return { ...guest, id: `pve-task:${id}`, kind, provider: PVE, ...outcomeOfTask(status, error), time };
+  });
+  const copies = data.storageBackups.map(({ id, storage, notes, inProgress, verification, ...guest }): Backup => {
+    return {
+      ...guest,
+      id: `pve-backup:${id}`,
+      kind: "backup",
+      provider: PVE,
+      ...outcomeOfCopy(inProgress ? "running" : "success", verification),
+      time: guest.time,
+      name: guest.vmid && notes,
+      place: { server: guest.instance, store: storage },
+    };
+  });
+  const snapshots = data.guestSnapshots.map(({ id, time, ...snapshot }): Backup => {
+    return { ...snapshot, id: `pve-snapshot:${id}`, kind: "snapshot", provider: PVE, outcome: "success", time };
+  });
+  return [...tasks, ...copies, ...snapshots];
 }
 
-export function isGoodBackup({ kind, outcome }: BackupRecord): boolean {
-  return kind === "backup" && outcome === "success";
+export function fromPbs({ data }: Read<typeof PBS_BACKUPS>): Backup[] {
+  return data.backups.map((copy) => {
+    const { verificationRaw } = copy;
+    const verification = typeof verificationRaw === "string" ? verificationRaw : verificationRaw?.state;
+    return {
+      id: `pbs-backup:${copy.id}`,
+      kind: "backup",
+      provider: PBS,
+      ...outcomeOfCopy(copy.inProgress ? "running" : "success", verification),
+      time: copy.backupTime,
+      verified: copy.verified,
+      // In a host's backup, the field for the VMID holds the host's name.
+      name: copy.backupType === "host" ? copy.vmid : (copy.comment ?? copy.vmid),
+      vmid: copy.vmid,
+      place: { server: copy.instance, store: copy.datastore, namespace: copy.namespace },
+    };
+  });
 }
 
-/** A finished task's status is OK or its error. Pulse takes an error for unknown unless it says "fail" or "error". */
-function ofTask(status: string | undefined, error: string | undefined): Pick<BackupRecord, "outcome" | "reason"> {
+function subjectIdOf(point: Point): string | undefined {
+  return point.subjectResourceId ?? point.itemResourceId;
+}
+
+/** Pulse calls a task `other`. A task that names no guest is that of a whole job. */
+function kindOf(point: Point): Backup["kind"] {
+  if (point.kind !== "other") return point.kind === "snapshot" ? "snapshot" : "backup";
+  return subjectIdOf(point) || point.subjectRef || point.details?.vmid ? "task" : "job";
+}
+
+function nameOf(point: Point): string | undefined {
+  const { display, subjectRef, details, provider } = point;
+  const label = display?.subjectLabel ?? subjectRef?.name;
+  // Of a deleted guest, Pulse knows only the VMID. The notes of its backup usually have the name.
+  if (label === details?.vmid) return details?.notes ?? details?.comment ?? label;
+  // The label of a point with no subject is the point's own id.
+  return subjectRef || subjectIdOf(point) || !provider ? label : undefined;
+}
+
+/** A finished task's status is OK, or else its error. Pulse takes an error for unknown unless it says "fail" or "error". */
+function outcomeOfTask(status: string | undefined, error: string | undefined): Outcome {
   if (!status) return { outcome: error ? "failed" : "unknown", reason: error };
   if (/^(ok|success|completed)$/i.test(status)) return { outcome: "success" };
   if (/^(running|active)$/i.test(status)) return { outcome: "running" };
   return { outcome: /^warning/i.test(status) ? "warning" : "failed", reason: error ?? status };
 }
 
-/** Pulse calls a copy that failed verification a success. */
-function ofCopy(outcome: string, verification: string | undefined): Pick<BackupRecord, "outcome" | "reason"> {
+/** Pulse calls a copy a success even if it has failed verification. */
+function outcomeOfCopy(outcome: string, verification: string | undefined): Outcome {
   if (outcome !== "success" || !/fail|error|corrupt/i.test(verification ?? "")) return { outcome };
   return { outcome: "verification_failed", reason: `Its verification state is "${verification}"` };
-}
-
-export function fromPoint(point: Read<typeof RECOVERY_POINTS>): BackupRecord {
-  const { details, display, subjectRef, repositoryRef, outcome = "unknown" } = point;
-  const { vmid, status, notes, comment } = details ?? {};
-  const subjectId = point.subjectResourceId ?? point.itemResourceId;
-  const error = details?.error ?? details?.lastError ?? details?.failureReason;
-  const label = display?.subjectLabel ?? subjectRef?.name;
-  const isTask = point.kind === "other";
-  return {
-    id: point.id,
-    kind: isTask
-      ? subjectId || subjectRef || vmid
-        ? "task"
-        : "job"
-      : point.kind === "snapshot"
-        ? "snapshot"
-        : "backup",
-    provider: point.provider,
-    reason: error ?? details?.phase,
-    ...(isTask && status
-      ? ofTask(status, error)
-      : ofCopy(outcome, details?.verificationState ?? details?.verification)),
-    time: point.completedAt ?? point.startedAt,
-    verified: point.verified,
-    subjectId,
-    // Of a guest that has gone, Pulse knows the VMID alone. Its backup's notes usually have the name.
-    name: label === vmid ? (notes ?? comment ?? label) : subjectRef || subjectId || !point.provider ? label : undefined,
-    instance: details?.instance,
-    node: details?.node ?? display?.nodeHostLabel,
-    vmid,
-    place: { server: repositoryRef?.namespace, store: repositoryRef?.name, namespace: details?.namespace },
-  };
-}
-
-export function fromPve({ data }: Read<typeof PVE_BACKUPS>): BackupRecord[] {
-  const common = (
-    row: Pick<BackupRecord, "instance" | "node" | "vmid">,
-  ): Pick<BackupRecord, "provider" | "instance" | "node" | "vmid"> => {
-    return { provider: PVE, instance: row.instance, node: row.node, vmid: row.vmid };
-  };
-  return [
-    ...data.backupTasks.map(
-      (task): BackupRecord => ({
-        ...common(task),
-        id: `pve-task:${task.id}`,
-        kind: task.vmid ? "task" : "job",
-        ...ofTask(task.status, task.error),
-        time: task.endTime ?? task.startTime,
-      }),
-    ),
-    ...data.storageBackups.map(
-      (copy): BackupRecord => ({
-        ...common(copy),
-        id: `pve-backup:${copy.id}`,
-        kind: "backup",
-        ...ofCopy(copy.inProgress ? "running" : "success", copy.verification),
-        time: copy.time,
-        name: copy.vmid && copy.notes,
-        place: { server: copy.instance, store: copy.storage },
-      }),
-    ),
-    ...data.guestSnapshots.map(
-      (snapshot): BackupRecord => ({
-        ...common(snapshot),
-        id: `pve-snapshot:${snapshot.id}`,
-        kind: "snapshot",
-        outcome: "success",
-        time: snapshot.time,
-        name: snapshot.name,
-      }),
-    ),
-  ];
-}
-
-export function fromPbs({ data }: Read<typeof PBS_BACKUPS>): BackupRecord[] {
-  return data.backups.map(({ verificationRaw: verification, ...copy }) => ({
-    id: `pbs-backup:${copy.id}`,
-    kind: "backup",
-    provider: PBS,
-    ...ofCopy(
-      copy.inProgress ? "running" : "success",
-      typeof verification === "string" ? verification : verification?.state,
-    ),
-    time: copy.backupTime,
-    verified: copy.verified,
-    name: copy.backupType === "host" ? copy.vmid : (copy.comment ?? copy.vmid),
-    vmid: copy.vmid,
-    place: { server: copy.instance, store: copy.datastore, namespace: copy.namespace },
-  }));
 }

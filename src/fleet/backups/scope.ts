@@ -1,34 +1,31 @@
-import { distinct } from "../../base/lists.ts";
-import { Inventory } from "../inventory.ts";
-import { hasHostName, readResource } from "../look-up.ts";
-import { isGuest, type Resource } from "../resource.ts";
-import { hostKey } from "../source-ids.ts";
-import type { Survey } from "../survey.ts";
-import type { Entry } from "./ledger.ts";
+import { hasHostName } from "../resolve/names.ts";
+import type { Scope } from "../resolve/scope.ts";
+import { hostKey } from "../resources/platform-ids.ts";
+import type { Resource } from "../resources/resource.ts";
+import { isGuest } from "../resources/types.ts";
+import type { Backup } from "./backup.ts";
 
-/** One guest is answered without the inventory, which may be 200 pages. */
-export async function inventoryFor(survey: Survey, only: Resource | undefined): Promise<Inventory> {
-  if (only && isGuest(only)) {
-    const { parentId } = only.links;
-    const host = parentId ? await survey.attempt("its host", readResource(survey, parentId)) : undefined;
-    return new Inventory(distinct([only, host]), false, survey.clock.now());
-  }
-  return only ? (await survey.scope(only.id)).inventory : survey.inventory();
+/** Whether a backup is of something in the scope, was made on the scope's host, or is kept in the scope's store. */
+export function isInScope(backup: Backup, scope: Scope): boolean {
+  const asked = scope.resource;
+  if (!asked || scope.includes(backup.resource)) return true;
+  if (isGuest(asked)) return isJobOfItsNode(backup, asked);
+  if (asked.type === "pbs") return backup.place?.server === asked.name;
+  if (asked.type === "storage") return isKeptIn(backup, asked);
+  // A job, or the backup of a deleted guest, belongs to the node where it ran.
+  if (backup.resource || !backup.node) return false;
+  if (backup.instance) return scope.includes(scope.inventory.get(hostKey(backup.instance, backup.node)));
+  return backup.node === asked.name || hasHostName(asked, backup.node);
 }
 
-/** Whether a record is of `only` or of what runs on it, ran on it, or is kept in it. */
-export function concerns(entry: Entry, only: Resource, inventory: Inventory): boolean {
-  const { resource, place, instance, node, kind } = entry;
-  if (resource && inventory.isWithin(resource, only)) return true;
-  const { proxmox } = only.links;
-  if (isGuest(only)) return kind === "job" && instance === proxmox.instance && node === proxmox.node;
-  if (only.type === "pbs") return place?.server === only.name;
-  if (only.type === "storage") {
-    const isThere = place?.server === (proxmox.instance ?? only.row.parentName) && place?.store === only.name;
-    return isThere && (only.row.storage?.shared === true || !proxmox.instance || node === proxmox.node);
-  }
-  if (resource || !node) return false;
-  return instance
-    ? inventory.get(hostKey(instance, node))?.id === only.id
-    : node === only.name || hasHostName(only, node);
+function isJobOfItsNode({ kind, instance, node }: Backup, { links: { proxmox } }: Resource): boolean {
+  return kind === "job" && instance === proxmox.instance && node === proxmox.node;
+}
+
+function isKeptIn({ place, node }: Backup, store: Resource): boolean {
+  const { instance, node: storesNode } = store.links.proxmox;
+  if (place?.server !== (instance ?? store.row.parentName) || place?.store !== store.name) return false;
+  // Every node of a cluster may have a local store of the same name.
+  const isLocalToNode = instance !== undefined && store.row.storage?.shared !== true;
+  return !isLocalToNode || node === storesNode;
 }

@@ -1,5 +1,5 @@
 import { DAY } from "../../base/time.ts";
-import { type Level, LONGEST_GAP, median, pairs, rate, rise, spanOf, stepOf } from "./series.ts";
+import { type Level, LONGEST_GAP, median, pairs, rate, rise, spanOf, stepOf } from "./levels.ts";
 import { sharedSlope, trendOf } from "./trend.ts";
 
 /** From a peak down to the next trough. */
@@ -37,10 +37,10 @@ export function cycleOf(levels: Level[], tolerance: number): Cycle | undefined {
   if (!longest || !whole[0]) return undefined;
   const step = stepOf(levels);
   const climb = trendOf(during(levels, longest), tolerance).growth || rate(longest);
-  // A prune comes between two levels, so a peak is known only to within one step of the climb.
+  // A prune happens between two readings, so the height of a peak is uncertain by one step of the climb.
   const blur = tolerance / 2 + (climb * step) / DAY;
 
-  // What frees much less than a climb adds is no prune, but a dent in the growth.
+  // A fall that frees much less than one climb adds is only a dent in the growth, and no prune.
   const prunes = whole.filter((fall) => -rise(fall) >= Math.max(rise(longest) / 2, 1.5 * tolerance));
   if (prunes.length > 1) return repeatedCycle(prunes, levels, climb, blur);
   const [prune] = prunes;

@@ -1,61 +1,49 @@
-import { isGuest, isHost, type Resource } from "../resource.ts";
-import type { Survey } from "../survey.ts";
+import type { Scope } from "../resolve/scope.ts";
+import type { Resource } from "../resources/resource.ts";
+import { isGuest, isHost, isStore } from "../resources/types.ts";
+import type { Filesystem } from "../resources/usage.ts";
 
 /** Something that can fill up: a store, or one filesystem of a host or a guest. */
 export interface Store {
   resource: Resource;
-  /** Which of several: its mount path where that may be shown, or else `main` or a number. */
-  filesystem: string | undefined;
+  /** Tells one of several filesystems from the others, for a reader who may not see its mount path. */
+  label: string | undefined;
+  mount: string | undefined;
   percent: number | undefined;
-  /** Pulse keeps the history of one filesystem of a resource. */
+  /** Pulse keeps the history of only one filesystem of a resource. */
   hasHistory: boolean;
 }
 
-/** The fleet's stores and hosts' filesystems, or those of one resource and what runs on it. Fullest first. */
-export async function findStores(survey: Survey, resourceId: string | undefined): Promise<Store[]> {
-  const resources = await (resourceId === undefined ? ofFleet(survey) : ofOne(survey, resourceId));
-  return resources
-    .flatMap((resource) => storesOf(resource, survey.show.reveals))
-    .sort((a, b) => (b.percent ?? -1) - (a.percent ?? -1));
+/** The stores and hosts' filesystems in a scope, fullest first. Guests' disks count unless it is the whole fleet. */
+export function storesIn(scope: Scope): Store[] {
+  const canFill = (resource: Resource): boolean =>
+    isStore(resource) || isHost(resource) || (scope.resource !== undefined && isGuest(resource));
+  const resources = scope.resources.filter((resource) => canFill(resource) || resource === scope.resource);
+  return resources.flatMap(storesOf).sort((a, b) => (b.percent ?? -1) - (a.percent ?? -1));
 }
 
-function isStorage({ type }: Resource): boolean {
-  return type === "storage" || type === "ceph";
-}
-
-async function ofFleet(survey: Survey): Promise<Resource[]> {
-  return (await survey.inventory()).all.filter((resource) => isStorage(resource) || isHost(resource));
-}
-
-async function ofOne(survey: Survey, resourceId: string): Promise<Resource[]> {
-  const only = await survey.resolve(resourceId, { fresh: true });
-  if (isStorage(only) || isGuest(only) || only.localOnly) return [only];
-  const inventory = await survey.inventory();
-  const parts = inventory.all.filter(
-    (part) =>
-      part.id !== only.id && (isStorage(part) || isHost(part) || isGuest(part)) && inventory.isWithin(part, only),
-  );
-  return [only, ...parts];
-}
-
-function storesOf(resource: Resource, reveals: boolean): Store[] {
+function storesOf(resource: Resource): Store[] {
   const { disk, filesystems } = resource;
-  const distance = ({ free = 0 }: { free: number | undefined }): number => Math.abs(free - (disk?.free ?? 0));
-  const [main] = filesystems.filter(({ total }) => total === disk?.total).sort((a, b) => distance(a) - distance(b));
-  const others = filesystems.filter((filesystem) => filesystem !== main);
-  const label = (mount: string | undefined, otherwise: string): string => (reveals && mount) || otherwise;
-  const first = {
+  const main = filesystemWithHistory(resource);
+  const others = filesystems
+    .filter((filesystem) => filesystem !== main)
+    .map(
+      ({ mount, percent }, index): Store => ({ resource, label: `${index + 2}`, mount, percent, hasHistory: false }),
+    );
+  if (!disk && others.length > 0) return others;
+  const first: Store = {
     resource,
-    filesystem: others.length > 0 ? label(main?.mount, "main") : undefined,
+    label: others.length > 0 ? "main" : undefined,
+    mount: others.length > 0 ? main?.mount : undefined,
     // The history counts reserved blocks, as a filesystem's own figure does.
     percent: (main ?? disk)?.percent,
-    hasHistory: !resource.localOnly && (disk !== undefined || !isHost(resource)),
+    hasHistory: disk !== undefined || !isHost(resource),
   };
-  const rest = others.map(({ mount, percent }, index) => ({
-    resource,
-    filesystem: label(mount, String(index + 2)),
-    percent,
-    hasHistory: false,
-  }));
-  return disk || rest.length === 0 ? [first, ...rest] : rest;
+  return [first, ...others];
+}
+
+/** Pulse does not say which filesystem its one history is of, so that is found by its size and free space. */
+function filesystemWithHistory({ disk, filesystems }: Resource): Filesystem | undefined {
+  const distance = ({ free = 0 }: Filesystem): number => Math.abs(free - (disk?.free ?? 0));
+  return filesystems.filter(({ total }) => total === disk?.total).sort((a, b) => distance(a) - distance(b))[0];
 }

@@ -1,5 +1,5 @@
 import { DAY, HOUR } from "../../base/time.ts";
-import { type Level, levelAt, median, pairs, rate, rise, spanOf, stepOf, sum } from "./series.ts";
+import { type Level, levelAt, median, pairs, rate, rise, spanOf, stepOf, sum } from "./levels.ts";
 
 export interface Trend {
   /** Points a day. */
@@ -21,8 +21,8 @@ const STRETCHES = [
 ] as const;
 
 /**
- * The slope between sudden shifts, plus the shifts that repeat. One that happens once is a clean-up or a copy, and
- * says nothing of tomorrow.
+ * The growth is the slope between sudden shifts, plus the shifts that repeat. A shift that happens only once is a
+ * clean-up or a copy, and says nothing about tomorrow.
  */
 export function trendOf(levels: Level[], tolerance: number): Trend {
   const { stretches, shifts } = splitAtShifts(levels, tolerance);
@@ -98,7 +98,7 @@ export function surgeOf(levels: Level[], tolerance: number): number | undefined 
     const isSustained =
       (sum(excesses) * length) / DAY > 1.25 * tolerance && Math.min(...excesses) > Math.max(...excesses) / 4;
     if (!isSustained) return [];
-    // These hours are faster or slower than their day is, where there is a daily rhythm.
+    // A store with a daily rhythm always grows faster or slower in these hours than over a day, so take that out.
     const over = length * count;
     const rhythm = over < DAY ? onEarlierDays((time) => rateUpTo(time, over) - rateUpTo(time, DAY), end) : 0;
     return [rateUpTo(end, over) - (rhythm || 0)];

@@ -58,7 +58,7 @@ export class MonitoringApi {
   ): Promise<Value> {
     if (signal?.aborted) throw cancelled();
     const left = deadline - this.clock.monotonic();
-    if (left <= 0) throw new Failure("timeout", "Pulse was too slow for this to be read in the time that a call has.");
+    if (left <= 0) throw tooSlow();
     this.spend(bulk ? RESERVE : 0);
     const timeout = Math.min(Math.ceil(left), this.client.connection.timeout);
     const { value } = await this.client
@@ -113,6 +113,10 @@ export class MonitoringApi {
     const message = `The insight tools have used their ${REQUESTS_PER_MINUTE} requests for this minute. Wait ${retryAfterSeconds} s.`;
     throw new Failure("rate_limited", message, { details: { retryAfterSeconds } });
   }
+}
+
+export function tooSlow(): Failure {
+  return new Failure("timeout", "Pulse was too slow for this to be read in the time that a call has.");
 }
 
 function explained(failure: Failure, path: string): Failure {

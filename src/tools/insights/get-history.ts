@@ -1,14 +1,14 @@
-import * as z from "zod";
-import { whatChanged } from "../../fleet/past.ts";
+import { getHistory, History, HistoryInput } from "../../fleet/answers/get-history.ts";
 import { defineTool } from "../../runtime/tool.ts";
-import { INSIGHT, resourceId, since } from "./common.ts";
+import { INSIGHT } from "./insight.ts";
 
-export const getHistory = defineTool({
+export const getHistoryTool = defineTool({
   ...INSIGHT,
   name: "get_history",
   description: "What changed: alerts that began or ended, how often each flapped, and state changes.",
-  input: z.object({ since, resourceId: resourceId.optional() }),
-  async run(args, { pulse, signal }) {
-    return { body: { ...(await whatChanged(await pulse.fleet.survey(signal), args)) } };
+  input: HistoryInput,
+  output: History,
+  async run(args, call) {
+    return { body: await call.pulse.fleet.answer(call, (survey) => getHistory(survey, args)) };
   },
 });

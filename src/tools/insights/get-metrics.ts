@@ -1,23 +1,23 @@
-import * as z from "zod";
-import { METRICS, readMetrics } from "../../fleet/metrics.ts";
+import { getMetrics, Metrics, MetricsInput } from "../../fleet/answers/get-metrics.ts";
 import { defineTool } from "../../runtime/tool.ts";
-import { INSIGHT, resourceId } from "./common.ts";
-import { metricsData } from "./view-data.ts";
+import { INSIGHT } from "./insight.ts";
+import type { MetricsData } from "./view-data.ts";
 
-export const getMetrics = defineTool({
+export const getMetricsTool = defineTool({
   ...INSIGHT,
   name: "get_metrics",
   description:
     "Why is it slow: a resource's load now, with mean, p95, peak, trend and a short series, beside its host's load.",
   buildsOn: ["get_resource_context"],
-  input: z.object({
-    resourceId,
-    range: z.string().optional().describe("Such as 1h (default), 24h or 7d. More needs a Pulse licence."),
-    metrics: z.array(z.enum(METRICS)).optional(),
-  }),
+  input: MetricsInput,
+  output: Metrics,
   view: "metrics",
-  async run(args, { pulse, signal }) {
-    const found = await readMetrics(await pulse.fleet.survey(signal), args);
-    return { body: { ...found.summary }, viewData: () => metricsData(found) };
+  async run(args, call) {
+    const {
+      series = {},
+      hostSeries,
+      ...body
+    } = await call.pulse.fleet.answer(call, (survey) => getMetrics(survey, args));
+    return { body, viewData: (): MetricsData => ({ ...body, series, hostSeries }) };
   },
 });

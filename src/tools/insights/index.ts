@@ -1,20 +1,20 @@
 import type { Tool } from "../../runtime/tool.ts";
-import { findResources } from "./find-resources.ts";
-import { forecastStorage } from "./forecast-storage.ts";
-import { getAttention } from "./get-attention.ts";
-import { getBackupStatus } from "./get-backup-status.ts";
-import { getHistory } from "./get-history.ts";
-import { getMetrics } from "./get-metrics.ts";
-import { getResource } from "./get-resource.ts";
-import { updateAlert } from "./update-alert.ts";
+import { findResourcesTool } from "./find-resources.ts";
+import { forecastStorageTool } from "./forecast-storage.ts";
+import { getAttentionTool } from "./get-attention.ts";
+import { getBackupStatusTool } from "./get-backup-status.ts";
+import { getHistoryTool } from "./get-history.ts";
+import { getMetricsTool } from "./get-metrics.ts";
+import { getResourceTool } from "./get-resource.ts";
+import { updateAlertTool } from "./update-alert.ts";
 
 export const INSIGHT_TOOLS: Tool[] = [
-  getAttention,
-  findResources,
-  getResource,
-  getMetrics,
-  getHistory,
-  getBackupStatus,
-  forecastStorage,
-  updateAlert,
+  getAttentionTool,
+  findResourcesTool,
+  getResourceTool,
+  getMetricsTool,
+  getHistoryTool,
+  getBackupStatusTool,
+  forecastStorageTool,
+  updateAlertTool,
 ];

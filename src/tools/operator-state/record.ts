@@ -3,7 +3,7 @@
 import * as z from "zod";
 import { type Failure, toFailure } from "../../base/failure.ts";
 import { isObject, type JsonObject, stringifyJson } from "../../base/json.ts";
-import type { Resolved } from "../../fleet/fleet.ts";
+import type { Resolved } from "../../fleet/resolve/names.ts";
 import { unreadable } from "../../pulse/http/response.ts";
 import { fillPath } from "../../pulse/http/route.ts";
 import type { Capability } from "../../pulse/manifest/manifest.ts";

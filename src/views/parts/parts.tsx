@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from "preact";
-import type { Gap } from "../../fleet/survey.ts";
+import type { Unchecked as Gap } from "../../fleet/survey.ts";
 import { type Line, MARKS, momentOf, type Tone } from "../words.ts";
 
 /** Its mark and its words say what its colour says. */

@@ -1,11 +1,11 @@
-import type { BackupProblem } from "../../fleet/backups/problems.ts";
-import type { StoreRow } from "../../fleet/forecast/outlook.ts";
-import type { Past } from "../../fleet/past.ts";
-import type { Identity } from "../../fleet/presenter.ts";
+import type { StoreRow } from "../../fleet/answers/forecast-storage.ts";
+import type { BackupItem } from "../../fleet/answers/get-backup-status.ts";
+import type { History } from "../../fleet/answers/get-history.ts";
+import type { Updates } from "../../fleet/answers/report.ts";
+import type { Identity } from "../../fleet/resources/identity.ts";
 import { toneOf } from "../attention-words.ts";
 import { nameOf, reasonOf, verdictOf } from "../forecast-words.ts";
 import { counted, dotted, type Line, timeOf } from "../words.ts";
-import type { Updates } from "./report.ts";
 
 const BACKUP_LABELS = new Map([
   ["verification_failed", "failed"],
@@ -16,11 +16,10 @@ function subjectOf({ name, id, host }: Identity): Pick<Line, "subject" | "host">
   return { subject: name ?? id ?? "Unnamed", host };
 }
 
-export function backupLine(backup: BackupProblem): Line {
+export function backupLine(backup: BackupItem): Line {
   const { problem, kind, resource, host, at, lastSuccessAt, reason, notice, succeededSince, count } = backup;
-  const isLost = (problem === "failed" || problem === "verification_failed") && !succeededSince;
   return {
-    tone: isLost ? "critical" : "warning",
+    tone: toneOf(backup.severity),
     label: BACKUP_LABELS.get(problem) ?? problem.replaceAll("_", " "),
     ...subjectOf(resource ?? { name: "Backup job", host }),
     text: reason ?? notice,
@@ -45,7 +44,7 @@ export function updateLine(resource: Updates["resources"][number]): Line {
   return { tone: "neutral", label: "update", ...subjectOf(resource), text: resource.updates };
 }
 
-export function changeLine(item: Past["items"][number]): Line {
+export function changeLine(item: History["items"][number]): Line {
   const about = { ...subjectOf(item.resource), text: item.message ?? item.notice };
   if ("severity" in item) {
     const { severity, state, began, ended, flaps, count } = item;

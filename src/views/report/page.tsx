@@ -1,12 +1,12 @@
 import type { JSX } from "preact";
 import { renderToString } from "preact-render-to-string";
+import type { Report } from "../../fleet/answers/report.ts";
 import { forecastData } from "../../tools/insights/view-data.ts";
 import { Stores } from "../forecast.tsx";
 import { Badges, Groups, More, Unchecked } from "../parts/parts.tsx";
 import { colours, LAYOUT, PALETTES } from "../styles.ts";
 import { momentOf } from "../words.ts";
-import type { Report } from "./report.ts";
-import { sectionsOf, verdictOfReport } from "./sections.ts";
+import { headlineOf, sectionsOf } from "./sections.ts";
 
 const STYLES = `${LAYOUT}${colours(PALETTES.light)}@media screen and (prefers-color-scheme: dark) {${colours(PALETTES.dark)}}`;
 
@@ -31,7 +31,7 @@ function Page({ report }: { report: Report }): JSX.Element {
           <div class="heading spread">
             <h1>Pulse report</h1> <span class="muted">{momentOf(asOf)}</span>
           </div>
-          <Badges badges={verdictOfReport(report).headline} />
+          <Badges badges={headlineOf(report)} />
           <Unchecked gaps={unchecked} />
           {sectionsOf(report).map(({ key, title, summary, groups, more }) => (
             <section key={key}>
@@ -44,7 +44,7 @@ function Page({ report }: { report: Report }): JSX.Element {
                 ))}
               </div>
               {key === "storage" && storage ? (
-                <Stores data={forecastData(storage)} shown={storage.outlook.stores.length - more} />
+                <Stores data={forecastData(storage)} shown={storage.stores.length - more} />
               ) : (
                 <Groups groups={groups} />
               )}

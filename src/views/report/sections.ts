@@ -1,13 +1,14 @@
 // What the report says, once for both its text and its page.
-import type { Attention } from "../../fleet/attention.ts";
-import type { BackupStatus } from "../../fleet/backups/status.ts";
-import type { Outlook } from "../../fleet/forecast/outlook.ts";
-import type { Past } from "../../fleet/past.ts";
-import { problemsByHost, quietOf, tallyOf, toneOf } from "../attention-words.ts";
+
+import type { StorageForecast } from "../../fleet/answers/forecast-storage.ts";
+import type { Attention } from "../../fleet/answers/get-attention.ts";
+import type { BackupStatus } from "../../fleet/answers/get-backup-status.ts";
+import type { History } from "../../fleet/answers/get-history.ts";
+import { type Report, severitiesIn, type Updates } from "../../fleet/answers/report.ts";
+import { problemsByHost, quietOf, tallyOf } from "../attention-words.ts";
 import { fullestOf, VERDICTS } from "../forecast-words.ts";
 import { counted, dotted, type Line, type Tone, timeOf } from "../words.ts";
 import { backupLine, changeLine, storeLine, updateLine } from "./lines.ts";
-import type { Report, Updates } from "./report.ts";
 
 /** Lines in a section. `--json` has all. */
 const MOST = { problems: 100, backups: 30, stores: 30, updates: 30, changes: 15 };
@@ -34,35 +35,24 @@ export function sectionsOf({ problems, backups, storage, updates, changes, since
   return [
     section("problems", "Problems", problems && ofProblems(problems)),
     section("backups", `Backups since ${timeOf(since)}`, backups && ofBackups(backups)),
-    section("storage", "What fills up", storage && ofStorage(storage.outlook)),
+    section("storage", "What fills up", storage && ofStorage(storage)),
     section("updates", "Updates", updates && ofUpdates(updates)),
     section("changes", `What changed since ${timeOf(since)}`, changes && ofChanges(changes)),
   ];
 }
 
-export interface Verdict {
-  /** `incomplete` is nothing critical among what could be checked. */
-  status: "critical" | "incomplete" | "warning" | "ok";
-  headline: [Tone, string][];
-}
+const NOUNS = { problems: "problem", backups: "backup problem", storage: "store" };
 
-/** It counts all that was found, shown or not. */
-export function verdictOfReport({ problems, backups, storage, unchecked }: Report): Verdict {
-  const found: [string, Tone[]][] = [
-    ["problem", problems?.items.map(({ severity }) => toneOf(severity)) ?? []],
-    ["backup problem", backups?.problems?.map((problem) => backupLine(problem).tone) ?? []],
-    ["store", storage?.outlook.stores.map((store) => storeLine(store).tone) ?? []],
-  ];
-  const headline = found.flatMap(([noun, tones]): [Tone, string][] => {
-    const [critical, warning] = ["critical", "warning"].map((tone) => tones.filter((each) => each === tone).length);
-    const total = noun === "store" ? (critical ?? 0) + (warning ?? 0) : tones.length;
-    const words = `${counted(total, noun)}${noun === "store" ? " filling up" : ""}`;
-    return total ? [critical ? ["critical", `${words}, ${critical} critical`] : ["warning", words]] : [];
+/** The badges at the top. They count all that was found, whether or not it is shown. */
+export function headlineOf(report: Report): [Tone, string][] {
+  if (report.status === "ok") return [["good", "Nothing needs attention"]];
+  const badges = Object.entries(severitiesIn(report)).flatMap(([part, severities]): [Tone, string][] => {
+    if (severities.length === 0) return [];
+    const critical = severities.filter((severity) => severity === "critical").length;
+    const words = `${counted(severities.length, NOUNS[part as keyof typeof NOUNS])}${part === "storage" ? " filling up" : ""}`;
+    return [critical > 0 ? ["critical", `${words}, ${critical} critical`] : ["warning", words]];
   });
-  if (unchecked.length > 0) headline.push(["warning", "Not everything could be checked"]);
-  if (headline.length === 0) return { status: "ok", headline: [["good", "Nothing needs attention"]] };
-  const isCritical = headline.some(([tone]) => tone === "critical");
-  return { status: isCritical ? "critical" : unchecked.length > 0 ? "incomplete" : "warning", headline };
+  return report.unchecked.length > 0 ? [...badges, ["warning", "Not everything could be checked"]] : badges;
 }
 
 function listed(lines: Line[], most: number): Pick<Section, "groups" | "more"> {
@@ -98,7 +88,7 @@ function ofBackups(status: BackupStatus): Content {
   };
 }
 
-function ofStorage(outlook: Outlook): Content {
+function ofStorage(outlook: StorageForecast): Content {
   const lines = outlook.stores.map(storeLine);
   const near = lines.filter(({ tone }) => tone === "critical" || tone === "warning").length;
   const nameOf = (key: string): string => VERDICTS[key as keyof typeof VERDICTS].toLowerCase();
@@ -118,7 +108,7 @@ function ofUpdates({ resources, withheld, unchecked }: Updates): Content {
   };
 }
 
-function ofChanges({ alerts, changes, items, unchecked }: Past): Content {
+function ofChanges({ alerts, changes, items, unchecked }: History): Content {
   const none = unchecked ? "Nothing among what could be checked." : "Nothing.";
   return {
     summary: [

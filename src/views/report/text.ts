@@ -1,8 +1,8 @@
 import { styleText } from "node:util";
 import { oneLine } from "../../base/text.ts";
+import type { Report } from "../../fleet/answers/report.ts";
 import { type Line, MARKS, momentOf, type Tone } from "../words.ts";
-import type { Report } from "./report.ts";
-import { sectionsOf, verdictOfReport } from "./sections.ts";
+import { headlineOf, sectionsOf } from "./sections.ts";
 
 type Style = "bold" | "dim" | "red" | "yellow" | "green";
 
@@ -25,7 +25,7 @@ export function reportText(report: Report, coloured: boolean): string {
   const unchecked = report.unchecked.map(({ what, why }) => `  ${oneLine(`${what}: ${why}`)}`);
   return [
     paint("bold", `Pulse report, ${momentOf(report.asOf)}`),
-    ...verdictOfReport(report).headline.map(([tone, words]) => `  ${badge(tone, words)}`),
+    ...headlineOf(report).map(([tone, words]) => `  ${badge(tone, words)}`),
     ...(unchecked.length > 0 ? block("Could not be checked", unchecked) : []),
     ...sectionsOf(report).flatMap(({ title, summary, groups, more }) =>
       block(title, [

@@ -1,0 +1,35 @@
+// The arguments and result fields that several answers share.
+import * as z from "zod";
+import { isoSeconds } from "../../base/time.ts";
+import { STATES } from "../problems/problem.ts";
+import { SEVERITIES } from "../problems/severity.ts";
+import type { Scope } from "../resolve/scope.ts";
+import { type Identity, identityOf } from "../resources/identity.ts";
+import type { Survey } from "../survey.ts";
+
+export const resourceId = z.string().trim().min(1).describe("Id, name, host name or VMID.");
+export const since = z.string().optional().describe("Such as 24h (default), 7d, or a time with its zone.");
+
+export const [text, number] = [z.string().optional(), z.number().optional()];
+export const counts = z.record(z.string(), z.number());
+export const severity = z.enum(SEVERITIES);
+export const state = z.enum(STATES);
+export const unchecked = z.array(z.object({ what: z.string(), why: z.string() }).meta({ id: "Unchecked" }));
+
+/** The fields with which every answer begins. */
+export const Head = z.object({
+  asOf: z.string().describe("When the oldest of the readings behind this answer was asked of Pulse."),
+  unchecked: unchecked.optional().describe("What could not be checked this time, and why."),
+  notice: text.describe("What to know before relying on the answer."),
+});
+export type Head = z.output<typeof Head>;
+
+/** Call this after the last read, or it would miss what that read could not check. */
+export function headOf(survey: Survey): Head {
+  return { asOf: isoSeconds(survey.asOf), unchecked: survey.unchecked() };
+}
+
+/** The resource that an answer is about. Absent for the whole fleet. */
+export function identityOfScope({ resource }: Scope, now: number): Identity | undefined {
+  return resource && identityOf(resource, now);
+}

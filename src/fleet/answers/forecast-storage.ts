@@ -1,0 +1,152 @@
+import * as z from "zod";
+import { countBy } from "../../base/lists.ts";
+import { noticeOf, round } from "../figures.ts";
+import type { StoreForecast } from "../forecast/examine.ts";
+import { FORECASTS, MIN_FORECAST_DAYS, PATTERNS } from "../forecast/predict.ts";
+import { collect } from "../problems/collect.ts";
+import { about, ifDisclosed, isShown, NOTICES } from "../redact.ts";
+import { readScope, Scope } from "../resolve/scope.ts";
+import { Identity, identityOf } from "../resources/identity.ts";
+import { requireInventory } from "../resources/read.ts";
+import type { Survey } from "../survey.ts";
+import { type Line, toLine } from "./chart.ts";
+import { Head, headOf, number, resourceId, severity, text } from "./fields.ts";
+
+const FULLEST = 3;
+
+export const ForecastInput = z.object({ resourceId: resourceId.optional() });
+
+const Outcome = z.enum([...FORECASTS, "unavailable", "not_examined", "local_only"]);
+type Outcome = z.output<typeof Outcome>;
+
+const StoreRow = z.object({
+  ...Identity.pick({ id: true, name: true, type: true, status: true, host: true, staleFor: true }).shape,
+  filesystem: text.describe("Which of several filesystems. With --reveal-addresses, its mount path."),
+  usedPercent: number,
+  severity: severity.optional().describe("critical if it is full within 7 days, and warning within 30."),
+  forecast: Outcome.optional().describe("Absent for a local-only resource."),
+  daysUntilFull: number,
+  growthPercentPerDay: number,
+  peakPercent: number.describe("The level that the forecast starts from, where that is above the present one."),
+  pattern: z.enum(PATTERNS).optional(),
+  jumpPercent: number,
+  cycleDays: number,
+  prunesSeen: number,
+  daysUntilFullIfNotPruned: number,
+});
+export type StoreRow = z.output<typeof StoreRow>;
+
+export const StorageForecast = Head.extend({
+  counts: z.partialRecord(Outcome, z.number()),
+  fullest: z
+    .array(StoreRow.pick({ name: true, host: true, filesystem: true, usedPercent: true }))
+    .optional()
+    .describe("The three fullest, since a store with no date may be nearly full and far down the list."),
+  stores: z.array(StoreRow).describe("What is filling comes first, and then what has no date, fullest first."),
+});
+export type StorageForecast = z.output<typeof StorageForecast>;
+
+/** The same with each store's last week, which only a chart has a use for. */
+export interface ChartedForecast extends StorageForecast {
+  stores: (StoreRow & { history?: Line | undefined })[];
+}
+
+const EXPLANATIONS: Partial<Record<Outcome, string>> = {
+  too_little_history: `a forecast needs ${MIN_FORECAST_DAYS} days of recent history.`,
+  no_data: "Pulse has no history of these; it keeps one only of a host's main filesystem.",
+  cycle: "these fill and are pruned, and their peaks do not rise. With prunesSeen 1, it may have been a clean-up.",
+  unavailable: "Pulse answered with an error for the history of these.",
+  not_examined: "the fullest stores came first, to spare Pulse. Call again in a minute for the rest.",
+  local_only: NOTICES["local-only"],
+};
+
+export async function forecastStorage(
+  survey: Survey,
+  asked: z.output<typeof ForecastInput> = {},
+): Promise<ChartedForecast> {
+  // With no resources at all, an empty list of stores would read as good news.
+  const ofFleet = async (): Promise<Scope> => new Scope(await requireInventory(survey));
+  const scoping = asked.resourceId === undefined ? ofFleet() : readScope(survey, asked.resourceId);
+  const { forecasts } = await collect(survey, scoping, { forecasts: true });
+
+  const listed = onceForEachWithheld(forecasts.toSorted(bySoonest));
+  const counts = countBy(listed, outcomeOf);
+  const explanations = Object.keys(counts).map((outcome) => {
+    const explanation = EXPLANATIONS[outcome as Outcome];
+    return explanation && `${outcome}: ${explanation}`;
+  });
+  const fullest = forecasts
+    .filter(({ store }) => isShown(store.resource) && store.percent !== undefined)
+    .slice(0, FULLEST)
+    .map((forecast) => {
+      const { name, host, filesystem, usedPercent } = toRow(forecast, survey.now);
+      return { name, host, filesystem, usedPercent };
+    });
+  return {
+    ...headOf(survey),
+    notice: noticeOf(
+      ...explanations,
+      !asked.resourceId && "Guests' disks are left out: give a guest or its host as resourceId.",
+    ),
+    counts,
+    fullest: listed.length > FULLEST ? fullest : undefined,
+    stores: listed.map((forecast) => toRow(forecast, survey.now)),
+  };
+}
+
+export function withoutCharts({ stores, ...rest }: ChartedForecast): StorageForecast {
+  return { ...rest, stores: stores.map(({ history: _, ...row }) => row) };
+}
+
+function outcomeOf({ store, forecast }: StoreForecast): Outcome {
+  return isShown(store.resource) ? forecast.forecast : "local_only";
+}
+
+/** The sort is stable, so stores of one rank that have no date stay fullest first. */
+function bySoonest(a: StoreForecast, b: StoreForecast): number {
+  return rankOf(a) - rankOf(b) || (a.forecast.daysUntilFull ?? 0) - (b.forecast.daysUntilFull ?? 0);
+}
+
+function rankOf(each: StoreForecast): number {
+  const outcome = outcomeOf(each);
+  if (outcome === "full") return 0;
+  if (outcome === "filling" || each.symptom) return 1;
+  if (outcome === "not_growing") return 3;
+  if (outcome === "local_only") return 5;
+  const isUnmeasured = outcome === "no_data" && each.store.percent === undefined;
+  return isUnmeasured ? 4 : 2;
+}
+
+/** The rows for the filesystems of a local-only host would all look the same, so only the first is kept. */
+function onceForEachWithheld(forecasts: StoreForecast[]): StoreForecast[] {
+  const seen = new Set<string>();
+  return forecasts.filter(({ store: { resource } }) => {
+    const isRepeat = !isShown(resource) && seen.has(resource.id);
+    seen.add(resource.id);
+    return !isRepeat;
+  });
+}
+
+function toRow({ store, forecast, levels, symptom }: StoreForecast, now: number): ChartedForecast["stores"][number] {
+  const { resource, label, mount, percent } = store;
+  const { id, name, type, status, host, staleFor } = identityOf(resource, now);
+  const { peakPercent = 0 } = forecast;
+  return {
+    ...about(resource, () => ({ type, status })),
+    id,
+    name,
+    host,
+    filesystem: ifDisclosed("paths", mount, label),
+    staleFor,
+    usedPercent: percent,
+    severity: symptom?.severity,
+    ...forecast,
+    daysUntilFull: round(forecast.daysUntilFull),
+    growthPercentPerDay: round(forecast.growthPercentPerDay, 2),
+    peakPercent: peakPercent > (percent ?? 0) + 0.5 ? round(peakPercent) : undefined,
+    jumpPercent: round(forecast.jumpPercent),
+    cycleDays: round(forecast.cycleDays),
+    daysUntilFullIfNotPruned: round(forecast.daysUntilFullIfNotPruned),
+    history: levels.length > 1 ? toLine(levels.map(({ time, percent }) => ({ time, value: percent }))) : undefined,
+  };
+}

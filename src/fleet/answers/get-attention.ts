@@ -1,0 +1,47 @@
+import * as z from "zod";
+import { countBy } from "../../base/lists.ts";
+import { noticeOf } from "../figures.ts";
+import { collect, type Judgement } from "../problems/collect.ts";
+import { readScope } from "../resolve/scope.ts";
+import { Identity } from "../resources/identity.ts";
+import type { Survey } from "../survey.ts";
+import { counts, Head, headOf, identityOfScope, resourceId, severity } from "./fields.ts";
+import { Item, toItem } from "./item.ts";
+
+export const AttentionInput = z.object({ resourceId: resourceId.optional() });
+
+export const Attention = Head.extend({
+  resource: Identity.optional(),
+  coverage: z.enum(["current", "partial"]).describe("current only if nothing is unchecked."),
+  total: z.number().describe("How many items there are."),
+  bySeverity: z.partialRecord(severity, z.number()),
+  alerts: counts.optional().describe("Pulse's alerts before they are grouped. Absent if they could not be read."),
+  items: z.array(Item).describe("One for each cause, worst first."),
+});
+export type Attention = z.output<typeof Attention>;
+
+export async function getAttention(survey: Survey, asked: z.output<typeof AttentionInput> = {}): Promise<Attention> {
+  const judgement = await collect(survey, readScope(survey, asked.resourceId));
+  const { scope, problems } = judgement;
+  const alerts = problems.flatMap((problem) => problem.alerts);
+  const head = headOf(survey);
+  return {
+    ...head,
+    resource: identityOfScope(scope, survey.now),
+    coverage: head.unchecked ? "partial" : "current",
+    notice: noticeOf(head.unchecked && "This is not the whole picture: see unchecked.", ...whatIsLeftOut(judgement)),
+    total: problems.length,
+    bySeverity: countBy(problems, ({ severity }) => severity),
+    alerts: judgement.alerts && { total: alerts.length, ...countBy(alerts, ({ severity }) => severity) },
+    items: problems.map((problem) => toItem(problem, survey.now)),
+  };
+}
+
+function whatIsLeftOut({ quiet, scope }: Judgement): (string | false)[] {
+  const stale = scope.resources.filter((resource) => resource.staleSince && resource !== scope.resource);
+  return [
+    quiet.length > 0 &&
+      `Stopped or marked warning, with no alert: ${quiet.length}. find_resources with status "unwell" has them.`,
+    stale.length > 0 && `With old readings: ${stale.length}. find_resources with status "stale" has them.`,
+  ];
+}

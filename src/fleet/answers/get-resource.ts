@@ -1,0 +1,157 @@
+import * as z from "zod";
+import { mapConcurrently } from "../../base/concurrently.ts";
+import { jsonBytes } from "../../base/json.ts";
+import { countBy, distinct } from "../../base/lists.ts";
+import { fillPath } from "../../pulse/http/route.ts";
+import { RESOURCE_CONTEXT } from "../../pulse/monitoring/contexts.ts";
+import type { Read } from "../../pulse/monitoring/lenient.ts";
+import { abridge, ageOf, stamp } from "../figures.ts";
+import { collect } from "../problems/collect.ts";
+import { readNotified } from "../problems/notified.ts";
+import type { Problem } from "../problems/problem.ts";
+import { isShown, redact, shorten } from "../redact.ts";
+import { readScope } from "../resolve/scope.ts";
+import { Facts, factsOf } from "../resources/facts.ts";
+import { Identity, identityOf, Load, loadOf } from "../resources/identity.ts";
+import type { Inventory } from "../resources/inventory.ts";
+import type { Resource } from "../resources/resource.ts";
+import type { Survey, Unchecked } from "../survey.ts";
+import { counts, Head, headOf, resourceId, text } from "./fields.ts";
+import { aboutInMessage, Item, toItem } from "./item.ts";
+
+export const MAX_RESOURCE_BYTES = 2000;
+/** The longest that each list may be. These are tried in turn, until the whole answer fits. */
+const LIST_LENGTHS = [8, 5, 3, 2, 1, 0];
+/** Asking whether anyone was notified costs a request for each problem. */
+const MAX_NOTIFIED = 5;
+
+export const ResourceInput = z.object({ resourceId });
+
+const BriefProblem = Item.pick({ severity: true, message: true, state: true, alert: true, count: true }).extend({
+  on: text.describe("The part, guest or other resource that has it. Absent for the resource itself."),
+  host: text,
+  notified: text.describe("Whether Pulse told anyone of its worst alert."),
+});
+
+const flag = z.boolean().optional();
+const OperatorState = z.object({
+  intentionallyOffline: flag,
+  maintenanceWindowActive: flag,
+  monitoringMode: text,
+  lifecycleState: text,
+  criticality: text,
+  neverAutoRemediate: flag,
+  maintenanceStartAt: text,
+  maintenanceEndAt: text,
+  note: text,
+});
+
+export const ResourceResult = Head.extend({
+  resource: z.object({ ...Identity.shape, ...Load.shape }),
+  problems: z.array(z.union([BriefProblem, z.string()])).describe("Its own first. A last text says how many more."),
+  facts: Facts.optional(),
+  hostId: text,
+  children: z.object({ total: z.number(), byType: counts, names: z.array(z.string()).optional() }).optional(),
+  consumers: z.array(z.string()).optional().describe("What uses a store."),
+  operatorState: OperatorState.optional(),
+});
+export type ResourceResult = z.output<typeof ResourceResult>;
+
+/** One resource in at most 2 KB: its facts, why it is unwell, what it belongs to and what depends on it. */
+export async function getResource(survey: Survey, asked: z.output<typeof ResourceInput>): Promise<ResourceResult> {
+  const { scope, problems: worstFirst } = await collect(survey, readScope(survey, asked.resourceId));
+  const { inventory } = scope;
+  const resource = scope.resource as Resource;
+  const own = worstFirst.filter(({ symptoms }) => symptoms.some((symptom) => symptom.resource?.id === resource.id));
+  const ownFirst = distinct([...own, ...worstFirst]);
+  const path = fillPath(RESOURCE_CONTEXT.path, { id: resource.id });
+  const [context, notified] = await Promise.all([
+    isShown(resource) ? survey.read("operator state", { ...RESOURCE_CONTEXT, path }) : undefined,
+    mapConcurrently(
+      ownFirst.slice(0, MAX_NOTIFIED),
+      (problem) => readNotified(survey, problem),
+    ),
+  ]);
+  const problems = ownFirst.map((problem, index) => ({
+    ...inBrief(problem, resource, survey.now),
+    notified: notified[index],
+  }));
+  const head = headOf(survey);
+
+  const withListsOf = (most: number): ResourceResult => ({
+    asOf: head.asOf,
+    resource: { ...identityOf(resource, survey.now), ...loadOf(resource) },
+    unchecked: most < 2 ? inOneEntry(head.unchecked) : head.unchecked,
+    notice: own.length === 0 ? whyOnlyWarning(resource, survey.now) : undefined,
+    problems: abridge(problems, Math.max(1, most)) ?? [],
+    facts: factsOf(resource, most),
+    hostId: inventory.hostOf(resource)?.id,
+    children: childrenOf(resource, inventory, most),
+    consumers: consumersOf(resource, inventory, most),
+    operatorState: operatorStateOf(context, most),
+  });
+  const fits = (most: number): boolean => jsonBytes(redact(withListsOf(most), survey.disclosure)) <= MAX_RESOURCE_BYTES;
+  return withListsOf(LIST_LENGTHS.find(fits) ?? 0);
+}
+
+function inBrief(problem: Problem, asked: Resource, now: number): z.output<typeof BriefProblem> {
+  const { severity, resource, message = "", part, state, alert, count } = toItem(problem, now);
+  const isOwn = resource.id === asked.id;
+  return {
+    ...aboutInMessage(problem, isOwn ? { on: undefined } : {}),
+    severity,
+    on: isOwn ? part : resource.name,
+    host: isOwn || resource.host === asked.name ? undefined : resource.host,
+    message: shorten(message, 160),
+    state,
+    alert,
+    count,
+  };
+}
+
+function inOneEntry(unchecked: Unchecked[] | undefined): Unchecked[] | undefined {
+  const what = unchecked?.map((entry) => entry.what).join(", ");
+  return what === undefined ? undefined : [{ what: shorten(what, 200), why: "get_attention says why." }];
+}
+
+function whyOnlyWarning({ staleSince, status }: Resource, now: number): string | undefined {
+  if (!staleSince || status !== "warning") return undefined;
+  return `Its data is stale: ${ageOf(staleSince, now)} old. That alone makes Pulse say warning.`;
+}
+
+function childrenOf(resource: Resource, inventory: Inventory, most: number): ResourceResult["children"] {
+  const children = inventory.all.filter((each) => inventory.isChild(each, resource));
+  if (children.length === 0) return undefined;
+  const commonestFirst = Object.entries(countBy(children, ({ type }) => type)).sort(([, a], [, b]) => b - a);
+  return {
+    total: children.length,
+    byType: Object.fromEntries(commonestFirst.slice(0, most + 2)),
+    names: children.length <= 3 * most ? children.map(({ name }) => name) : undefined,
+  };
+}
+
+/** Pulse names only a store's top consumers, but VMware's guests also name their stores. */
+function consumersOf({ row, name }: Resource, inventory: Inventory, most: number): string[] | undefined {
+  if (!row.storage) return undefined;
+  const { topConsumers, consumerCount = 0 } = row.storage;
+  const usesIt = ({ type, row: { vmware } }: Resource): boolean =>
+    type === "vm" && vmware?.connectionName === row.vmware?.connectionName && !!vmware?.datastoreNames.includes(name);
+  const names = distinct([...topConsumers, ...inventory.all.filter(usesIt)].map((consumer) => consumer.name));
+  const shown = names.slice(0, most);
+  const rest = Math.max(consumerCount, names.length) - shown.length;
+  return rest > 0 ? [...shown, `and ${rest} more`] : abridge(shown, most);
+}
+
+function operatorStateOf(
+  context: Read<typeof RESOURCE_CONTEXT> | undefined,
+  most: number,
+): ResourceResult["operatorState"] {
+  if (!context?.operatorState) return undefined;
+  const { note, maintenanceStartAt, maintenanceEndAt, ...rest } = context.operatorState;
+  return {
+    ...rest,
+    maintenanceStartAt: stamp(maintenanceStartAt),
+    maintenanceEndAt: stamp(maintenanceEndAt),
+    note: note && shorten(note, 40 + 20 * most),
+  };
+}

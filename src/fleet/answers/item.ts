@@ -1,0 +1,62 @@
+import * as z from "zod";
+import { stamp } from "../figures.ts";
+import { handleOf } from "../problems/causes.ts";
+import { describe } from "../problems/describe.ts";
+import type { Problem } from "../problems/problem.ts";
+import { KINDS } from "../problems/symptom.ts";
+import { about, shorten, unlessMasked } from "../redact.ts";
+import { Identity, identityOf, identityOfUnlisted } from "../resources/identity.ts";
+import { ownerName } from "../resources/platform-ids.ts";
+import { number, severity, state, text } from "./fields.ts";
+
+const MAX_MESSAGE = 300;
+
+/** A problem as a result has it. */
+export const Item = z
+  .object({
+    severity,
+    resource: Identity,
+    kind: z
+      .union([z.enum(KINDS), z.string()])
+      .optional()
+      .describe("For a problem with an alert, this is Pulse's own kind of that alert, such as cpu."),
+    message: text,
+    part: text.describe("Which filesystem, array or container of the resource."),
+    since: text,
+    state,
+    alert: text.describe("The handle for update_alert."),
+    count: number.describe("How many alerts it stands for, if several."),
+    findingId: text,
+    notice: text.describe("Why its details are withheld."),
+  })
+  .meta({ id: "Problem" });
+export type Item = z.output<typeof Item>;
+
+export function toItem(problem: Problem, now: number): Item {
+  const { severity, resource, subject, privacy, kind, state, alerts, symptoms } = problem;
+  return {
+    ...about(problem, (notice) => ({ notice })),
+    severity,
+    resource: resource ? identityOf(resource, now) : identityOfUnlisted(subject, privacy),
+    kind,
+    message: shorten(describe(problem), MAX_MESSAGE),
+    part: partOf(problem),
+    since: stamp(problem.since),
+    state,
+    alert: alerts.length > 0 ? handleOf(problem.cause) : undefined,
+    count: alerts.length > 1 ? alerts.length : undefined,
+    findingId: symptoms.find(({ finding }) => finding)?.finding?.id,
+  };
+}
+
+/** For a shorter form of an item that has no `notice`, and says in its `message` why the details are withheld. */
+export function aboutInMessage(problem: Problem, alsoInstead: object = {}): object {
+  return about(problem, (message) => ({ message, ...alsoInstead }));
+}
+
+/** The id of a part has a slash in it. A pool's devices are named in the message instead. */
+function partOf({ kind, subject, resource }: Problem): string | undefined {
+  const { id, name = "" } = subject;
+  const isPart = kind !== "zfs" && id?.includes("/") && name !== (resource?.name ?? ownerName(name));
+  return isPart ? unlessMasked(name) : undefined;
+}

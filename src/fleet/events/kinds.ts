@@ -1,0 +1,2 @@
+export const ALERT_FIRED = "alert.fired";
+export const ALERT_RESOLVED = "alert.resolved";

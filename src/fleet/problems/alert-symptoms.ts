@@ -1,0 +1,40 @@
+import type { Inventory } from "../resources/inventory.ts";
+import type { Resource } from "../resources/resource.ts";
+import { isHost } from "../resources/types.ts";
+import type { Alert } from "./alerts.ts";
+import { causeOf } from "./causes.ts";
+import { incidentKindOf } from "./platforms/index.ts";
+import type { Kind, Symptom } from "./symptom.ts";
+
+/** The kinds of alert that tell of the same thing as a symptom in the resource's row. */
+const SAME_AS: [alertKinds: RegExp, rowKind: Kind][] = [
+  [/^zfs-/, "zfs"],
+  [/^disk-(health|wearout)$/, "disk"],
+  [/^raid$/, "raid"],
+  [/^storage-topology$/, "risk"],
+  [/^docker-container-health$/, "health"],
+  [/^(powered-off|docker-container-state)$/, "stopped"],
+  [/^docker-service-health$/, "replicas"],
+  [/^(connectivity|connection-degraded|offline|(docker-)?host-offline)$/, "availability"],
+  [/-incident$/, "incident"],
+];
+
+export function alertSymptoms(alerts: Alert[], inventory: Inventory): Symptom[] {
+  return alerts.map((alert) => {
+    const { subject, severity, message, since } = alert;
+    const resource = inventory.ownerOf(subject);
+    return { kind: "alert", cause: causeOfAlert(alert, resource), severity, message, resource, subject, since, alert };
+  });
+}
+
+function causeOfAlert({ subject, kind }: Alert, resource: Resource | undefined): string {
+  const [store, pool] = (subject.id ?? "").split(/\/zfs-pool:|\/device:/);
+  if (!resource) return pool ? `zfs ${store} ${pool}` : `${subject.id ?? subject.name} ${kind}`;
+  if (pool) return causeOf(resource, "zfs", pool);
+
+  const rowKind = SAME_AS.find(([alertKinds]) => alertKinds.test(kind))?.[1];
+  const isOfDeletedContainer = isHost(resource) && kind.startsWith("docker-container");
+  // The subject's id keeps each filesystem, and each deleted container, a problem of its own.
+  if (!rowKind || isOfDeletedContainer) return `${subject.id} ${kind}`;
+  return causeOf(resource, rowKind === "incident" ? incidentKindOf(resource) : rowKind);
+}

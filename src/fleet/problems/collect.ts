@@ -1,0 +1,142 @@
+// The one judgement. All that Pulse says becomes symptoms here, and symptoms become problems. The tools, the alert
+// events, the views and the report select from the result, and decide nothing themselves.
+import { distinct, groupBy } from "../../base/lists.ts";
+import { type BackupExamination, examineBackups } from "../backups/examine.ts";
+import { type ReplicationJob, readReplication, replicationSymptoms } from "../backups/replication.ts";
+import { examineStores, type StoreForecast } from "../forecast/examine.ts";
+import { Scope } from "../resolve/scope.ts";
+import type { Inventory } from "../resources/inventory.ts";
+import { mutedIdsIn, readOverview } from "../resources/muting.ts";
+import type { Resource } from "../resources/resource.ts";
+import { readFailingSources } from "../resources/sources.ts";
+import type { Survey } from "../survey.ts";
+import { alertSymptoms } from "./alert-symptoms.ts";
+import { type Alert, type Alerts, readAlerts } from "./alerts.ts";
+import { findingSymptoms } from "./finding-symptoms.ts";
+import { readFindings } from "./findings.ts";
+import { type Health, healthOf } from "./health.ts";
+import { blameHosts } from "./outages.ts";
+import { rowSymptoms } from "./platforms/index.ts";
+import { byUrgency, type Problem, toProblems } from "./problem.ts";
+import { sourceSymptoms } from "./source-symptoms.ts";
+import { isNotable, type Symptom, withCause } from "./symptom.ts";
+import { noteUnchecked } from "./unchecked.ts";
+
+/** The parts of the judgement that cost many requests, and are made only for an answer that has a use for them. */
+export interface Extras {
+  /** Backups are examined from this time on. */
+  backupsSince?: number;
+  forecasts?: boolean;
+}
+
+export interface Judgement {
+  scope: Scope;
+  /** What needs attention in the scope, worst first. */
+  problems: Problem[];
+  /** Every symptom in the scope, the minor ones too. */
+  symptoms: Symptom[];
+  /** The resources that have only minor symptoms, such as being stopped, and so no problem here. */
+  quiet: Resource[];
+  healthOf(resource: Resource): Health;
+  mutedIds: Set<string>;
+  /** Those of the whole fleet. Absent if they could not be read. */
+  alerts: Alerts | undefined;
+  replication: ReplicationJob[];
+  backups: BackupExamination | undefined;
+  forecasts: StoreForecast[];
+}
+
+/** Judges a scope, and notes in the survey what could not be checked. The scope is read along with the rest. */
+export async function collect(survey: Survey, scoping: Promise<Scope>, extras: Extras = {}): Promise<Judgement> {
+  const [alerts, sources, replication, overview, scope] = await Promise.all([
+    readAlerts(survey),
+    readFailingSources(survey),
+    readReplication(survey),
+    readOverview(survey),
+    scoping,
+  ]);
+  const { inventory } = scope;
+  const [findings, backups, forecasts] = await Promise.all([
+    readFindings(survey, scope, overview),
+    extras.backupsSince === undefined ? undefined : examineBackups(survey, scope, sources, extras.backupsSince),
+    extras.forecasts ? examineStores(survey, scope) : [],
+  ]);
+  noteUnchecked(survey, scope, alerts, sources);
+
+  const ofFleet = [
+    ...sourceSymptoms(sources, inventory),
+    ...alertSymptoms(alerts?.open ?? [], inventory),
+    ...inventory.all.flatMap(rowSymptoms),
+    ...replicationSymptoms(replication, inventory),
+    ...findingSymptoms(findings, inventory),
+  ];
+  // These were examined for this scope alone, which for a PBS includes the guests whose copies it keeps.
+  const ofScope = new Set([...(backups?.symptoms ?? []), ...distinct(forecasts.map(({ symptom }) => symptom))]);
+  const all = [...ofFleet, ...ofScope];
+  const symptoms = all.filter((symptom) => ofScope.has(symptom) || scope.includesRecord(symptom));
+
+  const mutedIds = mutedIdsIn(overview);
+  const problems = problemsIn(scope, all, symptoms, mutedIds);
+  const withProblem = new Set(problems.flatMap((problem) => problem.symptoms.map(({ resource }) => resource)));
+  const byResource = groupBy(all, ({ resource }) => resource?.id);
+  return {
+    scope,
+    problems,
+    symptoms,
+    quiet: distinct(symptoms.map(({ resource }) => resource)).filter((resource) => !withProblem.has(resource)),
+    healthOf: (resource) => healthOf(resource, byResource.get(resource.id) ?? [], inventory, survey.now),
+    mutedIds,
+    alerts,
+    replication,
+    backups,
+    forecasts,
+  };
+}
+
+/** For an answer that tells of no problems, but must still say where Pulse is blind. */
+export async function collectUnchecked(survey: Survey, scope: Scope): Promise<void> {
+  const [alerts, sources] = await Promise.all([readAlerts(survey), readFailingSources(survey)]);
+  noteUnchecked(survey, scope, alerts, sources);
+}
+
+/** The problems that some open alerts belong to, from those alerts and the resources' rows alone. */
+export function problemsOfAlerts(alerts: Alert[], inventory: Inventory): Problem[] {
+  const ofAlerts = alertSymptoms(alerts, inventory);
+  const ofRows = distinct(ofAlerts.map(({ resource }) => resource)).flatMap(rowSymptoms);
+  return toProblems([...ofAlerts, ...ofRows], inventory).filter((problem) => problem.alerts.length > 0);
+}
+
+/** The same with what went down with a host put down to that host, as an answer about the whole fleet has it. */
+export function outagesOfAlerts(alerts: Alert[], inventory: Inventory): Problem[] {
+  return toProblems(blameHosts(alertSymptoms(alerts, inventory), new Scope(inventory)), inventory);
+}
+
+/** The problems that some alerts were. What the resources' rows say now has no bearing on the past. */
+export function pastProblemsOfAlerts(alerts: Alert[], inventory: Inventory): Problem[] {
+  return toProblems(alertSymptoms(alerts, inventory), inventory);
+}
+
+/** A problem counts if any of its symptoms is in the scope, and is then told whole, as with a pool on three stores. */
+function problemsIn(scope: Scope, all: Symptom[], inScope: Symptom[], mutedIds: Set<string>): Problem[] {
+  const causes = new Set(inScope.map(({ cause }) => cause));
+  const relevant = all.filter(({ cause }) => causes.has(cause));
+  const problems = toProblems(joinMinorSymptoms(blameHosts(relevant, scope)), scope.inventory, mutedIds);
+  const isAskedAbout = ({ resource }: Symptom): boolean => resource !== undefined && resource.id === scope.resource?.id;
+  return problems
+    .filter(({ symptoms }) => symptoms.some((symptom) => isNotable(symptom) || isAskedAbout(symptom)))
+    .sort(byUrgency);
+}
+
+/** A minor symptom is no item by itself. Where its resource has a real problem, it is told along with that. */
+function joinMinorSymptoms(symptoms: Symptom[]): Symptom[] {
+  const notable = symptoms.filter(isNotable);
+  const notableCauses = new Set(notable.map(({ cause }) => cause));
+  const ownNotable = notable.filter(({ downWith, finding }) => !downWith && !finding);
+  const byResource = groupBy(ownNotable, ({ resource }) => resource?.id);
+  return symptoms.map((symptom) => {
+    const { minor, echo, cause, resource } = symptom;
+    if (!minor || echo || !resource || notableCauses.has(cause)) return symptom;
+    const [companion] = byResource.get(resource.id) ?? [];
+    return companion ? withCause(symptom, companion.cause) : symptom;
+  });
+}

@@ -1,0 +1,36 @@
+import { distinct } from "../../base/lists.ts";
+import { namesOf } from "../figures.ts";
+import type { Problem } from "./problem.ts";
+import { isNotable, type Symptom } from "./symptom.ts";
+
+const MAX_SENTENCES = 3;
+
+/** A problem in one line. */
+export function describe({ symptoms, resource }: Problem): string {
+  const own = symptoms.filter(({ downWith }) => !downWith);
+  const down = distinct(symptoms.map((symptom) => symptom.downWith && symptom.resource));
+  const headline = own.find((symptom) => symptom.headline && symptom.resource === resource);
+  const downWithIt = down.length > 0 ? [`down with it: ${namesOf(down)}`] : [];
+  return [...sentencesOf(own, headline), ...downWithIt].join("; ");
+}
+
+/** `symptoms` are worst first. */
+function sentencesOf(symptoms: Symptom[], headline: Symptom | undefined): string[] {
+  // When Pulse cannot collect from a source, that explains all the rest.
+  const source = symptoms.find(({ kind }) => kind === "source");
+  if (source) return [source.message];
+
+  const alerts = symptoms.filter(({ alert }) => alert);
+  const others = symptoms.filter(({ alert }) => !alert);
+  const [worstAlert] = alerts;
+  // The headline sums up what may be dozens of alerts. The last clause of the worst has the detail, such as a count.
+  if (headline) return distinct([headline.message, worstAlert?.message.split("; ").at(-1)]);
+
+  // An alert's own words are enough, unless the resource's row shows that things are worse than the alert says.
+  const isAlertWorst = worstAlert?.severity === symptoms[0]?.severity;
+  const besideAlerts = isAlertWorst ? [] : others.filter(isNotable);
+  // A minor symptom that has joined this problem from a cause of its own is something that no alert here says.
+  const joined = others.filter(({ minor, ownCause }) => minor && ownCause);
+  const told = worstAlert ? [...besideAlerts, ...alerts, ...joined] : others;
+  return distinct(told.map(({ message }) => message)).slice(0, MAX_SENTENCES);
+}

@@ -1,0 +1,55 @@
+import { distinct, rankIn } from "../../base/lists.ts";
+import { ageOf } from "../figures.ts";
+import { shorten } from "../redact.ts";
+import type { Inventory } from "../resources/inventory.ts";
+import type { Resource } from "../resources/resource.ts";
+import { describe } from "./describe.ts";
+import { type Problem, toProblems } from "./problem.ts";
+import { bySeverity, SEVERITIES, type Severity } from "./severity.ts";
+import type { Symptom } from "./symptom.ts";
+
+const MAX_WHY = 140;
+const MAX_REASONS = 3;
+
+/** `unwell` is all that has a symptom or old readings. `faulty` is the unwell that is more than stopped or stale. */
+export type Condition = "well" | "unwell" | "faulty" | "stale";
+
+/** The judgement on one resource, without what runs on it. */
+export interface Health {
+  /** That of its worst symptom, if it has any. */
+  severity: Severity | undefined;
+  /** Why it is unwell, in a few words. */
+  why: string | undefined;
+  conditions: Condition[];
+  /** The lower, the worse. */
+  rank: number;
+}
+
+/** `symptoms` are all those of `resource` itself. */
+export function healthOf(resource: Resource, symptoms: Symptom[], inventory: Inventory, now: number): Health {
+  const problems = toProblems(symptoms, inventory).sort(bySeverity);
+  const [worst] = problems;
+  if (!worst) return healthWithoutSymptoms(resource, now);
+  const isStopped = resource.status === "offline" && symptoms.some(({ kind }) => kind === "stopped");
+  const conditions: Condition[] = ["unwell"];
+  if (resource.staleSince) conditions.push("stale");
+  if (!isStopped || problems.length > 1) conditions.push("faulty");
+  return { severity: worst.severity, why: whyOf(problems), conditions, rank: rankIn(SEVERITIES, worst.severity) };
+}
+
+function healthWithoutSymptoms({ status, staleSince }: Resource, now: number): Health {
+  const afterSeverities = SEVERITIES.length;
+  if (staleSince) {
+    const why = `Only stale: its data is ${ageOf(staleSince, now)} old`;
+    return { severity: undefined, why, conditions: ["unwell", "stale"], rank: afterSeverities };
+  }
+  if (status !== "online") return { severity: undefined, why: undefined, conditions: [], rank: afterSeverities + 1 };
+  return { severity: undefined, why: undefined, conditions: ["well"], rank: afterSeverities + 2 };
+}
+
+function whyOf(problems: Problem[]): string {
+  const lengthOfEach = Math.max(60, MAX_WHY / problems.length);
+  const reasons = distinct(problems.map(describe)).map((reason) => shorten(reason, lengthOfEach));
+  const more = reasons.splice(MAX_REASONS).length;
+  return [...reasons, ...(more > 0 ? [`and ${more} more`] : [])].join("; ");
+}

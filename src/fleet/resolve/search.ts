@@ -1,0 +1,34 @@
+import type { JsonObject } from "../../base/json.ts";
+import { RESOURCES } from "../../pulse/monitoring/resources.ts";
+import { isCanonicalId } from "../../pulse/resource-directory.ts";
+import { readResource, requireInventory } from "../resources/read.ts";
+import { type Resource, toResource } from "../resources/resource.ts";
+import type { Survey } from "../survey.ts";
+import { HOSTS } from "./look-up.ts";
+import { hasHostName, isNamed, nameContains, vmidIn } from "./names.ts";
+import { Scope } from "./scope.ts";
+
+const MAX_EXTRA_PAGES = 10;
+
+/** The whole fleet. Where the inventory is cut, Pulse is asked for `text` as well, so that a name beyond it is found. */
+export async function readSearchScope(survey: Survey, text: string): Promise<Scope> {
+  const inventory = await requireInventory(survey);
+  if (inventory.whole || !text) return new Scope(inventory);
+  const what = "resources of that name";
+  const read = async (filter: JsonObject): Promise<Resource[]> =>
+    (await survey.list(what, RESOURCES, filter, MAX_EXTRA_PAGES))?.rows.map(toResource) ?? [];
+  const byId = isCanonicalId(text) ? await survey.attempt(what, readResource(survey, text)) : undefined;
+  // Pulse searches only the display name, so a host's other names have to be compared here.
+  const found = byId ? [byId] : (await Promise.all([read({ q: text }), read(HOSTS)])).flat();
+  return new Scope(inventory.including(found));
+}
+
+export function isCalledExactly(resource: Resource, text: string): boolean {
+  const vmid = vmidIn(text);
+  const hasVmid = vmid !== undefined && resource.links.proxmox.vmid === vmid;
+  return hasVmid || resource.id === text || isNamed(resource.name, text) || hasHostName(resource, text);
+}
+
+export function isCalled(resource: Resource, text: string): boolean {
+  return isCalledExactly(resource, text) || nameContains(resource.name, text);
+}

@@ -1,0 +1,69 @@
+// Alerts, changes and charts name a resource by an id of its platform's, in a form that differs for each kind.
+import { distinct } from "../../base/lists.ts";
+import type { ResourceRow } from "../../pulse/monitoring/resources.ts";
+import { isHost } from "./types.ts";
+
+/** The name of a device or a pool in the form that Pulse writes into an alert's subject. */
+export function slug(name: string): string {
+  return name
+    .toLowerCase()
+    .split(/[^a-z\d]+/)
+    .filter(Boolean)
+    .join("-");
+}
+
+/** A VMID is unique only within one Proxmox cluster, and a guest moves between its nodes. */
+export function guestKey(instance: string | undefined, vmid: string | undefined): string | undefined {
+  return instance && vmid ? `guest\n${instance}\n${vmid}` : undefined;
+}
+
+/** The key of one node of a Proxmox cluster. */
+export function hostKey(instance: string | undefined, node: string | undefined): string {
+  return `host\n${instance}\n${node}`;
+}
+
+/** The ids that mean this resource and no other. Its aliases do not: they include its host's. */
+export function platformIdsOf(row: ResourceRow): string[] {
+  const { proxmox, docker, agent, kubernetes, physicalDisk } = row;
+  const node = proxmox?.instance && `${proxmox.instance}:${proxmox.nodeName}`;
+  const engine = docker?.hostSourceId && `docker:${docker.hostSourceId}`;
+  return distinct([
+    ...(row.canonicalIdentity?.supersededIds ?? []),
+    row.metricsTarget?.resourceId,
+    proxmox?.sourceId,
+    row.pbs?.instanceId,
+    row.pmg?.instanceId,
+    guestKey(proxmox?.instance, proxmox?.vmid),
+    node && proxmox?.vmid && `${node}:${proxmox.vmid}`,
+    node && physicalDisk?.devPath && `${node}:disk:${slug(physicalDisk.devPath)}`,
+    engine && row.type === "app-container" ? `${engine}/${docker?.containerId}` : undefined,
+    engine && row.type === "docker-service" ? `${engine}/service/${docker?.serviceId}` : undefined,
+    agent?.agentId && `agent:${agent.agentId}`,
+    isHost(row) ? engine : undefined,
+    isHost(row) && node ? hostKey(proxmox?.instance, proxmox?.nodeName) : undefined,
+    kubernetes?.nodeUid && !kubernetes.podPhase ? nodeKey(row) : undefined,
+  ]);
+}
+
+/** The platform's id of what a resource runs on, where that is not its parent. */
+export function runsOn(row: ResourceRow): string | undefined {
+  if (row.type === "pod") return nodeKey(row);
+  const engine = row.docker?.hostSourceId;
+  if (!engine) return undefined;
+  // A Docker engine that runs in an LXC container has that container's id in its own.
+  return isHost(row) ? /^proxmox-lxc-docker:(.+)/.exec(engine)?.[1] : `docker:${engine}`;
+}
+
+function nodeKey({ parentId, kubernetes }: ResourceRow): string {
+  return `node\n${parentId}\n${kubernetes?.nodeName}`;
+}
+
+/** For a part that is never a resource itself, such as `agent:ID/disk:data`, the id of what it belongs to. */
+export function withoutPart(subjectId: string): string {
+  return subjectId.split(/\/(?:disk|disk_temp|raid|zfs-pool|custom|storage):|-disk-/, 1)[0] ?? subjectId;
+}
+
+/** "nas" for the parts "nas (/data)" and "nas - /dev/md2 (raid1)". */
+export function ownerName(subjectName: string): string {
+  return subjectName.split(/ \(| - /, 1)[0] ?? subjectName;
+}

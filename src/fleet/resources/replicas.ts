@@ -1,0 +1,16 @@
+import type { ResourceRow } from "../../pulse/monitoring/resources.ts";
+
+const REPLICATED = ["k8s-deployment", "k8s-statefulset", "k8s-replicaset"];
+
+/** Of a workload that has replicas. Pulse omits a count of zero. */
+export function replicasOf({
+  type = "",
+  docker,
+  kubernetes,
+}: ResourceRow): { ready: number; wanted: number } | undefined {
+  if (type === "docker-service") return { ready: docker?.runningTasks ?? 0, wanted: docker?.desiredTasks ?? 0 };
+  if (type === "k8s-daemonset")
+    return { ready: kubernetes?.numberReady ?? 0, wanted: kubernetes?.desiredNumberScheduled ?? 0 };
+  if (!REPLICATED.includes(type)) return undefined;
+  return { ready: kubernetes?.readyReplicas ?? 0, wanted: kubernetes?.desiredReplicas ?? 0 };
+}

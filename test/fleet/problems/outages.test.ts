@@ -1,0 +1,35 @@
+import { expect, test } from "vitest";
+import { demoResource } from "../../../src/demo/homelab.ts";
+import { names, startFleet } from "../../support/fleet.ts";
+
+test("what went down with its host is one item with it, and gets no all-clear of its own", async () => {
+  const { ask, world, pulse } = await startFleet();
+  const silent = { sourceStatus: { docker: { status: "stale", lastSeen: new Date(Date.now() - 3 * 86_400_000) } } };
+  const host = demoResource("barn", "agent", "docker", { status: "offline", row: silent });
+  const alert = { severity: "warning", kind: "docker-container-state", message: "Exited" };
+  const on = (name, rest) => demoResource(name, "app-container", "docker", { parent: host, ...rest });
+  const sick = { severity: "warning", kind: "docker-container-health", message: "Unhealthy" };
+  world.resources.push(host, on("a", { alert }), on("b", { alert }), on("c", { alert: sick }), on("calm"));
+  const { items } = await ask("get_attention", { resourceId: "barn" });
+  expect(items).toMatchObject([
+    { resource: { name: "barn" }, severity: "critical", message: "It is offline; down with it: a, b", count: 2 },
+    { resource: { name: "c" } },
+  ]);
+  expect(await ask("get_attention", { resourceId: "calm" })).toMatchObject({
+    total: 0,
+    coverage: "partial",
+    unchecked: [{ why: "Its readings are 3d old. Its host barn is offline." }],
+  });
+
+  const [own] = (await ask("get_attention", { resourceId: "a" })).items;
+  await ask("update_alert", { alert: items[0].alert, change: "acknowledge" });
+  world.alertStates.clear();
+  await ask("update_alert", { alert: own.alert, change: "acknowledge" });
+  const sent = pulse.writes().map(({ line }) => line);
+  expect([own.resource.name, sent.length, sent[2]]).toEqual(["a", 3, sent[0]]);
+
+  world.alertStates.clear();
+  silent.sourceStatus.docker.lastSeen = new Date(Date.now() + 60_000);
+  host.row = { ...silent, lastSeen: silent.sourceStatus.docker.lastSeen };
+  expect(names((await ask("get_attention", { resourceId: "barn" })).items)).toEqual(["barn", "a", "b", "c"]);
+});
