@@ -72,7 +72,9 @@ describe.skipIf(!hasRecordings)("the insight tools on recorded routes", () => {
       series: [25.8, 26, 25.8, 26.3],
     });
     answerWith(/history/, "extra-metrics-history-canonical-id");
-    expect(await ask("get_metrics", { resourceId: VM, range: "2h", metrics: ["cpu"] })).toMatchObject({ noData: ["cpu"] });
+    expect(await ask("get_metrics", { resourceId: VM, range: "2h", metrics: ["cpu"] })).toMatchObject({
+      noData: ["cpu"],
+    });
     answerWith(/history/, "extra-metrics-history-30d");
     expect((await ask("get_metrics", { resourceId: VM, range: "30d" })).error).toBe("license_required");
     expect((await ask("get_metrics", { resourceId: "vm-0000000000000000" })).error).toBe("resource_not_found");

@@ -67,10 +67,7 @@ export async function getResource(survey: Survey, asked: z.output<typeof Resourc
   const path = fillPath(RESOURCE_CONTEXT.path, { id: resource.id });
   const [context, notified] = await Promise.all([
     isShown(resource) ? survey.read("operator state", { ...RESOURCE_CONTEXT, path }) : undefined,
-    mapConcurrently(
-      ownFirst.slice(0, MAX_NOTIFIED),
-      (problem) => readNotified(survey, problem),
-    ),
+    mapConcurrently(ownFirst.slice(0, MAX_NOTIFIED), (problem) => readNotified(survey, problem)),
   ]);
   const problems = ownFirst.map((problem, index) => ({
     ...inBrief(problem, resource, survey.now),
