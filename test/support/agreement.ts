@@ -18,7 +18,9 @@ export async function expectToolsToAgree({ call, clock }) {
     const label = `${found.name} (${found.type})`;
 
     expect([bySearch.severity, bySearch.why], label).toEqual([found.severity, found.why]);
-    expect(brief.unchecked !== undefined, label).toBe(attention.coverage !== "current");
+    // Only get_resource asks whether anyone was notified, which a recording may not say.
+    const unchecked = (brief.unchecked ?? []).filter(({ what }) => what !== "whether anyone was notified");
+    expect(unchecked.length > 0, label).toBe(attention.coverage !== "current");
     const briefProblems = brief.problems.filter((problem) => typeof problem !== "string");
     const untold = Number(/\d+/.exec(brief.problems.slice(briefProblems.length))?.[0] ?? 0);
     expect(briefProblems.length + untold, label).toBe(attention.total);
