@@ -12,6 +12,7 @@ import { monitoringRoutes } from "./monitoring-routes.ts";
 import { nodeRoutes } from "./node-routes.ts";
 import { operatorStateRoutes } from "./operator-state-routes.ts";
 import { type DemoResponse, route } from "./route.ts";
+import { settingsRoutes } from "./settings-routes.ts";
 import { now, type World } from "./world.ts";
 
 const GZIP_FROM_BYTES = 4096;
@@ -24,6 +25,7 @@ const ROUTES = [
   ...nodeRoutes,
   ...actionRoutes,
   ...alertRoutes,
+  ...settingsRoutes,
   ...monitoringRoutes,
   ...backupRoutes,
 ].map((entry) => ({

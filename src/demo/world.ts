@@ -27,6 +27,8 @@ export class World {
   deletedGuests = deletedGuests(this.resources);
   /** What someone has made of an alert, by its id. */
   alertStates = new Map<string, string>();
+  /** What Pulse's alert settings have in place of those of a new install. */
+  alertSettings: JsonObject = {};
   /** Hours since Pulse last recorded a recovery point. */
   notRecordingFor = 0;
   nodes = nodes();

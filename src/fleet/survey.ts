@@ -28,6 +28,7 @@ export class Survey {
   /** When the oldest of its reads was made, since a read may come from an earlier call. */
   asOf: number;
   private readonly notes: Unchecked[] = [];
+  private readonly standingLimits = new Set<string>();
   private firstFailure: Failure | undefined;
   private hasReadAnything = false;
 
@@ -111,6 +112,15 @@ export class Survey {
 
   note(what: string, why: string): void {
     this.notes.push({ what, why: shorten(why, MAX_LENGTH) });
+  }
+
+  /** For a standing limit, which trying again will not lift. It does not make an answer incomplete. */
+  noteNotCovered(sentence: string): void {
+    this.standingLimits.add(shorten(sentence, MAX_LENGTH));
+  }
+
+  notCovered(): string[] | undefined {
+    return unlessEmpty([...this.standingLimits]);
   }
 
   /** What was noted, for the answer. Throws if nothing at all could be read, because that is no answer. */

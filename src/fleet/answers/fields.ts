@@ -20,13 +20,14 @@ export const unchecked = z.array(z.object({ what: z.string(), why: z.string() })
 export const Head = z.object({
   asOf: z.string().describe("When the oldest of the readings behind this answer was asked of Pulse."),
   unchecked: unchecked.optional().describe("What could not be checked this time, and why."),
+  notCovered: z.array(z.string()).optional().describe("Standing limits, which trying again will not lift."),
   notice: text.describe("What to know before relying on the answer."),
 });
 export type Head = z.output<typeof Head>;
 
 /** Call this after the last read, or it would miss what that read could not check. */
 export function headOf(survey: Survey): Head {
-  return { asOf: isoSeconds(survey.asOf), unchecked: survey.unchecked() };
+  return { asOf: isoSeconds(survey.asOf), unchecked: survey.unchecked(), notCovered: survey.notCovered() };
 }
 
 /** The resource that an answer is about. Absent for the whole fleet. */
