@@ -128,7 +128,11 @@ export function toolNameOf({ name }: JsonObject): string {
 }
 
 /** Builds a `Caller` from the name and the capabilities that a client declares, and from its request. */
-export function callerOf(info: unknown, capabilities: unknown, request: Pick<Caller, "signal" | "progress">): Caller {
+export function callerOf(
+  info: unknown,
+  capabilities: unknown,
+  request: Pick<Caller, "signal" | "progress" | "delivered">,
+): Caller {
   const { elicitation } = asObject(capabilities);
   const { url, form } = asObject(elicitation);
   // A client that names no mode supports forms. One that names only `url` does not.

@@ -15,7 +15,13 @@ export interface Caller {
   canAsk: boolean;
   /** Whether it shows a tool's view beside the result. */
   showsViews?: boolean;
+  /** Aborts when the call is cancelled, or the connection that would carry its answer has dropped. */
   signal: AbortSignal;
+  /**
+   * Settles after the call has returned, or as soon as its connection drops: `true` if the whole answer was handed to
+   * the network. It never rejects. Only calls over HTTP have it, because a pipe that breaks takes its client with it.
+   */
+  delivered?: Promise<boolean> | undefined;
   progress(message: string): void;
 }
 

@@ -1,7 +1,12 @@
 // Binds the surface to `@modelcontextprotocol/sdk`, for every client that opens with `initialize`.
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import type { RequestHandlerExtra } from "@modelcontextprotocol/sdk/shared/protocol.js";
-import { ElicitResultSchema, type Notification, type Request } from "@modelcontextprotocol/sdk/types.js";
+import {
+  ElicitResultSchema,
+  type Notification,
+  type Request,
+  type RequestId,
+} from "@modelcontextprotocol/sdk/types.js";
 import * as z from "zod";
 import { Failure } from "../../base/failure.ts";
 import { asObject, type JsonObject } from "../../base/json.ts";
@@ -24,6 +29,7 @@ import {
   toolNameOf,
   userReplyOf,
 } from "../surface.ts";
+import type { Delivery } from "./session.ts";
 
 type Extra = RequestHandlerExtra<Request, Notification>;
 type Handler = (params: JsonObject, caller: Caller, extra: Extra) => object | Promise<object>;
@@ -33,7 +39,8 @@ type RequestSchema = z.ZodObject<{ method: z.ZodLiteral<string> }, z.core.$loose
 /** The request schema of each method. All clients share these, since a set for each would be most of its memory. */
 const schemas = new Map<string, RequestSchema>();
 
-export function createServer(client: Client, push: PushOptions): Server {
+/** `deliveryOf` is given over HTTP, where each answer travels on a connection of its own. */
+export function createServer(client: Client, push: PushOptions, deliveryOf?: (id: RequestId) => Delivery): Server {
   const capabilities = { ...CAPABILITIES, experimental: pushCapabilities(client, push) };
   const server = new Server(SERVER_INFO, { capabilities, instructions: INSTRUCTIONS });
   const surface = new Surface(client);
@@ -48,6 +55,15 @@ export function createServer(client: Client, push: PushOptions): Server {
   };
   surface.watchLists((list) => void notify(`notifications/${list}/list_changed`));
 
+  const callerFor = (extra: Extra): Caller => {
+    const delivery = deliveryOf?.(extra.requestId);
+    return callerOf(server.getClientVersion(), server.getClientCapabilities(), {
+      signal: delivery ? AbortSignal.any([extra.signal, delivery.signal]) : extra.signal,
+      delivered: delivery?.delivered,
+      progress: progressOf(extra._meta, extra.sendNotification),
+    });
+  };
+
   const subscriptions = new Subscriptions(surface, (uri) => notify("notifications/resources/updated", { uri }));
   const handlers: Record<string, Handler> = {
     ...surface.handlers,
@@ -61,15 +77,17 @@ export function createServer(client: Client, push: PushOptions): Server {
     },
   };
   for (const [method, handler] of Object.entries(handlers)) {
-    server.setRequestHandler(schemaOf(method), (request, extra) => answer(server, handler, request.params, extra));
+    server.setRequestHandler(schemaOf(method), (request, extra) =>
+      answer(handler, request.params, callerFor(extra), extra),
+    );
   }
   const callTool: Handler = (params, caller, extra) =>
-    converse(client, toolNameOf(params), params.arguments, caller, (text) => ask(text, client, extra));
+    converse(client, toolNameOf(params), params.arguments, caller, (text) => ask(text, client, caller, extra));
   // If `tools/call` had a registered handler, the SDK would refuse arguments that come as null or as JSON text. The
   // fallback handler gets the request unchecked.
   server.fallbackRequestHandler = async ({ method, params }, extra) => {
     if (method !== "tools/call") throw toRpcError(new Failure("unknown_method", "Method not found"));
-    return answer(server, callTool, params, extra);
+    return answer(callTool, params, callerFor(extra), extra);
   };
   return server;
 }
@@ -83,9 +101,7 @@ function schemaOf(method: string): RequestSchema {
   return schema;
 }
 
-async function answer(server: Server, handler: Handler, params: unknown, extra: Extra): Promise<JsonObject> {
-  const { signal } = extra;
-  const progress = progressOf(extra._meta, extra.sendNotification);
+async function answer(handler: Handler, params: unknown, caller: Caller, extra: Extra): Promise<JsonObject> {
   try {
     // A request in revision 2026-07-28 declares its own capabilities. Serving it here could skip a question that its
     // user should be asked.
@@ -94,18 +110,17 @@ async function answer(server: Server, handler: Handler, params: unknown, extra: 
         "unsupported_revision",
         "This connection does not speak the revision that the request names. Open with initialize.",
       );
-    const caller = callerOf(server.getClientVersion(), server.getClientCapabilities(), { signal, progress });
     return (await handler(asObject(params), caller, extra)) as JsonObject;
   } catch (error) {
     throw toRpcError(error);
   }
 }
 
-/** Asks the user to confirm. The question is withdrawn if its call is cancelled or the client leaves. */
-async function ask(message: string, client: Client, extra: Extra): Promise<UserReply> {
+/** Asks the user to confirm. The question is withdrawn if its call is cancelled or cut off, or the client leaves. */
+async function ask(message: string, client: Client, caller: Caller, extra: Extra): Promise<UserReply> {
   const withdrawn = new AbortController();
   const withdraw = (): void => withdrawn.abort();
-  const signals = [extra.signal, client.closing];
+  const signals = [caller.signal, client.closing];
   for (const signal of signals) {
     if (signal.aborted) withdraw();
     else signal.addEventListener("abort", withdraw);

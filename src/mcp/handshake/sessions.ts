@@ -62,7 +62,7 @@ export class Sessions implements Endpoint {
       this.wake(held);
       session.client.close();
     };
-    await createServer(session.client, this.push).connect(session);
+    await createServer(session.client, this.push, (id) => session.deliveryOf(id)).connect(session);
     const answer = await this.use(held, exchange);
     if (session.sessionId && this.all.has(held)) this.byId.set(session.sessionId, held);
     else await session.close();

@@ -14,6 +14,8 @@ export interface Exchange {
   response: ServerResponse;
   /** Aborts when the response has ended, or its client has gone. */
   ended: AbortSignal;
+  /** Settles when the response has ended: `true` if all of it was handed to the network. */
+  delivered: Promise<boolean>;
 }
 
 /** Serves the clients of one SDK. */
@@ -25,6 +27,16 @@ export interface Endpoint {
 
 export function refuse(status: number, message: string, headers: Record<string, string> = {}): Response {
   return Response.json(refusal(null, REFUSED, message).refusal, { status, headers });
+}
+
+/** Call this before anything is awaited, or the response may have closed already. */
+export function deliveryOf(response: ServerResponse): Promise<boolean> {
+  return new Promise((resolve) => {
+    // A response also finishes when its connection is destroyed with the last bytes still unsent.
+    const { socket } = response.req;
+    response.on("finish", () => resolve(!socket.destroyed));
+    response.on("close", () => resolve(false));
+  });
 }
 
 export function whenEnded({ ended }: Pick<Exchange, "ended">, action: () => void): void {

@@ -6,7 +6,7 @@ import { MINUTE, SECOND } from "../../base/time.ts";
 import { EXECUTION_TIMEOUT } from "../../pulse/actions/executions.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
 import type { PushOptions } from "../push.ts";
-import { refuse, relay } from "./exchange.ts";
+import { deliveryOf, refuse, relay } from "./exchange.ts";
 import { type GateOptions, gateOf } from "./gate.ts";
 import { Intake } from "./intake.ts";
 import { routerOf } from "./router.ts";
@@ -43,6 +43,7 @@ export async function serveHttp(runtime: Runtime, options: HttpOptions): Promise
     server.listening ? undefined : refuse(503, "pulse-mcp is stopping. Nothing was done.", { connection: "close" });
 
   const serve = async (incoming: IncomingMessage, response: ServerResponse, ended: AbortSignal): Promise<void> => {
+    const delivered = deliveryOf(response);
     const { method = "", url = "" } = incoming;
     const path = url.replace(/\?.*/s, "").replace(/\/$/, "");
     const send = (answer: Response): Promise<void> => relay(answer, { response, ended });
@@ -57,7 +58,9 @@ export async function serveHttp(runtime: Runtime, options: HttpOptions): Promise
     if (body instanceof Response) return send(body);
     const { authorization: _secret, ...headers } = incoming.headers as Record<string, string>;
     const request = new Request("http://localhost/mcp", { method, headers, signal: ended });
-    const answering = Promise.resolve(stopping() ?? router.answer({ request, body, response, ended })).then(send);
+    const answering = Promise.resolve(stopping() ?? router.answer({ request, body, response, ended, delivered })).then(
+      send,
+    );
     inFlight.add(answering);
     await answering.finally(() => inFlight.delete(answering));
   };

@@ -13,7 +13,11 @@ export async function openEndpoint(runtime: Runtime): Promise<Endpoint> {
   const sdk = await import("./sdk/index.ts");
   const surface = new Surface(new Client(runtime, true));
   const createServer = serversOf(sdk, surface);
-  const createHandler = (): McpHttpHandler => sdk.createMcpHandler(createServer, { legacy: "reject" });
+  const deliveries = new WeakMap<Request, Promise<boolean>>();
+  const createHandler = (): McpHttpHandler =>
+    sdk.createMcpHandler(({ requestInfo }) => createServer(requestInfo && deliveries.get(requestInfo)), {
+      legacy: "reject",
+    });
   const calls = createHandler();
   // An SDK handler notifies all its streams at once. Each stream gets its own handler, so that a slow one holds up no
   // other.
@@ -42,10 +46,12 @@ export async function openEndpoint(runtime: Runtime): Promise<Endpoint> {
   };
 
   return {
-    answer: (exchange) =>
-      asObject(exchange.body).method === LISTEN
-        ? listen(exchange)
-        : calls.fetch(exchange.request, { parsedBody: exchange.body }),
+    answer(exchange) {
+      const { request, body, delivered } = exchange;
+      if (asObject(body).method === LISTEN) return listen(exchange);
+      deliveries.set(request, delivered);
+      return calls.fetch(request, { parsedBody: body });
+    },
     close() {
       for (const { client } of [surface, ...listenings.keys()]) client.close();
     },

@@ -19,8 +19,11 @@ const LIST_LIFE = MINUTE;
 /** The SDK lets any params through, because the surface checks them itself. */
 const ANY_PARAMS = { params: z.looseObject({}) };
 
-/** Returns a factory for the SDK's servers. Stdio needs one server, and HTTP needs one for each request. */
-export function serversOf(sdk: typeof Sdk, surface: Surface): () => Server {
+/**
+ * Returns a factory for the SDK's servers. Stdio needs one server. HTTP needs one for each request, and tells it
+ * whether its answer was delivered.
+ */
+export function serversOf(sdk: typeof Sdk, surface: Surface): (delivered?: Promise<boolean>) => Server {
   const { live } = surface.client.runtime.pulse;
   const callTool = callsInRounds(sdk, surface.client);
   const handlers = Object.entries(surface.handlers).map(([method, handle]): [string, Handler] => [
@@ -30,23 +33,28 @@ export function serversOf(sdk: typeof Sdk, surface: Surface): () => Server {
       return STEADY_LISTS.includes(method) && live.manifest ? { ...result, ttlMs: LIST_LIFE } : result;
     },
   ]);
-  return () => {
+  return (delivered) => {
     const server = new sdk.Server(SERVER_INFO, { capabilities: CAPABILITIES, instructions: INSTRUCTIONS });
     for (const [method, handler] of handlers)
-      server.setRequestHandler(method, ANY_PARAMS, (params, context) => answer(handler, params, context));
+      server.setRequestHandler(method, ANY_PARAMS, (params, context) => answer(handler, params, context, delivered));
     // If `tools/call` had a registered handler, the SDK would refuse arguments that come as null or as JSON text.
     // Middleware gets the request unchecked.
-    server.use("tools/call", ({ params }, context) => answer(callTool, asObject(params), context));
+    server.use("tools/call", ({ params }, context) => answer(callTool, asObject(params), context, delivered));
     return server;
   };
 }
 
-async function answer(handler: Handler, params: JsonObject, { mcpReq: request }: ServerContext): Promise<Result> {
+async function answer(
+  handler: Handler,
+  params: JsonObject,
+  { mcpReq: request }: ServerContext,
+  delivered: Promise<boolean> | undefined,
+): Promise<Result> {
   const envelope = asObject(request.envelope);
   const caller = callerOf(
     envelope["io.modelcontextprotocol/clientInfo"],
     envelope["io.modelcontextprotocol/clientCapabilities"],
-    { signal: request.signal, progress: progressOf(request._meta, request.notify) },
+    { signal: request.signal, delivered, progress: progressOf(request._meta, request.notify) },
   );
   try {
     return (await handler(params, caller, request)) as Result;
