@@ -7,7 +7,7 @@ import { collectUnchecked } from "../problems/collect.ts";
 import { about } from "../redact.ts";
 import { lookUp } from "../resolve/look-up.ts";
 import { Scope } from "../resolve/scope.ts";
-import { isDiskUseUnknown } from "../resources/facts.ts";
+import { isDiskUseUnknown } from "../resources/facts/index.ts";
 import { Identity, identityOf, Load, loadOf } from "../resources/identity.ts";
 import { Inventory } from "../resources/inventory.ts";
 import { readResource } from "../resources/read.ts";

@@ -11,7 +11,7 @@ import { readNotified } from "../problems/notified.ts";
 import type { Problem } from "../problems/problem.ts";
 import { isShown, redact, shorten } from "../redact.ts";
 import { readScope } from "../resolve/scope.ts";
-import { Facts, factsOf } from "../resources/facts.ts";
+import { Facts, factsOf } from "../resources/facts/index.ts";
 import { Identity, identityOf, Load, loadOf } from "../resources/identity.ts";
 import type { Inventory } from "../resources/inventory.ts";
 import type { Resource } from "../resources/resource.ts";

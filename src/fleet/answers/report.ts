@@ -4,7 +4,7 @@ import { isoSeconds } from "../../base/time.ts";
 import type { Fleet } from "../fleet.ts";
 import type { Severity } from "../problems/severity.ts";
 import { isShown } from "../redact.ts";
-import { updatesOf } from "../resources/facts.ts";
+import { updatesOf } from "../resources/facts/index.ts";
 import { type Identity, identityOf } from "../resources/identity.ts";
 import { readInventory } from "../resources/read.ts";
 import { mergeByReason, type Survey, type Unchecked } from "../survey.ts";

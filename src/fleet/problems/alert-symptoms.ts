@@ -3,19 +3,22 @@ import type { Resource } from "../resources/resource.ts";
 import { isHost } from "../resources/types.ts";
 import type { Alert } from "./alerts.ts";
 import { causeOf } from "./causes.ts";
+import { DOCKER_ALERTS } from "./platforms/docker.ts";
 import { incidentKindOf } from "./platforms/index.ts";
-import type { Kind, Symptom } from "./symptom.ts";
+import { KUBERNETES_ALERTS } from "./platforms/kubernetes.ts";
+import type { SameAs } from "./platforms/row-symptom.ts";
+import type { Symptom } from "./symptom.ts";
 
 /** The kinds of alert that tell of the same thing as a symptom in the resource's row. */
-const SAME_AS: [alertKinds: RegExp, rowKind: Kind][] = [
+const SAME_AS: SameAs[] = [
+  ...DOCKER_ALERTS,
+  ...KUBERNETES_ALERTS,
   [/^zfs-/, "zfs"],
   [/^disk-(health|wearout)$/, "disk"],
   [/^raid$/, "raid"],
   [/^storage-topology$/, "risk"],
-  [/^docker-container-health$/, "health"],
-  [/^(powered-off|docker-container-state)$/, "stopped"],
-  [/^docker-service-health$/, "replicas"],
-  [/^(connectivity|connection-degraded|offline|(docker-)?host-offline)$/, "availability"],
+  [/^powered-off$/, "stopped"],
+  [/^(connectivity|connection-degraded|offline|host-offline)$/, "availability"],
   [/-incident$/, "incident"],
 ];
 

@@ -66,7 +66,7 @@ export async function collect(survey: Survey, scoping: Promise<Scope>, extras: E
   const ofFleet = [
     ...sourceSymptoms(sources, inventory),
     ...alertSymptoms(alerts?.open ?? [], inventory),
-    ...inventory.all.flatMap(rowSymptoms),
+    ...inventory.all.flatMap((resource) => rowSymptoms(resource, { inventory, now: survey.now })),
     ...replicationSymptoms(replication, inventory),
     ...findingSymptoms(findings, inventory),
   ];
@@ -102,7 +102,8 @@ export async function collectUnchecked(survey: Survey, scope: Scope): Promise<vo
 /** The problems that some open alerts belong to, from those alerts and the resources' rows alone. */
 export function problemsOfAlerts(alerts: Alert[], inventory: Inventory): Problem[] {
   const ofAlerts = alertSymptoms(alerts, inventory);
-  const ofRows = distinct(ofAlerts.map(({ resource }) => resource)).flatMap(rowSymptoms);
+  const resources = distinct(ofAlerts.map(({ resource }) => resource));
+  const ofRows = resources.flatMap((resource) => rowSymptoms(resource, { inventory, now: Date.now() }));
   return toProblems([...ofAlerts, ...ofRows], inventory).filter((problem) => problem.alerts.length > 0);
 }
 

@@ -3,6 +3,8 @@ import type { Subject } from "../resources/inventory.ts";
 import type { Resource } from "../resources/resource.ts";
 import type { Alert } from "./alerts.ts";
 import type { Finding } from "./findings.ts";
+import { DOCKER_KINDS } from "./platforms/docker.ts";
+import { KUBERNETES_KINDS } from "./platforms/kubernetes.ts";
 import type { Severity } from "./severity.ts";
 
 /** What can be read from a resource's own row. */
@@ -10,9 +12,8 @@ export const ROW_KINDS = [
   "availability",
   "stopped",
   "status",
-  "health",
-  "replicas",
-  "pod",
+  ...DOCKER_KINDS,
+  ...KUBERNETES_KINDS,
   "disk",
   "zfs",
   "raid",

@@ -1,6 +1,15 @@
 import type { Resource } from "../../resources/resource.ts";
 import { replicaSymptoms } from "./replicas.ts";
-import type { RowSymptom } from "./row-symptom.ts";
+import type { RowSymptom, SameAs } from "./row-symptom.ts";
+
+export const DOCKER_KINDS = ["health", "replicas"] as const;
+
+export const DOCKER_ALERTS: SameAs[] = [
+  [/^docker-container-health$/, "health"],
+  [/^docker-container-state$/, "stopped"],
+  [/^docker-service-health$/, "replicas"],
+  [/^docker-host-offline$/, "availability"],
+];
 
 export function dockerSymptoms(resource: Resource): RowSymptom[] {
   const { type, status, row } = resource;

@@ -9,14 +9,21 @@ import { dockerSymptoms } from "./docker.ts";
 import { hostSymptoms } from "./host.ts";
 import { kubernetesSymptoms } from "./kubernetes.ts";
 import { pbsSymptoms } from "./pbs.ts";
-import { NO_REASON, type RowSymptom } from "./row-symptom.ts";
+import { NO_REASON, type RowSymptom, type Rules, type Surroundings } from "./row-symptom.ts";
 import { statusSymptoms } from "./status.ts";
 import { storageSymptoms } from "./storage.ts";
 
-const PLATFORMS = [storageSymptoms, cephSymptoms, pbsSymptoms, kubernetesSymptoms, hostSymptoms, dockerSymptoms];
+const PLATFORMS: Rules[] = [
+  storageSymptoms,
+  cephSymptoms,
+  pbsSymptoms,
+  kubernetesSymptoms,
+  hostSymptoms,
+  dockerSymptoms,
+];
 
-export function rowSymptoms(resource: Resource): Symptom[] {
-  const ofPlatforms = platformSymptoms(resource);
+export function rowSymptoms(resource: Resource, surroundings: Surroundings): Symptom[] {
+  const ofPlatforms = PLATFORMS.flatMap((symptomsOf) => symptomsOf(resource, surroundings));
   const found = [...ofPlatforms, ...incidentSymptoms(resource, ofPlatforms)];
   return [...found, ...statusSymptoms(resource, found)].map(({ part, ...symptom }) => ({
     ...symptom,
@@ -26,18 +33,15 @@ export function rowSymptoms(resource: Resource): Symptom[] {
 }
 
 /** A provider's incident on a disk, a pool or a Ceph cluster tells of the same thing as the state of that does. */
-export function incidentKindOf(resource: Resource, ofPlatforms = platformSymptoms(resource)): Kind {
-  return ofPlatforms.find(({ kind }) => kind === "disk" || kind === "zfs" || kind === "ceph")?.kind ?? "incident";
-}
-
-function platformSymptoms(resource: Resource): RowSymptom[] {
-  return PLATFORMS.flatMap((symptomsOf) => symptomsOf(resource));
+export function incidentKindOf(resource: Resource): Kind {
+  const ofStorage = [...storageSymptoms(resource), ...cephSymptoms(resource)];
+  return ofStorage.find(({ kind }) => kind === "disk" || kind === "zfs" || kind === "ceph")?.kind ?? "incident";
 }
 
 function incidentSymptoms(resource: Resource, ofPlatforms: RowSymptom[]): RowSymptom[] {
   // TrueNAS repeats the incident of a disk or a pool on the host that has it.
   const echo = isHost(resource) && resource.row.truenas !== undefined && ofPlatforms.length > 0;
   return resource.row.incidents.map(({ severity = "warning", summary = NO_REASON }) => {
-    return { kind: incidentKindOf(resource, ofPlatforms), severity: severityOf(severity), message: summary, echo };
+    return { kind: incidentKindOf(resource), severity: severityOf(severity), message: summary, echo };
   });
 }

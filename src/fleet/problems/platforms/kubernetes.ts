@@ -2,7 +2,11 @@ import { distinct } from "../../../base/lists.ts";
 import type { Resource } from "../../resources/resource.ts";
 import { isHost } from "../../resources/types.ts";
 import { replicaSymptoms } from "./replicas.ts";
-import type { RowSymptom } from "./row-symptom.ts";
+import type { RowSymptom, SameAs } from "./row-symptom.ts";
+
+export const KUBERNETES_KINDS = ["pod"] as const;
+
+export const KUBERNETES_ALERTS: SameAs[] = [];
 
 export function kubernetesSymptoms(resource: Resource): RowSymptom[] {
   const { kubernetes } = resource.row;

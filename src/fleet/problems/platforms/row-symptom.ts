@@ -1,4 +1,6 @@
 import type { ResourceRow } from "../../../pulse/monitoring/resources.ts";
+import type { Inventory } from "../../resources/inventory.ts";
+import type { Resource } from "../../resources/resource.ts";
 import { severityOf } from "../severity.ts";
 import type { Kind, Symptom } from "../symptom.ts";
 
@@ -7,6 +9,18 @@ export interface RowSymptom extends Omit<Symptom, "cause" | "resource"> {
   /** Tells apart several problems of one kind on one resource, such as a PBS's jobs. */
   part?: string | undefined;
 }
+
+/** What a rule may need beside the resource itself. The inventory may hold only a part of the fleet. */
+export interface Surroundings {
+  inventory: Inventory;
+  now: number;
+}
+
+/** A platform's rules. They are asked about every resource, and give nothing for one of another platform. */
+export type Rules = (resource: Resource, surroundings: Surroundings) => RowSymptom[];
+
+/** Kinds of alert that tell of the same thing as a kind of symptom in the resource's row. */
+export type SameAs = [alertKinds: RegExp, rowKind: Kind];
 
 export const NO_REASON = "Pulse gives no reason";
 

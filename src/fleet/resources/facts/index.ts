@@ -1,15 +1,14 @@
 // The facts that matter for each type of resource. This is the allowlist: nothing else of a row is shown.
 import * as z from "zod";
-import { distinct } from "../../base/lists.ts";
-import { abridge, stamp } from "../figures.ts";
-import { ifDisclosed, shorten } from "../redact.ts";
-import { pbsJobsOf } from "./pbs-jobs.ts";
-import { ownsPool } from "./pools.ts";
-import { replicasOf } from "./replicas.ts";
-import type { Resource } from "./resource.ts";
+import { distinct } from "../../../base/lists.ts";
+import { abridge, stamp } from "../../figures.ts";
+import { ifDisclosed } from "../../redact.ts";
+import { pbsJobsOf } from "../pbs-jobs.ts";
+import { ownsPool } from "../pools.ts";
+import type { Resource } from "../resource.ts";
+import { brief, flag, lines, listed, number, text } from "./fields.ts";
+import { WorkloadFacts, workloadFacts } from "./workloads.ts";
 
-const [number, text, flag] = [z.number().optional(), z.string().optional(), z.boolean().optional()];
-const lines = z.array(z.string()).optional();
 const Pool = z.object({ pool: text, state: text, scan: text, devices: lines });
 
 export const Facts = z.object({
@@ -39,18 +38,7 @@ export const Facts = z.object({
   smart: z.record(z.string(), number).optional(),
   ceph: z.object({ health: text, osds: number, osdsUp: number, osdsIn: number }).optional(),
   jobs: lines,
-  containerState: text,
-  health: text,
-  exitCode: number,
-  image: text,
-  restarts: number,
-  replicas: text,
-  rollout: text,
-  namespace: text,
-  ready: flag,
-  cordoned: flag,
-  phase: text,
-  phaseReason: text,
+  ...WorkloadFacts.shape,
   reachable: flag,
 });
 export type Facts = z.output<typeof Facts>;
@@ -67,10 +55,6 @@ export function updatesOf({ row }: Resource): string | undefined {
   return updates.join(", ") || undefined;
 }
 
-export function restartsOf({ row }: Resource): number | undefined {
-  return row.docker?.restartCount || row.kubernetes?.restarts || undefined;
-}
-
 /** Whether it has a disk that could fill up, of which Pulse has no figure. */
 export function isDiskUseUnknown({ row, usage }: Resource): boolean {
   return row.metrics?.disk !== undefined && !row.physicalDisk && usage.disk === undefined;
@@ -84,15 +68,6 @@ export function factsOf(resource: Resource, most: number): Facts {
     ...storageFacts(resource, most),
     ...workloadFacts(resource),
   };
-}
-
-function brief(value: string | undefined): string | undefined {
-  return value && shorten(value, 100);
-}
-
-function listed(values: string[], most: number, length = 100): string[] | undefined {
-  const short = values.map((value) => shorten(value, length));
-  return abridge(short, most);
 }
 
 function sizeFacts(resource: Resource, most: number): Facts {
@@ -131,26 +106,6 @@ function systemFacts(resource: Resource, most: number): Facts {
     raid: listed(arrays, most),
     jobs: listed(jobs, most),
     reachable: row.availability?.available,
-  };
-}
-
-function workloadFacts(resource: Resource): Facts {
-  const { docker, kubernetes } = resource.row;
-  const replicas = replicasOf(resource.row);
-  const isKubernetesNode = kubernetes?.nodeUid !== undefined && !kubernetes.podPhase;
-  return {
-    containerState: docker?.containerState,
-    health: docker?.health,
-    exitCode: docker?.exitCode,
-    image: brief(docker?.image ?? kubernetes?.image),
-    restarts: restartsOf(resource),
-    replicas: replicas && `${replicas.ready} of ${replicas.wanted}`,
-    rollout: docker?.serviceUpdate?.state,
-    namespace: brief(kubernetes?.namespace),
-    ready: isKubernetesNode ? kubernetes.ready === true : undefined,
-    cordoned: kubernetes?.unschedulable,
-    phase: kubernetes?.podPhase ?? kubernetes?.phase,
-    phaseReason: brief(distinct([kubernetes?.podReason, kubernetes?.podMessage]).join(": ")) || undefined,
   };
 }
 

@@ -1,0 +1,4 @@
+import { list, number, part, text } from "../lenient.ts";
+
+export const risk = part({ reasons: list(part({ code: text, severity: text, summary: text })) });
+export const disks = list(part({ mountpoint: text, usage: number, used: number, total: number }));

@@ -1,0 +1,28 @@
+import { list, part, text, time } from "../lenient.ts";
+import { risk } from "./common.ts";
+
+const pbsJobs = list(part({ id: text, store: text, status: text, error: text }));
+
+export const pbs = part({
+  instanceId: text,
+  version: text,
+  connectionHealth: text,
+  storageRisk: risk,
+  backupJobs: pbsJobs,
+  verifyJobs: pbsJobs,
+  syncJobs: pbsJobs,
+  pruneJobs: pbsJobs,
+  garbageJobs: pbsJobs,
+  jobHealthEvidence: list(
+    part({
+      id: text,
+      family: text,
+      store: text,
+      posture: text,
+      postureReason: text,
+      "last-run-state": text,
+      "task-status": text,
+      freshness: part({ lastRunEndTime: time }),
+    }),
+  ),
+});

@@ -1,0 +1,20 @@
+import { number, part, text, time, vmid } from "../lenient.ts";
+import { disks } from "./common.ts";
+
+export const proxmox = part({
+  sourceId: text,
+  instance: text,
+  nodeName: text,
+  vmid,
+  runtimeStatus: text,
+  connectionHealth: text,
+  cpus: number,
+  cpuInfo: part({ cores: number }),
+  pendingUpdates: number,
+  pveVersion: text,
+  osName: text,
+  lastBackup: time,
+  diskStatusReason: text,
+  lock: text,
+  disks,
+});

@@ -1,0 +1,30 @@
+import { dictionary, flag, list, number, part, text } from "../lenient.ts";
+import { risk } from "./common.ts";
+
+const zfsErrors = { readErrors: number, writeErrors: number, checksumErrors: number };
+export const storage = part({
+  type: text,
+  shared: flag,
+  enabled: flag,
+  risk,
+  consumerCount: number,
+  topConsumers: list(part({ name: text })),
+  zfsPool: part({
+    name: text,
+    state: text,
+    scan: text,
+    ...zfsErrors,
+    devices: list(part({ name: text, type: text, state: text, ...zfsErrors })),
+  }),
+});
+
+export const physicalDisk = part({
+  devPath: text,
+  diskType: text,
+  health: text,
+  wearout: number,
+  temperature: number,
+  sizeBytes: number,
+  risk,
+  smart: dictionary(number),
+});

@@ -1,0 +1,7 @@
+import { flag, number, part, text } from "../lenient.ts";
+
+export const truenas = part({
+  hostname: text,
+  app: part({ upgradeAvailable: flag, imageUpdatesAvailable: flag }),
+  vm: part({ vcpus: number }),
+});

@@ -1,0 +1,13 @@
+import * as z from "zod";
+import { list, number, part, text, time } from "../lenient.ts";
+
+interface SnapshotTree {
+  name?: string | undefined;
+  createdAt?: number | undefined;
+  children: SnapshotTree[];
+}
+const snapshotTree: z.ZodType<SnapshotTree[]> = list(
+  part({ name: text, createdAt: time, children: z.lazy(() => snapshotTree) }),
+);
+
+export const vmware = part({ connectionName: text, cpuCount: number, datastoreNames: list(text), snapshotTree });
