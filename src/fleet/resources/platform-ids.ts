@@ -22,6 +22,11 @@ export function hostKey(instance: string | undefined, node: string | undefined):
   return `host\n${instance}\n${node}`;
 }
 
+/** The key by which a task or a container on any node of a swarm finds its service. */
+export function swarmServiceKey(serviceId: string): string {
+  return `service\n${serviceId}`;
+}
+
 /** The ids that mean this resource and no other. Its aliases do not: they include its host's. */
 export function platformIdsOf(row: ResourceRow): string[] {
   const { proxmox, docker, agent, kubernetes, physicalDisk } = row;
@@ -38,6 +43,7 @@ export function platformIdsOf(row: ResourceRow): string[] {
     node && physicalDisk?.devPath && `${node}:disk:${slug(physicalDisk.devPath)}`,
     engine && row.type === "app-container" ? `${engine}/${docker?.containerId}` : undefined,
     engine && row.type === "docker-service" ? `${engine}/service/${docker?.serviceId}` : undefined,
+    row.type === "docker-service" && docker?.serviceId ? swarmServiceKey(docker.serviceId) : undefined,
     agent?.agentId && `agent:${agent.agentId}`,
     isHost(row) ? engine : undefined,
     isHost(row) && node ? hostKey(proxmox?.instance, proxmox?.nodeName) : undefined,

@@ -1,20 +1,44 @@
-import { flag, number, part, text } from "../lenient.ts";
+import { flag, list, number, part, text, time } from "../lenient.ts";
 import { disks } from "./common.ts";
 
 export const docker = part({
+  // An engine
   hostSourceId: text,
   hostname: text,
+  runtime: text,
+  runtimeVersion: text,
+  cpus: number,
+  disks,
+  identityConflict: part({ hostnames: list(text) }),
+  command: part({ type: text, status: text, failureReason: text }),
+  swarm: part({ nodeId: text, localState: text, error: text }),
+  // A container
   containerId: text,
   containerState: text,
   health: text,
   image: text,
   exitCode: number,
+  oomKilled: flag,
   restartCount: number,
-  updateStatus: part({ updateAvailable: flag }),
+  startedAt: time,
+  finishedAt: time,
+  updateStatus: part({ updateAvailable: flag, error: text }),
+  labels: part({ "com.docker.swarm.service.id": text }),
+  // A Swarm service
   serviceId: text,
+  mode: text,
   desiredTasks: number,
   runningTasks: number,
-  serviceUpdate: part({ state: text }),
-  cpus: number,
-  disks,
+  completedTasks: number,
+  serviceUpdate: part({ state: text, message: text, completedAt: time }),
+  // A Swarm task or node
+  desiredState: text,
+  currentState: text,
+  error: text,
+  message: text,
+  nodeId: text,
+  nodeRole: text,
+  availability: text,
+  managerReachability: text,
+  leader: flag,
 });

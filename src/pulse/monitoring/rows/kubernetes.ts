@@ -1,22 +1,75 @@
-import { flag, list, number, part, text } from "../lenient.ts";
+import { dictionary, flag, list, number, part, text, time } from "../lenient.ts";
 
 export const kubernetes = part({
+  // Any object
+  clusterId: text,
   namespace: text,
+  labels: dictionary(text),
+  ownerKind: text,
+  ownerName: text,
+  createdAt: time,
+  // A node
   nodeUid: text,
   nodeName: text,
   ready: flag,
   unschedulable: flag,
   capacityCpuCores: number,
+  // A pod
   podPhase: text,
   podReason: text,
   podMessage: text,
-  podContainers: list(part({ name: text, ready: flag, reason: text })),
+  podContainers: list(part({ name: text, ready: flag, state: text, reason: text, message: text })),
   restarts: number,
   image: text,
+  // A workload with replicas
   desiredReplicas: number,
   readyReplicas: number,
+  updatedReplicas: number,
   desiredNumberScheduled: number,
   numberReady: number,
+  numberMisscheduled: number,
+  // A Job or a CronJob
+  succeeded: number,
+  failed: number,
+  active: number,
+  startTime: time,
+  completionTime: time,
+  schedule: text,
+  suspend: flag,
+  lastScheduleTime: time,
+  lastSuccessfulTime: time,
+  // A Service, an EndpointSlice or an Ingress
+  serviceName: text,
+  serviceType: text,
+  selector: dictionary(text),
+  endpointCount: number,
+  readyEndpointCount: number,
+  addresses: list(text),
+  // A namespace, a volume, a claim or a storage class
   phase: text,
+  storageClass: text,
+  volumeBindingMode: text,
+  volumeName: text,
+  claimName: text,
+  // A quota, a disruption budget or an autoscaler
+  hard: dictionary(text),
+  used: dictionary(text),
+  expectedPods: number,
+  desiredHealthy: number,
+  currentHealthy: number,
+  disruptionsAllowed: number,
+  targetKind: text,
+  targetName: text,
+  minReplicas: number,
+  maxReplicas: number,
+  currentReplicas: number,
+  // An event
+  eventType: text,
+  reason: text,
   message: text,
+  involvedKind: text,
+  involvedName: text,
+  count: number,
+  firstSeen: time,
+  eventTime: time,
 });

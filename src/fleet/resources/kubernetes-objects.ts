@@ -1,0 +1,54 @@
+// Kubernetes objects refer to each other by kind and name, within a namespace of a cluster.
+import { groupBy } from "../../base/lists.ts";
+import type { Inventory } from "./inventory.ts";
+import type { Resource } from "./resource.ts";
+
+/** The kinds that Pulse has a type for, other than `k8s-` and the kind in lower case. */
+const TYPES_OF_KINDS = new Map([
+  ["Pod", "pod"],
+  ["PersistentVolume", "k8s-persistent-volume"],
+  ["PersistentVolumeClaim", "k8s-persistent-volume-claim"],
+  ["HorizontalPodAutoscaler", "k8s-horizontal-pod-autoscaler"],
+  ["PodDisruptionBudget", "k8s-pod-disruption-budget"],
+]);
+
+/** Built once for each inventory, since a large cluster would otherwise be searched once for each of its objects. */
+const indexes = new WeakMap<Inventory, Map<string, Resource[]>>();
+
+export function typeOfKind(kind: string): string {
+  return TYPES_OF_KINDS.get(kind) ?? `k8s-${kind.toLowerCase()}`;
+}
+
+/** A key that all objects of one cluster share. */
+export function clusterKeyOf({ row, links }: Resource): string {
+  return row.kubernetes?.clusterId ?? links.parentId ?? "";
+}
+
+/** A key that all objects of one namespace share. */
+export function namespaceKeyOf(resource: Resource): string {
+  return `${clusterKeyOf(resource)}/${resource.row.kubernetes?.namespace ?? ""}`;
+}
+
+/** The objects of one type in the namespace of `resource`. */
+export function neighboursOf(resource: Resource, type: string, inventory: Inventory): Resource[] {
+  let index = indexes.get(inventory);
+  if (!index) {
+    const objects = inventory.all.filter(({ row }) => row.kubernetes);
+    index = groupBy(objects, (object) => `${namespaceKeyOf(object)} ${object.type}`);
+    indexes.set(inventory, index);
+  }
+  const found = index.get(`${namespaceKeyOf(resource)} ${type}`) ?? [];
+  // The inventory may have adopted a fresher reading since the index was built.
+  return found.map((neighbour) => inventory.get(neighbour.id) ?? neighbour);
+}
+
+/** The object of a type and a name in the namespace of `resource`. */
+export function neighbourNamed(
+  resource: Resource,
+  type: string,
+  name: string | undefined,
+  inventory: Inventory,
+): Resource | undefined {
+  const namespace = namespaceKeyOf(resource);
+  return inventory.named(name).find((each) => each.type === type && namespaceKeyOf(each) === namespace);
+}
