@@ -31,6 +31,12 @@ export const alertRoutes: DemoRoute[] = [
   ...Object.entries(STATE_AFTER).map(([change, state]) =>
     route(`POST ${ATTENTION}/{id}/${change}`, "monitoring:write", (request) => mutate(request, state)),
   ),
+  route("GET /api/state/summary", SCOPE, ({ world }) => {
+    return [
+      200,
+      { activeAlerts: alertsOf(world).filter(({ state }) => state === "open" || state === "acknowledged").length },
+    ];
+  }),
   route("GET /api/alerts/history", SCOPE, ({ world, query }) => {
     const began = Date.parse(BEGAN) >= (parseTime(query.get("startTime")) ?? 0);
     return [

@@ -19,4 +19,11 @@ const NEW_INSTALL = {
 
 export const settingsRoutes: DemoRoute[] = [
   route("GET /api/alerts/config", "monitoring:read", ({ world }) => [200, { ...NEW_INSTALL, ...world.alertSettings }]),
+  route("GET /api/connections", "settings:read", () => [200, { connections: [] }]),
+  route("GET /api/notifications/health", "settings:read", () => [
+    200,
+    { email: { enabled: false }, webhooks: { enabled: 0 } },
+  ]),
+  route("GET /api/notifications/apprise", "settings:read", () => [200, { enabled: false }]),
+  route("GET /api/notifications/delivery-log", "settings:read", () => [200, { entries: [] }]),
 ];

@@ -1,9 +1,13 @@
 import * as z from "zod";
-import { countBy } from "../../base/lists.ts";
+import { countBy, distinct } from "../../base/lists.ts";
+import { isoSeconds } from "../../base/time.ts";
 import { noticeOf } from "../figures.ts";
+import { readNotificationsOff } from "../monitor/notifications.ts";
 import { collect, type Judgement } from "../problems/collect.ts";
+import type { Problem } from "../problems/problem.ts";
 import { readScope } from "../resolve/scope.ts";
 import { Identity } from "../resources/identity.ts";
+import { readMaintenanceWindows } from "../resources/maintenance.ts";
 import type { Survey } from "../survey.ts";
 import { counts, Head, headOf, identityOfScope, resourceId, severity } from "./fields.ts";
 import { Item, toItem } from "./item.ts";
@@ -24,17 +28,37 @@ export async function getAttention(survey: Survey, asked: z.output<typeof Attent
   const judgement = await collect(survey, readScope(survey, asked.resourceId));
   const { scope, problems } = judgement;
   const alerts = problems.flatMap((problem) => problem.alerts);
+  const [windows, notificationsOff] = await Promise.all([
+    readMaintenanceWindows(survey, mayHaveWindow(judgement)),
+    // Where nothing is wrong with one resource, it does not matter that nobody would be told.
+    (!scope.resource || problems.length > 0) && readNotificationsOff(survey),
+  ]);
+  const withWindow = (problem: Problem): Item => {
+    const window = windows.get(problem.resource?.id ?? "");
+    const maintenance = window && { start: isoSeconds(window.start), end: isoSeconds(window.end) };
+    return { ...toItem(problem, survey.now), maintenance };
+  };
   const head = headOf(survey);
   return {
     ...head,
     resource: identityOfScope(scope, survey.now),
     coverage: head.unchecked ? "partial" : "current",
-    notice: noticeOf(head.unchecked && "This is not the whole picture: see unchecked.", ...whatIsLeftOut(judgement)),
+    notice: noticeOf(
+      head.unchecked && "This is not the whole picture: see unchecked.",
+      notificationsOff,
+      ...whatIsLeftOut(judgement),
+    ),
     total: problems.length,
     bySeverity: countBy(problems, ({ severity }) => severity),
     alerts: judgement.alerts && { total: alerts.length, ...countBy(alerts, ({ severity }) => severity) },
-    items: problems.map((problem) => toItem(problem, survey.now)),
+    items: problems.map(withWindow),
   };
+}
+
+/** The fleet's overview shows only a window that is under way, so one still to come is found only by asking for it. */
+function mayHaveWindow({ problems, mutedIds, scope }: Judgement): string[] {
+  const ids = distinct(problems.map(({ resource }) => resource?.id));
+  return ids.filter((id) => mutedIds.has(id) || id === scope.resource?.id);
 }
 
 function whatIsLeftOut({ quiet, scope }: Judgement): (string | false)[] {

@@ -10,6 +10,7 @@ import { ownerName } from "../resources/platform-ids.ts";
 import { number, severity, state, text } from "./fields.ts";
 
 const MAX_MESSAGE = 300;
+const MAX_RECOMMENDATION = 200;
 
 /** A problem as a result has it. */
 export const Item = z
@@ -27,6 +28,11 @@ export const Item = z
     alert: text.describe("The handle for update_alert."),
     count: number.describe("How many alerts it stands for, if several."),
     findingId: text,
+    recommendation: text.describe("Patrol's, for a finding."),
+    maintenance: z
+      .object({ start: z.string(), end: z.string() })
+      .optional()
+      .describe("The maintenance window of its resource."),
     notice: text.describe("Why its details are withheld."),
   })
   .meta({ id: "Problem" });
@@ -34,6 +40,7 @@ export type Item = z.output<typeof Item>;
 
 export function toItem(problem: Problem, now: number): Item {
   const { severity, resource, subject, privacy, kind, state, alerts, symptoms } = problem;
+  const finding = symptoms.find((symptom) => symptom.finding)?.finding;
   return {
     ...about(problem, (notice) => ({ notice })),
     severity,
@@ -43,9 +50,10 @@ export function toItem(problem: Problem, now: number): Item {
     part: partOf(problem),
     since: stamp(problem.since),
     state,
-    alert: alerts.length > 0 ? handleOf(problem.cause) : undefined,
+    alert: alerts.length > 0 || finding?.id ? handleOf(problem.cause) : undefined,
     count: alerts.length > 1 ? alerts.length : undefined,
-    findingId: symptoms.find(({ finding }) => finding)?.finding?.id,
+    findingId: finding?.id,
+    recommendation: finding?.recommendation && shorten(finding.recommendation, MAX_RECOMMENDATION),
   };
 }
 

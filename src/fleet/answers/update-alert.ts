@@ -7,28 +7,27 @@ import { fillPath } from "../../pulse/http/route.ts";
 import { ATTENTION } from "../../pulse/monitoring/alerts.ts";
 import { limitsOf } from "../deadline.ts";
 import { ALERT_STATES, type Alert, type AlertState, readAlerts } from "../problems/alerts.ts";
-import { handleOf } from "../problems/causes.ts";
-import { outagesOfAlerts, problemsOfAlerts } from "../problems/collect.ts";
+import { problemOfHandle } from "../problems/handles.ts";
 import type { Problem } from "../problems/problem.ts";
 import { about } from "../redact.ts";
 import { tidy } from "../resolve/names.ts";
 import { Identity } from "../resources/identity.ts";
-import { readInventory } from "../resources/read.ts";
 import { Survey } from "../survey.ts";
 import { text } from "./fields.ts";
 import { toItem } from "./item.ts";
+import { type Post, updateFinding } from "./update-finding.ts";
 
 const MAX_SUPPRESSION = 30 * DAY;
 const MAX_ALERTS = 100;
 const TIME_TO_READ_BACK = 15 * SECOND;
 
-const change = z.enum(["acknowledge", "unacknowledge", "suppress", "unsuppress"]);
+const change = z.enum(["acknowledge", "unacknowledge", "suppress", "unsuppress", "snooze"]);
 
 export const AlertUpdateInput = z.object({
   alert: z.string().describe("The item's alert handle."),
   change,
-  for: text.describe("To suppress: such as 4h, up to 30d."),
-  reason: z.string().max(500).optional().describe("Needed to suppress."),
+  for: text.describe("To suppress or snooze: such as 4h."),
+  reason: z.string().max(500).optional().describe("Needed to suppress an alert."),
 });
 type Asked = z.output<typeof AlertUpdateInput>;
 
@@ -45,43 +44,56 @@ export const AlertUpdate = z.object({
 });
 export type AlertUpdate = z.output<typeof AlertUpdate>;
 
-/** Sends one write, once. */
-type Post = (path: string, body: JsonObject | undefined) => Promise<unknown>;
+type Outcome = Pick<AlertUpdate, "success" | "error" | "message" | "states" | "until">;
 
-/** Changes every alert that a handle stands for, and says what Pulse shows afterwards. */
+/** Changes every alert that a handle stands for, or its finding, and says what Pulse shows afterwards. */
 export async function updateAlert(survey: Survey, asked: Asked, post: Post): Promise<AlertUpdate> {
-  const { change } = asked;
-  const body = bodyOf(asked, survey.now);
-  const problem = await problemOfHandle(survey, tidy(asked.alert).toLowerCase());
+  if (asked.for !== undefined && !isForAWhile(asked.change))
+    throw invalidArguments(`for goes only with suppress or snooze: ${asked.change} has no end.`);
+  // A write rests on the alerts as they are now, not on what an earlier call has read.
+  survey.reads.forget(ATTENTION.path);
+  const problem = await problemOfHandle(survey, tidy(asked.alert));
+  const findingId = problem.symptoms.find(({ finding }) => finding)?.finding?.id;
+  const outcome = findingId
+    ? await changeFinding(survey, findingId, asked, post)
+    : await changeAlerts(survey, problem, asked, post);
+  const { resource, alert, message } = toItem(problem, survey.now);
+  const result = { ...outcome, change: asked.change };
+  return { ...about(problem, () => result), ...result, alert, resource, about: message };
+}
+
+async function changeFinding(survey: Survey, id: string, asked: Asked, post: Post): Promise<Outcome> {
+  const { state, until, isApplied, failure } = await updateFinding(survey, id, asked, post, () => afterwards(survey));
+  const states = { [state]: 1 };
+  if (isApplied) return { success: true, states, until };
+  return { success: false, ...whyNot(failure, state === "unknown", `${failure ? 0 : 1} of 1`), states };
+}
+
+async function changeAlerts(survey: Survey, problem: Problem, asked: Asked, post: Post): Promise<Outcome> {
+  const change = asked.change === "snooze" ? "suppress" : asked.change;
+  const body = change === "suppress" ? suppressionOf(asked, survey.now) : undefined;
   const changeable = changeableAlerts(problem, change);
   // Suppressing again sets a new end. Undoing what was never done would reopen an alert that someone has seen to.
   const due = changeable.filter(({ state }) => change === "suppress" || !isDone(change, state));
   const { accepted, failure } = await sendInTurn(due, change, body, post);
   if (failure && accepted === 0 && failure.code !== "outcome_unknown") throw failure;
 
-  const stateNow = await readBack(survey);
+  const stateNow = await readBack(afterwards(survey));
   const states = countBy(problem.alerts, stateNow);
   const isUnread = problem.alerts.some((alert) => stateNow(alert) === "unknown");
   const isApplied =
     !isUnread && changeable.map(stateNow).every((state) => state === "resolved" || isDone(change, state));
   // An alert that was suppressed before looks the same whether or not it has got its new end.
   const isProven = isApplied && !(failure && change === "suppress");
-
-  const outcome = isProven
-    ? { success: true, change, states, until: body?.expiresAt }
-    : { success: false, ...whyNot(failure, isUnread, `${accepted} of ${due.length}`), change, states };
-  const { resource, alert, message } = toItem(problem, survey.now);
-  return { ...about(problem, () => outcome), ...outcome, alert, resource, about: message };
+  if (isProven) return { success: true, states, until: body?.expiresAt };
+  return { success: false, ...whyNot(failure, isUnread, `${accepted} of ${due.length}`), states };
 }
 
-function bodyOf(
-  { change, for: length, reason }: Asked,
-  now: number,
-): { reason: string; expiresAt: string } | undefined {
-  if (change !== "suppress") {
-    if (length !== undefined) throw invalidArguments(`for goes only with suppress: ${change} has no end.`);
-    return undefined;
-  }
+function isForAWhile(change: Asked["change"]): boolean {
+  return change === "suppress" || change === "snooze";
+}
+
+function suppressionOf({ for: length, reason }: Asked, now: number): { reason: string; expiresAt: string } {
   const duration = parseDuration(length ?? "");
   if (!duration || duration < MINUTE || duration > MAX_SUPPRESSION || !reason?.trim())
     throw invalidArguments('suppress needs a reason, and for: a length from 1m to 30d, such as "4h".');
@@ -89,33 +101,12 @@ function bodyOf(
   return { reason, expiresAt: isoSeconds(now + Math.min(duration, MAX_SUPPRESSION - MINUTE)) };
 }
 
-async function problemOfHandle(survey: Survey, handle: string): Promise<Problem> {
-  // A write rests on the alerts as they are now, not on what an earlier call has read.
-  survey.reads.forget(ATTENTION.path);
-  const [alerts, inventory] = await Promise.all([readAlerts(survey), readInventory(survey)]);
-  const open = alerts?.open ?? [];
-  // What went down with its host has the host's handle, but in an event or a question about it, its own.
-  const problems = [...outagesOfAlerts(open, inventory), ...problemsOfAlerts(open, inventory)];
-  const problem = problems.find(({ cause }) => handleOf(cause) === handle);
-
-  // A pool's alerts are spread over stores, of which a cut inventory may lack some.
-  const isComplete = problem && alerts?.whole && (inventory.whole || problem.kind !== "zfs");
-  const [unread] = survey.unchecked() ?? [];
-  if (unread && !isComplete) {
-    const message = `Nothing was changed, because not all ${unread.what} could be read. ${unread.why}`;
-    throw new Failure("alerts_unavailable", message);
-  }
-  if (!problem) {
-    const message = "No open alert has that handle; it may have ended. Take the `alert` of an item of get_attention.";
-    throw new Failure("alert_not_found", message);
-  }
-  if (problem.alerts.length > MAX_ALERTS)
-    throw invalidArguments(`That handle stands for over ${MAX_ALERTS} alerts. Change them in Pulse itself.`);
-  return problem;
-}
-
 /** Pulse shows a suppressed alert as that alone, so a change to its acknowledgement could not be read back. */
 function changeableAlerts({ alerts }: Problem, change: Asked["change"]): Alert[] {
+  if (alerts.length === 0)
+    throw new Failure("alert_not_found", "That problem has no alert now, so there is nothing to change.");
+  if (alerts.length > MAX_ALERTS)
+    throw invalidArguments(`That handle stands for over ${MAX_ALERTS} alerts. Change them in Pulse itself.`);
   const changeable = change.endsWith("suppress") ? alerts : alerts.filter(({ state }) => state !== "suppressed");
   if (changeable.length === 0)
     throw new Failure("alert_suppressed", `It is suppressed. To ${change} it, unsuppress it first.`);
@@ -144,17 +135,21 @@ async function sendInTurn(
   return { accepted: paths.length };
 }
 
-/** The writes have left, so this goes on even if the call is cancelled: the audit log needs their outcome. */
-async function readBack({ options, reads, clock }: Survey): Promise<(alert: Alert) => AlertState> {
-  reads.forget(ATTENTION.path);
-  const after = await readAlerts(new Survey(options, reads, limitsOf(clock, undefined, TIME_TO_READ_BACK)));
+/** The writes have left, so reading back goes on even if the call is cancelled: the audit log needs their outcome. */
+function afterwards({ options, reads, clock }: Survey): Survey {
+  return new Survey(options, reads, limitsOf(clock, undefined, TIME_TO_READ_BACK));
+}
+
+async function readBack(survey: Survey): Promise<(alert: Alert) => AlertState> {
+  survey.reads.forget(ATTENTION.path);
+  const after = await readAlerts(survey);
   const states = new Map(after?.open.map(({ id, state }) => [id, state]));
   return ({ id }) => states.get(id) ?? (after?.whole ? "resolved" : "unknown");
 }
 
 function whyNot(failure: Failure | undefined, isUnread: boolean, accepted: string): { error: string; message: string } {
   const [error, why] = isUnread
-    ? ["outcome_unknown", "The alerts could not be read back."]
+    ? ["outcome_unknown", "The change could not be read back."]
     : ["not_applied", "Pulse took the change, but does not show it."];
   const message = `${failure?.message ?? why} Pulse accepted ${accepted}; states has what it shows now.`;
   return { error: failure?.code ?? error, message };

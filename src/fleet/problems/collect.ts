@@ -4,23 +4,28 @@ import { distinct, groupBy } from "../../base/lists.ts";
 import { type BackupExamination, examineBackups } from "../backups/examine.ts";
 import { type ReplicationJob, readReplication, replicationSymptoms } from "../backups/replication.ts";
 import { examineStores, type StoreForecast } from "../forecast/examine.ts";
+import { readSources } from "../monitor/connections.ts";
+import { readOwnAlerts } from "../monitor/own-alerts.ts";
+import { quietReadingSymptoms } from "../monitor/quiet-readings.ts";
+import { readAlertSettings } from "../monitor/settings.ts";
 import { Scope } from "../resolve/scope.ts";
 import type { Inventory } from "../resources/inventory.ts";
-import { mutedIdsIn, readOverview } from "../resources/muting.ts";
+import { mutedIdsIn, type Overview, readOverview } from "../resources/muting.ts";
 import type { Resource } from "../resources/resource.ts";
-import { readFailingSources } from "../resources/sources.ts";
+import { hostOfSource } from "../resources/sources.ts";
 import type { Survey } from "../survey.ts";
 import { alertSymptoms } from "./alert-symptoms.ts";
 import { type Alert, type Alerts, readAlerts } from "./alerts.ts";
 import { findingSymptoms } from "./finding-symptoms.ts";
 import { readFindings } from "./findings.ts";
 import { type Health, healthOf } from "./health.ts";
+import { honourMuting } from "./muting.ts";
 import { blameHosts } from "./outages.ts";
 import { rowSymptoms } from "./platforms/index.ts";
 import { byUrgency, type Problem, toProblems } from "./problem.ts";
 import { sourceSymptoms } from "./source-symptoms.ts";
 import { isNotable, type Symptom, withCause } from "./symptom.ts";
-import { noteUnchecked } from "./unchecked.ts";
+import { noteUnchecked, type Watch } from "./unchecked.ts";
 
 /** The parts of the judgement that cost many requests, and are made only for an answer that has a use for them. */
 export interface Extras {
@@ -48,35 +53,34 @@ export interface Judgement {
 
 /** Judges a scope, and notes in the survey what could not be checked. The scope is read along with the rest. */
 export async function collect(survey: Survey, scoping: Promise<Scope>, extras: Extras = {}): Promise<Judgement> {
-  const [alerts, sources, replication, overview, scope] = await Promise.all([
-    readAlerts(survey),
-    readFailingSources(survey),
-    readReplication(survey),
-    readOverview(survey),
-    scoping,
-  ]);
+  const [watch, replication, scope] = await Promise.all([readWatch(survey, scoping), readReplication(survey), scoping]);
+  const { alerts, settings, mutedIds, overview } = watch;
+  const sources = watch.sources.failing;
   const { inventory } = scope;
-  const [findings, backups, forecasts] = await Promise.all([
+  const [ofPulseItself, findings, backups, forecasts] = await Promise.all([
+    scope.resource ? [] : readOwnAlerts(survey),
     readFindings(survey, scope, overview),
     extras.backupsSince === undefined ? undefined : examineBackups(survey, scope, sources, extras.backupsSince),
     extras.forecasts ? examineStores(survey, scope) : [],
   ]);
-  noteUnchecked(survey, scope, alerts, sources);
+  noteUnchecked(survey, scope, watch);
 
+  const ofAlerts = alertSymptoms(alerts?.open ?? [], inventory);
   const ofFleet = [
+    ...ofPulseItself,
     ...sourceSymptoms(sources, inventory),
-    ...alertSymptoms(alerts?.open ?? [], inventory),
+    ...ofAlerts,
     ...inventory.all.flatMap((resource) => rowSymptoms(resource, { inventory, now: survey.now })),
     ...replicationSymptoms(replication, inventory),
     ...findingSymptoms(findings, inventory),
+    ...(settings ? quietReadingSymptoms(inventory, settings, ofAlerts, mutedIds) : []),
   ];
   // These were examined for this scope alone, which for a PBS includes the guests whose copies it keeps.
-  const ofScope = new Set([...(backups?.symptoms ?? []), ...distinct(forecasts.map(({ symptom }) => symptom))]);
-  const all = [...ofFleet, ...ofScope];
-  const symptoms = all.filter((symptom) => ofScope.has(symptom) || scope.includesRecord(symptom));
+  const ofScope = [...(backups?.symptoms ?? []), ...distinct(forecasts.map(({ symptom }) => symptom))];
+  const all = honourMuting([...ofFleet, ...ofScope], inventory, mutedIds);
+  const symptoms = all.filter((symptom, index) => index >= ofFleet.length || scope.includesRecord(symptom));
 
-  const mutedIds = mutedIdsIn(overview);
-  const problems = problemsIn(scope, all, symptoms, mutedIds);
+  const problems = problemsIn(scope, all, symptoms);
   const withProblem = new Set(problems.flatMap((problem) => problem.symptoms.map(({ resource }) => resource)));
   const byResource = groupBy(all, ({ resource }) => resource?.id);
   return {
@@ -95,8 +99,22 @@ export async function collect(survey: Survey, scoping: Promise<Scope>, extras: E
 
 /** For an answer that tells of no problems, but must still say where Pulse is blind. */
 export async function collectUnchecked(survey: Survey, scope: Scope): Promise<void> {
-  const [alerts, sources] = await Promise.all([readAlerts(survey), readFailingSources(survey)]);
-  noteUnchecked(survey, scope, alerts, sources);
+  noteUnchecked(survey, scope, await readWatch(survey, Promise.resolve(scope)));
+}
+
+async function readWatch(survey: Survey, scoping: Promise<Scope>): Promise<Watch & { overview: Overview }> {
+  const [alerts, settings, sources, overview, { inventory }] = await Promise.all([
+    readAlerts(survey),
+    readAlertSettings(survey),
+    readSources(survey),
+    readOverview(survey),
+    scoping,
+  ]);
+  const mutedIds = mutedIdsIn(overview);
+  const failing = sources.failing.map((source) => {
+    return { ...source, isExpected: mutedIds.has(hostOfSource(source, inventory)?.id ?? "") };
+  });
+  return { alerts, settings, sources: { ...sources, failing }, overview, mutedIds };
 }
 
 /** The problems that some open alerts belong to, from those alerts and the resources' rows alone. */
@@ -118,10 +136,10 @@ export function pastProblemsOfAlerts(alerts: Alert[], inventory: Inventory): Pro
 }
 
 /** A problem counts if any of its symptoms is in the scope, and is then told whole, as with a pool on three stores. */
-function problemsIn(scope: Scope, all: Symptom[], inScope: Symptom[], mutedIds: Set<string>): Problem[] {
+function problemsIn(scope: Scope, all: Symptom[], inScope: Symptom[]): Problem[] {
   const causes = new Set(inScope.map(({ cause }) => cause));
   const relevant = all.filter(({ cause }) => causes.has(cause));
-  const problems = toProblems(joinMinorSymptoms(blameHosts(relevant, scope)), scope.inventory, mutedIds);
+  const problems = toProblems(joinMinorSymptoms(blameHosts(relevant, scope)), scope.inventory);
   const isAskedAbout = ({ resource }: Symptom): boolean => resource !== undefined && resource.id === scope.resource?.id;
   return problems
     .filter(({ symptoms }) => symptoms.some((symptom) => isNotable(symptom) || isAskedAbout(symptom)))

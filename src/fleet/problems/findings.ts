@@ -17,6 +17,7 @@ export interface Finding {
   subject: Subject;
   severity: Severity;
   title: string;
+  recommendation?: string | undefined;
   since: number | undefined;
   acknowledged: boolean;
 }
@@ -31,6 +32,7 @@ export async function readFindings(survey: Survey, scope: Scope, overview: Overv
     subject: { id: row.resource_id, name: row.resource_name, type: row.resource_type },
     severity: severityOf(row.severity),
     title: row.title ?? "Untitled",
+    recommendation: row.recommendation,
     since: row.detected_at,
     acknowledged: row.acknowledged_at !== undefined,
   }));
@@ -49,8 +51,15 @@ async function readContext(survey: Survey, entry: Overview[number]): Promise<Fin
   const path = fillPath(RESOURCE_CONTEXT.path, { id: entry.canonicalId });
   const context = await survey.get({ ...RESOURCE_CONTEXT, path }).catch(() => undefined);
   const findings = (context?.activeFindings ?? [])
-    .map(({ id, severity, title = "Untitled", detectedAt }): Finding => {
-      return { ...untitledFinding(entry), id, severity: severityOf(severity), title, since: detectedAt };
+    .map(({ id, severity, title = "Untitled", recommendation, detectedAt }): Finding => {
+      return {
+        ...untitledFinding(entry),
+        id,
+        severity: severityOf(severity),
+        title,
+        recommendation,
+        since: detectedAt,
+      };
     })
     .filter(({ severity }) => severity === "critical" || severity === "warning");
   return findings.length > 0 ? findings : [untitledFinding(entry)];

@@ -7,12 +7,15 @@ import { ALERT_STATES, type Alert } from "./alerts.ts";
 import { bySeverity, type Severity } from "./severity.ts";
 import type { Symptom } from "./symptom.ts";
 
-/** A problem has the state of its alerts or its finding. With neither it is `no_alert`, or `muted` with its resource. */
-export const STATES = [...ALERT_STATES, "no_alert", "muted"] as const;
+/**
+ * A problem has the state of its alerts or its finding. With neither it is `no_alert`, unless it is `muted` with its
+ * resource, or `silenced` by a threshold that the user has changed.
+ */
+export const STATES = [...ALERT_STATES, "no_alert", "muted", "silenced"] as const;
 export type State = (typeof STATES)[number];
 
 /** The states of what someone has already seen to, the least thoroughly first. */
-const HANDLED: State[] = ["acknowledged", "suppressed", "muted"];
+const HANDLED: State[] = ["acknowledged", "suppressed", "muted", "silenced"];
 
 /** The symptoms that share a cause. */
 export interface Problem {
@@ -31,7 +34,7 @@ export interface Problem {
   alerts: Alert[];
 }
 
-export function toProblems(symptoms: Symptom[], inventory: Inventory, mutedIds?: Set<string>): Problem[] {
+export function toProblems(symptoms: Symptom[], inventory: Inventory): Problem[] {
   return [...groupBy(symptoms, ({ cause }) => cause)].map(([cause, ofCause]) => {
     const [worst] = ofCause.sort(bySeverity);
     const own = ofCause.filter(({ downWith }) => !downWith);
@@ -43,7 +46,7 @@ export function toProblems(symptoms: Symptom[], inventory: Inventory, mutedIds?:
       cause,
       kind: cause.startsWith("zfs ") ? "zfs" : kindOf(own.find(({ alert }) => alert) ?? own[0] ?? worst),
       severity: worst.severity,
-      state: stateOf(ofCause, mutedIds?.has(resource?.id ?? "") ?? false),
+      state: stateOf(ofCause),
       resource,
       subject,
       privacy: resource ? strictestOf(resources) : inventory.privacyOfUnlisted(subject.name),
@@ -56,7 +59,8 @@ export function toProblems(symptoms: Symptom[], inventory: Inventory, mutedIds?:
 
 /** Sorts the worst first. Among equals, what nobody has seen to comes before what someone has. */
 export function byUrgency(a: Problem, b: Problem): number {
-  return bySeverity(a, b) || Number(HANDLED.includes(a.state)) - Number(HANDLED.includes(b.state));
+  const lastIf = (test: (problem: Problem) => boolean): number => Number(test(a)) - Number(test(b));
+  return lastIf(isOnlySilenced) || bySeverity(a, b) || lastIf(({ state }) => HANDLED.includes(state));
 }
 
 function kindOf({ alert, kind }: Symptom): string {
@@ -64,11 +68,21 @@ function kindOf({ alert, kind }: Symptom): string {
 }
 
 /** A problem with several alerts has the state of the least handled, so it is acknowledged only when all of them are. */
-function stateOf(symptoms: Symptom[], isMuted: boolean): State {
+function stateOf(symptoms: Symptom[]): State {
   const finding = symptoms.find((symptom) => symptom.finding)?.finding;
   if (finding) return finding.acknowledged ? "acknowledged" : "open";
-  const states = distinct(symptoms.map(({ alert }) => alert?.state));
+  const states = distinct(symptoms.map(({ alert, state }) => alert?.state ?? state));
   const unhandled = states.find((state) => !HANDLED.includes(state));
   const [leastHandled] = states.sort((a, b) => rankIn(HANDLED, a) - rankIn(HANDLED, b));
-  return unhandled ?? leastHandled ?? (isMuted ? "muted" : "no_alert");
+  return unhandled ?? leastHandled ?? stateWithoutAlert(symptoms);
+}
+
+function stateWithoutAlert(symptoms: Symptom[]): State {
+  if (symptoms.every(({ silencedBy }) => silencedBy === "user")) return "muted";
+  return symptoms.some(({ silencedBy }) => silencedBy === "threshold") ? "silenced" : "no_alert";
+}
+
+/** A reading that the user has chosen not to hear of, with nothing else to say that it matters. */
+function isOnlySilenced({ symptoms }: Problem): boolean {
+  return symptoms.every(({ silencedBy }) => silencedBy === "threshold");
 }

@@ -1,7 +1,7 @@
 import type { BackupDetails } from "../backups/details.ts";
 import type { Subject } from "../resources/inventory.ts";
 import type { Resource } from "../resources/resource.ts";
-import type { Alert } from "./alerts.ts";
+import type { Alert, AlertState } from "./alerts.ts";
 import type { Finding } from "./findings.ts";
 import { DOCKER_KINDS } from "./platforms/docker.ts";
 import { KUBERNETES_KINDS } from "./platforms/kubernetes.ts";
@@ -22,7 +22,17 @@ export const ROW_KINDS = [
   "incident",
   "pbs-job",
 ] as const;
-export const KINDS = [...ROW_KINDS, "alert", "finding", "source", "replication", "backup", "capacity"] as const;
+export const KINDS = [
+  ...ROW_KINDS,
+  "alert",
+  "finding",
+  "source",
+  "replication",
+  "backup",
+  "capacity",
+  "usage",
+  "monitor",
+] as const;
 export type Kind = (typeof KINDS)[number];
 
 /** One piece of evidence that something is wrong: an alert, a finding, a bad field, a failing job or source. */
@@ -44,6 +54,10 @@ export interface Symptom {
   echo?: boolean | undefined;
   /** It is the gist of its problem, and is said before the words of any alert. */
   headline?: boolean | undefined;
+  /** The user has muted its resource, or a `threshold` of theirs keeps Pulse from alerting on this reading. */
+  silencedBy?: "user" | "threshold" | undefined;
+  /** For an alert that is in no list of alerts that could be changed, and so is no `alert` here. */
+  state?: AlertState | undefined;
   /** The host whose outage explains it. */
   downWith?: Resource | undefined;
   alert?: Alert | undefined;

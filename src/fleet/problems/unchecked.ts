@@ -1,35 +1,63 @@
 // A route that fails is noted where it is read. This notes what is unchecked although Pulse did answer.
-import { MINUTE } from "../../base/time.ts";
-import { ageOf } from "../figures.ts";
+import { lowest } from "../../base/lists.ts";
+import { HOUR, MINUTE } from "../../base/time.ts";
+import { ageOf, namesOf } from "../figures.ts";
+import type { Sources } from "../monitor/connections.ts";
+import type { AlertSettings } from "../monitor/settings.ts";
+import { noteSwitchedOff } from "../monitor/switched-off.ts";
 import { isShown, shorten } from "../redact.ts";
 import type { Scope } from "../resolve/scope.ts";
+import type { Inventory } from "../resources/inventory.ts";
 import type { Resource } from "../resources/resource.ts";
 import { comesFrom, type FailingSource } from "../resources/sources.ts";
+import { isHost } from "../resources/types.ts";
 import type { Survey } from "../survey.ts";
 import type { Alerts } from "./alerts.ts";
+import { isExcused } from "./muting.ts";
 import { silentHostOf } from "./outages.ts";
 
 /** Pulse evaluates its alerts on every poll. This leaves room for a clock that is a few minutes off. */
 const OLDEST_EVALUATION = 15 * MINUTE;
+/** Pulse calls a reading stale after a minute or two, even of something that it polls less often, as it does disks. */
+const USUAL_SILENCE = 5 * MINUTE;
+const USUAL_SILENCE_OF_DISK = HOUR;
 
-export function noteUnchecked(
-  survey: Survey,
-  scope: Scope,
-  alerts: Alerts | undefined,
-  sources: FailingSource[],
-): void {
-  const { inventory, resource } = scope;
-  if (alerts) noteAlerts(survey, alerts);
-  const resources = scope.resources;
-  const relevant = sources.filter((source) => !resource || resources.some((each) => comesFrom(each, source)));
-  for (const source of relevant) noteSource(survey, source);
-  if (resource && !relevant.some((source) => comesFrom(resource, source))) noteSilence(survey, resource, scope);
-  if (inventory.whole && inventory.all.length === 0)
-    survey.note("resources", "Pulse lists none: it has just started, or monitors nothing.");
+/** What Pulse says about its own watch over the fleet. */
+export interface Watch {
+  alerts: Alerts | undefined;
+  settings: AlertSettings | undefined;
+  sources: Sources;
+  mutedIds: Set<string>;
 }
 
-export function noteSource(survey: Survey, { name, state }: FailingSource): void {
-  survey.note(shorten(name, 60), `Pulse cannot collect from it (${state}), so its data is old or missing.`);
+export function noteUnchecked(survey: Survey, scope: Scope, watch: Watch): void {
+  const { inventory } = scope;
+  const { alerts, settings, sources, mutedIds } = watch;
+  const resources = scope.resources;
+  if (inventory.whole && inventory.all.length === 0)
+    survey.note("resources", "Pulse lists none: it has just started, or monitors nothing.");
+  if (alerts) noteAlerts(survey, alerts);
+  if (settings) noteSwitchedOff(survey, settings, resources);
+
+  const failing = sources.failing.filter(
+    (source) => !scope.resource || resources.some((each) => comesFrom(each, source)),
+  );
+  for (const source of failing) noteSource(survey, source);
+  const unexplained = resources.filter((resource) => !failing.some((source) => comesFrom(resource, source)));
+  noteSilence(survey, scope, unexplained, mutedIds);
+  if (!scope.resource && !sources.hasConnections)
+    survey.noteNotCovered("A connection that has never worked may not show: that needs the scope settings:read.");
+}
+
+/** Something that is meant to be away leaves nothing to check again, so it is only a standing limit. */
+export function noteSource(survey: Survey, source: FailingSource): void {
+  const name = shorten(source.name, 60);
+  if (source.isExpected) noteMeantToBeAway(survey, name);
+  else survey.note(name, `Pulse cannot collect from it (${source.state}), so its data is old or missing.`);
+}
+
+function noteMeantToBeAway(survey: Survey, names: string): void {
+  survey.noteNotCovered(`${names}: muted or expected to be offline, and not reporting.`);
 }
 
 function noteAlerts(survey: Survey, { evaluatedAt = survey.now, coverage = "current" }: Alerts): void {
@@ -39,13 +67,33 @@ function noteAlerts(survey: Survey, { evaluatedAt = survey.now, coverage = "curr
 }
 
 /** Finding no problem is no all-clear where Pulse has not heard from a resource, or from its host. */
-function noteSilence(survey: Survey, resource: Resource, { inventory }: Scope): void {
-  const host = silentHostOf(resource, inventory);
-  const age = ageOf(resource.staleSince ?? host?.staleSince, survey.now);
-  if (!age) return;
-  const ofHost = host ? ` Its host ${host.name} is ${host.status === "offline" ? "offline" : "silent too"}.` : "";
-  survey.note(
-    "its present state",
-    isShown(resource) ? `Its readings are ${age} old.${ofHost}` : "Its readings are old.",
-  );
+function noteSilence(survey: Survey, scope: Scope, resources: Resource[], mutedIds: Set<string>): void {
+  const { inventory, resource: asked } = scope;
+  const silent = resources.filter((resource) => silentSince(resource, inventory, survey.now) !== undefined);
+  const excused = new Set(silent.filter((resource) => isExcused(resource, inventory, mutedIds)));
+  if (excused.size > 0) noteMeantToBeAway(survey, namesOf([...excused], 3));
+  const unexcused = silent.filter((resource) => !excused.has(resource));
+  if (unexcused.length === 0) return;
+
+  const times = unexcused.filter(isShown).map((resource) => silentSince(resource, inventory, survey.now));
+  const age = ageOf(lowest(times), survey.now);
+  if (asked && unexcused.includes(asked)) {
+    const host = silentHostOf(asked, inventory);
+    const ofHost = host ? ` Its host ${host.name} is ${host.status === "offline" ? "offline" : "silent too"}.` : "";
+    survey.note(
+      "its present state",
+      isShown(asked) ? `Its readings are ${age} old.${ofHost}` : "Its readings are old.",
+    );
+    return;
+  }
+  const hostsFirst = unexcused.sort((a, b) => Number(isHost(b)) - Number(isHost(a)));
+  survey.note(namesOf(hostsFirst), `Pulse has had no new readings${age ? ` for up to ${age}` : ""}.`);
+}
+
+function silentSince(resource: Resource, inventory: Inventory, now: number): number | undefined {
+  const { staleSince, type } = resource;
+  const silentHost = isHost(resource) ? resource : silentHostOf(resource, inventory);
+  if (silentHost?.staleSince) return staleSince ?? silentHost.staleSince;
+  const usual = type === "physical_disk" ? USUAL_SILENCE_OF_DISK : USUAL_SILENCE;
+  return staleSince !== undefined && now - staleSince > usual ? staleSince : undefined;
 }

@@ -12,6 +12,8 @@ export interface FailingSource {
   state: string;
   error: string | undefined;
   lastSuccess: number | undefined;
+  /** An operator has muted it, or told Pulse that it is meant to be offline. */
+  isExpected?: boolean;
 }
 
 /** Two routes are needed. One has the state of the sources of guests. The other has the errors, and every PBS and gateway. */

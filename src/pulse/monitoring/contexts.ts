@@ -36,7 +36,7 @@ export const FLEET_CONTEXT = {
 export const RESOURCE_CONTEXT = {
   path: "/api/agent/resource-context/{id}",
   schema: z.object({
-    activeFindings: list(part({ id: text, severity: text, title: text, detectedAt: time })),
+    activeFindings: list(part({ id: text, severity: text, title: text, recommendation: text, detectedAt: time })),
     operatorState: part(OPERATOR_STATE.shape),
   }),
 };
@@ -53,6 +53,8 @@ export const FINDINGS = {
       resource_type: text,
       detected_at: time,
       acknowledged_at: time,
+      snoozed_until: time,
+      recommendation: text,
     }),
   ),
 };

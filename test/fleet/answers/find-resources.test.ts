@@ -73,7 +73,7 @@ test("the unwell come first with a why, unknown is no number, and an old reading
   });
   expect(Object.keys(row("mail-gateway"))).toEqual(["id", "name", "type", "status"]);
   expect(row("tax-office").why).toMatch(/critical.*withheld/);
-  expect(unchecked).toMatchObject([{ what: "old-nuc" }]);
+  expect(unchecked).toMatchObject([{ what: "old-nuc" }, { what: "docker01, jellyfin, postgres, paperless" }]);
   expect((await ask("find_resources", { sortBy: "disk" })).unchecked.at(-1).what).toBe("2 local-only resources");
 });
 

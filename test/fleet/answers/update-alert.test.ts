@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
+import { demoResource } from "../../../src/demo/homelab.ts";
 import { exclusionOf } from "../../../src/runtime/policy.ts";
 import { updateAlertTool } from "../../../src/tools/insights/update-alert.ts";
+import { startFleet } from "../../support/fleet.ts";
 
 test("a token with ai:execute may update alerts, as Pulse has it", () => {
   const settings = { readOnly: false, toolsets: undefined };
@@ -11,4 +13,21 @@ test("a token with ai:execute may update alerts, as Pulse has it", () => {
     undefined,
     "the token lacks the scope monitoring:write",
   ]);
+});
+
+test("with a page of the inventory refused, none of a dead host's alerts is changed", async () => {
+  const { ask, world, fail, pulse } = await startFleet();
+  const row = { lastSeen: new Date(Date.now() - 86_400_000).toISOString() };
+  const parent = demoResource("barn", "agent", "docker", { status: "offline", row });
+  const alert = { severity: "warning", kind: "docker-container-state", message: "Exited" };
+  const containers = Array.from({ length: 90 }, (_, index) =>
+    demoResource(`c${index}`, "app-container", "docker", { parent, alert }),
+  );
+  world.resources.push(parent, ...containers);
+  const [item] = (await ask("get_attention", { resourceId: "barn" })).items;
+  fail(/resources\?.*page=2/);
+  await expect(ask("update_alert", { alert: item.alert, change: "acknowledge" })).rejects.toMatchObject({
+    code: "alerts_unavailable",
+  });
+  expect([item.count, pulse.writes()]).toEqual([90, []]);
 });
