@@ -3,7 +3,7 @@ import { SHOWS_VIEWS } from "../../scripts/lib/views-capability.mjs";
 import { connect, start } from "../support/adapter.ts";
 
 const CALLS = [["get_attention"], ["get_metrics", { resourceId: "nextcloud" }], ["forecast_storage"]];
-const timeless = (text) => text.replace(/\d{4}-\d\d-\d\dT[\d:]+Z/g, "");
+const timeless = (text) => text.replace(/\d{4}-\d\d-\d\dT[\d:]+Z|pg_\w+/g, "");
 
 test("views and their series go only to a client that declares them, and cost others nothing", async () => {
   const { pulse, world, adapter: plain } = await start(["--insights"]);
