@@ -32,7 +32,7 @@ export class Resources {
   private readonly recent: RecentMap<Promise<ListedResource[]>>;
 
   constructor(private readonly client: Client) {
-    this.snapshots = client.newSnapshots();
+    this.snapshots = client.newSnapshots("resources");
     this.recent = new RecentMap(1, { clock: client.runtime.clock, maxAge: 30 * SECOND });
   }
 

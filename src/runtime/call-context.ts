@@ -18,9 +18,11 @@ export interface ClientContext {
   readonly shared: boolean;
   /** Aborts when the client will send no more. Waits and questions then end, but other calls are still answered. */
   readonly closing: AbortSignal;
+  /** Whether the client has had the answer to a wait for events. */
+  hasWaited: boolean;
   /**
-   * Keeps the event journal filling until the client is gone, so that it misses nothing between two waits.
-   * Returns `true` if the client was not listening before.
+   * Keeps the event journal filling until some minutes after the client is gone, so that nothing is missed between two
+   * waits, even if the second comes in another session.
    */
-  listen(): boolean;
+  listen(): void;
 }

@@ -6,12 +6,16 @@ import type { Runtime } from "./runtime.ts";
 import { ConsentDesk } from "./writes/consent.ts";
 import { SeenNodes } from "./writes/seen-nodes.ts";
 
-/** The state of one MCP client, or of one command. No other client may use any of it. */
+/**
+ * The state of one MCP client, or of one command. Some clients open a new session for every call, and get a new one of
+ * these each time. So whatever must hold from one call to the next rests on the `Runtime`. Only consent does not.
+ */
 export class Client implements ClientContext {
   readonly consent: ConsentDesk;
-  readonly nodes = new SeenNodes();
+  readonly nodes: SeenNodes;
   readonly pager: Pager;
   readonly closing: AbortSignal;
+  hasWaited = false;
   private readonly closer = new AbortController();
   private isListening = false;
 
@@ -26,20 +30,23 @@ export class Client implements ClientContext {
     this.closing = this.closer.signal;
     setMaxListeners(0, this.closing);
     this.consent = new ConsentDesk(runtime.settings.confirm, !shared, runtime.clock);
-    this.pager = new Pager(this.newSnapshots());
+    this.nodes = new SeenNodes(runtime.nodes);
+    this.pager = new Pager(this.newSnapshots("results"));
   }
 
-  newSnapshots<Value>(): Snapshots<Value> {
-    const snapshots = new Snapshots<Value>(this.runtime.snapshots, this.shared);
-    this.onClose(() => snapshots.clear());
-    return snapshots;
+  newSnapshots<Value>(purpose: "results" | "resources"): Snapshots<Value> {
+    return new Snapshots<Value>(this.runtime.snapshots, purpose, this.shared);
   }
 
-  listen(): boolean {
-    if (this.isListening || this.closing.aborted) return false;
+  listen(): void {
+    if (this.isListening || this.closing.aborted) return;
     this.isListening = true;
-    this.onClose(this.runtime.pulse.feed.listen(this));
-    return true;
+    const { feed } = this.runtime.pulse;
+    const leave = feed.listen(this);
+    this.onClose(() => {
+      feed.linger();
+      leave();
+    });
   }
 
   onClose(release: () => void): void {

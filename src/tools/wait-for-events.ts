@@ -83,7 +83,8 @@ async function wait(args: z.output<typeof input>, call: Call): Promise<Result> {
   const after = (args.after ?? args.cursor)?.trim();
   const warnings = new Set<string>();
   const standing = feed.standing();
-  const isFirst = client.listen() || client.shared;
+  const isFirst = !client.hasWaited || client.shared;
+  client.listen();
   let position = startPosition(journal, after, warnings);
   const { matches, doubts } = await filterOf(args, call);
 
@@ -99,7 +100,7 @@ async function wait(args: z.output<typeof input>, call: Call): Promise<Result> {
     events.push(shown);
     return true;
   };
-  // A client that has only now begun to listen also hears of the actions that were already pending.
+  // In its first answer, a client also hears of the actions that were already pending.
   for (const event of isFirst && !after ? standing : []) {
     if (!(await take(event)))
       warnings.add("More actions were already pending than fit here. Call list_actions for them.");
@@ -121,6 +122,7 @@ async function wait(args: z.output<typeof input>, call: Call): Promise<Result> {
     if (hasNews || left <= 0 || signal.aborted || client.closing.aborted) break;
     await journal.growth.until(() => true, clock, left, signal, client.closing);
   }
+  if (!signal.aborted) client.hasWaited = true;
   const warning = [...warnings, ...(events.length === 0 ? doubts : []), ...feedWarnings(feed)].join(" ");
   return {
     events,

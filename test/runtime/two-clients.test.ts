@@ -7,7 +7,7 @@ import { openRuntime } from "../../src/cli/open-runtime.ts";
 import { serveStdio } from "../../src/mcp/stdio/serve.ts";
 import { planRestart, YES } from "../support/adapter.ts";
 import { scratchFile } from "../support/files.ts";
-import { startPulse, streamClosed, streamOpened, TOKEN } from "../support/pulse.ts";
+import { startPulse, streamOpened, TOKEN } from "../support/pulse.ts";
 
 /** One runtime in this process, and the SDK's client on each of two pipes. */
 async function startBoth(pushToBoth = false) {
@@ -21,7 +21,7 @@ async function startBoth(pushToBoth = false) {
     void serveStdio(runtime, { input, output, emitNotifications, channel: false, onDraining() {} });
     onTestFinished(() => void input.end());
     const client = new Client({ name: "test", version: "1" }, { capabilities: { elicitation: {} } });
-    const side = { pulse, output, leave: () => input.end(), questions: 0, events: [] };
+    const side = { pulse, output, questions: 0, events: [] };
     client.setRequestHandler(ElicitRequestSchema, () => ++side.questions && YES);
     client.fallbackNotificationHandler = async ({ params }) => void side.events.push(params);
     await client.connect(new StdioServerTransport(output, input));
@@ -43,7 +43,7 @@ async function hearFromNowOn({ world }, ...sides) {
   }
 }
 
-test("two clients share the connection and the executions, but not consents, cursors or seen nodes", async () => {
+test("two clients share the connection, executions and cursors, but not consents or their own lists of nodes", async () => {
   const { pulse, one, other } = await startBoth();
   const { actionId } = await planRestart(one);
   await one.call("decide_action", { actionId, outcome: "approved" });
@@ -55,7 +55,7 @@ test("two clients share the connection and the executions, but not consents, cur
   ]);
 
   const cursor = (await one.call("get_fleet_context")).body.page.nextCursor;
-  expect((await other.call("get_fleet_context", { cursor })).body.error).toBe("cursor_expired");
+  expect((await other.call("get_fleet_context", { cursor })).body.error).toBeUndefined();
   expect((await one.call("get_fleet_context", { cursor })).body.error).toBeUndefined();
 
   await one.call("list_nodes");
@@ -96,13 +96,4 @@ test("a client that comes late hears what is still pending, and that the stream 
   await expect.poll(() => kindsOf(early)).toEqual(["stream.gap"]);
   const late = await join(true);
   await expect.poll(() => kindsOf(late)).toEqual(["action.pending", "stream.gap"]);
-});
-
-test("a cursor from before the stream was closed does not pass for one that missed nothing", async () => {
-  const { pulse, one, other } = await startBoth();
-  const { cursor } = (await one.call("wait_for_events", { timeoutSeconds: 0 })).body;
-  await streamOpened(pulse.world);
-  one.leave();
-  await streamClosed(pulse.world);
-  expect((await other.call("wait_for_events", { after: cursor })).body.warning).toContain("may be lost");
 });

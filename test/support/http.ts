@@ -20,8 +20,8 @@ export async function servedBy({ output }) {
 }
 
 /** A simulated Pulse, and an adapter that serves it over HTTP. */
-export async function startHttp(flags = [], { env = {} } = {}) {
-  const pulse = await startPulse();
+export async function startHttp(flags = [], { env = {}, scopes = undefined } = {}) {
+  const pulse = await startPulse({ scopes });
   const program = launch([process.execPath, BIN, "--base-url", pulse.url, "--http", "0", ...flags], {
     env: { ...ENV, PULSE_MCP_HTTP_TOKEN: SECRET, ...env },
   });

@@ -1,11 +1,15 @@
 import * as z from "zod";
 import type { Failure } from "../../base/failure.ts";
+import { MINUTE } from "../../base/time.ts";
 import { Audience } from "./audience.ts";
 import { Coverage } from "./coverage.ts";
 import { type GapReason, gapEvent, type Outlet, type PulseEvent, STREAM_GAP, STREAMED_KINDS } from "./event.ts";
 import type { Journal } from "./journal.ts";
 import { keepPolling, type Poller } from "./poller.ts";
 import { type StreamSources, Subscription } from "./subscription.ts";
+
+/** How long the journal stays open after a client that holds a cursor has gone. */
+const LINGER = 10 * MINUTE;
 
 export const FEED_STATUS = z.lazy(() =>
   z.object({
@@ -32,6 +36,7 @@ export class EventFeed {
   private readonly counts = { gaps: 0, skipped: 0, foreign: 0 };
   private running: { subscription: Subscription; stop: AbortController } | undefined;
   private coverage: Coverage;
+  private endLingering: (() => void) | undefined;
 
   constructor(
     private readonly sources: StreamSources,
@@ -88,6 +93,19 @@ export class EventFeed {
       this.pollFailures.clear();
       this.journal.close();
     };
+  }
+
+  /** Keeps the feed running for a while, so that a client that is leaving can come back with its cursor. */
+  linger(): void {
+    const leave = this.listen({});
+    this.endLingering?.();
+    const end = (): void => {
+      this.endLingering = undefined;
+      callOff();
+      leave();
+    };
+    const callOff = this.sources.client.clock.after(LINGER, end);
+    this.endLingering = end;
   }
 
   /** A gap from which nothing is recovered. `from` is in milliseconds since the epoch. */

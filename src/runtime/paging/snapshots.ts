@@ -37,28 +37,30 @@ export class SnapshotPool {
   }
 }
 
-/** The snapshots of one client. It can read only its own. */
+/**
+ * The snapshots that one client adds for one purpose. Any client that has the id can read them, and they outlast the
+ * client, because some open a new session for every call. An id cannot be guessed.
+ */
 export class Snapshots<Value> {
+  /** The ids that this client has added. Its oldest make room for its newest, so that it cannot crowd out others. */
   private readonly ids: string[] = [];
 
-  /** A `shared` owner stands for many clients, so it may fill the whole pool. */
+  /** `purpose` keeps values of different types apart. A `shared` owner stands for many clients, so it may fill the pool. */
   constructor(
     private readonly pool: SnapshotPool,
+    private readonly purpose = "results",
     private readonly shared = false,
   ) {}
 
   add(value: Value, memory: number): string {
     if (this.ids.length >= (this.shared ? MAX_SNAPSHOTS : MAX_PER_OWNER)) this.pool.drop(this.ids.shift() as string);
-    const id = this.pool.add(value, memory);
+    const id = this.pool.add({ purpose: this.purpose, value }, memory);
     this.ids.push(id);
     return id;
   }
 
   get(id: string): Value | undefined {
-    return this.ids.includes(id) ? (this.pool.get(id) as Value | undefined) : undefined;
-  }
-
-  clear(): void {
-    for (const id of this.ids.splice(0)) this.pool.drop(id);
+    const snapshot = this.pool.get(id) as { purpose: string; value: Value } | undefined;
+    return snapshot?.purpose === this.purpose ? snapshot.value : undefined;
   }
 }

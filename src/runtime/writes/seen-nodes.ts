@@ -5,10 +5,16 @@ import { clip } from "../../base/text.ts";
 const MAX_LISTS = 16;
 const MAX_NODES = 2000;
 const POSITION = /^([a-z]+)-(\d+)$/;
+const NAME = /^([a-z]+):/;
+const LIST_AGAIN = "Call list_nodes, and use the id that it shows now.";
+const WITHOUT_LIST = "This token cannot list the nodes, so give nodeId as type:name, such as pve:old-nuc.";
 
 /**
  * A node's id, such as `pve-0`, is its position in a list, so removing a node changes what later ids mean. This
  * remembers what each id meant when the client last saw the list.
+ *
+ * Some clients open a new session for every call, so the process keeps one of these for all its clients together. A
+ * client that has not listed the nodes is held to that one.
  */
 export class SeenNodes {
   /** The lists that the client has seen, oldest first. A call is checked against what was seen before it arrived. */
@@ -19,7 +25,10 @@ export class SeenNodes {
    */
   private shiftedFrom = new Map<string, number>();
 
+  constructor(private readonly everyone?: SeenNodes) {}
+
   noteListed(nodes: JsonObject[], at: number): void {
+    this.everyone?.noteListed(nodes, at);
     this.lists.push({ at, nodes: identities(nodes) });
     // The oldest list is always kept and the second is dropped. A call that has waited long is then checked against a
     // list that is too old, never one that the client saw only later.
@@ -27,13 +36,20 @@ export class SeenNodes {
     this.shiftedFrom = new Map();
   }
 
-  noteRemoved(id: string): void {
-    const [, type, position] = POSITION.exec(id) ?? [];
+  /** `time` is when the call that removed the node arrived. */
+  noteRemoved(id: string, time: number): void {
+    this.everyone?.noteRemoved(id, time);
+    // The client keeps the list that it was held to. Otherwise a later listing by another would excuse a repeat.
+    const borrowed = this.ownListBy(time) ? undefined : this.everyone?.ownListBy(time);
+    if (borrowed) this.lists.unshift({ at: -Infinity, nodes: borrowed });
+    // A node that is removed by name, as in `pve:old`, may have had any position.
+    const [, type, position = 0] = POSITION.exec(id) ?? NAME.exec(id) ?? [];
     if (type) this.shiftedFrom.set(type, Math.min(Number(position), this.shiftedFrom.get(type) ?? Infinity));
   }
 
   /** Records the client's own change to a node's name or host, so that it is not mistaken for another node. */
   noteUpdated(id: string, { name, host }: JsonObject): void {
+    this.everyone?.noteUpdated(id, { name, host });
     const latest = this.lists.at(-1);
     const node = latest && findNode(latest.nodes, id);
     if (node)
@@ -50,18 +66,32 @@ export class SeenNodes {
    */
   check(id: string, time: number, current: JsonObject[] | undefined): JsonObject | undefined {
     if (!current) {
-      const [, type = "", position] = POSITION.exec(id) ?? [];
-      if (Number(position) >= (this.shiftedFrom.get(type) ?? Infinity)) throw stale(id, "a node before it was removed");
+      if (this.hasShifted(id)) throw stale(id, "a node before it was removed", WITHOUT_LIST);
       return undefined;
     }
-    // If the client never listed the nodes, the list at the time of its first write counts as seen.
-    if (!this.lists.some(({ at }) => at <= time)) this.lists.unshift({ at: -Infinity, nodes: identities(current) });
-    const before = this.lists.findLast(({ at }) => at <= time)?.nodes ?? current;
     const listed = identities(current);
+    const before = this.listHeldTo(time, listed);
     const [meant, now] = [findNode(before, id), findNode(listed, id)];
     if (!meant && !now) return undefined;
     if (meant && now && isSameNode(meant, before, now, listed)) return now;
     throw stale(id, `it meant ${label(meant)}, and now means ${label(now)}`);
+  }
+
+  private hasShifted(id: string): boolean {
+    const [, type = "", position] = POSITION.exec(id) ?? [];
+    return Number(position) >= (this.shiftedFrom.get(type) ?? Infinity) || this.everyone?.hasShifted(id) === true;
+  }
+
+  private listHeldTo(time: number, current: JsonObject[]): JsonObject[] {
+    const seen = this.ownListBy(time) ?? this.everyone?.listHeldTo(time, current);
+    if (seen) return seen;
+    // If nobody has listed the nodes, the list at the time of the first write counts as seen.
+    this.lists.unshift({ at: -Infinity, nodes: current });
+    return current;
+  }
+
+  private ownListBy(time: number): JsonObject[] | undefined {
+    return this.lists.findLast(({ at }) => at <= time)?.nodes;
   }
 }
 
@@ -99,9 +129,9 @@ export function label(node: JsonObject | undefined): string {
   return node ? JSON.stringify(clip(String(node.name), 80)) : "no node";
 }
 
-export function stale(id: string, cause: string): Failure {
+export function stale(id: string, cause: string, advice = LIST_AGAIN): Failure {
   return new Failure(
     "node_id_stale",
-    `Node ids are list positions, and ${clip(id, 40)} has changed: ${cause}. Nothing was sent. Call list_nodes, and use the id that it shows now.`,
+    `Node ids are list positions, and ${clip(id, 40)} has changed: ${cause}. Nothing was sent. ${advice}`,
   );
 }

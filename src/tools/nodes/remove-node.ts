@@ -33,10 +33,10 @@ export function removeNode(capability: Capability): Tool {
         throw stale(id, `the user was asked about ${label(named)}, and it now means ${label(node)}`);
       try {
         const answer = await callCapability(capability, args, call);
-        call.client.nodes.noteRemoved(id);
+        call.client.nodes.noteRemoved(id, call.arrivedAt);
         return answer;
       } catch (error) {
-        if (toFailure(error).code === "outcome_unknown") call.client.nodes.noteRemoved(id);
+        if (toFailure(error).code === "outcome_unknown") call.client.nodes.noteRemoved(id, call.arrivedAt);
         throw error;
       }
     },

@@ -12,7 +12,7 @@ import { timeMachine } from "../../support/time.ts";
 const callOf = (id, name, args = {}) => rpc(id, "tools/call", { name, arguments: args });
 const kindsOf = (messages) => messages.map(({ method }) => method.replace("notifications/", ""));
 
-test("sessions share Pulse's stream, and neither a yes nor a page", async () => {
+test("sessions share Pulse's stream and their pages, but not a yes", async () => {
   const { pulse, connect } = await startHttp();
   const [one, two] = [await connect({ answer: () => YES }), await connect({ answer: () => YES, name: "codex" })];
   const actionId = await approvedRestart({ pulse, call: one.call });
@@ -22,7 +22,7 @@ test("sessions share Pulse's stream, and neither a yes nor a page", async () => 
   pulse.on(/fleet-context/, (response) => json(response, { resources: Array(200).fill({ note: "x".repeat(90) }) }));
   expect((await one.call("get_fleet_context")).body.page).toBeUndefined();
   const cursor = (await two.call("get_fleet_context")).body.page.nextCursor;
-  expect((await one.call("get_fleet_context", { cursor })).body.error).toBe("cursor_expired");
+  expect((await one.call("get_fleet_context", { cursor })).body.page.total).toBe(200);
 
   const wait = (client, args) => client.call("wait_for_events", args).then(({ body }) => body);
   const starts = await Promise.all([one, two].map((client) => wait(client, { timeoutSeconds: 0 })));
