@@ -28,6 +28,7 @@ export async function serveOverHttp(
     host: host.replace(/[[\]]/g, ""),
     port,
     secret,
+    log: stderrLog(secrets),
     allowedHosts: [host, ...(options.httpAllowedHosts ?? [])],
     ...pushOptionsOf(options),
   }).catch((error) => {

@@ -1,4 +1,4 @@
-import { asObject, isObject, type JsonObject, parseJson } from "../base/json.ts";
+import { asObject, isObject, type JsonObject, omit, parseJson } from "../base/json.ts";
 import { INVALID_PARAMS, INVALID_REQUEST, PARSE_ERROR } from "./rpc-error.ts";
 
 export const MAX_MESSAGE_BYTES = 4 * 1024 * 1024;
@@ -7,6 +7,8 @@ export const MAX_OPEN_REQUESTS = 4096;
 export const MAX_OPEN_MEMORY = 128 * 1024 * 1024;
 export const TOO_MANY = "Too many requests are open, so nothing was done. Wait for some answers, and try again.";
 export const STILL_OPEN = "A request with this id is still open. Nothing was done.";
+
+const RELATED_TASK = "io.modelcontextprotocol/related-task";
 
 /**
  * Either a message that is safe to hand to an SDK, or the error that answers it. The SDKs drop a malformed message
@@ -44,6 +46,17 @@ export function cancelledBy({ method, params }: JsonObject): unknown {
   return method === "notifications/cancelled" ? asObject(params).requestId : undefined;
 }
 
+/**
+ * Whether a message is taken even at the limits on open requests. Those may need a response, a cancellation or a ping
+ * in order to end. In revision 2026-07-28, the answer to a question is a call that carries the question's state.
+ */
+export function isTakenAtLimit(message: JsonObject): boolean {
+  const { method, params } = message;
+  const isAnswer =
+    method === "tools/call" && namesRevision(params) && typeof asObject(params).requestState === "string";
+  return !isRequest(message) || method === "ping" || isAnswer;
+}
+
 /** From 2026-07-28 on there is no handshake, and each request names its revision. */
 export function namesRevision(params: unknown): boolean {
   return "io.modelcontextprotocol/protocolVersion" in asObject(asObject(params)._meta);
@@ -62,11 +75,17 @@ function readMessage(value: unknown): Incoming {
   if (id === undefined) return { message: { jsonrpc, method, params: params ?? {} } };
   if (params != null && !isObject(params)) return refusal(id, INVALID_PARAMS, "params must be an object.");
   if (!isMeta(asObject(params)._meta)) return refusal(id, INVALID_PARAMS, "params._meta is not valid.");
-  return { message: { jsonrpc, id, method, params: params ?? {} } };
+  return { message: { jsonrpc, id, method, params: withoutTask(asObject(params)) } };
+}
+
+/** A server that offers no tasks must serve a request that asks for one like any other. The SDK would refuse it. */
+function withoutTask(params: JsonObject): JsonObject {
+  const plain = omit(params, ["task"]);
+  return isObject(params._meta) ? { ...plain, _meta: omit(params._meta, [RELATED_TASK]) } : plain;
 }
 
 function isMeta(meta: unknown = {}): boolean {
-  const { progressToken: token, "io.modelcontextprotocol/related-task": task } = asObject(meta);
+  const { progressToken: token, [RELATED_TASK]: task } = asObject(meta);
   const isTask = task === undefined || typeof asObject(task).taskId === "string";
   return isObject(meta) && isTask && (token === undefined || isId(token));
 }

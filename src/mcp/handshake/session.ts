@@ -7,6 +7,9 @@ import { type Exchange, refuse } from "../http/exchange.ts";
 import { Outflow } from "../http/outflow.ts";
 import { cancelledBy, isRequest, STILL_OPEN } from "../incoming.ts";
 
+/** The status with which the SDK refuses a second stream. */
+const STREAM_IS_OPEN = 409;
+
 /** How a request learns what became of the HTTP response that carries its answer. */
 export type Delivery = Pick<Caller, "signal" | "delivered">;
 
@@ -74,9 +77,13 @@ export class Session extends WebStandardStreamableHTTPServerTransport {
   /** A new stream replaces the previous one, which may have broken without the server noticing. */
   private async openStream({ request, response }: Exchange): Promise<Response> {
     const { client, firstNotifiedAt } = this;
-    this.outflow.cut();
-    this.closeStandaloneSSEStream();
-    const answer = await this.handleRequest(request);
+    let answer = await this.handleRequest(request);
+    // The SDK looks for an open stream last, so a request that is refused for any other reason cuts nothing.
+    if (answer.status === STREAM_IS_OPEN) {
+      this.outflow.cut();
+      this.closeStandaloneSSEStream();
+      answer = await this.handleRequest(request);
+    }
     if (!answer.ok) return answer;
     const note = "This client's stream broke, perhaps with events on their way. Read the current state.";
     const { pulse, clock } = client.runtime;

@@ -36,9 +36,12 @@ export class Sessions implements Endpoint {
     const id = idOf(exchange);
     const held = this.byId.get(id);
     if (held) return this.use(held, exchange);
-    if (id !== null) return refuse(404, "That session has ended. Open another with initialize.");
-    if (asObject(exchange.body).method !== "initialize")
-      return refuse(400, "Open with initialize, and send its Mcp-Session-Id with each request.");
+    // Some clients still send the id of the session that has ended when they open the next.
+    if (asObject(exchange.body).method !== "initialize") {
+      return id === null
+        ? refuse(400, "Open with initialize, and send its Mcp-Session-Id with each request.")
+        : refuse(404, "That session has ended. Open another with initialize.");
+    }
     if (this.all.size >= MAX_SESSIONS) {
       const [longestIdle] = this.idle.keys();
       if (!longestIdle)

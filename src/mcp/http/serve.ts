@@ -2,17 +2,22 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { toFailure } from "../../base/failure.ts";
+import type { Log } from "../../base/log.ts";
 import { MINUTE, SECOND } from "../../base/time.ts";
 import { EXECUTION_TIMEOUT } from "../../pulse/actions/executions.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
 import type { PushOptions } from "../push.ts";
+import { spellOutAccept } from "./accept.ts";
+import { allowOrigin, answerPreflight } from "./cors.ts";
 import { deliveryOf, refuse, relay } from "./exchange.ts";
-import { type GateOptions, gateOf } from "./gate.ts";
+import { Gate, type GateOptions, SEND_THE_SECRET } from "./gate.ts";
 import { Intake } from "./intake.ts";
+import { RefusalLog } from "./refusal-log.ts";
 import { routerOf } from "./router.ts";
 
 const METHODS = ["GET", "POST", "DELETE"];
-const MAX_CONNECTIONS = 8192;
+const NOTHING_HERE = `Nothing is here. MCP is served at /mcp, with no OAuth. ${SEND_THE_SECRET}`;
+export const MAX_CONNECTIONS = 8192;
 const TIMEOUTS = {
   requestTimeout: MINUTE,
   // This is longer than proxies keep an idle connection, so that no proxy sends a write on one that is closing.
@@ -26,6 +31,7 @@ const FAREWELL = 2 * SECOND;
 export interface HttpOptions extends GateOptions, PushOptions {
   host: string;
   port: number;
+  log: Log;
 }
 
 export interface HttpServer {
@@ -35,29 +41,47 @@ export interface HttpServer {
 }
 
 export async function serveHttp(runtime: Runtime, options: HttpOptions): Promise<HttpServer> {
-  const gate = gateOf(options);
-  const intake = new Intake();
+  const gate = new Gate(options);
+  const intake = new Intake(runtime.questionMemory);
+  const refusals = new RefusalLog(options.log, runtime.clock);
   const router = routerOf(runtime, options);
   const inFlight = new Set<Promise<void>>();
   const stopping = (): Response | undefined =>
     server.listening ? undefined : refuse(503, "pulse-mcp is stopping. Nothing was done.", { connection: "close" });
 
-  const serve = async (incoming: IncomingMessage, response: ServerResponse, ended: AbortSignal): Promise<void> => {
-    const delivered = deliveryOf(response);
+  /** Returns the answer to a request that does not get as far as MCP. */
+  const answerAtGate = (incoming: IncomingMessage, response: ServerResponse): Response | undefined => {
     const { method = "", url = "" } = incoming;
     const path = url.replace(/\?.*/s, "").replace(/\/$/, "");
-    const send = (answer: Response): Promise<void> => relay(answer, { response, ended });
     // The health check comes before the gate, because a probe has no secret and may use any host name. The answer
     // reveals nothing.
-    if (path === "/healthz") return send(stopping() ?? Response.json({ status: "ok" }));
-    const refusal = gate(incoming);
-    if (refusal) return send(refusal);
-    if (path !== "/mcp") return send(refuse(404, "Nothing is here. MCP is served at /mcp."));
-    if (!METHODS.includes(method)) return send(refuse(405, "Method not allowed.", { allow: METHODS.join(", ") }));
+    if (path === "/healthz") return stopping() ?? Response.json({ status: "ok" });
+    const wrongName = gate.checkNames(incoming);
+    if (wrongName) return wrongName;
+    allowOrigin(incoming, response);
+    const preflight = answerPreflight(incoming, METHODS);
+    if (preflight) return preflight;
+    // This comes before the secret. After a 401, clients look for OAuth under /.well-known/ and at /register, and
+    // another 401 there would make them believe in it.
+    if (path !== "/mcp") return refuse(404, NOTHING_HERE);
+    const wrongSecret = gate.checkSecret(incoming);
+    if (wrongSecret) return wrongSecret;
+    return METHODS.includes(method) ? undefined : refuse(405, "Method not allowed.", { allow: METHODS.join(", ") });
+  };
+
+  const serve = async (incoming: IncomingMessage, response: ServerResponse, ended: AbortSignal): Promise<void> => {
+    const delivered = deliveryOf(response);
+    const send = (answer: Response): Promise<void> => {
+      refusals.noteAnswer(incoming, answer.status);
+      return relay(answer, { response, ended });
+    };
+    const early = answerAtGate(incoming, response);
+    if (early) return send(early);
     const body = await intake.read(incoming, ended);
     if (body instanceof Response) return send(body);
     const { authorization: _secret, ...headers } = incoming.headers as Record<string, string>;
-    const request = new Request("http://localhost/mcp", { method, headers, signal: ended });
+    headers.accept = spellOutAccept(headers.accept);
+    const request = new Request("http://localhost/mcp", { method: incoming.method, headers, signal: ended });
     const answering = Promise.resolve(stopping() ?? router.answer({ request, body, response, ended, delivered })).then(
       send,
     );
@@ -74,6 +98,9 @@ export async function serveHttp(runtime: Runtime, options: HttpOptions): Promise
     });
   });
   server.maxConnections = MAX_CONNECTIONS;
+  server.on("drop", (peer) =>
+    refusals.note(`a connection from ${peer?.remoteAddress}`, `${MAX_CONNECTIONS} connections are open already`),
+  );
   server.timeout = STALL;
   await once(server.listen(options.port, options.host), "listening");
 

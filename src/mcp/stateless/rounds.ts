@@ -3,6 +3,7 @@
 // pipeline, which hands it out once and checks that the repeated call is the same.
 import type { ServerContext } from "@modelcontextprotocol/server";
 import { invalidArguments, messageOf } from "../../base/failure.ts";
+import { measureJson, stringifyJson } from "../../base/json.ts";
 import { SECOND } from "../../base/time.ts";
 import type { Client } from "../../runtime/client.ts";
 import { answerQuestion, callTool } from "../../runtime/pipeline.ts";
@@ -12,6 +13,7 @@ import type { Handler } from "./handler.ts";
 import type * as Sdk from "./sdk/index.ts";
 
 export function callsInRounds(sdk: typeof Sdk, client: Client): Handler {
+  const { questionMemory } = client.runtime;
   let codec: ReturnType<typeof sdk.createRequestStateCodec<string>> | undefined;
   // The codec is made on first use, because loading Web Crypto would slow every start.
   const states = (): NonNullable<typeof codec> =>
@@ -35,20 +37,23 @@ export function callsInRounds(sdk: typeof Sdk, client: Client): Handler {
   // confirmed write that arrived before it.
   let checks: Promise<unknown> = Promise.resolve();
 
-  return async (params, caller, { inputResponses, requestState }) => {
+  return async (params, caller, { inputResponses, requestState, envelope }) => {
     const name = toolNameOf(params);
     const raw = params.arguments;
     const state = requestState();
     const bringsReply = state != null || Object.keys(inputResponses ?? {}).length > 0;
     if (bringsReply) {
       const reply = inputResponses?.confirm ? userReplyOf(inputResponses.confirm) : "the question got no answer";
-      const id = checks.then(() => idOf(state));
-      checks = id.catch(() => {});
-      return answerQuestion(client, { id: await id, reply, name, raw }, caller);
+      const checked = checks.then(() => idOf(state));
+      checks = checked.catch(() => {});
+      const id = await checked;
+      questionMemory.release(id);
+      return answerQuestion(client, { id, reply, name, raw }, caller);
     }
     await checks;
     const step = await callTool(client, name, raw, caller);
     if ("content" in step) return step;
+    questionMemory.hold(step.id, measureJson(stringifyJson({ params, envelope })).memory);
     const form = { mode: "form", message: step.text, requestedSchema: CONSENT_FORM };
     return {
       resultType: "input_required",

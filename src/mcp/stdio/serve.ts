@@ -15,7 +15,7 @@ interface StdioOptions extends PushOptions {
 /** Serves one client until its input has ended and every call in flight has been answered. */
 export async function serveStdio(runtime: Runtime, options: StdioOptions): Promise<void> {
   const client = new Client(runtime);
-  const transport = new StdioTransport(options.input, options.output);
+  const transport = new StdioTransport(options.input, options.output, runtime.questionMemory);
   transport.start(byRevision(client, options, (message) => transport.send(message)));
   await transport.ended.promise;
   options.onDraining();

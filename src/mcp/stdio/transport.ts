@@ -7,6 +7,7 @@ import {
   cancelledBy,
   type Incoming,
   isRequest,
+  isTakenAtLimit,
   MAX_OPEN_MEMORY,
   MAX_OPEN_REQUESTS,
   refusal,
@@ -43,6 +44,7 @@ export class StdioTransport {
   constructor(
     private readonly input: Readable,
     private readonly output: Writable,
+    private readonly questionMemory: { readonly bytes: number },
   ) {}
 
   start(deliver: Receive): void {
@@ -107,16 +109,14 @@ export class StdioTransport {
     this.deliver?.(message);
   }
 
-  /**
-   * Returns a refusal if a request cannot be taken now. Responses, cancellations and pings are taken even at the
-   * limits, since open requests may need them in order to end.
-   */
+  /** Returns a refusal if a request cannot be taken now. */
   private objection(message: JsonObject, memory: number): Incoming | undefined {
-    const { id, method } = message;
+    const { id } = message;
     if (!isRequest(message)) return undefined;
     if (this.open.has(id)) return refusal(id, INVALID_REQUEST, STILL_OPEN);
-    const hasRoom = this.open.size < MAX_OPEN_REQUESTS && this.openMemory + memory <= MAX_OPEN_MEMORY;
-    return hasRoom || method === "ping" ? undefined : refusal(id, INTERNAL_ERROR, TOO_MANY);
+    const held = this.openMemory + this.questionMemory.bytes;
+    const hasRoom = this.open.size < MAX_OPEN_REQUESTS && held + memory <= MAX_OPEN_MEMORY;
+    return hasRoom || isTakenAtLimit(message) ? undefined : refusal(id, INTERNAL_ERROR, TOO_MANY);
   }
 
   private settle(id: unknown, answer: unknown): void {
