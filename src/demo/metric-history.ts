@@ -19,12 +19,30 @@ export function history({ world, query }: DemoRequest): DemoResponse {
   const series = Object.entries(resource?.usage ?? {}).map(([metric, level]) => [
     resourceType === "storage" ? "usage" : metric,
     ages.map((age) => {
-      const gained = resource?.gainedIn?.(age / DAY);
-      const value = Math.max(0, gained === undefined ? valueAt(metric, level, resource?.growth, age) : level - gained);
+      const value = levelAt(resource, metric, level, age);
       return { timestamp: end - age, value, min: value, max: value };
     }),
   ]);
   return [200, { ...head, source: "store", metrics: Object.fromEntries(series) }];
+}
+
+function levelAt(resource: DemoResource | undefined, metric: string, level: number, age: number): number {
+  const gained = resource?.gainedIn?.(age / DAY);
+  return Math.max(0, gained === undefined ? valueAt(metric, level, resource?.growth, age) : level - gained);
+}
+
+export function storageCharts({ world, query }: DemoRequest): DemoResponse {
+  const length = Number(query.get("range") ?? 60) * MINUTE;
+  const pools = world.resources
+    .filter(({ type }) => type === "storage")
+    .map((resource) => {
+      const usage = agesOf(resource, length, query).map((age) => ({
+        timestamp: Date.now() - age,
+        value: levelAt(resource, "disk", resource.usage.disk ?? 0, age),
+      }));
+      return [resource.sourceId, { name: resource.name, usage }];
+    });
+  return [200, { pools: Object.fromEntries(pools), disks: {} }];
 }
 
 function valueAt(metric: string, level: number, growth: number | undefined, age: number): number {
@@ -40,12 +58,13 @@ export function workloadCharts({ world, query }: DemoRequest): DemoResponse {
     .filter(({ type }) => /^vm$|container$/.test(type))
     .map((resource) => {
       const { instance, node, vmid } = placeOf(resource);
-      const points = (metric: "cpu" | "memory"): object[] =>
+      const points = (metric: "cpu" | "memory" | "disk"): object[] =>
         agesOf(resource, length, query).map((age) => ({
           timestamp: Date.now() - age,
-          value: valueAt(metric, resource.usage[metric] ?? 0, undefined, age),
+          value: levelAt(resource, metric, resource.usage[metric] ?? 0, age),
         }));
-      return [vmid ? `${instance}:${node}:${vmid}` : resource.id, { cpu: points("cpu"), memory: points("memory") }];
+      const series = { cpu: points("cpu"), memory: points("memory"), disk: points("disk") };
+      return [vmid ? `${instance}:${node}:${vmid}` : resource.id, series];
     });
   return [200, { data: Object.fromEntries(entries), dockerData: {}, timestamp: Date.now() }];
 }

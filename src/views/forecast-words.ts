@@ -31,7 +31,7 @@ export function verdictOf({
 
 export function nameOf({ name = "", filesystem }: StoreRow): string {
   if (!filesystem) return name;
-  return filesystem === "main" ? `${name}, main filesystem` : `${name}, filesystem ${filesystem}`;
+  return filesystem === "all" ? `${name}, all filesystems` : `${name}, filesystem ${filesystem}`;
 }
 
 /** The stores with no date may be the fullest, and far down the list. */
@@ -51,6 +51,7 @@ export function reasonOf(store: StoreRow): string {
     jump: `jumped by ${store.jumpPercent} points once`,
     cycle: store.prunesSeen === 1 ? "one prune seen" : store.cycleDays && `pruned every ${store.cycleDays} days`,
     prune_overdue: "above its usual peak",
+    unlike_history: "far from its own history",
   };
   return dotted(
     usedPercent === undefined ? store.forecast && "no reading of its disk" : `${percent(usedPercent)} used`,

@@ -58,7 +58,7 @@ test("metrics are drawn beside the host's, with a gap as a gap, and read out und
 
 test("stores come soonest full first, each with its history, and the page follows the host's theme", async () => {
   const { frame, text, tell } = await (await startViews()).show("forecast_storage");
-  expect(text).toMatch(/backup-store.*Full in 12 days.*local-zfs.*shelf, filesystem 2.*97% used/s);
+  expect(text).toMatch(/backup-store.*Full in 12 days.*local-zfs.*shelf, filesystem 2 TiB.*97% used/s);
   const charts = await frame.locator("canvas").count();
   await frame.getByRole("button").click();
   await expect.poll(() => frame.locator("canvas").count()).toBeGreaterThan(charts);
@@ -121,7 +121,7 @@ test("the report needs no script, and prints in light colours from a dark screen
 
 describe.skipIf(!hasRecordings)("on a recorded fleet", () => {
   test.each([
-    ["homelab", "nextcloud", /sdd FAULTED.*nas, filesystem 2.*CPU/s],
+    ["homelab", "nextcloud", /sdd FAULTED.*nas, filesystem 100 GiB.*CPU/s],
     ["datacentre", "115", /NotReady.*Apollo-114.*Network out/s],
   ])("%s has all three views", async (fleet, resourceId, facts) => {
     const show = viewer(await connect((await startReplay(fleet)).url, ["--insights"], { declares: SHOWS_VIEWS }));

@@ -175,7 +175,7 @@ function toFound({ resource, health, mean }: Match, { sortBy, has }: Asked, now:
     parent: row.parentName,
     host: host === row.parentName ? undefined : host,
     cores,
-    memoryBytes: memory?.total,
+    memoryBytes: resource.memoryBytes,
     memoryFreeBytes: showsFreeMemory ? memory?.free : undefined,
     diskBytes: (fullest ?? disk)?.total ?? row.physicalDisk?.sizeBytes,
     mount: ifDisclosed("paths", fullest?.mount),

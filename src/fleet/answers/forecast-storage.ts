@@ -3,6 +3,7 @@ import { countBy } from "../../base/lists.ts";
 import { noticeOf, round } from "../figures.ts";
 import type { StoreForecast } from "../forecast/examine.ts";
 import { FORECASTS, MIN_FORECAST_DAYS, PATTERNS } from "../forecast/predict.ts";
+import { ALL_FILESYSTEMS } from "../forecast/stores.ts";
 import { collect } from "../problems/collect.ts";
 import { about, ifDisclosed, isShown, NOTICES } from "../redact.ts";
 import { readScope, Scope } from "../resolve/scope.ts";
@@ -21,7 +22,9 @@ type Outcome = z.output<typeof Outcome>;
 
 const StoreRow = z.object({
   ...Identity.pick({ id: true, name: true, type: true, status: true, host: true, staleFor: true }).shape,
-  filesystem: text.describe("Which of several filesystems. With --reveal-addresses, its mount path."),
+  filesystem: text.describe(
+    "Which of several: /, its size, or all for their sum. With --reveal-addresses, its mount path.",
+  ),
   usedPercent: number,
   severity: severity.optional().describe("critical if it is full within 7 days, and warning within 30."),
   forecast: Outcome.optional().describe("Absent for a local-only resource."),
@@ -52,8 +55,8 @@ export interface ChartedForecast extends StorageForecast {
 }
 
 const EXPLANATIONS: Partial<Record<Outcome, string>> = {
-  too_little_history: `a forecast needs ${MIN_FORECAST_DAYS} days of recent history.`,
-  no_data: "Pulse has no history of these; it keeps one only of a host's main filesystem.",
+  too_little_history: `a forecast needs ${MIN_FORECAST_DAYS} days of recent history, near the present level.`,
+  no_data: "Pulse has no history of these; it keeps only one for each host or guest.",
   cycle: "these fill and are pruned, and their peaks do not rise. With prunesSeen 1, it may have been a clean-up.",
   unavailable: "Pulse answered with an error for the history of these.",
   not_examined: "the fullest stores came first, to spare Pulse. Call again in a minute for the rest.",
@@ -86,7 +89,12 @@ export async function forecastStorage(
     ...headOf(survey),
     notice: noticeOf(
       ...explanations,
-      !asked.resourceId && "Guests' disks are left out: give a guest or its host as resourceId.",
+      !asked.resourceId &&
+        "Guests' disks are left out unless found to be filling: give a guest or its host as resourceId.",
+      listed.some(({ store }) => isShown(store.resource) && store.label === ALL_FILESYSTEMS) &&
+        "all is the sum of a VM's filesystems; one of them may fill sooner.",
+      listed.some(({ store }) => isShown(store.resource) && store.resource.type === "app-container") &&
+        "A container has no disk of its own to fill: ask about its host.",
     ),
     counts,
     fullest: listed.length > FULLEST ? fullest : undefined,

@@ -3,15 +3,18 @@ import { invalidArguments, toFailure } from "../../base/failure.ts";
 import { distinct, highest, unlessEmpty } from "../../base/lists.ts";
 import { DAY, HOUR, isoSeconds, MINUTE, parseDuration } from "../../base/time.ts";
 import { noticeOf, round, stamp } from "../figures.ts";
+import { filesystemWithHistory, isSumOfFilesystems } from "../forecast/stores.ts";
 import { collectUnchecked } from "../problems/collect.ts";
 import { about } from "../redact.ts";
 import { lookUp } from "../resolve/look-up.ts";
 import { Scope } from "../resolve/scope.ts";
 import { isDiskUseUnknown } from "../resources/facts/index.ts";
+import { sizeInWords } from "../resources/filesystem-names.ts";
 import { Identity, identityOf, Load, loadOf } from "../resources/identity.ts";
 import { Inventory } from "../resources/inventory.ts";
 import { readResource } from "../resources/read.ts";
 import type { Resource } from "../resources/resource.ts";
+import { hasDiskThatFills } from "../resources/usage.ts";
 import { type ResourceSeries, readSeries, type Sample, type Series, type SeriesQuery } from "../series/read.ts";
 import { downsample, mean, percentile, TRENDS, trendOf } from "../series/statistics.ts";
 import type { Survey } from "../survey.ts";
@@ -130,12 +133,16 @@ async function readOwnSeries(
 }
 
 function noticeOnDisk(resource: Resource, isMeasured: boolean): string | undefined {
-  const { row, disk, usage } = resource;
+  const { row, disk, filesystems, usage } = resource;
   if (isDiskUseUnknown(resource)) return "How full its disk is now is unknown.";
   if (!isMeasured) return undefined;
   if (row.physicalDisk) return "metrics.disk is how busy it is, not how full.";
-  const isAnotherFuller = disk !== undefined && disk.percent !== usage.disk;
-  return isAnotherFuller ? "metrics.disk is of its main filesystem, and diskPercent of its fullest." : undefined;
+  if (!hasDiskThatFills(row)) return "metrics.disk is its writable layer's share of its size, which fills nothing.";
+  if (isSumOfFilesystems(resource)) return "metrics.disk is the sum of its filesystems, and diskPercent its fullest.";
+  const isAnotherFuller = filesystemWithHistory(resource) !== filesystems[0] && disk?.percent !== usage.disk;
+  if (!disk || !isAnotherFuller) return undefined;
+  const size = disk.total ? ` (${sizeInWords(disk.total)})` : "";
+  return `metrics.disk is of one filesystem${size}, and diskPercent of its fullest.`;
 }
 
 function summarise(metric: Metric, series: Series, resource: Resource, end: number): MetricSummary {

@@ -1,83 +1,147 @@
+// What runs out: stores, filesystems and guests' memory.
 import { mapConcurrently } from "../../base/concurrently.ts";
-import { MINUTE, SECOND } from "../../base/time.ts";
-import type { Severity } from "../problems/severity.ts";
+import { distinct } from "../../base/lists.ts";
+import { alertSymptoms } from "../problems/alert-symptoms.ts";
+import type { Alerts } from "../problems/alerts.ts";
 import type { Symptom } from "../problems/symptom.ts";
 import type { Scope } from "../resolve/scope.ts";
 import type { Resource } from "../resources/resource.ts";
-import { fetchSeries } from "../series/read.ts";
+import { isGuest } from "../resources/types.ts";
 import type { Survey } from "../survey.ts";
+import { chooseAmong } from "./choose.ts";
 import type { Level } from "./levels.ts";
-import { type Forecast, forecast, inLatestCapacity } from "./predict.ts";
-import { type Store, storesIn } from "./stores.ts";
-
-/** A store that is full within these many days is critical, and a warning. */
-const [CRITICAL_DAYS, WARNING_DAYS] = [7, 30];
-/** The most history that needs no licence, in two-hour buckets. */
-const WEEK = { range: "7d", maxPoints: 84 };
-const KEEP_WEEK_FOR = 10 * MINUTE;
-/** No more history is asked for when only this many of the minute's requests are left for the other tools. */
-const RESERVE = 40;
-/** Nor when the call has less time left than this. */
-const LAST_SECONDS = 15 * SECOND;
-
-/** Why a store has no history to go on, although Pulse may keep one. */
-type Unread = "unavailable" | "not_examined";
+import { type MemoryTrend, memoryTrend } from "./memory.ts";
+import { type Forecast, forecast } from "./predict.ts";
+import { canFill, isZfsDataset, type Store, storesOf } from "./stores.ts";
+import { joinCauses, memorySymptom, storeSymptom } from "./symptoms.ts";
+import { isWeekAtHand, readWeek, type Unread, type Week } from "./week.ts";
 
 export interface StoreForecast {
   store: Store;
   forecast: Omit<Forecast, "forecast"> & { forecast: Forecast["forecast"] | Unread };
-  /** What the forecast was worked out from. */
+  /** How full it was in the last week. */
   levels: Level[];
   /** Present if the store is full soon enough to matter. */
   symptom: Symptom | undefined;
 }
 
-/** A forecast for each store in the scope, fullest first. */
-export async function examineStores(survey: Survey, scope: Scope): Promise<StoreForecast[]> {
-  const stores = storesIn(scope);
-  const forecasts = await mapConcurrently(stores, async (store): Promise<StoreForecast> => {
-    const week = store.hasHistory ? await readWeek(survey, store.resource, stores.length === 1) : [];
-    const result = forecastOf(store, week, survey.now);
-    return { store, forecast: result, levels: Array.isArray(week) ? week : [], symptom: symptomOf(store, result) };
-  });
-  const skipped = forecasts.filter((each) => each.forecast.forecast === "not_examined").length;
-  if (skipped > 0) survey.note(`${skipped} stores`, "This minute's requests, or the time, ran out.");
-  return forecasts;
+export interface CapacityExamination {
+  /** Fullest first. For the whole fleet, a guest's disks are here only if they have a symptom. */
+  forecasts: StoreForecast[];
+  symptoms: Symptom[];
 }
 
-/** Only the past is kept between calls, so a fresher present figure always counts. */
-async function readWeek(survey: Survey, resource: Resource, isAlone: boolean): Promise<Level[] | Unread> {
-  const { clock, limits, api } = survey;
-  const key = `the week of ${resource.id}`;
-  const isSpent = api.allowance <= RESERVE || limits.deadline - clock.monotonic() < LAST_SECONDS;
-  if (isSpent && !isAlone && !survey.reads.peek(key)) return "not_examined";
-  const reading = survey.share({
-    key,
-    isPast: true,
-    keepFor: () => KEEP_WEEK_FOR,
-    async read(ownLimits) {
-      const { series, end = clock.now() } = await fetchSeries(api, resource, WEEK, ownLimits);
-      const peaks = (series.get("disk") ?? []).map(({ time, peak }) => ({ time, percent: peak }));
-      // Pulse's clock may differ from this one.
-      const skew = end - clock.now();
-      return inLatestCapacity(peaks, series.get("total") ?? []).map((level) => ({ ...level, time: level.time - skew }));
-    },
-  });
-  return (await survey.attempt(`the history of ${resource.name}`, reading)) ?? "unavailable";
+/** By resource id. A resource whose week was not asked for is absent. */
+type Weeks = Map<string, Week | Unread>;
+
+/** Examines what is likeliest to run out. With `everyStore`, it also examines all that `forecast_storage` lists. */
+export async function examineCapacity(
+  survey: Survey,
+  scope: Scope,
+  alerts: Alerts | undefined,
+  everyStore = false,
+): Promise<CapacityExamination> {
+  const isListed = (resource: Resource): boolean => scope.resource !== undefined || !isGuest(resource);
+  const resources = scope.resources.filter((each) => canFill(each) || (everyStore && each === scope.resource));
+  const stores = resources.flatMap(storesOf).sort((a, b) => (b.percent ?? -1) - (a.percent ?? -1));
+  const guests = resources.filter((each) => isGuest(each) && each.usage.memory !== undefined && !each.staleSince);
+
+  const withHistory = stores.filter(({ hasHistory }) => hasHistory).map(({ resource }) => resource);
+  const inUse = withHistory.filter(({ status, disk }) => status !== "offline" && disk !== undefined);
+  const required = everyStore ? withHistory.filter(isListed) : [];
+  const weeks = await readWeeks(survey, scope, distinct([...inUse, ...guests]), required);
+
+  const forecasts = stores.map((store) => examineStore(store, weeks, survey.now));
+  const trends = new Map(guests.map((guest) => [guest, trendOf(guest, weeks, survey.now)]));
+  const symptoms = distinct([
+    ...forecasts.map(({ symptom }) => symptom),
+    ...guests.map((guest) => memorySymptom(guest, trends.get(guest))),
+  ]);
+  // `forecast_storage` says this of each store itself.
+  if (!everyStore) noteShortHistories(survey, forecasts, trends);
+  return {
+    forecasts: forecasts.filter(({ store, symptom }) => symptom || isListed(store.resource)),
+    symptoms: joinCauses(symptoms, alertSymptoms(alerts?.open ?? [], scope.inventory)),
+  };
 }
 
-function forecastOf({ resource, percent }: Store, week: Level[] | Unread, now: number): StoreForecast["forecast"] {
-  const levels = Array.isArray(week) ? week : [];
-  const present = percent === undefined ? levels.at(-1) : { time: resource.staleSince ?? now, percent };
-  const result: Forecast = present ? forecast(levels, present, now) : { forecast: "no_data" };
+async function readWeeks(survey: Survey, scope: Scope, candidates: Resource[], required: Resource[]): Promise<Weeks> {
+  const isRequired = new Set(required);
+  const optional = candidates.filter((resource) => !isRequired.has(resource));
+  const chosen = await chooseAmong(survey, optional, scope.inventory);
+  const wanted = distinct([...required, ...chosen, ...optional.filter((each) => isWeekAtHand(survey, each))]);
+  const weeks: Weeks = new Map(
+    await mapConcurrently(
+      wanted,
+      async (each) => [each.id, await readWeek(survey, each, wanted.length === 1)] as const,
+    ),
+  );
+
+  noteSkipped(
+    survey,
+    wanted.filter(({ id }) => weeks.get(id) === "not_examined"),
+  );
+  const left = optional.filter(({ id }) => !weeks.has(id)).length;
+  const kinds = optional.every(isGuest) ? "guests" : "stores, hosts and guests";
+  const advice = "Give one, or its host, as resourceId.";
+  if (left > 0)
+    survey.noteNotCovered(
+      `The growth of ${left} of ${optional.length} ${kinds}, the least likely to run out. ${advice}`,
+    );
+  return weeks;
+}
+
+function noteSkipped(survey: Survey, skipped: Resource[]): void {
+  const guests = skipped.filter(isGuest).length;
+  const stores = skipped.length - guests;
+  if (stores > 0) survey.note(`${stores} stores`, "This minute's requests, or the time, ran out.");
+  if (guests > 0) survey.note(`${guests} guests`, "No requests or time were left to read how fast they fill.");
+}
+
+function noteShortHistories(
+  survey: Survey,
+  forecasts: StoreForecast[],
+  trends: Map<Resource, MemoryTrend | undefined>,
+): void {
+  const ofDisks = forecasts
+    .filter(
+      ({ store, forecast }) =>
+        store.resource.status !== "offline" && store.percent !== undefined && hasNoBasis(forecast),
+    )
+    .map(({ store }) => store.resource);
+  const ofMemory = [...trends.keys()].filter((guest) => trends.get(guest)?.trend === "too_little_history");
+  const count = distinct([...ofDisks, ...ofMemory]).length;
+  if (count > 0)
+    survey.noteNotCovered(
+      `Growth on ${count} ${count === 1 ? "resource" : "resources"} where Pulse has too little history of a disk or memory.`,
+    );
+}
+
+function hasNoBasis({ forecast }: StoreForecast["forecast"]): boolean {
+  return forecast === "no_data" || forecast === "too_little_history";
+}
+
+function examineStore(store: Store, weeks: Weeks, now: number): StoreForecast {
+  const { resource, percent, hasHistory } = store;
+  const week = hasHistory ? (weeks.get(resource.id) ?? "not_examined") : undefined;
+  const history = typeof week === "object" ? levelsToForecast(resource, week) : [];
+  const present = percent === undefined ? history.at(-1) : { time: resource.staleSince ?? now, percent };
+  const predicted: Forecast = present ? forecast(history, present, now) : { forecast: "no_data" };
   // A store that is full needs no history to show it.
-  return Array.isArray(week) || result.forecast === "full" ? result : { forecast: week };
+  const result: StoreForecast["forecast"] =
+    typeof week === "string" && predicted.forecast !== "full" ? { forecast: week } : predicted;
+  const levels = typeof week === "object" ? week.disk : [];
+  return { store, forecast: result, levels, symptom: storeSymptom({ ...store, percent: present?.percent }, result) };
 }
 
-function symptomOf({ resource, label }: Store, { daysUntilFull }: StoreForecast["forecast"]): Symptom | undefined {
-  if (daysUntilFull === undefined || daysUntilFull > WARNING_DAYS) return undefined;
-  const severity: Severity = daysUntilFull <= CRITICAL_DAYS ? "critical" : "warning";
-  const message = daysUntilFull === 0 ? "It is full" : `It is full in about ${Math.ceil(daysUntilFull)} days`;
-  const cause = `${resource.id} capacity ${label}`;
-  return { kind: "capacity", cause, severity, message, resource, minor: severity !== "critical" };
+/** A ZFS dataset is full when its free space is gone, whoever took it. So that is what is followed, in today's size. */
+function levelsToForecast(resource: Resource, { disk, free }: Week): Level[] {
+  const total = resource.disk?.total;
+  if (!isZfsDataset(resource) || !total || free.length === 0) return disk;
+  return free.map(({ time, low }) => ({ time, percent: 100 - (100 * low) / total }));
+}
+
+function trendOf({ id, usage }: Resource, weeks: Weeks, now: number): MemoryTrend | undefined {
+  const week = weeks.get(id);
+  return typeof week === "object" ? memoryTrend(week.memory, { time: now, percent: usage.memory ?? 0 }) : undefined;
 }

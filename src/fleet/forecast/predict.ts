@@ -26,9 +26,14 @@ const MIN_GROWTH = 0.01;
 const JUMP_DAYS = 7;
 /** A capacity that changes by more than this share at once was resized. A shared pool's drifts by less. */
 const RESIZE = 0.05;
+/**
+ * A present level this many points above or below the whole week is not described by that week: the history is of
+ * something else, or something has just happened. A clean-up is common and leaves the growth as it was, so it gets more.
+ */
+const [FAR_ABOVE, FAR_BELOW] = [20, 30];
 
 export const FORECASTS = ["full", "filling", "cycle", "not_growing", "too_little_history", "no_data"] as const;
-export const PATTERNS = ["surge", "steps", "jump", "cycle", "prune_overdue"] as const;
+export const PATTERNS = ["surge", "steps", "jump", "cycle", "prune_overdue", "unlike_history"] as const;
 
 export interface Forecast {
   forecast: (typeof FORECASTS)[number];
@@ -51,6 +56,11 @@ export function forecast(history: Level[], present: Level, now = present.time): 
   const step = stepOf(history);
   const isEnough = history.length > MIN_FORECAST_DAYS && spanOf(history) + 1.5 * step > MIN_FORECAST_DAYS * DAY;
   if (!isEnough || now - Math.min(last.time, present.time) > OLDEST_END) return { forecast: "too_little_history" };
+  const percents = history.map(({ percent }) => percent);
+  const unlikeHistory = { forecast: "too_little_history", pattern: "unlike_history" } as const;
+  const above = present.percent - Math.max(...percents);
+  if (above > FAR_ABOVE) return { ...unlikeHistory, jumpPercent: above };
+  if (Math.min(...percents) - present.percent > FAR_BELOW) return unlikeHistory;
   const result = fromPresent(history, present);
   const { daysUntilFull: days } = result;
   return days ? { ...result, daysUntilFull: Math.max(0, days - Math.max(0, now - present.time) / DAY) } : result;

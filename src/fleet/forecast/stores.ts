@@ -1,49 +1,74 @@
-import type { Scope } from "../resolve/scope.ts";
+import { filesystemLabel, sizeInWords } from "../resources/filesystem-names.ts";
 import type { Resource } from "../resources/resource.ts";
 import { isGuest, isHost, isStore } from "../resources/types.ts";
-import type { Filesystem } from "../resources/usage.ts";
+import { type Filesystem, hasDiskThatFills } from "../resources/usage.ts";
 
-/** Something that can fill up: a store, or one filesystem of a host or a guest. */
+/** The label of the sum of a VM's filesystems. */
+export const ALL_FILESYSTEMS = "all";
+
+/** Something that can fill up: a store, one filesystem of a host or a guest, or the sum of a VM's filesystems. */
 export interface Store {
   resource: Resource;
   /** Tells one of several filesystems from the others, for a reader who may not see its mount path. */
   label: string | undefined;
   mount: string | undefined;
   percent: number | undefined;
-  /** Pulse keeps the history of only one filesystem of a resource. */
+  /** Pulse keeps only one history of a resource's disks. */
   hasHistory: boolean;
 }
 
-/** The stores and hosts' filesystems in a scope, fullest first. Guests' disks count unless it is the whole fleet. */
-export function storesIn(scope: Scope): Store[] {
-  const canFill = (resource: Resource): boolean =>
-    isStore(resource) || isHost(resource) || (scope.resource !== undefined && isGuest(resource));
-  const resources = scope.resources.filter((resource) => canFill(resource) || resource === scope.resource);
-  return resources.flatMap(storesOf).sort((a, b) => (b.percent ?? -1) - (a.percent ?? -1));
+export function canFill(resource: Resource): boolean {
+  return isStore(resource) || isHost(resource) || isGuest(resource);
 }
 
-function storesOf(resource: Resource): Store[] {
-  const { disk, filesystems } = resource;
-  const main = filesystemWithHistory(resource);
-  const others = filesystems
-    .filter((filesystem) => filesystem !== main)
-    .map(
-      ({ mount, percent }, index): Store => ({ resource, label: `${index + 2}`, mount, percent, hasHistory: false }),
-    );
-  if (!disk && others.length > 0) return others;
-  const first: Store = {
+export function storesOf(resource: Resource): Store[] {
+  const { disk, filesystems, row } = resource;
+  const withHistory = filesystemWithHistory(resource);
+  const hasSeparateHistory = disk !== undefined && !withHistory;
+  const areSeveral = filesystems.length + Number(hasSeparateHistory) > 1;
+  const stores = filesystems.map(
+    (filesystem): Store => ({
+      resource,
+      label: areSeveral ? filesystemLabel(filesystem, filesystems) : undefined,
+      mount: areSeveral ? filesystem.mount : undefined,
+      percent: filesystem.percent,
+      hasHistory: filesystem === withHistory,
+    }),
+  );
+  if (stores.length > 0 && !hasSeparateHistory) return stores;
+
+  const whole: Store = {
     resource,
-    label: others.length > 0 ? "main" : undefined,
-    mount: others.length > 0 ? main?.mount : undefined,
-    // The history counts reserved blocks, as a filesystem's own figure does.
-    percent: (main ?? disk)?.percent,
-    hasHistory: disk !== undefined || !isHost(resource),
+    label: areSeveral ? labelOfWhole(resource) : undefined,
+    mount: undefined,
+    percent: disk?.percent,
+    hasHistory: hasDiskThatFills(row) && (disk !== undefined || !isHost(resource)),
   };
-  return [first, ...others];
+  return [whole, ...stores];
 }
 
 /** Pulse does not say which filesystem its one history is of, so that is found by its size and free space. */
-function filesystemWithHistory({ disk, filesystems }: Resource): Filesystem | undefined {
-  const distance = ({ free = 0 }: Filesystem): number => Math.abs(free - (disk?.free ?? 0));
-  return filesystems.filter(({ total }) => total === disk?.total).sort((a, b) => distance(a) - distance(b))[0];
+export function filesystemWithHistory(resource: Resource): Filesystem | undefined {
+  const { disk, filesystems, type } = resource;
+  if (!disk) return undefined;
+  const distance = ({ free = 0 }: Filesystem): number => Math.abs(free - (disk.free ?? 0));
+  const [sameSize] = filesystems.filter(({ total }) => total === disk.total).sort((a, b) => distance(a) - distance(b));
+  if (sameSize) return sameSize;
+  if (type === "system-container") return filesystems.find(({ mount }) => mount === "/");
+  return type === "vm" && filesystems.length === 1 ? filesystems[0] : undefined;
+}
+
+/** Whether Pulse's figure for the disk, and its history, add up several filesystems. */
+export function isSumOfFilesystems(resource: Resource): boolean {
+  return resource.type === "vm" && resource.filesystems.length > 1 && !filesystemWithHistory(resource);
+}
+
+function labelOfWhole(resource: Resource): string {
+  if (isSumOfFilesystems(resource)) return ALL_FILESYSTEMS;
+  return resource.disk?.total ? sizeInWords(resource.disk.total) : "unknown size";
+}
+
+/** The size of a ZFS dataset is what it uses plus what its pool has free, so it shrinks as its siblings grow. */
+export function isZfsDataset({ row }: Resource): boolean {
+  return ["zfs-dataset", "zfspool"].includes(row.storage?.type ?? "");
 }

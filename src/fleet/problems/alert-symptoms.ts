@@ -1,3 +1,4 @@
+import { mergeUsageAlerts } from "../forecast/usage-alerts.ts";
 import type { Inventory } from "../resources/inventory.ts";
 import type { Resource } from "../resources/resource.ts";
 import { isHost } from "../resources/types.ts";
@@ -23,11 +24,12 @@ const SAME_AS: SameAs[] = [
 ];
 
 export function alertSymptoms(alerts: Alert[], inventory: Inventory): Symptom[] {
-  return alerts.map((alert) => {
+  const symptoms = alerts.map((alert): Symptom => {
     const { subject, severity, message, since } = alert;
     const resource = inventory.ownerOf(subject);
     return { kind: "alert", cause: causeOfAlert(alert, resource), severity, message, resource, subject, since, alert };
   });
+  return mergeUsageAlerts(symptoms);
 }
 
 function causeOfAlert({ subject, kind }: Alert, resource: Resource | undefined): string {

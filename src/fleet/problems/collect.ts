@@ -3,7 +3,7 @@
 import { distinct, groupBy } from "../../base/lists.ts";
 import { type BackupExamination, examineBackups } from "../backups/examine.ts";
 import { type ReplicationJob, readReplication, replicationSymptoms } from "../backups/replication.ts";
-import { examineStores, type StoreForecast } from "../forecast/examine.ts";
+import { examineCapacity, type StoreForecast } from "../forecast/examine.ts";
 import { readSources } from "../monitor/connections.ts";
 import { readOwnAlerts } from "../monitor/own-alerts.ts";
 import { quietReadingSymptoms } from "../monitor/quiet-readings.ts";
@@ -57,11 +57,11 @@ export async function collect(survey: Survey, scoping: Promise<Scope>, extras: E
   const { alerts, settings, mutedIds, overview } = watch;
   const sources = watch.sources.failing;
   const { inventory } = scope;
-  const [ofPulseItself, findings, backups, forecasts] = await Promise.all([
+  const [ofPulseItself, findings, backups, capacity] = await Promise.all([
     scope.resource ? [] : readOwnAlerts(survey),
     readFindings(survey, scope, overview),
     extras.backupsSince === undefined ? undefined : examineBackups(survey, scope, sources, extras.backupsSince),
-    extras.forecasts ? examineStores(survey, scope) : [],
+    examineCapacity(survey, scope, alerts, extras.forecasts),
   ]);
   noteUnchecked(survey, scope, watch);
 
@@ -76,7 +76,7 @@ export async function collect(survey: Survey, scoping: Promise<Scope>, extras: E
     ...(settings ? quietReadingSymptoms(inventory, settings, ofAlerts, mutedIds) : []),
   ];
   // These were examined for this scope alone, which for a PBS includes the guests whose copies it keeps.
-  const ofScope = [...(backups?.symptoms ?? []), ...distinct(forecasts.map(({ symptom }) => symptom))];
+  const ofScope = [...(backups?.symptoms ?? []), ...capacity.symptoms];
   const all = honourMuting([...ofFleet, ...ofScope], inventory, mutedIds);
   const symptoms = all.filter((symptom, index) => index >= ofFleet.length || scope.includesRecord(symptom));
 
@@ -93,7 +93,7 @@ export async function collect(survey: Survey, scoping: Promise<Scope>, extras: E
     alerts,
     replication,
     backups,
-    forecasts,
+    forecasts: capacity.forecasts,
   };
 }
 

@@ -4,11 +4,12 @@ import { METRIC_HISTORY } from "../../pulse/monitoring/metrics.ts";
 import type { Resource } from "../resources/resource.ts";
 import type { Survey } from "../survey.ts";
 
-/** One bucket of a metric: its mean, and the highest value in it. */
+/** One bucket of a metric: its mean, and the highest and lowest values in it. */
 export interface Sample {
   time: number;
   value: number;
   peak: number;
+  low: number;
 }
 
 /** The samples of one metric, oldest first. */
@@ -59,8 +60,8 @@ export async function fetchSeries(
 
 /** Leaves out the negative values, which are Pulse's way to say "unknown". */
 export function toSeries(points: Read<typeof METRIC_HISTORY>["points"]): Series {
-  const samples = points.flatMap(({ timestamp: time, value = -1, max = value }) =>
-    time === undefined || value < 0 ? [] : [{ time, value, peak: Math.max(value, max) }],
+  const samples = points.flatMap(({ timestamp: time, value = -1, max = value, min = value }) =>
+    time === undefined || value < 0 ? [] : [{ time, value, peak: Math.max(value, max), low: Math.min(value, min) }],
   );
   return samples.sort((a, b) => a.time - b.time);
 }

@@ -31,14 +31,12 @@ test("what fills comes first, then what has no date, fullest first", async () =>
     { name: "media", daysUntilFull: expect.closeTo(18, 0), pattern: "steps" },
     { name: "resized", daysUntilFull: expect.closeTo(40, 0), growthPercentPerDay: 1.25 },
     { name: "local-zfs", host: "pve1", daysUntilFull: 480 },
-    { name: "shelf", filesystem: "2", usedPercent: 97, forecast: "no_data" },
+    { name: "shelf", filesystem: "2 TiB", usedPercent: 97, forecast: "no_data" },
     { name: "pruned", forecast: "cycle", peakPercent: 89.8, cycleDays: 3, daysUntilFullIfNotPruned: 2.5 },
     { name: "vault", forecast: "cycle" },
     { name: "new-ssd", forecast: "too_little_history" },
   ]);
-  expect(stores).toContainEqual(
-    expect.objectContaining({ name: "shelf", filesystem: "main", forecast: "not_growing" }),
-  );
+  expect(stores).toContainEqual(expect.objectContaining({ name: "shelf", filesystem: "/", forecast: "not_growing" }));
   expect(Object.keys(stores.find(({ name }) => name === "tax-office"))).toEqual(["id", "name", "type", "status"]);
   expect([names(fullest), unchecked[0].what]).toEqual([["shelf", "stepped", "sudden"], "old-nuc"]);
   expect(notice).toContain("Guests' disks are left out");

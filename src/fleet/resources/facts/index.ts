@@ -6,6 +6,7 @@ import { ifDisclosed } from "../../redact.ts";
 import { pbsJobsOf } from "../pbs-jobs.ts";
 import { ownsPool } from "../pools.ts";
 import type { Resource } from "../resource.ts";
+import { hasDiskThatFills } from "../usage.ts";
 import { brief, flag, lines, listed, number, text } from "./fields.ts";
 import { WorkloadFacts, workloadFacts } from "./workloads.ts";
 
@@ -57,7 +58,7 @@ export function updatesOf({ row }: Resource): string | undefined {
 
 /** Whether it has a disk that could fill up, of which Pulse has no figure. */
 export function isDiskUseUnknown({ row, usage }: Resource): boolean {
-  return row.metrics?.disk !== undefined && !row.physicalDisk && usage.disk === undefined;
+  return row.metrics?.disk !== undefined && hasDiskThatFills(row) && usage.disk === undefined;
 }
 
 /** No list is longer than `most`, and each has its worst first. */
@@ -78,7 +79,7 @@ function sizeFacts(resource: Resource, most: number): Facts {
   });
   return {
     cores,
-    memoryBytes: memory?.total ?? row.metrics?.memory?.total,
+    memoryBytes: resource.memoryBytes,
     memoryFreeBytes: memory?.free,
     ...(filesystems.length === 0 && {
       diskBytes: disk?.total ?? row.physicalDisk?.sizeBytes ?? row.metrics?.disk?.total,

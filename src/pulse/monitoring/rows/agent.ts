@@ -2,6 +2,8 @@ import { flag, list, number, part, text, time } from "../lenient.ts";
 import { disks, risk } from "./common.ts";
 
 export const agent = part({
+  memory: part({ total: number }),
+  uptimeSeconds: number,
   agentId: text,
   hostname: text,
   stale: flag,

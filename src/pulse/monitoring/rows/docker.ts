@@ -2,6 +2,8 @@ import { flag, list, number, part, text, time } from "../lenient.ts";
 import { disks } from "./common.ts";
 
 export const docker = part({
+  memory: part({ total: number }),
+  uptimeSeconds: number,
   // An engine
   hostSourceId: text,
   hostname: text,

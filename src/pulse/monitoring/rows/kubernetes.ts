@@ -1,6 +1,7 @@
 import { dictionary, flag, list, number, part, text, time } from "../lenient.ts";
 
 export const kubernetes = part({
+  uptimeSeconds: number,
   // Any object
   clusterId: text,
   namespace: text,

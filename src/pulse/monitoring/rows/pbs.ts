@@ -1,9 +1,10 @@
-import { list, part, text, time } from "../lenient.ts";
+import { list, number, part, text, time } from "../lenient.ts";
 import { risk } from "./common.ts";
 
 const pbsJobs = list(part({ id: text, store: text, status: text, error: text }));
 
 export const pbs = part({
+  uptimeSeconds: number,
   instanceId: text,
   version: text,
   connectionHealth: text,

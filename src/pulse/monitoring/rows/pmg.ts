@@ -1,3 +1,7 @@
-import { part, text } from "../lenient.ts";
+import { number, part, text } from "../lenient.ts";
 
-export const pmg = part({ instanceId: text, connectionHealth: text });
+export const pmg = part({
+  uptimeSeconds: number,
+  instanceId: text,
+  connectionHealth: text,
+});

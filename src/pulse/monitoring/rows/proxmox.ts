@@ -2,6 +2,8 @@ import { number, part, text, time, vmid } from "../lenient.ts";
 import { disks } from "./common.ts";
 
 export const proxmox = part({
+  memory: part({ total: number }),
+  uptime: number,
   sourceId: text,
   instance: text,
   nodeName: text,

@@ -10,4 +10,10 @@ const snapshotTree: z.ZodType<SnapshotTree[]> = list(
   part({ name: text, createdAt: time, children: z.lazy(() => snapshotTree) }),
 );
 
-export const vmware = part({ connectionName: text, cpuCount: number, datastoreNames: list(text), snapshotTree });
+export const vmware = part({
+  memorySizeMib: number,
+  connectionName: text,
+  cpuCount: number,
+  datastoreNames: list(text),
+  snapshotTree,
+});
