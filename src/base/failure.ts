@@ -17,9 +17,6 @@ interface FailureOptions {
 
 /** Anything that goes wrong in a way that a model or a user should hear of, under a stable code. */
 export class Failure extends Error {
-  constructor(code: ErrorCode, message: string, info?: FailureOptions);
-  /** For a name that has candidates, whose code is chosen at run time. */
-  constructor(code: string, message: string, info: { details: { candidates: object[] } });
   constructor(
     readonly code: ErrorCode,
     message: string,

@@ -1,7 +1,7 @@
 import type { Clock } from "../base/clock.ts";
 import { SECOND } from "../base/time.ts";
 import type { PulseClient } from "../pulse/http/client.ts";
-import { type Limits, MonitoringApi } from "../pulse/monitoring/api.ts";
+import { type Limits, type Loss, MonitoringApi } from "../pulse/monitoring/api.ts";
 import { withinLimits } from "./deadline.ts";
 
 /** How long the calls in a row share a read, unless a write or an event outdates it first. Pulse polls every 10 s. */
@@ -23,6 +23,8 @@ export interface Shared<Value> {
   value: Value;
   /** When it was asked for, in milliseconds since the epoch. */
   askedAt: number;
+  /** What had to be left out of it, which every answer that uses it must say. */
+  losses: Loss[];
 }
 
 interface Slot {
@@ -83,8 +85,9 @@ export class SharedReads {
     this.makeRoom();
     const stop = new AbortController();
     const askedAt = this.clock.now();
-    const reading = read({ ...limits, signal: stop.signal }).then((value) => {
-      slot.result = { value, askedAt };
+    const losses: Loss[] = [];
+    const reading = read({ ...limits, signal: stop.signal, onLoss: (loss) => losses.push(loss) }).then((value) => {
+      slot.result = { value, askedAt, losses };
       slot.keepUntil = this.clock.monotonic() + (keepFor?.(value) ?? SHARE_FOR);
       return slot.result;
     });

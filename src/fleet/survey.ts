@@ -3,7 +3,7 @@ import { cancelled, type Failure, toFailure } from "../base/failure.ts";
 import type { JsonObject } from "../base/json.ts";
 import { distinct, groupBy, unlessEmpty } from "../base/lists.ts";
 import { withQuery } from "../pulse/http/route.ts";
-import type { Limits, Listing, MonitoringApi } from "../pulse/monitoring/api.ts";
+import type { Limits, Listing, Loss, MonitoringApi } from "../pulse/monitoring/api.ts";
 import type { PagedRoute, Route } from "../pulse/monitoring/lenient.ts";
 import type { FleetOptions } from "./options.ts";
 import { type Disclosure, shorten } from "./redact.ts";
@@ -50,7 +50,8 @@ export class Survey {
   /** Reads something once for all the calls in a row. Throws if it cannot be read. */
   async share<Value>(sharing: Sharing<Value>): Promise<Value> {
     if (this.limits.signal?.aborted) throw cancelled();
-    const { value, askedAt } = await this.reads.get(sharing, this.limits);
+    const { value, askedAt, losses } = await this.reads.get(sharing, this.limits);
+    for (const loss of losses) this.noteLoss(loss);
     if (!sharing.isPast) this.asOf = Math.min(this.asOf, askedAt);
     this.hasReadAnything = true;
     return value;
@@ -63,7 +64,7 @@ export class Survey {
 
   /** Like `get`, but it asks Pulse now, whatever an earlier call has read. */
   async getFresh<Value>(route: Route<Value>, query: JsonObject = {}): Promise<Value> {
-    const value = await this.api.get(route, query, this.limits);
+    const value = await this.api.get(route, query, { ...this.limits, onLoss: (loss) => this.noteLoss(loss) });
     this.hasReadAnything = true;
     return value;
   }
@@ -112,6 +113,13 @@ export class Survey {
 
   note(what: string, why: string): void {
     this.notes.push({ what, why: shorten(why, MAX_LENGTH) });
+  }
+
+  private noteLoss({ path, rows, times }: Loss): void {
+    const counted = (count: number, noun: string): string[] =>
+      count > 0 ? [`${count} ${noun}${count > 1 ? "s" : ""}`] : [];
+    const lost = [...counted(rows, "row"), ...counted(times, "timestamp")].join(" and ");
+    this.note(`${lost} of ${path}`, "Pulse sent that in a form that could not be read. The rest was read.");
   }
 
   /** For a standing limit, which trying again will not lift. It does not make an answer incomplete. */

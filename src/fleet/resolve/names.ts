@@ -58,7 +58,7 @@ export function undecided(text: string, total: number, candidates: object[], par
         details,
       },
     );
-  const [code, doubt] = partly
+  const [code, doubt]: ["resource_not_found" | "ambiguous_resource", string] = partly
     ? ["resource_not_found", "is only part of a name, and a write needs the whole"]
     : ["ambiguous_resource", "has a match, but Pulse did not show every resource that could be another"];
   return new Failure(code, `${quoted(text)} ${doubt}. If you mean the candidate, call again with its id.`, { details });

@@ -1,19 +1,32 @@
-import * as z from "zod";
+import type * as z from "zod";
 import type { Clock } from "../../base/clock.ts";
-import { mapConcurrently } from "../../base/concurrently.ts";
 import { cancelled, Failure, toFailure } from "../../base/failure.ts";
-import { asObject, type JsonObject } from "../../base/json.ts";
+import type { JsonObject } from "../../base/json.ts";
+import { clip } from "../../base/text.ts";
 import { MINUTE, SECOND } from "../../base/time.ts";
 import type { PulseClient } from "../http/client.ts";
 import { isMissingRoute } from "../http/response.ts";
 import { withQuery } from "../http/route.ts";
-import { number, type PagedRoute, part, type Route, rows } from "./lenient.ts";
+import { type Losses, type PagedRoute, parseCounting, type Route } from "./lenient.ts";
+import { type Listing, PagedList } from "./paging.ts";
+
+export type { Listing };
 
 /** Pulse allows an address 500 a minute, which the other tools and the user's browser share. */
 const REQUESTS_PER_MINUTE = 300;
 /** Long lists leave these, so that a question about backups cannot blind the next one about alerts. */
 const RESERVE = 30;
-const PAGE = z.looseObject({ data: rows(z.unknown()), meta: part({ total: number, totalPages: number }) });
+/** The routes that Pulse 6.0 lacks, with the version that brought each. */
+const FIRST_VERSIONS = new Map([
+  ["/api/ai/patrol/attention", "6.1"],
+  ["/api/recovery/postures", "6.1"],
+  ["/api/runtime/inventory-sources", "6.2"],
+]);
+
+/** What had to be left out of one of Pulse's answers. */
+export interface Loss extends Losses {
+  path: string;
+}
 
 export interface Limits {
   signal: AbortSignal | undefined;
@@ -21,18 +34,8 @@ export interface Limits {
   deadline: number;
   /** It is one of many requests, and may not use the reserve. */
   bulk?: boolean;
-}
-
-export interface Listing<Row> {
-  rows: Row[];
-  /** The first page's fields other than its rows. */
-  head: JsonObject;
-  /** How many rows Pulse has. */
-  total: number;
-  /** Why there are fewer than that, if there are. */
-  cut: string | undefined;
-  /** What ended the reading early. */
-  failure: Failure | undefined;
+  /** Hears of the rows and times that could not be read. */
+  onLoss?(loss: Loss): void;
 }
 
 /** Reads Pulse's monitoring routes, at a pace of its own. */
@@ -51,11 +54,8 @@ export class MonitoringApi {
     return REQUESTS_PER_MINUTE - this.sentAt.length;
   }
 
-  async get<Value>(
-    { path, schema }: Route<Value>,
-    query: JsonObject,
-    { signal, deadline, bulk }: Limits,
-  ): Promise<Value> {
+  async get<Value>({ path, schema }: Route<Value>, query: JsonObject, limits: Limits): Promise<Value> {
+    const { signal, deadline, bulk } = limits;
     if (signal?.aborted) throw cancelled();
     const left = deadline - this.clock.monotonic();
     if (left <= 0) throw tooSlow();
@@ -64,46 +64,15 @@ export class MonitoringApi {
     const { value } = await this.client
       .read({ method: "GET", path: withQuery(path, query) }, { signal, timeout })
       .catch((error) => Promise.reject(explained(toFailure(error), path)));
-    const parsed = schema.safeParse(value);
-    if (!parsed.success) throw routeUnavailable(path);
+    const { parsed, losses } = parseCounting(schema, value);
+    if (!parsed.success) throw mismatch(path, parsed.error);
+    if (losses.rows + losses.times > 0) limits.onLoss?.({ path, ...losses });
     return parsed.data;
   }
 
   /** Follows Pulse's paging. It throws only if the first page fails; after that, it gives what it has. */
-  async list<Row>(route: PagedRoute<Row>, query: JsonObject, maxPages: number, limits: Limits): Promise<Listing<Row>> {
-    const readPage = async (page: number): Promise<{ rows: Row[]; sent: number; head: z.output<typeof PAGE> }> => {
-      const own = page > 1 ? { ...limits, bulk: true } : limits;
-      const head = await this.get({ ...route, schema: PAGE }, { ...query, limit: route.pageSize, page }, own);
-      const rows = head.data.flatMap((row) => route.schema.safeParse(row).data ?? []);
-      return { rows, sent: head.data.length, head: { ...head, data: [] } };
-    };
-    const first = await readPage(1);
-    const { meta } = first.head;
-    const total = meta?.total ?? first.sent;
-    const totalPages = meta?.totalPages ?? Math.ceil(total / route.pageSize);
-    const later = Array.from({ length: Math.max(0, Math.min(totalPages, maxPages) - 1) }, (_, index) => index + 2);
-    let failure: Failure | undefined;
-    const rest = await mapConcurrently(later, async (page) => {
-      try {
-        return failure ? [] : (await readPage(page)).rows;
-      } catch (error) {
-        failure ??= toFailure(error);
-        return [];
-      }
-    });
-    if (limits.signal?.aborted) throw cancelled();
-    // A list that changes between two pages repeats one row and skips another.
-    const read = [...new Map([first.rows, ...rest].flat().map((row) => [asObject(row).id ?? row, row])).values()];
-    const mayGoOn = meta?.total === undefined && !meta?.totalPages && first.sent === route.pageSize;
-    const isCut = failure !== undefined || totalPages > maxPages || read.length < total;
-    const reason =
-      failure?.message ?? (totalPages > maxPages ? "That is the limit." : "The rest changed, or could not be read.");
-    const cut = isCut
-      ? `Only ${read.length} of ${total} were read. ${reason}`
-      : mayGoOn
-        ? `Only ${read.length} were read: Pulse did not say how many there are.`
-        : undefined;
-    return { rows: read, head: first.head, total, cut, failure };
+  list<Row>(route: PagedRoute<Row>, query: JsonObject, maxPages: number, limits: Limits): Promise<Listing<Row>> {
+    return new PagedList(this, route, query, limits).read(maxPages);
   }
 
   private spend(reserve: number): void {
@@ -128,5 +97,17 @@ function explained(failure: Failure, path: string): Failure {
 }
 
 function routeUnavailable(path: string): Failure {
-  return new Failure("route_unavailable", `This Pulse does not serve ${path}. Update Pulse; 6.3 has it.`);
+  const since = FIRST_VERSIONS.get(path);
+  const advice = since
+    ? `, which came with Pulse ${since}. Update Pulse: --insights is complete from 6.2.`
+    : ". Update Pulse (6.3 has it), or check that no proxy keeps it back.";
+  return new Failure("route_unavailable", `This Pulse does not serve ${path}${advice}`);
+}
+
+/** The route is there, so a newer Pulse would not help. */
+function mismatch(path: string, { issues }: z.ZodError): Failure {
+  const field = issues[0]?.path.join(".");
+  const where = field ? ` at "${clip(field, 40)}"` : "";
+  const message = `The answer of ${path} has an unexpected form${where}. Check any proxy, or update pulse-mcp.`;
+  return new Failure("unexpected_response", message);
 }

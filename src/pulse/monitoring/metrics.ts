@@ -1,11 +1,11 @@
 import * as z from "zod";
-import { dictionary, list, number, part, text } from "./lenient.ts";
+import { dictionary, epochTime, list, number, part, text } from "./lenient.ts";
 
-const points = list(part({ timestamp: number, value: number, max: number, min: number }));
+const points = list(part({ timestamp: epochTime, value: number, max: number, min: number }));
 
 export const METRIC_HISTORY = {
   path: "/api/metrics-store/history",
-  schema: z.object({ end: number, source: text, metric: text, points, metrics: dictionary(points) }),
+  schema: z.object({ end: epochTime, source: text, metric: text, points, metrics: dictionary(points) }),
 };
 
 const loads = part({ cpu: points, memory: points, disk: points });
