@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { invalidArguments } from "../../base/failure.ts";
-import { countBy } from "../../base/lists.ts";
+import { countBy, unlessEmpty } from "../../base/lists.ts";
 import { listedWords } from "../../base/text.ts";
 import { DAY, parseDuration } from "../../base/time.ts";
 import { ageOf } from "../figures.ts";
@@ -8,17 +8,22 @@ import { collect, type Judgement } from "../problems/collect.ts";
 import type { Health } from "../problems/health.ts";
 import { about, ifDisclosed, isShown } from "../redact.ts";
 import { lookUp } from "../resolve/look-up.ts";
-import { tidy } from "../resolve/names.ts";
-import { isCalled, isCalledExactly, readSearchScope } from "../resolve/search.ts";
+import { nearestResources } from "../resolve/loose-names.ts";
+import { meansEverything, tidy } from "../resolve/names.ts";
+import { meansWholeFleet } from "../resolve/scope.ts";
+import { isCalledExactly, readSearchScope, searchIn } from "../resolve/search.ts";
 import { statusesIn, typesIn } from "../resolve/words.ts";
 import { updatesOf } from "../resources/facts/index.ts";
 import { restartsOf } from "../resources/facts/workloads.ts";
+import { isUnlistedGroup } from "../resources/groups.ts";
 import { Identity, identityOf, Load, loadOf } from "../resources/identity.ts";
 import type { Inventory } from "../resources/inventory.ts";
 import type { Resource } from "../resources/resource.ts";
 import { type MeanLoad, readMeanLoads } from "../series/mean-load.ts";
 import type { Survey } from "../survey.ts";
 import { counts, Head, headOf, number, resourceId, severity, text } from "./fields.ts";
+
+const MAX_GROUPS = 10;
 
 export const SearchInput = z.object({
   query: text.describe("Part of a name; or an id, host name or VMID."),
@@ -28,7 +33,7 @@ export const SearchInput = z.object({
   tag: text,
   has: z.enum(["updates", "muted", "restarts"]).optional(),
   sortBy: z
-    .enum(["cpu", "memory", "disk", "name", "temperature", "uptime", "freeMemory", "idle"])
+    .enum(["cpu", "memory", "disk", "name", "temperature", "uptime", "shortestUptime", "freeMemory", "idle"])
     .optional()
     .describe("Highest first; idle is lowest mean CPU."),
   period: text.describe("Rank cpu, memory or idle by the mean over, say, 7d."),
@@ -59,7 +64,15 @@ const Found = z.object({
 export const SearchResult = Head.extend({
   total: z.number().describe("How many match, whatever the limit."),
   resources: z.array(Found),
-  fleet: z.object({ types: counts, statuses: counts }).optional().describe("What exists, when nothing matches."),
+  fleet: z
+    .object({ types: counts, statuses: counts })
+    .optional()
+    .describe("What exists, when a filter leaves nothing."),
+  groups: z
+    .array(Identity)
+    .optional()
+    .describe("Matching groups that Pulse has no row for, such as a Proxmox cluster."),
+  nearest: z.array(Identity).optional().describe("The nearest names, when none matches the query."),
 });
 export type SearchResult = z.output<typeof SearchResult>;
 
@@ -71,11 +84,24 @@ interface Match {
 
 export async function findResources(survey: Survey, given: Asked = {}): Promise<SearchResult> {
   const period = periodOf(given);
-  const asked = { ...given, query: tidy(given.query ?? ""), sortBy: given.sortBy ?? (period ? "cpu" : undefined) };
+  const filterOf = (word: string | undefined): string | undefined =>
+    word && meansEverything(word.trim()) ? undefined : word;
+  const asked = {
+    ...given,
+    query: tidy(given.query ?? ""),
+    type: filterOf(given.type),
+    status: filterOf(given.status),
+    sortBy: given.sortBy ?? (period ? "cpu" : undefined),
+  };
   const statuses = statusesIn(asked.status ?? "");
   const judgement = await collect(survey, readSearchScope(survey, asked.query));
   const { inventory } = judgement.scope;
-  const candidates = await candidatesOf(survey, inventory, asked);
+  if (meansWholeFleet(asked.query, inventory)) asked.query = "";
+  // Groups are found only on request, so that the list of everything stays Pulse's own.
+  const pool = asked.query || asked.type ? [...inventory.all, ...inventory.groups.unlisted] : inventory.all;
+  const called = asked.query ? searchIn(pool, asked.query) : pool;
+  const filtered = await filterByTypeAndParent(survey, inventory, called, asked);
+  const candidates = filtered.filter((resource) => !isUnlistedGroup(resource));
   const means = period ? await readMeanLoads(survey, period, inventory) : undefined;
 
   const hasStatus = ({ resource, health }: Match): boolean =>
@@ -88,7 +114,16 @@ export async function findResources(survey: Survey, given: Asked = {}): Promise<
 
   noteWithheld(survey, candidates, asked);
   const resources = matches.slice(0, asked.limit || undefined).map((match) => toFound(match, asked, survey.now));
-  return { ...headOf(survey), total: matches.length, resources, ...(matches.length === 0 && whyNone(inventory)) };
+  const identities = (some: Resource[]): Identity[] | undefined =>
+    unlessEmpty(some.map((resource) => identityOf(resource, survey.now)));
+  const groups = identities(filtered.filter(isUnlistedGroup).slice(0, MAX_GROUPS));
+  const answer = { ...headOf(survey), total: matches.length, resources, groups };
+  if (matches.length > 0) return answer;
+  if (groups) return { ...answer, notice: "Only groups match. Give a group's id as parent, or as resourceId." };
+  if (called.length > 0 || !asked.query) return { ...answer, ...whyNone(inventory) };
+  const nearest = identities(nearestResources(asked.query, pool));
+  const notice = nearest ? "No name matches. nearest has the most similar." : "No name matches, and none is similar.";
+  return { ...answer, notice: inventory.whole ? notice : whyNone(inventory).notice, nearest };
 }
 
 function periodOf({ period, sortBy }: Asked): number | undefined {
@@ -100,15 +135,19 @@ function periodOf({ period, sortBy }: Asked): number | undefined {
   return length;
 }
 
-async function candidatesOf(survey: Survey, inventory: Inventory, { query, type, parent }: Asked): Promise<Resource[]> {
+async function filterByTypeAndParent(
+  survey: Survey,
+  inventory: Inventory,
+  resources: Resource[],
+  { type, parent }: Asked,
+): Promise<Resource[]> {
   const typesInFleet = inventory.all.map((resource) => resource.type);
   const types = typesIn(type ?? "", typesInFleet);
-  const owner = parent === undefined ? undefined : await lookUp(survey, parent);
-  return inventory.all.filter(
+  const hasParent = parent !== undefined && !meansWholeFleet(parent, inventory);
+  const owner = hasParent ? await lookUp(survey, parent, { orGroup: true }) : undefined;
+  return resources.filter(
     (resource) =>
-      (!query || isCalled(resource, query)) &&
-      (types.length === 0 || types.includes(resource.type)) &&
-      (!owner || inventory.isChild(resource, owner)),
+      (types.length === 0 || types.includes(resource.type)) && (!owner || inventory.isChild(resource, owner)),
   );
 }
 
@@ -148,6 +187,8 @@ function figureOf({ resource, health, mean }: Match, { sortBy, query }: Asked, b
     case "idle":
       // What has stopped does not idle.
       return resource.status === "offline" || load?.cpu === undefined ? undefined : -load.cpu;
+    case "shortestUptime":
+      return resource.uptime ? -resource.uptime : undefined;
     case "freeMemory":
       return resource.memory?.free;
     case "disk":
@@ -180,7 +221,7 @@ function toFound({ resource, health, mean }: Match, { sortBy, has }: Asked, now:
     diskBytes: (fullest ?? disk)?.total ?? row.physicalDisk?.sizeBytes,
     mount: ifDisclosed("paths", fullest?.mount),
     temperature: sortBy === "temperature" ? resource.temperature : undefined,
-    uptimeSeconds: sortBy === "uptime" ? resource.uptime : undefined,
+    uptimeSeconds: sortBy === "uptime" || sortBy === "shortestUptime" ? resource.uptime : undefined,
     updates: has === "updates" ? updatesOf(resource) : undefined,
     restarts: has === "restarts" ? restartsOf(resource) : undefined,
     meanCpuPercent: mean?.cpu,

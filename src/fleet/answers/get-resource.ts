@@ -5,18 +5,21 @@ import { countBy, distinct } from "../../base/lists.ts";
 import { fillPath } from "../../pulse/http/route.ts";
 import { RESOURCE_CONTEXT } from "../../pulse/monitoring/contexts.ts";
 import type { Read } from "../../pulse/monitoring/lenient.ts";
-import { abridge, ageOf, stamp } from "../figures.ts";
+import { abridge, ageOf, round, stamp } from "../figures.ts";
 import { readNotified } from "../monitor/notifications.ts";
 import { collect } from "../problems/collect.ts";
 import type { Problem } from "../problems/problem.ts";
-import { isShown, redact, shorten } from "../redact.ts";
-import { readScope } from "../resolve/scope.ts";
+import { about, isShown, redact, shorten } from "../redact.ts";
+import { readScopeOfOne } from "../resolve/scope.ts";
+import { usesDatastore } from "../resources/dependencies.ts";
 import { Facts, factsOf } from "../resources/facts/index.ts";
+import { isUnlistedGroup } from "../resources/groups.ts";
 import { Identity, identityOf, Load, loadOf } from "../resources/identity.ts";
 import type { Inventory } from "../resources/inventory.ts";
+import { type Promised, promisedOn } from "../resources/promised.ts";
 import type { Resource } from "../resources/resource.ts";
 import type { Survey, Unchecked } from "../survey.ts";
-import { counts, Head, headOf, resourceId, text } from "./fields.ts";
+import { counts, Head, headOf, number, resourceId, text } from "./fields.ts";
 import { aboutInMessage, Item, toItem } from "./item.ts";
 
 export const MAX_RESOURCE_BYTES = 2000;
@@ -46,10 +49,25 @@ const OperatorState = z.object({
   note: text,
 });
 
+const NodeSums = z.object({
+  name: z.string(),
+  memoryGiB: number.describe("Installed."),
+  promisedGiB: number.describe("To its running guests."),
+  stoppedGiB: number.describe("What its stopped guests would add."),
+  cores: number,
+  promisedCores: number,
+  stoppedCores: number,
+  guestsNotCounted: number.describe("Those that are local-only, or whose size is not wholly known."),
+});
+
 export const ResourceResult = Head.extend({
   resource: z.object({ ...Identity.shape, ...Load.shape }),
   problems: z.array(z.union([BriefProblem, z.string()])).describe("Its own first. A last text says how many more."),
   facts: Facts.optional(),
+  promised: z
+    .array(z.union([NodeSums, z.string()]))
+    .optional()
+    .describe("For each node, the most overcommitted first."),
   hostId: text,
   children: z.object({ total: z.number(), byType: counts, names: z.array(z.string()).optional() }).optional(),
   consumers: z.array(z.string()).optional().describe("What uses a store."),
@@ -59,29 +77,39 @@ export type ResourceResult = z.output<typeof ResourceResult>;
 
 /** One resource in at most 2 KB: its facts, why it is unwell, what it belongs to and what depends on it. */
 export async function getResource(survey: Survey, asked: z.output<typeof ResourceInput>): Promise<ResourceResult> {
-  const { scope, problems: worstFirst } = await collect(survey, readScope(survey, asked.resourceId));
+  const { scope, problems: worstFirst } = await collect(survey, readScopeOfOne(survey, asked.resourceId));
   const { inventory } = scope;
   const resource = scope.resource as Resource;
   const own = worstFirst.filter(({ symptoms }) => symptoms.some((symptom) => symptom.resource?.id === resource.id));
   const ownFirst = distinct([...own, ...worstFirst]);
   const path = fillPath(RESOURCE_CONTEXT.path, { id: resource.id });
   const [context, notified] = await Promise.all([
-    isShown(resource) ? survey.read("operator state", { ...RESOURCE_CONTEXT, path }) : undefined,
+    isShown(resource) && !isUnlistedGroup(resource)
+      ? survey.read("operator state", { ...RESOURCE_CONTEXT, path })
+      : undefined,
     mapConcurrently(ownFirst.slice(0, MAX_NOTIFIED), (problem) => readNotified(survey, problem)),
   ]);
   const problems = ownFirst.map((problem, index) => ({
     ...inBrief(problem, resource, survey.now),
     notified: notified[index],
   }));
+  const promised = promisedOn(scope.resources, inventory).sort((a, b) => shareOf(b) - shareOf(a));
   const head = headOf(survey);
 
   const withListsOf = (most: number): ResourceResult => ({
     asOf: head.asOf,
     resource: { ...identityOf(resource, survey.now), ...loadOf(resource) },
     unchecked: most < 2 ? inOneEntry(head.unchecked) : head.unchecked,
+    notCovered:
+      head.notCovered &&
+      abridge(
+        head.notCovered.map((limit) => shorten(limit, 100 + 50 * most)),
+        Math.max(1, most),
+      ),
     notice: own.length === 0 ? whyOnlyWarning(resource, survey.now) : undefined,
     problems: abridge(problems, Math.max(1, most)) ?? [],
     facts: factsOf(resource, most),
+    promised: abridge(promised.map(toNodeSums), 3 + 3 * most),
     hostId: inventory.hostOf(resource)?.id,
     children: childrenOf(resource, inventory, most),
     consumers: consumersOf(resource, inventory, most),
@@ -103,6 +131,26 @@ function inBrief(problem: Problem, asked: Resource, now: number): z.output<typeo
     state,
     alert,
     count,
+  };
+}
+
+/** How much of a node's memory is promised. The order must not give a local-only node's figures away. */
+function shareOf({ node, installed, running }: Promised): number {
+  return isShown(node) && installed.memory ? running.memory / installed.memory : 0;
+}
+
+function toNodeSums({ node, installed, running, stopped, notCounted }: Promised): z.output<typeof NodeSums> {
+  const inGiB = (bytes: number | undefined): number | undefined => round(bytes && bytes / 2 ** 30);
+  return {
+    ...about(node),
+    name: node.name,
+    memoryGiB: inGiB(installed.memory),
+    promisedGiB: inGiB(running.memory),
+    stoppedGiB: inGiB(stopped.memory) || undefined,
+    cores: installed.cores,
+    promisedCores: running.cores,
+    stoppedCores: stopped.cores || undefined,
+    guestsNotCounted: notCounted.length || undefined,
   };
 }
 
@@ -128,11 +176,10 @@ function childrenOf(resource: Resource, inventory: Inventory, most: number): Res
 }
 
 /** Pulse names only a store's top consumers, but VMware's guests also name their stores. */
-function consumersOf({ row, name }: Resource, inventory: Inventory, most: number): string[] | undefined {
-  if (!row.storage) return undefined;
-  const { topConsumers, consumerCount = 0 } = row.storage;
-  const usesIt = ({ type, row: { vmware } }: Resource): boolean =>
-    type === "vm" && vmware?.connectionName === row.vmware?.connectionName && !!vmware?.datastoreNames.includes(name);
+function consumersOf(store: Resource, inventory: Inventory, most: number): string[] | undefined {
+  if (!store.row.storage) return undefined;
+  const { topConsumers, consumerCount = 0 } = store.row.storage;
+  const usesIt = (guest: Resource): boolean => guest.type === "vm" && usesDatastore(guest, store);
   const names = distinct([...topConsumers, ...inventory.all.filter(usesIt)].map((consumer) => consumer.name));
   const shown = names.slice(0, most);
   const rest = Math.max(consumerCount, names.length) - shown.length;

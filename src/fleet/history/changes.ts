@@ -52,7 +52,7 @@ export function toChanges(timeline: TimelineRow[], scope: Scope, now: number): C
       const what = WHAT.get(row.kind ?? "");
       return what ? [{ ...row, what, resource: inventory.ownerOf({ id: row.resourceId }) }] : [];
     })
-    .filter((row) => scope.includes(row.resource) && isRealChange(row, inventory))
+    .filter((row) => scope.includesRecord(row) && isRealChange(row, inventory))
     .sort((a, b) => (b.observedAt ?? 0) - (a.observedAt ?? 0));
   const keyOf = ({ what, resource, resourceId, reason }: ChangeRow): string =>
     `${what} ${resource?.id ?? resourceId} ${what === "activity" ? reason : ""}`;

@@ -1,12 +1,24 @@
 import { mapConcurrently } from "../../base/concurrently.ts";
 import { toFailure } from "../../base/failure.ts";
 import { asObjects, asText } from "../../base/json.ts";
+import { nearest } from "../../base/text.ts";
 import { fillPath } from "../../pulse/http/route.ts";
 import { findCapability } from "../../pulse/manifest/manifest.ts";
 import { isCanonicalId } from "../../pulse/resource-directory.ts";
 import type { FleetOptions } from "../options.ts";
 import { isHost } from "../resources/types.ts";
-import { isNamed, MAX_CANDIDATES, nameContains, notFound, type Resolved, tidy, undecided, vmidIn } from "./names.ts";
+import {
+  isClusterTakenForCeph,
+  isNamed,
+  isSpeltLike,
+  MAX_CANDIDATES,
+  nameContains,
+  notFound,
+  type Resolved,
+  tidy,
+  undecided,
+  vmidIn,
+} from "./names.ts";
 
 /** A VMID or a host name is only in each resource's own context, which costs a request. */
 const MAX_CONTEXTS = 60;
@@ -16,8 +28,11 @@ interface Listed extends Resolved {
   technology: string | undefined;
 }
 
-/** Finds a resource through the manifest's routes alone. */
+/** Finds a resource through the manifest's routes. */
 export class ContextLookUp {
+  /** Set once Pulse has taken the text for a Ceph row, which shows that it is the name of a cluster. */
+  private isCluster = false;
+
   constructor(
     private readonly options: FleetOptions,
     private readonly how: { signal?: AbortSignal | undefined; exact?: boolean | undefined },
@@ -42,14 +57,24 @@ export class ContextLookUp {
 
     const matches = [...new Set([...named, ...having])];
     const partly = matches.length === 0;
-    const found = partly && !vmid ? fleet.filter(({ name }) => nameContains(name, text)) : matches;
+    if (partly && !vmid && (this.how.exact || this.isCluster)) await this.refuseGroup(text);
+    const found = partly && !vmid && !this.isCluster ? similarIn(fleet, text) : matches;
     const [first] = found;
     const doubt = vmid !== undefined && !sawAll;
-    if (!first)
+    if (!first) {
+      const advice = doubt ? "Without --insights, not every VMID shows: give the name." : "Check get_fleet_context.";
+      const nearestName = vmid
+        ? undefined
+        : nearest(
+            text,
+            fleet.flatMap(({ name }) => name ?? []),
+          );
       throw notFound(
         text,
-        doubt ? "Without --insights, not every VMID shows: give the name." : "Check get_fleet_context.",
+        advice,
+        fleet.filter(({ name }) => name === nearestName),
       );
+    }
     if (found.length === 1 && !(this.how.exact && (partly || doubt))) return { id: first.id, name: first.name };
     const candidates = await mapConcurrently(found.slice(0, MAX_CANDIDATES), async ({ id, name, type }) => {
       return { id, name, type, host: (await this.facts(id, /^Parent name$/))[0] };
@@ -57,13 +82,21 @@ export class ContextLookUp {
     throw undecided(text, found.length, candidates, partly);
   }
 
+  private async refuseGroup(text: string): Promise<void> {
+    const { needsNode } = await import("./group-names.ts");
+    const refusal = await needsNode(this.options, text, this.how.signal);
+    if (refusal) throw refusal;
+  }
+
   /** Pulse itself knows its platforms' ids, and some names. */
-  private askPulse(text: string): Promise<Resolved | undefined> {
-    return this.options.directory.resolve(text, { signal: this.how.signal }).catch((error) => {
+  private async askPulse(text: string): Promise<Resolved | undefined> {
+    const found = await this.options.directory.resolve(text, { signal: this.how.signal }).catch((error) => {
       const { code, info } = toFailure(error);
       if (info.status !== 404 && code !== "invalid_arguments") throw error;
       return undefined;
     });
+    this.isCluster = found !== undefined && isClusterTakenForCeph(found, text);
+    return this.isCluster ? undefined : found;
   }
 
   private path(capability: string, fallback: string): string {
@@ -104,4 +137,9 @@ export class ContextLookUp {
       .flatMap(({ facts }) => asObjects(facts))
       .flatMap((fact) => (label.test(String(fact.label)) ? (asText(fact.value) ?? []) : []));
   }
+}
+
+function similarIn(fleet: Listed[], text: string): Listed[] {
+  const speltAlike = fleet.filter(({ name }) => isSpeltLike(name, text));
+  return speltAlike.length > 0 ? speltAlike : fleet.filter(({ name }) => nameContains(name, text));
 }

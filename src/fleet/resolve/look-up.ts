@@ -3,12 +3,26 @@ import type { JsonObject } from "../../base/json.ts";
 import { RESOURCES } from "../../pulse/monitoring/resources.ts";
 import { isCanonicalId } from "../../pulse/resource-directory.ts";
 import { withinLimits } from "../deadline.ts";
+import { isUnlistedGroup, membersOf } from "../resources/groups.ts";
 import { identityOf } from "../resources/identity.ts";
+import { Inventory } from "../resources/inventory.ts";
 import { inventoryAtHand, readInventory, readResource } from "../resources/read.ts";
 import { type Resource, toResource, unreadResource } from "../resources/resource.ts";
 import type { Survey } from "../survey.ts";
 import { ContextLookUp } from "./context-look-up.ts";
-import { hasHostName, isNamed, MAX_CANDIDATES, nameContains, notFound, tidy, undecided, vmidIn } from "./names.ts";
+import { groupsNamed, needsMember } from "./group-names.ts";
+import { looseMatches, nearestResources } from "./loose-names.ts";
+import {
+  hasHostName,
+  isClusterTakenForCeph,
+  isNamed,
+  MAX_CANDIDATES,
+  meansEverything,
+  notFound,
+  tidy,
+  undecided,
+  vmidIn,
+} from "./names.ts";
 
 /** Filters for Pulse's list of resources, with the types as it spells them. */
 export const HOSTS = { type: "agent,docker-host,pbs,pmg" };
@@ -24,6 +38,8 @@ export interface LookUpOptions {
   fresh?: boolean;
   /** If its row cannot be read, its id and name will do. */
   orUnread?: boolean;
+  /** A group that Pulse has no row for will do. Otherwise its name is refused, with its members as candidates. */
+  orGroup?: boolean;
 }
 
 /** The one resource that an id, a name, a host name or a VMID means. Throws with the candidates if several do. */
@@ -61,7 +77,8 @@ async function lookUpInContexts(
 /** Finds a resource in Pulse's list of resources, in as few requests as the text allows. */
 class ListLookUp {
   /** The whole fleet, if an earlier call has read it. A write does not rest on what was true half a minute ago. */
-  private readonly fleet: Resource[] | undefined;
+  private readonly fleet: Inventory | undefined;
+  private hostsRead: Resource[] | undefined;
   /** Set if a list was cut, so that it may have held another match. */
   private doubt: { why: string; failure: Failure | undefined } | undefined;
 
@@ -71,7 +88,7 @@ class ListLookUp {
     private readonly options: LookUpOptions,
   ) {
     const inventory = options.exact ? undefined : inventoryAtHand(survey);
-    this.fleet = inventory?.whole ? inventory.all : undefined;
+    this.fleet = inventory?.whole ? inventory : undefined;
   }
 
   async find(): Promise<Resource> {
@@ -79,10 +96,30 @@ class ListLookUp {
     const byId = isCanonicalId(text) ? await readResource(survey, text) : undefined;
     if (byId) return byId;
 
-    const similar = (await this.read({ q: text })).filter(({ id, name }) => id === text || nameContains(name, text));
+    const similar = await this.read({ q: text });
     const matches = await this.exactMatches(similar);
     if (matches.length > 0) return this.settle(matches, false);
-    return (await this.byAlias()) ?? this.settle(vmidIn(text) ? [] : similar, true);
+    if (meansEverything(text)) throw notFound(text, "For the whole fleet, call get_attention or find_resources.");
+    const alias = (await this.namesCluster()) ? undefined : await this.byAlias();
+    if (alias) return alias;
+    if (vmidIn(text)) throw this.doubt?.failure ?? this.notFound([]);
+    return this.findInInventory([...similar, ...(await this.hosts())]);
+  }
+
+  /** Pulse can search neither for a group nor for a name that is typed another way. `read` may lie beyond a cut inventory. */
+  private async findInInventory(read: Resource[]): Promise<Resource> {
+    const { survey, text, options } = this;
+    const inventory = this.fleet ?? (await readInventory(survey)).including(read);
+    const pool = [...inventory.all, ...inventory.groups.unlisted];
+    const groups = groupsNamed(text, inventory);
+    const found = groups.length > 0 ? groups : looseMatches(text, pool);
+    const [first] = found;
+    if (!first) throw this.doubt?.failure ?? this.notFound(nearestResources(text, pool));
+    if (found.length > 1 || !isUnlistedGroup(first)) return this.settle(found, true);
+    if (options.orGroup) return first;
+    const members = membersOf(first, inventory);
+    if (members.length === 1 && !options.exact) return this.settle(members, true);
+    throw needsMember(first, inventory, survey.now);
   }
 
   private async exactMatches(similar: Resource[]): Promise<Resource[]> {
@@ -93,7 +130,19 @@ class ListLookUp {
       const hasVmid = ({ links }: Resource): boolean => links.proxmox.vmid === vmid;
       return [...(await this.guests()).filter(hasVmid), ...named.filter((resource) => !hasVmid(resource))];
     }
-    return named.length > 0 ? named : (await this.read(HOSTS)).filter((host) => hasHostName(host, text));
+    if (named.length === 0) return (await this.hosts()).filter((host) => hasHostName(host, text));
+    return named.every(({ type }) => type === "ceph") && (await this.namesCluster()) ? [] : named;
+  }
+
+  private async hosts(): Promise<Resource[]> {
+    this.hostsRead ??= await this.read(HOSTS);
+    return this.hostsRead;
+  }
+
+  /** Pulse would take the name of a cluster for an alias of something in it. */
+  private async namesCluster(): Promise<boolean> {
+    if (vmidIn(this.text)) return false;
+    return groupsNamed(this.text, this.fleet ?? new Inventory(await this.hosts(), false)).length > 0;
   }
 
   /** Pulse cannot search by VMID. A read takes the inventory, which the calls after it can use too. */
@@ -105,34 +154,34 @@ class ListLookUp {
   private async byAlias(): Promise<Resource | undefined> {
     const { options, clock, limits } = this.survey;
     const alias = await withinLimits(options.directory.find(this.text), clock, limits);
-    return alias && readResource(this.survey, alias.id);
+    return alias && !isClusterTakenForCeph(alias, this.text) ? readResource(this.survey, alias.id) : undefined;
   }
 
   private async read(filter: JsonObject): Promise<Resource[]> {
-    if (this.fleet) return this.fleet;
+    if (this.fleet) return this.fleet.all;
     const { rows, cut, failure } = await this.survey.api.list(RESOURCES, filter, MAX_PAGES, this.survey.limits);
     if (cut) this.doubt = { why: cut, failure };
     return rows.map(toResource);
   }
 
-  /** `partly` says that the names of those that were found only contain the text. */
+  /** `partly` says that the names of those that were found are only like the text. */
   private async settle(found: Resource[], partly: boolean): Promise<Resource> {
     const { survey, text, doubt, options } = this;
     const [first] = found;
-    if (!first) throw doubt?.failure ?? this.notFound();
+    if (!first) throw doubt?.failure ?? this.notFound([]);
     if (found.length > 1 || (options.exact && (partly || doubt))) {
       const candidates = found.slice(0, MAX_CANDIDATES).map((resource) => identityOf(resource, survey.now));
       throw undecided(text, found.length, candidates, partly);
     }
     if (doubt) survey.note("other resources of that name", doubt.why);
-    const mayBeOld = this.fleet !== undefined || vmidIn(text) !== undefined;
+    const mayBeOld = partly || this.fleet !== undefined || vmidIn(text) !== undefined;
     if (!options.fresh || !mayBeOld) return first;
     return (await survey.attempt("its newest readings", readResource(survey, first.id))) ?? first;
   }
 
-  private notFound(): Failure {
+  private notFound(nearest: Resource[]): Failure {
     const unread = this.doubt?.why ?? this.survey.unchecked()?.find(({ what }) => what.includes("resources"))?.why;
     const advice = unread ? `It may be among those that were not read: ${unread}` : "Search with find_resources.";
-    return notFound(this.text, advice);
+    return notFound(this.text, advice, nearest);
   }
 }

@@ -1,13 +1,18 @@
+import { dependenciesOfAll } from "../resources/dependencies.ts";
+import { isUnlistedGroup } from "../resources/groups.ts";
 import type { Inventory, Subject } from "../resources/inventory.ts";
 import { ownerName } from "../resources/platform-ids.ts";
 import { readInventory } from "../resources/read.ts";
 import type { Resource } from "../resources/resource.ts";
 import type { Survey } from "../survey.ts";
+import { groupsNamed } from "./group-names.ts";
 import { lookUp } from "./look-up.ts";
-import { isNamed } from "./names.ts";
+import { isNamed, meansEverything, tidy } from "./names.ts";
 
-/** What a question is about: the whole fleet, or one resource with its parts and what runs on it. */
+/** What a question is about: the whole fleet, or one resource or group with its parts and what runs on it. */
 export class Scope {
+  private dependencyIds: Set<string> | undefined;
+
   constructor(
     readonly inventory: Inventory,
     /** Absent for the whole fleet. */
@@ -23,17 +28,44 @@ export class Scope {
     return resource !== undefined && this.inventory.isWithin(resource, this.resource);
   }
 
-  /** A record that leads to no resource still counts if it has the name that was asked about. */
+  /**
+   * Whether a symptom or another record bears on the scope, as one about something that it depends on does. A record
+   * that leads to no resource still counts if it has the name that was asked about.
+   */
   includesRecord({ resource, subject }: { resource: Resource | undefined; subject?: Subject | undefined }): boolean {
     if (this.includes(resource)) return true;
-    return !resource && isNamed(this.resource?.name, ownerName(subject?.name ?? ""));
+    if (resource) return this.dependsOn(resource);
+    const names = [this.resource?.name, ...(this.resource?.links.hostNames ?? [])];
+    return names.some((name) => isNamed(name, ownerName(subject?.name ?? "")));
+  }
+
+  private dependsOn({ id }: Resource): boolean {
+    this.dependencyIds ??= new Set(dependenciesOfAll(this.resources, this.inventory).map((each) => each.id));
+    return this.dependencyIds.has(id);
   }
 }
 
-/** The scope of the resource that `given` names, with its newest readings, or else of the whole fleet. */
+/** The scope of the resource or group that `given` names, or else of the whole fleet. */
 export async function readScope(survey: Survey, given: string | undefined): Promise<Scope> {
   const inventory = await readInventory(survey);
-  if (given === undefined) return new Scope(inventory);
-  const resource = await lookUp(survey, given, { fresh: true, orUnread: true });
+  if (given === undefined || meansWholeFleet(given, inventory)) return new Scope(inventory);
+  return scopeOfOne(survey, given, inventory);
+}
+
+/** The same for an answer that cannot be about the whole fleet. */
+export async function readScopeOfOne(survey: Survey, given: string): Promise<Scope> {
+  return scopeOfOne(survey, given, await readInventory(survey));
+}
+
+/** A resource that is really called "all" still answers to its name. */
+export function meansWholeFleet(given: string, inventory: Inventory): boolean {
+  return meansEverything(tidy(given)) && inventory.named(tidy(given)).length === 0;
+}
+
+async function scopeOfOne(survey: Survey, given: string, inventory: Inventory): Promise<Scope> {
+  const resource = await lookUp(survey, given, { fresh: true, orUnread: true, orGroup: true });
+  if (isUnlistedGroup(resource)) return new Scope(inventory, resource);
+  const [namesake] = groupsNamed(tidy(given), inventory);
+  if (namesake) survey.noteNotCovered(`A ${namesake.type} has the same name. To ask about that, give ${namesake.id}.`);
   return new Scope(inventory.including([resource]), resource);
 }

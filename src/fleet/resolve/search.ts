@@ -5,7 +5,8 @@ import { readResource, requireInventory } from "../resources/read.ts";
 import { type Resource, toResource } from "../resources/resource.ts";
 import type { Survey } from "../survey.ts";
 import { HOSTS } from "./look-up.ts";
-import { hasHostName, isNamed, nameContains, vmidIn } from "./names.ts";
+import { looseMatches } from "./loose-names.ts";
+import { hasHostName, isSpeltLike, nameContains, vmidIn } from "./names.ts";
 import { Scope } from "./scope.ts";
 
 const MAX_EXTRA_PAGES = 10;
@@ -26,9 +27,11 @@ export async function readSearchScope(survey: Survey, text: string): Promise<Sco
 export function isCalledExactly(resource: Resource, text: string): boolean {
   const vmid = vmidIn(text);
   const hasVmid = vmid !== undefined && resource.links.proxmox.vmid === vmid;
-  return hasVmid || resource.id === text || isNamed(resource.name, text) || hasHostName(resource, text);
+  return hasVmid || resource.id === text || isSpeltLike(resource.name, text) || hasHostName(resource, text);
 }
 
-export function isCalled(resource: Resource, text: string): boolean {
-  return isCalledExactly(resource, text) || nameContains(resource.name, text);
+/** What a search finds: all that has the text in its name or, failing that, what the text may mean. */
+export function searchIn(pool: Resource[], text: string): Resource[] {
+  const called = pool.filter((resource) => isCalledExactly(resource, text) || nameContains(resource.name, text));
+  return called.length > 0 ? called : looseMatches(text, pool);
 }

@@ -32,6 +32,13 @@ const TYPE_WORDS: Meanings = [
   ["backup-server", ["pbs"]],
   ["mail-gateway", ["pmg"]],
   ["swarm-service", ["docker-service"]],
+  ["cluster", ["proxmox-cluster", "vmware-cluster", "k8s-cluster"]],
+  ["proxmox-cluster pve-cluster", ["proxmox-cluster"]],
+  ["vmware-cluster vsphere-cluster", ["vmware-cluster"]],
+  ["vcenter vsphere", ["vcenter"]],
+  ["ns", ["k8s-namespace"]],
+  ["deploy", ["k8s-deployment"]],
+  ["sts", ["k8s-statefulset"]],
   ["pvc", ["k8s-persistent-volume-claim"]],
   ["workload", [...GUEST_TYPES, "app-container", "pod", ...REPLICATED]],
 ];
@@ -50,17 +57,34 @@ const STATUS_WORDS: Meanings = [
 
 /** `seen` are the types in the fleet, which a newer Pulse may have more of. */
 export function typesIn(text: string, seen: string[]): string[] {
+  const examples = "vm, lxc, container, guest, host, storage, disk, pod or deployment";
+  return read("type", text, typeMeanings(seen), examples);
+}
+
+/** The types that one phrase, such as "virtual machine", stands for. None if it is no word for a type. */
+export function typesCalled(phrase: string): string[] {
+  return meaningOf(
+    phrase
+      .trim()
+      .toLowerCase()
+      .replace(/[\s_]+/g, "-"),
+    typeMeanings([]),
+  );
+}
+
+function typeMeanings(seen: string[]): Meanings {
   const own = [...new Set([...PULSE_TYPES, ...seen])].flatMap((type): Meanings => {
     const word = type.replaceAll("_", "-");
     const short = word.replace(/^(k8s|docker|network)-/, "");
     const isTaken = PULSE_TYPES.includes(short) || TYPE_WORDS.some(([words]) => words.split(" ").includes(short));
     return [[`${word} ${word.replace("k8s", "kubernetes")}${isTaken ? "" : ` ${short}`}`, [type]]];
   });
-  return read(
-    "type",
-    text,
-    [...TYPE_WORDS, ...own],
-    "vm, lxc, container, guest, host, storage, disk, pod or deployment",
+  return [...TYPE_WORDS, ...own];
+}
+
+function meaningOf(word: string, meanings: Meanings): string[] {
+  return meanings.flatMap(([words, meaning]) =>
+    words.split(" ").some((each) => [each, `${each}s`, `${each}es`].includes(word)) ? meaning : [],
   );
 }
 
@@ -70,20 +94,16 @@ export function statusesIn(text: string): string[] {
 
 /** An unknown word is refused. Dropping it would widen the search, and keeping it would read as "there are none". */
 function read(argument: string, text: string, meanings: Meanings, examples: string): string[] {
-  const lookUp = (word: string): string[] =>
-    meanings.flatMap(([words, meaning]) =>
-      words.split(" ").some((each) => [each, `${each}s`, `${each}es`].includes(word)) ? meaning : [],
-    );
   return text
     .toLowerCase()
     .replaceAll("_", "-")
     .split(/[,|]|\b(?:or|and)\b/)
     .flatMap((phrase) => {
       const words = phrase.split(/\s+/).filter(Boolean);
-      const whole = lookUp(words.join("-"));
+      const whole = meaningOf(words.join("-"), meanings);
       if (whole.length > 0) return whole;
       return words.flatMap((word) => {
-        const meaning = lookUp(word);
+        const meaning = meaningOf(word, meanings);
         if (meaning.length > 0) return meaning;
         const guess = nearest(
           word,

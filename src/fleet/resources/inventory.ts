@@ -1,5 +1,6 @@
 import { distinct, groupBy } from "../../base/lists.ts";
 import { isShown, type Privacy } from "../redact.ts";
+import { Groups, isGroup } from "./groups.ts";
 import { ownerName, withoutPart } from "./platform-ids.ts";
 import type { Resource } from "./resource.ts";
 import { isHost } from "./types.ts";
@@ -20,6 +21,7 @@ export class Inventory {
   private readonly byPlatformId: Index;
   private readonly byAlias: Index;
   private readonly byName: Map<string, Resource[]>;
+  private knownGroups: Groups | undefined;
 
   constructor(
     resources: Resource[],
@@ -35,6 +37,11 @@ export class Inventory {
 
   get all(): Resource[] {
     return [...this.byId.values()];
+  }
+
+  get groups(): Groups {
+    this.knownGroups ??= new Groups(this);
+    return this.knownGroups;
   }
 
   /** Takes a fresher reading of one resource in place of its own. */
@@ -76,20 +83,27 @@ export class Inventory {
   }
 
   /** What a resource runs on. The parent of a dataset or a disk may be a pool, which is on a host in turn. */
-  hostOf({ links }: Resource, depth = 0): Resource | undefined {
+  hostOf({ type, row, links }: Resource, depth = 0): Resource | undefined {
+    // A pod's parent is its cluster, which must not stand in for a node that is not listed.
+    if (type === "pod" && row.kubernetes?.nodeName) return this.get(links.hostKey);
     const owner = this.get(links.hostKey) ?? this.get(links.parentId);
     if (owner?.type !== "storage" || depth >= MAX_DEPTH) return owner;
     return this.hostOf(owner, depth + 1) ?? owner;
   }
 
-  /** Whether a resource is directly a part of `owner`, or runs on it. */
-  isChild({ links }: Resource, owner: Resource): boolean {
-    return links.parentId === owner.id || this.get(links.hostKey)?.id === owner.id;
+  /** Whether a resource is directly a part of `owner`, runs on it, or is a member of it. */
+  isChild(resource: Resource, owner: Resource): boolean {
+    const { parentId, hostKey } = resource.links;
+    return parentId === owner.id || this.get(hostKey)?.id === owner.id || this.isMember(resource, owner);
+  }
+
+  private isMember(resource: Resource, whole: Resource): boolean {
+    return isGroup(whole) && this.groups.has(whole, resource);
   }
 
   /** Whether `resource` is `whole` itself, or belongs to it at any depth. */
   isWithin(resource: Resource, whole: Resource, depth = 0): boolean {
-    if (resource.id === whole.id || resource.links.parentId === whole.id) return true;
+    if (resource.id === whole.id || resource.links.parentId === whole.id || this.isMember(resource, whole)) return true;
     const owners = distinct([this.get(resource.links.parentId), this.get(resource.links.hostKey)]);
     return depth < MAX_DEPTH && owners.some((owner) => this.isWithin(owner, whole, depth + 1));
   }

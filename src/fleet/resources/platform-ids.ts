@@ -60,8 +60,9 @@ export function runsOn(row: ResourceRow): string | undefined {
   return isHost(row) ? /^proxmox-lxc-docker:(.+)/.exec(engine)?.[1] : `docker:${engine}`;
 }
 
+/** A node that is also a guest has its hypervisor as its parent, so the cluster's own id comes first. */
 function nodeKey({ parentId, kubernetes }: ResourceRow): string {
-  return `node\n${parentId}\n${kubernetes?.nodeName}`;
+  return `node\n${kubernetes?.clusterId ?? parentId}\n${kubernetes?.nodeName}`;
 }
 
 /** For a part that is never a resource itself, such as `agent:ID/disk:data`, the id of what it belongs to. */

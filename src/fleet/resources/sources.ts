@@ -1,6 +1,7 @@
 import { FAILING_SOURCES, SCHEDULER } from "../../pulse/monitoring/collection.ts";
 import { hasHostName, isNamed } from "../resolve/names.ts";
 import type { Survey } from "../survey.ts";
+import { isOfInstance } from "./groups.ts";
 import type { Inventory } from "./inventory.ts";
 import type { Resource } from "./resource.ts";
 import { isHost } from "./types.ts";
@@ -45,10 +46,25 @@ export function hostOfSource(source: FailingSource, inventory: Inventory): Resou
   return hosts.length === 1 ? hosts[0] : undefined;
 }
 
+/** Whether a source feeds a resource, so that the resource's readings are in doubt while the source fails. */
 export function comesFrom(resource: Resource, { type, name }: FailingSource): boolean {
-  if (type === "pve") return resource.links.proxmox.instance === name;
-  if (type === "vmware") return resource.row.vmware?.connectionName === name;
-  const canComeFromIt = type === "pbs" || type === "pmg" ? resource.type === type : !resource.links.proxmox.vmid;
+  const { row, links } = resource;
+  // Proxmox also reports a Docker engine that runs in one of its containers, but that engine is not the source's host.
+  const isInItsContainer = !isHost(resource) && !!row.docker?.hostSourceId?.startsWith(`proxmox-lxc-docker:${name}:`);
+  if (type === "pve") return isOfInstance(resource, name) || isInItsContainer;
+  if (type === "vmware") return row.vmware?.connectionName === name;
+  if (type === "pbs" || type === "pmg") {
+    if (resource.type === type) return isNamed(resource.name, name) || hasHostName(resource, name);
+    return type === "pbs" && resource.type === "storage" && !links.proxmox.instance && isNamed(resource.host, name);
+  }
+  if (
+    type === "kubernetes" &&
+    row.kubernetes &&
+    [row.kubernetes.clusterName, row.parentName].some((each) => isNamed(each, name))
+  )
+    return true;
+  if (links.proxmox.vmid) return false;
   const isTheSource = (isHost(resource) || resource.type === "k8s-cluster") && isNamed(resource.name, name);
-  return canComeFromIt && (isTheSource || hasHostName(resource, name) || isNamed(resource.host, name));
+  const reporters = [resource.host, row.docker?.hostname, row.truenas?.hostname];
+  return isTheSource || hasHostName(resource, name) || reporters.some((each) => isNamed(each, name));
 }

@@ -4,6 +4,7 @@ export const kubernetes = part({
   uptimeSeconds: number,
   // Any object
   clusterId: text,
+  clusterName: text,
   namespace: text,
   labels: dictionary(text),
   ownerKind: text,

@@ -6,6 +6,7 @@ export const proxmox = part({
   uptime: number,
   sourceId: text,
   instance: text,
+  clusterName: text,
   nodeName: text,
   vmid,
   runtimeStatus: text,

@@ -3,6 +3,8 @@ import { risk } from "./common.ts";
 
 const zfsErrors = { readErrors: number, writeErrors: number, checksumErrors: number };
 export const storage = part({
+  content: text,
+  nodes: list(text),
   type: text,
   shared: flag,
   enabled: flag,

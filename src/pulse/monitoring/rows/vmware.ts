@@ -11,6 +11,10 @@ const snapshotTree: z.ZodType<SnapshotTree[]> = list(
 );
 
 export const vmware = part({
+  managedObjectId: text,
+  clusterId: text,
+  clusterName: text,
+  datastoreIds: list(text),
   memorySizeMib: number,
   connectionName: text,
   cpuCount: number,

@@ -1,0 +1,63 @@
+// What a resource needs in order to work, other than what it runs on.
+import { distinct } from "../../base/lists.ts";
+import { isOfInstance } from "./groups.ts";
+import type { Inventory } from "./inventory.ts";
+import type { Resource } from "./resource.ts";
+import { isGuest, isHost, isStore } from "./types.ts";
+
+const CEPH_STORE_TYPES = ["rbd", "cephfs", "ceph"];
+
+/** A resource's shared stores with the Ceph behind them, its VMware datastores, and the checks attached to it. */
+export function dependenciesOf(resource: Resource, inventory: Inventory): Resource[] {
+  return dependenciesOfAll([resource], inventory);
+}
+
+export function dependenciesOfAll(resources: Resource[], inventory: Inventory): Resource[] {
+  const all = inventory.all;
+  const stores = all.filter(isStore);
+  const usedBy = (users: Resource[]): Resource[] => stores.filter((store) => users.some((user) => uses(user, store)));
+  const used = usedBy(resources.filter((each) => isGuest(each) || isHost(each) || isStore(each)));
+
+  const ids = new Set(resources.map(({ id }) => id));
+  const checkIds = new Set(distinct(resources.flatMap(checkIdsOf)));
+  const isAttached = ({ type, row: { availability } }: Resource): boolean =>
+    type === "network-endpoint" &&
+    (checkIds.has(availability?.targetId ?? "") || ids.has(inventory.get(availability?.linkedResourceId)?.id ?? ""));
+  return distinct([...used, ...usedBy(used), ...all.filter(isAttached)]).filter(({ id }) => !ids.has(id));
+}
+
+/** Pulse copies a check onto the row that it is attached to. */
+function checkIdsOf({ row }: Resource): (string | undefined)[] {
+  return [row.availability, ...row.availabilityChecks].map((check) => check?.targetId);
+}
+
+function uses(user: Resource, store: Resource): boolean {
+  if (store.row.vmware) return usesDatastore(user, store);
+  if (!isOfInstance(store, user.links.proxmox.instance)) return false;
+  if (isStore(user)) return store.type === "ceph" && CEPH_STORE_TYPES.includes(user.row.storage?.type ?? "");
+  if (store.type === "ceph" || !isOnNode(store, user.links.proxmox.node)) return false;
+  return isGuest(user) ? mayHoldDisksOf(store, user) : store.row.storage?.shared === true;
+}
+
+/** Datastores in two datacentres may have the same name, so their ids come first. */
+export function usesDatastore({ row: { vmware } }: Resource, { name, row }: Resource): boolean {
+  if (!vmware || vmware.connectionName !== row.vmware?.connectionName) return false;
+  const id = row.vmware?.managedObjectId;
+  return id && vmware.datastoreIds.length > 0 ? vmware.datastoreIds.includes(id) : vmware.datastoreNames.includes(name);
+}
+
+/** Pulse lists a shared store either once for each node, or once with no parent. */
+function isOnNode({ row, links }: Resource, node: string | undefined): boolean {
+  if (links.parentId) return links.proxmox.node === node;
+  const nodes = row.storage?.nodes ?? [];
+  return nodes.length === 0 || nodes.includes(node ?? "");
+}
+
+/** Pulse knows a container's volumes, as `STORE:volume`, but not a VM's. Any shared store for disks may hold those. */
+function mayHoldDisksOf({ name, row: { storage } }: Resource, guest: Resource): boolean {
+  const isContainer = guest.type === "system-container";
+  const volumes = isContainer ? (guest.row.proxmox?.disks ?? []) : [];
+  const storeNames = distinct(volumes.map(({ device }) => /^([^:/]+):/.exec(device ?? "")?.[1]));
+  if (storeNames.length > 0) return storeNames.includes(name);
+  return storage?.shared === true && !!storage.content?.includes(isContainer ? "rootdir" : "images");
+}

@@ -1,0 +1,137 @@
+// Some things that people ask about are a set of resources: a Proxmox cluster, a vCenter or one of its clusters, a
+// namespace, a workload. Pulse has no row for the first three, and not always for the others, so those are made here.
+import { createHash } from "node:crypto";
+import { distinct, rankIn } from "../../base/lists.ts";
+import { RESOURCES } from "../../pulse/monitoring/resources.ts";
+import type { Inventory } from "./inventory.ts";
+import { namespaceKeyOf, neighbourNamed } from "./kubernetes-objects.ts";
+import { type Resource, toResource } from "./resource.ts";
+import { GUEST_TYPES, HOST_TYPES, isHost, STORE_TYPES } from "./types.ts";
+import { isWorkload, type Owner, ownersOf, WORKLOAD_TYPES } from "./workloads.ts";
+
+/** The types that Pulse does not have. */
+export const GROUP_TYPES = ["proxmox-cluster", "vcenter", "vmware-cluster"];
+const MEMBER_ORDER = [...HOST_TYPES, ...GUEST_TYPES, "pod", "app-container", ...WORKLOAD_TYPES, ...STORE_TYPES];
+
+/** A group as one of its members tells of it. */
+interface Membership {
+  type: string;
+  /** Tells it from every other group of its type. */
+  key: string;
+  name: string;
+  otherName?: string | undefined;
+  parentName?: string | undefined;
+  /** Its own row, if Pulse lists one. */
+  listed?: Resource | undefined;
+}
+
+export function isGroup(resource: Resource): boolean {
+  return GROUP_TYPES.includes(resource.type) || resource.type === "k8s-namespace" || isWorkload(resource);
+}
+
+/** Whether it is of the adapter's making, so that Pulse knows neither its id nor anything else about it. */
+export function isUnlistedGroup(resource: Resource): boolean {
+  return isGroup(resource) && resource.id.startsWith(`${resource.type}:`);
+}
+
+/** All that belongs to a group or a host at any depth, without itself. Hosts come first, and then what runs on them. */
+export function membersOf(whole: Resource, inventory: Inventory): Resource[] {
+  return inventory.all
+    .filter((resource) => resource.id !== whole.id && inventory.isWithin(resource, whole))
+    .sort((a, b) => rankIn(MEMBER_ORDER, a.type) - rankIn(MEMBER_ORDER, b.type));
+}
+
+/** Whether a resource comes from the Proxmox connection of that name. Ceph's row has it only among its host names. */
+export function isOfInstance({ type, row, links }: Resource, instance: string | undefined): boolean {
+  if (instance === undefined) return false;
+  return type === "ceph" ? !!row.identity?.hostnames.includes(instance) : links.proxmox.instance === instance;
+}
+
+/** The groups of one inventory. */
+export class Groups {
+  /** Those that Pulse has no row for. */
+  readonly unlisted: Resource[] = [];
+  private readonly memberIds = new Map<string, Set<string>>();
+
+  constructor(inventory: Inventory) {
+    const resources = inventory.all;
+    const clusters = proxmoxClustersIn(resources);
+    const found = new Map<string, { group: Membership; members: Resource[] }>();
+    for (const resource of resources) {
+      const ofProxmox = clusters.filter(({ key }) => isOfInstance(resource, key));
+      for (const group of [...ofProxmox, ...vmwareGroupsOf(resource), ...workloadGroupsOf(resource, inventory)]) {
+        const key = `${group.type} ${group.key}`;
+        const entry = found.get(key) ?? { group, members: [] };
+        entry.members.push(resource);
+        found.set(key, entry);
+      }
+    }
+    for (const { group, members } of found.values()) {
+      const whole = group.listed ?? toUnlistedGroup(group, members);
+      if (!group.listed) this.unlisted.push(whole);
+      this.memberIds.set(whole.id, new Set(members.map(({ id }) => id)));
+    }
+  }
+
+  has(group: Resource, member: Resource): boolean {
+    return this.memberIds.get(group.id)?.has(member.id) ?? false;
+  }
+}
+
+/** Only nodes and guests name their cluster. Stores and disks have just the name of Pulse's connection to it. */
+function proxmoxClustersIn(resources: Resource[]): Membership[] {
+  const clusters = new Map<string, Membership>();
+  for (const { row } of resources) {
+    const { instance, clusterName } = row.proxmox ?? {};
+    if (instance && clusterName)
+      clusters.set(instance, { type: "proxmox-cluster", key: instance, name: clusterName, otherName: instance });
+  }
+  return [...clusters.values()];
+}
+
+function vmwareGroupsOf({ row }: Resource): Membership[] {
+  const { connectionName, clusterName, clusterId = clusterName } = row.vmware ?? {};
+  if (!connectionName) return [];
+  const vcenter = { type: "vcenter", key: connectionName, name: connectionName };
+  if (!clusterName) return [vcenter];
+  const key = `${connectionName}/${clusterId}`;
+  return [vcenter, { type: "vmware-cluster", key, name: clusterName, parentName: connectionName }];
+}
+
+/** The workloads that a resource belongs to, and its namespace. */
+function workloadGroupsOf(resource: Resource, inventory: Inventory): Membership[] {
+  const namespace = resource.row.kubernetes?.namespace;
+  const owners = ownersOf(resource, inventory).map(asPeopleKnowIt);
+  if (namespace && resource.type !== "k8s-namespace") {
+    const listed = neighbourNamed(resource, "k8s-namespace", namespace, inventory);
+    owners.push({ type: "k8s-namespace", name: namespace, resource: listed });
+  }
+  return owners
+    .filter(({ type }) => type === "k8s-namespace" || WORKLOAD_TYPES.includes(type))
+    .map(({ type, name, resource: listed }) => {
+      const key = listed?.id ?? `${namespaceKeyOf(resource)}/${name}`;
+      return { type, key, name, listed, parentName: resource.row.parentName };
+    });
+
+  /** A pod names only its ReplicaSet, such as "blog-7d9f6b", which is named after the Deployment that people know. */
+  function asPeopleKnowIt(owner: Owner): Owner {
+    if (owner.type !== "k8s-replicaset" || owner.resource) return owner;
+    const name = owner.name.replace(/-\w+$/, "");
+    return { type: "k8s-deployment", name, resource: neighbourNamed(resource, "k8s-deployment", name, inventory) };
+  }
+}
+
+/** The id is unlike Pulse's own on purpose: the tools pass those on to Pulse without looking them up. */
+function toUnlistedGroup({ type, key, name, otherName, parentName }: Membership, members: Resource[]): Resource {
+  const id = `${type}:${createHash("sha256").update(key).digest("hex").slice(0, 12)}`;
+  const group = toResource(RESOURCES.schema.parse({ id, name, type, status: statusOf(members), parentName }));
+  group.links.hostNames = distinct([otherName?.toLowerCase()]);
+  return group;
+}
+
+/** That of its hosts, or else of all its members, if they agree. */
+function statusOf(members: Resource[]): string {
+  const telling = members.some(isHost) ? members.filter(isHost) : members;
+  const [status = "unknown", ...others] = distinct(telling.map((member) => member.status));
+  return others.length > 0 ? "warning" : status;
+}

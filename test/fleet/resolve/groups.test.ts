@@ -1,0 +1,152 @@
+import { expect, test } from "vitest";
+import { names, uncheckedIn } from "../../support/fleet.ts";
+import { startGroups, trouble } from "../../support/groups.ts";
+import { json } from "../../support/pulse.ts";
+
+/** For each resource in `scopes`, the resources whose alerts get_attention tells, if all of `unwell` have one. */
+async function problemsBy(scopes, unwell, fleet = undefined) {
+  const { ask, world } = fleet ?? (await startGroups());
+  for (const name of unwell) world.find(name).alert = trouble(`${name} is on fire`);
+  const found = {};
+  for (const resourceId of scopes) {
+    const { items } = await ask("get_attention", { resourceId });
+    found[resourceId] = names(items.filter(({ message }) => message.includes("on fire"))).sort();
+  }
+  return found;
+}
+
+test("a group's problems are those of its members", async () => {
+  const expected = {
+    "Production West": ["Big Ceph", "erp-db", "nfs", "pve1"],
+    "west-link": ["Big Ceph", "erp-db", "nfs", "pve1"],
+    "Lab vCenter": ["esx2", "portal"],
+    Edge: ["portal"],
+    shop: ["queue-0"],
+    queue: ["queue-0"],
+    press: ["blog-7d9f-a"],
+    blog: ["blog-7d9f-a"],
+  };
+  expect(await problemsBy(Object.keys(expected), Object.values(expected).flat())).toEqual(expected);
+});
+
+test("a resource's problems include those of its stores and checks, and of no others", async () => {
+  const fleet = await startGroups();
+  fleet.add("ping", "network-endpoint", { availability: { linkedResourceId: fleet.pulse.idOf("wiki") } });
+  fleet.add("https", "network-endpoint", { availability: { targetId: "check-2" } });
+  fleet.world.find("portal").row.availabilityChecks = [{ targetId: "check-2" }];
+  const expected = {
+    wiki: ["nfs", "ping"],
+    "erp-db": ["Big Ceph", "rbd"],
+    pve1: ["Big Ceph", "nfs", "ping", "rbd"],
+    pve2: ["Big Ceph", "rbd"],
+    portal: ["https", "vsan"],
+    esx2: [],
+  };
+  expect(await problemsBy(Object.keys(expected), Object.values(expected).flat(), fleet)).toEqual(expected);
+  expect((await fleet.ask("get_resource", { resourceId: "portal" })).problems).toContainEqual(
+    expect.objectContaining({ on: "vsan" }),
+  );
+});
+
+test("a group's id, which a search gives, works for every read", async () => {
+  const { ask, world } = await startGroups();
+  world.find("erp-db").alert = trouble("On fire");
+  const { groups } = await ask("find_resources", { query: "production west" });
+  expect(groups).toMatchObject([{ name: "Production West", type: "proxmox-cluster" }]);
+  const resourceId = groups[0].id;
+  expect((await ask("get_resource", { resourceId })).children.total).toBe(9);
+  expect(names((await ask("get_history", { resourceId })).items)).toContain("erp-db");
+  expect(JSON.stringify(await ask("get_backup_status", { resourceId }))).not.toContain("portal");
+  expect(names((await ask("forecast_storage", { resourceId })).stores)).toEqual(expect.arrayContaining(["nfs", "rbd"]));
+  const { resources } = await ask("find_resources", { parent: resourceId, type: "vm", sortBy: "name" });
+  expect(names(resources)).toEqual(["erp-db", "firewall", "old-erp"]);
+});
+
+test.each([
+  ["Production West", "pve1"],
+  ["shop", "queue-0"],
+  ["blog", "blog-7d9f-a"],
+])("get_metrics of %s, which has none of its own, offers its members", async (resourceId, first) => {
+  const { ask, world } = await startGroups();
+  world.find("shop").row.metricsTarget = null;
+  const { code, info } = await ask("get_metrics", { resourceId }).catch((error) => error);
+  expect([code, info.details.candidates[0].name]).toEqual(["ambiguous_resource", first]);
+});
+
+test.each([true, false])("with insights %s, a write to a cluster is refused with its members", async (insights) => {
+  const { fleet, pulse } = await startGroups({ insights });
+  const ceph = { canonicalId: pulse.idOf("Big Ceph"), resourceName: "Big Ceph" };
+  pulse.on(/resource-context\/(Production|west-link)/, (response) => json(response, ceph));
+  for (const [given, members] of [
+    ["Production West", ["pve1", "pve2"]],
+    ["west-link", ["pve1", "pve2"]],
+    ["Lab vCenter", ["esx1", "esx2"]],
+  ]) {
+    const { code, info } = await fleet.resolve(given, { exact: true }).catch((error) => error);
+    expect([code, names(info.details.candidates).slice(0, 2)], given).toEqual(["ambiguous_resource", members]);
+  }
+  expect((await fleet.resolve("Big Ceph", { exact: true })).id).toBe(ceph.canonicalId);
+});
+
+test("a cluster's name never leads to its Ceph row, even if the nodes cannot be listed", async () => {
+  const { fleet, pulse, fail } = await startGroups();
+  const ceph = { canonicalId: pulse.idOf("Big Ceph"), resourceName: "Big Ceph" };
+  pulse.on(/resource-context\/west-link/, (response) => json(response, ceph));
+  fail(/api\/resources\?/);
+  await expect(fleet.resolve("west-link", { exact: true })).rejects.toMatchObject({ code: "resource_not_found" });
+});
+
+test("a resource with a group's name keeps that name, and the answer gives the group's id", async () => {
+  const { ask, add } = await startGroups();
+  add("Edge", "app-container");
+  const { resource, notCovered } = await ask("get_resource", { resourceId: "Edge" });
+  expect(resource.type).toBe("app-container");
+  const [id] = /vmware-cluster:\w+/.exec(notCovered.join());
+  expect((await ask("get_resource", { resourceId: id })).children.names).toEqual(["esx1", "portal"]);
+});
+
+test("a node and its cluster say what is promised to guests beside what is installed", async () => {
+  const { ask } = await startGroups();
+  const sizes = { memoryGiB: 128, promisedGiB: 152, stoppedGiB: 8, cores: 16, promisedCores: 10, stoppedCores: 4 };
+  const pve2 = { name: "pve2", ...sizes };
+  const pve1 = { name: "pve1", memoryGiB: 64, promisedGiB: 4, cores: 16, promisedCores: 2 };
+  expect((await ask("get_resource", { resourceId: "pve2" })).promised).toEqual([pve2]);
+  expect((await ask("get_resource", { resourceId: "Production West" })).promised).toEqual([pve2, pve1]);
+});
+
+test("a local-only guest is left out of what is promised, and counted", async () => {
+  const { ask, world } = await startGroups();
+  world.find("firewall").localOnly = true;
+  const { promised } = await ask("get_resource", { resourceId: "pve2" });
+  expect(promised).toMatchObject([{ promisedGiB: 120, guestsNotCounted: 1 }]);
+});
+
+test("a cluster of many nodes fits in 2 KB, with the most overcommitted first", async () => {
+  const { ask, add, world } = await startGroups();
+  for (let index = 0; index < 40; index++) add(`node-${index}`, "agent", world.find("pve1").row);
+  const answer = await ask("get_resource", { resourceId: "Production West" });
+  expect(Buffer.byteLength(JSON.stringify(answer))).toBeLessThanOrEqual(2000);
+  expect([answer.promised[0].name, answer.promised.at(-1)]).toEqual(["pve2", expect.stringMatching(/^and \d+ more/)]);
+});
+
+test("a pod's host is its node, even one that Pulse does not list", async () => {
+  const { ask, world } = await startGroups();
+  expect((await ask("get_metrics", { resourceId: "queue-0" })).parent.name).toBe("worker");
+  world.find("queue-0").row.kubernetes.nodeName = "gone";
+  const { resource, hostId } = await ask("get_resource", { resourceId: "queue-0" });
+  expect([resource.host, hostId]).toEqual(["gone", undefined]);
+});
+
+test.each([
+  ["pve", "west-link", ["Production West", "Big Ceph", "wiki", "rbd"]],
+  ["vmware", "Lab vCenter", ["Edge", "portal", "vsan"]],
+  ["kubernetes", "k3s", ["k3s", "shop", "blog", "queue-0"]],
+  ["pbs", "backup-box", ["backup-box", "vault"]],
+])("a failing %s source is unchecked for all that it feeds", async (type, name, fed) => {
+  const { ask, add, pulse } = await startGroups();
+  add("vault", "storage", {}, { parent: add("backup-box", "pbs") });
+  add("bystander", "agent");
+  pulse.on(/inventory-sources/, (response) => json(response, { sources: [{ type, name, state: "unreachable" }] }));
+  for (const resourceId of fed) expect(uncheckedIn(await ask("get_attention", { resourceId })), resourceId).toContain(name);
+  expect(uncheckedIn(await ask("get_attention", { resourceId: "bystander" }))).not.toContain(name);
+});
