@@ -6,13 +6,12 @@ import { noticeOf, round, stamp } from "../figures.ts";
 import { filesystemWithHistory, isSumOfFilesystems } from "../forecast/stores.ts";
 import { collectUnchecked } from "../problems/collect.ts";
 import { about } from "../redact.ts";
-import { lookUp } from "../resolve/look-up.ts";
+import { lookUpMeasured, readHostOf } from "../resolve/measured.ts";
 import { Scope } from "../resolve/scope.ts";
 import { isDiskUseUnknown } from "../resources/facts/index.ts";
 import { sizeInWords } from "../resources/filesystem-names.ts";
 import { Identity, identityOf, Load, loadOf } from "../resources/identity.ts";
 import { Inventory } from "../resources/inventory.ts";
-import { readResource } from "../resources/read.ts";
 import type { Resource } from "../resources/resource.ts";
 import { hasDiskThatFills } from "../resources/usage.ts";
 import { type ResourceSeries, readSeries, type Sample, type Series, type SeriesQuery } from "../series/read.ts";
@@ -75,11 +74,10 @@ export async function getMetrics(
   asked: z.output<typeof MetricsInput>,
 ): Promise<Metrics & MetricsCharts> {
   const query = { range: pulseRange(asked.range ?? "1h"), maxPoints: MAX_SAMPLES };
-  const resource = await lookUp(survey, asked.resourceId, { fresh: true });
-  const { parentId } = resource.links;
+  const resource = await lookUpMeasured(survey, asked.resourceId);
   const [own, host] = await Promise.all([
     readOwnSeries(survey, resource, query),
-    parentId ? survey.attempt("its host's load", readResource(survey, parentId)) : undefined,
+    resource.links.parentId ? survey.attempt("its host's load", readHostOf(survey, resource)) : undefined,
   ]);
   const [ofHost] = await Promise.all([
     host && readSeries(survey, host, query).catch(() => undefined),

@@ -53,7 +53,8 @@ export class AlertWatch {
     const active = await this.api.list(ATTENTION, {}, 1, limits);
     const fingerprint = fingerprintOf(active);
     if (fingerprint === this.fingerprint && clock.monotonic() < this.recheckAt) return [];
-    const all = await this.api.list(ATTENTION, { filter: "all" }, MAX_ALERT_PAGES, limits);
+    const isQuiet = !this.known || fingerprint === this.fingerprint;
+    const all = await this.api.list(ATTENTION, { filter: "all" }, MAX_ALERT_PAGES, { ...limits, isQuiet });
     if (all.failure) throw all.failure;
 
     const open = all.rows.map(toAlert).filter(({ state }) => state !== "resolved");

@@ -170,7 +170,9 @@ class ListLookUp {
     const [first] = found;
     if (!first) throw doubt?.failure ?? this.notFound([]);
     if (found.length > 1 || (options.exact && (partly || doubt))) {
-      const candidates = found.slice(0, MAX_CANDIDATES).map((resource) => identityOf(resource, survey.now));
+      const candidates = found
+        .slice(0, MAX_CANDIDATES)
+        .map((resource) => ({ ...identityOf(resource, survey.now), namespace: resource.row.kubernetes?.namespace }));
       throw undecided(text, found.length, candidates, partly);
     }
     if (doubt) survey.note("other resources of that name", doubt.why);

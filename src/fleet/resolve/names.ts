@@ -18,7 +18,7 @@ export function tidy(given: string): string {
   return given
     .trim()
     .replace(/^(["'`])(.+)\1$/, "$2")
-    .replace(/^[“‘„«](.+)[”’“»]$/, "$1");
+    .replace(/^[\u201c\u2018\u201e\u00ab](.+)[\u201d\u2019\u201c\u00bb]$/, "$1");
 }
 
 /** The 101 of "101", "VM 101", "ct#101" or "qemu/101". Such text never matches part of a name, such as win10-1015. */

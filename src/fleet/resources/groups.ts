@@ -21,6 +21,7 @@ interface Membership {
   name: string;
   otherName?: string | undefined;
   parentName?: string | undefined;
+  namespace?: string | undefined;
   /** Its own row, if Pulse lists one. */
   listed?: Resource | undefined;
 }
@@ -101,7 +102,7 @@ function vmwareGroupsOf({ row }: Resource): Membership[] {
 /** The workloads that a resource belongs to, and its namespace. */
 function workloadGroupsOf(resource: Resource, inventory: Inventory): Membership[] {
   const namespace = resource.row.kubernetes?.namespace;
-  const owners = ownersOf(resource, inventory).map(asPeopleKnowIt);
+  const owners = ownersOf(resource, inventory).map((owner) => asPeopleKnowIt(owner, resource, inventory));
   if (namespace && resource.type !== "k8s-namespace") {
     const listed = neighbourNamed(resource, "k8s-namespace", namespace, inventory);
     owners.push({ type: "k8s-namespace", name: namespace, resource: listed });
@@ -110,21 +111,25 @@ function workloadGroupsOf(resource: Resource, inventory: Inventory): Membership[
     .filter(({ type }) => type === "k8s-namespace" || WORKLOAD_TYPES.includes(type))
     .map(({ type, name, resource: listed }) => {
       const key = listed?.id ?? `${namespaceKeyOf(resource)}/${name}`;
-      return { type, key, name, listed, parentName: resource.row.parentName };
+      return { type, key, name, listed, namespace, parentName: resource.row.parentName };
     });
+}
 
-  /** A pod names only its ReplicaSet, such as "blog-7d9f6b", which is named after the Deployment that people know. */
-  function asPeopleKnowIt(owner: Owner): Owner {
-    if (owner.type !== "k8s-replicaset" || owner.resource) return owner;
-    const name = owner.name.replace(/-\w+$/, "");
-    return { type: "k8s-deployment", name, resource: neighbourNamed(resource, "k8s-deployment", name, inventory) };
-  }
+/** A pod names only its ReplicaSet, such as "blog-7d9f6b", which is named after the Deployment that people know. */
+function asPeopleKnowIt(owner: Owner, pod: Resource, inventory: Inventory): Owner {
+  if (owner.type !== "k8s-replicaset" || owner.resource) return owner;
+  const name = owner.name.replace(/-\w+$/, "");
+  return { type: "k8s-deployment", name, resource: neighbourNamed(pod, "k8s-deployment", name, inventory) };
 }
 
 /** The id is unlike Pulse's own on purpose: the tools pass those on to Pulse without looking them up. */
-function toUnlistedGroup({ type, key, name, otherName, parentName }: Membership, members: Resource[]): Resource {
+function toUnlistedGroup(membership: Membership, members: Resource[]): Resource {
+  const { type, key, name, otherName, parentName, namespace } = membership;
   const id = `${type}:${createHash("sha256").update(key).digest("hex").slice(0, 12)}`;
-  const group = toResource(RESOURCES.schema.parse({ id, name, type, status: statusOf(members), parentName }));
+  const kubernetes = namespace && { namespace };
+  const group = toResource(
+    RESOURCES.schema.parse({ id, name, type, status: statusOf(members), parentName, kubernetes }),
+  );
   group.links.hostNames = distinct([otherName?.toLowerCase()]);
   return group;
 }

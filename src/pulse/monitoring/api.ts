@@ -34,6 +34,8 @@ export interface Limits {
   deadline: number;
   /** It is one of many requests, and may not use the reserve. */
   bulk?: boolean;
+  /** The list is not known to be changing, so no requests are spent on checking where its pages meet. */
+  isQuiet?: boolean;
   /** Hears of the rows and times that could not be read. */
   onLoss?(loss: Loss): void;
 }

@@ -96,7 +96,7 @@ export class PagedList<Row> {
     const totalsDiffer = pages.some(({ head }) => (head.meta?.total ?? total) !== total);
     const keys = pages.flatMap(({ sent }) => distinct(sent.map(keyOf)));
     if (totalsDiffer || new Set(keys).size < keys.length) return true;
-    if (pages.length > MAX_PAGES_WITH_SEAMS_CHECKED) return false;
+    if (this.limits.isQuiet || pages.length > MAX_PAGES_WITH_SEAMS_CHECKED) return false;
     const seams = pages.slice(1).map((_, index) => index + 1);
     return (await mapConcurrently(seams, (seam) => this.hasSeamMoved(pages, seam))).includes(true);
   }

@@ -147,6 +147,7 @@ test.each([
   add("vault", "storage", {}, { parent: add("backup-box", "pbs") });
   add("bystander", "agent");
   pulse.on(/inventory-sources/, (response) => json(response, { sources: [{ type, name, state: "unreachable" }] }));
-  for (const resourceId of fed) expect(uncheckedIn(await ask("get_attention", { resourceId })), resourceId).toContain(name);
+  for (const resourceId of fed)
+    expect(uncheckedIn(await ask("get_attention", { resourceId })), resourceId).toContain(name);
   expect(uncheckedIn(await ask("get_attention", { resourceId: "bystander" }))).not.toContain(name);
 });

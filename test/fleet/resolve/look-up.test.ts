@@ -30,7 +30,9 @@ test.each([true, false])("one resolver, with insights %s", async (insights) => {
     ["vm-0000000000000000", "resource_not_found"],
   ])
     expect([await outcome(given, false), await outcome(given, true)], given).toEqual([read, write]);
-  if (!insights) expect(pulse.requests.filter(({ line }) => !line.includes("/api/agent/"))).toEqual([]);
+  // Only a write that is refused anyway leaves the manifest's routes, to see whether its name is a cluster's.
+  const outside = pulse.requests.filter(({ line }) => !line.includes("/api/agent/")).map(({ line }) => line);
+  if (!insights) expect(outside).toEqual(Array(3).fill("GET /api/resources?type=agent&limit=100&page=1"));
 });
 
 test("where the monitoring routes fail, the manifest's still resolve a name", async () => {

@@ -31,7 +31,9 @@ test("what is said around a name must be true", async () => {
   const { ask, add } = await startGroups();
   add("build-box", "vm");
   for (const resourceId of ["erp-db on pve1", "pod erp-db", "erp-db (104)", "fire.example.com", "db ox"])
-    await expect(ask("get_attention", { resourceId }), resourceId).rejects.toMatchObject({ code: "resource_not_found" });
+    await expect(ask("get_attention", { resourceId }), resourceId).rejects.toMatchObject({
+      code: "resource_not_found",
+    });
 });
 
 test.each([true, false])("with insights %s, only a read may be typed loosely", async (insights) => {
