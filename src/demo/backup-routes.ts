@@ -33,6 +33,29 @@ export const backupRoutes: DemoRoute[] = [
       (happening) => pointOf(happening, world),
     );
   }),
+  route("GET /api/recovery/rollups", SCOPE, ({ world, query }) => {
+    // The adapter asks only for the rollups of copies.
+    const lastCopies = everything(world).flatMap(
+      (subject) => recorded(world, subject).find(({ list }) => list.endsWith("backup")) ?? [],
+    );
+    return paged(
+      lastCopies.sort((a, b) => a.age - b.age),
+      query,
+      500,
+      (copy) => {
+        const { subjectResourceId, subjectRef, display, provider, completedAt } = pointOf(copy, world);
+        const times = { lastAttemptAt: completedAt, lastSuccessAt: completedAt, lastOutcome: "success" };
+        return {
+          rollupId: `res:${copy.of.id}`,
+          subjectResourceId,
+          subjectRef,
+          display,
+          ...times,
+          providers: [provider],
+        };
+      },
+    );
+  }),
   route("GET /api/recovery/postures", SCOPE, ({ world, query }) => {
     const ids = new Set(query.getAll("resourceId"));
     const judged = everything(world).filter((each) => (ids.size > 0 ? ids.has(each.id) : each.backup));
@@ -43,9 +66,9 @@ export const backupRoutes: DemoRoute[] = [
     const rows = (list: string, more: (happening: Happening) => JsonObject): JsonObject[] =>
       all.filter((each) => each.list === list).map((each) => ({ id: idOf(each), ...placeOf(each.of), ...more(each) }));
     const data = {
-      backupTasks: rows("pve-task", ({ text, age }) => ({ status: text, endTime: hoursAgo(age) })),
-      storageBackups: rows("pve-backup", ({ of, age }) => ({ storage: "local", notes: of.name, time: hoursAgo(age) })),
-      guestSnapshots: rows("pve-snapshot", ({ text, age }) => ({ name: text, time: hoursAgo(age) })),
+      backupTasks: rows("pve-task", ({ text, age }) => ({ status: text, endTime: timeOf(age) })),
+      storageBackups: rows("pve-backup", ({ of, age }) => ({ storage: "local", notes: of.name, time: timeOf(age) })),
+      guestSnapshots: rows("pve-snapshot", ({ text, age }) => ({ name: text, time: timeOf(age) })),
     };
     return [200, { data }];
   }),
@@ -56,6 +79,7 @@ export const backupRoutes: DemoRoute[] = [
         id: idOf(copy),
         instance: "backup-box",
         datastore: "vault",
+        backupType: backupTypeOf(copy.of),
         vmid: String(copy.of.vmid),
         comment: copy.of.name,
         backupTime: hoursAgo(copy.age),
@@ -111,6 +135,15 @@ function listed(world: World, query: URLSearchParams): Happening[] {
     .flatMap(happeningsOf);
 }
 
+/** The extra minute keeps an age of exactly 12 days from reading as 11d in one answer and 12d in the next. */
+function timeOf(age: number): string {
+  return hoursAgo(age + 1 / 60);
+}
+
+function backupTypeOf({ type }: DemoResource): string {
+  return type === "vm" ? "vm" : "ct";
+}
+
 function idOf({ of, list, age }: Happening): string {
   return `${of.sourceId}-${list}-${age}`;
 }
@@ -127,14 +160,14 @@ function pointOf(happening: Happening, world: World): JsonObject {
   const name = world.deletedGuests.includes(of) ? String(of.vmid) : of.name;
   const onPbs = list === "pbs-backup";
   const details = onPbs
-    ? { vmid: String(of.vmid), verificationState: text }
+    ? { backupType: backupTypeOf(of), vmid: String(of.vmid), verificationState: text }
     : { ...place, notes: of.name, status: list === "pve-task" ? text : undefined };
   return {
     id: `${list}:${idOf(happening)}`,
     provider: onPbs ? "proxmox-pbs" : "proxmox-pve",
     kind: { "pve-task": "other", "pve-snapshot": "snapshot" }[list as string] ?? "backup",
     outcome: outcomeOf(happening),
-    completedAt: hoursAgo(age),
+    completedAt: timeOf(age),
     verified: onPbs ? text === "ok" : undefined,
     ...(!of.backupJob && { subjectResourceId: of.id, subjectRef: { name } }),
     repositoryRef: onPbs ? { namespace: "backup-box", name: "vault" } : { namespace: place.instance, name: "local" },
@@ -160,11 +193,13 @@ function postureOf(guest: DemoResource, happenings: Happening[]): JsonObject {
   const stale = age > STALE_AFTER;
   const trouble = stale
     ? "Its newest backup is over a week old."
-    : backup?.error && "Its latest backup attempt failed.";
+    : backup?.error && age > LAST_NIGHT
+      ? "Its latest backup attempt failed."
+      : undefined;
   return {
     subjectResourceId,
     state: trouble ? "attention" : "protected",
-    lastSuccessfulPointAt: hoursAgo(age),
+    lastSuccessfulPointAt: timeOf(age),
     freshness: stale ? "stale" : "current",
     providerStates,
     explanation: trouble ?? "It has a recent backup.",

@@ -17,16 +17,18 @@ import type { Inventory } from "../resources/inventory.ts";
 import { isGuest } from "../resources/types.ts";
 import { startOf } from "../since.ts";
 import type { Survey } from "../survey.ts";
-import { Head, headOf, identityOfScope, number, resourceId, severity, since, text } from "./fields.ts";
+import { Head, headOf, identityOfScope, number, resourceId, severity, since, state, text } from "./fields.ts";
 
 const MAX_NAMES = 10;
 const MAX_SNAPSHOTS = 5;
+const MAX_RUNNING = 5;
 
 export const BackupStatusInput = z.object({ since, resourceId: resourceId.optional() });
 
 const BackupItem = z.object({
   problem: z.enum(BACKUP_PROBLEMS),
   severity,
+  state: state.optional().describe("muted if the user told Pulse to ignore it, or else that of its alert."),
   kind: z.enum(["backup", "snapshot", "job"]).optional().describe("What was attempted."),
   resource: z
     .object({ ...Identity.shape, inInventory: z.literal(false).optional() })
@@ -59,6 +61,13 @@ export const BackupStatus = Head.extend({
     .object({ total: z.number(), reason: text, guests: z.array(z.string()).optional() })
     .optional()
     .describe("Guests of platforms whose backups Pulse does not collect."),
+  running: z
+    .object({
+      total: z.number(),
+      longest: z.array(z.object({ resource: Identity, kind: z.literal("job").optional(), since: text })),
+    })
+    .optional()
+    .describe("The backups that are running now. For a job, the resource is its node."),
   lastBackup: LastBackup.nullish().describe("Of a guest. null if Pulse knows of none."),
   replication: z.object({ jobs: z.number(), failing: z.number(), lastSyncAt: text }).optional(),
   oldSnapshots: z
@@ -80,8 +89,9 @@ export async function getBackupStatus(
   const examination = judgement.backups as BackupExamination;
   const { recent, protections, beyondPulse, read } = examination;
   const ofGuest = scope.resource && isGuest(scope.resource) ? protections[0] : undefined;
-  const items = symptoms.flatMap((symptom) =>
-    symptom.backup ? [toItem(symptom, symptom.backup, scope.inventory, now)] : [],
+  const stateOf = statesIn(judgement);
+  const items = [...symptoms, ...examination.remarks].flatMap((symptom) =>
+    symptom.backup ? [{ ...toItem(symptom, symptom.backup, scope.inventory, now), state: stateOf(symptom) }] : [],
   );
   const namesBeyondPulse = beyondPulse.map(({ guest }) => guest.name);
   return {
@@ -99,6 +109,7 @@ export async function getBackupStatus(
       guests: abridge(namesBeyondPulse, MAX_NAMES),
     },
     lastBackup: ofGuest && (read.points || ofGuest.posture) ? lastBackupOf(ofGuest, now) : undefined,
+    running: runningIn(examination, scope.inventory, now),
     replication: replicationOf(judgement, ofGuest !== undefined),
     oldSnapshots: oldSnapshotsIn(examination, scope.inventory, now),
     problems: items.sort((a, b) => rankOf(a) - rankOf(b) || (b.at ?? "").localeCompare(a.at ?? "")),
@@ -129,10 +140,17 @@ function toItem(symptom: Symptom, details: BackupDetails, inventory: Inventory, 
     ...whose,
     at: at === null ? null : stamp(at),
     lastSuccessAt: lastSuccessAt === null ? null : stamp(lastSuccessAt),
-    reason: shorten(message, 300),
+    reason: shorten(details.reason ?? message, 300),
     succeededSince,
     count,
   };
+}
+
+/** Most backup problems have no alert and nobody has muted them, and those get no state. */
+function statesIn({ problems, mutedIds }: Judgement): (symptom: Symptom) => BackupItem["state"] {
+  const alerted = new Map(problems.filter(({ alerts }) => alerts.length > 0).map(({ cause, state }) => [cause, state]));
+  return ({ silencedBy, resource, cause }) =>
+    silencedBy || mutedIds.has(resource?.id ?? "") ? "muted" : alerted.get(cause);
 }
 
 /** The old backups of a deleted guest come last, since they ask for nothing but a clean-up. */
@@ -167,6 +185,23 @@ function datastoresOf(
       backups: recent.filter((backup) => isGoodCopy(backup) && backup.place?.store === store.name).length,
     })),
   );
+}
+
+function runningIn({ running }: BackupExamination, inventory: Inventory, now: number): BackupStatus["running"] {
+  const shown = running.filter(({ resource, name }) =>
+    isShown(resource ?? { privacy: inventory.privacyOfUnlisted(name) }),
+  );
+  const longest = shown
+    .sort((a, b) => (a.startedAt ?? now) - (b.startedAt ?? now))
+    .slice(0, MAX_RUNNING)
+    .map(({ resource, name, isJob, startedAt }) => ({
+      resource: resource
+        ? { id: resource.id, name: resource.name }
+        : identityOfUnlisted({ id: undefined, name }, "shown"),
+      kind: isJob ? ("job" as const) : undefined,
+      since: stamp(startedAt),
+    }));
+  return shown.length > 0 ? { total: shown.length, longest } : undefined;
 }
 
 function replicationOf({ replication, scope }: Judgement, isOfGuest: boolean): BackupStatus["replication"] {

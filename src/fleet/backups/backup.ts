@@ -8,6 +8,9 @@ export const PBS = "proxmox-pbs";
 /** Pulse calls a guest protected for this long after its last backup. */
 export const FRESH_FOR = 7 * DAY;
 
+/** Pulse forgets a recovery point after 90 days. */
+export const RECORDED_FOR = 89 * DAY;
+
 /** A copy, or an attempt to make one. */
 export interface Backup {
   id: string | undefined;
@@ -19,7 +22,18 @@ export interface Backup {
   provider: string | undefined;
   /** One of Pulse's outcomes, or `verification_failed`. */
   outcome: string;
+  /** When it ended or, failing that, when it began. */
   time: number | undefined;
+  startedAt?: number | undefined;
+  endedAt?: number | undefined;
+  /** It is a task, which Pulse up to 6.1 takes for a copy. */
+  passesForCopy?: boolean | undefined;
+  /** On a PBS, `vm/101` and `ct/101` are different guests. */
+  guestType?: "vm" | "system-container" | "host" | undefined;
+  /** Pulse's type for a subject outside Proxmox, such as `truenas-dataset`, and where that subject is. */
+  foreign?: { type: string; host: string | undefined; namespace: string | undefined; isRemote: boolean } | undefined;
+  /** The TrueNAS task or Velero schedule that made it. One subject can have several, which fail apart. */
+  schedule?: string | undefined;
   verified?: boolean | undefined;
   reason?: string | undefined;
   /** Pulse's id of what was backed up, if Pulse could tell. */
@@ -43,12 +57,29 @@ export function isGoodCopy({ kind, outcome }: Backup): boolean {
   return kind === "backup" && outcome === "success";
 }
 
-/** A key that all copies of one guest in one place share. */
-export function chainOf({ place, vmid, subjectId, name }: Backup): string {
-  return [place?.server, place?.store, place?.namespace, vmid ?? subjectId ?? name].join("\n");
+export function startOf({ startedAt, time }: Backup): number | undefined {
+  return startedAt ?? time;
 }
 
-/** Pulse records a recovery point on the poll that first lists a backup, and forgets it after 90 days. */
+/** A key that all copies of one guest in one place share. */
+export function chainOf({ place, guestType, vmid, subjectId, name }: Backup): string {
+  return [place?.server, place?.store, place?.namespace, guestType, vmid ?? subjectId ?? name].join("\n");
+}
+
+/** A key that all attempts at copying one thing share. Its snapshots have another, since they are no copies. */
+export function subjectOf(backup: Backup): string {
+  const { kind, resource, subjectId, name, instance, node, vmid, guestType, foreign } = backup;
+  if (kind === "job") return `job ${instance} ${node}`;
+  const unlisted = [guestType, foreign?.host, foreign?.namespace, instance, vmid ?? name].join(" ");
+  return `${kind === "snapshot" ? "snapshot" : "copy"} ${resource?.id ?? subjectId ?? unlisted}`;
+}
+
+/** What an attempt was meant to achieve. A later success with the same goal makes up for a failure. */
+export function goalOf(backup: Backup): string {
+  return backup.schedule ? `${subjectOf(backup)} ${backup.schedule}` : subjectOf(backup);
+}
+
+/** Pulse records a recovery point on the poll that first lists a backup. */
 export function shouldBeRecorded({ time = 0 }: Backup, now: number): boolean {
-  return now - time > 2 * MINUTE && now - time < 89 * DAY;
+  return now - time > 2 * MINUTE && now - time < RECORDED_FOR;
 }

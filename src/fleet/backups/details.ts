@@ -16,6 +16,8 @@ export type BackupProblem = (typeof BACKUP_PROBLEMS)[number];
 /** What a symptom about backups has beyond its message. A time is `null` where Pulse knows of none. */
 export interface BackupDetails {
   problem: BackupProblem;
+  /** The provider's own words for a failure, where the message has more than those. */
+  reason?: string | undefined;
   /** What was attempted, if the symptom is a failed attempt. */
   kind?: "backup" | "snapshot" | "job" | undefined;
   /** Where a job ran, or where a deleted guest used to run. */

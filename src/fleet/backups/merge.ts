@@ -24,7 +24,7 @@ export function mergeBackups(reads: BackupReads, inventory: Inventory, now: numb
 
   const newestPoint = newestByProvider(points);
   const wasAskedFor = ({ time = 0, resource }: Backup): boolean =>
-    guest ? resource?.id === guest.id : time >= pointsFrom;
+    time >= pointsFrom && (!guest || resource?.id === guest.id);
   const isAfterLastPoint = ({ provider, time = 0 }: Backup): boolean =>
     time > (newestPoint.get(provider) ?? pointsFrom);
   // A listed backup that is older than one of the points is taken to be among them under another id.
@@ -35,16 +35,14 @@ export function mergeBackups(reads: BackupReads, inventory: Inventory, now: numb
   return { all: newestFirst([...recorded, ...extra]), unrecordedSince: lowest(unrecorded.map(({ time }) => time)) };
 }
 
-/** A copy may have been verified, or have failed verification, since Pulse recorded it. */
+/** Since Pulse recorded it, a task may have ended, and a copy may have been verified or have failed verification. */
 function updatedFromLists(points: Backup[], listed: Backup[]): Backup[] {
   const listedById = new Map(listed.map((backup) => [backup.id, backup]));
   return points.map((point) => {
-    const {
-      outcome = point.outcome,
-      reason = point.reason,
-      verified = point.verified,
-    } = listedById.get(point.id) ?? {};
-    return { ...point, outcome, reason, verified };
+    const current = listedById.get(point.id);
+    if (!current) return point;
+    const { outcome, reason = point.reason, verified = point.verified, endedAt = point.endedAt } = current;
+    return { ...point, outcome, reason, verified, endedAt, time: endedAt ?? point.time };
   });
 }
 

@@ -1,22 +1,23 @@
 import { mapConcurrently } from "../../base/concurrently.ts";
 import type { JsonObject } from "../../base/json.ts";
-import { lowest } from "../../base/lists.ts";
+import { distinct, lowest } from "../../base/lists.ts";
 import { HOUR, isoSeconds } from "../../base/time.ts";
-import { PBS_BACKUPS, POSTURES, PVE_BACKUPS, RECOVERY_POINTS } from "../../pulse/monitoring/backups.ts";
+import { PBS_BACKUPS, POSTURES, PVE_BACKUPS, RECOVERY_POINTS, ROLLUPS } from "../../pulse/monitoring/backups.ts";
 import type { Read } from "../../pulse/monitoring/lenient.ts";
 import type { Resource } from "../resources/resource.ts";
 import type { Survey } from "../survey.ts";
-import type { Backup } from "./backup.ts";
-import { fromPbs, fromPoint, fromPve } from "./records.ts";
+import { type Backup, PBS, PVE, RECORDED_FOR } from "./backup.ts";
+import { fromPbs, fromPoint, fromPve, fromRollup } from "./records.ts";
 
 // These limits are chosen so that all of it, with an inventory of 15,000, fits into one minute's requests.
-const MAX_POINT_PAGES = 30;
+const MAX_NEWEST_PAGES = 4;
+const MAX_PERIOD_PAGES = 30;
+const MAX_ROLLUP_PAGES = 10;
 const MAX_FAILURE_PAGES = 3;
 const MAX_POSTURE_PAGES = 10;
 const MAX_BATCHES = 30;
 /** Pulse takes 200 ids in one request, but a proxy may refuse a request line of over 8 KB. */
 const BATCH = 150;
-const MAX_DELETED_GUESTS = 20;
 
 /** Pulse's own verdict on how well one guest is backed up. */
 export type Posture = Read<typeof POSTURES>;
@@ -24,9 +25,9 @@ export type Posture = Read<typeof POSTURES>;
 export interface BackupReads {
   /** Pulse's recovery points. Absent if they could not be read. */
   points: Backup[] | undefined;
-  /** The time from which the points are complete: the start of the period, or later if their list was cut. */
+  /** The time from which the points are complete: as far back as Pulse keeps them, unless there are too many. */
   pointsFrom: number;
-  /** Set if the points are those of one guest, and then of any age. */
+  /** Set if the points are those of one guest. */
   pointsOf?: Resource;
   /** Proxmox's and PBS's own lists, of any age. */
   listed: Backup[];
@@ -34,42 +35,87 @@ export interface BackupReads {
   listsRead: boolean;
 }
 
-export async function readFleetBackups(survey: Survey, since: number): Promise<BackupReads> {
+/** What the judgement rests on. It is the same for every period, so that all the tools share these reads. */
+export async function readFleetBackups(survey: Survey): Promise<BackupReads> {
+  const [newest, lists] = await Promise.all([readNewestPoints(survey, {}), readLists(survey, [{}], {})]);
+  if (!newest.hasOlder) return { points: newest.points, pointsFrom: newest.from, ...lists };
+  const older = await readGistOfOlderPoints(survey, newest.from);
+  return { points: withoutRepeats([...(newest.points ?? []), ...older]), pointsFrom: newest.from, ...lists };
+}
+
+/** The same with the rest of a period's points, where the period reaches back beyond those that were read. */
+export async function readPeriod(survey: Survey, reads: BackupReads, since: number): Promise<BackupReads> {
+  const { points, pointsFrom, pointsOf } = reads;
+  if (!points || pointsFrom <= Math.max(since, survey.now - RECORDED_FOR)) return reads;
   // Asking from a full hour lets the calls in a row share the read.
   const from = Math.floor(since / HOUR) * HOUR;
-  const period = { from: isoSeconds(from) };
-  const [listing, lists] = await Promise.all([
-    survey.list("recovery points", RECOVERY_POINTS, period, MAX_POINT_PAGES),
-    readLists(survey, [{}], {}),
-  ]);
-  if (!listing?.cut) return { points: listing?.rows.map(fromPoint), pointsFrom: from, ...lists };
+  const query = { from: isoSeconds(from), subjectResourceId: pointsOf?.id };
+  const listing = await survey.list("the period's recovery points", RECOVERY_POINTS, query, MAX_PERIOD_PAGES, true);
+  if (!listing) return reads;
+  const ofPeriod = listing.rows.map(fromPoint);
+  const completeFrom = listing.cut ? (lowest(ofPeriod.map(({ time }) => time)) ?? pointsFrom) : from;
+  // The copies that stood for rollups are among the period's own points now, and must not count twice.
+  const others = points.filter(({ place, time = 0 }) => place !== undefined || time < completeFrom);
+  return { ...reads, points: withoutRepeats([...others, ...ofPeriod]), pointsFrom: completeFrom };
+}
 
-  // Where not all points can be read, the failures matter most. Pulse calls many of them `unknown`.
-  const failures = await mapConcurrently(["failed", "unknown", "warning"], (outcome) =>
-    survey.list(`${outcome} recovery points`, RECOVERY_POINTS, { ...period, outcome }, MAX_FAILURE_PAGES),
+interface NewestPoints {
+  points: Backup[] | undefined;
+  from: number;
+  hasOlder: boolean;
+}
+
+/** Pulse lists the newest points first. Reaching the limit leaves nothing unchecked, but any other early end does. */
+async function readNewestPoints(survey: Survey, query: JsonObject): Promise<NewestPoints> {
+  const what = "recovery points";
+  const listing = await survey.attempt(what, survey.getPages(RECOVERY_POINTS, query, MAX_NEWEST_PAGES));
+  const points = listing?.rows.map(fromPoint);
+  const keptFrom = survey.now - RECORDED_FOR;
+  if (!listing?.cut) return { points, from: keptFrom, hasOlder: false };
+  const hasOlder = listing.total > MAX_NEWEST_PAGES * RECOVERY_POINTS.pageSize;
+  if (listing.failure || !hasOlder) survey.note(what, listing.cut);
+  return { points, from: lowest(points?.map(({ endedAt }) => endedAt) ?? []) ?? keptFrom, hasOlder };
+}
+
+/** Of the points before `from`, those that can still matter: the failures, and each subject's last good copy. */
+async function readGistOfOlderPoints(survey: Survey, from: number): Promise<Backup[]> {
+  const listing = await survey.list("last good backups", ROLLUPS, { kind: "backup" }, MAX_ROLLUP_PAGES, true);
+  const rollups = listing?.rows ?? [];
+  const isProxmox = (provider: string): boolean => provider === PVE || provider === PBS;
+  const lastCopies = rollups
+    .filter(({ providers, lastSuccessAt = from }) => providers.some(isProxmox) && lastSuccessAt < from)
+    .map(fromRollup);
+  // Other providers have no list of their own, and a rollup mixes up all the tasks that copy one subject.
+  const others = distinct(rollups.flatMap(({ providers }) => providers)).filter((provider) => !isProxmox(provider));
+  const ofOthers = await mapConcurrently(others, (platform) => readNewestPoints(survey, { platform, kind: "backup" }));
+  // Pulse calls many of Proxmox's failures `unknown`.
+  const filters = [{ outcome: "failed" }, { outcome: "warning" }, { outcome: "unknown", platform: PVE }];
+  const failures = await mapConcurrently(filters, (filter) =>
+    survey.list("older failures of backups", RECOVERY_POINTS, filter, MAX_FAILURE_PAGES, true),
   );
-  const rows = [listing, ...failures].flatMap((each) => each?.rows ?? []);
-  const points = [...new Map(rows.map((row) => [row.id ?? row, row])).values()].map(fromPoint);
-  const oldest = lowest(listing.rows.map((row) => fromPoint(row).time));
-  return { points, pointsFrom: oldest ?? from, ...lists };
+  return [
+    ...lastCopies,
+    ...ofOthers.flatMap(({ points = [] }) => points),
+    ...failures.flatMap((each) => each?.rows.map(fromPoint) ?? []),
+  ];
+}
+
+function withoutRepeats(points: Backup[]): Backup[] {
+  return [...new Map(points.map((point) => [point.id ?? point, point])).values()];
 }
 
 /** One guest's backups of any age, and the jobs of its node. */
-export async function readGuestBackups(survey: Survey, guest: Resource, since: number): Promise<BackupReads> {
+export async function readGuestBackups(survey: Survey, guest: Resource): Promise<BackupReads> {
   const { instance, node, vmid } = guest.links.proxmox;
   const [ofGuest, ofNodesJobs] = [
     { instance, vmid },
     { instance, node, vmid: 0 },
   ];
-  const [listing, lists] = await Promise.all([
-    survey.attempt("recovery points", survey.getPages(RECOVERY_POINTS, { subjectResourceId: guest.id }, 2)),
+  const [{ points, from }, lists] = await Promise.all([
+    readNewestPoints(survey, { subjectResourceId: guest.id }),
     vmid ? readLists(survey, [ofGuest, ofNodesJobs], { vmid }) : { listed: [], listsRead: true },
   ]);
-  const points = listing?.rows.map(fromPoint);
-  // The points come newest first, so a cut list lacks nothing of the period if it reaches back beyond it.
-  const reachesBack = points?.some(({ time = since }) => time < since);
-  if (listing?.cut && !reachesBack) survey.note("recovery points", listing.cut);
-  return { points, pointsFrom: since, pointsOf: guest, ...lists };
+  return { points, pointsFrom: from, pointsOf: guest, ...lists };
 }
 
 async function readLists(
@@ -111,14 +157,4 @@ export async function readPostures(survey: Survey, guests: Resource[]): Promise<
     survey.list("protection", POSTURES, { resourceId: ids.slice(start, start + BATCH) }, 1, start > 0),
   );
   return listings.flatMap((listing) => listing?.rows ?? []);
-}
-
-/** A posture has only an id, so the name of a deleted guest must come from one of its recovery points. */
-export async function readLastBackups(survey: Survey, ids: string[]): Promise<Backup[]> {
-  const what = "names of deleted guests";
-  if (ids.length > MAX_DELETED_GUESTS) survey.note(what, `Only ${MAX_DELETED_GUESTS} of ${ids.length} were looked up.`);
-  const listings = await mapConcurrently(ids.slice(0, MAX_DELETED_GUESTS), (subjectResourceId) =>
-    survey.attempt(what, survey.getPages({ ...RECOVERY_POINTS, pageSize: 5 }, { subjectResourceId }, 1)),
-  );
-  return listings.flatMap((listing) => listing?.rows.map(fromPoint) ?? []);
 }

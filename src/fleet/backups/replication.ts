@@ -1,8 +1,13 @@
+import { HOUR, MINUTE } from "../../base/time.ts";
 import { REPLICATION } from "../../pulse/monitoring/backups.ts";
+import type { Read } from "../../pulse/monitoring/lenient.ts";
+import { span } from "../figures.ts";
 import type { Symptom } from "../problems/symptom.ts";
 import type { Inventory } from "../resources/inventory.ts";
 import { guestKey } from "../resources/platform-ids.ts";
 import type { Survey } from "../survey.ts";
+
+type Row = Read<typeof REPLICATION>["data"][number];
 
 export interface ReplicationJob {
   guestKey: string | undefined;
@@ -16,17 +21,29 @@ export interface ReplicationJob {
 
 export async function readReplication(survey: Survey): Promise<ReplicationJob[]> {
   const jobs = await survey.read("replication", REPLICATION);
-  return (jobs?.data ?? []).map(({ enabled = false, failCount, error, state, lastSyncStatus, ...job }) => {
-    const hasFailed = failCount || error || /error|fail/i.test(`${state} ${lastSyncStatus}`);
-    return {
-      guestKey: guestKey(job.instance, job.guestId),
-      guestName: job.guestName,
-      target: job.targetNode,
-      enabled,
-      lastSync: job.lastSyncTime,
-      error: enabled && hasFailed ? (error ?? "Pulse gives no reason") : undefined,
-    };
-  });
+  return (jobs?.data ?? []).map((job) => ({
+    guestKey: guestKey(job.instance, job.guestId),
+    guestName: job.guestName,
+    target: job.targetNode,
+    enabled: job.enabled ?? false,
+    lastSync: job.lastSyncTime,
+    error: job.enabled ? (errorOf(job) ?? delayOf(job, survey.now)) : undefined,
+  }));
+}
+
+function errorOf({ failCount, error, state, lastSyncStatus }: Row): string | undefined {
+  const hasFailed = failCount || error || /error|fail/i.test(`${state} ${lastSyncStatus}`);
+  return hasFailed ? (error ?? "Pulse gives no reason") : undefined;
+}
+
+/** A job that has stalled has no error. Only its next run lies in the past. */
+function delayOf({ schedule = "", lastSyncTime, nextSyncTime, lastPolled }: Row, now: number): string | undefined {
+  if (nextSyncTime === undefined) return undefined;
+  const everyMinutes = /^\*\/(\d+)$/.exec(schedule)?.[1];
+  const interval = everyMinutes ? Number(everyMinutes) * MINUTE : nextSyncTime - (lastSyncTime ?? nextSyncTime);
+  // What happened after Pulse last heard from the cluster is not known.
+  const delay = (lastPolled ?? now) - nextSyncTime;
+  return delay >= Math.max(2 * interval, HOUR) ? `its next run is ${span(delay)} overdue` : undefined;
 }
 
 export function replicationSymptoms(jobs: ReplicationJob[], inventory: Inventory): Symptom[] {

@@ -1,76 +1,150 @@
-// Which of all that is known about backups is wrong, and how badly.
+// How badly each thing that is wrong with backups is wrong, and the words for it.
 import { groupBy } from "../../base/lists.ts";
+import type { Severity } from "../problems/severity.ts";
 import type { Symptom } from "../problems/symptom.ts";
+import type { Scope } from "../resolve/scope.ts";
 import type { Inventory } from "../resources/inventory.ts";
 import { hostKey } from "../resources/platform-ids.ts";
-import { type Backup, chainOf, isFailure } from "./backup.ts";
+import { comesFrom, type FailingSource } from "../resources/sources.ts";
+import { isGuest } from "../resources/types.ts";
+import { type Backup, goalOf, isFailure, PBS, RECORDED_FOR } from "./backup.ts";
 import type { BackupProblem } from "./details.ts";
+import { isGone } from "./owners.ts";
 import { type Protection, stateOfPosture } from "./protection.ts";
 import type { Posture } from "./read.ts";
+import { describeLapse, type Lapse, lapseOf } from "./rhythm.ts";
+import { isInScope } from "./scope.ts";
+import type { Wishes } from "./wishes.ts";
 
-/** `backups` are newest first. Failures of one thing for one reason are one symptom. */
-export function failureSymptoms(backups: Backup[], since: number, inventory: Inventory): Symptom[] {
-  // A task's success says only that it ended. The copy that it leaves is the proof.
-  const successes = backups.filter(({ outcome, kind }) => outcome === "success" && kind !== "task");
-  const successesByGoal = groupBy(successes, goalOf);
-  const alike = groupBy(failuresToTell(backups, since), (each) => `${goalOf(each)} ${each.outcome} ${each.reason}`);
-  return [...alike].map(([key, same]): Symptom => {
-    const [newest] = same;
+const NO_REASON = "Pulse gives no reason.";
+
+const WHAT_HAPPENED = new Map([
+  ["failed", "failed"],
+  ["warning", "ended with warnings"],
+  ["verification_failed", "failed verification"],
+]);
+
+/** Failures of one thing for one reason, newest first, and the one symptom that they are. */
+export interface FailureSymptom {
+  attempts: [Backup, ...Backup[]];
+  symptom: Symptom;
+}
+
+/** `failures` are newest first. */
+export function failureSymptoms(
+  failures: Backup[],
+  inventory: Inventory,
+  wishes: Wishes,
+  standing: "open" | "made up for" | "moot",
+): FailureSymptom[] {
+  const alike = groupBy(failures, (each) => `${goalOf(each)} ${each.outcome} ${each.reason}`);
+  return [...alike.values()].map((attempts) => {
+    const [newest] = attempts;
     const { kind, outcome, time, subjectId, name, vmid, instance, node } = newest;
-    const lastSuccess = successesByGoal.get(goalOf(newest))?.[0].time ?? 0;
-    const succeededSince = time !== undefined && lastSuccess > time;
     const isJob = kind === "job";
     const resource = isJob ? inventory.get(hostKey(instance, node)) : newest.resource;
-    return {
+    const isCritical = standing === "open" && isFailure(newest) && outcome !== "warning";
+    const reason = reasonOf(newest);
+    const symptom: Symptom = {
       kind: "backup",
-      cause: `backup ${key}`,
-      severity: outcome === "warning" || succeededSince ? "warning" : "critical",
-      message: newest.reason ?? "Pulse gives no reason.",
+      cause: `backup ${goalOf(newest)}`,
+      severity: isCritical ? "critical" : "warning",
+      message: `${titleOf(newest)} ${WHAT_HAPPENED.get(outcome) ?? "has no known outcome"}: ${reason}`,
       resource,
       subject: isJob ? { id: undefined, name: node } : { id: subjectId, name: name ?? vmid },
-      minor: succeededSince,
+      since: attempts.at(-1)?.time,
+      silencedBy: wishes.silenceOf(vmid, resource !== undefined),
       backup: {
-        problem: outcome as BackupProblem,
+        problem: isFailure(newest) ? (outcome as BackupProblem) : "unknown",
+        reason,
         kind: kind === "task" ? "backup" : kind,
         host: isJob ? (resource?.name ?? node) : undefined,
         at: time ?? null,
-        succeededSince,
-        count: same.length > 1 ? same.length : undefined,
+        succeededSince: standing === "made up for",
+        count: attempts.length > 1 ? attempts.length : undefined,
       },
     };
+    return { attempts, symptom };
   });
 }
 
-/** What an attempt was meant to achieve. A later success with the same goal makes up for a failure. */
-function goalOf({ kind, resource, subjectId, name, instance, node }: Backup): string {
-  if (kind === "job") return `job ${instance} ${node}`;
-  return `${kind === "snapshot" ? "snapshot" : "copy"} ${resource?.id ?? subjectId ?? name}`;
+function titleOf({ kind, provider, schedule }: Backup): string {
+  if (kind === "job") return "Backup job";
+  if (kind === "snapshot") return "Snapshot";
+  const title = provider === "truenas" ? "Replication" : "Backup";
+  return schedule ? `${title} "${schedule}"` : title;
 }
 
-/** The failures of the period, and a newest copy that has failed verification, however old it is. */
-function failuresToTell(backups: Backup[], since: number): Backup[] {
-  const copies = backups.filter(({ kind, outcome }) => kind === "backup" && outcome !== "running");
-  const copiesByChain = groupBy(copies, chainOf);
-  const isCorruptNewest = (backup: Backup): boolean =>
-    backup.outcome === "verification_failed" && copiesByChain.get(chainOf(backup))?.[0] === backup;
-  return backups.filter((backup) => isFailure(backup) && ((backup.time ?? since) >= since || isCorruptNewest(backup)));
+function reasonOf(backup: Backup): string {
+  const { outcome, reason } = backup;
+  if (isFailure(backup)) return reason ?? NO_REASON;
+  if (outcome === "running") return "It began over two days ago, and Pulse has not seen it end.";
+  return `Its state is "${reason ?? outcome}"`;
 }
 
-/** A symptom for each guest that is not protected, unless one of `failures` says the same already. */
-export function protectionSymptoms(protections: Protection[], failures: Symptom[]): Symptom[] {
-  const corrupt = failures.filter(({ backup }) => backup?.problem === "verification_failed");
-  const guestsWithCorruptCopy = new Set(corrupt.map(({ resource }) => resource));
-  return protections.flatMap(({ guest, state, reason = "Pulse gives no reason.", lastSuccess }): Symptom[] => {
-    if (state === "protected" || state === "not_checked") return [];
-    if (state === "attention" && guestsWithCorruptCopy.has(guest)) return [];
-    const backup = { problem: state, lastSuccessAt: lastSuccess ?? null };
-    const cause = `${guest.id} protection`;
-    return [{ kind: "backup", cause, severity: "warning", message: reason, resource: guest, backup }];
+/** For a guest that is not protected. */
+export function protectionSymptom(protection: Protection, wishes: Wishes, now: number): Symptom {
+  const { guest, state, reason = NO_REASON, lastSuccess, lapse } = protection;
+  return {
+    kind: "backup",
+    cause: `${guest.id} protection`,
+    severity: lapse ? severityOfLapse(lapse, wishes, now) : "warning",
+    message: reason,
+    resource: guest,
+    since: lapse?.overdueAt,
+    silencedBy: wishes.silenceOf(guest.links.proxmox.vmid, true),
+    backup: { problem: state as BackupProblem, lastSuccessAt: lastSuccess ?? null },
+  };
+}
+
+/** Regular backups that have stopped, of what is no guest: a host on a PBS, a dataset or a Kubernetes cluster. */
+export function lapseSymptoms(
+  backups: Backup[],
+  scope: Scope,
+  sources: FailingSource[],
+  wishes: Wishes,
+  now: number,
+): Symptom[] {
+  const ofOthers = backups.filter(({ kind, resource, foreign, guestType }) => {
+    return kind === "backup" && (foreign || guestType === "host") && !(resource && isGuest(resource));
   });
+  return [...groupBy(ofOthers, goalOf)].flatMap(([goal, own]): Symptom[] => {
+    const [newest] = own;
+    const { resource, subjectId, name, vmid, provider, schedule } = newest;
+    const lapse = lapseOf(own, now);
+    if (!lapse || isGone(newest, scope.inventory) || !own.some((each) => isInScope(each, scope))) return [];
+    const isOutOfSight = sources.some((source) =>
+      provider === PBS ? source.type === "pbs" : resource && comesFrom(resource, source),
+    );
+    // Nothing says whether an unlisted host still exists, so it is given up when Pulse forgets its backups.
+    if (isOutOfSight || now - lapse.lastSuccess > RECORDED_FOR) return [];
+    return [
+      {
+        kind: "backup",
+        cause: `backup ${goal}`,
+        severity: severityOfLapse(lapse, wishes, now),
+        message: `${describeLapse(lapse, now)}${schedule ? ` They came from "${schedule}".` : ""}`,
+        resource,
+        subject: { id: subjectId, name: name ?? vmid },
+        since: lapse.overdueAt,
+        silencedBy: wishes.silenceOf(vmid, resource !== undefined),
+        backup: { problem: "stale", lastSuccessAt: lapse.lastSuccess },
+      },
+    ];
+  });
+}
+
+function severityOfLapse({ lastSuccess }: Lapse, wishes: Wishes, now: number): Severity {
+  return now - lastSuccess > wishes.staleAfter ? "critical" : "warning";
 }
 
 /** A guest that has backups, but is not in the inventory. `lastBackup` says what it was called, and where it ran. */
-export function deletedGuestSymptom(posture: Posture, lastBackup: Backup | undefined, inventory: Inventory): Symptom {
+export function deletedGuestSymptom(
+  posture: Posture,
+  lastBackup: Backup | undefined,
+  inventory: Inventory,
+  wishes: Wishes,
+): Symptom {
   const state = stateOfPosture(posture);
   const node = lastBackup && inventory.get(hostKey(lastBackup.instance, lastBackup.node));
   return {
@@ -80,7 +154,7 @@ export function deletedGuestSymptom(posture: Posture, lastBackup: Backup | undef
     message: "It is not in the inventory: deleted, or a template.",
     resource: undefined,
     subject: { id: posture.subjectResourceId, name: lastBackup?.name },
-    minor: true,
+    silencedBy: wishes.silenceOf(lastBackup?.vmid, false),
     backup: {
       problem: state === "protected" || state === "not_checked" ? "not_in_inventory" : state,
       host: node?.name ?? lastBackup?.node,

@@ -2,6 +2,7 @@
 // events, the views and the report select from the result, and decide nothing themselves.
 import { distinct, groupBy } from "../../base/lists.ts";
 import { type BackupExamination, examineBackups } from "../backups/examine.ts";
+import { groupBackupProblems } from "../backups/group.ts";
 import { type ReplicationJob, readReplication, replicationSymptoms } from "../backups/replication.ts";
 import { examineCapacity, type StoreForecast } from "../forecast/examine.ts";
 import { readSources } from "../monitor/connections.ts";
@@ -29,7 +30,7 @@ import { noteUnchecked, type Watch } from "./unchecked.ts";
 
 /** The parts of the judgement that cost many requests, and are made only for an answer that has a use for them. */
 export interface Extras {
-  /** Backups are examined from this time on. */
+  /** Backups are always judged. With this, their period from this time on is read as well. */
   backupsSince?: number;
   forecasts?: boolean;
 }
@@ -60,7 +61,7 @@ export async function collect(survey: Survey, scoping: Promise<Scope>, extras: E
   const [ofPulseItself, findings, backups, capacity] = await Promise.all([
     scope.resource ? [] : readOwnAlerts(survey),
     readFindings(survey, scope, overview),
-    extras.backupsSince === undefined ? undefined : examineBackups(survey, scope, sources, extras.backupsSince),
+    examineBackups(survey, scope, { sources, settings, alerts: alerts?.open, since: extras.backupsSince }),
     examineCapacity(survey, scope, alerts, extras.forecasts),
   ]);
   noteUnchecked(survey, scope, watch);
@@ -80,7 +81,7 @@ export async function collect(survey: Survey, scoping: Promise<Scope>, extras: E
   const all = honourMuting([...ofFleet, ...ofScope], inventory, mutedIds);
   const symptoms = all.filter((symptom, index) => index >= ofFleet.length || scope.includesRecord(symptom));
 
-  const problems = problemsIn(scope, all, symptoms);
+  const problems = groupBackupProblems(problemsIn(scope, all, symptoms));
   const withProblem = new Set(problems.flatMap((problem) => problem.symptoms.map(({ resource }) => resource)));
   const byResource = groupBy(all, ({ resource }) => resource?.id);
   return {

@@ -33,7 +33,29 @@ export const RECOVERY_POINTS = {
       namespace: text,
       verificationState: text,
       verification: text,
+      type: text,
+      backupType: text,
+      hostname: text,
+      taskName: text,
+      direction: text,
+      lastState: text,
+      veleroName: text,
+      k8sClusterName: text,
     }),
+  }),
+};
+
+/** One row for each subject that has recovery points, however old they are. */
+export const ROLLUPS = {
+  path: "/api/recovery/rollups",
+  pageSize: 500,
+  schema: z.object({
+    rollupId: z.string(),
+    subjectResourceId: text,
+    subjectRef: reference,
+    display: part({ subjectLabel: text, nodeHostLabel: text, entityIdLabel: text }),
+    lastSuccessAt: time,
+    providers: list(text),
   }),
 };
 
@@ -44,6 +66,8 @@ export const POSTURES = {
     subjectResourceId: z.string(),
     state: text,
     freshness: text,
+    verification: text,
+    coverage: text,
     explanation: text,
     lastSuccessfulPointAt: time,
     lastVerifiedAt: time,
@@ -59,7 +83,7 @@ export const PVE_BACKUPS = {
     data: z.object({
       backupTasks: list(part({ ...ofGuest, status: text, error: text, startTime: time, endTime: time })),
       storageBackups: rows(
-        z.object({ ...ofGuest, storage: text, time, notes: text, inProgress: flag, verification: text }),
+        z.object({ ...ofGuest, type: text, storage: text, time, notes: text, inProgress: flag, verification: text }),
       ),
       guestSnapshots: list(part({ ...ofGuest, name: text, time })),
     }),
@@ -102,6 +126,9 @@ export const REPLICATION = {
         state: text,
         lastSyncStatus: text,
         lastSyncTime: time,
+        nextSyncTime: time,
+        schedule: text,
+        lastPolled: time,
         failCount: number,
         error: text,
       }),

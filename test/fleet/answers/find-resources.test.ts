@@ -8,7 +8,7 @@ test("people's words work, and a word that means nothing is refused", async () =
   const found = async (args) => names((await ask("find_resources", args)).resources);
   world.operatorStates.set(world.find("wiki").id, { intentionallyOffline: true });
   for (const [args, expected] of [
-    [{ type: "LXCs" }, ["pihole", "wiki"]],
+    [{ type: "LXCs" }, ["wiki", "pihole"]],
     [{ type: "container", status: "stopped" }, ["paperless"]],
     [{ type: "docker containers", status: "unhealthy" }, ["jellyfin", "zigbee", "postgres", "paperless"]],
     [{ type: "node", query: "k3s" }, ["k3s-b", "k3s-a"]],

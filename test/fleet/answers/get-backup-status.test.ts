@@ -18,7 +18,6 @@ test("every guest is covered, and each problem has Pulse's reason", async () => 
     "unprotected scratch",
     "replication_failed firewall",
     "stale wiki",
-    "attention nextcloud",
     "stale minecraft",
   ]);
   expect(answer.problems[1]).toEqual(
@@ -191,7 +190,9 @@ test("a cut list of points is no sign that recording has stopped, and leaves req
   while (survey.api.allowance > 30)
     await survey.list("points", RECOVERY_POINTS, { from: `${survey.api.allowance}` }, 100);
   fleet.forget();
-  expect(uncheckedIn(await call("get_attention"))).toBe("old-nuc");
+  const attention = await call("get_attention");
+  expect(attention.alerts.total).toBeGreaterThan(0);
+  expect(uncheckedIn(attention)).not.toMatch(/alerts|resources/);
 });
 
 test.each([

@@ -1,4 +1,4 @@
-import { number, part, text, time, vmid } from "../lenient.ts";
+import { flag, number, part, text, time, vmid } from "../lenient.ts";
 import { disks } from "./common.ts";
 
 export const proxmox = part({
@@ -17,6 +17,7 @@ export const proxmox = part({
   pveVersion: text,
   osName: text,
   lastBackup: time,
+  backupInProgress: flag,
   diskStatusReason: text,
   lock: text,
   disks,
