@@ -8,6 +8,7 @@ import { isCanonicalId } from "../../pulse/resource-directory.ts";
 import type { FleetOptions } from "../options.ts";
 import { isHost } from "../resources/types.ts";
 import {
+  connectionNeedsNode,
   isClusterTakenForCeph,
   isNamed,
   isSpeltLike,
@@ -58,7 +59,12 @@ export class ContextLookUp {
     const matches = [...new Set([...named, ...having])];
     const partly = matches.length === 0;
     if (partly && !vmid && (this.how.exact || this.isCluster)) await this.refuseGroup(text);
-    const found = partly && !vmid && !this.isCluster ? similarIn(fleet, text) : matches;
+    if (partly && this.isCluster)
+      throw connectionNeedsNode(
+        text,
+        hosts.filter(({ technology }) => technology === "proxmox"),
+      );
+    const found = partly && !vmid ? similarIn(fleet, text) : matches;
     const [first] = found;
     const doubt = vmid !== undefined && !sawAll;
     if (!first) {

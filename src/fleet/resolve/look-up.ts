@@ -13,6 +13,7 @@ import { ContextLookUp } from "./context-look-up.ts";
 import { groupsNamed, needsMember } from "./group-names.ts";
 import { looseMatches, nearestResources } from "./loose-names.ts";
 import {
+  connectionNeedsNode,
   hasHostName,
   isClusterTakenForCeph,
   isNamed,
@@ -154,7 +155,10 @@ class ListLookUp {
   private async byAlias(): Promise<Resource | undefined> {
     const { options, clock, limits } = this.survey;
     const alias = await withinLimits(options.directory.find(this.text), clock, limits);
-    return alias && !isClusterTakenForCeph(alias, this.text) ? readResource(this.survey, alias.id) : undefined;
+    if (!alias || !isClusterTakenForCeph(alias, this.text)) return alias && readResource(this.survey, alias.id);
+    const nodes = (await this.hosts()).filter(({ links }) => isNamed(links.proxmox.instance, this.text));
+    if (nodes.length === 1 && !this.options.exact) return this.settle(nodes, true);
+    throw connectionNeedsNode(this.text, nodes);
   }
 
   private async read(filter: JsonObject): Promise<Resource[]> {

@@ -17,16 +17,19 @@ export function looseMatches(text: string, pool: Resource[], qualifiersLeft = MA
   const vmid = vmidIn(text);
   if (vmid) return pool.filter(({ links }) => links.proxmox.vmid === vmid);
   const mayBeQualified = qualifiersLeft > 0 && wordsOf(text).length <= MAX_WORDS;
+  const readings = mayBeQualified ? readingsOf(text) : [];
   return firstFound([
-    () => pool.filter((resource) => namesOf(resource).some((name) => isSpeltLike(name, text))),
+    () => speltLike(text, pool),
     () => groupsOfType(text, pool),
+    // "service blog" is the service called blog, before it is part of the name "Check of the blog service".
+    ...readings.map((reading) => () => speltLike(reading.name, pool).filter(reading.fits)),
     () => pool.filter(({ name }) => nameContains(name, text)),
-    ...(mayBeQualified ? readingsOf(text) : []).map(
-      ({ name, fits }) =>
-        () =>
-          looseMatches(name, pool.filter(fits), qualifiersLeft - 1),
-    ),
+    ...readings.map((reading) => () => looseMatches(reading.name, pool.filter(reading.fits), qualifiersLeft - 1)),
   ]);
+}
+
+function speltLike(text: string, pool: Resource[]): Resource[] {
+  return pool.filter((resource) => namesOf(resource).some((name) => isSpeltLike(name, text)));
 }
 
 /** The resources whose names are nearest to a text that matches none, the nearest first. */

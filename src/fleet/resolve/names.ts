@@ -70,6 +70,13 @@ export function hasHostName({ links }: Resource, text: string): boolean {
   return links.hostNames.some((name) => isNamed(name, text) || isNamed(name.split(".")[0], text));
 }
 
+/** This is never "not found", because some tools pass such text on to Pulse, which would take it for the Ceph row. */
+export function connectionNeedsNode(text: string, nodes: Resolved[]): Failure {
+  const message = `${quoted(text)} is a Proxmox cluster or connection, and this needs one resource. Call again with the id of one.`;
+  const candidates = nodes.slice(0, MAX_CANDIDATES).map(({ id, name }) => ({ id, name }));
+  return new Failure("ambiguous_resource", message, { details: { candidates } });
+}
+
 export function quoted(text: string): string {
   return JSON.stringify(clip(text, 80));
 }

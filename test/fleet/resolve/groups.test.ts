@@ -93,7 +93,19 @@ test("a cluster's name never leads to its Ceph row, even if the nodes cannot be 
   const ceph = { canonicalId: pulse.idOf("Big Ceph"), resourceName: "Big Ceph" };
   pulse.on(/resource-context\/west-link/, (response) => json(response, ceph));
   fail(/api\/resources\?/);
-  await expect(fleet.resolve("west-link", { exact: true })).rejects.toMatchObject({ code: "resource_not_found" });
+  await expect(fleet.resolve("west-link", { exact: true })).rejects.toMatchObject({ code: "ambiguous_resource" });
+});
+
+test("the connection of a lone node means that node for a read, and never its Ceph row", async () => {
+  const { fleet, pulse, add } = await startGroups();
+  add("solo", "agent", { proxmox: { instance: "shed-link", nodeName: "solo" } });
+  const ceph = { canonicalId: pulse.idOf("Big Ceph"), resourceName: "Big Ceph" };
+  pulse.on(/resource-context\/shed-link/, (response) => json(response, ceph));
+  expect((await fleet.resolve("shed-link")).name).toBe("solo");
+  await expect(fleet.resolve("shed-link", { exact: true })).rejects.toMatchObject({
+    code: "ambiguous_resource",
+    info: { details: { candidates: [{ name: "solo" }] } },
+  });
 });
 
 test("a resource with a group's name keeps that name, and the answer gives the group's id", async () => {

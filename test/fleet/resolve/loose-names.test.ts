@@ -27,6 +27,12 @@ test("a search finds a name as people type it", async () => {
     expect(names((await ask("find_resources", { query })).resources), query).toEqual(["erp-db"]);
 });
 
+test("a type and a whole name come before a name that has both words in it", async () => {
+  const { ask, add } = await startGroups();
+  add("Check of the shop namespace", "network-endpoint");
+  expect((await ask("get_resource", { resourceId: "namespace shop" })).resource.name).toBe("shop");
+});
+
 test("what is said around a name must be true", async () => {
   const { ask, add } = await startGroups();
   add("build-box", "vm");
