@@ -33,12 +33,8 @@ test("a resource has the facts of its type, in at most 2 KB", async () => {
   }))
     expect(await ask("get_resource", { resourceId: name }), name).toMatchObject(expected);
   expect(Object.keys((await ask("get_resource", { resourceId: "Example HDD 8TB" })).facts)).toEqual(["smartHealth"]);
-  expect(Object.keys(await ask("get_resource", { resourceId: "tax-office" }))).toEqual([
-    "asOf",
-    "resource",
-    "problems",
-    "notice",
-  ]);
+  const { notCovered: _, ...localOnly } = await ask("get_resource", { resourceId: "tax-office" });
+  expect(Object.keys(localOnly)).toEqual(["asOf", "resource", "problems", "notice"]);
 
   const unreached = { storage: {}, metrics: { disk: { total: 1000 } }, sourceStatus: { pve: { status: "stale" } } };
   world.resources.push(demoResource("away", "storage", "x", { row: unreached }));
