@@ -15,7 +15,10 @@ export interface Caller {
   canAsk: boolean;
   /** Whether it shows a tool's view beside the result. */
   showsViews?: boolean;
-  /** Aborts when the call is cancelled, or the connection that would carry its answer has dropped. */
+  /**
+   * Aborts when the call is cancelled, or the connection that would carry its answer has dropped. It says nothing once
+   * the call has returned, since an SDK may abort it after a good answer too.
+   */
   signal: AbortSignal;
   /**
    * Settles after the call has returned, or as soon as its connection drops: `true` if the whole answer was handed to
