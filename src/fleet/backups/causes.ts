@@ -20,12 +20,16 @@ interface Found {
 
 export function joinCauses({ failures, protections, lapses }: Found, alerts: Alert[], inventory: Inventory): Symptom[] {
   const jobs = failures.filter(({ attempts }) => attempts[0].kind === "job");
+  // A job that only warned has left nobody out, and that of a local-only node would hide its guests' problems.
+  const deadJobs = jobs.filter(({ attempts: [{ outcome }], symptom: { resource } }) => {
+    return outcome === "failed" && resource !== undefined && isShown(resource);
+  });
   const ofSubjects = failures
     .filter((failure) => !jobs.includes(failure))
     .map(({ attempts: [newest], symptom }) =>
       blame(
         symptom,
-        jobs.find(({ attempts }) => attempts.some((job) => ranWithin(newest, job))),
+        deadJobs.find(({ attempts }) => attempts.some((job) => ranWithin(newest, job))),
       ),
     );
 
@@ -37,7 +41,7 @@ export function joinCauses({ failures, protections, lapses }: Found, alerts: Ale
       return [
         blame(
           symptom,
-          jobs.find((job) => leftOut(protection, job)),
+          deadJobs.find((job) => leftOut(protection, job)),
         ),
       ];
     // This verdict only repeats the failure. The others add that the last backup is old, or that there is none.

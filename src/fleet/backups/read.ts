@@ -139,7 +139,12 @@ async function readLists(
 
 /** The postures from Pulse's last poll. They leave out a guest with no backup, and include one that was deleted. */
 export async function readStoredPostures(survey: Survey): Promise<Posture[]> {
-  return (await survey.list("backups of deleted guests", POSTURES, {}, MAX_POSTURE_PAGES))?.rows ?? [];
+  const what = "backups of deleted guests";
+  const listing = await survey.attempt(what, survey.getPages(POSTURES, {}, MAX_POSTURE_PAGES));
+  const isBeyondLimit = !listing?.failure && (listing?.total ?? 0) > MAX_POSTURE_PAGES * POSTURES.pageSize;
+  if (isBeyondLimit) survey.noteNotCovered("Some backups of deleted guests: there are too many guests to list them.");
+  else if (listing?.cut) survey.note(what, listing.cut);
+  return listing?.rows ?? [];
 }
 
 /** The first page of those, which is enough to tell whether Pulse can see a cluster's backups at all. */
@@ -151,7 +156,9 @@ export async function readSomePostures(survey: Survey): Promise<Posture[]> {
 export async function readPostures(survey: Survey, guests: Resource[]): Promise<Posture[]> {
   const ids = guests.slice(0, MAX_BATCHES * BATCH).map(({ id }) => id);
   if (ids.length < guests.length)
-    survey.note("protection", `Only ${ids.length} of ${guests.length} guests were judged afresh. Ask about one host.`);
+    survey.noteNotCovered(
+      `Pulse's fresh verdict on the backups of ${guests.length - ids.length} guests. Ask about one host.`,
+    );
   const starts = Array.from({ length: Math.ceil(ids.length / BATCH) }, (_, index) => index * BATCH);
   const listings = await mapConcurrently(starts, (start) =>
     survey.list("protection", POSTURES, { resourceId: ids.slice(start, start + BATCH) }, 1, start > 0),

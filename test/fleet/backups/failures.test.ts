@@ -131,6 +131,16 @@ test("a job that died and the guests that it left out are one item", async () =>
   expect(await told({ resourceId: "safe" })).toEqual([]);
 });
 
+test("a job that only warned is not blamed for backups that have stopped", async () => {
+  const { addGuest, node, told } = await startBackupFleet();
+  node.backupJob = "WARNINGS: 1";
+  addGuest("web", { age: 55, nights: 5 });
+  expect((await told()).sort()).toEqual([
+    has(/^warning pve: .*WARNINGS: 1$/),
+    has(/^warning web: Backups have stopped/),
+  ]);
+});
+
 test("a job that only repeats its guest's failure is no second item", async () => {
   const { addGuest, serve, told } = await startBackupFleet();
   const web = addGuest("web");
