@@ -3,9 +3,10 @@ import type { Inventory } from "../resources/inventory.ts";
 import type { Resource } from "../resources/resource.ts";
 import { isHost } from "../resources/types.ts";
 import type { Alert } from "./alerts.ts";
+import { causeElsewhere } from "./alerts-elsewhere.ts";
 import { causeOf } from "./causes.ts";
 import { DOCKER_ALERTS } from "./platforms/docker.ts";
-import { incidentKindOf } from "./platforms/index.ts";
+import { incidentKindOf } from "./platforms/incidents.ts";
 import { KUBERNETES_ALERTS } from "./platforms/kubernetes.ts";
 import type { SameAs } from "./platforms/row-symptom.ts";
 import type { Symptom } from "./symptom.ts";
@@ -20,6 +21,8 @@ const SAME_AS: SameAs[] = [
   [/^storage-topology$/, "risk"],
   [/^powered-off$/, "stopped"],
   [/^(connectivity|connection-degraded|offline|host-offline)$/, "availability"],
+  [/^certificate$/, "certificate"],
+  [/^(queue-(depth|total|deferred|hold)|message-age)$/, "mail-queue"],
   [/-incident$/, "incident"],
 ];
 
@@ -27,7 +30,8 @@ export function alertSymptoms(alerts: Alert[], inventory: Inventory): Symptom[] 
   const symptoms = alerts.map((alert): Symptom => {
     const { subject, severity, message, since } = alert;
     const resource = inventory.ownerOf(subject);
-    return { kind: "alert", cause: causeOfAlert(alert, resource), severity, message, resource, subject, since, alert };
+    const cause = (resource && causeElsewhere(alert, resource, inventory)) ?? causeOfAlert(alert, resource);
+    return { kind: "alert", cause, severity, message, resource, subject, since, alert };
   });
   return mergeUsageAlerts(symptoms);
 }

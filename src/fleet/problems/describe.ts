@@ -1,6 +1,7 @@
 import { distinct } from "../../base/lists.ts";
-import { namesOf } from "../figures.ts";
+import { abridge, namesOf } from "../figures.ts";
 import type { Problem } from "./problem.ts";
+import { bySeverity } from "./severity.ts";
 import { isNotable, type Symptom } from "./symptom.ts";
 
 const MAX_SENTENCES = 3;
@@ -21,10 +22,15 @@ function sentencesOf(symptoms: Symptom[], headline: Symptom | undefined): string
   if (source) return [source.message];
 
   const alerts = symptoms.filter(({ alert }) => alert);
-  const others = symptoms.filter(({ alert }) => !alert);
+  // What only repeats another resource's problem must not crowd out this one's own.
+  const hasOwn = symptoms.some(isNotable);
+  const others = symptoms.filter(({ alert, echo }) => !alert && !(echo && hasOwn));
   const [worstAlert] = alerts;
   // The headline sums up what may be dozens of alerts. The last clause of the worst has the detail, such as a count.
-  if (headline) return distinct([headline.message, worstAlert?.message.split("; ").at(-1)]);
+  if (headline) {
+    const worse = others.find((symptom) => bySeverity(symptom, headline) < 0);
+    return distinct([headline.message, worse?.message, worstAlert?.message.split("; ").at(-1)]);
+  }
 
   // An alert's own words are enough, unless the resource's row shows that things are worse than the alert says.
   const isAlertWorst = worstAlert?.severity === symptoms[0]?.severity;
@@ -32,5 +38,6 @@ function sentencesOf(symptoms: Symptom[], headline: Symptom | undefined): string
   // A minor symptom that has joined this problem from a cause of its own is something that no alert here says.
   const joined = others.filter(({ minor, ownCause }) => minor && ownCause);
   const told = worstAlert ? [...besideAlerts, ...alerts, ...joined] : others;
-  return distinct(told.map(({ message }) => message)).slice(0, MAX_SENTENCES);
+  const sentences = distinct(told.map(({ message }) => message));
+  return abridge(sentences, MAX_SENTENCES) ?? [];
 }

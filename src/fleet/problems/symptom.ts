@@ -21,6 +21,14 @@ export const ROW_KINDS = [
   "risk",
   "incident",
   "pbs-job",
+  "lock",
+  "service",
+  "sensor",
+  "device",
+  "identity",
+  "updates",
+  "mail-queue",
+  "certificate",
 ] as const;
 export const KINDS = [
   ...ROW_KINDS,

@@ -1,7 +1,8 @@
 import type { ResourceRow } from "../../pulse/monitoring/resources.ts";
 
 type Pbs = NonNullable<ResourceRow["pbs"]>;
-type Result = "failed" | "warning" | undefined;
+/** `unexplained` is for a state that is not known here, and `unread` for jobs that PBS did not show to Pulse. */
+type Result = "failed" | "warning" | "unexplained" | "unread" | undefined;
 
 export interface PbsJob {
   /** Such as "verify job v-1 of main". */
@@ -14,39 +15,45 @@ export interface PbsJob {
 
 const FAMILIES = ["backup", "verify", "sync", "prune", "garbage"] as const;
 const FINE = /^(ok|success|running|unknown)/i;
+const NOT_RUN = /^(scheduled|configured|pending|idle|disabled)$/i;
+const WORST_LAST: Result[] = [undefined, "unread", "unexplained", "warning", "failed"];
 const RESULT_OF_POSTURE: Record<string, Result> = { critical: "failed", warning: "warning" };
 
 /** A PBS's jobs, those in trouble first. Pulse lists a job twice, and the worse account of it is the one to keep. */
 export function pbsJobsOf({ pbs }: ResourceRow): PbsJob[] {
   if (!pbs) return [];
   const jobs = [...configuredJobs(pbs), ...observedJobs(pbs)];
-  const troubledLast = jobs.sort((a, b) => Number(a.result !== undefined) - Number(b.result !== undefined));
+  const troubledLast = jobs.sort((a, b) => WORST_LAST.indexOf(a.result) - WORST_LAST.indexOf(b.result));
   return [...new Map(troubledLast.map((job) => [job.name, job])).values()].reverse();
 }
 
 function configuredJobs(pbs: Pbs): PbsJob[] {
   return FAMILIES.flatMap((family) =>
     pbs[`${family}Jobs`].map(({ id, store, status, error }): PbsJob => {
-      const resultOfStatus = /fail|error|warn/i.test(status ?? "") ? resultOf(status) : undefined;
-      const result = error ? "failed" : resultOfStatus;
+      const result = error ? "failed" : resultOfConfigured(status);
       return { name: nameOf(family, id, store), state: error ?? status ?? "unknown", result, lastRun: undefined };
     }),
   );
 }
 
+function resultOfConfigured(status: string | undefined): Result {
+  if (!status || FINE.test(status) || NOT_RUN.test(status)) return undefined;
+  return /fail|error|warn/i.test(status) ? resultOf(status) : "unexplained";
+}
+
 /** Pulse takes a failure for unknown unless its text says "fail" or "error", so the task's own status counts first. */
 function observedJobs(pbs: Pbs): PbsJob[] {
   return pbs.jobHealthEvidence.map((job): PbsJob => {
+    const name = nameOf(job.family, job.id, job.store);
+    const lastRun = job.freshness?.lastRunEndTime;
     const status = job["task-status"] ?? job["last-run-state"];
-    const ownResult = resultOf(status);
-    const pulsesResult = RESULT_OF_POSTURE[job.posture ?? ""];
+    if (job.error && !status) return { name, state: job.error, result: "unread", lastRun };
+    // PBS says "unknown" of a task that ended without a result, as when its server crashed.
+    const ownResult = status?.toLowerCase() === "unknown" && lastRun ? "unexplained" : resultOf(status);
+    // A job that is switched off is always overdue.
+    const pulsesResult = job.enabled === false ? undefined : RESULT_OF_POSTURE[job.posture ?? ""];
     const state = pulsesResult && !ownResult ? job.postureReason : status;
-    return {
-      name: nameOf(job.family, job.id, job.store),
-      state: state ?? job.postureReason ?? "unknown",
-      result: ownResult ?? pulsesResult,
-      lastRun: job.freshness?.lastRunEndTime,
-    };
+    return { name, state: state ?? job.postureReason ?? "unknown", result: ownResult ?? pulsesResult, lastRun };
   });
 }
 

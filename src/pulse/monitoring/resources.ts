@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { dictionary, list, number, part, type Read, text, time } from "./lenient.ts";
-import { agent } from "./rows/agent.ts";
+import { agent, virtualMachine } from "./rows/agent.ts";
 import { availability } from "./rows/availability.ts";
 import { ceph } from "./rows/ceph.ts";
 import { docker } from "./rows/docker.ts";
@@ -30,14 +30,15 @@ export const RESOURCES = {
     uptime: number,
     temperature: number,
     policy: part({ routing: part({ scope: text }) }),
-    sourceStatus: dictionary(part({ status: text, lastSeen: time })),
+    sourceStatus: dictionary(part({ status: text, lastSeen: time, error: text })),
     metricsTarget: part({ resourceType: text, resourceId: text }),
     canonicalIdentity: part({ hostname: text, aliases: list(text), supersededIds: list(text) }),
     identity: part({ hostnames: list(text), ipAddresses: list(text) }),
     metrics: part({ cpu: amount, memory: amount, disk: amount }),
-    incidents: list(part({ severity: text, summary: text, startedAt: time })),
+    incidents: list(part({ code: text, severity: text, summary: text, startedAt: time })),
     availability,
     availabilityChecks: list(availability),
+    virtualMachine,
     ceph,
     pmg,
     truenas,

@@ -1,34 +1,86 @@
+import { distinct, highest } from "../../../base/lists.ts";
+import { slug } from "../../resources/platform-ids.ts";
 import type { Resource } from "../../resources/resource.ts";
 import { isHost } from "../../resources/types.ts";
-import { type RowSymptom, riskSymptoms } from "./row-symptom.ts";
+import type { RowSymptom } from "./row-symptom.ts";
+import { type States, stateSymptoms } from "./states.ts";
 
-/** What any machine can have wrong: its arrays, and Pulse's connection to it. */
+/** In degrees Celsius. Most processors slow themselves down from here on. */
+const TOO_HOT = 95;
+
+const CONNECTION_STATES: States = {
+  fine: ["healthy", "online", "ok", "connected", "running"],
+  warning: ["degraded", "warning", "error", "unhealthy", "offline", "down", "stopped", "disconnected"],
+};
+/** The agent says `unknown` when the system has no reading. */
+const THERMAL_STATES: States = { fine: ["nominal", "unknown"], warning: ["constrained"] };
+const SENSOR_STATES: States = { fine: ["ok"], warning: ["warning"], critical: ["critical"] };
+
+/** What any machine can have wrong. An agent may also run inside a guest. */
 export function hostSymptoms(resource: Resource): RowSymptom[] {
-  return [...arraySymptoms(resource), ...(isHost(resource) ? connectionSymptoms(resource) : [])];
-}
-
-function arraySymptoms({ row: { agent, truenas } }: Resource): RowSymptom[] {
-  const risks = riskSymptoms(agent?.storageRisk, (code) => (code.startsWith("raid") ? "raid" : "risk"));
-  // TrueNAS's pools and disks are resources of their own, and have these risks too.
-  const ofRisks = risks.map((risk) => ({ ...risk, echo: truenas !== undefined }));
-  if (risks.some(({ kind }) => kind === "raid")) return ofRisks;
-  const ofArrays = (agent?.raid ?? [])
-    .filter(({ failedDevices }) => failedDevices)
-    .map(({ device, state = "degraded" }): RowSymptom => {
-      return { kind: "raid", severity: "critical", message: `RAID array ${device} is ${state}` };
-    });
-  return [...ofRisks, ...ofArrays];
+  return [
+    ...(isHost(resource) ? connectionSymptoms(resource) : []),
+    ...heatSymptoms(resource),
+    ...sensorSymptoms(resource),
+    ...agentSymptoms(resource),
+  ];
 }
 
 /** Whatever runs on a silent host is stale too, so only the host gets a symptom for it. */
-function connectionSymptoms({ row: { pbs, pmg, proxmox }, status, staleSince }: Resource): RowSymptom[] {
+function connectionSymptoms({ row, status, staleSince }: Resource): RowSymptom[] {
   if (status === "offline") return [{ kind: "availability", severity: "critical", message: "It is offline" }];
-  const connection = (pbs ?? pmg ?? proxmox)?.connectionHealth ?? "healthy";
+  const connection = (row.pbs ?? row.pmg ?? row.proxmox)?.connectionHealth;
+  const errors = distinct(Object.values(row.sourceStatus).map((source) => source?.error));
   const messages = [
-    ...(/degraded|error|unhealthy|offline/.test(connection)
-      ? [`Pulse's connection to it is in the state "${connection}"`]
-      : []),
+    ...errors.map((error) => `One of its sources fails: ${error}`),
     ...(staleSince ? ["One of its sources has stopped reporting"] : []),
   ];
-  return messages.map((message) => ({ kind: "availability", severity: "warning", message }));
+  return [
+    ...stateSymptoms("availability", "Pulse's connection to it", connection, CONNECTION_STATES),
+    ...messages.map((message): RowSymptom => ({ kind: "availability", severity: "warning", message })),
+  ];
+}
+
+function heatSymptoms({ row: { agent, proxmox }, temperature }: Resource): RowSymptom[] {
+  const { thermalState, gpu = [] } = agent?.sensors ?? {};
+  const symptoms = stateSymptoms("sensor", "Its cooling", thermalState?.pressure, THERMAL_STATES);
+  // Pulse has a threshold and an alert for the temperature of a Proxmox node, but for that of no other machine.
+  const ofProcessor = agent && !proxmox ? temperature : undefined;
+  const hottest = highest([ofProcessor, ...gpu.map(({ temperatureCelsius }) => temperatureCelsius)]) ?? 0;
+  if (hottest >= TOO_HOT)
+    symptoms.push({ kind: "sensor", severity: "warning", message: `A processor is at ${Math.round(hottest)}°C` });
+  return symptoms;
+}
+
+type Sensor = NonNullable<NonNullable<Resource["row"]["agent"]>["sensors"]>["custom"][number];
+
+/** The sensors that the user has added to an agent. Each has the cause that Pulse's alert about it has. */
+function sensorSymptoms({ row: { agent } }: Resource): RowSymptom[] {
+  return (agent?.sensors?.custom ?? []).flatMap((sensor) => {
+    const cause = agent?.agentId && `agent:${agent.agentId}/custom:${slug(sensor.id ?? "")} custom-sensor`;
+    return symptomsOfSensor(sensor).map((symptom) => ({ ...symptom, part: sensor.id, cause }));
+  });
+}
+
+function symptomsOfSensor({ id, name = id, status, value, unit, error, alertOnError, stale }: Sensor): RowSymptom[] {
+  if (status === "error" || (stale && status === "ok")) {
+    const message = `The sensor ${name} cannot be read: ${error ?? "it has no fresh value"}`;
+    return [{ kind: "sensor", severity: alertOnError ? "warning" : "unknown", message, minor: !alertOnError }];
+  }
+  const reading = value === undefined ? "" : `, at ${distinct([value, unit]).join(" ")},`;
+  return stateSymptoms("sensor", `The sensor ${name}${reading}`, status, SENSOR_STATES);
+}
+
+function agentSymptoms({ row: { agent } }: Resource): RowSymptom[] {
+  const symptoms: RowSymptom[] = [];
+  if (agent?.identityConflict) {
+    const message =
+      "Several machines report under this one identity, as clones do, so its readings are a mix of theirs";
+    symptoms.push({ kind: "identity", severity: "warning", message, since: agent.identityConflict.firstSeen });
+  }
+  if (agent?.packageUpdates?.error) {
+    const message = `Its agent cannot check for package updates: ${agent.packageUpdates.error}`;
+    symptoms.push({ kind: "updates", severity: "unknown", message });
+  }
+  return symptoms;
 }

@@ -8,6 +8,8 @@ import type { Kind, Symptom } from "../symptom.ts";
 export interface RowSymptom extends Omit<Symptom, "cause" | "resource"> {
   /** Tells apart several problems of one kind on one resource, such as a PBS's jobs. */
   part?: string | undefined;
+  /** For a symptom that belongs to the problem of another resource, or of an alert. */
+  cause?: string | undefined;
 }
 
 /** What a rule may need beside the resource itself. The inventory may hold only a part of the fleet. */
@@ -28,7 +30,12 @@ type Risk = NonNullable<ResourceRow["physicalDisk"]>["risk"];
 
 /** The reasons that Pulse itself gives for a risk. Its lowest level asks for nothing but watching. */
 export function riskSymptoms(risk: Risk, kindOf: (code: string) => Kind): RowSymptom[] {
-  return (risk?.reasons ?? []).map(({ code = "", severity = "warning", summary = NO_REASON }) => ({
+  const { level = "healthy", reasons = [] } = risk ?? {};
+  if (reasons.length === 0 && level !== "healthy") {
+    const message = `Pulse rates its risk as ${level}, and gives no reason`;
+    return [{ kind: kindOf(""), severity: severityOf(level), message, minor: level === "monitor" }];
+  }
+  return reasons.map(({ code = "", severity = "warning", summary = NO_REASON }) => ({
     kind: kindOf(code),
     severity: severityOf(severity),
     message: summary,

@@ -1,38 +1,52 @@
-import { ownsPool } from "../../resources/pools.ts";
+import { capacityCause } from "../../forecast/causes.ts";
+import { disksOf, isFailureOverruled, reportsFalseFailures, saysFailed } from "../../resources/disks.ts";
 import type { Resource } from "../../resources/resource.ts";
-import { type RowSymptom, riskSymptoms } from "./row-symptom.ts";
-
-const SOUND_STATE = /^(ONLINE|AVAIL|INUSE|SPARE|UNKNOWN)$/i;
+import { unraidCauseOf } from "./arrays.ts";
+import { type RowSymptom, riskSymptoms, type Surroundings } from "./row-symptom.ts";
+import { zfsSymptoms } from "./zfs.ts";
 
 /** Physical disks, ZFS pools and stores, whichever platform reports them. */
-export function storageSymptoms(resource: Resource): RowSymptom[] {
-  const { storage, physicalDisk } = resource.row;
-  const symptoms = [
-    ...poolSymptoms(resource),
-    ...riskSymptoms(physicalDisk?.risk, () => "disk"),
-    ...riskSymptoms(storage?.risk, (code) => (storage?.zfsPool && code.startsWith("zfs") ? "zfs" : "risk")),
-  ];
-  const hasFailed = physicalDisk?.health?.toUpperCase() === "FAILED";
-  if (hasFailed && !symptoms.some(({ severity }) => severity === "critical"))
-    symptoms.push({ kind: "disk", severity: "critical", message: "SMART health is FAILED" });
-  return symptoms;
+export function storageSymptoms(resource: Resource, surroundings: Surroundings): RowSymptom[] {
+  const symptoms = [...zfsSymptoms(resource), ...diskSymptoms(resource), ...storeSymptoms(resource)];
+  const cause = unraidCauseOf(resource, surroundings.inventory);
+  return [...symptoms.map((symptom) => ({ cause, ...symptom })), ...unlistedDiskSymptoms(resource, surroundings)];
 }
 
-function poolSymptoms({ row }: Resource): RowSymptom[] {
-  const { name, state = "UNKNOWN", devices = [] } = row.storage?.zfsPool ?? {};
-  // A mirror is degraded only because of a disk in it, so that disk is the one to name.
-  const broken = devices.filter(({ state = "UNKNOWN" }) => !SOUND_STATE.test(state) && !isDegraded(state));
-  // A pool stays online without its cache or a spare.
-  const isOnline = SOUND_STATE.test(state);
-  if (isOnline && broken.length === 0) return [];
-
-  const pool = `${ownsPool(row) ? "" : "Its host's "}ZFS pool ${name}`;
-  const causes = broken.map((device) => `${device.name} ${device.state}`).join(", ");
-  const isMild = isOnline || (isDegraded(state) && broken.length === 0);
-  const message = `${pool} is ${state}${causes && `, with ${causes}`}`;
-  return [{ kind: "zfs", severity: isMild ? "warning" : "critical", message, headline: true }];
+function storeSymptoms(resource: Resource): RowSymptom[] {
+  const { storage } = resource.row;
+  const risks = riskSymptoms(storage?.risk, (code) => (storage?.zfsPool && code.startsWith("zfs") ? "zfs" : "risk"));
+  return risks.map((risk) => {
+    return isAboutFullness(risk.message, resource) ? { ...risk, cause: capacityCause(resource, "disk") } : risk;
+  });
 }
 
-function isDegraded(state: string): boolean {
-  return state.toUpperCase() === "DEGRADED";
+/** Pulse makes a risk of a datastore that is nearly full, which is the same problem as its forecast. */
+export function isAboutFullness(message: string, { row }: Resource): boolean {
+  const reasons = row.storage?.risk?.reasons ?? [];
+  return reasons.some(({ code, summary }) => code === "capacity_runway_low" && summary && message.includes(summary));
+}
+
+function diskSymptoms({ row, status }: Resource): RowSymptom[] {
+  const disk = row.physicalDisk;
+  if (!disk) return [];
+  const risks = riskSymptoms(disk.risk, () => "disk");
+  const ofDoubt = (message: string): RowSymptom => ({ kind: "disk", severity: "unknown", message, minor: true });
+  if (isFailureOverruled(row))
+    return [...risks, ofDoubt("SMART says FAILED, which Pulse has overruled as a false report of its firmware")];
+  if (saysFailed(disk.health) && !risks.some(({ severity }) => severity === "critical"))
+    return [...risks, { kind: "disk", severity: "critical", message: "SMART health is FAILED" }];
+  // A virtual disk, and one behind USB or a RAID controller, never has a health to report.
+  if (status === "unknown" && /^(unknown)?$/i.test(disk.health ?? ""))
+    return [...risks, ofDoubt("The disk reports no SMART health")];
+  return risks;
+}
+
+/** Pulse makes a resource of each disk that an agent reports. The agent's own list counts only where it has not. */
+function unlistedDiskSymptoms(host: Resource, { inventory }: Surroundings): RowSymptom[] {
+  const reported = host.row.agent?.sensors?.smart ?? [];
+  const failed = reported.filter(({ health, model }) => saysFailed(health) && !reportsFalseFailures(model));
+  if (failed.length === 0 || disksOf(host, inventory).length > 0) return [];
+  return failed.map(({ device }) => {
+    return { kind: "disk", severity: "critical", message: `SMART health of ${device} is FAILED` };
+  });
 }

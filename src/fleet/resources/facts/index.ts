@@ -4,13 +4,12 @@ import { distinct } from "../../../base/lists.ts";
 import { abridge, stamp } from "../../figures.ts";
 import { ifDisclosed } from "../../redact.ts";
 import { pbsJobsOf } from "../pbs-jobs.ts";
-import { ownsPool } from "../pools.ts";
 import type { Resource } from "../resource.ts";
 import { hasDiskThatFills } from "../usage.ts";
-import { brief, flag, lines, listed, number, text } from "./fields.ts";
+import { brief, lines, listed, number, text } from "./fields.ts";
+import { StateFacts, stateFacts } from "./states.ts";
+import { StorageFacts, storageFacts } from "./storage.ts";
 import { WorkloadFacts, workloadFacts } from "./workloads.ts";
-
-const Pool = z.object({ pool: text, state: text, scan: text, devices: lines });
 
 export const Facts = z.object({
   cores: number,
@@ -29,27 +28,19 @@ export const Facts = z.object({
   lock: text,
   tags: lines,
   raid: lines,
-  storageType: text,
-  shared: flag,
-  zfs: Pool.optional(),
-  zfsOfHost: Pool.optional().describe("A pool of its node that Pulse has attached to this store."),
-  device: text,
-  smartHealth: text,
-  lifeLeftPercent: number,
-  smart: z.record(z.string(), number).optional(),
-  ceph: z.object({ health: text, osds: number, osdsUp: number, osdsIn: number }).optional(),
+  ...StorageFacts.shape,
   jobs: lines,
   ...WorkloadFacts.shape,
-  reachable: flag,
+  ...StateFacts.shape,
 });
 export type Facts = z.output<typeof Facts>;
 
 export function updatesOf({ row }: Resource): string | undefined {
-  const { proxmox, agent, docker, truenas } = row;
+  const { proxmox, agent, docker, truenas, vmware } = row;
   const packages = Math.max(proxmox?.pendingUpdates ?? 0, agent?.packageUpdates?.pendingCount ?? 0);
   const updates = distinct([
     packages > 0 ? `${packages} packages` : undefined,
-    agent?.packageUpdates?.rebootRequired ? "a reboot is due" : undefined,
+    agent?.packageUpdates?.rebootRequired || vmware?.tools?.guestRebootRequested ? "a reboot is due" : undefined,
     docker?.updateStatus?.updateAvailable ? "a newer image" : undefined,
     truenas?.app?.upgradeAvailable || truenas?.app?.imageUpdatesAvailable ? "a newer TrueNAS app" : undefined,
   ]);
@@ -66,6 +57,7 @@ export function factsOf(resource: Resource, most: number): Facts {
   return {
     ...sizeFacts(resource, most),
     ...systemFacts(resource, most),
+    ...stateFacts(resource, most),
     ...storageFacts(resource, most),
     ...workloadFacts(resource),
   };
@@ -92,59 +84,22 @@ function sizeFacts(resource: Resource, most: number): Facts {
 
 function systemFacts(resource: Resource, most: number): Facts {
   const { row, temperature, uptime } = resource;
-  const { proxmox, agent, pbs } = row;
-  const arrays = (agent?.raid ?? []).map(({ device, level, state }) => `${device} ${level}: ${state}`);
+  const { proxmox, agent, pbs, pmg, truenas } = row;
+  const arrays = (agent?.raid ?? []).map(({ device, level, state, devices }) => {
+    const faulty = devices.filter((member) => member.state?.includes("faulty")).map((member) => member.device);
+    return `${device} ${level}: ${state}${faulty.length > 0 ? `, with ${faulty.join(", ")} faulty` : ""}`;
+  });
   const jobs = pbsJobsOf(row).map(({ name, state }) => `${name}: ${state}`);
   return {
     temperature,
     uptimeSeconds: uptime,
     os: brief(agent?.osName ?? proxmox?.osName),
-    version: brief(proxmox?.pveVersion ?? pbs?.version),
+    version: brief(proxmox?.pveVersion ?? pbs?.version ?? pmg?.version ?? truenas?.version),
     updates: updatesOf(resource),
     lastBackupAt: stamp(proxmox?.lastBackup),
     lock: brief(proxmox?.lock),
     tags: listed(row.tags, most, 40),
     raid: listed(arrays, most),
     jobs: listed(jobs, most),
-    reachable: row.availability?.available,
   };
-}
-
-function storageFacts({ row }: Resource, most: number): Facts {
-  const { storage, physicalDisk: disk, ceph } = row;
-  const pool = storage?.zfsPool;
-  return {
-    storageType: storage?.type ?? disk?.diskType,
-    shared: storage?.shared || undefined,
-    [ownsPool(row) ? "zfs" : "zfsOfHost"]: pool && {
-      pool: pool.name,
-      state: pool.state,
-      scan: pool.scan === "none" ? undefined : brief(pool.scan),
-      devices: listed(devicesWorstFirst(pool), most, 120),
-    },
-    device: disk?.devPath,
-    smartHealth: disk?.health,
-    // Pulse's `wearout` is the life that is left, and -1 if that is unknown.
-    lifeLeftPercent: (disk?.wearout ?? -1) >= 0 ? disk?.wearout : undefined,
-    smart: Object.keys(disk?.smart ?? {}).length > 0 ? disk?.smart : undefined,
-    ceph: ceph && {
-      health: ceph.healthStatus,
-      osds: ceph.numOsds,
-      osdsUp: ceph.numOsdsUp ?? 0,
-      osdsIn: ceph.numOsdsIn ?? 0,
-    },
-  };
-}
-
-type ZfsPool = NonNullable<NonNullable<Resource["row"]["storage"]>["zfsPool"]>;
-
-/** A broken disk comes before one with errors, and that before a mirror which is only degraded because of them. */
-function devicesWorstFirst({ devices }: ZfsPool): string[] {
-  const described = devices.map(({ name, state, readErrors = 0, writeErrors = 0, checksumErrors = 0 }) => {
-    const hasErrors = readErrors + writeErrors + checksumErrors > 0;
-    const errors = `, with ${readErrors} read, ${writeErrors} write and ${checksumErrors} checksum errors`;
-    const weightOfState = { ONLINE: 0, DEGRADED: 1 }[state ?? ""] ?? 4;
-    return { weight: weightOfState + (hasErrors ? 2 : 0), line: `${name} ${state}${hasErrors ? errors : ""}` };
-  });
-  return described.sort((a, b) => b.weight - a.weight).map(({ line }) => line);
 }

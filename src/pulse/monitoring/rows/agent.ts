@@ -1,5 +1,26 @@
-import { flag, list, number, part, text, time } from "../lenient.ts";
+import { dictionary, flag, list, number, part, text, time } from "../lenient.ts";
 import { disks, risk } from "./common.ts";
+
+const sensors = part({
+  custom: list(
+    part({
+      id: text,
+      name: text,
+      status: text,
+      value: number,
+      unit: text,
+      error: text,
+      alertOnError: flag,
+      stale: flag,
+    }),
+  ),
+  gpu: list(part({ temperatureCelsius: number })),
+  thermalState: part({ pressure: text }),
+  smart: list(part({ device: text, model: text, health: text })),
+});
+
+/** A guest of libvirt or XCP-ng, as the agent on its host reports it. */
+export const virtualMachine = part({ runtimeState: text, hypervisor: text, vcpus: number });
 
 export const agent = part({
   memory: part({ total: number }),
@@ -11,7 +32,26 @@ export const agent = part({
   cpuCount: number,
   osName: text,
   disks,
-  raid: list(part({ device: text, level: text, state: text, failedDevices: number })),
+  raid: list(
+    part({
+      device: text,
+      level: text,
+      state: text,
+      failedDevices: number,
+      devices: list(part({ device: text, state: text })),
+      risk,
+    }),
+  ),
+  unraid: part({ arrayStarted: flag, arrayState: text, syncErrors: number, risk }),
+  sensors,
+  ceph: part({
+    fsid: text,
+    healthStatus: text,
+    health: part({ status: text, checks: dictionary(part({ message: text })) }),
+    osdMap: part({ numOsds: number, numUp: number, numIn: number }),
+    services: list(part({ type: text, running: number, total: number })),
+  }),
+  identityConflict: part({ firstSeen: time }),
   storageRisk: risk,
-  packageUpdates: part({ pendingCount: number, rebootRequired: flag }),
+  packageUpdates: part({ pendingCount: number, rebootRequired: flag, error: text }),
 });

@@ -1,10 +1,20 @@
-import { flag, part, text } from "../lenient.ts";
+import { flag, number, part, text, time } from "../lenient.ts";
 
 export const availability = part({
   targetId: text,
   linkedResourceId: text,
+  name: text,
+  address: text,
+  protocol: text,
   enabled: flag,
   available: flag,
+  probeOutcome: text,
+  lastChecked: time,
+  lastSuccess: time,
   lastError: text,
-  address: text,
+  consecutiveFailures: number,
+  failureThreshold: number,
+  certificateMonitoring: flag,
+  certificateExpiryWarningDays: number,
+  certificate: part({ notAfter: time, trustStatus: text, trustError: text }),
 });

@@ -1,6 +1,4 @@
 import { list, number, part, text } from "../lenient.ts";
 
-export const risk = part({ reasons: list(part({ code: text, severity: text, summary: text })) });
-export const disks = list(
-  part({ mountpoint: text, device: text, filesystem: text, usage: number, used: number, total: number }),
-);
+export const risk = part({ level: text, reasons: list(part({ code: text, severity: text, summary: text })) });
+export const disks = list(part({ mountpoint: text, device: text, filesystem: text, usage: number, used: number, total: number }));

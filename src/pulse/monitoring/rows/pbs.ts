@@ -1,4 +1,4 @@
-import { list, number, part, text, time } from "../lenient.ts";
+import { flag, list, number, part, text, time } from "../lenient.ts";
 import { risk } from "./common.ts";
 
 const pbsJobs = list(part({ id: text, store: text, status: text, error: text }));
@@ -9,6 +9,7 @@ export const pbs = part({
   version: text,
   connectionHealth: text,
   storageRisk: risk,
+  datastores: list(part({ name: text, status: text, error: text })),
   backupJobs: pbsJobs,
   verifyJobs: pbsJobs,
   syncJobs: pbsJobs,
@@ -19,6 +20,8 @@ export const pbs = part({
       id: text,
       family: text,
       store: text,
+      enabled: flag,
+      error: text,
       posture: text,
       postureReason: text,
       "last-run-state": text,

@@ -20,5 +20,7 @@ export const proxmox = part({
   backupInProgress: flag,
   diskStatusReason: text,
   lock: text,
+  backupInProgress: flag,
+  guestAgentStatus: text,
   disks,
 });

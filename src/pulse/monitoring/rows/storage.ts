@@ -8,6 +8,9 @@ export const storage = part({
   type: text,
   shared: flag,
   enabled: flag,
+  active: flag,
+  arrayState: text,
+  zfsPoolState: text,
   risk,
   consumerCount: number,
   topConsumers: list(part({ name: text })),
@@ -16,12 +19,13 @@ export const storage = part({
     state: text,
     scan: text,
     ...zfsErrors,
-    devices: list(part({ name: text, type: text, state: text, ...zfsErrors })),
+    devices: list(part({ name: text, type: text, state: text, missing: flag, ...zfsErrors })),
   }),
 });
 
 export const physicalDisk = part({
   devPath: text,
+  model: text,
   diskType: text,
   health: text,
   wearout: number,

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { list, number, part, text, time } from "../lenient.ts";
+import { flag, list, number, part, text, time } from "../lenient.ts";
 
 interface SnapshotTree {
   name?: string | undefined;
@@ -15,9 +15,19 @@ export const vmware = part({
   clusterId: text,
   clusterName: text,
   datastoreIds: list(text),
-  memorySizeMib: number,
   connectionName: text,
+  connectionState: text,
+  powerState: text,
+  overallStatus: text,
+  activeAlarmCount: number,
+  activeAlarmSummary: text,
+  memorySizeMib: number,
   cpuCount: number,
   datastoreNames: list(text),
+  datastoreAccessible: flag,
+  maintenanceMode: text,
+  networkAdapters: list(part({ label: text, state: text, startConnected: flag })),
+  tools: part({ runState: text, errorMessage: text, guestRebootRequested: flag }),
+  hardware: part({ upgradeStatus: text, upgradeErrorMessage: text }),
   snapshotTree,
 });
