@@ -1,4 +1,6 @@
 import { list, number, part, text } from "../lenient.ts";
 
 export const risk = part({ level: text, reasons: list(part({ code: text, severity: text, summary: text })) });
-export const disks = list(part({ mountpoint: text, device: text, filesystem: text, usage: number, used: number, total: number }));
+export const disks = list(
+  part({ mountpoint: text, device: text, filesystem: text, usage: number, used: number, total: number }),
+);
