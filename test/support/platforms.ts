@@ -19,6 +19,7 @@ export function makerOf(type, rowOf = (row) => row, technology = "test") {
 export async function startFleetOf(resources) {
   const fleet = await startFleet();
   fleet.world.resources.splice(0, Infinity, ...resources);
+  fleet.world.findings.length = 0;
   return fleet;
 }
 

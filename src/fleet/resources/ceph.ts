@@ -11,6 +11,7 @@ export function cephOf({ ceph, agent }: ResourceRow): Ceph | undefined {
   return {
     fsid,
     healthStatus: health?.status ?? healthStatus,
+    healthMessage: undefined,
     healthChecks: messages.map((summary) => ({ summary })),
     numOsds: osdMap?.numOsds,
     numOsdsUp: osdMap?.numUp,

@@ -20,7 +20,6 @@ export const proxmox = part({
   backupInProgress: flag,
   diskStatusReason: text,
   lock: text,
-  backupInProgress: flag,
   guestAgentStatus: text,
   disks,
 });
