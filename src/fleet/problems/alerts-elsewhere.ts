@@ -7,11 +7,12 @@ import type { Alert } from "./alerts.ts";
 import { causeOf } from "./causes.ts";
 import { unraidCauseOf } from "./platforms/arrays.ts";
 import { datastoresOf } from "./platforms/pbs.ts";
-import { isAboutFullness } from "./platforms/storage.ts";
+import { fullnessRiskOf } from "./platforms/storage.ts";
 
-/** The cause of an alert that Pulse raises on one resource, although another's row has the symptom. */
+/** The cause of an alert whose kind and subject do not lead to the symptom, which is mostly in another resource's row. */
 export function causeElsewhere(alert: Alert, resource: Resource, inventory: Inventory): string | undefined {
   if (/^backup-(posture|storage)-incident$/.test(alert.kind)) return causeOfDatastore(alert, resource, inventory);
+  if (alert.kind === "usage" && fullnessRiskOf(resource)) return capacityCause(resource, "disk");
   if (!/^(disk-health|disk-wearout|diskTemperature)$/.test(alert.kind)) return undefined;
   const disk = resource.row.physicalDisk ? resource : diskOfAgent(alert, resource, inventory);
   return disk && (unraidCauseOf(disk, inventory) ?? causeOf(disk, "disk"));
@@ -22,7 +23,8 @@ function causeOfDatastore({ message }: Alert, resource: Resource, inventory: Inv
   const candidates = [resource, ...datastoresOf(resource, inventory)];
   const datastore = candidates.find(({ row, name }) => row.storage && message.includes(`PBS datastore ${name} `));
   if (!datastore) return undefined;
-  return isAboutFullness(message, datastore) ? capacityCause(datastore, "disk") : causeOf(datastore, "risk");
+  const fullness = fullnessRiskOf(datastore);
+  return fullness && message.includes(fullness) ? capacityCause(datastore, "disk") : causeOf(datastore, "risk");
 }
 
 /** An agent's alert about a disk is raised on the host, with a subject such as `agent:ID/disk:sda`. */

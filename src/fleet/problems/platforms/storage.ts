@@ -16,14 +16,13 @@ function storeSymptoms(resource: Resource): RowSymptom[] {
   const { storage } = resource.row;
   const risks = riskSymptoms(storage?.risk, (code) => (storage?.zfsPool && code.startsWith("zfs") ? "zfs" : "risk"));
   return risks.map((risk) => {
-    return isAboutFullness(risk.message, resource) ? { ...risk, cause: capacityCause(resource, "disk") } : risk;
+    return risk.message === fullnessRiskOf(resource) ? { ...risk, cause: capacityCause(resource, "disk") } : risk;
   });
 }
 
 /** Pulse makes a risk of a datastore that is nearly full, which is the same problem as its forecast. */
-export function isAboutFullness(message: string, { row }: Resource): boolean {
-  const reasons = row.storage?.risk?.reasons ?? [];
-  return reasons.some(({ code, summary }) => code === "capacity_runway_low" && summary && message.includes(summary));
+export function fullnessRiskOf({ row }: Resource): string | undefined {
+  return row.storage?.risk?.reasons.find(({ code }) => code === "capacity_runway_low")?.summary;
 }
 
 function diskSymptoms({ row, status }: Resource): RowSymptom[] {

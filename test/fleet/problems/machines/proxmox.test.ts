@@ -99,6 +99,12 @@ test("a datastore's risk, its incidents and the alert on its server are one item
   expect(await itemsIn(await startFleetOf([parent, main]))).toMatchObject([{ severity: "critical", state: "open" }]);
 });
 
+test("a nearly full datastore's risk and its usage alert are one item", async () => {
+  const full = { risk: risk("capacity_runway_low", "critical", "PBS datastore main is 96% full") };
+  const alert = { severity: "critical", kind: "usage", message: "Storage at 96%" };
+  await expectItems([["main", datastore("warning", full, { alert, usage: { disk: 96 } }), "critical", "96"]]);
+});
+
 test("a healthy PBS has no item, although Pulse calls its datastore unknown", async () => {
   const parent = pbs("online", {
     datastores: [{ name: "main", status: "available" }],
