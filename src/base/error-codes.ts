@@ -24,7 +24,8 @@ export const RESULT_ERRORS = {
   approval_required: "`run_action` stopped, because Pulse wants another approver",
   action_not_run: "The action did not run. See the [outcome](safety.md#outcomes) beside the error",
   action_failed: "The action failed, and may have had a partial effect",
-  verification_failed: "The action ran, but Pulse's check afterwards found that it did not have the intended effect",
+  verification_failed:
+    "The action ran, but a check afterwards found that it did not have the intended effect. Do not repeat it",
   alert_not_found: "No open alert has that handle. It may have ended",
   alert_suppressed: "The alert is suppressed. Unsuppress it before changing its acknowledgement",
   alerts_unavailable: "Not all alerts or resources could be read, so no alert was changed",

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type JsonObject, omit } from "../base/json.ts";
+import { asObject, type JsonObject, omit } from "../base/json.ts";
 import { MINUTE, parseTime } from "../base/time.ts";
 import { capabilitiesOf } from "./context-routes.ts";
 import { type DemoResource, digest } from "./homelab.ts";
@@ -42,9 +42,10 @@ export const actionRoutes: DemoRoute[] = [
       },
     ];
   }),
-  route("GET /api/actions/{id}", "actions:approve", ({ world, id }) =>
-    world.actions.has(id) ? [200, { audit: world.actions.get(id), readOnly: false }] : NOT_FOUND,
-  ),
+  route("GET /api/actions/{id}", "actions:approve", ({ world, id }) => {
+    const action = world.actions.get(id);
+    return action ? [200, { audit: expireIfDue(action), readOnly: false }] : NOT_FOUND;
+  }),
 ];
 
 function listOf(world: World, wanted: (action: DemoAction) => boolean, limit: number): JsonObject {
@@ -115,10 +116,9 @@ function onAction(
     if (!action) return NOT_FOUND;
     if (body.planHash && body.planHash !== action.plan.planHash)
       return refuse(409, "action_plan_identity_mismatch", "That is another plan's hash.");
+    if (expireIfDue(action).state === "expired") return refuse(409, "action_plan_expired", "The plan is too old.");
     if (body.outcome === "rejected" || !["pending_approval", "approved"].includes(action.state))
       return handle(action, request);
-    if ((parseTime(action.plan.expiresAt) ?? 0) < Date.now())
-      return refuse(409, "action_plan_expired", "The plan is too old.");
     const locked = world.operatorStates.get(String(action.request.resourceId))?.neverAutoRemediate;
     return locked
       ? refuse(409, "resource_remediation_locked", "An operator has locked this resource.")
@@ -147,16 +147,36 @@ async function execute(action: DemoAction, { world }: DemoRequest): Promise<Demo
     return refuse(409, "action_not_approved", "The action has no approval.");
   if (action.state === "approved") {
     Object.assign(action, { state: "executing", updatedAt: now() });
+    const resource = world.find(action.request.resourceId) as DemoResource;
+    resource.row = { ...resource.row, lastSeen: now() };
     await sleep(world.executionTime);
-    restart(world, action, world.find(action.request.resourceId) as DemoResource);
+    restart(world, action, resource);
+    void world.nextReport().then(() => report(resource));
   }
   return [200, { actionId: action.id, state: action.state, result: action.result, audit: bare(action) }];
+}
+
+/** The agent's first report after a restart. Until it comes, the resource keeps its old row and its old `lastSeen`. */
+function report(resource: DemoResource): void {
+  resource.row = omit(resource.row ?? {}, ["lastSeen"]);
+  if (resource.crashLoops) return;
+  const docker = asObject(resource.row.docker);
+  const health = resource.healthAfterRestart ?? (docker.health ? "healthy" : undefined);
+  if (health) resource.row.docker = { ...docker, health };
+  Object.assign(resource, { status: "online", alert: undefined });
+}
+
+/** Pulse marks an action as expired when someone reads it, and from then on nothing can start it. */
+function expireIfDue(action: DemoAction): DemoAction {
+  const isWaiting = action.state === "pending_approval" || action.state === "approved";
+  if (isWaiting && (parseTime(action.plan.expiresAt) ?? 0) < Date.now())
+    Object.assign(action, { state: "expired", updatedAt: now() });
+  return action;
 }
 
 /** As in Pulse, `success` says only that the command ran. */
 function restart(world: World, action: DemoAction, resource: DemoResource): void {
   const worked = !resource.crashLoops;
-  if (worked) Object.assign(resource, { status: "online", alert: undefined });
   const summary = `${resource.name} was restarted, and ${worked ? "is running" : "exited again"}.`;
   const actionResultV2 = {
     version: 2,

@@ -49,6 +49,8 @@ export interface DemoResource {
   row?: JsonObject;
   /** It exits again after a restart, so that the check afterwards fails. */
   crashLoops?: boolean;
+  /** What its health check says after a restart, if not that it is healthy. Pulse's own check does not look at it. */
+  healthAfterRestart?: string;
 }
 
 export function digest(text: string): string {

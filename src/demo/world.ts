@@ -1,4 +1,5 @@
 import type { ServerResponse } from "node:http";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { JsonObject } from "../base/json.ts";
 import { type DemoResource, FINDINGS, homelab, nodes } from "./homelab.ts";
 import { demoManifest } from "./manifest.ts";
@@ -37,6 +38,8 @@ export class World {
   actions = new Map<string, DemoAction>();
   /** In milliseconds. */
   executionTime = 300;
+  /** Settles when an agent next reports. Until then, Pulse shows a resource as it was before an action. */
+  nextReport = (): Promise<unknown> => sleep(500, undefined, { ref: false });
   subscribers = new Set<ServerResponse>();
   lastEventId = 0;
 

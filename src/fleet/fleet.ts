@@ -1,7 +1,9 @@
 import { Failure } from "../base/failure.ts";
 import type { JsonObject } from "../base/json.ts";
+import type { AfterAction } from "./answers/after-action.ts";
 import { limitsOf, withinLimits } from "./deadline.ts";
 import type { FleetOptions } from "./options.ts";
+import type { ActionRun, RecentActions } from "./recent-actions.ts";
 import { redact } from "./redact.ts";
 import { ContextLookUp } from "./resolve/context-look-up.ts";
 import type { Resolved } from "./resolve/names.ts";
@@ -63,6 +65,17 @@ export class Fleet {
     const { alertsLeftOpen, TIME_AFTER_WRITE } = await import("./answers/alerts-left-open.ts");
     const asking = { signal, timeLimit: TIME_AFTER_WRITE };
     return this.answer(asking, (survey) => alertsLeftOpen(survey, id, state)).catch(() => undefined);
+  }
+
+  /** The actions of this process. An answer says so if it rests on a reading from before one of them. */
+  get actions(): RecentActions {
+    return this.reads.actions;
+  }
+
+  /** Judges a resource by a reading that is newer than an action. With `onWait`, it waits for one. */
+  async afterAction(run: ActionRun, asking: Asking, onWait?: () => void): Promise<AfterAction> {
+    const { afterAction } = await import("./answers/after-action.ts");
+    return this.answer(asking, (survey) => afterAction(survey, run, onWait));
   }
 
   /** Drops what was read, because a write or an event may have changed it. */

@@ -3,6 +3,7 @@ import { SECOND } from "../base/time.ts";
 import type { PulseClient } from "../pulse/http/client.ts";
 import { type Limits, type Loss, MonitoringApi } from "../pulse/monitoring/api.ts";
 import { withinLimits } from "./deadline.ts";
+import { RecentActions } from "./recent-actions.ts";
 
 /** How long the calls in a row share a read, unless a write or an event outdates it first. Pulse polls every 10 s. */
 export const SHARE_FOR = 15 * SECOND;
@@ -40,12 +41,14 @@ interface Slot {
 /** What the calls of one process have in common: the pace of their requests to Pulse, and what they read lately. */
 export class SharedReads {
   readonly api: MonitoringApi;
+  readonly actions: RecentActions;
   private readonly slots = new Map<string, Slot>();
 
   constructor(
     http: PulseClient,
     private readonly clock: Clock,
   ) {
+    this.actions = new RecentActions(clock);
     this.api = new MonitoringApi(http, clock);
   }
 

@@ -50,6 +50,9 @@ export function openCall(
     budget: budgetFor(settings, caller.name),
     willAsk: caller.canAsk && settings.confirm !== "off",
     endTurn: () => writing?.turn.end(),
+    noteActionId(actionId) {
+      if (writing) writing.attempt.actionId = actionId;
+    },
     async write(request, options) {
       if (!writing) throw new Error("a read tool tried to write");
       if (signal.aborted) throw cancelled();
@@ -67,7 +70,7 @@ export function openCall(
 /** Ends a call: writes its line in the audit log, and cuts its answer to the budget. */
 export function conclude(
   client: Client,
-  tool: Pick<Tool, "name" | "pageBytes" | "arrange" | "capability">,
+  tool: Pick<Tool, "name" | "pageBytes" | "arrange">,
   answer: Answer,
   caller: Caller,
   attempt?: WriteAttempt,
@@ -75,9 +78,16 @@ export function conclude(
   const { body, failed } = answer;
   const errorCode = typeof body.error === "string" ? clip(body.error, 100) : "error";
   const result = failed ? errorCode : "ok";
-  // Only the adapter's own tools log the action's id here. A tool from Pulse's manifest either has that id in its
-  // logged arguments, or has only planned the action.
-  attempt?.finish(result, { actionId: tool.capability ? undefined : body.actionId, outcome: body.outcome });
+  attempt?.finish(result, { outcome: body.outcome });
   const budget = budgetFor(client.runtime.settings, caller.name);
-  return client.pager.fit(tool.name, answer, Math.min(budget, tool.pageBytes ?? budget), tool.arrange);
+  const fitted = client.pager.fit(tool.name, answer, Math.min(budget, tool.pageBytes ?? budget), tool.arrange);
+  const { onDelivered } = answer;
+  if (onDelivered) whenDelivered(caller, () => onDelivered(fitted.content[0]?.text ?? ""));
+  return fitted;
+}
+
+function whenDelivered({ signal, delivered }: Caller, action: () => void): void {
+  if (signal.aborted) return;
+  if (delivered) void delivered.then((isWhole) => isWhole && action());
+  else action();
 }

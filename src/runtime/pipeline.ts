@@ -2,6 +2,7 @@
 // budget.
 import { isDeepStrictEqual } from "node:util";
 import { Failure, invalidArguments, toFailure } from "../base/failure.ts";
+import { fingerprint } from "../base/fingerprint.ts";
 import { isObject, type JsonObject, omit, parseJson } from "../base/json.ts";
 import { clip, nearest } from "../base/text.ts";
 import { SECOND } from "../base/time.ts";
@@ -13,10 +14,18 @@ import { type Answer, answerOfFailure, remarkOn, type ToolResult } from "./resul
 import type { Runtime } from "./runtime.ts";
 import { VIEW_DATA } from "./views.ts";
 import { WriteAttempt } from "./writes/audit-log.ts";
-import { notConfirmed, type Question, type UserReply } from "./writes/consent.ts";
+import { answeredTooLate, notConfirmed, type Question, type Resumed, type UserReply } from "./writes/consent.ts";
 import { beginWrite, resumeWrite } from "./writes/write-path.ts";
 
 const MANIFEST_WAIT = 5 * SECOND;
+
+/** A call as the client has repeated it, with its user's reply to the question `id`. */
+interface RepeatedCall {
+  id: string;
+  reply: UserReply;
+  name: string;
+  raw: unknown;
+}
 
 /**
  * Runs a tool, or returns the question that its user must answer first. It throws only for `unknown_tool`, which is a
@@ -64,22 +73,47 @@ export async function callTool(
  */
 export async function answerQuestion(
   client: Client,
-  { id, reply, name, raw }: { id: string; reply: UserReply; name: string; raw: unknown },
+  { id, reply, name, raw }: RepeatedCall,
   caller: Caller,
 ): Promise<ToolResult> {
   const write = client.consent.take(id);
-  if (!write) {
-    const cause = reply === true ? "its question has expired, or was answered already" : reply;
-    return conclude(client, { name }, answerOfFailure(notConfirmed(cause)), caller);
-  }
+  if (!write) return answerAgain(client, { id, reply, name, raw }, caller);
   const isSameCall = name === write.tool.name && isDeepStrictEqual(parseArguments(raw), write.given);
   const isStillListed = client.runtime.catalogue.listed.has(name);
-  return resumeWrite(
-    client,
-    write,
-    isSameCall && isStillListed ? reply : "the answer was given for another call",
-    caller,
-  );
+  const applies = isSameCall && isStillListed ? reply : "the answer was given for another call";
+  const { proposal, arrivedAt, given, attempt } = write;
+  const latest = resumeWrite(client, write, applies, caller).then((result) => ({ result, hasLeft: attempt.hasLeft }));
+  if (applies === true) client.consent.used.set(id, { proposal, arrivedAt, call: fingerprint([name, given]), latest });
+  return (await latest).result;
+}
+
+/**
+ * Takes a reply to a question that is no longer open. A client that got no answer to its yes sends that yes again. It
+ * then learns what became of the write, which is sent now only if it never was.
+ */
+async function answerAgain(
+  client: Client,
+  { id, reply, name, raw }: RepeatedCall,
+  caller: Caller,
+): Promise<ToolResult> {
+  const { catalogue, clock, audit } = client.runtime;
+  const used = client.consent.used.get(id);
+  const offered = catalogue.listed.get(name);
+  if (!used || !offered || reply !== true || used.call !== fingerprint([name, parseArguments(raw)])) {
+    const failure = reply === true || used ? answeredTooLate() : notConfirmed(reply);
+    return conclude(client, { name }, answerOfFailure(failure), caller);
+  }
+  const given = readArguments(raw);
+  const { args } = offered.parameters.accept(withoutBlankCursor(given, offered));
+  const resume = async (): Promise<Resumed> => {
+    const attempt = new WriteAttempt(audit, new Date(clock.now()).toISOString(), name, given);
+    attempt.arguments = args;
+    const write = { tool: offered.tool, given, args, attempt, proposal: used.proposal, arrivedAt: used.arrivedAt };
+    return { result: await resumeWrite(client, write, true, caller), hasLeft: attempt.hasLeft };
+  };
+  if (offered.tool.runsOnce) return (await resume()).result;
+  used.latest = used.latest.then((earlier) => (earlier.hasLeft ? earlier : resume()));
+  return (await used.latest).result;
 }
 
 /** Runs a whole call for a client that can ask its user while the call is still open. */
@@ -92,7 +126,7 @@ export async function converse(
 ): Promise<ToolResult> {
   const step = await callTool(client, name, raw, caller);
   if ("content" in step) return step;
-  const reply = await client.consent.askOnce(step, ask);
+  const reply = await client.consent.askOnce(step, caller.signal, ask);
   return answerQuestion(client, { id: step.id, reply, name, raw }, caller);
 }
 

@@ -15,6 +15,8 @@ export interface Answer<Body = JsonObject> {
    * that shows views.
    */
   viewData?(): object | Promise<object>;
+  /** Runs once the answer has gone out whole to a caller that still waited for it. `text` is its first page. */
+  onDelivered?: ((text: string) => void) | undefined;
 }
 
 export type FailedAnswer = Answer & { failed: true };

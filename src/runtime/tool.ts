@@ -30,6 +30,11 @@ export interface Tool<
   /** By default, the category of the first of `buildsOn`. */
   toolset?: string;
   risk: Risk;
+  /**
+   * The tool itself makes sure that one plan takes effect only once, so `run` may be called again with the same plan
+   * to learn what became of it.
+   */
+  runsOnce?: boolean;
   /** The token needs all of these scopes. By default, they are the scopes of the capabilities in `buildsOn`. */
   scopes?: Needed[];
   input: Input;
@@ -94,6 +99,8 @@ export interface Call {
   progress(message: string): void;
   /** The only way to send a write. It records the write in the audit log first, and clears the fleet's caches. */
   write(request: WriteRequest, options?: Omit<CallOptions, "signal">): Promise<Reply>;
+  /** Names the action that this call is about, for its line in the audit log, however the call ends. */
+  noteActionId(actionId: string): void;
   /** Lets the writes behind this one go ahead before it has ended. */
   endTurn(): void;
 }

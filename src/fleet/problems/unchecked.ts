@@ -15,6 +15,7 @@ import type { Survey } from "../survey.ts";
 import type { Alerts } from "./alerts.ts";
 import { isExcused } from "./muting.ts";
 import { silentHostOf } from "./outages.ts";
+import { noteOutdated } from "./outdated.ts";
 
 /** Pulse evaluates its alerts on every poll. This leaves room for a clock that is a few minutes off. */
 const OLDEST_EVALUATION = 15 * MINUTE;
@@ -36,6 +37,7 @@ export function noteUnchecked(survey: Survey, scope: Scope, watch: Watch): void 
   const resources = scope.resources;
   if (inventory.whole && inventory.all.length === 0)
     survey.note("resources", "Pulse lists none: it has just started, or monitors nothing.");
+  noteOutdated(survey, scope);
   if (alerts) noteAlerts(survey, alerts);
   if (settings) noteSwitchedOff(survey, settings, resources);
 

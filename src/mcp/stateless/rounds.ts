@@ -1,6 +1,6 @@
 // In revision 2026-07-28 a call that needs consent returns `input_required`, and the client repeats the call with its
 // user's reply. The signed state that travels with it holds only the question's id. The write itself stays in the
-// pipeline, which hands it out once and checks that the repeated call is the same.
+// pipeline, which sends it once and checks that the repeated call is the same.
 import type { ServerContext } from "@modelcontextprotocol/server";
 import { invalidArguments, messageOf } from "../../base/failure.ts";
 import { measureJson, stringifyJson } from "../../base/json.ts";
@@ -28,7 +28,7 @@ export function callsInRounds(sdk: typeof Sdk, client: Client): Handler {
       // A late reply is not a protocol error. No question has an empty id, so the pipeline reports it as expired.
       if (messageOf(error) === "expired") return "";
       throw invalidArguments(
-        "An answer needs the requestState of its question, unaltered. Nothing was run. Call again without either, to be asked anew.",
+        "An answer needs the requestState of its question, unaltered. This call ran nothing. Call again without either, to be asked anew.",
       );
     }
   };

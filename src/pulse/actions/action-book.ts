@@ -17,7 +17,9 @@ export class ActionBook {
   constructor(private readonly client: PulseClient) {}
 
   note(action: Action): void {
-    if (action.id && action.plan && jsonBytes(action) <= MAX_RECORD_BYTES) this.records.set(action.id, action);
+    if (!action.id || !action.plan || jsonBytes(action) > MAX_RECORD_BYTES) return;
+    // Only the routes that read actions name the resource, so a name from an earlier record is kept.
+    this.records.set(action.id, { ...action, resource: action.resource ?? this.recall(action.id)?.resource });
   }
 
   recall(actionId: string): Action | undefined {
@@ -30,7 +32,7 @@ export class ActionBook {
       if (!isMissingRoute(toFailure(error))) throw error;
       throw new Failure(
         "route_unavailable",
-        "This Pulse cannot list actions; 6.1 can. See recentActions in get_resource_context.",
+        "This Pulse cannot list actions; 6.1 can. Pulse's context of a resource has its recentActions.",
       );
     });
   }

@@ -1,7 +1,7 @@
 // The fields that the adapter reads from Pulse's record of an action. A field of the wrong shape reads as absent.
 // A result that shows the record is made from Pulse's own body, so it keeps the fields that are not named here.
 import * as z from "zod";
-import { isObject, type JsonObject } from "../../base/json.ts";
+import { asText, isObject, type JsonObject } from "../../base/json.ts";
 import { flag, list, part, text } from "../monitoring/lenient.ts";
 
 export const ACTION_STATES = [
@@ -44,6 +44,12 @@ export type Action = z.output<typeof ACTION>;
 
 export function readAction(record: JsonObject): Action {
   return ACTION.parse(record);
+}
+
+/** What a capability does, in one spelling. Pulse treats "reboot" and "restart" as one action. */
+export function verbOf(capabilityName: unknown): string | undefined {
+  const verb = asText(capabilityName)?.trim().toLowerCase();
+  return verb === "reboot" ? "restart" : verb;
 }
 
 /** `undefined` for a state that a later Pulse has added. */

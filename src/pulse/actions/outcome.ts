@@ -84,6 +84,11 @@ export function outcomeOf(record: JsonObject): Outcome {
   };
 }
 
+/** Whether nothing more will become of the action, and its record shows what did. */
+export function hasEnded({ execution }: Outcome): boolean {
+  return execution === "succeeded" || execution === "failed" || execution === "not_run";
+}
+
 function executionOf(state: ActionState | undefined, { success, actionResultV2 }: Evidence): ExecutionStatus {
   const byState = state ? EXECUTION_BY_STATE[state] : "unknown";
   if (byState !== "succeeded" && byState !== "failed") return byState;
@@ -117,16 +122,17 @@ function headline(
 ): string {
   switch (execution) {
     case "succeeded":
-      if (verification === "verified") return "The action ran, and Pulse confirmed its effect.";
+      if (verification === "verified")
+        return "The action ran, and Pulse confirmed its effect. That does not show that the resource is healthy.";
       if (verification === "failed")
-        return "The action ran, but the check afterwards failed: it did not have the intended effect.";
+        return "The action ran, but the check afterwards failed: it did not have the intended effect. Do not repeat it.";
       return "The action ran, but nothing confirms its effect. Check the resource before calling it fixed.";
     case "failed":
       return actionResultV2?.execution?.status === "not_run"
         ? "The action was refused before it ran."
         : "The action failed, and may have had a partial effect.";
     case "running":
-      return "The action is still running. Use get_action to follow it. Do not repeat execute_action.";
+      return "The action is still running. Do not plan it again.";
     case "not_started":
       return `The action has not been executed; it is ${state}.`;
     case "not_run":

@@ -18,6 +18,8 @@ export class WriteAttempt {
    * name, which masking would miss.
    */
   arguments: JsonObject;
+  /** The action that a `run_action` has planned or found. Other tools have its id among their arguments. */
+  actionId: string | undefined;
   hasLeft = false;
 
   constructor(
@@ -101,10 +103,10 @@ export class AuditLog {
   }
 
   private lineOf(
-    { time, tool, arguments: args, consent }: WriteAttempt,
+    { time, tool, arguments: args, consent, actionId }: WriteAttempt,
     result: string,
     facts: JsonObject = {},
   ): string {
-    return `${stringifyJson({ time, tool, arguments: this.secrets.maskArguments(args), consent, result, ...facts })}\n`;
+    return `${stringifyJson({ time, tool, arguments: this.secrets.maskArguments(args), consent, result, actionId, ...facts })}\n`;
   }
 }

@@ -4,6 +4,7 @@ import type { JsonObject } from "../../base/json.ts";
 import { RecentMap } from "../../base/recent-map.ts";
 import { randomId } from "../../base/text.ts";
 import { MINUTE } from "../../base/time.ts";
+import type { ToolResult } from "../result.ts";
 import type { ConfirmMode } from "../settings.ts";
 import type { Proposal, Tool } from "../tool.ts";
 import type { Consent, WriteAttempt } from "./audit-log.ts";
@@ -12,11 +13,13 @@ import type { Consent, WriteAttempt } from "./audit-log.ts";
 export const QUESTION_LIFE = 5 * MINUTE;
 const MAX_OPEN_QUESTIONS = 1024;
 
-/** A call returns this when it needs the user's yes. The id cannot be guessed, and works only once. */
+/** A call returns this when it needs the user's yes. The id cannot be guessed, and allows only one write. */
 export interface Question {
   id: string;
   text: string;
   key: string | undefined;
+  /** The name of the tool that asks. */
+  tool: string;
 }
 
 /** `true` if the user said yes. Otherwise it says what happened instead, such as "the user declined". */
@@ -33,17 +36,43 @@ export interface Suspended {
   attempt: WriteAttempt;
 }
 
+/** A yes that has been used. It keeps no arguments, which can be megabytes: a repeated call brings them again. */
+export interface UsedYes extends Pick<Suspended, "proposal" | "arrivedAt"> {
+  /** The fingerprint of the tool's name and arguments. */
+  call: string;
+  /** The latest call that carried this yes, or the one that sent its write. */
+  latest: Promise<Resumed>;
+}
+
+/** How a call that carried a yes ended, and whether it sent a write. */
+export interface Resumed {
+  result: ToolResult;
+  hasLeft: boolean;
+}
+
+/** A question that is before the user now. */
+interface Asking {
+  tool: string;
+  /** That of the call which asks. The question is withdrawn when it aborts. */
+  signal: AbortSignal;
+  reply: Promise<UserReply>;
+}
+
 /** Decides who must agree to a write, and keeps what one client's user has been asked and has agreed to. */
 export class ConsentDesk {
   private readonly granted = new RecentMap<true>(256);
   private readonly open = new Map<string, { write: Suspended; callOff(): void }>();
-  private readonly asking = new Map<string, Promise<UserReply>>();
+  private readonly asking = new Map<string, Asking>();
+  /** By the ids of their questions. */
+  readonly used: RecentMap<UsedYes>;
 
   constructor(
     readonly mode: ConfirmMode,
     private readonly remembers: boolean,
     private readonly clock: Clock,
-  ) {}
+  ) {
+    this.used = new RecentMap(256, { clock, maxAge: QUESTION_LIFE });
+  }
 
   /** Returns the consent that applies without asking, or `undefined` if the user has to be asked. */
   standing(key: string | undefined, canAsk: boolean): Consent | undefined {
@@ -60,7 +89,7 @@ export class ConsentDesk {
   suspend(write: Suspended, text: string): Question {
     const id = randomId();
     this.open.set(id, { write, callOff: this.clock.after(QUESTION_LIFE, () => this.drop(id)) });
-    return { id, text, key: write.proposal.key };
+    return { id, text, key: write.proposal.key, tool: write.tool.name };
   }
 
   /** Hands out the write that a question was about. It does so only once, and only until the question expires. */
@@ -71,10 +100,22 @@ export class ConsentDesk {
     return entry?.write;
   }
 
-  /** If several open questions have the same key, the user is asked once and the reply counts for all of them. */
-  askOnce({ text, key }: Question, ask: (text: string) => Promise<UserReply>): Promise<UserReply> {
-    const reply = (key ? this.asking.get(key) : undefined) ?? ask(text);
-    if (key) this.asking.set(key, reply);
+  /**
+   * Two steps of one plan that come together share one question. The same step again is a retry, and asks anew,
+   * because the first question may never have reached the user.
+   */
+  async askOnce(
+    { text, key, tool }: Question,
+    signal: AbortSignal,
+    ask: (text: string) => Promise<UserReply>,
+  ): Promise<UserReply> {
+    const other = key ? this.asking.get(key) : undefined;
+    if (other && other.tool !== tool) {
+      const shared = await this.clock.within(other.reply, QUESTION_LIFE, signal, other.signal);
+      if (!other.signal.aborted || signal.aborted) return shared ?? "the question got no answer";
+    }
+    const reply = ask(text);
+    if (key) this.asking.set(key, { tool, signal, reply });
     return reply;
   }
 
@@ -94,6 +135,14 @@ export class ConsentDesk {
     this.settle(write?.proposal.key, false);
     write?.attempt.finish("not_confirmed");
   }
+}
+
+export function answeredTooLate(): Failure {
+  return new Failure(
+    "not_confirmed",
+    "This question has expired or was answered already, so this call ran nothing. An earlier yes to it may have taken " +
+      "effect: read the current state before trying again.",
+  );
 }
 
 export function notConfirmed(cause: string, details: JsonObject = {}): Failure {

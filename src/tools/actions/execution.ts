@@ -1,55 +1,88 @@
-import type { ErrorCode } from "../../base/error-codes.ts";
 import { cancelled, Failure, toFailure } from "../../base/failure.ts";
 import { asObject, type JsonObject } from "../../base/json.ts";
 import { SECOND } from "../../base/time.ts";
-import { EXECUTION_TIMEOUT, type Execution } from "../../pulse/actions/executions.ts";
-import { type Outcome, outcomeOf } from "../../pulse/actions/outcome.ts";
+import { verbOf } from "../../pulse/actions/action.ts";
+import { EXECUTION_TIMEOUT, type Execution, intentOf } from "../../pulse/actions/executions.ts";
+import { hasEnded, type Outcome, outcomeOf } from "../../pulse/actions/outcome.ts";
 import type { Reply } from "../../pulse/http/response.ts";
 import type { Capability } from "../../pulse/manifest/manifest.ts";
 import { toWriteRequest } from "../../pulse/manifest/request.ts";
-import { type Answer, answerOf, answerOfFailure, extend } from "../../runtime/result.ts";
+import { type Answer, answerOf, answerOfFailure } from "../../runtime/result.ts";
 import type { Call } from "../../runtime/tool.ts";
+import { noteEnd } from "./action-run.ts";
+import { judged, outcomeIn, recordOf, unreadable } from "./execution-answer.ts";
 
 /** Claude Desktop gives up on a call after about 60 s. */
-const ANSWER_WITHIN = 50 * SECOND;
+export const ANSWER_WITHIN = 50 * SECOND;
 const PROGRESS_INTERVAL = 2 * SECOND;
 const LOOKUP_TIMEOUT = 5 * SECOND;
 const FIRST_LOOKS = 4;
 const FIRST_LOOK_TIMEOUT = SECOND / 4;
 const SECOND_LOOKS = [0.5 * SECOND, 1.5 * SECOND];
 
-/** An execution that succeeded is an error only when its verification failed. */
-const ERROR_CODES: Record<Exclude<Outcome["execution"], "running">, ErrorCode> = {
-  succeeded: "verification_failed",
-  failed: "action_failed",
-  unknown: "outcome_unknown",
-  not_started: "action_not_run",
-  not_run: "action_not_run",
-};
-
-/** Sends an execution unless it has been sent before, and reports no more than Pulse's record shows. */
-export async function execute(capability: Capability, args: JsonObject, call: Call): Promise<Answer> {
-  const answer = await follow(capability, args, call).catch((error) => answerOfFailure(toFailure(error)));
-  const { error, outcome } = answer.body;
-  // Nobody receives the answer of a cancelled call, so it does not count as having told the caller.
-  if (error !== "outcome_unknown" && !call.signal.aborted)
-    call.pulse.executions.told(String(args.actionId), outcome as Outcome | undefined);
-  return answer;
+/**
+ * An action is sent if it never was, or if its request was lost and Pulse shows that it has not started. The lost
+ * request may still arrive, but Pulse admits an action to execution only once, in one transaction.
+ */
+export async function needsSending(actionId: string, call: Call): Promise<boolean> {
+  const { executions } = call.pulse;
+  const earlier = executions.get(actionId);
+  // A caller that knew the end is not retrying, and gets Pulse's own answer to its request.
+  if (earlier?.isFinal) return !executions.isUnsettled(actionId, call.arrivedAt);
+  if (!earlier?.isLost) return !earlier;
+  const audit = await lookUp(actionId, call).catch(() => undefined);
+  return audit !== undefined && outcomeOf(audit).execution === "not_started";
 }
 
-/** Reports on an action that was sent earlier, from Pulse's record. */
-export async function reportOn(actionId: string, { pulse, signal }: Call): Promise<Answer> {
-  const audit = await pulse.actions.lookUp(actionId, { signal, timeout: LOOKUP_TIMEOUT });
-  pulse.executions.told(actionId, outcomeOf(audit));
-  return judged({ body: { actionId, state: audit.state, result: audit.result, audit } });
-}
-
-async function follow(capability: Capability, args: JsonObject, call: Call): Promise<Answer> {
-  const { pulse, clock, signal } = call;
+/**
+ * Sends an execution if it needs sending, and reports no more than Pulse's record shows. By default its `intent` is
+ * that of its plan, if this process knows the plan.
+ */
+export async function execute(capability: Capability, args: JsonObject, call: Call, intent?: string): Promise<Answer> {
   const actionId = String(args.actionId);
-  const earlier = pulse.executions.open.get(actionId);
-  if (earlier) call.endTurn();
-  const execution = earlier ?? send(capability, args, call);
+  if (!(await needsSending(actionId, call))) return report(actionId, call);
+  if (call.signal.aborted) throw cancelled();
+  const planned = call.pulse.actions.recall(actionId)?.request;
+  const execution = send(capability, args, call, intent ?? (planned && intentOf(planned)));
+  return concluded(actionId, follow(actionId, execution, call), call);
+}
+
+/** Reports on an action that an earlier call asked for. It sends nothing. */
+export function report(actionId: string, call: Call): Promise<Answer> {
+  call.endTurn();
+  const current = async (): Promise<Answer> => {
+    const execution = call.pulse.executions.get(actionId);
+    const followed = execution && (await follow(actionId, execution, call));
+    if (followed && execution.isLost) return followed;
+    // The reply to the earlier call may be out of date by now, so Pulse's current record is preferred.
+    try {
+      const audit = await lookUp(actionId, call);
+      const isBehind = followed && outcomeOf(audit).execution === "not_started";
+      return isBehind ? followed : judged({ body: recordOf(actionId, audit) }, call);
+    } catch (error) {
+      if (followed) return followed;
+      throw unreadable(actionId, toFailure(error));
+    }
+  };
+  return concluded(actionId, current(), call);
+}
+
+/** Looks an action up, in less time once the call's own is nearly over. */
+export function lookUp(actionId: string, { pulse, clock, startedAt }: Call): Promise<JsonObject> {
+  const timeLeft = Math.round(startedAt + ANSWER_WITHIN - clock.monotonic());
+  return pulse.actions.lookUp(actionId, { timeout: Math.min(LOOKUP_TIMEOUT, Math.max(SECOND, timeLeft)) });
+}
+
+/** The outcome counts as told only when the answer has reached its caller. */
+async function concluded(actionId: string, answering: Promise<Answer>, call: Call): Promise<Answer> {
+  const answer = await answering.catch((error): Answer => answerOfFailure(toFailure(error)));
+  noteEnd(asObject(answer.body.audit), call);
+  const outcome = answer.body.outcome as Outcome | undefined;
+  return { ...answer, onDelivered: () => outcome && call.pulse.executions.told(actionId, outcome) };
+}
+
+async function follow(actionId: string, execution: Execution, call: Call): Promise<Answer> {
+  const { clock, signal } = call;
   const deadline = Math.max(clock.monotonic() + SECOND, call.startedAt + ANSWER_WITHIN);
   // A request that has not been sent yet cannot be reported as running, so it is waited for past the deadline.
   while (!execution.sent || clock.monotonic() < deadline) {
@@ -60,97 +93,93 @@ async function follow(capability: Capability, args: JsonObject, call: Call): Pro
       call.endTurn();
       return afterLoss(actionId, reply, call);
     }
-    // The reply to an earlier call may be out of date by now, so Pulse's current record is preferred.
-    if (reply && earlier) return reportOn(actionId, call).catch(() => judged(answerOf(reply)));
-    if (reply) return judged(answerOf(reply));
+    if (reply) return judged(answerOf(reply), call);
     if (signal.aborted && !execution.sent) throw cancelled();
     if (signal.aborted) break;
   }
-  return judged({ body: { actionId, state: "executing" } });
+  return judged({ body: { actionId, state: "executing" } }, call);
 }
 
-function send(capability: Capability, args: JsonObject, call: Call): Execution {
-  const { executions, actions } = call.pulse;
+function send(capability: Capability, args: JsonObject, call: Call, intent: string | undefined): Execution {
+  const { executions, actions, fleet } = call.pulse;
   const actionId = String(args.actionId);
+  const planned = actions.recall(actionId)?.request;
+  const lost = executions.get(actionId);
+  const noteRun = (endedAt: number): void => {
+    const { resourceId, capabilityName } = planned ?? {};
+    if (resourceId) fleet.actions.note({ actionId, resourceId, verb: verbOf(capabilityName), endedAt });
+  };
   const onSent = (): void => {
     execution.sent = true;
-    void untilTakenIn(actionId, call).then(call.endTurn);
+    noteRun(Infinity);
+    void untilTakenIn(actionId, execution, call).then(call.endTurn);
+  };
+  const onEnded = (ended: Reply | Failure): Reply | Failure => {
+    execution.isLost = ended instanceof Failure && ended.code === "outcome_unknown";
+    execution.isFinal = !(ended instanceof Failure) && hasEnded(outcomeIn(answerOf(ended)));
+    // The time here stands in for Pulse's, until its record of the action has been seen.
+    noteRun(call.clock.now());
+    if (!(ended instanceof Failure)) noteEnd(asObject(asObject(ended.value).audit), call);
+    if (execution.isLost || !isRefusal(ended)) return ended;
+    // That this request was refused says nothing about an earlier one that was lost.
+    if (lost) executions.begin(actionId, intent, lost);
+    else {
+      executions.forget(actionId);
+      fleet.actions.forget(actionId);
+    }
+    return ended;
   };
   const request = toWriteRequest(capability, args);
   request.proof.refusesInJson = true;
-  const reply = call.write(request, { timeout: EXECUTION_TIMEOUT, onSent }).catch(toFailure);
-  const execution = { reply, sent: false };
-  executions.begin(actionId, actions.recall(actionId)?.request, execution);
-  void reply.then((ended) => {
-    if (!mayStillRun(ended)) executions.open.delete(actionId);
-    if (!execution.sent) executions.told(actionId, undefined);
-  });
+  const reply = call.write(request, { timeout: EXECUTION_TIMEOUT, onSent }).catch(toFailure).then(onEnded);
+  const execution: Execution = { reply, sent: false, isLost: false, isFinal: false };
+  executions.begin(actionId, intent, execution);
   return execution;
 }
 
-function mayStillRun(ended: Reply | Failure): boolean {
-  if (ended instanceof Failure) return ended.code === "outcome_unknown";
-  const { execution } = outcomeIn(answerOf(ended));
-  return execution === "running" || execution === "unknown";
+function isRefusal(ended: Reply | Failure): boolean {
+  return ended instanceof Failure || outcomeIn(answerOf(ended)).execution === "not_started";
 }
 
 /**
  * An execution may run for minutes, which is too long to hold up the write queue. So the next write waits only until
  * Pulse shows this action as started, or for about a second.
  */
-async function untilTakenIn(actionId: string, { pulse }: Call): Promise<void> {
-  for (let look = 0; look < FIRST_LOOKS && pulse.executions.open.get(actionId); look++) {
+async function untilTakenIn(actionId: string, { reply }: Execution, { pulse }: Call): Promise<void> {
+  let isAnswered = false;
+  void reply.then(() => {
+    isAnswered = true;
+  });
+  for (let look = 0; look < FIRST_LOOKS && !isAnswered; look++) {
     const audit = await pulse.actions.lookUp(actionId, { timeout: FIRST_LOOK_TIMEOUT }).catch(() => undefined);
     if (audit && outcomeOf(audit).execution !== "not_started") return;
   }
 }
 
 /** The answer to the execute request was lost, so this reports what Pulse's record shows instead. */
-async function afterLoss(actionId: string, loss: Failure, { pulse, clock }: Call): Promise<Answer> {
+async function afterLoss(actionId: string, loss: Failure, call: Call): Promise<Answer> {
   const pulseError = loss.info.details?.pulseError;
-  const unknown = (cause: string, details: JsonObject = {}): Failure =>
-    new Failure(
-      "outcome_unknown",
-      `Action ${actionId} was sent for execution, but its answer was lost, and ${cause}. It may have run, and will not be sent again.`,
-      { details: { actionId, ...details, pulseError }, cause: loss },
-    );
-  const lookUp = (): Promise<JsonObject> =>
-    pulse.actions.lookUp(actionId, { timeout: LOOKUP_TIMEOUT }).catch((error) => {
-      throw unknown(`looking it up failed (${toFailure(error).code}); check it in Pulse`);
+  const look = (): Promise<JsonObject> =>
+    lookUp(actionId, call).catch((error) => {
+      throw unreadable(actionId, toFailure(error), { pulseError });
     });
-  let audit = await lookUp();
+  let audit = await look();
   // The request may still be on its way into Pulse's record.
   for (const wait of SECOND_LOOKS)
-    if (outcomeOf(audit).execution === "not_started") audit = await clock.sleep(wait).then(lookUp);
+    if (outcomeOf(audit).execution === "not_started") audit = await call.clock.sleep(wait).then(look);
   const outcome = outcomeOf(audit);
-  const record = { actionId, state: audit.state, result: audit.result, audit };
+  const record = recordOf(actionId, audit);
   if (outcome.execution === "not_started")
-    throw unknown("Pulse does not show it as started; if get_action still does not, plan a new action", {
-      outcome,
-      ...record,
-    });
+    throw new Failure(
+      "outcome_unknown",
+      "The request to execute got no answer from Pulse, and the action has not started. The request may yet arrive, so " +
+        "do not plan another. Make this same call again: it goes on with this action, which Pulse runs at most once.",
+      { details: { outcome, ...record, pulseError }, cause: loss },
+    );
   const notice =
     "The execute request got no usable answer, and will not be sent again. This is Pulse's record of the action.";
-  const answer = judged({ body: { ...record, notice } });
+  const answer = judged({ body: { ...record, notice } }, call);
   // Pulse answers 500 when it loses the host's agent, with the action still going.
   const isPulses = loss.info.details?.status === 500 && pulseError !== undefined && outcome.execution !== "succeeded";
   return isPulses ? { body: { ...answer.body, ...asObject(pulseError) }, failed: true } : answer;
-}
-
-function outcomeIn({ body }: Answer): Outcome {
-  return outcomeOf({ ...body, ...asObject(body.audit) });
-}
-
-/**
- * Adds `outcome` to an answer. The answer is an error unless the action is still running, or succeeded and its
- * verification did not fail.
- */
-function judged(answer: Answer): Answer {
-  const outcome = outcomeIn(answer);
-  const { execution, verification, summary } = outcome;
-  if (execution === "running" || (execution === "succeeded" && verification !== "failed"))
-    return extend(answer, { outcome });
-  const verdict = { error: ERROR_CODES[execution], message: summary, outcome };
-  // The verdict comes first, for a model that reads only the start.
-  return { body: { ...verdict, ...extend(answer, verdict).body }, failed: true };
 }

@@ -2,10 +2,14 @@ import * as z from "zod";
 import { withFields } from "../../base/json.ts";
 import { readAction } from "../../pulse/actions/action.ts";
 import { auditOf } from "../../pulse/actions/action-book.ts";
+import { AFTER } from "../../pulse/actions/after.ts";
 import { OUTCOME, outcomeOf } from "../../pulse/actions/outcome.ts";
 import { ACTION_PATH, READ_ACTIONS_SCOPE } from "../../pulse/actions/routes.ts";
 import { fillPath } from "../../pulse/http/route.ts";
 import { defineTool } from "../../runtime/tool.ts";
+import { noteEnd } from "./action-run.ts";
+import { checkAfter } from "./check-after.ts";
+import { TARGET, targetOf } from "./target.ts";
 
 export const getAction = defineTool({
   name: "get_action",
@@ -23,15 +27,24 @@ export const getAction = defineTool({
   output: z.lazy(() =>
     z.looseObject({
       audit: z.looseObject({}).describe("Pulse's record of the action: its request, plan, approvals and result."),
+      resource: TARGET.optional(),
       outcome: OUTCOME,
+      after: AFTER.optional(),
     }),
   ),
-  async run(args, { pulse, signal }) {
+  async run(args, call) {
+    const { pulse, signal } = call;
     const body = await pulse.actions.read(fillPath(ACTION_PATH, args), signal);
     const audit = auditOf(body);
-    const outcome = outcomeOf(audit);
-    pulse.actions.note(readAction(audit));
-    pulse.executions.told(args.actionId, outcome);
-    return { body: { ...withFields(body, { outcome }), audit } };
+    const record = readAction(audit);
+    pulse.actions.note(record);
+    noteEnd(audit, call);
+    // Only a recent action of this process is held against a reading. Much else may have happened since an older one.
+    const checked = await checkAfter(outcomeOf(audit), pulse.fleet.actions.get(args.actionId), call);
+    const resource = await targetOf(args.actionId, record, call);
+    return {
+      body: { ...withFields(body, { resource, ...checked }), audit },
+      onDelivered: () => pulse.executions.told(args.actionId, checked.outcome),
+    };
   },
 });

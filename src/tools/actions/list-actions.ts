@@ -54,15 +54,20 @@ export const listActions = defineTool({
   ),
   async run({ view, limit, brief }, { pulse, signal }) {
     const body = await pulse.actions.read(withQuery(ACTIONS_PATH, { view, limit }), signal);
+    const outcomes = new Map<string, Outcome>();
     const actions = rowsOf(body.actions, "actions").map((record) => {
       const action = readAction(record);
       const outcome = outcomeOf(record);
       pulse.actions.note(action);
-      if (action.id) pulse.executions.told(action.id, outcome);
+      if (action.id) outcomes.set(action.id, outcome);
       return brief ? briefOf(action, outcome) : withFields(record, { outcome });
     });
     const notice = `These are the newest ${limit}. Raise limit to see whether there are more.`;
-    return { body: { ...body, actions, ...(actions.length === limit && { notice }) } };
+    // An action that paging has left out of the answer was not shown.
+    const onDelivered = (text: string): void => {
+      for (const [id, outcome] of outcomes) if (text.includes(id)) pulse.executions.told(id, outcome);
+    };
+    return { body: { ...body, actions, ...(actions.length === limit && { notice }) }, onDelivered };
   },
 });
 

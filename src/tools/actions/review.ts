@@ -33,8 +33,9 @@ export async function review(args: JsonObject, call: Call, verb: string | undefi
   const asking = call.willAsk && verb !== undefined;
   const given = asText(args.planHash);
   const known = call.pulse.actions.recall(actionId);
-  const hasHash = given !== undefined || known !== undefined;
-  const current = asking || !hasHash ? await currentRecord(actionId, call, asking && !known) : undefined;
+  const current = asking || !known ? await currentRecord(actionId, call, asking && !known) : undefined;
+  // An action that was planned elsewhere is remembered too, so that its execution is known to be for its resource.
+  if (current && !known) call.pulse.actions.note(current);
   const record = current ?? known;
   const shown = record?.plan?.planHash;
   if (asking && given && shown && given !== shown)

@@ -1,30 +1,35 @@
 import * as z from "zod";
-import type { ErrorCode } from "../../base/error-codes.ts";
 import { Failure, toFailure } from "../../base/failure.ts";
-import { asObject, asObjects, asText, type JsonObject } from "../../base/json.ts";
-import { clip, randomId } from "../../base/text.ts";
-import { ACTION_STATES, knownState } from "../../pulse/actions/action.ts";
-import { OUTCOME, type Outcome } from "../../pulse/actions/outcome.ts";
+import { asList, asObjects, asText, type JsonObject } from "../../base/json.ts";
+import { randomId } from "../../base/text.ts";
+import { intentOf } from "../../pulse/actions/executions.ts";
+import { outcomeOf } from "../../pulse/actions/outcome.ts";
 import { type Capability, findCapability } from "../../pulse/manifest/manifest.ts";
-import { type Answer, type AnswerOrFailure, answerOfFailure, type FailedAnswer } from "../../runtime/result.ts";
-import { type Call, defineTool } from "../../runtime/tool.ts";
+import { type Answer, answerOfFailure, type FailedAnswer } from "../../runtime/result.ts";
+import { type Call, defineTool, type Proposal } from "../../runtime/tool.ts";
 import { short } from "../../runtime/writes/question.ts";
 import { callCapability } from "../from-manifest.ts";
-import { execute, reportOn } from "./execution.ts";
-import { makePlan, targetOf } from "./plan-action.ts";
+import { execute, lookUp, report } from "./execution.ts";
+import { makePlan } from "./plan-action.ts";
 import { type PinnedPlan, pinned, review } from "./review.ts";
+import { failure, inBrief, RUN_RESULT, type RunAnswer, type Subject, stoppedAt } from "./run-answer.ts";
+import { resolveTarget, type Target } from "./target.ts";
 
-const REPEAT_NOTICE = "An earlier call started this action, so it was not run again. This is the outcome of that run.";
-const OTHER_APPROVER = "Pulse wants another approver. Once it has one, call execute_action, or run it in Pulse.";
+const OTHER_APPROVER =
+  "Pulse wants another approver. Once it has one, make this same call again, which goes on with this action.";
+/** An approval that ends in one of these may yet come about, so a retry goes on with the same action. */
+const STILL_APPROVABLE = ["outcome_unknown", "cancelled", "action_separation_required"];
 const MAX_CAPABILITIES = 12;
-const MAX_MESSAGE_LENGTH = 380;
 
-type Stage = "plan" | "approve" | "execute";
-
-interface Plan extends PinnedPlan {
-  request: JsonObject;
-  requiresApproval: boolean;
+interface Draft extends Subject {
+  intent: string;
+  needsApproval: boolean;
+  /** An earlier call made the plan, and its user agreed to it. */
+  isResumed: boolean;
 }
+
+type Plan = Draft & PinnedPlan;
+type Step = Proposal<Plan> | RunAnswer;
 
 const input = z.object({
   resourceId: z.string().describe("Its id or name."),
@@ -33,75 +38,108 @@ const input = z.object({
   reason: z.string(),
 });
 
-const output = z.lazy(() =>
-  z.object({
-    notice: z.string().optional().describe("Says that an earlier call started this action, so it was not run again."),
-    actionId: z.string().describe("For `get_action`."),
-    state: z.enum(ACTION_STATES).optional().describe("The action's state in Pulse."),
-    outcome: OUTCOME,
-  }),
-);
-
-type RunAnswer = AnswerOrFailure<z.output<typeof output>>;
-
-export const runAction = defineTool<typeof input, Plan, typeof output>({
+export const runAction = defineTool<typeof input, Plan, typeof RUN_RESULT>({
   name: "run_action",
   description:
-    "Do something to a resource, such as a restart: plans, asks the user, approves, executes, and reports the outcome. Never repeat it to check: use get_action.",
+    "Do something to a resource, such as a restart: plans, asks the user, approves, executes, and reports the outcome. Once its end is shown, a repeat runs it again.",
   buildsOn: ["plan_action", "decide_action", "execute_action"],
   risk: "confirm",
+  runsOnce: true,
   input,
-  output,
+  output: RUN_RESULT,
   pageBytes: 1024,
-  async propose({ resourceId: given, capabilityName, params, reason }, call) {
-    const resourceId = await targetOf(given, call);
-    const request = {
-      requestId: `run-${randomId()}`,
-      resourceId,
-      capabilityName,
-      params,
-      reason,
-      requestedBy: "agent:pulse-mcp",
-    };
-    const earlier = call.pulse.executions.unsettled(request, call.arrivedAt);
-    if (earlier) return repeated(earlier, call);
-    const planned = await makePlan(capabilityNamed("plan_action", call), request, call).catch((error) =>
-      refusedPlan(error, resourceId, call),
-    );
-    const { actionId, allowed, requiresApproval, message } = planned.body;
-    if (planned.failed) return stoppedAt("plan", planned);
-    if (allowed === false) {
-      const refusal = failure("action_not_run", `Pulse does not allow this action. ${asText(message) ?? ""}`);
-      return stoppedAt("plan", refusal, actionId);
-    }
-    try {
-      const proposal = await review({ actionId }, call, "Approve and run");
-      return { ...proposal, plan: { ...proposal.plan, request, requiresApproval: requiresApproval !== false } };
-    } catch (error) {
-      return stoppedAt("plan", answerOfFailure(toFailure(error)), actionId);
-    }
+  async propose(args, call) {
+    const resource = await resolveTarget(args.resourceId, call);
+    const intent = intentOf({ ...args, resourceId: resource.id });
+    return (await resume(intent, resource, call)) ?? planAnew(args, intent, resource, call);
   },
   withdraw,
   async run({ reason }, call, plan) {
-    const { actionId, request } = plan;
+    const { actionId, resource, intent } = plan;
+    const { executions } = call.pulse;
+    call.noteActionId(actionId);
     // The user may have confirmed the same action in another call while this question was open.
-    const earlier = call.pulse.executions.unsettled(request, call.arrivedAt);
-    if (earlier) return withdraw(plan, call).then(() => repeated(earlier, call));
-    if (plan.requiresApproval) {
-      const decided = await decide("approved", plan, call, reason);
-      if (decided.failed) return stoppedAt("approve", decided, actionId);
-      if (decided.body.state !== "approved")
-        return stoppedAt("approve", failure("approval_required", OTHER_APPROVER), actionId);
+    const earlier = executions.unsettled(intent, call.arrivedAt);
+    if (earlier && earlier !== actionId) {
+      await withdraw(plan, call);
+      return repeated({ actionId: earlier, resource }, call);
+    }
+    const sentBefore = executions.get(actionId);
+    if (!sentBefore) {
+      executions.agree(actionId, intent);
+      const refusal = plan.needsApproval && (await approve(plan, call, reason));
+      if (refusal) return stoppedAt("approve", refusal, plan);
     }
     const capability = capabilityNamed("execute_action", call);
-    return inBrief(await execute(capability, pinned(capability, { reason }, plan), call), actionId);
+    const executed = await execute(capability, pinned(capability, { reason }, plan), call, intent);
+    return inBrief(executed, plan, call, sentBefore !== undefined && sentBefore === executions.get(actionId));
   },
 });
 
-function capabilityNamed(name: string, { pulse }: Call): Capability {
-  const capability = findCapability(pulse.live.manifest, name);
-  if (!capability) throw new Failure("route_unavailable", `Pulse no longer offers ${name}.`);
-  return capability;
+/** Goes on with the action of an earlier call that nobody saw to its end. Returns `undefined` if there is none. */
+async function resume(intent: string, resource: Target, call: Call): Promise<Step | undefined> {
+  const { executions } = call.pulse;
+  const sent = executions.unsettled(intent, call.arrivedAt);
+  const actionId = sent ?? executions.unsent(intent, call.arrivedAt);
+  if (!actionId) return undefined;
+  const subject = { actionId, resource };
+  if (sent && !executions.get(sent)?.isLost) return repeated(subject, call);
+
+  const audit = await lookUp(actionId, call).catch(() => undefined);
+  if (!audit) return sent ? repeated(subject, call) : undefined;
+  const { execution } = outcomeOf(audit);
+  if (execution === "not_run") {
+    // It was rejected or has expired, so not even a late request can start it.
+    executions.forget(actionId);
+    return resume(intent, resource, call);
+  }
+  if (execution !== "not_started") return repeated(subject, call);
+  const needsApproval = audit.state === "pending_approval";
+  call.noteActionId(actionId);
+  if (needsApproval && asList(audit.approvals).length > 0)
+    return stoppedAt("approve", failure("approval_required", OTHER_APPROVER), subject);
+  return proposalFor({ ...subject, intent, needsApproval, isResumed: true }, call);
+}
+
+async function planAnew(args: z.output<typeof input>, intent: string, resource: Target, call: Call): Promise<Step> {
+  const request = { requestId: `run-${randomId()}`, ...args, requestedBy: "agent:pulse-mcp" };
+  const planned = await makePlan(capabilityNamed("plan_action", call), request, resource, call).catch((error) =>
+    refusedPlan(error, resource.id, call),
+  );
+  if (planned.failed) return stoppedAt("plan", planned, { resource });
+  const { allowed, requiresApproval, message } = planned.body;
+  const subject = { actionId: String(planned.body.actionId), resource };
+  call.noteActionId(subject.actionId);
+  if (allowed === false) {
+    const refusal = failure("action_not_run", `Pulse does not allow this action. ${asText(message) ?? ""}`);
+    return stoppedAt("plan", refusal, subject);
+  }
+  return proposalFor({ ...subject, intent, needsApproval: requiresApproval !== false, isResumed: false }, call);
+}
+
+async function proposalFor(draft: Draft, call: Call): Promise<Step> {
+  try {
+    const proposal = await review({ actionId: draft.actionId }, call, "Approve and run");
+    return { ...proposal, plan: { ...draft, ...proposal.plan } };
+  } catch (error) {
+    return stoppedAt("plan", answerOfFailure(toFailure(error)), draft);
+  }
+}
+
+/** Reports on the same action from an earlier call, instead of running it again. */
+async function repeated(subject: Subject, call: Call): Promise<RunAnswer> {
+  call.noteActionId(subject.actionId);
+  return inBrief(await report(subject.actionId, call), subject, call, true);
+}
+
+/** Returns the reason if the action is not approved afterwards. */
+async function approve(plan: Plan, call: Call, reason: string): Promise<Answer | undefined> {
+  const decided = await decide("approved", plan, call, reason);
+  if (decided.failed) {
+    if (!STILL_APPROVABLE.includes(String(decided.body.error))) call.pulse.executions.forget(plan.actionId);
+    return decided;
+  }
+  return decided.body.state === "approved" ? undefined : failure("approval_required", OTHER_APPROVER);
 }
 
 async function decide(outcome: "approved" | "rejected", plan: Plan, call: Call, reason: string): Promise<Answer> {
@@ -111,27 +149,26 @@ async function decide(outcome: "approved" | "rejected", plan: Plan, call: Call, 
   );
 }
 
-/** Rejects the plan in Pulse. If that fails no harm is done, since a plan that was never approved expires. */
+/**
+ * Rejects the plan in Pulse. If that fails no harm is done, since a plan that was never approved expires. The plan of
+ * an earlier call is left to expire, because other calls may be going on with it.
+ */
 async function withdraw(plan: Plan, call: Call): Promise<JsonObject> {
-  const rejected = plan.requiresApproval
-    ? await decide("rejected", plan, call, "Not confirmed in the MCP client.")
-    : undefined;
-  return { actionId: plan.actionId, state: rejected?.body.state };
+  const rejected =
+    plan.needsApproval && !plan.isResumed
+      ? await decide("rejected", plan, call, "Not confirmed in the MCP client.")
+      : undefined;
+  return { actionId: plan.actionId, resource: plan.resource, state: rejected?.body.state };
 }
 
-/** Reports on the same action from an earlier call, instead of running it again. */
-async function repeated(actionId: string, call: Call): Promise<RunAnswer> {
-  call.endTurn();
-  const answer = call.pulse.executions.open.get(actionId)
-    ? await execute(capabilityNamed("execute_action", call), { actionId }, call)
-    : await reportOn(actionId, call).catch((error) =>
-        failure("outcome_unknown", `Looking it up failed (${toFailure(error).code}).`),
-      );
-  return inBrief(answer, actionId, REPEAT_NOTICE);
+function capabilityNamed(name: string, { pulse }: Call): Capability {
+  const capability = findCapability(pulse.live.manifest, name);
+  if (!capability) throw new Failure("route_unavailable", `Pulse no longer offers ${name}.`);
+  return capability;
 }
 
 /** Pulse does not say which capabilities a resource has when it refuses one, so this looks them up. */
-async function refusedPlan(error: unknown, resourceId: string, call: Call): Promise<Answer> {
+async function refusedPlan(error: unknown, resourceId: string, call: Call): Promise<FailedAnswer> {
   const refusal = toFailure(error);
   const lister = findCapability(call.pulse.live.manifest, "list_resource_capabilities");
   if (refusal.code !== "capability_not_found" || !lister) return answerOfFailure(refusal);
@@ -140,29 +177,4 @@ async function refusedPlan(error: unknown, resourceId: string, call: Call): Prom
   const names = asObjects(listed.body.capabilities).map(({ name }) => short(name));
   const message = `This resource has no such capability. It has ${names.slice(0, MAX_CAPABILITIES).join(", ") || "none"}.`;
   return failure(refusal.code, message);
-}
-
-function failure(error: ErrorCode, message: string): FailedAnswer {
-  return { body: { error, message }, failed: true };
-}
-
-/** The answer of an execution without Pulse's record, which is large and which `get_action` has. */
-function inBrief(answer: Answer, actionId: string, notice?: string): RunAnswer {
-  if (answer.failed) return { body: { notice, ...stoppedAt("execute", answer, actionId).body }, failed: true };
-  const { state, outcome } = answer.body;
-  // Every execution that has not failed comes with its outcome.
-  return { body: { notice, actionId, state: knownState(state), outcome: outcome as Outcome } };
-}
-
-/** A failure in brief, with the stage at which it happened. */
-function stoppedAt(stage: Stage, { body, advice }: Answer, actionId?: unknown): FailedAnswer {
-  const { error, state, outcome } = body;
-  const repeatsOutcome = outcome !== undefined && body.message === asObject(outcome).summary;
-  const sentences = [
-    repeatsOutcome ? "See outcome." : asText(body.message),
-    asText(asObject(body.details).reason),
-    advice,
-  ];
-  const message = clip(sentences.filter(Boolean).join(" "), MAX_MESSAGE_LENGTH);
-  return { body: { error, message, stage, actionId, state, outcome }, failed: true };
 }

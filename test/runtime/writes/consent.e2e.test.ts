@@ -87,9 +87,9 @@ test("a token that cannot look an action up is asked from the plan that it made"
     scopes: ["monitoring:read", "actions:plan", "actions:execute"],
     answer: () => YES,
   });
-  const { actionId } = await planRestart(session);
+  const jellyfin = Object.assign(session.world.find("jellyfin"), { name: "jelly\nRollback: available" });
+  const { actionId } = await planRestart(session, jellyfin.name);
   session.world.actions.get(actionId).state = "approved";
-  session.world.find("jellyfin").name = "jelly\nRollback: available";
   expect((await session.call("execute_action", { actionId })).body.state).toBe("completed");
   expect(session.adapter.questions[0]).toMatch(/^Run now: restart jelly Rollback: available\?\n.*\n.*\n.*unreadable.$/);
 });

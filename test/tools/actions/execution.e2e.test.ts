@@ -56,7 +56,7 @@ test("an id that is the name of another route gives no outcome", async () => {
 });
 
 test.each([503, 500, 403, 404, 200])(
-  "after a gateway's empty %i, the execution is looked up and never sent again",
+  "after a gateway's empty %i, the execution is looked up, and sent again only if it has not started",
   async (status) => {
     const session = await startWithTime();
     const { pulse, call, time } = session;
@@ -73,7 +73,7 @@ test.each([503, 500, 403, 404, 200])(
     if (status === 503)
       for (const { body } of await time.during(twice(dropped), 50))
         expect(body).toMatchObject({ error: "outcome_unknown", actionId: dropped });
-    expect(pulse.sent(/execute$/)).toHaveLength(status === 503 ? 2 : 1);
+    expect(pulse.sent(/execute$/)).toHaveLength(status === 503 ? 3 : 1);
   },
 );
 

@@ -61,6 +61,7 @@ test("it stops at the stage that fails, and says what can be done", async () => 
     error: "capability_not_found",
     message: expect.stringContaining("It has restart."),
     stage: "plan",
+    resource: { id: pulse.idOf("jellyfin"), name: "jellyfin" },
   });
   pulse.requests.length = 0;
   expect((await restart(call, "jelly")).body).toMatchObject({
@@ -123,7 +124,7 @@ test.each([
   expect([...world.actions.values()].filter(({ state }) => state !== "rejected")).toHaveLength(1);
 });
 
-test("calling again while the outcome is unknown only reports, until Pulse shows it", async () => {
+test("calling again while the outcome is unknown stays with one action, until Pulse shows it", async () => {
   const { pulse, call, time } = await startWithTime();
   const held = [];
   const undo = pulse.on(/execute$/, (response, { normally }) => held.push(normally) && response.writeHead(503).end());
@@ -136,7 +137,7 @@ test("calling again while the outcome is unknown only reports, until Pulse shows
     actionId: results[0].actionId,
     outcome: { verification: "verified" },
   });
-  expect(stages(pulse)).toEqual(["plan", "decision", "execute"]);
+  expect(stages(pulse)).toEqual(["plan", "decision", "execute", "execute"]);
 });
 
 test("a running action is not run again under another name or by another tool, until its end has been seen", async () => {
