@@ -128,7 +128,7 @@ export class Survey {
   }
 
   notCovered(): string[] | undefined {
-    return unlessEmpty([...this.standingLimits]);
+    return unlessEmpty([...this.standingLimits].sort());
   }
 
   /** What was noted, for the answer. Throws if nothing at all could be read, because that is no answer. */
