@@ -1,4 +1,4 @@
-// The calls that answer each of an operator's questions on the two recorded fleets. A call that is just "more"
+// The calls that answer each of an operator's questions on the three recorded fleets. A call that is just "more"
 // reads the next page of the one before. The contract tests check the answers, and the benchmark counts the cost.
 const attention = (resourceId) => ["get_attention", { resourceId }];
 const backups = (resourceId) => ["get_backup_status", { resourceId }];
@@ -53,6 +53,15 @@ export const QUESTIONS = {
     ],
     "37 Was anyone told of the faulted disk?": [resource("west-c-service-pool")],
     "38 Which guest idled most this week?": [find({ type: "guest", sortBy: "idle", limit: 3 })],
+    "39 Is anything wrong in the cluster Production West?": [attention("Production West")],
+    "40 Is TrueNAS's replication all right?": [backups("truenas-main")],
+  },
+  office: {
+    "43 Is anything heading for trouble?": [attention()],
+    "44 Invoices are not being scanned. What is wrong?": [attention()],
+    "47 Is there a real problem that raises no alert?": [attention()],
+    "50 Have we promised more memory than we have?": [resource("office")],
+    "52 How is printsrv, and is everything else all right?": [resource("printsrv"), attention()],
   },
 };
 

@@ -46,7 +46,7 @@ export async function getAttention(survey: Survey, asked: z.output<typeof Attent
     notice: noticeOf(
       head.unchecked && "This is not the whole picture: see unchecked.",
       notificationsOff,
-      ...whatIsLeftOut(judgement),
+      whatIsLeftOut(judgement),
     ),
     total: problems.length,
     bySeverity: countBy(problems, ({ severity }) => severity),
@@ -61,11 +61,11 @@ function mayHaveWindow({ problems, mutedIds, scope }: Judgement): string[] {
   return ids.filter((id) => mutedIds.has(id) || id === scope.resource?.id);
 }
 
-function whatIsLeftOut({ quiet, scope }: Judgement): (string | false)[] {
+function whatIsLeftOut({ quiet, scope }: Judgement): string | false {
   const stale = scope.resources.filter((resource) => resource.staleSince && resource !== scope.resource);
-  return [
-    quiet.length > 0 &&
-      `Stopped or marked warning, with no alert: ${quiet.length}. find_resources with status "unwell" has them.`,
-    stale.length > 0 && `With old readings: ${stale.length}. find_resources with status "stale" has them.`,
-  ];
+  const counts = [
+    quiet.length > 0 && `${quiet.length} stopped or with minor faults`,
+    stale.length > 0 && `${stale.length} with old readings`,
+  ].filter(Boolean);
+  return counts.length > 0 && `Not listed: ${counts.join(", and ")}. find_resources with status "unwell" has them.`;
 }

@@ -11,7 +11,7 @@ import type { Symptom } from "./symptom.ts";
 const MAX_WHY = 140;
 const MAX_REASONS = 3;
 
-/** `unwell` is all that has a symptom or old readings. `faulty` is the unwell that is more than stopped or stale. */
+/** `unwell` is all that has a symptom or old readings. `faulty` is the unwell that is more than stopped, stale or short of a backup. */
 export type Condition = "well" | "unwell" | "faulty" | "stale";
 
 /** The judgement on one resource, without what runs on it. */
@@ -30,10 +30,13 @@ export function healthOf(resource: Resource, symptoms: Symptom[], inventory: Inv
   const problems = toProblems(symptoms, inventory).sort(bySeverity);
   const [worst] = problems;
   if (!worst) return healthWithoutSymptoms(resource, now);
-  const isStopped = resource.status === "offline" && symptoms.some(({ kind }) => kind === "stopped");
+  const isOnlyStopped = (problem: Problem): boolean =>
+    resource.status === "offline" && problem.symptoms.some(({ kind }) => kind === "stopped");
+  // A guest that lacks a backup needs attention, but nothing is wrong with how it runs.
+  const isOfBackups = (problem: Problem): boolean => problem.symptoms.every(({ kind }) => kind === "backup");
   const conditions: Condition[] = ["unwell"];
   if (resource.staleSince) conditions.push("stale");
-  if (!isStopped || problems.length > 1) conditions.push("faulty");
+  if (problems.some((problem) => !isOnlyStopped(problem) && !isOfBackups(problem))) conditions.push("faulty");
   return { severity: worst.severity, why: whyOf(problems), conditions, rank: rankIn(SEVERITIES, worst.severity) };
 }
 

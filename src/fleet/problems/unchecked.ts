@@ -48,7 +48,7 @@ export function noteUnchecked(survey: Survey, scope: Scope, watch: Watch): void 
   const unexplained = resources.filter((resource) => !failing.some((source) => comesFrom(resource, source)));
   noteSilence(survey, scope, unexplained, mutedIds);
   if (!scope.resource && !sources.hasConnections)
-    survey.noteNotCovered("A connection that has never worked may not show: that needs the scope settings:read.");
+    survey.noteNotCovered("Connections that never worked: Pulse lists them only for settings:read.");
 }
 
 /** Something that is meant to be away leaves nothing to check again, so it is only a standing limit. */

@@ -34,7 +34,9 @@ export function firstPage(result: PagedResult, id: string): JsonObject {
 
 /** A page that a cursor asks for. It keeps room for one shortened row, so that paging always moves forward. */
 export function laterPage(result: PagedResult, id: string, start: number): JsonObject {
-  return rowPage(result, id, start, OMITTED_FIELD_BYTES);
+  // The first page has said these, and they can be long. That the answer is incomplete is said on every page.
+  const envelope = start > 0 ? omit(result.envelope, ["notice", "notCovered"]) : result.envelope;
+  return rowPage({ ...result, envelope }, id, start, OMITTED_FIELD_BYTES);
 }
 
 function rowPage(result: PagedResult, id: string, start: number, reservedForRows: number): JsonObject {
