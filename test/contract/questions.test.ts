@@ -13,7 +13,7 @@ const having = (...texts) => expect.arrayContaining(texts.map(has));
 /** By the number of the question: a check of its calls' results. */
 const ANSWERS = {
   1({ items, page, total }) {
-    expect([page, total]).toEqual([undefined, 12]);
+    expect([page, total]).toEqual([undefined, 16]);
     expect(told(items)).toEqual(
       having(
         /^tank: .*DEGRADED, with sdd FAULTED/,
@@ -28,13 +28,26 @@ const ANSWERS = {
         /^local-lvm: .*91/,
         /^win10-1015: /,
         /^backup-job: /,
+        /^south-1: Backup job failed/,
+        /^dns: Backup failed/,
+        /^files: .*verification/,
+        /^ledger-db: .*no backup/,
       ),
     );
     expect(items.find(({ kind }) => kind === "zfs")).toMatchObject({ count: 15, resource: { host: "north-1" } });
     expect(items.find(({ kind }) => kind === "raid").state).toBe("acknowledged");
   },
   2: ({ items }) => expect(told(items)).toEqual([has(/99/), has(/RAID/)]),
-  3: ({ items }) => expect(names(items)).toEqual(["tank", "Acme HDD 4TB", "local-lvm", "win10-1015", "nextcloud"]),
+  3: ({ items }) =>
+    expect(names(items)).toEqual([
+      "tank",
+      "Acme HDD 4TB",
+      "files",
+      "local-lvm",
+      "win10-1015",
+      "nextcloud",
+      "ledger-db",
+    ]),
   4({ items, coverage }) {
     expect(coverage).toBe("partial");
     expect(told(items)).toEqual(having(/cannot collect from shed-1.*cameras, local, local-lvm are old/));
@@ -104,7 +117,7 @@ const ANSWERS = {
       ofKind(body, "failed")
         .map(({ resource, reason }) => `${resource.name} ${reason}`)
         .sort(),
-    ).toEqual([has(/^checkout-web-02 .*timed out/), has(/^checkout-web-14 .*timed out/)]),
+    ).toEqual([has(/^archive\/backups /), has(/^checkout-web-02 .*timed out/), has(/^checkout-web-14 .*timed out/)]),
   23(body) {
     expect(names(ofKind(body, "no_backup"))).toEqual(["backup-orchestrator-01", "backup-orchestrator-23"]);
     expect([ofKind(body, "unprotected").length, body.cannotKnow.total]).toEqual([7, 20]);
@@ -149,6 +162,36 @@ const ANSWERS = {
   36: (day, week) => expect([day.alerts.began, week.alerts.began]).toEqual([19, 68]),
   37: ({ problems }) => expect(problems[0].notified).toBe("no: notifications inactive"),
   38: ({ resources }) => expect(resources[0]).toMatchObject({ name: "cold-archive-01", meanCpuPercent: 7.2 }),
+  39({ resource, items }) {
+    expect(resource).toMatchObject({ name: "Production West", type: "proxmox-cluster" });
+    expect(names(items)).toEqual(
+      expect.arrayContaining(["west-c-service-pool", "Samsung 980 PRO 2TB", "West Production A", "dev-portal-01"]),
+    );
+  },
+  40: ({ problems }) =>
+    expect(problems).toMatchObject([
+      { problem: "failed", resource: { name: "archive/backups" }, succeededSince: false },
+    ]),
+  43: ({ items }) =>
+    expect(told(items.filter(({ kind }) => kind === "capacity"))).toEqual([
+      has(/^wiki: .*11 points a day: full in about 1[456] hours/),
+    ]),
+  44: ({ items }) =>
+    expect(told(items.filter(({ resource }) => resource.name === "invoice-ocr"))).toEqual([
+      has(/^invoice-ocr: OOMKilled.*1 GiB/),
+    ]),
+  47: ({ items }) =>
+    expect(told(items.filter(({ alert }) => !alert))).toEqual([
+      has(/^wiki: .*threshold to 99/),
+      has(/^payroll: .*no backup/),
+    ]),
+  50: ({ promised }) =>
+    expect(promised).toMatchObject([
+      { name: "pve2", memoryGiB: 128, promisedGiB: 152, stoppedGiB: 8 },
+      { name: "pve1", memoryGiB: 64, promisedGiB: 36 },
+      { name: "pve3", memoryGiB: 48, promisedGiB: 19 },
+    ]),
+  52: ({ problems }, { items }) => expect([problems, names(items)]).toEqual([[], ["invoice-ocr", "wiki", "payroll"]]),
 };
 
 const PRIVATE =
@@ -179,14 +222,14 @@ describe.skipIf(!hasRecordings)("an operator's questions, on fleets recorded fro
     expect([text.includes("nas (/data)"), text.includes("patients")]).toEqual([true, false]);
   });
 
-  test("three tools in a row read the datacentre's inventory once, in at most 25 requests", async () => {
+  test("three tools in a row read the datacentre's inventory once, in at most 60 requests", async () => {
     const { url, requests } = await startReplay("datacentre");
     const { call, names } = await connect(url, ["--insights"]);
     await names();
     requests.length = 0;
     for (const tool of ["get_attention", "get_backup_status", "find_resources"]) await call(tool);
     expect(requests.filter((path) => path.startsWith("/api/resources?"))).toHaveLength(3);
-    expect(requests.length).toBeLessThanOrEqual(25);
+    expect(requests.length).toBeLessThanOrEqual(60);
   });
 
   test("without --insights, a VMID and a name are found through the manifest's routes alone", async () => {

@@ -15,13 +15,18 @@ test("one cause is one item, and what raises no alert is there too", async () =>
     },
   ]);
   expect(names(answer.items.filter(({ state }) => state === "no_alert")).sort()).toEqual([
+    "2 guests",
     "Example NVMe 1TB",
+    "Garage Server",
     "backup-box",
     "blog",
     "blog-7d9f-x2k",
     "firewall",
     "k3s-b",
+    "nextcloud",
     "old-nuc",
+    "photos",
+    "wiki",
     "zigbee",
   ]);
   expect(itemsOf(answer, "old-nuc")[0].message).toMatch(
@@ -44,7 +49,10 @@ test("a resource includes its parts and what runs on it", async () => {
   expect(names((await ask("get_attention", { resourceId: "pve2" })).items)).toEqual([
     "media",
     "Example NVMe 1TB",
+    "Garage Server",
+    "photos",
     "firewall",
+    "invoices-1200",
   ]);
   expect(names((await ask("get_attention", { resourceId: "k3s-b" })).items)).toEqual(["k3s-b", "blog-7d9f-x2k"]);
   expect((await ask("get_attention", { resourceId: "iso" })).items).toMatchObject([{ count: 6 }]);
