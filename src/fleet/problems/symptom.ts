@@ -3,8 +3,6 @@ import type { Subject } from "../resources/inventory.ts";
 import type { Resource } from "../resources/resource.ts";
 import type { Alert, AlertState } from "./alerts.ts";
 import type { Finding } from "./findings.ts";
-import { DOCKER_KINDS } from "./platforms/docker.ts";
-import { KUBERNETES_KINDS } from "./platforms/kubernetes.ts";
 import type { Severity } from "./severity.ts";
 
 /** What can be read from a resource's own row. */
@@ -12,8 +10,16 @@ export const ROW_KINDS = [
   "availability",
   "stopped",
   "status",
-  ...DOCKER_KINDS,
-  ...KUBERNETES_KINDS,
+  "health",
+  "crash",
+  "replicas",
+  "engine",
+  "pod",
+  "job",
+  "volume",
+  "endpoints",
+  "limit",
+  "event",
   "disk",
   "zfs",
   "raid",

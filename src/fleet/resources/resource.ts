@@ -59,6 +59,10 @@ export function unreadResource(id: string, name: string | undefined): Resource {
   return { ...toResource(RESOURCES.schema.parse({ id, name })), privacy: "in-doubt" };
 }
 
+export function isUnread({ privacy }: Resource): boolean {
+  return privacy === "in-doubt";
+}
+
 /** The best that the row alone can say. The inventory corrects it for a pod or a service, whose parent is no host. */
 function hostNameOf(row: ResourceRow): string | undefined {
   const { type, parentName, kubernetes, docker, proxmox, vmware } = row;

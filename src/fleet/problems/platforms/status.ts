@@ -1,6 +1,6 @@
 // The last resort. Whatever Pulse says of a resource that no platform's rules explain is reported as it stands.
 import { distinct } from "../../../base/lists.ts";
-import type { Resource } from "../../resources/resource.ts";
+import { isUnread, type Resource } from "../../resources/resource.ts";
 import { isGuest, isHost, isKnownType } from "../../resources/types.ts";
 import { severityOf } from "../severity.ts";
 import type { Kind } from "../symptom.ts";
@@ -21,8 +21,8 @@ const KINDS_BESIDE_STATUS: Kind[] = ["lock", "service", "sensor", "device", "ide
 
 /** What Pulse's status says, as far as the symptoms that were `found` do not explain it. */
 export function statusSymptoms(resource: Resource, found: RowSymptom[]): RowSymptom[] {
-  // Its row could not be read, which the answer says elsewhere.
-  if (resource.privacy === "in-doubt") return [];
+  // The answer says elsewhere that the row could not be read.
+  if (isUnread(resource)) return [];
   const reasons = found.filter(({ kind }) => !KINDS_BESIDE_STATUS.includes(kind));
   const symptoms = unexplainedStatus(resource, reasons);
   return isKnownType(resource) ? symptoms : [...symptoms, newTypeSymptom(resource)];
