@@ -146,12 +146,13 @@ test("a made-up name is no resource, a partial one takes no write, and an orphan
   expect((await call("clear_operator_state", { resourceId: "typo" })).body.previous).toEqual({ note: "orphan" });
 });
 
-test("plan_action takes a name, and a canonical id with no lookup", async () => {
+test("plan_action takes a name, and a canonical id even if no lookup works", async () => {
   const { pulse, call } = await start();
   const request = { requestId: "1", capabilityName: "restart", reason: "r", requestedBy: "me" };
-  pulse.requests.length = 0;
+  const undo = pulse.on(/^GET/, (response) => response.writeHead(500).end());
   const { actionId } = (await call("plan_action", { ...request, resourceId: pulse.idOf("jellyfin") })).body;
-  expect(pulse.requests).toHaveLength(1);
+  undo();
+  expect(actionId).toMatch(/^act_/);
   expect((await call("plan_action", { ...request, resourceId: "Jellyfin" })).body.actionId).toBe(actionId);
 });
 

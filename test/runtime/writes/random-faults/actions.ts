@@ -53,7 +53,9 @@ export function actions(run) {
 
   function check() {
     const logged = run.auditLines().map(({ actionId }) => actionId);
-    for (const { line } of pulse.sent(/decision$|execute$/)) expect(logged).toContain(line.split("/")[3]);
+    // A call that withdraws its own plan, because another call's action has run, is on record with that action.
+    const goAheads = pulse.sent(/decision$|execute$/).filter(({ body }) => body.outcome !== "rejected");
+    for (const { line } of goAheads) expect(logged).toContain(line.split("/")[3]);
     for (const { id } of world.resources) expect(runsOf(id).length, id).toBeLessThanOrEqual(1);
 
     for (const { args, result } of run.answered("run_action")) {
