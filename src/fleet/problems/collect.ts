@@ -20,6 +20,7 @@ import { type Alert, type Alerts, readAlerts } from "./alerts.ts";
 import { findingSymptoms } from "./finding-symptoms.ts";
 import { readFindings } from "./findings.ts";
 import { type Health, healthOf } from "./health.ts";
+import { mergeWorkloads } from "./merge/index.ts";
 import { honourMuting } from "./muting.ts";
 import { blameHosts } from "./outages.ts";
 import { rowSymptoms } from "./platforms/index.ts";
@@ -67,11 +68,11 @@ export async function collect(survey: Survey, scoping: Promise<Scope>, extras: E
   noteUnchecked(survey, scope, watch);
 
   const ofAlerts = alertSymptoms(alerts?.open ?? [], inventory);
+  const ofRows = inventory.all.flatMap((resource) => rowSymptoms(resource, { inventory, now: survey.now }));
   const ofFleet = [
     ...ofPulseItself,
     ...sourceSymptoms(sources, inventory),
-    ...ofAlerts,
-    ...inventory.all.flatMap((resource) => rowSymptoms(resource, { inventory, now: survey.now })),
+    ...mergeWorkloads([...ofAlerts, ...ofRows], inventory),
     ...replicationSymptoms(replication, inventory),
     ...findingSymptoms(findings, inventory),
     ...(settings ? quietReadingSymptoms(inventory, settings, ofAlerts, mutedIds) : []),
@@ -123,17 +124,19 @@ export function problemsOfAlerts(alerts: Alert[], inventory: Inventory): Problem
   const ofAlerts = alertSymptoms(alerts, inventory);
   const resources = distinct(ofAlerts.map(({ resource }) => resource));
   const ofRows = resources.flatMap((resource) => rowSymptoms(resource, { inventory, now: Date.now() }));
-  return toProblems([...ofAlerts, ...ofRows], inventory).filter((problem) => problem.alerts.length > 0);
+  const merged = mergeWorkloads([...ofAlerts, ...ofRows], inventory);
+  return toProblems(merged, inventory).filter((problem) => problem.alerts.length > 0);
 }
 
 /** The same with what went down with a host put down to that host, as an answer about the whole fleet has it. */
 export function outagesOfAlerts(alerts: Alert[], inventory: Inventory): Problem[] {
-  return toProblems(blameHosts(alertSymptoms(alerts, inventory), new Scope(inventory)), inventory);
+  const merged = mergeWorkloads(alertSymptoms(alerts, inventory), inventory);
+  return toProblems(blameHosts(merged, new Scope(inventory)), inventory);
 }
 
 /** The problems that some alerts were. What the resources' rows say now has no bearing on the past. */
 export function pastProblemsOfAlerts(alerts: Alert[], inventory: Inventory): Problem[] {
-  return toProblems(alertSymptoms(alerts, inventory), inventory);
+  return toProblems(mergeWorkloads(alertSymptoms(alerts, inventory), inventory), inventory);
 }
 
 /** A problem counts if any of its symptoms is in the scope, and is then told whole, as with a pool on three stores. */

@@ -5,6 +5,7 @@ import type { Inventory } from "../resources/inventory.ts";
 import type { Resource } from "../resources/resource.ts";
 import { isHost } from "../resources/types.ts";
 import { causeOf } from "./causes.ts";
+import { downNodeOf } from "./down-nodes.ts";
 import { isNotable, type Kind, type Symptom, withCause } from "./symptom.ts";
 
 /** Only these end when the host is back. A worn disk or a degraded pool is a problem of its own either way. */
@@ -30,6 +31,8 @@ function hostToBlame(symptom: Symptom, scope: Scope): Resource | undefined {
   // Naming a local-only resource in its host's item would say where it runs.
   if (!resource || !isShown(resource) || !isNotable(symptom)) return undefined;
   if (!KINDS_OF_BEING_DOWN.some((kind) => cause === causeOf(resource, kind))) return undefined;
+  const node = downNodeOf(symptom, scope.inventory);
+  if (node && isShown(node) && scope.includes(node)) return node;
   const host = silentHostOf(resource, scope.inventory);
   const wentDownSince = host?.staleSince !== undefined && since >= host.staleSince;
   return wentDownSince && scope.includes(host) ? host : undefined;

@@ -62,7 +62,11 @@ export function runsOn(row: ResourceRow): string | undefined {
 
 /** A node that is also a guest has its hypervisor as its parent, so the cluster's own id comes first. */
 function nodeKey({ parentId, kubernetes }: ResourceRow): string {
-  return `node\n${kubernetes?.clusterId ?? parentId}\n${kubernetes?.nodeName}`;
+  return kubernetesNodeKey(kubernetes?.clusterId ?? parentId, kubernetes?.nodeName);
+}
+
+export function kubernetesNodeKey(clusterId: string | undefined, nodeName: string | undefined): string {
+  return `node\n${clusterId}\n${nodeName}`;
 }
 
 /** For a part that is never a resource itself, such as `agent:ID/disk:data`, the id of what it belongs to. */

@@ -8,7 +8,11 @@ export function replicasOf({
   docker,
   kubernetes,
 }: ResourceRow): { ready: number; wanted: number } | undefined {
-  if (type === "docker-service") return { ready: docker?.runningTasks ?? 0, wanted: docker?.desiredTasks ?? 0 };
+  if (type === "docker-service") {
+    // The tasks of a Swarm job are meant to end.
+    const completed = docker?.mode?.endsWith("job") ? (docker.completedTasks ?? 0) : 0;
+    return { ready: (docker?.runningTasks ?? 0) + completed, wanted: docker?.desiredTasks ?? 0 };
+  }
   if (type === "k8s-daemonset")
     return { ready: kubernetes?.numberReady ?? 0, wanted: kubernetes?.desiredNumberScheduled ?? 0 };
   if (!REPLICATED.includes(type)) return undefined;

@@ -1,8 +1,11 @@
 import type { Resource } from "../../resources/resource.ts";
-import { replicaSymptoms } from "./replicas.ts";
-import type { RowSymptom, SameAs } from "./row-symptom.ts";
+import { isHost } from "../../resources/types.ts";
+import { containerSymptoms } from "./docker/containers.ts";
+import { engineSymptoms } from "./docker/engines.ts";
+import { serviceSymptoms, swarmNodeSymptoms, taskSymptoms } from "./docker/swarm.ts";
+import type { RowSymptom, Rules, SameAs, Surroundings } from "./row-symptom.ts";
 
-export const DOCKER_KINDS = ["health", "replicas"] as const;
+export const DOCKER_KINDS = ["health", "crash", "replicas", "engine"] as const;
 
 export const DOCKER_ALERTS: SameAs[] = [
   [/^docker-container-health$/, "health"],
@@ -11,13 +14,27 @@ export const DOCKER_ALERTS: SameAs[] = [
   [/^docker-host-offline$/, "availability"],
 ];
 
-export function dockerSymptoms(resource: Resource): RowSymptom[] {
-  const { type, status, row } = resource;
-  if (type === "docker-service") return replicaSymptoms(resource);
-  if (type === "app-container" && row.docker?.containerState === "restarting")
-    return [{ kind: "stopped", severity: "warning", message: "The container keeps restarting" }];
-  // A stopped container keeps the result of its last health check.
-  if (row.docker?.health === "unhealthy" && status !== "offline")
-    return [{ kind: "health", severity: "critical", message: "The container is unhealthy" }];
-  return [];
+/** Images, volumes, networks, secrets and configs have no state that could be wrong. */
+const RULES_BY_TYPE = new Map<string, Rules>([
+  ["app-container", containerSymptoms],
+  ["docker-service", serviceSymptoms],
+  ["docker-task", taskSymptoms],
+  ["docker-swarm-node", swarmNodeSymptoms],
+]);
+
+export function dockerSymptoms(resource: Resource, surroundings: Surroundings): RowSymptom[] {
+  if (isHost(resource)) return engineSymptoms(resource);
+  return rulesOf(resource)?.(resource, surroundings) ?? [];
+}
+
+/** Whether these rules have judged the state that Pulse makes its status from, so that the status adds nothing. */
+export function dockerExplainsStatus(resource: Resource): boolean {
+  return rulesOf(resource) !== undefined;
+}
+
+function rulesOf({ type, row: { docker, truenas } }: Resource): Rules | undefined {
+  // A TrueNAS app is listed as a container, but has states of its own.
+  if (!docker || truenas) return undefined;
+  const hasState = type === "docker-service" || (docker.containerState ?? docker.currentState) !== undefined;
+  return hasState ? RULES_BY_TYPE.get(type) : undefined;
 }

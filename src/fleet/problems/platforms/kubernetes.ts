@@ -1,26 +1,50 @@
-import { distinct } from "../../../base/lists.ts";
 import type { Resource } from "../../resources/resource.ts";
 import { isHost } from "../../resources/types.ts";
-import { replicaSymptoms } from "./replicas.ts";
-import type { RowSymptom, SameAs } from "./row-symptom.ts";
+import { eventSymptoms } from "./kubernetes/events.ts";
+import { cronJobSymptoms, jobSymptoms } from "./kubernetes/jobs.ts";
+import { autoscalerSymptoms, budgetSymptoms, quotaSymptoms } from "./kubernetes/limits.ts";
+import { claimSymptoms, namespaceSymptoms, volumeSymptoms } from "./kubernetes/phases.ts";
+import { isNotReady, podSymptoms } from "./kubernetes/pods.ts";
+import { rolloutSymptoms } from "./kubernetes/rollouts.ts";
+import { endpointSymptoms, ingressSymptoms } from "./kubernetes/services.ts";
+import type { RowSymptom, Rules, SameAs, Surroundings } from "./row-symptom.ts";
+import { critical } from "./workload-symptom.ts";
 
-export const KUBERNETES_KINDS = ["pod"] as const;
+export const KUBERNETES_KINDS = ["pod", "job", "volume", "endpoints", "limit", "event"] as const;
 
+/** Pulse's alerts on Kubernetes are all about usage. */
 export const KUBERNETES_ALERTS: SameAs[] = [];
 
-export function kubernetesSymptoms(resource: Resource): RowSymptom[] {
-  const { kubernetes } = resource.row;
-  // Pulse omits `ready` when it is false.
-  if (isHost(resource) && kubernetes?.nodeUid && !kubernetes.ready)
-    return [{ kind: "availability", severity: "critical", message: "Kubernetes node is NotReady" }];
-  return resource.type.startsWith("k8s-") ? replicaSymptoms(resource) : podSymptoms(resource);
+/** The other types, such as secrets, roles and network policies, have no state that could be wrong. */
+const RULES_BY_TYPE = new Map<string, Rules>([
+  ["pod", podSymptoms],
+  ["k8s-deployment", rolloutSymptoms],
+  ["k8s-replicaset", rolloutSymptoms],
+  ["k8s-statefulset", rolloutSymptoms],
+  ["k8s-daemonset", rolloutSymptoms],
+  ["k8s-job", jobSymptoms],
+  ["k8s-cronjob", cronJobSymptoms],
+  ["k8s-service", endpointSymptoms],
+  ["k8s-endpoint-slice", endpointSymptoms],
+  ["k8s-ingress", ingressSymptoms],
+  ["k8s-namespace", namespaceSymptoms],
+  ["k8s-persistent-volume", volumeSymptoms],
+  ["k8s-persistent-volume-claim", claimSymptoms],
+  ["k8s-resource-quota", quotaSymptoms],
+  ["k8s-pod-disruption-budget", budgetSymptoms],
+  ["k8s-horizontal-pod-autoscaler", autoscalerSymptoms],
+  ["k8s-event", eventSymptoms],
+]);
+
+export function kubernetesSymptoms(resource: Resource, surroundings: Surroundings): RowSymptom[] {
+  if (!resource.row.kubernetes) return [];
+  if (isHost(resource)) return isNotReady(resource) ? [critical("availability", "Kubernetes node is NotReady")] : [];
+  return RULES_BY_TYPE.get(resource.type)?.(resource, surroundings) ?? [];
 }
 
-function podSymptoms({ row: { kubernetes: pod } }: Resource): RowSymptom[] {
-  if (!pod?.podPhase || pod.podPhase === "Succeeded") return [];
-  const waiting = pod.podContainers.filter((container) => !container.ready);
-  if (pod.podPhase === "Running" && waiting.length === 0) return [];
-  const reasons = distinct([pod.podReason, ...waiting.map(({ reason }) => reason)]).join(", ");
-  const phase = pod.podPhase === "Running" ? "Running, but not ready" : pod.podPhase;
-  return [{ kind: "pod", severity: "warning", message: reasons ? `${phase}: ${reasons}` : phase }];
+/** Whether these rules have judged the state that Pulse makes its status from, so that the status adds nothing. */
+export function kubernetesExplainsStatus({ type, status, row: { kubernetes } }: Resource): boolean {
+  if (!kubernetes) return false;
+  const isOnlyCordoned = type === "k8s-node" && status === "warning" && kubernetes.unschedulable === true;
+  return isOnlyCordoned || RULES_BY_TYPE.has(type);
 }

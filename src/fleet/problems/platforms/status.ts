@@ -4,6 +4,8 @@ import { isUnread, type Resource } from "../../resources/resource.ts";
 import { isGuest, isHost, isKnownType } from "../../resources/types.ts";
 import { severityOf } from "../severity.ts";
 import type { Kind } from "../symptom.ts";
+import { dockerExplainsStatus } from "./docker.ts";
+import { kubernetesExplainsStatus } from "./kubernetes.ts";
 import { isDatastore } from "./pbs.ts";
 import type { RowSymptom } from "./row-symptom.ts";
 
@@ -30,6 +32,8 @@ export function statusSymptoms(resource: Resource, found: RowSymptom[]): RowSymp
 
 function unexplainedStatus(resource: Resource, reasons: RowSymptom[]): RowSymptom[] {
   const { status, staleSince } = resource;
+  const isExplained = dockerExplainsStatus(resource) || kubernetesExplainsStatus(resource);
+  if (isExplained && ["offline", "warning", "unknown"].includes(status)) return [];
   const withState = (message: string): string => distinct([message, stateOf(resource)]).join(": ");
   switch (status) {
     case "online":

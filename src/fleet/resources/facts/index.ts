@@ -59,7 +59,7 @@ export function factsOf(resource: Resource, most: number): Facts {
     ...systemFacts(resource, most),
     ...stateFacts(resource, most),
     ...storageFacts(resource, most),
-    ...workloadFacts(resource),
+    ...workloadFacts(resource, most),
   };
 }
 

@@ -1,4 +1,4 @@
-import { flag, list, number, part, text, time } from "../lenient.ts";
+import { flag, number, part, text, time } from "../lenient.ts";
 import { disks } from "./common.ts";
 
 export const docker = part({
@@ -11,7 +11,7 @@ export const docker = part({
   runtimeVersion: text,
   cpus: number,
   disks,
-  identityConflict: part({ hostnames: list(text) }),
+  identityConflict: part({}),
   command: part({ type: text, status: text, failureReason: text }),
   swarm: part({ nodeId: text, localState: text, error: text }),
   // A container

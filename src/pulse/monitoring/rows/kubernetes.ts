@@ -42,7 +42,6 @@ export const kubernetes = part({
   lastSuccessfulTime: time,
   // A Service, an EndpointSlice or an Ingress
   serviceName: text,
-  serviceType: text,
   selector: dictionary(text),
   endpointCount: number,
   readyEndpointCount: number,
@@ -60,8 +59,6 @@ export const kubernetes = part({
   desiredHealthy: number,
   currentHealthy: number,
   disruptionsAllowed: number,
-  targetKind: text,
-  targetName: text,
   minReplicas: number,
   maxReplicas: number,
   currentReplicas: number,

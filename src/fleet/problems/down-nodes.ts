@@ -1,0 +1,20 @@
+// A cluster says that one of its nodes is down, even while Pulse still hears from the cluster.
+import type { Inventory } from "../resources/inventory.ts";
+import type { Resource } from "../resources/resource.ts";
+import { isHost } from "../resources/types.ts";
+import { isLeftOver, isNotReady } from "./platforms/kubernetes/pods.ts";
+import type { Symptom } from "./symptom.ts";
+
+/** The machine whose outage a symptom of a pod or of a swarm node only repeats. */
+export function downNodeOf({ kind, resource }: Symptom, inventory: Inventory): Resource | undefined {
+  if (!resource) return undefined;
+  if (kind === "pod" && !isLeftOver(resource)) {
+    const node = inventory.hostOf(resource);
+    return node && isNotReady(node) ? node : undefined;
+  }
+  const nodeId = resource.row.docker?.nodeId;
+  if (kind !== "availability" || resource.type !== "docker-swarm-node" || !nodeId) return undefined;
+  // A swarm node's parent is the manager that reports it, and not the machine that it is.
+  const machine = inventory.all.find((each) => isHost(each) && each.row.docker?.swarm?.nodeId === nodeId);
+  return machine?.status === "offline" ? machine : undefined;
+}

@@ -1,0 +1,99 @@
+// One cause is one item. A pod that crashes also shows in its ReplicaSet, its Deployment, its Service and its events.
+// Each of those keeps its symptom, so that a question about it is answered, and all of them are given one cause.
+import { distinct, groupBy } from "../../../base/lists.ts";
+import { isShown } from "../../redact.ts";
+import type { Inventory } from "../../resources/inventory.ts";
+import type { Resource } from "../../resources/resource.ts";
+import { workloadOf } from "../../resources/workloads.ts";
+import { downNodeOf } from "../down-nodes.ts";
+import { silentHostOf } from "../outages.ts";
+import { bySeverity } from "../severity.ts";
+import { isNotable, type Kind, type Symptom, withCause } from "../symptom.ts";
+import { isOfContainerState, mergeContainers } from "./containers.ts";
+import { type Group, groupOf, groupsThatExplain } from "./groups.ts";
+import { summaryOf } from "./summary.ts";
+
+const KINDS_OF_WORKLOADS: Kind[] = ["replicas", "pod", "job", "volume", "endpoints", "limit", "event"];
+
+interface Member {
+  symptom: Symptom;
+  resource: Resource;
+  group: Group;
+}
+
+/** Merges the symptoms of each container and of each workload. All others pass as they are. */
+export function mergeWorkloads(unmerged: Symptom[], inventory: Inventory): Symptom[] {
+  const symptoms = mergeContainers(unmerged);
+  const replacements = new Map<Symptom, Symptom[]>();
+  for (const members of groupsIn(symptoms, inventory)) {
+    const merged = mergeGroup(members, inventory);
+    if (!merged) continue;
+    for (const { symptom } of members) replacements.set(symptom, []);
+    replacements.set(members[0].symptom, merged);
+  }
+  return symptoms.flatMap((symptom) => replacements.get(symptom) ?? symptom);
+}
+
+function groupsIn(symptoms: Symptom[], inventory: Inventory): [Member, ...Member[]][] {
+  const members = symptoms.flatMap((symptom): Member[] => {
+    const { resource } = symptom;
+    if (!resource || !isOfWorkload(symptom, resource, inventory)) return [];
+    return [{ symptom, resource, group: groupOf(resource, inventory) }];
+  });
+  const troubled = new Set(members.filter(({ symptom }) => isNotable(symptom)).map(({ group }) => group.cause));
+  const placed = members.map((member) => {
+    const { resource, group } = member;
+    const explanation = groupsThatExplain(resource, inventory).find(({ cause }) => troubled.has(cause));
+    return { ...member, group: withPrivacyOf(resource, explanation ?? group) };
+  });
+  return [...groupBy(placed, ({ group }) => group.cause).values()];
+}
+
+function isOfWorkload(symptom: Symptom, resource: Resource, inventory: Inventory): boolean {
+  const { kind, alert } = symptom;
+  if (resource.type === "app-container")
+    return isOfContainerState(symptom) && workloadOf(resource, inventory) !== undefined;
+  if (alert) return alert.kind === "docker-service-health" && resource.type === "docker-service";
+  // The pods of a host that has gone silent are told with that host.
+  if (kind === "pod" && silentHostOf(resource, inventory)) return false;
+  return KINDS_OF_WORKLOADS.includes(kind);
+}
+
+/** A summary must not show a local-only resource's details under a resource that is shown. */
+function withPrivacyOf(resource: Resource, group: Group): Group {
+  const isLeadShown = group.lead === undefined || isShown(group.lead);
+  if (isShown(resource) === isLeadShown) return group;
+  return { cause: `${group.cause} ${resource.privacy}`, lead: undefined };
+}
+
+/** The symptoms of a group under its cause, or nothing where they are better left as they are. */
+function mergeGroup(members: [Member, ...Member[]], inventory: Inventory): Symptom[] | undefined {
+  const symptoms = members.map(({ symptom }) => symptom).sort(bySeverity);
+  const notable = symptoms.filter(isNotable);
+  const [worst] = notable;
+  if (!worst) return undefined;
+  // Where only pods on a node that is down are amiss, they are told with that node.
+  if (notable.every((symptom) => downNodeOf(symptom, inventory))) return undefined;
+
+  const resources = distinct(members.map(({ resource }) => resource));
+  // An alert always gets its workload's cause, so that its handle does not depend on what else is wrong just now.
+  if (resources.length === 1 && !symptoms.some(({ alert }) => alert)) return undefined;
+
+  const { cause } = members[0].group;
+  const merged = symptoms.map((symptom) => (symptom.cause === cause ? symptom : withCause(symptom, cause)));
+  const lead = leadOf(members);
+  const message = summaryOf(lead, symptoms);
+  const isOnlyTheLead = resources.every((resource) => resource === lead);
+  if (isOnlyTheLead || !message) return merged;
+  // A problem is named for the resource of the first of its worst symptoms, and is told by its headline.
+  const kind = symptoms.find(({ resource }) => resource === lead)?.kind ?? worst.kind;
+  const summary: Symptom = { kind, cause, severity: worst.severity, message, resource: lead, headline: true };
+  return [summary, ...merged];
+}
+
+/** Pods of one unlisted Deployment may name different ReplicaSets, of which any will do. */
+function leadOf(members: [Member, ...Member[]]): Resource {
+  const leads = distinct(members.map(({ group }) => group.lead));
+  const withSymptom = leads.find((lead) => members.some(({ resource }) => resource === lead && lead.type !== "pod"));
+  return withSymptom ?? leads[0] ?? members[0].resource;
+}

@@ -1,0 +1,34 @@
+import { HOUR, MINUTE } from "../../../../base/time.ts";
+import { involvedIn, lastSeenOfEvent } from "../../../resources/kubernetes-links.ts";
+import type { Resource } from "../../../resources/resource.ts";
+import { NO_REASON, type RowSymptom, type Surroundings } from "../row-symptom.ts";
+import { minor, unexplained, warning, withDetails } from "../workload-symptom.ts";
+import { isNotReady } from "./pods.ts";
+
+/** Kubernetes itself forgets an event after an hour, unless it is told to keep them longer. */
+const RECENT = HOUR;
+/** A healthy cluster gives these while pods start and stop. They count only while they keep coming. */
+const PASSING_REASONS =
+  /^(Unhealthy|ProbeWarning|BackOff|NodeNotReady|InvalidDiskCapacity|Failed(Scheduling|Mount|Get\w+Metric|ComputeMetricsReplicas|ToUpdateEndpoint\w*))$/;
+const PERSISTENT = { count: 5, seenWithin: 15 * MINUTE };
+/** The row of one of these says whether the trouble lasts, and its events only add the reason. */
+const TYPES_THAT_TELL = ["pod", "k8s-job", "k8s-cronjob", "k8s-persistent-volume-claim"];
+
+export function eventSymptoms(event: Resource, surroundings: Surroundings): RowSymptom[] {
+  const { eventType, reason = NO_REASON, message, involvedKind, involvedName, count = 1 } = event.row.kubernetes ?? {};
+  if (eventType === "Normal") return [];
+  if (eventType !== "Warning") return [unexplained("event", "type", eventType)];
+  const about = `${involvedKind ?? "object"} ${involvedName ?? "with no name"}${count > 1 ? `, ${count} times` : ""}`;
+  const text = withDetails(`Warning ${reason}`, message ? `${about}: ${message}` : about);
+  return [stillMatters(event, surroundings) ? warning("event", text) : minor("event", text)];
+}
+
+function stillMatters(event: Resource, { inventory, now }: Surroundings): boolean {
+  const { reason = "", count = 1 } = event.row.kubernetes ?? {};
+  const involved = involvedIn(event, inventory);
+  // A pod that has restarted may be ready only until its next crash.
+  const tellsItself = involved && TYPES_THAT_TELL.includes(involved.type) && !involved.row.kubernetes?.restarts;
+  if (tellsItself || (involved && isNotReady(involved))) return false;
+  const age = now - (lastSeenOfEvent(event) ?? now);
+  return PASSING_REASONS.test(reason) ? count >= PERSISTENT.count && age < PERSISTENT.seenWithin : age < RECENT;
+}
