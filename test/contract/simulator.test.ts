@@ -191,7 +191,7 @@ describe.skipIf(!hasRecordings)("the simulated Pulse", () => {
       "/api/charts/workloads",
     ]) {
       const shapes = (body) =>
-        shapeOf(body).map((line) => line.replace(/^\.data\.[^.]+(?=\.(cpu|memory)|: object)/, ".data.*"));
+        shapeOf(body).map((line) => line.replace(/^\.data\.[^.]+(?=\.(cpu|memory|disk)|: object)/, ".data.*"));
       const known = new Set(
         recorded.filter(([key]) => key.split("?")[0] === path.split("?")[0]).flatMap(([, { body }]) => shapes(body)),
       );
