@@ -1,19 +1,23 @@
 import { Failure } from "../base/failure.ts";
 import type { JsonObject } from "../base/json.ts";
+import { type Limits, MonitoringApi } from "../pulse/monitoring/api.ts";
 import type { AfterAction } from "./answers/after-action.ts";
 import { limitsOf, withinLimits } from "./deadline.ts";
 import type { FleetOptions } from "./options.ts";
-import type { ActionRun, RecentActions } from "./recent-actions.ts";
+import { outdatedByEvent, outdatedByWrite } from "./outdated.ts";
+import { type ActionRun, RecentActions } from "./recent-actions.ts";
 import { redact } from "./redact.ts";
 import { ContextLookUp } from "./resolve/context-look-up.ts";
 import type { Resolved } from "./resolve/names.ts";
 import { SharedReads } from "./shared-reads.ts";
 import { Survey } from "./survey.ts";
 
-export interface Asking {
+export interface Asking extends Pick<Limits, "isPoller" | "waitForAllowance"> {
   signal?: AbortSignal | undefined;
   /** In milliseconds, for a caller that has less or more time than a tool's call usually does. */
   timeLimit?: number;
+  /** Each route is read once for this answer, however long it takes. No write, event or age drops a read. */
+  keepReads?: boolean;
 }
 
 export interface ResolveOptions extends Asking {
@@ -26,7 +30,8 @@ export class Fleet {
   private readonly reads: SharedReads;
 
   constructor(private readonly options: FleetOptions) {
-    this.reads = new SharedReads(options.http, options.clock);
+    const { http, clock } = options;
+    this.reads = new SharedReads(new MonitoringApi(http, clock), new RecentActions(clock), clock);
   }
 
   /** Works out one answer, and takes out of it what must not leave. An error's details are redacted too. */
@@ -41,8 +46,12 @@ export class Fleet {
   }
 
   /** Begins the reading for one answer. What comes of it is not redacted yet, so most callers want `answer`. */
-  survey({ signal, timeLimit }: Asking = {}): Survey {
-    return new Survey(this.options, this.reads, limitsOf(this.options.clock, signal, timeLimit));
+  survey({ signal, timeLimit, isPoller, waitForAllowance, keepReads = false }: Asking = {}): Survey {
+    const { clock } = this.options;
+    // A caller that waits must not be handed a list that another caller gave up on, nor hold that caller up.
+    const readsAlone = keepReads || waitForAllowance !== undefined;
+    const reads = readsAlone ? new SharedReads(this.reads.api, this.actions, clock, keepReads) : this.reads;
+    return new Survey(this.options, reads, { ...limitsOf(clock, signal, timeLimit), isPoller, waitForAllowance });
   }
 
   /** The one resource that an id, a name, a host name or a VMID means. Throws with the candidates if several do. */
@@ -78,7 +87,17 @@ export class Fleet {
     return this.answer(asking, (survey) => afterAction(survey, run, onWait));
   }
 
-  /** Drops what was read, because a write or an event may have changed it. */
+  /** Drops the reads that a write to this path may have changed. */
+  forgetAfterWrite(path: string): void {
+    this.reads.forget(...outdatedByWrite(path));
+  }
+
+  /** Drops the reads that an event of this kind shows to be out of date. */
+  forgetAfterEvent(kind: string): void {
+    this.reads.forget(...outdatedByEvent(kind));
+  }
+
+  /** Drops all that was read of the present. */
   forget(): void {
     this.reads.forget();
   }

@@ -1,9 +1,8 @@
 import type { Clock } from "../base/clock.ts";
 import { SECOND } from "../base/time.ts";
-import type { PulseClient } from "../pulse/http/client.ts";
-import { type Limits, type Loss, MonitoringApi } from "../pulse/monitoring/api.ts";
+import type { Limits, Loss, MonitoringApi } from "../pulse/monitoring/api.ts";
 import { withinLimits } from "./deadline.ts";
-import { RecentActions } from "./recent-actions.ts";
+import type { RecentActions } from "./recent-actions.ts";
 
 /** How long the calls in a row share a read, unless a write or an event outdates it first. Pulse polls every 10 s. */
 export const SHARE_FOR = 15 * SECOND;
@@ -40,17 +39,15 @@ interface Slot {
 
 /** What the calls of one process have in common: the pace of their requests to Pulse, and what they read lately. */
 export class SharedReads {
-  readonly api: MonitoringApi;
-  readonly actions: RecentActions;
   private readonly slots = new Map<string, Slot>();
 
   constructor(
-    http: PulseClient,
+    readonly api: MonitoringApi,
+    readonly actions: RecentActions,
     private readonly clock: Clock,
-  ) {
-    this.actions = new RecentActions(clock);
-    this.api = new MonitoringApi(http, clock);
-  }
+    /** Set for the reads of one long run, which never grow too old for it. */
+    private readonly keepsAll = false,
+  ) {}
 
   /** A read that several calls wait for goes on until the last of them has left. A failure is never kept. */
   async get<Value>(sharing: Sharing<Value>, limits: Limits): Promise<Shared<Value>> {
@@ -74,9 +71,10 @@ export class SharedReads {
     return this.usable(key)?.result?.value as Value | undefined;
   }
 
-  /** Drops the reads of the route with this path, or with no path, all that a write could have changed. */
-  forget(path = ""): void {
-    for (const [key, slot] of this.slots) if (!slot.isPast && key.startsWith(path)) this.slots.delete(key);
+  /** Drops the reads of the routes whose paths begin with one of these, or with none given, of all routes. */
+  forget(...paths: string[]): void {
+    const isMeant = (key: string): boolean => paths.length === 0 || paths.some((path) => key.startsWith(path));
+    for (const [key, slot] of this.slots) if (!slot.isPast && isMeant(key)) this.slots.delete(key);
   }
 
   private usable(key: string): Slot | undefined {
@@ -91,7 +89,9 @@ export class SharedReads {
     const losses: Loss[] = [];
     const reading = read({ ...limits, signal: stop.signal, onLoss: (loss) => losses.push(loss) }).then((value) => {
       slot.result = { value, askedAt, losses };
-      slot.keepUntil = this.clock.monotonic() + (keepFor?.(value) ?? SHARE_FOR);
+      const lifetime = keepFor?.(value) ?? SHARE_FOR;
+      // A read with no lifetime was cut by an error, and is worth trying again even in a long run.
+      slot.keepUntil = this.keepsAll && lifetime > 0 ? Infinity : this.clock.monotonic() + lifetime;
       return slot.result;
     });
     const slot: Slot = { reading, result: undefined, keepUntil: Infinity, isPast, waiting: 0, stop };

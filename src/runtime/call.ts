@@ -57,11 +57,11 @@ export function openCall(
       if (!writing) throw new Error("a read tool tried to write");
       if (signal.aborted) throw cancelled();
       writing.attempt.leave();
-      pulse.fleet.forget();
+      pulse.fleet.forgetAfterWrite(request.path);
       try {
         return await pulse.writes.track(pulse.http.write(request, { ...options, signal }));
       } finally {
-        pulse.fleet.forget();
+        pulse.fleet.forgetAfterWrite(request.path);
       }
     },
   };

@@ -1,6 +1,6 @@
 import type { Clock } from "../base/clock.ts";
 import type { Log } from "../base/log.ts";
-import { AlertPoller } from "../fleet/events/alert-poller.ts";
+import { alertPollers } from "../fleet/events/alert-poller.ts";
 import { Fleet } from "../fleet/fleet.ts";
 import { ActionBook } from "../pulse/actions/action-book.ts";
 import { Executions } from "../pulse/actions/executions.ts";
@@ -40,11 +40,11 @@ export function createPulse({ connection, settings, streamIdleTimeout, clock, lo
   const live = new LiveManifest(http, log);
   const directory = new ResourceDirectory(http, live);
   const fleet = new Fleet({ http, live, directory, clock, insights, revealAddresses });
-  const pollers = [new PendingActions(http, live), ...(insights ? [new AlertPoller(fleet)] : [])];
+  const pollers = [new PendingActions(http, live), ...(insights ? alertPollers(fleet) : [])];
   const stream = {
     idleTimeout: streamIdleTimeout,
     filterByOrganisation: org !== undefined,
-    onEvent: () => fleet.forget(),
+    onEvent: (kind: string) => fleet.forgetAfterEvent(kind),
   };
   return {
     http,

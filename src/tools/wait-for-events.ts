@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { invalidArguments, toFailure } from "../base/failure.ts";
 import { jsonBytes } from "../base/json.ts";
+import { distinct } from "../base/lists.ts";
 import { clip, nearest } from "../base/text.ts";
 import { SECOND } from "../base/time.ts";
 import { OUTCOME, outcomeOf } from "../pulse/actions/outcome.ts";
@@ -185,7 +186,9 @@ async function filterOf(
 }
 
 function feedWarnings({ state, failure, pollFailures }: EventFeed): string[] {
-  const polls = [...pollFailures].map(([{ kinds }, { code }]) => `${kinds.join(" and ")} may be missing (${code}).`);
+  const polls = distinct(
+    [...pollFailures].map(([{ kinds }, { code }]) => `${kinds.join(" and ")} may be missing (${code}).`),
+  );
   if (state === "connected") return polls;
   const cause = failure ? ` ${clip(failure.message, 300)}` : "";
   return [

@@ -27,7 +27,7 @@ export function connectFleet(url, { insights = true, revealAddresses = false, sc
   /** Calls an insight tool as the next of some calls in a row, and gives its body as a client would get it. */
   async function call(name, args = {}, signal = undefined) {
     const tool = INSIGHT_TOOLS.find((each) => each.name === name);
-    const write = (request) => http.write(request, {}).finally(() => fleet.forget());
+    const write = (request) => http.write(request, {}).finally(() => fleet.forgetAfterWrite(request.path));
     const { body, failed } = await tool.run(tool.input.parse(args), { pulse: { fleet }, signal, write });
     const received = JSON.parse(JSON.stringify(body));
     if (!failed) checkResult(name, received);

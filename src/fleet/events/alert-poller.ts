@@ -1,29 +1,53 @@
 import { SECOND } from "../../base/time.ts";
-import type { PulseEvent } from "../../pulse/events/event.ts";
-import type { Poller } from "../../pulse/events/poller.ts";
+import { ownEvent, type PulseEvent } from "../../pulse/events/event.ts";
+import type { BlindSpot, Poller } from "../../pulse/events/poller.ts";
 import type { Fleet } from "../fleet.ts";
-import type { AlertWatch } from "./alert-watch.ts";
+import type { Survey } from "../survey.ts";
 import { ALERT_FIRED, ALERT_RESOLVED } from "./kinds.ts";
+import type { AlertNews } from "./news.ts";
 
-/** Pulse sends no event for an alert, so its list is polled. The code that does the work loads on the first poll. */
-export class AlertPoller implements Poller {
+/** Remembers some of Pulse's alerts, and tells what has changed since its last look that succeeded. */
+export interface Watch {
+  look(survey: Survey): Promise<AlertNews[]>;
+  readonly blindSpot?: BlindSpot | undefined;
+}
+
+/**
+ * Pulse sends no event for an alert, so its lists are polled. While nothing changes, the two pollers make at most 10
+ * requests a minute: 6 for the resources' alerts, 2 for those beyond the first page, and 2 for Pulse's own.
+ */
+export function alertPollers(fleet: Fleet): [ofResources: Poller, ofPulseItself: Poller] {
+  return [
+    new AlertPoller(fleet, 10 * SECOND, async (now) => new (await import("./alert-watch.ts")).AlertWatch(now)),
+    new AlertPoller(fleet, 60 * SECOND, async (now) => new (await import("./own-alert-watch.ts")).OwnAlertWatch(now)),
+  ];
+}
+
+class AlertPoller implements Poller {
   readonly kinds = [ALERT_FIRED, ALERT_RESOLVED];
-  /** Often enough to tell of an alert within 15 s, and seldom enough to stay within 10 requests a minute. */
-  readonly interval = 10 * SECOND;
-  private watch: AlertWatch | undefined;
+  private watch: Promise<Watch> | undefined;
+  blindSpot: BlindSpot | undefined;
 
-  constructor(private readonly fleet: Fleet) {}
+  constructor(
+    private readonly fleet: Fleet,
+    readonly interval: number,
+    /** The code that does the work loads on the first poll. */
+    private readonly beginWatch: (now: number) => Promise<Watch>,
+  ) {}
 
   reset(): void {
     this.watch = undefined;
+    this.blindSpot = undefined;
   }
 
   async poll(signal: AbortSignal): Promise<PulseEvent[]> {
-    const { AlertWatch, toEvent } = await import("./alert-watch.ts");
-    const news = await this.fleet.answer({ signal }, (survey) => {
-      this.watch ??= new AlertWatch(survey);
-      return this.watch.look(survey);
+    const news = await this.fleet.answer({ signal, isPoller: true }, async (survey) => {
+      this.watch ??= this.beginWatch(survey.now);
+      const watch = await this.watch;
+      const found = await watch.look(survey);
+      this.blindSpot = watch.blindSpot;
+      return found;
     });
-    return news.map(toEvent);
+    return news.map(({ kind, at, payload }) => ownEvent(kind, at, payload));
   }
 }

@@ -1,106 +1,102 @@
 import type { JsonObject } from "../../base/json.ts";
-import { SECOND } from "../../base/time.ts";
-import { ownEvent, type PulseEvent } from "../../pulse/events/event.ts";
-import { ATTENTION, ATTENTION_HEAD } from "../../pulse/monitoring/alerts.ts";
-import { type Listing, MonitoringApi } from "../../pulse/monitoring/api.ts";
-import type { Read } from "../../pulse/monitoring/lenient.ts";
-import { aboutInMessage, toItem } from "../answers/item.ts";
-import { type Alert, MAX_ALERT_PAGES, toAlert } from "../problems/alerts.ts";
-import { pastProblemsOfAlerts, problemsOfAlerts } from "../problems/collect.ts";
-import type { Problem } from "../problems/problem.ts";
+import type { BlindSpot } from "../../pulse/events/poller.ts";
+import { ALERT_READS } from "../outdated.ts";
+import type { Alert } from "../problems/alerts.ts";
+import { problemsOfAlerts } from "../problems/collect.ts";
+import { honourMuting } from "../problems/muting.ts";
+import { type Problem, toProblems } from "../problems/problem.ts";
 import { bySeverity } from "../problems/severity.ts";
 import type { Inventory } from "../resources/inventory.ts";
-import { withoutPart } from "../resources/platform-ids.ts";
-import { readInventory } from "../resources/read.ts";
+import { mutedIdsIn, readOverview } from "../resources/muting.ts";
 import type { Survey } from "../survey.ts";
+import { AlertList } from "./alert-list.ts";
+import type { Watch } from "./alert-poller.ts";
 import { ALERT_FIRED, ALERT_RESOLVED } from "./kinds.ts";
+import { type AlertNews, newsOf, payloadOf } from "./news.ts";
+import { WatchedInventory } from "./watched-inventory.ts";
 
-/** In milliseconds. Reading a large fleet again for every event would leave the tools no requests. */
-const KEEP_INVENTORY_PER_RESOURCE = 20;
-/** Where the first page is not the whole list, a change may hide behind it. Looking adds two requests a minute. */
-const RECHECK_PER_PAGE = 30 * SECOND;
-
-/** An event before it has been redacted. */
-export interface AlertNews {
-  kind: string;
-  at: string;
+/** A problem as it was last announced, or as it was when the watch began. */
+interface Standing {
+  /** Its end is told in these same words, since by then its resource may have moved or been deleted. */
   payload: JsonObject;
-}
-
-export function toEvent({ kind, at, payload }: AlertNews): PulseEvent {
-  return ownEvent(kind, at, payload);
+  alertIds: Set<string>;
 }
 
 /** Tells what has fired and what has ended from one look at Pulse's alerts to the next, once for each cause. */
-export class AlertWatch {
-  /** An alert that began before this time is no news. */
-  private readonly startedAt: number;
-  /** It has an allowance of its own, so that busy tools cannot silence the alerts. */
-  private readonly api: MonitoringApi;
+export class AlertWatch implements Watch {
+  blindSpot: BlindSpot | undefined;
+  private readonly list = new AlertList();
+  private readonly inventory = new WatchedInventory();
+  /** The alerts that are not known to have ended, by id. */
   private known: Map<string, Alert> | undefined;
-  private fingerprint = "";
-  private recheckAt = Infinity;
-  private kept: { inventory: Inventory; until: number } | undefined;
+  /** By cause. Absent until the alerts that were open at the start have been matched to their resources. */
+  private standing: Map<string, Standing> | undefined;
 
-  constructor({ now, options }: Survey) {
-    this.startedAt = now;
-    this.api = new MonitoringApi(options.http, options.clock);
-  }
+  /** An alert that began before `startedAt` is no news. */
+  constructor(private readonly startedAt: number) {}
 
+  /** A look that throws changes nothing, so the next one tells what this one would have. */
   async look(survey: Survey): Promise<AlertNews[]> {
-    const { clock, limits } = survey;
-    // The whole list has up to 200 resolved alerts too, so it is read only when the active ones have changed.
-    const active = await this.api.list(ATTENTION, {}, 1, limits);
-    const fingerprint = fingerprintOf(active);
-    if (fingerprint === this.fingerprint && clock.monotonic() < this.recheckAt) return [];
-    const isQuiet = !this.known || fingerprint === this.fingerprint;
-    const all = await this.api.list(ATTENTION, { filter: "all" }, MAX_ALERT_PAGES, { ...limits, isQuiet });
-    if (all.failure) throw all.failure;
+    const reading = await this.list.readIfChanged(survey, [...(this.known?.keys() ?? [])]);
+    if (!reading) return [];
+    this.known ??= byId(reading.open.filter(({ since = 0 }) => since < this.startedAt));
+    const before = this.known;
+    const current = byId([...[...before.values()].filter(({ id }) => !reading.hasEnded(id)), ...reading.open]);
+    const fired = reading.open.filter((alert) => isNews(alert, before.get(alert.id)));
 
-    const open = all.rows.map(toAlert).filter(({ state }) => state !== "resolved");
-    const before = this.known ?? byId(open.filter(({ since = 0 }) => since < this.startedAt));
-    // An alert that is missing from a cut list may still be open.
-    const now = byId(all.cut ? [...before.values(), ...open] : open);
-    const fired = open.filter((alert) => isNews(alert, before.get(alert.id)));
-    const ended = [...before.values()].filter(({ id }) => !now.has(id));
-    const news = fired.length + ended.length > 0 ? await this.tell(survey, [...now.values()], fired, ended) : [];
-
-    this.known = now;
-    this.fingerprint = fingerprint;
-    const pages = Math.min(MAX_ALERT_PAGES, Math.ceil(all.total / ATTENTION.pageSize));
-    this.recheckAt = active.cut || all.cut ? clock.monotonic() + pages * RECHECK_PER_PAGE : Infinity;
-    return news;
-  }
-
-  private async tell(survey: Survey, open: Alert[], fired: Alert[], ended: Alert[]): Promise<AlertNews[]> {
-    survey.reads.forget();
-    const inventory = await this.inventoryFor(survey, fired);
-    const standing = problemsOfAlerts(open, inventory);
-    const standingCauses = new Set(standing.map(({ cause }) => cause));
-    const firedAlerts = new Set(fired);
-    const begun = standing.filter(({ alerts }) => alerts.some((alert) => firedAlerts.has(alert)));
-    const over = pastProblemsOfAlerts(ended, inventory).filter(({ cause }) => !standingCauses.has(cause));
-    const now = survey.clock.now();
+    // Whoever hears of a change will ask about it, and must not be answered from an earlier read.
+    if (fired.length > 0 || current.size !== before.size) survey.reads.forget(...ALERT_READS);
+    const begun = await this.noteProblems(survey, [...before.values()], [...current.values()], fired);
+    const over = this.removeEnded(current);
+    this.known = current;
+    this.blindSpot = reading.blindSpot;
+    reading.accept();
     return [
-      ...begun.map((problem) => newsOf(ALERT_FIRED, problem, inventory, now)),
-      ...over.map((problem) => newsOf(ALERT_RESOLVED, problem, inventory, now)),
+      ...begun.map((payload) => newsOf(ALERT_FIRED, payload, survey.now)),
+      ...over.map((payload) => newsOf(ALERT_RESOLVED, payload, survey.now)),
     ];
   }
 
-  private async inventoryFor(survey: Survey, fired: Alert[]): Promise<Inventory> {
-    const { inventory, until = 0 } = this.kept ?? {};
-    const isGood = inventory?.whole && survey.clock.monotonic() < until;
-    if (isGood && fired.every(({ subject }) => inventory.get(withoutPart(subject.id ?? "")))) return inventory;
-    const fresh = await readInventory(survey);
-    this.kept = { inventory: fresh, until: survey.clock.monotonic() + fresh.all.length * KEEP_INVENTORY_PER_RESOURCE };
-    return fresh;
+  /** Notes which problem each alert belongs to, and gives the payloads of the problems that have a fired alert. */
+  private async noteProblems(survey: Survey, before: Alert[], current: Alert[], fired: Alert[]): Promise<JsonObject[]> {
+    const atStart = this.standing ? [] : before;
+    if (fired.length + atStart.length === 0) {
+      this.standing ??= new Map();
+      return [];
+    }
+    const inventory = await this.inventory.for(survey, [...atStart, ...fired]);
+    const firedIds = new Set(fired.map(({ id }) => id));
+    const hasFired = ({ alerts }: Problem): boolean => alerts.some(({ id }) => firedIds.has(id));
+    const problems = problemsOfAlerts(current, inventory);
+    const begun = await withMuting(survey, problems.filter(hasFired), inventory);
+
+    this.standing ??= new Map();
+    for (const problem of [...problemsOfAlerts(atStart, inventory), ...begun]) {
+      const alertIds = this.standing.get(problem.cause)?.alertIds ?? new Set();
+      for (const { id } of problem.alerts) alertIds.add(id);
+      this.standing.set(problem.cause, { payload: payloadOf(problem, inventory, survey.now), alertIds });
+    }
+    return begun.map((problem) => payloadOf(problem, inventory, survey.now));
+  }
+
+  /** Forgets the problems whose last alert has ended, and gives their payloads. */
+  private removeEnded(current: Map<string, Alert>): JsonObject[] {
+    const ended: JsonObject[] = [];
+    for (const [cause, { payload, alertIds }] of this.standing ?? []) {
+      for (const id of alertIds) if (!current.has(id)) alertIds.delete(id);
+      if (alertIds.size > 0) continue;
+      this.standing?.delete(cause);
+      ended.push(payload);
+    }
+    return ended;
   }
 }
 
-function fingerprintOf({ rows, head, total }: Listing<Read<typeof ATTENTION>>): string {
-  const { acknowledgedCount, suppressedCount, resolvedCount } = ATTENTION_HEAD.parse(head).summary ?? {};
-  const alerts = rows.map((row) => `${row.id} ${row.severity} ${row.firstObservedAt}`).sort();
-  return [total, acknowledgedCount, suppressedCount, resolvedCount, ...alerts].join();
+/** Muting only ever lowers `critical`. If Pulse cannot say what is muted, it stays critical, as in `get_attention`. */
+async function withMuting(survey: Survey, problems: Problem[], inventory: Inventory): Promise<Problem[]> {
+  if (!problems.some(({ severity }) => severity === "critical")) return problems;
+  const mutedIds = mutedIdsIn(await readOverview(survey));
+  return problems.flatMap(({ symptoms }) => toProblems(honourMuting(symptoms, inventory, mutedIds), inventory));
 }
 
 function byId(alerts: Alert[]): Map<string, Alert> {
@@ -110,12 +106,4 @@ function byId(alerts: Alert[]): Map<string, Alert> {
 /** Whether an alert is new, has begun again, or has become worse. */
 function isNews(alert: Alert, before: Alert | undefined): boolean {
   return !before || alert.since !== before.since || bySeverity(alert, before) < 0;
-}
-
-function newsOf(kind: string, problem: Problem, inventory: Inventory, now: number): AlertNews {
-  const { resource, alert, severity, message, count, since } = toItem(problem, now);
-  const hostId = problem.resource && inventory.hostOf(problem.resource)?.id;
-  const whose = { resourceId: resource.id, resourceName: resource.name, host: resource.host, hostId };
-  const payload = { ...aboutInMessage(problem), alert, severity, ...whose, message, count, since };
-  return { kind, at: new Date(now).toISOString(), payload };
 }

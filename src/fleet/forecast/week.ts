@@ -1,4 +1,5 @@
 import { MINUTE, SECOND } from "../../base/time.ts";
+import { METRIC_HISTORY } from "../../pulse/monitoring/metrics.ts";
 import type { Resource } from "../resources/resource.ts";
 import { fetchSeries, type Series } from "../series/read.ts";
 import type { Survey } from "../survey.ts";
@@ -8,7 +9,7 @@ import { inLatestCapacity } from "./predict.ts";
 /** The most history that needs no licence, in two-hour buckets. */
 const WEEK = { range: "7d", maxPoints: 84 };
 export const KEEP_WEEK_FOR = 10 * MINUTE;
-/** No more history is asked for when only this many of the minute's requests are left for the other tools. */
+/** No more history is asked for when only this many of the minute's requests for history are left for the other tools. */
 const RESERVE = 40;
 /** Nor when the call has less time left than this. */
 const LAST_SECONDS = 15 * SECOND;
@@ -35,7 +36,8 @@ export function isWeekAtHand(survey: Survey, resource: Resource): boolean {
 }
 
 export function mayReadMore({ api, limits, clock }: Survey): boolean {
-  return api.allowance > RESERVE && limits.deadline - clock.monotonic() >= LAST_SECONDS;
+  const mayAsk = limits.waitForAllowance !== undefined || api.allowance.left(METRIC_HISTORY.path) > RESERVE;
+  return mayAsk && limits.deadline - clock.monotonic() >= LAST_SECONDS;
 }
 
 /** Only the past is kept between calls, so a fresher present figure always counts. */

@@ -1,3 +1,4 @@
+import type { Read } from "../../pulse/monitoring/lenient.ts";
 import { ACTIVE_ALERTS, STATE_SUMMARY } from "../../pulse/monitoring/settings.ts";
 import { readAlerts } from "../problems/alerts.ts";
 import { severityOf } from "../problems/severity.ts";
@@ -17,8 +18,12 @@ export async function readOwnAlerts(survey: Survey): Promise<Symptom[]> {
   if (summary.activeAlerts <= known.length) return [];
   const active = (await survey.read(WHAT, ACTIVE_ALERTS)) ?? [];
   const knownIds = new Set(alerts.open.map(({ id }) => id));
+  return ownAlertSymptoms(active.filter(({ id = "" }) => !knownIds.has(id)));
+}
+
+export function ownAlertSymptoms(active: Read<typeof ACTIVE_ALERTS>): Symptom[] {
   return active
-    .filter(({ id = "", resourceId }) => !resourceId && !knownIds.has(id))
+    .filter(({ resourceId }) => !resourceId)
     .map(({ id, level, message = "Pulse gives no message.", startTime, acknowledged }) => ({
       kind: "monitor",
       cause: `monitor ${id}`,

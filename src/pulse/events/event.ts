@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { asObject, type JsonObject } from "../../base/json.ts";
-import { text, time } from "../monitoring/lenient.ts";
+import { list, text, time } from "../monitoring/lenient.ts";
 
 export const FINDING_CREATED = "finding.created";
 export const APPROVAL_PENDING = "approval.pending";
@@ -34,6 +34,7 @@ const REFERENCES = z.lazy(() =>
     targetId: text,
     targetName: text,
     hostId: text,
+    relatedIds: list(text),
   }),
 );
 

@@ -1,11 +1,12 @@
 import * as z from "zod";
 import type { Failure } from "../../base/failure.ts";
+import { distinct } from "../../base/lists.ts";
 import { MINUTE } from "../../base/time.ts";
 import { Audience } from "./audience.ts";
 import { Coverage } from "./coverage.ts";
 import { type GapReason, gapEvent, type Outlet, type PulseEvent, STREAM_GAP, STREAMED_KINDS } from "./event.ts";
 import type { Journal } from "./journal.ts";
-import { keepPolling, type Poller } from "./poller.ts";
+import { type BlindSpot, keepPolling, type Poller, type PollProblem } from "./poller.ts";
 import { type StreamSources, Subscription } from "./subscription.ts";
 
 /** How long the journal stays open after a client that holds a cursor has gone. */
@@ -30,8 +31,10 @@ type FeedStatus = z.output<typeof FEED_STATUS>;
 /** The one source of events, running while anyone listens: Pulse's stream, and the pollers beside it. */
 export class EventFeed {
   readonly journal: Journal;
-  /** Why a poller's last try failed. */
-  readonly pollFailures = new Map<Poller, Failure>();
+  /** Why a poller's last try failed, or saw only a part. */
+  readonly pollFailures = new Map<Poller, PollProblem>();
+  /** The gap of each poller that is still blind. A client that joins meanwhile gets it too. */
+  private readonly pollGaps = new Map<Poller, PulseEvent>();
   private readonly audience: Audience;
   private readonly counts = { gaps: 0, skipped: 0, foreign: 0 };
   private running: { subscription: Subscription; stop: AbortController } | undefined;
@@ -52,7 +55,7 @@ export class EventFeed {
 
   /** Every kind that a listener may get, besides those that Pulse adds later. */
   get kinds(): string[] {
-    return [...STREAMED_KINDS, ...this.pollers.flatMap(({ kinds }) => kinds), STREAM_GAP];
+    return distinct([...STREAMED_KINDS, ...this.pollers.flatMap(({ kinds }) => kinds), STREAM_GAP]);
   }
 
   get state(): FeedStatus["state"] {
@@ -83,7 +86,11 @@ export class EventFeed {
    */
   listen(client: object, outlet?: Outlet): () => void {
     const outage = this.running?.subscription.outage;
-    const leave = this.audience.join(client, outlet, outlet ? [...(outage ? [outage] : []), ...this.standing()] : []);
+    const leave = this.audience.join(
+      client,
+      outlet,
+      outlet ? [...distinct([outage, ...this.pollGaps.values()]), ...this.standing()] : [],
+    );
     if (!this.running) this.start();
     return () => {
       leave();
@@ -91,6 +98,7 @@ export class EventFeed {
       this.running?.stop.abort();
       this.running = undefined;
       this.pollFailures.clear();
+      this.pollGaps.clear();
       this.journal.close();
     };
   }
@@ -146,14 +154,17 @@ export class EventFeed {
     this.running = { subscription, stop };
     void subscription.keepConnected();
     for (const poller of this.pollers) {
-      const outcome = async (failure: Failure | undefined, isNews: boolean): Promise<void> => {
-        if (!failure) return void this.pollFailures.delete(poller);
-        this.pollFailures.set(poller, failure);
-        if (!isNews) return;
-        const note = `What begins and ends before a poll succeeds again is lost. ${failure.message}`;
-        await emit(this.gapSince(this.coverage.now() - poller.interval, "poll_failed", note, poller.kinds));
+      const outcome = (failure: PollProblem | undefined): void => {
+        if (failure) return void this.pollFailures.set(poller, failure);
+        this.pollFailures.delete(poller);
+        this.pollGaps.delete(poller);
       };
-      void keepPolling(poller, clock, stop.signal, { event: emit, outcome });
+      const gap = ({ reason, note }: BlindSpot, span: number): Promise<void> => {
+        const event = this.gapSince(this.coverage.now() - Math.ceil(span), reason, note, poller.kinds);
+        this.pollGaps.set(poller, event);
+        return emit(event);
+      };
+      void keepPolling(poller, clock, stop.signal, { event: emit, outcome, gap });
     }
   }
 }

@@ -11,9 +11,9 @@ export async function concerns(
   directory: ResourceDirectory,
 ): Promise<boolean> {
   if (event.kind === STREAM_GAP) return true;
-  const { resourceId, hostId, resourceName, targetName } = referencesOf(event);
+  const { resourceId, hostId, relatedIds, resourceName, targetName } = referencesOf(event);
   const subject = subjectOf(event);
-  if ([subject, resourceId, hostId].includes(resource.id)) return true;
+  if ([subject, resourceId, hostId, ...relatedIds].includes(resource.id)) return true;
   // A finding may name its resource by the platform's id. Looking that up costs a request, so the name must match first.
   const name = resourceName ?? targetName;
   if (!subject || isCanonicalId(subject) || name === undefined || name !== resource.name) return false;

@@ -1,17 +1,31 @@
 import type { Clock } from "../../base/clock.ts";
-import { type Failure, toFailure } from "../../base/failure.ts";
+import { toFailure } from "../../base/failure.ts";
 import { MINUTE, SECOND } from "../../base/time.ts";
 import { isMissingRoute, requestedWait } from "../http/response.ts";
-import type { PulseEvent } from "./event.ts";
+import type { GapReason, PulseEvent } from "./event.ts";
 
 const RETRY_INTERVAL = 15 * SECOND;
 const REFUSED_INTERVAL = 5 * MINUTE;
+
+/** Why events may be missed for as long as it lasts. */
+export interface BlindSpot {
+  reason: GapReason;
+  note: string;
+}
+
+/** The error of a poll that failed, or the blind spot of one that did not. */
+export interface PollProblem {
+  code: string;
+  message: string;
+}
 
 /** Makes events by polling for something that Pulse does not announce. It runs only while someone listens. */
 export interface Poller {
   kinds: string[];
   /** In milliseconds, from the end of one poll to the next. */
   interval: number;
+  /** Set if the last poll succeeded, but could see only a part of what there is. */
+  blindSpot?: BlindSpot | undefined;
   /** Forgets what it has seen, because the clients that were told of it have stopped listening. */
   reset(): void;
   /** The events since the last poll that succeeded. */
@@ -24,8 +38,10 @@ export interface Poller {
 
 interface PollHandlers {
   event(event: PulseEvent): Promise<void>;
-  /** Called after each poll, with its failure if it had one. `isNews` is set for the first failure in a row. */
-  outcome(failure: Failure | undefined, isNews: boolean): Promise<void>;
+  /** Called after each poll, with what kept it from seeing everything, if anything did. */
+  outcome(problem: PollProblem | undefined): void;
+  /** Called once when a blind spot begins. `span` is the time in milliseconds since the last poll without it began. */
+  gap(blindSpot: BlindSpot, span: number): Promise<void>;
 }
 
 export async function keepPolling(
@@ -35,18 +51,35 @@ export async function keepPolling(
   handlers: PollHandlers,
 ): Promise<void> {
   poller.reset();
-  for (let failures = 0; !signal.aborted; ) {
+  let hasWorked = false;
+  let lastLookAt = clock.monotonic();
+  let announced: GapReason | undefined;
+  const announce = async (blindSpot: BlindSpot | undefined): Promise<void> => {
+    const isNews = blindSpot !== undefined && blindSpot.reason !== announced;
+    announced = blindSpot?.reason;
+    if (isNews) await handlers.gap(blindSpot, clock.monotonic() - lastLookAt);
+  };
+
+  while (!signal.aborted) {
+    const startedAt = clock.monotonic();
     const polled = await poller.poll(signal).catch(toFailure);
     if (signal.aborted) return;
     let wait = poller.interval;
     if (Array.isArray(polled)) {
-      failures = 0;
-      await handlers.outcome(undefined, false);
+      const { blindSpot } = poller;
+      hasWorked ||= !poller.whyOff?.();
+      handlers.outcome(blindSpot && { code: blindSpot.reason, message: blindSpot.note });
       for (const event of polled) await handlers.event(event);
+      await announce(blindSpot);
+      lastLookAt = startedAt;
     } else {
-      const missing = isMissingRoute(polled);
-      await handlers.outcome(polled, ++failures === 1 && !missing);
-      const isRefused = missing || polled.info.status === 403;
+      // An older Pulse never had the route, and loses nothing by that. One that has answered before is only away, as
+      // when a proxy says 404 while Pulse restarts.
+      const neverHadRoute = !hasWorked && isMissingRoute(polled);
+      const note = `What begins and ends before a poll succeeds again is lost. ${polled.message}`;
+      handlers.outcome(polled);
+      if (!neverHadRoute) await announce({ reason: "poll_failed", note });
+      const isRefused = neverHadRoute || polled.info.status === 403;
       wait = isRefused ? REFUSED_INTERVAL : Math.max(RETRY_INTERVAL, requestedWait(polled));
     }
     await clock.sleep(wait, signal);

@@ -8,7 +8,7 @@ import type { LiveManifest } from "../manifest/live-manifest.ts";
 import type { ResourceDirectory } from "../resource-directory.ts";
 import type { Coverage } from "./coverage.ts";
 import { Delivered } from "./delivered.ts";
-import { type GapReason, gapEvent, type PulseEvent, STREAMED_KINDS, subjectOf } from "./event.ts";
+import { type GapReason, gapEvent, type PulseEvent, STREAM_GAP, STREAMED_KINDS, subjectOf } from "./event.ts";
 import { IdWatch } from "./id-watch.ts";
 import { recover } from "./recovery.ts";
 import { readStream, STREAM_PATH, type StreamHandlers } from "./stream.ts";
@@ -33,7 +33,7 @@ export interface StreamSources {
   /** Set with `--org`: Pulse's stream carries the events of every organisation. */
   filterByOrganisation: boolean;
   /** Called for each event from Pulse, before any client gets it. */
-  onEvent(): void;
+  onEvent(kind: string): void;
 }
 
 /** Stays connected to Pulse's event stream, and reports a gap for every period in which it may have missed events. */
@@ -131,7 +131,7 @@ export class Subscription {
     this.inDoubt = false;
     this.lastGapAt = client.clock.monotonic();
     const { events, unrecovered, notes } = await recover(client, live, since);
-    onEvent();
+    onEvent(STREAM_GAP);
     await this.publish(gapEvent(from, to, { reason, unrecovered, notes: note ? [note, ...notes] : notes }));
     // These come from the organisation's own lists, and need no filter.
     for (const event of events) await this.emit(event);
@@ -152,7 +152,7 @@ export class Subscription {
 
   private async emit(event: PulseEvent): Promise<void> {
     if (!this.delivered.admit(event, this.coverage.now())) return;
-    this.sources.onEvent();
+    this.sources.onEvent(event.kind);
     await this.publish(event);
   }
 }

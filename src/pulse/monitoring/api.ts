@@ -3,19 +3,15 @@ import type { Clock } from "../../base/clock.ts";
 import { cancelled, Failure, toFailure } from "../../base/failure.ts";
 import type { JsonObject } from "../../base/json.ts";
 import { clip } from "../../base/text.ts";
-import { MINUTE, SECOND } from "../../base/time.ts";
 import type { PulseClient } from "../http/client.ts";
 import { isMissingRoute } from "../http/response.ts";
 import { withQuery } from "../http/route.ts";
+import { Allowance, type Claim } from "./allowance.ts";
 import { type Losses, type PagedRoute, parseCounting, type Route } from "./lenient.ts";
 import { type Listing, PagedList } from "./paging.ts";
 
 export type { Listing };
 
-/** Pulse allows an address 500 a minute, which the other tools and the user's browser share. */
-const REQUESTS_PER_MINUTE = 300;
-/** Long lists leave these, so that a question about backups cannot blind the next one about alerts. */
-const RESERVE = 30;
 /** The routes that Pulse 6.0 lacks, with the version that brought each. */
 const FIRST_VERSIONS = new Map([
   ["/api/ai/patrol/attention", "6.1"],
@@ -28,12 +24,7 @@ export interface Loss extends Losses {
   path: string;
 }
 
-export interface Limits {
-  signal: AbortSignal | undefined;
-  /** On the monotonic clock. Nothing is asked after it. */
-  deadline: number;
-  /** It is one of many requests, and may not use the reserve. */
-  bulk?: boolean;
+export interface Limits extends Claim {
   /** The list is not known to be changing, so no requests are spent on checking where its pages meet. */
   isQuiet?: boolean;
   /** Hears of the rows and times that could not be read. */
@@ -42,27 +33,22 @@ export interface Limits {
 
 /** Reads Pulse's monitoring routes, at a pace of its own. */
 export class MonitoringApi {
-  private sentAt: number[] = [];
+  readonly allowance: Allowance;
 
   constructor(
     private readonly client: PulseClient,
     private readonly clock: Clock,
-  ) {}
-
-  /** How many requests may still be made in this minute. */
-  get allowance(): number {
-    const now = this.clock.monotonic();
-    this.sentAt = this.sentAt.filter((time) => now - time < MINUTE);
-    return REQUESTS_PER_MINUTE - this.sentAt.length;
+  ) {
+    this.allowance = new Allowance(clock);
   }
 
   async get<Value>({ path, schema }: Route<Value>, query: JsonObject, limits: Limits): Promise<Value> {
-    const { signal, deadline, bulk } = limits;
+    const { signal, deadline } = limits;
     if (signal?.aborted) throw cancelled();
-    const left = deadline - this.clock.monotonic();
-    if (left <= 0) throw tooSlow();
-    this.spend(bulk ? RESERVE : 0);
-    const timeout = Math.min(Math.ceil(left), this.client.connection.timeout);
+    if (this.clock.monotonic() >= deadline) throw tooSlow();
+    await this.allowance.spend(path, limits);
+    const timeLeft = Math.max(1, Math.ceil(deadline - this.clock.monotonic()));
+    const timeout = Math.min(timeLeft, this.client.connection.timeout);
     const { value } = await this.client
       .read({ method: "GET", path: withQuery(path, query) }, { signal, timeout })
       .catch((error) => Promise.reject(explained(toFailure(error), path)));
@@ -75,14 +61,6 @@ export class MonitoringApi {
   /** Follows Pulse's paging. It throws only if the first page fails; after that, it gives what it has. */
   list<Row>(route: PagedRoute<Row>, query: JsonObject, maxPages: number, limits: Limits): Promise<Listing<Row>> {
     return new PagedList(this, route, query, limits).read(maxPages);
-  }
-
-  private spend(reserve: number): void {
-    const now = this.clock.monotonic();
-    if (this.allowance > reserve) return void this.sentAt.push(now);
-    const retryAfterSeconds = Math.ceil(((this.sentAt[0] ?? now) + MINUTE - now) / SECOND);
-    const message = `The insight tools have used their ${REQUESTS_PER_MINUTE} requests for this minute. Wait ${retryAfterSeconds} s.`;
-    throw new Failure("rate_limited", message, { details: { retryAfterSeconds } });
   }
 }
 

@@ -71,7 +71,7 @@ test("history is kept, but a fresher level outranks it, and one failure hides no
 
 test("stores that do not fit into a minute's requests are named, and come with the next call", async () => {
   const { ask, world } = await startFleet();
-  for (let index = 0; index < 300; index++)
+  for (let index = 0; index < 600; index++)
     world.resources.push(demoResource(`s${index}`, "storage", "dir", { usage: { disk: 10 + index / 10 }, growth: 0 }));
   const { counts, unchecked } = await ask("forecast_storage");
   expect(unchecked.map(({ what }) => what)).toContain(`${counts.not_examined} stores`);

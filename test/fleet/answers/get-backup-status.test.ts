@@ -187,8 +187,8 @@ test("a cut list of points is no sign that recording has stopped, and leaves req
   const answer = await ask("get_backup_status");
   expect([answer.notice, lines(answer)]).toEqual([undefined, expect.arrayContaining(["failed nextcloud"])]);
   const survey = fleet.survey();
-  while (survey.api.allowance > 30)
-    await survey.list("points", RECOVERY_POINTS, { from: `${survey.api.allowance}` }, 100);
+  while (survey.api.allowance.left(RECOVERY_POINTS.path) > 30)
+    await survey.list("points", RECOVERY_POINTS, { from: `${survey.api.allowance.left(RECOVERY_POINTS.path)}` }, 100);
   fleet.forget();
   const attention = await call("get_attention");
   expect(attention.alerts.total).toBeGreaterThan(0);

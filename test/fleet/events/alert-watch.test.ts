@@ -1,68 +1,193 @@
 import { expect, test } from "vitest";
 import { demoResource } from "../../../src/demo/homelab.ts";
-import { AlertPoller } from "../../../src/fleet/events/alert-poller.ts";
+import { alertPollers } from "../../../src/fleet/events/alert-poller.ts";
+import { ownEvent } from "../../../src/pulse/events/event.ts";
+import { concerns } from "../../../src/pulse/events/filter.ts";
 import { startFleet } from "../../support/fleet.ts";
 import { json } from "../../support/pulse.ts";
 
-test("alerts become events, once for each cause, and a quiet fleet costs a request a poll", async () => {
-  const { fleet, world, pulse, ask, fail } = await startFleet();
-  const poller = new AlertPoller(fleet);
-  const poll = async () =>
-    (await poller.poll(new AbortController().signal)).map(({ kind, data }) => ({ kind, ...data.payload }));
-  for (let time = 0; time <= 60_000; time += poller.interval) expect(await poll()).toEqual([]);
-  expect([pulse.requests.length <= 10, poller.interval < 15_000]).toEqual([true, true]);
+const BUSY = { severity: "warning", message: "Busy" };
+const DOWN = { severity: "critical", kind: "powered-off", message: "It is off" };
 
-  const { items } = await ask("get_attention");
+function vms(count, fields = {}) {
+  return Array.from({ length: count }, (_, index) => demoResource(`r${index}`, "vm", "qemu", { ...fields }));
+}
+
+/** `prepare` changes the fleet before the pollers take their first look. */
+async function startWatching(prepare = (_world) => {}) {
+  const session = await startFleet();
+  const { fleet, clock, pulse, world } = session;
+  prepare(world);
+  const [poller, ownPoller] = alertPollers(fleet);
+  const pollWith = async (each) =>
+    (await each.poll(new AbortController().signal)).map(({ kind, data }) => ({ kind, ...data.payload }));
+  const [poll, pollOwn] = [() => pollWith(poller), () => pollWith(ownPoller)];
+  /** The events of a minute of polling. `pulse.requests` then holds that minute's requests. */
+  const minute = async () => {
+    pulse.requests.length = 0;
+    const events = await pollOwn();
+    for (let time = 0; time < ownPoller.interval; time += poller.interval) {
+      events.push(...(await poll()));
+      clock.skipped += poller.interval;
+    }
+    return events;
+  };
+  expect([await poll(), await pollOwn()]).toEqual([[], []]);
+  return { ...session, poller, poll, pollOwn, minute };
+}
+
+test.each([
+  ["a few alerts", () => {}],
+  ["an acknowledged alert", (world) => Object.assign(world.find("jellyfin").alert, { state: "acknowledged" })],
+  ["three pages of alerts", (world) => world.resources.push(...vms(450, { alert: BUSY }))],
+])("a quiet fleet with %s costs at most 10 requests a minute", async (_, prepare) => {
+  const { minute, pulse } = await startWatching(prepare);
+  let requests = 0;
+  for (const _ of [1, 2, 3]) {
+    expect(await minute()).toEqual([]);
+    requests += pulse.requests.length;
+  }
+  expect(requests).toBeLessThanOrEqual(30);
+});
+
+test("alerts with one cause make one event, and are resolved when the last has ended", async () => {
+  const { world, poll } = await startWatching();
   const [iso, media] = ["iso", "media"].map((name) => world.find(name));
   const alerts = media.moreAlerts;
   iso.moreAlerts = [];
-  world.find("jellyfin").alert.state = "acknowledged";
   expect(await poll()).toEqual([]);
   media.moreAlerts = [];
-  expect(await poll()).toMatchObject([
-    { kind: "alert.resolved", alert: items.find(({ kind }) => kind === "zfs").alert },
-  ]);
-
+  expect(await poll()).toMatchObject([{ kind: "alert.resolved", resourceName: "media" }]);
   iso.moreAlerts = media.moreAlerts = alerts;
+  expect(await poll()).toMatchObject([{ kind: "alert.fired", resourceId: media.id, host: "Garage Server", count: 6 }]);
+});
+
+test("an event passes a filter on any resource that has one of its alerts", async () => {
+  const { world, poll, pulse } = await startWatching();
+  for (const name of ["iso", "media"]) world.find(name).moreAlerts = [];
+  const [{ kind, ...payload }] = await poll();
+  const passes = (name) => concerns(ownEvent(kind, "", payload), { id: pulse.idOf(name), name }, undefined);
+  expect([await passes("media"), await passes("iso"), await passes("wiki")]).toEqual([true, true, false]);
+});
+
+test("every event has the handle, the severity and the host of its item in get_attention", async () => {
+  let hidden = [];
+  const { poll, ask } = await startWatching((world) => {
+    hidden = world.resources.map((resource) => [resource, { alert: resource.alert, moreAlerts: resource.moreAlerts }]);
+    for (const [resource] of hidden) Object.assign(resource, { alert: undefined, moreAlerts: [] });
+  });
+  for (const [resource, alerts] of hidden) Object.assign(resource, alerts);
+  const events = (await poll()).map(({ alert, severity, host }) => [alert, severity, host]);
+  const items = (await ask("get_attention")).items.filter(({ alert, findingId }) => alert && !findingId);
+  expect(events.length).toBeGreaterThan(4);
+  expect(events.sort()).toEqual(items.map(({ alert, severity, resource }) => [alert, severity, resource.host]).sort());
+});
+
+test("a muted resource that goes down is no more critical in its event than in get_attention", async () => {
+  const { world, poll, pulse } = await startWatching();
+  world.operatorStates.set(pulse.idOf("wiki"), { intentionallyOffline: true });
+  world.find("wiki").alert = DOWN;
+  expect(await poll()).toMatchObject([{ resourceName: "wiki", severity: "warning" }]);
+});
+
+test("a local-only resource's event has no details", async () => {
+  const { world, poll } = await startWatching();
   world.find("mail-gateway").alert = { severity: "warning", message: "private" };
-  world.find("nextcloud").alert.severity = "critical";
-  const undo = fail(/filter=all/);
+  const [fired] = await poll();
+  delete world.find("mail-gateway").alert;
+  for (const event of [fired, ...(await poll())]) {
+    expect(event).toMatchObject({ resourceName: "mail-gateway", message: expect.stringContaining("withheld") });
+    expect(event.host).toBeUndefined();
+  }
+});
+
+test.each([
+  ["the alerts", /filter=all/],
+  ["the inventory", /resources\?/],
+  ["one page of the inventory", /resources\?.*page=2/],
+])("a poll that cannot read %s fails, and the next one tells of the alert in full", async (_, route) => {
+  const { world, poll, fail, pulse } = await startWatching((world) => world.resources.push(...vms(150)));
+  const late = demoResource("late", "vm", "qemu", { alert: DOWN });
+  world.resources.push(late);
+  const undo = fail(route);
   await expect(poll()).rejects.toThrow();
   undo();
-  expect(await poll()).toMatchObject([
-    { kind: "alert.fired", resourceName: "nextcloud", severity: "critical" },
-    { kind: "alert.fired", resourceName: "mail-gateway", message: expect.stringContaining("withheld") },
-    { kind: "alert.fired", resourceId: media.id, host: "Garage Server", count: 6 },
-  ]);
-  delete world.find("jellyfin").alert;
-  expect(await poll()).toMatchObject([{ kind: "alert.resolved", resourceName: "jellyfin" }]);
+  expect(await poll()).toMatchObject([{ kind: "alert.fired", resourceId: pulse.idOf("late"), severity: "critical" }]);
 });
 
-test("an alert that is missing from a cut list has not ended", async () => {
-  const { fleet, pulse } = await startFleet();
-  const poller = new AlertPoller(fleet);
-  await poller.poll(new AbortController().signal);
-  pulse.on(/attention/, (response) => json(response, { data: [], meta: { total: 13, totalPages: 1 } }));
-  expect(await poller.poll(new AbortController().signal)).toEqual([]);
+test.each(["acknowledged", "suppressed"])("an alert that is %s is announced when it turns critical", async (state) => {
+  const { world, poll } = await startWatching();
+  const { alert } = world.find("nextcloud");
+  alert.state = state;
+  expect([await poll(), await poll()]).toEqual([[], []]);
+  alert.severity = "critical";
+  expect(await poll()).toMatchObject([{ kind: "alert.fired", resourceName: "nextcloud", severity: "critical" }]);
 });
 
-test("a quiet fleet with many alerts costs at most 10 requests a minute, and a hidden change is still found", async () => {
-  const { fleet, pulse, world, clock } = await startFleet();
-  const alert = { severity: "warning", message: "Busy" };
-  const many = Array.from({ length: 450 }, (_, index) => demoResource(`r${index}`, "vm", "qemu", { alert }));
-  world.resources.push(...many);
-  const poller = new AlertPoller(fleet);
-  const minute = async () => {
-    const events = [];
-    pulse.requests.length = 0;
-    for (let time = 0; time < 60_000; time += poller.interval) {
-      events.push(...(await poller.poll(new AbortController().signal)));
-      clock.skipped += poller.interval;
-    }
-    return events.map(({ data }) => data.payload.resourceName);
-  };
-  for (const _ of [1, 2]) expect([await minute(), pulse.requests.length <= 10]).toEqual([[], true]);
+test("an acknowledged alert that turns critical is found in a list of several pages too", async () => {
+  const resolved = vms(250, { alert: { ...BUSY, state: "resolved" } });
+  const { world, poll, minute } = await startWatching((world) => world.resources.push(...resolved));
+  const { alert } = world.find("nextcloud");
+  alert.state = "acknowledged";
+  await poll();
+  alert.severity = "critical";
+  expect([...(await minute()), ...(await minute())]).toMatchObject([{ resourceName: "nextcloud" }]);
+});
+
+test("the end of a deleted container's alert has the handle and the host of its beginning", async () => {
+  const { world, poll } = await startWatching();
+  const container = world.resources.find(({ type, alert }) => type === "app-container" && !alert);
+  container.alert = { severity: "critical", kind: "docker-container-state", message: "It has exited" };
+  const [{ alert, host, hostId, resourceId }] = await poll();
+  world.resources.splice(world.resources.indexOf(container), 1);
+  expect(host).toBeDefined();
+  expect(await poll()).toMatchObject([{ kind: "alert.resolved", alert, host, hostId, resourceId }]);
+});
+
+test("so has the end of an alert that was open before anyone listened", async () => {
+  const { world, poll, ask } = await startWatching();
+  const { alert, resource } = (await ask("get_attention")).items.find((item) => item.resource.name === "jellyfin");
+  world.resources.splice(world.resources.indexOf(world.find("jellyfin")), 1);
+  expect(await poll()).toMatchObject([{ kind: "alert.resolved", alert, host: resource.host }]);
+});
+
+test("an alert that is missing from a cut list has not ended, and the cut is a blind spot", async () => {
+  const { pulse, poll, poller } = await startWatching();
+  const undo = pulse.on(/attention/, (response) => json(response, { data: [], meta: { total: 13, totalPages: 1 } }));
+  expect([await poll(), poller.blindSpot?.reason]).toEqual([[], "poll_failed"]);
+  undo();
+  expect([await poll(), poller.blindSpot]).toEqual([[], undefined]);
+});
+
+test("more than 5,000 alerts are a blind spot", async () => {
+  const { world, poll, poller } = await startWatching();
+  world.find("wiki").moreAlerts = Array.from({ length: 5001 }, (_, index) => ({ ...DOWN, part: [`/disk:${index}`] }));
+  await poll();
+  expect(poller.blindSpot).toMatchObject({ reason: "overflow", note: expect.stringContaining("5000") });
+});
+
+test("a change behind the first page of alerts is found", async () => {
+  const many = vms(450, { alert: BUSY });
+  const { world, minute } = await startWatching((world) => world.resources.push(...many));
   many[448].alert = undefined;
-  world.resources.push(demoResource("late", "vm", "qemu", { alert }));
-  expect([...(await minute()), ...(await minute())]).toEqual(["late", "r448"]);
+  world.resources.push(demoResource("late", "vm", "qemu", { alert: BUSY }));
+  expect([...(await minute()), ...(await minute())].map((event) => event.resourceName)).toEqual(["late", "r448"]);
+});
+
+test("one more alert on a large fleet does not cost a reading of all of it", async () => {
+  const { world, poll, pulse } = await startWatching((world) => world.resources.push(...vms(1500)));
+  pulse.requests.length = 0;
+  world.find("r7").alert = BUSY;
+  expect([await poll(), pulse.sent(/resources\?/)]).toMatchObject([[{ resourceName: "r7" }], []]);
+});
+
+test("Pulse's alerts about itself fire and resolve, with no handle", async () => {
+  const { pulse, pollOwn } = await startWatching();
+  let active = [{ id: "delivery", level: "warning", message: "Notifications are not delivered" }];
+  pulse.on(/state\/summary/, (response) => json(response, { activeAlerts: 1000 }));
+  pulse.on(/alerts\/active/, (response) => json(response, active));
+  const payload = { resourceName: "Pulse", severity: "warning", message: "Notifications are not delivered" };
+  expect([await pollOwn(), await pollOwn()]).toEqual([[{ kind: "alert.fired", ...payload }], []]);
+  active = [];
+  expect(await pollOwn()).toEqual([{ kind: "alert.resolved", ...payload }]);
 });

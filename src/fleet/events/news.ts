@@ -1,0 +1,35 @@
+import type { JsonObject } from "../../base/json.ts";
+import { distinct, unlessEmpty } from "../../base/lists.ts";
+import { aboutInMessage, toItem } from "../answers/item.ts";
+import type { Problem } from "../problems/problem.ts";
+import { isShown } from "../redact.ts";
+import type { Inventory } from "../resources/inventory.ts";
+
+const MAX_RELATED = 50;
+
+/** An event before it has been redacted. */
+export interface AlertNews {
+  kind: string;
+  at: string;
+  payload: JsonObject;
+}
+
+export function newsOf(kind: string, payload: JsonObject, now: number): AlertNews {
+  return { kind, at: new Date(now).toISOString(), payload };
+}
+
+/** What an event says of a problem. It is a shorter form of its item in `get_attention`. */
+export function payloadOf(problem: Problem, inventory: Inventory, now: number): JsonObject {
+  const { resource, alert, severity, message, count, since } = toItem(problem, now);
+  const hostId = problem.resource && inventory.hostOf(problem.resource)?.id;
+  const whose = { resourceId: resource.id, resourceName: resource.name, host: resource.host, hostId };
+  const relatedIds = unlessEmpty(othersIn(problem, inventory).filter((id) => id !== resource.id && id !== hostId));
+  return { ...aboutInMessage(problem), alert, severity, ...whose, relatedIds, message, count, since };
+}
+
+/** A problem is told under one resource, but someone may be waiting for news of another that has one of its alerts. */
+function othersIn({ symptoms }: Problem, inventory: Inventory): string[] {
+  const alerting = distinct(symptoms.map(({ alert, resource }) => alert && resource)).filter(isShown);
+  const hosts = distinct(alerting.map((resource) => inventory.hostOf(resource))).filter(isShown);
+  return distinct([...hosts, ...alerting].map(({ id }) => id)).slice(0, MAX_RELATED);
+}

@@ -1,0 +1,58 @@
+import { ATTENTION, ATTENTION_HEAD } from "../../pulse/monitoring/alerts.ts";
+import { ACTIVE_ALERTS, STATE_SUMMARY } from "../../pulse/monitoring/settings.ts";
+import { ownAlertSymptoms } from "../monitor/own-alerts.ts";
+import { ALERT_READS } from "../outdated.ts";
+import { type Problem, toProblems } from "../problems/problem.ts";
+import { bySeverity } from "../problems/severity.ts";
+import { Inventory } from "../resources/inventory.ts";
+import type { Survey } from "../survey.ts";
+import type { Watch } from "./alert-poller.ts";
+import { ALERT_FIRED, ALERT_RESOLVED } from "./kinds.ts";
+import { type AlertNews, newsOf, payloadOf } from "./news.ts";
+
+/** These alerts are about no resource, so there is none to look up or to withhold. */
+const NO_RESOURCES = new Inventory([], true);
+
+/** Tells of Pulse's alerts about itself, such as notifications that cannot be delivered. */
+export class OwnAlertWatch implements Watch {
+  /** By cause. */
+  private known: Map<string, Problem> | undefined;
+
+  /** An alert that began before `startedAt` is no news. */
+  constructor(private readonly startedAt: number) {}
+
+  async look(survey: Survey): Promise<AlertNews[]> {
+    // Two counts are not taken at the same moment, so only the list can show that an alert has ended.
+    const mustRead = Boolean(this.known?.size) || (await countsMoreThanItLists(survey));
+    const open = mustRead ? toProblems(ownAlertSymptoms(await survey.getFresh(ACTIVE_ALERTS)), NO_RESOURCES) : [];
+    const before = this.known ?? byCause(open.filter(({ since = 0 }) => since < this.startedAt));
+    const current = byCause(open);
+    this.known = current;
+
+    const tell = (kind: string) => (problem: Problem) =>
+      newsOf(kind, payloadOf(problem, NO_RESOURCES, survey.now), survey.now);
+    const news = [
+      ...open.filter((problem) => isNews(problem, before.get(problem.cause))).map(tell(ALERT_FIRED)),
+      ...[...before.values()].filter(({ cause }) => !current.has(cause)).map(tell(ALERT_RESOLVED)),
+    ];
+    if (news.length > 0) survey.reads.forget(...ALERT_READS);
+    return news;
+  }
+}
+
+/** The route that has these alerts is large, so two small reads first show whether there are any. */
+async function countsMoreThanItLists(survey: Survey): Promise<boolean> {
+  const [{ activeAlerts }, { total, head }] = await Promise.all([
+    survey.getFresh(STATE_SUMMARY),
+    survey.api.list({ ...ATTENTION, pageSize: 1 }, {}, 1, survey.limits),
+  ]);
+  return activeAlerts > total + (ATTENTION_HEAD.parse(head).summary?.acknowledgedCount ?? 0);
+}
+
+function byCause(problems: Problem[]): Map<string, Problem> {
+  return new Map(problems.map((problem) => [problem.cause, problem]));
+}
+
+function isNews(problem: Problem, before: Problem | undefined): boolean {
+  return !before || problem.since !== before.since || bySeverity(problem, before) < 0;
+}
