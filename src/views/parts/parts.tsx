@@ -1,4 +1,5 @@
 import type { ComponentChildren, JSX } from "preact";
+import { forDisplay } from "../../base/display.ts";
 import type { Unchecked as Gap } from "../../fleet/survey.ts";
 import { type Line, MARKS, momentOf, type Tone } from "../words.ts";
 
@@ -50,7 +51,7 @@ export function Unchecked({ gaps }: { gaps: Gap[] | undefined }): JSX.Element | 
       <ul>
         {gaps.map(({ what, why }) => (
           <li key={what + why}>
-            {what}: <span class="muted">{why}</span>
+            {forDisplay(what)}: <span class="muted">{forDisplay(why)}</span>
           </li>
         ))}
       </ul>
@@ -63,7 +64,7 @@ export function Groups({ groups }: { groups: [string | undefined, Line[]][] }): 
     <>
       {groups.map(([heading, lines]) => (
         <div class="group" key={heading}>
-          {heading && <h3>{heading}</h3>}
+          {heading && <h3>{forDisplay(heading)}</h3>}
           <ul>{lines.map(Row)}</ul>
         </div>
       ))}
@@ -78,9 +79,9 @@ function Row({ tone, label, subject, host, text, detail }: Line): JSX.Element {
         <Badge tone={tone}>{label}</Badge>{" "}
       </span>
       <span>
-        <b>{subject}</b>
-        {host && <span class="muted"> on {host}</span>}
-        {text && `: ${text}`} {detail && <span class="muted small detail">({detail})</span>}
+        <b>{forDisplay(subject)}</b>
+        {host && <span class="muted"> on {forDisplay(host)}</span>}
+        {text && `: ${forDisplay(text)}`} {detail && <span class="muted small detail">({forDisplay(detail)})</span>}
       </span>
     </li>
   );
