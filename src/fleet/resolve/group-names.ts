@@ -4,9 +4,9 @@ import { MonitoringApi } from "../../pulse/monitoring/api.ts";
 import { RESOURCES } from "../../pulse/monitoring/resources.ts";
 import { limitsOf } from "../deadline.ts";
 import type { FleetOptions } from "../options.ts";
-import { membersOf } from "../resources/groups.ts";
 import { identityOf } from "../resources/identity.ts";
 import { Inventory } from "../resources/inventory.ts";
+import { membersOf } from "../resources/members.ts";
 import { type Resource, toResource } from "../resources/resource.ts";
 import { isNamed, MAX_CANDIDATES, quoted } from "./names.ts";
 

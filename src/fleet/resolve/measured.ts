@@ -1,5 +1,6 @@
 // Whose metrics a question is about.
-import { isGroup, membersOf } from "../resources/groups.ts";
+import { isGroup } from "../resources/groups.ts";
+import { membersOf } from "../resources/members.ts";
 import { readInventory, readResource, requireInventory } from "../resources/read.ts";
 import type { Resource } from "../resources/resource.ts";
 import type { Survey } from "../survey.ts";

@@ -1,17 +1,16 @@
 // Some things that people ask about are a set of resources: a Proxmox cluster, a vCenter or one of its clusters, a
 // namespace, a workload. Pulse has no row for the first three, and not always for the others, so those are made here.
 import { createHash } from "node:crypto";
-import { distinct, rankIn } from "../../base/lists.ts";
+import { distinct } from "../../base/lists.ts";
 import { RESOURCES } from "../../pulse/monitoring/resources.ts";
-import type { Inventory } from "./inventory.ts";
 import { namespaceKeyOf, neighbourNamed } from "./kubernetes-objects.ts";
+import type { Lookup } from "./lookup.ts";
 import { type Resource, toResource } from "./resource.ts";
-import { GUEST_TYPES, HOST_TYPES, isHost, STORE_TYPES } from "./types.ts";
+import { isHost } from "./types.ts";
 import { isWorkload, type Owner, ownersOf, WORKLOAD_TYPES } from "./workloads.ts";
 
 /** The types that Pulse does not have. */
 export const GROUP_TYPES = ["proxmox-cluster", "vcenter", "vmware-cluster"];
-const MEMBER_ORDER = [...HOST_TYPES, ...GUEST_TYPES, "pod", "app-container", ...WORKLOAD_TYPES, ...STORE_TYPES];
 
 /** A group as one of its members tells of it. */
 interface Membership {
@@ -35,13 +34,6 @@ export function isUnlistedGroup(resource: Resource): boolean {
   return isGroup(resource) && resource.id.startsWith(`${resource.type}:`);
 }
 
-/** All that belongs to a group or a host at any depth, without itself. Hosts come first, and then what runs on them. */
-export function membersOf(whole: Resource, inventory: Inventory): Resource[] {
-  return inventory.all
-    .filter((resource) => resource.id !== whole.id && inventory.isWithin(resource, whole))
-    .sort((a, b) => rankIn(MEMBER_ORDER, a.type) - rankIn(MEMBER_ORDER, b.type));
-}
-
 /** Whether a resource comes from the Proxmox connection of that name. Ceph's row has it only among its host names. */
 export function isOfInstance({ type, row, links }: Resource, instance: string | undefined): boolean {
   if (instance === undefined) return false;
@@ -54,7 +46,7 @@ export class Groups {
   readonly unlisted: Resource[] = [];
   private readonly memberIds = new Map<string, Set<string>>();
 
-  constructor(inventory: Inventory) {
+  constructor(inventory: Lookup) {
     const resources = inventory.all;
     const clusters = proxmoxClustersIn(resources);
     const found = new Map<string, { group: Membership; members: Resource[] }>();
@@ -100,7 +92,7 @@ function vmwareGroupsOf({ row }: Resource): Membership[] {
 }
 
 /** The workloads that a resource belongs to, and its namespace. */
-function workloadGroupsOf(resource: Resource, inventory: Inventory): Membership[] {
+function workloadGroupsOf(resource: Resource, inventory: Lookup): Membership[] {
   const namespace = resource.row.kubernetes?.namespace;
   const owners = ownersOf(resource, inventory).map((owner) => asPeopleKnowIt(owner, resource, inventory));
   if (namespace && resource.type !== "k8s-namespace") {
@@ -116,7 +108,7 @@ function workloadGroupsOf(resource: Resource, inventory: Inventory): Membership[
 }
 
 /** A pod names only its ReplicaSet, such as "blog-7d9f6b", which is named after the Deployment that people know. */
-function asPeopleKnowIt(owner: Owner, pod: Resource, inventory: Inventory): Owner {
+function asPeopleKnowIt(owner: Owner, pod: Resource, inventory: Lookup): Owner {
   if (owner.type !== "k8s-replicaset" || owner.resource) return owner;
   const name = owner.name.replace(/-\w+$/, "");
   return { type: "k8s-deployment", name, resource: neighbourNamed(pod, "k8s-deployment", name, inventory) };

@@ -1,6 +1,6 @@
 // Kubernetes objects refer to each other by kind and name, within a namespace of a cluster.
 import { groupBy } from "../../base/lists.ts";
-import type { Inventory } from "./inventory.ts";
+import type { Lookup } from "./lookup.ts";
 import type { Resource } from "./resource.ts";
 
 /** The kinds that Pulse has a type for, other than `k8s-` and the kind in lower case. */
@@ -13,7 +13,7 @@ const TYPES_OF_KINDS = new Map([
 ]);
 
 /** Built once for each inventory, since a large cluster would otherwise be searched once for each of its objects. */
-const indexes = new WeakMap<Inventory, Map<string, Resource[]>>();
+const indexes = new WeakMap<Lookup, Map<string, Resource[]>>();
 
 export function typeOfKind(kind: string): string {
   return TYPES_OF_KINDS.get(kind) ?? `k8s-${kind.toLowerCase()}`;
@@ -30,7 +30,7 @@ export function namespaceKeyOf(resource: Resource): string {
 }
 
 /** The objects of one type in the namespace of `resource`. */
-export function neighboursOf(resource: Resource, type: string, inventory: Inventory): Resource[] {
+export function neighboursOf(resource: Resource, type: string, inventory: Lookup): Resource[] {
   let index = indexes.get(inventory);
   if (!index) {
     const objects = inventory.all.filter(({ row }) => row.kubernetes);
@@ -47,7 +47,7 @@ export function neighbourNamed(
   resource: Resource,
   type: string,
   name: string | undefined,
-  inventory: Inventory,
+  inventory: Lookup,
 ): Resource | undefined {
   const namespace = namespaceKeyOf(resource);
   return inventory.named(name).find((each) => each.type === type && namespaceKeyOf(each) === namespace);

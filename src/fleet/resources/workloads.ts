@@ -1,6 +1,7 @@
 // Which workload a pod, a ReplicaSet, a Job, a Swarm task or a task's container belongs to.
-import type { Inventory } from "./inventory.ts";
+
 import { neighbourNamed, typeOfKind } from "./kubernetes-objects.ts";
+import type { Lookup } from "./lookup.ts";
 import { swarmServiceKey } from "./platform-ids.ts";
 import type { Resource } from "./resource.ts";
 
@@ -30,17 +31,17 @@ export function isWorkload({ type }: Resource): boolean {
 }
 
 /** The outermost workload that Pulse lists for a resource, such as a pod's Deployment. It is never the resource itself. */
-export function workloadOf(resource: Resource, inventory: Inventory): Resource | undefined {
+export function workloadOf(resource: Resource, inventory: Lookup): Resource | undefined {
   return ownersOf(resource, inventory).findLast((owner) => owner.resource)?.resource;
 }
 
 /** Whether a resource belongs to a workload at any depth, as a pod does to its ReplicaSet and to its Deployment. */
-export function belongsToWorkload(resource: Resource, workload: Resource, inventory: Inventory): boolean {
+export function belongsToWorkload(resource: Resource, workload: Resource, inventory: Lookup): boolean {
   return ownersOf(resource, inventory).some((owner) => owner.resource?.id === workload.id);
 }
 
 /** The owners of a resource, the nearest first. */
-export function ownersOf(resource: Resource, inventory: Inventory): Owner[] {
+export function ownersOf(resource: Resource, inventory: Lookup): Owner[] {
   const service = swarmServiceOf(resource, inventory);
   if (service) return [{ type: service.type, name: service.name, resource: service }];
 
@@ -61,7 +62,7 @@ export function seriesOfJob(name: string): string {
   return name.replace(/-(\d{5,}|manual(-\w+)?)$/, "");
 }
 
-function swarmServiceOf({ type, row: { docker }, links }: Resource, inventory: Inventory): Resource | undefined {
+function swarmServiceOf({ type, row: { docker }, links }: Resource, inventory: Lookup): Resource | undefined {
   const parent = type === "docker-task" ? inventory.get(links.parentId) : undefined;
   if (parent?.type === "docker-service") return parent;
   const serviceId = type === "docker-task" ? docker?.serviceId : docker?.labels?.["com.docker.swarm.service.id"];
@@ -70,7 +71,7 @@ function swarmServiceOf({ type, row: { docker }, links }: Resource, inventory: I
 }
 
 /** `neighbour` is any object of the same namespace. */
-function kubernetesOwnerOf(owned: Owner, neighbour: Resource, inventory: Inventory): Owner | undefined {
+function kubernetesOwnerOf(owned: Owner, neighbour: Resource, inventory: Lookup): Owner | undefined {
   const ownerNamed = (type: string, name: string): Owner => {
     return { type, name, resource: neighbourNamed(neighbour, type, name, inventory) };
   };
