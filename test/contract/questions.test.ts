@@ -132,7 +132,8 @@ const ANSWERS = {
     expect(names(resources.filter(({ why }) => /DEGRADED/.test(why)))).toEqual(["west-c-service-pool", "archive"]),
   29: ({ facts, notice, problems }) =>
     expect([facts.ceph.health, notice, problems]).toEqual(["HEALTH_OK", has(/stale/), []]),
-  30: ({ problems }) => expect(problems).toMatchObject([{ message: "Pending: PodInitializing" }]),
+  30: ({ problems }) =>
+    expect(problems).toMatchObject([{ message: expect.stringContaining("Pending: PodInitializing") }]),
   31: ({ resources }) =>
     expect(names(resources.filter(({ why }) => /\d of \d/.test(why))).sort()).toEqual([
       "backend-openvpn",
@@ -228,7 +229,7 @@ describe.skipIf(!hasRecordings)("an operator's questions, on fleets recorded fro
     await names();
     requests.length = 0;
     for (const tool of ["get_attention", "get_backup_status", "find_resources"]) await call(tool);
-    expect(requests.filter((path) => path.startsWith("/api/resources?"))).toHaveLength(3);
+    expect(requests.filter((path) => path.startsWith("/api/resources?limit=100"))).toHaveLength(3);
     expect(requests.length).toBeLessThanOrEqual(60);
   });
 

@@ -1,9 +1,8 @@
 import * as z from "zod";
 import { countBy, highest, lowest } from "../../base/lists.ts";
 import { isoSeconds } from "../../base/time.ts";
-import { TIMELINE } from "../../pulse/monitoring/alerts.ts";
 import { stamp } from "../figures.ts";
-import { CHANGE_KINDS, Change, isDiscovery, type TimelineRow, toChanges } from "../history/changes.ts";
+import { Change, isDiscovery, readTimeline, toChanges } from "../history/changes.ts";
 import { flapsOf, type PastAlert, pastAlerts, readAlertHistory } from "../history/past-alerts.ts";
 import { ALERT_STATES, readAlerts } from "../problems/alerts.ts";
 import { collectUnchecked, pastProblemsOfAlerts } from "../problems/collect.ts";
@@ -16,8 +15,6 @@ import { startOf } from "../since.ts";
 import type { Survey } from "../survey.ts";
 import { counts, Head, headOf, identityOfScope, number, resourceId, severity, since, text } from "./fields.ts";
 import { toItem } from "./item.ts";
-
-const MAX_CHANGES = 5000;
 
 export const HistoryInput = z.object({ since, resourceId: resourceId.optional() });
 
@@ -80,16 +77,6 @@ export async function getHistory(survey: Survey, asked: z.output<typeof HistoryI
     total: items.length,
     items,
   };
-}
-
-async function readTimeline(survey: Survey, from: number): Promise<TimelineRow[] | undefined> {
-  const kind = [...CHANGE_KINDS, "alert_resolved"].join(",");
-  const timeline = await survey.read("state changes", TIMELINE, { since: isoSeconds(from), kind, limit: MAX_CHANGES });
-  if (!timeline) return undefined;
-  const { recentChanges: rows, count = 0 } = timeline;
-  if (count > rows.length)
-    survey.note("state changes", `Only the newest ${rows.length} of ${count} were read. Ask about a shorter period.`);
-  return rows;
 }
 
 function pastAlertsOf({ alerts }: Problem): PastAlert[] {

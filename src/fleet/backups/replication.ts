@@ -1,4 +1,4 @@
-import { HOUR, MINUTE } from "../../base/time.ts";
+import { HOUR, MINUTE, SECOND } from "../../base/time.ts";
 import { REPLICATION } from "../../pulse/monitoring/backups.ts";
 import type { Read } from "../../pulse/monitoring/lenient.ts";
 import { span } from "../figures.ts";
@@ -15,6 +15,8 @@ export interface ReplicationJob {
   target: string | undefined;
   enabled: boolean;
   lastSync: number | undefined;
+  /** How long that sync took, in milliseconds. */
+  lastDuration: number | undefined;
   /** Why it fails, if it does. Pulse raises no alert for that. */
   error: string | undefined;
 }
@@ -27,6 +29,7 @@ export async function readReplication(survey: Survey): Promise<ReplicationJob[]>
     target: job.targetNode,
     enabled: job.enabled ?? false,
     lastSync: job.lastSyncTime,
+    lastDuration: job.lastSyncDurationSeconds && job.lastSyncDurationSeconds * SECOND,
     error: job.enabled ? (errorOf(job) ?? delayOf(job, survey.now)) : undefined,
   }));
 }

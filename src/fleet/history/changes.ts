@@ -1,6 +1,7 @@
 import * as z from "zod";
-import { groupBy } from "../../base/lists.ts";
-import type { TIMELINE } from "../../pulse/monitoring/alerts.ts";
+import { groupBy, rankIn } from "../../base/lists.ts";
+import { isoSeconds } from "../../base/time.ts";
+import { TIMELINE } from "../../pulse/monitoring/alerts.ts";
 import type { Read } from "../../pulse/monitoring/lenient.ts";
 import { stamp } from "../figures.ts";
 import { shorten } from "../redact.ts";
@@ -8,6 +9,7 @@ import type { Scope } from "../resolve/scope.ts";
 import { Identity, identityOf, identityOfUnlisted } from "../resources/identity.ts";
 import type { Inventory } from "../resources/inventory.ts";
 import type { Resource } from "../resources/resource.ts";
+import type { Survey } from "../survey.ts";
 
 export type TimelineRow = Read<typeof TIMELINE>["recentChanges"][number];
 
@@ -16,7 +18,11 @@ export const Change = z.object({
   resource: Identity,
   at: z.string().optional().describe("The time of the last of these changes."),
   from: z.string().optional().describe("The status or host before the first of these changes."),
-  to: z.string().optional().describe("The status or host after the last."),
+  to: z.string().optional().describe("The status or host after the last. With ended, the worst status in between."),
+  ended: z
+    .string()
+    .optional()
+    .describe("When it got back to the status that it had before. at is then when it left that."),
   message: z.string().optional(),
   times: z.number().optional().describe("How many such changes there were, if several."),
   notice: z.string().optional(),
@@ -32,11 +38,24 @@ const WHAT = new Map<string, Change["what"]>([
   ["command_executed", "command"],
   ["runbook_executed", "command"],
 ]);
-export const CHANGE_KINDS = [...WHAT.keys()];
+const CHANGE_KINDS = [...WHAT.keys()];
+const MAX_CHANGES = 5000;
+/** Worst first. */
+const STATUSES = ["offline", "unknown", "warning", "online"];
 
 interface ChangeRow extends TimelineRow {
   what: Change["what"];
   resource: Resource | undefined;
+}
+
+export async function readTimeline(survey: Survey, from: number): Promise<TimelineRow[] | undefined> {
+  const kind = [...CHANGE_KINDS, "alert_resolved"].join(",");
+  const timeline = await survey.read("state changes", TIMELINE, { since: isoSeconds(from), kind, limit: MAX_CHANGES });
+  if (!timeline) return undefined;
+  const { recentChanges: rows, count = 0 } = timeline;
+  if (count > rows.length)
+    survey.note("state changes", `Only the newest ${rows.length} of ${count} were read. Ask about a shorter period.`);
+  return rows;
 }
 
 /** After Pulse restarts, or a node is added, it logs every resource as removed and discovered. */
@@ -61,7 +80,7 @@ export function toChanges(timeline: TimelineRow[], scope: Scope, now: number): C
 
 function isRealChange(row: ChangeRow, inventory: Inventory): boolean {
   if (isDiscovery(row)) return false;
-  if (row.what === "state") return row.from !== row.to;
+  if (row.what === "state") return statusIn(row.from) !== statusIn(row.to);
   if (row.what !== "moved") return true;
   const [from, to] = [inventory.get(row.from), inventory.get(row.to)];
   return from !== undefined && to !== undefined && from !== to;
@@ -78,8 +97,24 @@ function toChange(same: [ChangeRow, ...ChangeRow[]], inventory: Inventory, now: 
     times: same.length > 1 ? same.length : undefined,
   };
   if (what === "moved") return { ...change, from: inventory.get(from)?.name, to: inventory.get(to)?.name };
-  if (what === "state") return { ...change, from: statusIn(from), to: statusIn(to) };
+  if (what === "state") return { ...change, from: statusIn(from), to: statusIn(to), ...ifOver(same) };
   return what === "restart" ? change : { ...change, message: reason && shorten(reason, 120) };
+}
+
+/** A resource that is back where it began would read as "online → online", so its worst status is told instead. */
+function ifOver(same: [ChangeRow, ...ChangeRow[]]): Partial<Change> | undefined {
+  const [newest] = same;
+  const before = statusIn(same.at(-1)?.from);
+  if (statusIn(newest.to) !== before) return undefined;
+  const away = same.map(({ to }) => statusIn(to)).filter((status) => status !== before);
+  const [worst] = away.toSorted((a, b) => rankIn(STATUSES, a) - rankIn(STATUSES, b));
+  const times = away.filter((status) => status === worst).length;
+  return {
+    to: worst,
+    at: stamp(same.at(-1)?.observedAt),
+    ended: stamp(newest.observedAt),
+    times: times > 1 ? times : undefined,
+  };
 }
 
 /** Pulse writes a state as a status, perhaps followed by a list of incidents. */

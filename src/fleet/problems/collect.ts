@@ -33,7 +33,10 @@ import { noteUnchecked, type Watch } from "./unchecked.ts";
 export interface Extras {
   /** Backups are always judged. With this, their period from this time on is read as well. */
   backupsSince?: number;
+  /** Every store is forecast, and not only those that are likeliest to run out. */
   forecasts?: boolean;
+  /** Nothing is forecast, for an answer that has other uses for its requests. */
+  withoutGrowth?: boolean;
 }
 
 export interface Judgement {
@@ -45,6 +48,8 @@ export interface Judgement {
   /** The resources that have only minor symptoms, such as being stopped, and so no problem here. */
   quiet: Resource[];
   healthOf(resource: Resource): Health;
+  /** The problems that some of the symptoms in the scope make, minor or not. */
+  problemsOf(isWanted: (symptom: Symptom) => boolean): Problem[];
   mutedIds: Set<string>;
   /** Those of the whole fleet. Absent if they could not be read. */
   alerts: Alerts | undefined;
@@ -63,7 +68,7 @@ export async function collect(survey: Survey, scoping: Promise<Scope>, extras: E
     scope.resource ? [] : readOwnAlerts(survey),
     readFindings(survey, scope, overview),
     examineBackups(survey, scope, { sources, settings, alerts: alerts?.open, since: extras.backupsSince }),
-    examineCapacity(survey, scope, alerts, extras.forecasts),
+    extras.withoutGrowth ? { symptoms: [], forecasts: [] } : examineCapacity(survey, scope, alerts, extras.forecasts),
   ]);
   noteUnchecked(survey, scope, watch);
 
@@ -91,6 +96,7 @@ export async function collect(survey: Survey, scoping: Promise<Scope>, extras: E
     symptoms,
     quiet: distinct(symptoms.map(({ resource }) => resource)).filter((resource) => !withProblem.has(resource)),
     healthOf: (resource) => healthOf(resource, byResource.get(resource.id) ?? [], inventory, survey.now),
+    problemsOf: (isWanted) => toProblems(symptoms.filter(isWanted), inventory).sort(byUrgency),
     mutedIds,
     alerts,
     replication,

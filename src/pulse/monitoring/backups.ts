@@ -126,6 +126,7 @@ export const REPLICATION = {
         state: text,
         lastSyncStatus: text,
         lastSyncTime: time,
+        lastSyncDurationSeconds: number,
         nextSyncTime: time,
         schedule: text,
         lastPolled: time,

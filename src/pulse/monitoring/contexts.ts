@@ -37,6 +37,7 @@ export const RESOURCE_CONTEXT = {
   path: "/api/agent/resource-context/{id}",
   schema: z.object({
     activeFindings: list(part({ id: text, severity: text, title: text, recommendation: text, detectedAt: time })),
+    recentActions: list(part({ capabilityName: text, state: text, updatedAt: time })),
     operatorState: part(OPERATOR_STATE.shape),
   }),
 };

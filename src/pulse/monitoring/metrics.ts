@@ -8,7 +8,7 @@ export const METRIC_HISTORY = {
   schema: z.object({ end: epochTime, source: text, metric: text, points, metrics: dictionary(points) }),
 };
 
-const loads = part({ cpu: points, memory: points, disk: points });
+const loads = part({ cpu: points, memory: points, disk: points, diskread: points, diskwrite: points });
 
 /** Every guest's, pod's and container's history in one answer. */
 export const WORKLOAD_CHARTS = {

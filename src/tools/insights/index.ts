@@ -1,4 +1,5 @@
 import type { Tool } from "../../runtime/tool.ts";
+import { diagnoseTool } from "./diagnose.ts";
 import { findResourcesTool } from "./find-resources.ts";
 import { forecastStorageTool } from "./forecast-storage.ts";
 import { getAttentionTool } from "./get-attention.ts";
@@ -12,6 +13,7 @@ export const INSIGHT_TOOLS: Tool[] = [
   getAttentionTool,
   findResourcesTool,
   getResourceTool,
+  diagnoseTool,
   getMetricsTool,
   getHistoryTool,
   getBackupStatusTool,

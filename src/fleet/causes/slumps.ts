@@ -1,0 +1,68 @@
+// A disk can be saturated while every CPU idles, and Pulse has no figure for that. What it can show is that a guest
+// got much less done than usual, just while a neighbour read or wrote much more.
+import { HOUR, isoSeconds, MINUTE } from "../../base/time.ts";
+import { type Case, type Cause, figureOf, type Inquiry, STRENGTH } from "./cause.ts";
+import type { Neighbours } from "./neighbours.ts";
+import {
+  lengthOf,
+  meanIn,
+  overlapOf,
+  overlaps,
+  type Period,
+  periodsWhere,
+  type Track,
+  usualOf,
+  within,
+} from "./track.ts";
+
+/** A slump is a fall of the traffic to this share of what it is on both sides. */
+const SLUMP = 0.55;
+const [SHORTEST_SLUMP, LONGEST_SLUMP] = [15 * MINUTE, 6 * HOUR];
+/** In bytes a second. Less traffic than this comes and goes for no reason. */
+const LEAST_TRAFFIC = 20_000;
+/** A neighbour's disk is surging if it adds this many bytes a second, and is this many times as busy as usual. */
+const [SURGE, SURGE_FACTOR] = [30_000_000, 5];
+
+/** `explained` are the causes that were found by other means. */
+export async function inquireIntoSlumps(question: Case, neighbours: Neighbours, explained: Cause[]): Promise<Inquiry> {
+  const { resource: subject, tracks } = question.subject;
+  const slumps = slumpsIn(tracks.traffic).filter((slump) => overlaps(slump, question.period));
+  const isExplained = (slump: Period): boolean =>
+    explained.some(
+      ({ period }) => period && overlapOf(period, slump) > lengthOf(slump) / 2 && lengthOf(period) < LONGEST_SLUMP,
+    );
+  const [longest] = slumps.filter((slump) => !isExplained(slump)).sort((a, b) => lengthOf(b) - lengthOf(a));
+  if (!longest) {
+    const wasMeasured = within(tracks.traffic, question.period).length > 0;
+    return { causes: [], ruledOut: [wasMeasured && slumps.length === 0 && "Its traffic had no unusual fall."] };
+  }
+
+  const { rises } = await neighbours.risesIn(longest, "disk");
+  const surging = rises.find(({ resource }) => resource.id !== subject.id);
+  const disk = surging && figureOf(`disk I/O of ${surging.resource.name}`, surging.track, longest, "bytes/s");
+  if (!surging || !disk || surging.added < SURGE || disk.during < SURGE_FACTOR * disk.usual) {
+    const when = `from ${isoSeconds(longest.from)} to ${isoSeconds(longest.to)}`;
+    return { causes: [], unexplained: `Its traffic fell by about half or more ${when}, and Pulse does not show why.` };
+  }
+  const cause: Cause = {
+    kind: "neighbour",
+    resource: surging.resource,
+    period: longest,
+    strength: STRENGTH.burdened,
+    message: `A fall in its traffic coincides with heavy disk use by ${surging.resource.name}, on the same host.`,
+    figures: [disk, figureOf("its traffic", tracks.traffic, longest, "bytes/s")],
+  };
+  return { causes: [cause] };
+}
+
+function slumpsIn(traffic: Track): Period[] {
+  const usual = usualOf(traffic) ?? 0;
+  if (usual < LEAST_TRAFFIC) return [];
+  return periodsWhere(traffic, ({ value }) => value < (SLUMP + 0.1) * usual).filter((period) => {
+    // Traffic also falls at the end of a working day, but then it stays low for the night.
+    const before = usualOf(within(traffic, { from: period.from - HOUR, to: period.from })) ?? 0;
+    const after = usualOf(within(traffic, { from: period.to, to: period.to + HOUR })) ?? before;
+    const isDeep = (meanIn(traffic, period) ?? Infinity) <= SLUMP * Math.min(before, after);
+    return isDeep && lengthOf(period) >= SHORTEST_SLUMP && lengthOf(period) <= LONGEST_SLUMP;
+  });
+}
