@@ -68,6 +68,12 @@ export class Fleet {
     });
   }
 
+  /** What runs on a host now. Throws unless all of it could be listed. */
+  async guestsOf(hostId: string, asking: Asking): Promise<Resolved[]> {
+    const { guestsOf } = await import("./answers/guests-of.ts");
+    return this.answer(asking, (survey) => guestsOf(survey, hostId));
+  }
+
   /** If `state` mutes a resource, says which of its alerts stay open. It never throws, since the write is made. */
   async alertsLeftOpen(id: string, state: JsonObject, signal: AbortSignal): Promise<JsonObject | undefined> {
     if (!this.options.insights) return undefined;

@@ -53,6 +53,9 @@ export function openCall(
     noteActionId(actionId) {
       if (writing) writing.attempt.actionId = actionId;
     },
+    noteResource(resourceId, result) {
+      if (writing) writing.attempt.resources = { ...writing.attempt.resources, [resourceId]: result };
+    },
     async write(request, options) {
       if (!writing) throw new Error("a read tool tried to write");
       if (signal.aborted) throw cancelled();

@@ -101,6 +101,8 @@ export interface Call {
   write(request: WriteRequest, options?: Omit<CallOptions, "signal">): Promise<Reply>;
   /** Names the action that this call is about, for its line in the audit log, however the call ends. */
   noteActionId(actionId: string): void;
+  /** For a call that writes several resources: puts one of them, with its result so far, into that line. */
+  noteResource(resourceId: string, result: string): void;
   /** Lets the writes behind this one go ahead before it has ended. */
   endTurn(): void;
 }

@@ -7,6 +7,7 @@ import { listActions } from "./actions/list-actions.ts";
 import { planAction } from "./actions/plan-action.ts";
 import { runAction } from "./actions/run-action.ts";
 import { byName } from "./context/by-name.ts";
+import { findingWrite, isFindingWrite } from "./context/finding-write.ts";
 import { getFleetContext } from "./context/get-fleet-context.ts";
 import { listFindings } from "./context/list-findings.ts";
 import { fromManifest } from "./from-manifest.ts";
@@ -36,13 +37,18 @@ const SPECIAL = new Map<string, (capability: Capability) => Tool>([
   ["execute_action", executeAction],
 ]);
 
+function makerOfKind(capability: Capability): (capability: Capability) => Tool {
+  if (isNodeWrite(capability)) return nodeWrite;
+  return isFindingWrite(capability) ? findingWrite : fromManifest;
+}
+
 /**
  * Returns a maker for every tool, in the order of the listing. Each tool is made separately, so that a broken schema
  * loses only that tool.
  */
 export function toolsOf(manifest: Manifest | undefined, insights: Tool[]): (() => Tool)[] {
   const pulses = (manifest?.capabilities ?? []).map((capability) => {
-    const make = SPECIAL.get(capability.name) ?? (isNodeWrite(capability) ? nodeWrite : fromManifest);
+    const make = SPECIAL.get(capability.name) ?? makerOfKind(capability);
     return () => make(capability);
   });
   const setter = findCapability(manifest, "set_operator_state");

@@ -20,6 +20,8 @@ export class WriteAttempt {
   arguments: JsonObject;
   /** The action that a `run_action` has planned or found. Other tools have its id among their arguments. */
   actionId: string | undefined;
+  /** For a call that writes several resources: the result of each so far, by its id. */
+  resources: Record<string, string> | undefined;
   hasLeft = false;
 
   constructor(
@@ -103,10 +105,10 @@ export class AuditLog {
   }
 
   private lineOf(
-    { time, tool, arguments: args, consent, actionId }: WriteAttempt,
+    { time, tool, arguments: args, consent, actionId, resources }: WriteAttempt,
     result: string,
     facts: JsonObject = {},
   ): string {
-    return `${stringifyJson({ time, tool, arguments: this.secrets.maskArguments(args), consent, result, actionId, ...facts })}\n`;
+    return `${stringifyJson({ time, tool, arguments: this.secrets.maskArguments(args), consent, result, actionId, resources, ...facts })}\n`;
   }
 }

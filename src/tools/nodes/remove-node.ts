@@ -6,7 +6,7 @@ import { defineTool, type Tool } from "../../runtime/tool.ts";
 import { question, short } from "../../runtime/writes/question.ts";
 import { label, stale } from "../../runtime/writes/seen-nodes.ts";
 import { callCapability, fromManifest } from "../from-manifest.ts";
-import { checkedNode } from "./node-write.ts";
+import { checkedNode, withNodeName } from "./node-write.ts";
 
 export function removeNode(capability: Capability): Tool {
   // The plan is the node that the question named.
@@ -34,7 +34,7 @@ export function removeNode(capability: Capability): Tool {
       try {
         const answer = await callCapability(capability, args, call);
         call.client.nodes.noteRemoved(id, call.arrivedAt);
-        return answer;
+        return withNodeName(answer, node);
       } catch (error) {
         if (toFailure(error).code === "outcome_unknown") call.client.nodes.noteRemoved(id, call.arrivedAt);
         throw error;

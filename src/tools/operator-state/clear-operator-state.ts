@@ -11,10 +11,10 @@ export function clearOperatorState(capability: Capability): Tool {
     risk: "write",
     scopes: [capability.scope, READ_SCOPE],
     async run(args, call) {
-      const { resourceId, notFound } = await resolveOrOrphan(capability, args.resourceId, true, call);
+      const { resourceId, name, notFound } = await resolveOrOrphan(capability, args.resourceId, true, call);
       const previous = await readStored(capability, resourceId, call);
       if (notFound && !previous) throw notFound;
-      return overwrite(capability, { ...args, resourceId }, previous, call);
+      return overwrite(capability, { ...args, resourceId }, { previous, resourceName: name }, call);
     },
   });
 }

@@ -15,7 +15,7 @@ export interface StateChange {
 
 /** Reads the arguments of `update_operator_state`, and refuses those that contradict each other. */
 export function readChange(args: JsonObject, now: number): StateChange {
-  const set = omit(args, ["resourceId", "clear", "maintenanceFor"]);
+  const set = omit(args, ["resourceId", "clear", "maintenanceFor", "includeGuests"]);
   const clear = asTexts(args.clear).flatMap((field) => {
     if (field === "maintenance") return [...WINDOW, "maintenanceReason"];
     // Pulse refuses a window with only a start or only an end, so clearing one clears both.

@@ -3,6 +3,7 @@
 import * as z from "zod";
 import { type Failure, toFailure } from "../../base/failure.ts";
 import { isObject, type JsonObject, stringifyJson } from "../../base/json.ts";
+import { SEVERITIES } from "../../fleet/problems/severity.ts";
 import type { Resolved } from "../../fleet/resolve/names.ts";
 import { unreadable } from "../../pulse/http/response.ts";
 import { fillPath } from "../../pulse/http/route.ts";
@@ -17,7 +18,7 @@ export const NOT_SET = "operator_state_not_set";
 
 const OPEN_ALERT = z.lazy(() =>
   z.object({
-    severity: z.string(),
+    severity: z.enum(SEVERITIES),
     on: z.string().optional().describe("The name of the resource."),
     message: z.string().optional(),
     alert: z.string().optional().describe("The handle for `update_alert`."),
@@ -25,9 +26,22 @@ const OPEN_ALERT = z.lazy(() =>
   }),
 );
 
+const GUEST_RESULT = z.lazy(() =>
+  z.object({
+    id: z.string(),
+    name: z.string().optional(),
+    result: z.string().describe("`ok`, `not_sent` or an error code."),
+    replaced: z.looseObject({}).optional().describe("The earlier values that the change has replaced."),
+  }),
+);
+export type GuestResult = z.output<typeof GUEST_RESULT>;
+
 /** What the adapter adds to the record that Pulse has stored. */
 export const STORED = z.lazy(() =>
   z.looseObject({
+    resourceName: z.string().optional().describe("The name of the resource that was written."),
+    guests: z.array(GUEST_RESULT).optional().describe("With `includeGuests`: what became of each."),
+    guestsNotice: z.string().optional().describe("Says that a host's maintenance does not cover its guests."),
     previous: z.looseObject({}).nullable().describe("The record that was replaced, or `null` if there was none."),
     warning: z.string().optional().describe("Says that Pulse stored another value than it was sent."),
     alertsStillOpen: z
@@ -38,13 +52,26 @@ export const STORED = z.lazy(() =>
   }),
 );
 
-type StoredAnswer = Answer<z.output<typeof STORED>>;
+export type Stored = z.output<typeof STORED>;
+export type StoredAnswer = Answer<Stored>;
+
+/** Makes the record to store from the one that is stored. */
+export type Build = (stored: JsonObject) => JsonObject;
+
+/** Pulse's id for a resource begins with its type. These are the types that something runs on. */
+const HOST_ID = /^(agent|docker-host|k8s-node)-/;
+const HOST_ALONE =
+  "Maintenance on a host does not cover its guests, and theirs was not changed. For that, call update_operator_state with includeGuests.";
 
 const RECORD_FIELDS = ["canonicalId", "intentionallyOffline", "neverAutoRemediate", "note"];
 
 async function resolve({ path }: Capability, given: unknown, exact: boolean, call: Call): Promise<Resolved> {
   fillPath(path, { resourceId: given });
   return call.pulse.fleet.resolve(String(given), { signal: call.signal, exact });
+}
+
+export function resolveExactly(capability: Capability, given: unknown, call: Call): Promise<Resolved> {
+  return resolve(capability, given, true, call);
 }
 
 /** Like `resolve`, but an id that names no resource stands for itself, since Pulse may hold a record under it. */
@@ -83,7 +110,7 @@ export async function readStored(
 export async function overwrite(
   capability: Capability,
   args: JsonObject,
-  previous: JsonObject | null,
+  { previous, resourceName }: { previous: JsonObject | null; resourceName: string | undefined },
   call: Call,
 ): Promise<StoredAnswer> {
   const answer = await callCapability(capability, args, call).catch((error) => {
@@ -91,23 +118,32 @@ export async function overwrite(
     return answerOfFailure(error);
   });
   const masked = call.pulse.http.connection.secrets.parse(stringifyJson(previous)).value;
-  return extend(answer, { previous: isObject(masked) ? masked : null });
+  return extend(answer, { resourceName, previous: isObject(masked) ? masked : null });
 }
 
-export async function store(
+/** Writes the one resource that `given` names, and says what that has left as it was. */
+export async function store(capability: Capability, given: unknown, call: Call, build: Build): Promise<StoredAnswer> {
+  const resource = await resolveExactly(capability, given, call);
+  const answer = await storeIn(capability, resource, call, build);
+  if (answer.failed) return answer;
+  const { maintenanceEndAt, previous } = answer.body;
+  const leavesGuests = HOST_ID.test(resource.id) && maintenanceEndAt !== previous?.maintenanceEndAt;
+  const open = await call.pulse.fleet.alertsLeftOpen(resource.id, answer.body, call.signal);
+  return extend(answer, { ...(leavesGuests && { guestsNotice: HOST_ALONE }), ...open });
+}
+
+export async function storeIn(
   capability: Capability,
-  given: unknown,
+  { id: resourceId, name: resourceName }: Resolved,
   call: Call,
-  build: (stored: JsonObject) => JsonObject,
+  build: Build,
 ): Promise<StoredAnswer> {
-  const { id: resourceId } = await resolve(capability, given, true, call);
   const previous = await readStored(capability, resourceId, call);
   const record = build(previous ?? {});
-  const answer = await overwrite(capability, { ...record, resourceId }, previous, call);
+  const answer = await overwrite(capability, { ...record, resourceId }, { previous, resourceName }, call);
   const ignored = Object.keys(record).filter(
     (field) => typeof record[field] === "boolean" && answer.body[field] === !record[field],
   );
   const warning = `Pulse stored another value for ${ignored.join(" and ")}: monitoringMode overrides intentionallyOffline.`;
-  const open = answer.failed ? undefined : await call.pulse.fleet.alertsLeftOpen(resourceId, answer.body, call.signal);
-  return extend(answer, { ...(ignored.length > 0 && { warning }), ...open });
+  return ignored.length > 0 ? extend(answer, { warning }) : answer;
 }

@@ -40,7 +40,7 @@ export function setOperatorState(capability: Capability): Tool {
     scopes: [capability.scope, READ_SCOPE],
     input: withFallbacks(tool.input, knownFields()),
     // A record that was read, or returned as `previous`, can be stored again as it is.
-    drops: SERVER_FIELDS,
+    drops: [...SERVER_FIELDS, "resourceName"],
     run: ({ resourceId, ...record }, call) => store(capability, resourceId, call, () => record),
   });
 }

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { Capability } from "../../pulse/manifest/manifest.ts";
 import { defineTool, type Tool } from "../../runtime/tool.ts";
+import { MAX_GUESTS, storeWithGuests } from "./guests.ts";
 import { applyChange, readChange } from "./merge.ts";
 import { STORED, store } from "./record.ts";
 import { setOperatorState } from "./set-operator-state.ts";
@@ -29,6 +30,7 @@ export function updateOperatorState(setter: Capability): Tool {
       resourceId: z.string().describe("The resource's id or name."),
       ...(Object.fromEntries(fields) as z.ZodRawShape),
       maintenanceFor: z.string().optional().describe('Length of the maintenance window, such as "90m", "2h" or "1d".'),
+      includeGuests: z.boolean().optional().describe(`Also change up to ${MAX_GUESTS} guests of this host.`),
       clear: z
         .array(z.enum(["maintenance", ...Object.keys(stored)]))
         .optional()
@@ -38,7 +40,8 @@ export function updateOperatorState(setter: Capability): Tool {
     outputSchema: setter.outputSchema,
     run(args, call) {
       const change = readChange(args, call.clock.now());
-      return store(setter, args.resourceId, call, (record) => applyChange(record, change, call.clock.now()));
+      const write = args.includeGuests ? storeWithGuests : store;
+      return write(setter, args.resourceId, call, (record) => applyChange(record, change, call.clock.now()));
     },
   });
 }

@@ -1,0 +1,22 @@
+import { Failure } from "../../base/failure.ts";
+import { RESOURCES } from "../../pulse/monitoring/resources.ts";
+import type { Resolved } from "../resolve/names.ts";
+import { membersOf } from "../resources/members.ts";
+import { requireInventory } from "../resources/read.ts";
+import { GUEST_TYPES } from "../resources/types.ts";
+import type { Survey } from "../survey.ts";
+
+const RUNNING_TYPES = [...GUEST_TYPES, "app-container", "pod"];
+
+/** All that runs on a host now, at any depth. A write rests on this, so it throws unless every resource was read. */
+export async function guestsOf(survey: Survey, hostId: string): Promise<Resolved[]> {
+  survey.reads.forget(RESOURCES.path);
+  const inventory = await requireInventory(survey);
+  const host = inventory.get(hostId);
+  if (!inventory.whole || !host) {
+    const why = survey.unchecked()?.[0]?.why ?? "The host is not in Pulse's list of resources.";
+    throw new Failure("unexpected_response", `Nothing was changed, because not all guests could be listed. ${why}`);
+  }
+  const guests = membersOf(host, inventory).filter(({ type }) => RUNNING_TYPES.includes(type));
+  return guests.map(({ id, name }) => ({ id, name }));
+}
