@@ -9,6 +9,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, expect, test } from "vitest";
 import { actions } from "./random-faults/actions.ts";
+import { alerts } from "./random-faults/alerts.ts";
 import { findings } from "./random-faults/findings.ts";
 import { injectFaults } from "./random-faults/pulse-faults.ts";
 import { BUDGET, startRun, totals } from "./random-faults/run.ts";
@@ -16,7 +17,7 @@ import { BUDGET, startRun, totals } from "./random-faults/run.ts";
 const IS_LONG = import.meta.env.MODE === "faults";
 const SEEDS = Array.from({ length: IS_LONG ? 100 : 2 }, (_, index) => index + 1);
 const ROUNDS = 5;
-const TOPICS = [findings, actions];
+const TOPICS = [findings, actions, alerts];
 
 afterAll(() => IS_LONG && console.log(totals));
 
