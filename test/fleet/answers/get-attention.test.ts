@@ -20,7 +20,6 @@ test("one cause is one item, and what raises no alert is there too", async () =>
     "Garage Server",
     "backup-box",
     "blog",
-    "blog-7d9f-x2k",
     "firewall",
     "k3s-b",
     "nextcloud",
@@ -54,7 +53,7 @@ test("a resource includes its parts and what runs on it", async () => {
     "firewall",
     "invoices-1200",
   ]);
-  expect(names((await ask("get_attention", { resourceId: "k3s-b" })).items)).toEqual(["k3s-b", "blog-7d9f-x2k"]);
+  expect(names((await ask("get_attention", { resourceId: "k3s-b" })).items)).toEqual(["k3s-b"]);
   expect((await ask("get_attention", { resourceId: "iso" })).items).toMatchObject([{ count: 6 }]);
   expect((await ask("get_attention", { resourceId: "scratch" })).items).toMatchObject([
     { severity: "info", message: "Not running" },

@@ -5,8 +5,6 @@ import { engineSymptoms } from "./docker/engines.ts";
 import { serviceSymptoms, swarmNodeSymptoms, taskSymptoms } from "./docker/swarm.ts";
 import type { RowSymptom, Rules, SameAs, Surroundings } from "./row-symptom.ts";
 
-export const DOCKER_KINDS = ["health", "crash", "replicas", "engine"] as const;
-
 export const DOCKER_ALERTS: SameAs[] = [
   [/^docker-container-health$/, "health"],
   [/^docker-container-state$/, "stopped"],

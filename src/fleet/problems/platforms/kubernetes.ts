@@ -10,8 +10,6 @@ import { endpointSymptoms, ingressSymptoms } from "./kubernetes/services.ts";
 import type { RowSymptom, Rules, SameAs, Surroundings } from "./row-symptom.ts";
 import { critical } from "./workload-symptom.ts";
 
-export const KUBERNETES_KINDS = ["pod", "job", "volume", "endpoints", "limit", "event"] as const;
-
 /** Pulse's alerts on Kubernetes are all about usage. */
 export const KUBERNETES_ALERTS: SameAs[] = [];
 
