@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { connect } from "../../support/adapter.ts";
 import { names, uncheckedIn } from "../../support/fleet.ts";
 import { startGroups, trouble } from "../../support/groups.ts";
 import { json } from "../../support/pulse.ts";
@@ -94,6 +95,14 @@ test("a cluster's name never leads to its Ceph row, even if the nodes cannot be 
   pulse.on(/resource-context\/west-link/, (response) => json(response, ceph));
   fail(/api\/resources\?/);
   await expect(fleet.resolve("west-link", { exact: true })).rejects.toMatchObject({ code: "ambiguous_resource" });
+});
+
+test("get_resource_context does not answer about a cluster with its Ceph row", async () => {
+  const { pulse } = await startGroups();
+  const ceph = { canonicalId: pulse.idOf("Big Ceph"), resourceName: "Big Ceph" };
+  pulse.on(/resource-context\/west-link/, (response) => json(response, ceph));
+  const { call } = await connect(pulse.url, ["--insights"]);
+  expect((await call("get_resource_context", { resourceId: "west-link" })).body.error).toBe("ambiguous_resource");
 });
 
 test("the connection of a lone node means that node for a read, and never its Ceph row", async () => {
