@@ -73,7 +73,12 @@ export function waitForEvents(withAlerts: boolean): Tool {
     risk: "read",
     input,
     output,
-    run: async (args, call) => ({ body: await wait(args, call) }),
+    async run(args, call) {
+      const onDelivered = (): void => {
+        call.client.hasWaited = true;
+      };
+      return { body: await wait(args, call), onDelivered };
+    },
   });
 }
 
@@ -123,7 +128,6 @@ async function wait(args: z.output<typeof input>, call: Call): Promise<Result> {
     if (hasNews || left <= 0 || signal.aborted || client.closing.aborted) break;
     await journal.growth.until(() => true, clock, left, signal, client.closing);
   }
-  if (!signal.aborted) client.hasWaited = true;
   const warning = [...warnings, ...(events.length === 0 ? doubts : []), ...feedWarnings(feed)].join(" ");
   return {
     events,

@@ -8,9 +8,10 @@ export function listNodes(capability: Capability): Tool {
     ...fromManifest(capability),
     async run(args, call) {
       const answer = await callCapability(capability, args, call);
-      if (!call.signal.aborted && !answer.failed)
+      if (answer.failed) return answer;
+      const onDelivered = (): void =>
         call.client.nodes.noteListed(asObjects(answer.body.items), call.clock.monotonic());
-      return answer;
+      return { ...answer, onDelivered };
     },
   });
 }
