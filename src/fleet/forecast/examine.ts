@@ -5,6 +5,7 @@ import { alertSymptoms } from "../problems/alert-symptoms.ts";
 import type { Alerts } from "../problems/alerts.ts";
 import type { Symptom } from "../problems/symptom.ts";
 import type { Scope } from "../resolve/scope.ts";
+import { isGroup } from "../resources/groups.ts";
 import type { Resource } from "../resources/resource.ts";
 import { isGuest } from "../resources/types.ts";
 import type { Survey } from "../survey.ts";
@@ -42,7 +43,8 @@ export async function examineCapacity(
   everyStore = false,
 ): Promise<CapacityExamination> {
   const isListed = (resource: Resource): boolean => scope.resource !== undefined || !isGuest(resource);
-  const resources = scope.resources.filter((each) => canFill(each) || (everyStore && each === scope.resource));
+  const isAskedAbout = (resource: Resource): boolean => everyStore && resource === scope.resource && !isGroup(resource);
+  const resources = scope.resources.filter((each) => canFill(each) || isAskedAbout(each));
   const stores = resources.flatMap(storesOf).sort((a, b) => (b.percent ?? -1) - (a.percent ?? -1));
   const guests = resources.filter((each) => isGuest(each) && each.usage.memory !== undefined && !each.staleSince);
 

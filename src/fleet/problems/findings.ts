@@ -41,7 +41,7 @@ export async function readFindings(survey: Survey, scope: Scope, overview: Overv
 async function readFromContexts(survey: Survey, scope: Scope, overview: Overview): Promise<Finding[]> {
   const worstFirst = overview
     .filter(({ findings }) => findings?.critical || findings?.warning)
-    .filter(({ canonicalId }) => scope.includes(scope.inventory.get(canonicalId)))
+    .filter(({ canonicalId }) => scope.includesRecord({ resource: scope.inventory.get(canonicalId) }))
     .sort((a, b) => (b.findings?.critical ?? 0) - (a.findings?.critical ?? 0));
   const detailed = await mapConcurrently(worstFirst.slice(0, MAX_CONTEXTS), (entry) => readContext(survey, entry));
   return [...detailed.flat(), ...worstFirst.slice(MAX_CONTEXTS).map(untitledFinding)];
