@@ -17,6 +17,8 @@ export interface ReplicationJob {
   lastSync: number | undefined;
   /** How long that sync took, in milliseconds. */
   lastDuration: number | undefined;
+  /** Proxmox seldom gives a state, so a run that is due and has not ended counts too. */
+  isRunning: boolean;
   /** Why it fails, if it does. Pulse raises no alert for that. */
   error: string | undefined;
 }
@@ -30,8 +32,13 @@ export async function readReplication(survey: Survey): Promise<ReplicationJob[]>
     enabled: job.enabled ?? false,
     lastSync: job.lastSyncTime,
     lastDuration: job.lastSyncDurationSeconds && job.lastSyncDurationSeconds * SECOND,
+    isRunning: !!job.enabled && isUnderWay(job),
     error: job.enabled ? (errorOf(job) ?? delayOf(job, survey.now)) : undefined,
   }));
+}
+
+function isUnderWay({ state = "", nextSyncTime = Infinity, lastPolled = 0 }: Row): boolean {
+  return /^(syncing|running)$/i.test(state) || nextSyncTime <= lastPolled;
 }
 
 function errorOf({ failCount, error, state, lastSyncStatus }: Row): string | undefined {

@@ -4,7 +4,7 @@ import { invalidArguments } from "../../base/failure.ts";
 import { isObject, type JsonObject, stringifyJson } from "../../base/json.ts";
 import { clip, oneLine } from "../../base/text.ts";
 
-const LINE_LENGTH = 76;
+export const LINE_LENGTH = 76;
 const MAX_NAMES = 100;
 const MAX_NAME_LENGTH = 200;
 const MIN_VALUE_LENGTH = 12;

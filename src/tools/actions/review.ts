@@ -2,15 +2,20 @@ import * as z from "zod";
 import { Failure, toFailure } from "../../base/failure.ts";
 import { asText, type JsonObject, omit } from "../../base/json.ts";
 import { SECOND } from "../../base/time.ts";
+import type { Gist } from "../../fleet/impact/gist.ts";
 import { type Action, readAction } from "../../pulse/actions/action.ts";
 import { isMissingRoute } from "../../pulse/http/response.ts";
 import type { Capability } from "../../pulse/manifest/manifest.ts";
 import type { Call, Proposal } from "../../runtime/tool.ts";
-import { namesLine, parametersLine, question, short } from "../../runtime/writes/question.ts";
+import { LINE_LENGTH, namesLine, parametersLine, question, short } from "../../runtime/writes/question.ts";
 
 const HASH_MISMATCH = "action_plan_identity_mismatch";
 const LOOKUP_TIMEOUT = 5 * SECOND;
 const MAX_NAMED_RESOURCES = 6;
+/** The question goes out with what is known of the impact after this long. */
+const IMPACT_TIME_LIMIT = 1.5 * SECOND;
+const GUEST_ID = /^(vm|system-container)-/;
+const STOPS_GUEST = /^(stop|shutdown|reboot|restart|reset|suspend|pause)$/;
 
 export const PLAN_HASH_FIELD = {
   planHash: z
@@ -72,7 +77,8 @@ async function currentRecord(actionId: string, { pulse, signal }: Call, needed: 
 }
 
 /** The question for the user. It leaves out the reason and the requester, because the model wrote those. */
-async function describe(verb: string, actionId: string, record: Action | undefined, { pulse }: Call): Promise<string> {
+async function describe(verb: string, actionId: string, record: Action | undefined, call: Call): Promise<string> {
+  const { pulse } = call;
   if (!record)
     return question(
       `${verb} the action ${short(actionId)}?`,
@@ -85,16 +91,44 @@ async function describe(verb: string, actionId: string, record: Action | undefin
     return named?.name ?? id;
   };
   const affected = plan?.predictedBlastRadius ?? [];
-  const [target, ...radius] = await Promise.all(
-    [String(request?.resourceId), ...affected.slice(0, MAX_NAMED_RESOURCES)].map(nameOf),
-  );
+  const [gist, [target, ...radius]] = await Promise.all([
+    impactOf(record, call),
+    Promise.all([String(request?.resourceId), ...affected.slice(0, MAX_NAMED_RESOURCES)].map(nameOf)),
+  ]);
   const source = record.createdAt
     ? `Expires ${short(plan?.expiresAt ?? "at no stated time")}`
     : "As planned here; its record is unreadable.";
-  return question(
-    `${verb}: ${short(request?.capabilityName, 24)} ${short(target)}?`,
-    parametersLine(pulse.http.connection.secrets.maskArguments(request?.params ?? {})),
-    radius.length > 0 ? namesLine("Blast radius", radius, affected.length) : "Blast radius: not stated",
-    `Rollback: ${plan?.rollbackAvailable ? "available" : "not available"}. ${source}`,
-  );
+  const headline = `${verb}: ${short(request?.capabilityName, 24)} ${short(target)}?`;
+  const params = request?.params ?? {};
+  const parameters = parametersLine(pulse.http.connection.secrets.maskArguments(params));
+  const blastRadius =
+    radius.length > 0 ? namesLine("Blast radius", radius, affected.length) : "Blast radius: not stated";
+  const rollback = `Rollback: ${plan?.rollbackAvailable ? "available" : "not available"}. ${source}`;
+  if (!gist) return question(headline, parameters, blastRadius, rollback);
+
+  // There is no fifth line. The gist takes that of the parameters if there are none, or else that of the radius's names.
+  if (Object.keys(params).length === 0) return question(headline, gistLine("", gist), blastRadius, rollback);
+  return question(headline, parameters, gistLine(`Blast radius: ${affected.length || "not stated"}. `, gist), rollback);
+}
+
+/** With `--insights`, the gist of `assess_impact` for an action that stops a guest. It never fails the question. */
+async function impactOf({ request }: Action, { pulse, runtime, signal }: Call): Promise<Gist | undefined> {
+  const id = String(request?.resourceId);
+  if (!runtime.settings.insights || !GUEST_ID.test(id) || !STOPS_GUEST.test(String(request?.capabilityName)))
+    return undefined;
+  const { gistOfImpact } = await import("../../fleet/impact/gist.ts");
+  return pulse.fleet
+    .answer({ signal, timeLimit: IMPACT_TIME_LIMIT }, (survey) => gistOfImpact(survey, id))
+    .catch(() => ({ label: "Impact", points: ["not checked, as Pulse gave no answer"] }));
+}
+
+/** As many of the gist's points as fit on one line, with a count of the rest. */
+function gistLine(start: string, { label, points }: Gist): string {
+  const line = (count: number): string => {
+    const more = count < points.length ? ` (+${points.length - count})` : "";
+    return `${start}${label}: ${points.slice(0, count).join("; ")}${more}`;
+  };
+  let count = points.length;
+  while (count > 1 && line(count).length > LINE_LENGTH) count--;
+  return line(count);
 }

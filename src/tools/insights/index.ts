@@ -1,4 +1,5 @@
 import type { Tool } from "../../runtime/tool.ts";
+import { assessImpactTool } from "./assess-impact.ts";
 import { diagnoseTool } from "./diagnose.ts";
 import { findResourcesTool } from "./find-resources.ts";
 import { forecastStorageTool } from "./forecast-storage.ts";
@@ -18,5 +19,6 @@ export const INSIGHT_TOOLS: Tool[] = [
   getHistoryTool,
   getBackupStatusTool,
   forecastStorageTool,
+  assessImpactTool,
   updateAlertTool,
 ];

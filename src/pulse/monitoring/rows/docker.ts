@@ -13,7 +13,7 @@ export const docker = part({
   disks,
   identityConflict: part({}),
   command: part({ type: text, status: text, failureReason: text }),
-  swarm: part({ nodeId: text, localState: text, error: text }),
+  swarm: part({ nodeId: text, nodeRole: text, clusterId: text, localState: text, error: text }),
   // A container
   containerId: text,
   containerState: text,

@@ -15,6 +15,7 @@ export const kubernetes = part({
   nodeName: text,
   ready: flag,
   unschedulable: flag,
+  roles: list(text),
   capacityCpuCores: number,
   // A pod
   podPhase: text,

@@ -1,0 +1,127 @@
+// The reasons to wait that come from backups and replication: what would be cut short, and what could not be restored.
+import { distinct, lowest } from "../../base/lists.ts";
+import { isGoodCopy } from "../backups/backup.ts";
+import type { Protection } from "../backups/protection.ts";
+import { ageOf } from "../figures.ts";
+import { isNotable } from "../problems/symptom.ts";
+import { isShown } from "../redact.ts";
+import { pbsJobsOf } from "../resources/pbs-jobs.ts";
+import { hostKey } from "../resources/platform-ids.ts";
+import type { Resource } from "../resources/resource.ts";
+import { isGuest } from "../resources/types.ts";
+import type { Blocker, Situation } from "./blocker.ts";
+
+export function backupBlockers(situation: Situation): Blocker[] {
+  return [
+    ...runningBackupBlockers(situation),
+    ...pbsJobBlockers(situation),
+    ...protectionBlockers(situation),
+    ...replicationBlockers(situation),
+  ];
+}
+
+/** What is in order about the backups, or what depends on those that the target keeps. */
+export function describeBackups(situation: Situation): string | undefined {
+  const { target, judgement, survey } = situation;
+  if (keepsBackups(target)) {
+    const copies = judgement.backups?.backups.filter(isGoodCopy) ?? [];
+    const isKeptHere = ({ place }: (typeof copies)[number]): boolean =>
+      [place?.server, place?.store].includes(target.name);
+    const owners = distinct(copies.filter(isKeptHere).map(({ resource }) => resource));
+    if (owners.length > 0) return `It keeps backups of ${guestsIn(owners)}. Those copies are out of reach without it.`;
+  }
+  const protections = protectionsOf(situation).filter((each) => isShown(each.guest) && !isInDoubt(each));
+  if (protections.length === 0) return undefined;
+  const backedUp = protections.filter(({ lastSuccess }) => lastSuccess !== undefined);
+  const age = ageOf(lowest(backedUp.map(({ lastSuccess }) => lastSuccess)), survey.now);
+  if (isGuest(target) && protections.length === 1) return age && `Its last backup is ${age} old.`;
+  const oldest = age ? ` The oldest last backup is ${age} old.` : "";
+  return `Pulse shows a backup for ${backedUp.length} of ${guestsIn(protections)}.${oldest}`;
+}
+
+function isInDoubt({ state }: Protection): boolean {
+  return state === "unknown" || state === "not_checked";
+}
+
+function guestsIn({ length }: unknown[]): string {
+  return length === 1 ? "1 guest" : `${length} guests`;
+}
+
+function keepsBackups({ type, row }: Resource): boolean {
+  return type === "pbs" || !!row.storage?.content?.includes("backup");
+}
+
+function protectionsOf({ affected, mayStop, judgement }: Situation): Protection[] {
+  const ids = new Set([...affected, ...mayStop].map(({ id }) => id));
+  return judgement.backups?.protections.filter(({ guest }) => ids.has(guest.id)) ?? [];
+}
+
+function runningBackupBlockers(situation: Situation): Blocker[] {
+  const { target, affected, mayStop, judgement, survey } = situation;
+  const ids = new Set([...affected, ...mayStop].map(({ id }) => id));
+  // For a place that keeps backups, the examination has those that are written to it, and those of its usual guests.
+  const running = (judgement.backups?.running ?? []).filter(
+    ({ resource, isJob }) => ids.has(resource?.id ?? "") || (keepsBackups(target) && !isJob),
+  );
+  const namesGuest = running.some(({ isJob }) => !isJob);
+  const known = running
+    .filter(({ isJob }) => !isJob || !namesGuest)
+    .map(({ resource, name, isJob, startedAt }): Blocker => {
+      const duration = startedAt === undefined ? "" : `, for ${ageOf(startedAt, survey.now)} so far`;
+      const message = `${isJob ? "A backup job" : "Its backup"} is running${duration}.`;
+      return { kind: "backup_running", resource: resource ?? target, name: resource ? undefined : name, message };
+    });
+  const message = "Its backup is running, and may be writing to a store that would go down.";
+  const possible = possibleWriters(situation)
+    .filter((guest) => !known.some(({ resource }) => resource.id === guest.id))
+    .map((resource): Blocker => ({ kind: "backup_running", resource, message }));
+  return [...known, ...possible];
+}
+
+/** Proxmox does not say where a running backup goes, so any store for backups that its node reaches may be the one. */
+function possibleWriters({ target, affected, inventory, disks }: Situation): Resource[] {
+  const hasPbsInside = affected.some((each) => each.type === "pbs" && each !== target);
+  const isBackupStore = keepsBackups(target) && target.row.proxmox !== undefined;
+  return inventory.all.filter((guest) => {
+    const host = guest.row.proxmox?.backupInProgress ? inventory.hostOf(guest) : undefined;
+    if (!host) return false;
+    return hasPbsInside || (isBackupStore && disks.storesOf(host).some(({ id }) => id === target.id));
+  });
+}
+
+function pbsJobBlockers({ target, affected, inventory }: Situation): Blocker[] {
+  const serverOfDatastore = target.type === "storage" ? inventory.hostOf(target) : undefined;
+  return distinct([...affected, serverOfDatastore]).flatMap((resource) =>
+    pbsJobsOf(resource.row)
+      .filter(({ name, state }) => /^running/i.test(state) && (!serverOfDatastore || name.endsWith(target.name)))
+      .map(({ name }): Blocker => ({ kind: "job_running", resource, message: `Its ${name} is running.` })),
+  );
+}
+
+function protectionBlockers(situation: Situation): Blocker[] {
+  const { judgement, noteBlindSpot } = situation;
+  const protections = protectionsOf(situation);
+  if (protections.some(isInDoubt)) noteBlindSpot("Pulse cannot tell whether every guest here has a backup.");
+  const faults = judgement.symptoms.filter((symptom) => symptom.kind === "backup" && isNotable(symptom));
+  return protections.flatMap(({ guest: resource, state, reason }): Blocker[] => {
+    if (state === "no_backup" || state === "unprotected")
+      return [{ kind: "no_backup", resource, message: "It has no backup." }];
+    const fault = faults.find((symptom) => symptom.resource?.id === resource.id && symptom.severity !== "info");
+    const message = fault?.message ?? (state === "stale" ? reason : undefined);
+    return message ? [{ kind: "backup_failing", resource, message }] : [];
+  });
+}
+
+function replicationBlockers({ affected, judgement, inventory }: Situation): Blocker[] {
+  const ids = new Set(affected.map(({ id }) => id));
+  return judgement.replication.flatMap(({ guestKey, target, isRunning, error }): Blocker[] => {
+    const guest = inventory.get(guestKey);
+    if (!guest) return [];
+    const isSource = ids.has(guest.id);
+    const isDestination = ids.has(inventory.get(hostKey(guest.links.proxmox.instance, target))?.id ?? "");
+    if (error && isSource)
+      return [{ kind: "replication_failing", resource: guest, message: `Its replica is out of date: ${error}` }];
+    if (error || !isRunning || !(isSource || isDestination)) return [];
+    return [{ kind: "replication_running", resource: guest, message: "Its replication is running, or is due now." }];
+  });
+}

@@ -1,0 +1,46 @@
+import type { Judgement } from "../problems/collect.ts";
+import type { Inventory } from "../resources/inventory.ts";
+import type { Resource } from "../resources/resource.ts";
+import type { Survey } from "../survey.ts";
+import type { Reach } from "./reach.ts";
+
+/** Each kind of reason to wait, the most pressing first, with its gist for a line that has room for a few words. */
+export const BLOCKER_GISTS = {
+  backup_running: "a backup is running",
+  replication_running: "replication is running or due",
+  locked: "locked by a task",
+  job_running: "a job is running",
+  no_backup: "no backup",
+  quorum: "a cluster loses its majority",
+  peer_down: "a peer is down",
+  storage_unwell: "storage is unwell",
+  in_use: "in use",
+  no_room: "no room elsewhere",
+  local_storage: "on local storage",
+  disruption_budget: "a disruption budget",
+  only_replica: "a workload's only replica",
+  backup_failing: "backups are failing or old",
+  replication_failing: "replication fails",
+  hosts_others: "containers run in it",
+  withheld: "a local-only resource",
+};
+export type BlockerKind = keyof typeof BLOCKER_GISTS;
+export const BLOCKER_KINDS = Object.keys(BLOCKER_GISTS) as [BlockerKind, ...BlockerKind[]];
+
+/** One reason to wait. Its message names no resource but its own, so that equal reasons can be told as one. */
+export interface Blocker {
+  kind: BlockerKind;
+  resource: Resource;
+  /** What to call it, where that is not the resource's name, as for a workload that Pulse knows only by its pods. */
+  name?: string | undefined;
+  message: string;
+}
+
+/** What the rules have to go by. */
+export interface Situation extends Reach {
+  survey: Survey;
+  inventory: Inventory;
+  judgement: Judgement;
+  /** Notes a standing limit that is so large that finding no blocker means little. */
+  noteBlindSpot(sentence: string): void;
+}

@@ -1,0 +1,25 @@
+import { distinct } from "../../base/lists.ts";
+import { isShown } from "../redact.ts";
+import { readScopeOfOne } from "../resolve/scope.ts";
+import type { Survey } from "../survey.ts";
+import { assess } from "./assess.ts";
+import { BLOCKER_GISTS } from "./blocker.ts";
+
+/** The impact of stopping a guest in a few words. */
+export interface Gist {
+  label: string;
+  /** The most pressing first. They hold no text from Pulse. */
+  points: string[];
+}
+
+export async function gistOfImpact(survey: Survey, guestId: string): Promise<Gist> {
+  const { resource, inventory } = await readScopeOfOne(survey, guestId);
+  if (!resource || !isShown(resource)) return { label: "Impact", points: ["not checked"] };
+  const { verdict, blockers, stops } = await assess(survey, resource, inventory);
+  const alsoStops = stops.length > 0 ? [`stops ${stops.length} more`] : [];
+  if (verdict === "unknown") return { label: "Impact", points: ["not fully checked", ...alsoStops] };
+  if (verdict === "no_blocker_seen")
+    return { label: "Impact", points: ["no blocker seen", ...alsoStops, "Pulse cannot see HA"] };
+  const reasons = distinct(blockers.map(({ kind }) => BLOCKER_GISTS[kind]));
+  return { label: "Wait", points: [...reasons, ...alsoStops, ...(survey.unchecked() ? ["not fully checked"] : [])] };
+}

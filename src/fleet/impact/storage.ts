@@ -1,0 +1,62 @@
+// The reasons to wait that come from disks, pools and stores.
+import { distinct } from "../../base/lists.ts";
+import { describe } from "../problems/describe.ts";
+import { fullnessRiskOf } from "../problems/platforms/storage.ts";
+import type { Kind, Symptom } from "../problems/symptom.ts";
+import { isShown } from "../redact.ts";
+import { isOfInstance } from "../resources/groups.ts";
+import type { Inventory } from "../resources/inventory.ts";
+import type { Resource } from "../resources/resource.ts";
+import { isGuest, isHost, isStore } from "../resources/types.ts";
+import type { Blocker, Situation } from "./blocker.ts";
+import type { Reach } from "./reach.ts";
+
+/** A pool or an array that is degraded, or is being rebuilt, has one of these. */
+const KINDS_OF_LOST_REDUNDANCY: Kind[] = ["zfs", "raid", "ceph", "risk"];
+
+/** The stores that guests need in order to move or to start again, and the Ceph that a node may be a part of. */
+export function storesNeeded({ target, affected, disks }: Reach, inventory: Inventory): Resource[] {
+  if (isStore(target)) return [];
+  const ofGuests = affected.filter(isGuest).flatMap((guest) => disks.disksOf(guest).stores);
+  const instance = isHost(target) ? target.links.proxmox.instance : undefined;
+  return distinct([
+    ...ofGuests,
+    ...inventory.all.filter((each) => each.type === "ceph" && isOfInstance(each, instance)),
+  ]);
+}
+
+export function storageBlockers(situation: Situation, needed: Resource[]): Blocker[] {
+  return [...unwellStorageBlockers(situation, needed), ...inUseBlockers(situation)];
+}
+
+function unwellStorageBlockers({ target, affected, judgement }: Situation, needed: Resource[]): Blocker[] {
+  const neededIds = new Set(needed.map(({ id }) => id));
+  // Restarting a guest does not touch the pool under it, so only a store that is away counts for that.
+  const strainedIds = new Set([...affected, ...(isHost(target) ? needed : [])].map(({ id }) => id));
+  const matters = (symptom: Symptom): boolean => {
+    const { resource, kind, minor, echo, silencedBy } = symptom;
+    // Muting a degraded pool does not make it any safer to take its host down.
+    if (!resource || echo || (minor && silencedBy !== "user")) return false;
+    if (kind === "availability") return neededIds.has(resource.id);
+    return strainedIds.has(resource.id) && threatensData(symptom, resource);
+  };
+  return judgement.problemsOf(matters).map((problem) => {
+    const hidden = problem.symptoms.find(({ resource }) => resource && !isShown(resource))?.resource;
+    return { kind: "storage_unwell", resource: hidden ?? problem.resource ?? target, message: describe(problem) };
+  });
+}
+
+function threatensData({ kind, severity, message }: Symptom, resource: Resource): boolean {
+  if (kind === "disk") return severity === "critical";
+  return KINDS_OF_LOST_REDUNDANCY.includes(kind) && message !== fullnessRiskOf(resource);
+}
+
+function inUseBlockers({ target, stops, mayStop }: Situation): Blocker[] {
+  if (!isStore(target)) return [];
+  const inUse = (message: string) => (resource: Resource) => ({ kind: "in_use" as const, resource, message });
+  return [
+    ...stops.filter(isGuest).map(inUse("Running, with disks on this store.")),
+    ...stops.filter(({ type }) => type === "network-share").map(inUse("Shared from this store.")),
+    ...mayStop.map(inUse("Running, and may have disks on this store. Pulse cannot tell.")),
+  ];
+}

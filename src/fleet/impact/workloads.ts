@@ -1,0 +1,129 @@
+// The reasons to wait that come from what runs on a machine: its guests, pods and containers.
+import { distinct, groupBy } from "../../base/lists.ts";
+import type { Inventory } from "../resources/inventory.ts";
+import { clusterKeyOf, namespaceKeyOf, neighboursOf } from "../resources/kubernetes-objects.ts";
+import { replicasOf } from "../resources/replicas.ts";
+import type { Resource } from "../resources/resource.ts";
+import { isGuest } from "../resources/types.ts";
+import { type Owner, ownersOf } from "../resources/workloads.ts";
+import type { Blocker, Situation } from "./blocker.ts";
+import { type Cluster, isDown, swarmNodeIdOf } from "./clusters.ts";
+import { isRunning } from "./reach.ts";
+
+export function workloadBlockers(situation: Situation, clusters: Cluster[]): Blocker[] {
+  const pods = situation.affected.filter((each) => each.type === "pod" && isRunning(each));
+  return [
+    ...lockBlockers(situation),
+    ...nestingBlockers(situation),
+    ...swarmServiceBlockers(situation),
+    ...podBlockers(pods, situation.inventory),
+    ...budgetBlockers(pods, situation.inventory),
+    ...clusters.flatMap((cluster) => kubernetesNodeBlockers(cluster, pods, situation)),
+  ];
+}
+
+/** A running backup is a blocker of its own, and a hibernated guest's lock is no task's. */
+function lockBlockers({ affected }: Situation): Blocker[] {
+  return affected.flatMap((resource): Blocker[] => {
+    const { lock, backupInProgress } = resource.row.proxmox ?? {};
+    if (!lock || lock === "suspended" || (lock === "backup" && backupInProgress)) return [];
+    return [{ kind: "locked", resource, message: `Locked (${lock}): a task is running, or has left its lock behind.` }];
+  });
+}
+
+/** Someone who thinks of one guest may not know that it is a Docker host or a Kubernetes node too. */
+function nestingBlockers({ affected, stops, matchedByName, inventory }: Situation): Blocker[] {
+  const containers = stops.filter(({ type }) => type === "app-container" || type === "pod");
+  const message = "A guest that runs containers or pods of its own, which stop if it does.";
+  return [...affected.filter(isGuest), ...matchedByName]
+    .filter((machine) => containers.some((container) => inventory.isWithin(container, machine)))
+    .map((resource) => ({ kind: "hosts_others", resource, message }));
+}
+
+/** A manager lists the tasks of every node, and a node's own agent lists their containers. Either may be missing. */
+function swarmServiceBlockers({ affected, inventory }: Situation): Blocker[] {
+  const nodeIds = distinct(affected.map(swarmNodeIdOf));
+  const serviceOf = (replica: Resource): Resource | undefined => ownersOf(replica, inventory)[0]?.resource;
+  const isTaskHere = ({ type, row: { docker } }: Resource): boolean =>
+    type === "docker-task" && nodeIds.includes(docker?.nodeId ?? "") && /^running$/i.test(docker?.currentState ?? "");
+  const isContainerHere = (each: Resource): boolean => each.type === "app-container" && isRunning(each);
+  const tasks = groupBy(inventory.all.filter(isTaskHere), serviceOf);
+  const containers = groupBy(affected.filter(isContainerHere), serviceOf);
+  const message = "Every running task of this Swarm service is here.";
+  return distinct([...tasks.keys(), ...containers.keys()])
+    .filter((service) => {
+      const here = Math.max(tasks.get(service)?.length ?? 0, containers.get(service)?.length ?? 0);
+      return here >= (replicasOf(service.row)?.ready ?? 0);
+    })
+    .map((resource) => ({ kind: "only_replica", resource, message }));
+}
+
+/** A pod's outermost owner. A ReplicaSet that Pulse does not list goes by the name of its Deployment. */
+function workloadOfPod(pod: Resource, inventory: Inventory): Owner | undefined {
+  const owner = ownersOf(pod, inventory).at(-1);
+  if (owner?.type !== "k8s-replicaset" || owner.resource) return owner;
+  return { type: "k8s-deployment", name: owner.name.replace(/-\w+$/, ""), resource: undefined };
+}
+
+function isReady(pod: Resource): boolean {
+  return isRunning(pod) && !!pod.row.kubernetes?.podContainers.every(({ ready }) => ready);
+}
+
+function podBlockers(pods: Resource[], inventory: Inventory): Blocker[] {
+  const keyOf = (pod: Resource): string => {
+    const workload = workloadOfPod(pod, inventory);
+    return workload ? `${namespaceKeyOf(pod)} ${workload.type} ${workload.name}` : pod.id;
+  };
+  return [...groupBy(pods, keyOf)].flatMap(([key, here]): Blocker[] => {
+    const [pod] = here;
+    const workload = workloadOfPod(pod, inventory);
+    // A static pod and a DaemonSet's pod serve only their own node.
+    if (pod.row.kubernetes?.ownerKind === "Node" || workload?.type === "k8s-daemonset") return [];
+    if (!workload) return [{ kind: "only_replica", resource: pod, message: "A pod that nothing would recreate." }];
+    const subject = { resource: workload.resource ?? pod, name: workload.name };
+    if (["k8s-job", "k8s-cronjob"].includes(workload.type))
+      return [{ kind: "job_running", ...subject, message: "A pod of this Job is running, and would be cut short." }];
+
+    const listed = neighboursOf(pod, "pod", inventory).filter((each) => isReady(each) && keyOf(each) === key);
+    const ready = Math.max(listed.length, (workload.resource && replicasOf(workload.resource.row)?.ready) ?? 0);
+    if (ready > here.filter(isReady).length) return [];
+    return [{ kind: "only_replica", ...subject, message: "This workload has no ready replica anywhere else." }];
+  });
+}
+
+/** Pulse does not give a budget's selector, so a budget is matched to the workload that it is named after. */
+function budgetBlockers(pods: Resource[], inventory: Inventory): Blocker[] {
+  return [...groupBy(pods, namespaceKeyOf).values()].flatMap((here) => {
+    const [first] = here;
+    return neighboursOf(first, "k8s-pod-disruption-budget", inventory).flatMap((budget): Blocker[] => {
+      const { expectedPods = 0, disruptionsAllowed = 0 } = budget.row.kubernetes ?? {};
+      if (expectedPods === 0) return [];
+      const guardedName = budget.name.replace(/^pdb-|-(pdb|budget|disruption-budget)$/, "");
+      const isGuarded = (pod: Resource): boolean => workloadOfPod(pod, inventory)?.name === guardedName;
+      const isMatched = neighboursOf(first, "pod", inventory).some(isGuarded);
+      const count = isMatched ? here.filter(isGuarded).length : Math.min(here.length, expectedPods);
+      if (count <= disruptionsAllowed) return [];
+      const covers = isMatched ? "covers" : "may cover";
+      const message = `This budget ${covers} ${count} of the pods here, and allows ${disruptionsAllowed} to be disrupted.`;
+      return [{ kind: "disruption_budget", resource: budget, message }];
+    });
+  });
+}
+
+function kubernetesNodeBlockers(cluster: Cluster, pods: Resource[], situation: Situation): Blocker[] {
+  const { inventory, judgement, survey, noteBlindSpot } = situation;
+  const [node] = cluster.leaving;
+  if (cluster.platform.name !== "Kubernetes" || !node) return [];
+  survey.noteNotCovered("Pulse has no pod requests, affinities or budget selectors, so pods are not placed.");
+  const listsHealthyPods = inventory.all.some(
+    (each) =>
+      each.type === "pod" &&
+      clusterKeyOf(each) === clusterKeyOf(node) &&
+      isReady(each) &&
+      !each.row.kubernetes?.restarts,
+  );
+  if (!listsHealthyPods) noteBlindSpot("Healthy pods: Pulse's agent lists them only with --kube-include-all-pods.");
+  const takesPods = (peer: Resource): boolean => !isDown(peer, judgement) && !peer.row.kubernetes?.unschedulable;
+  if (cluster.peers.some(takesPods) || (listsHealthyPods && pods.length === 0)) return [];
+  return [{ kind: "no_room", resource: node, message: "No other Kubernetes node is ready and schedulable." }];
+}
