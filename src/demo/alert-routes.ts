@@ -37,6 +37,12 @@ export const alertRoutes: DemoRoute[] = [
       { activeAlerts: alertsOf(world).filter(({ state }) => state === "open" || state === "acknowledged").length },
     ];
   }),
+  route("GET /api/alerts/active", SCOPE, ({ world }) => [
+    200,
+    alertsOf(world)
+      .filter(({ state }) => state !== "resolved")
+      .map(historyOf),
+  ]),
   route("GET /api/alerts/history", SCOPE, ({ world, query }) => {
     const began = Date.parse(BEGAN) >= (parseTime(query.get("startTime")) ?? 0);
     return [

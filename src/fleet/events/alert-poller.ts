@@ -2,15 +2,8 @@ import { SECOND } from "../../base/time.ts";
 import { ownEvent, type PulseEvent } from "../../pulse/events/event.ts";
 import type { BlindSpot, Poller } from "../../pulse/events/poller.ts";
 import type { Fleet } from "../fleet.ts";
-import type { Survey } from "../survey.ts";
 import { ALERT_FIRED, ALERT_RESOLVED } from "./kinds.ts";
-import type { AlertNews } from "./news.ts";
-
-/** Remembers some of Pulse's alerts, and tells what has changed since its last look that succeeded. */
-export interface Watch {
-  look(survey: Survey): Promise<AlertNews[]>;
-  readonly blindSpot?: BlindSpot | undefined;
-}
+import type { Watch } from "./watch.ts";
 
 /**
  * Pulse sends no event for an alert, so its lists are polled. While nothing changes, the two pollers make at most 10

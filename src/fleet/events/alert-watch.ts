@@ -4,15 +4,15 @@ import { ALERT_READS } from "../outdated.ts";
 import type { Alert } from "../problems/alerts.ts";
 import { problemsOfAlerts } from "../problems/collect.ts";
 import { honourMuting } from "../problems/muting.ts";
-import { type Problem, toProblems } from "../problems/problem.ts";
+import type { Problem } from "../problems/problem.ts";
 import { bySeverity } from "../problems/severity.ts";
 import type { Inventory } from "../resources/inventory.ts";
 import { mutedIdsIn, readOverview } from "../resources/muting.ts";
 import type { Survey } from "../survey.ts";
 import { AlertList } from "./alert-list.ts";
-import type { Watch } from "./alert-poller.ts";
 import { ALERT_FIRED, ALERT_RESOLVED } from "./kinds.ts";
 import { type AlertNews, newsOf, payloadOf } from "./news.ts";
+import type { Watch } from "./watch.ts";
 import { WatchedInventory } from "./watched-inventory.ts";
 
 /** A problem as it was last announced, or as it was when the watch began. */
@@ -96,7 +96,10 @@ export class AlertWatch implements Watch {
 async function withMuting(survey: Survey, problems: Problem[], inventory: Inventory): Promise<Problem[]> {
   if (!problems.some(({ severity }) => severity === "critical")) return problems;
   const mutedIds = mutedIdsIn(await readOverview(survey));
-  return problems.flatMap(({ symptoms }) => toProblems(honourMuting(symptoms, inventory, mutedIds), inventory));
+  return problems.map((problem) => {
+    const [worst] = honourMuting(problem.symptoms, inventory, mutedIds).sort(bySeverity);
+    return { ...problem, severity: worst?.severity ?? problem.severity };
+  });
 }
 
 function byId(alerts: Alert[]): Map<string, Alert> {

@@ -1,22 +1,19 @@
 import { ATTENTION, ATTENTION_HEAD } from "../../pulse/monitoring/alerts.ts";
 import { ACTIVE_ALERTS, STATE_SUMMARY } from "../../pulse/monitoring/settings.ts";
+import { stamp } from "../figures.ts";
 import { ownAlertSymptoms } from "../monitor/own-alerts.ts";
 import { ALERT_READS } from "../outdated.ts";
-import { type Problem, toProblems } from "../problems/problem.ts";
 import { bySeverity } from "../problems/severity.ts";
-import { Inventory } from "../resources/inventory.ts";
+import type { Symptom } from "../problems/symptom.ts";
 import type { Survey } from "../survey.ts";
-import type { Watch } from "./alert-poller.ts";
 import { ALERT_FIRED, ALERT_RESOLVED } from "./kinds.ts";
-import { type AlertNews, newsOf, payloadOf } from "./news.ts";
-
-/** These alerts are about no resource, so there is none to look up or to withhold. */
-const NO_RESOURCES = new Inventory([], true);
+import { type AlertNews, newsOf } from "./news.ts";
+import type { Watch } from "./watch.ts";
 
 /** Tells of Pulse's alerts about itself, such as notifications that cannot be delivered. */
 export class OwnAlertWatch implements Watch {
   /** By cause. */
-  private known: Map<string, Problem> | undefined;
+  private known: Map<string, Symptom> | undefined;
 
   /** An alert that began before `startedAt` is no news. */
   constructor(private readonly startedAt: number) {}
@@ -24,15 +21,17 @@ export class OwnAlertWatch implements Watch {
   async look(survey: Survey): Promise<AlertNews[]> {
     // Two counts are not taken at the same moment, so only the list can show that an alert has ended.
     const mustRead = Boolean(this.known?.size) || (await countsMoreThanItLists(survey));
-    const open = mustRead ? toProblems(ownAlertSymptoms(await survey.getFresh(ACTIVE_ALERTS)), NO_RESOURCES) : [];
+    const open = mustRead ? ownAlertSymptoms(await survey.getFresh(ACTIVE_ALERTS)) : [];
     const before = this.known ?? byCause(open.filter(({ since = 0 }) => since < this.startedAt));
     const current = byCause(open);
     this.known = current;
 
-    const tell = (kind: string) => (problem: Problem) =>
-      newsOf(kind, payloadOf(problem, NO_RESOURCES, survey.now), survey.now);
+    const tell =
+      (kind: string) =>
+      ({ severity, subject, message, since }: Symptom) =>
+        newsOf(kind, { severity, resourceName: subject?.name, message, since: stamp(since) }, survey.now);
     const news = [
-      ...open.filter((problem) => isNews(problem, before.get(problem.cause))).map(tell(ALERT_FIRED)),
+      ...open.filter((alert) => isNews(alert, before.get(alert.cause))).map(tell(ALERT_FIRED)),
       ...[...before.values()].filter(({ cause }) => !current.has(cause)).map(tell(ALERT_RESOLVED)),
     ];
     if (news.length > 0) survey.reads.forget(...ALERT_READS);
@@ -49,10 +48,10 @@ async function countsMoreThanItLists(survey: Survey): Promise<boolean> {
   return activeAlerts > total + (ATTENTION_HEAD.parse(head).summary?.acknowledgedCount ?? 0);
 }
 
-function byCause(problems: Problem[]): Map<string, Problem> {
-  return new Map(problems.map((problem) => [problem.cause, problem]));
+function byCause(alerts: Symptom[]): Map<string, Symptom> {
+  return new Map(alerts.map((alert) => [alert.cause, alert]));
 }
 
-function isNews(problem: Problem, before: Problem | undefined): boolean {
-  return !before || problem.since !== before.since || bySeverity(problem, before) < 0;
+function isNews(alert: Symptom, before: Symptom | undefined): boolean {
+  return !before || alert.since !== before.since || bySeverity(alert, before) < 0;
 }
