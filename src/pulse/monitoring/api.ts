@@ -6,11 +6,12 @@ import { clip } from "../../base/text.ts";
 import type { PulseClient } from "../http/client.ts";
 import { isMissingRoute } from "../http/response.ts";
 import { withQuery } from "../http/route.ts";
-import { Allowance, type Claim } from "./allowance.ts";
-import { type Losses, type PagedRoute, parseCounting, type Route } from "./lenient.ts";
+import { Allowance } from "./allowance.ts";
+import { type PagedRoute, parseCounting, type Route } from "./lenient.ts";
+import type { Limits, Loss } from "./limits.ts";
 import { type Listing, PagedList } from "./paging.ts";
 
-export type { Listing };
+export type { Limits, Listing, Loss };
 
 /** The routes that Pulse 6.0 lacks, with the version that brought each. */
 const FIRST_VERSIONS = new Map([
@@ -18,18 +19,6 @@ const FIRST_VERSIONS = new Map([
   ["/api/recovery/postures", "6.1"],
   ["/api/runtime/inventory-sources", "6.2"],
 ]);
-
-/** What had to be left out of one of Pulse's answers. */
-export interface Loss extends Losses {
-  path: string;
-}
-
-export interface Limits extends Claim {
-  /** The list is not known to be changing, so no requests are spent on checking where its pages meet. */
-  isQuiet?: boolean;
-  /** Hears of the rows and times that could not be read. */
-  onLoss?(loss: Loss): void;
-}
 
 /** Reads Pulse's monitoring routes, at a pace of its own. */
 export class MonitoringApi {

@@ -5,8 +5,8 @@ import { mapConcurrently } from "../../base/concurrently.ts";
 import { cancelled, type Failure, toFailure } from "../../base/failure.ts";
 import { asObject, type JsonObject } from "../../base/json.ts";
 import { distinct } from "../../base/lists.ts";
-import type { Limits, MonitoringApi } from "./api.ts";
-import { number, type PagedRoute, parseCounting, part } from "./lenient.ts";
+import { number, type PagedRoute, parseCounting, part, type Route } from "./lenient.ts";
+import type { Limits } from "./limits.ts";
 
 const PAGE = z.looseObject({
   data: z.array(z.unknown()).nullable(),
@@ -32,6 +32,10 @@ interface Page {
   head: z.output<typeof PAGE>;
 }
 
+interface Reader {
+  get<Value>(route: Route<Value>, query: JsonObject, limits: Limits): Promise<Value>;
+}
+
 /** One pass over a list. */
 interface Pass {
   pages: [Page, ...Page[]];
@@ -44,7 +48,7 @@ interface Pass {
 /** Reads one paged list, and reads it once more if it shifted meanwhile. */
 export class PagedList<Row> {
   constructor(
-    private readonly api: MonitoringApi,
+    private readonly api: Reader,
     private readonly route: PagedRoute<Row>,
     private readonly query: JsonObject,
     private readonly limits: Limits,
