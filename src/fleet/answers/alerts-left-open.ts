@@ -29,7 +29,7 @@ export async function alertsLeftOpen(survey: Survey, id: string, state: JsonObje
   if (!alerts || !muted) return { alertsNotice: UNKNOWN };
   const scope = new Scope(inventory, muted);
   const unsuppressed = alerts.open.filter((alert) => alert.state !== "suppressed");
-  const open = problemsOfAlerts(unsuppressed, inventory)
+  const open = problemsOfAlerts(unsuppressed, inventory, survey.now)
     .filter(({ symptoms }) => symptoms.some(({ resource }) => scope.includes(resource)))
     .sort(bySeverity)
     .map((problem) => inBrief(problem, survey.now));

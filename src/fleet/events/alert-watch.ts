@@ -3,10 +3,8 @@ import type { BlindSpot } from "../../pulse/events/poller.ts";
 import { ALERT_READS } from "../outdated.ts";
 import type { Alert } from "../problems/alerts.ts";
 import { problemsOfAlerts } from "../problems/collect.ts";
-import { honourMuting } from "../problems/muting.ts";
 import type { Problem } from "../problems/problem.ts";
 import { bySeverity } from "../problems/severity.ts";
-import type { Inventory } from "../resources/inventory.ts";
 import { mutedIdsIn, readOverview } from "../resources/muting.ts";
 import type { Survey } from "../survey.ts";
 import { AlertList } from "./alert-list.ts";
@@ -67,11 +65,15 @@ export class AlertWatch implements Watch {
     const inventory = await this.inventory.for(survey, [...atStart, ...fired]);
     const firedIds = new Set(fired.map(({ id }) => id));
     const hasFired = ({ alerts }: Problem): boolean => alerts.some(({ id }) => firedIds.has(id));
-    const problems = problemsOfAlerts(current, inventory);
-    const begun = await withMuting(survey, problems.filter(hasFired), inventory);
+    let begun = problemsOfAlerts(current, inventory, survey.now).filter(hasFired);
+    // Muting only ever lowers `critical`, so it is read only then.
+    if (begun.some(({ severity }) => severity === "critical")) {
+      const mutedIds = mutedIdsIn(await readOverview(survey));
+      begun = problemsOfAlerts(current, inventory, survey.now, mutedIds).filter(hasFired);
+    }
 
     this.standing ??= new Map();
-    for (const problem of [...problemsOfAlerts(atStart, inventory), ...begun]) {
+    for (const problem of [...problemsOfAlerts(atStart, inventory, survey.now), ...begun]) {
       const alertIds = this.standing.get(problem.cause)?.alertIds ?? new Set();
       for (const { id } of problem.alerts) alertIds.add(id);
       this.standing.set(problem.cause, { payload: payloadOf(problem, inventory, survey.now), alertIds });
@@ -90,16 +92,6 @@ export class AlertWatch implements Watch {
     }
     return ended;
   }
-}
-
-/** Muting only ever lowers `critical`. If Pulse cannot say what is muted, it stays critical, as in `get_attention`. */
-async function withMuting(survey: Survey, problems: Problem[], inventory: Inventory): Promise<Problem[]> {
-  if (!problems.some(({ severity }) => severity === "critical")) return problems;
-  const mutedIds = mutedIdsIn(await readOverview(survey));
-  return problems.map((problem) => {
-    const [worst] = honourMuting(problem.symptoms, inventory, mutedIds).sort(bySeverity);
-    return { ...problem, severity: worst?.severity ?? problem.severity };
-  });
 }
 
 function byId(alerts: Alert[]): Map<string, Alert> {

@@ -126,12 +126,19 @@ async function readWatch(survey: Survey, scoping: Promise<Scope>): Promise<Watch
 }
 
 /** The problems that some open alerts belong to, from those alerts and the resources' rows alone. */
-export function problemsOfAlerts(alerts: Alert[], inventory: Inventory): Problem[] {
+export function problemsOfAlerts(
+  alerts: Alert[],
+  inventory: Inventory,
+  now: number,
+  mutedIds = new Set<string>(),
+): Problem[] {
   const ofAlerts = alertSymptoms(alerts, inventory);
   const resources = distinct(ofAlerts.map(({ resource }) => resource));
-  const ofRows = resources.flatMap((resource) => rowSymptoms(resource, { inventory, now: Date.now() }));
+  const ofRows = resources.flatMap((resource) => rowSymptoms(resource, { inventory, now }));
   const merged = mergeWorkloads([...ofAlerts, ...ofRows], inventory);
-  return toProblems(merged, inventory).filter((problem) => problem.alerts.length > 0);
+  return toProblems(honourMuting(merged, inventory, mutedIds), inventory).filter(
+    (problem) => problem.alerts.length > 0,
+  );
 }
 
 /** The same with what went down with a host put down to that host, as an answer about the whole fleet has it. */

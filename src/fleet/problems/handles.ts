@@ -11,7 +11,7 @@ import { releasedCausesOf } from "./released-causes.ts";
 export async function problemOfHandle(survey: Survey, given: string): Promise<Problem> {
   const judgement = await collect(survey, readScope(survey, undefined));
   const { alerts, scope } = judgement;
-  const problem = findProblem(judgement, given);
+  const problem = findProblem(judgement, given, survey.now);
   const isFinding = problem?.symptoms.some(({ finding }) => finding);
   const wasAllRead = alerts?.whole && (scope.inventory.whole || (problem && isOfOneResource(problem)));
   if (!wasAllRead && !isFinding) {
@@ -24,12 +24,16 @@ export async function problemOfHandle(survey: Survey, given: string): Promise<Pr
   throw new Failure("alert_not_found", message);
 }
 
-function findProblem({ problems, alerts, scope: { inventory } }: Judgement, given: string): Problem | undefined {
+function findProblem(
+  { problems, alerts, scope: { inventory } }: Judgement,
+  given: string,
+  now: number,
+): Problem | undefined {
   const isHandle = (cause: string | undefined): boolean =>
     cause !== undefined && handleOf(cause) === given.toLowerCase();
   const open = alerts?.open ?? [];
   // What went down with its host has the host's handle, but in an event or a question about it, its own.
-  const current = [...problems, ...outagesOfAlerts(open, inventory), ...problemsOfAlerts(open, inventory)];
+  const current = [...problems, ...outagesOfAlerts(open, inventory), ...problemsOfAlerts(open, inventory, now)];
   const found = current.find(
     ({ cause, symptoms }) => isHandle(cause) || symptoms.some(({ finding }) => finding?.id === given),
   );
@@ -42,7 +46,7 @@ function findProblem({ problems, alerts, scope: { inventory } }: Judgement, give
       ({ alert, resource, ownCause }) => alert && [ownCause, ...releasedCausesOf(alert, resource)].some(isHandle),
     );
   const matching = open.filter((alert) => ofHandle.some((symptom) => symptom.alert === alert));
-  const [first] = problemsOfAlerts(matching, inventory);
+  const [first] = problemsOfAlerts(matching, inventory, now);
   return first && { ...first, alerts: matching };
 }
 
