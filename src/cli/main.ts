@@ -1,7 +1,7 @@
 import { CommanderError } from "commander";
 import { messageOf } from "../base/failure.ts";
 import { BAD_USAGE, CliError, FAILED } from "./cli-error.ts";
-import { parseCommandLine } from "./program.ts";
+import { type Invocation, parseCommandLine } from "./program.ts";
 import { stderrLog } from "./terminal.ts";
 
 interface Launcher {
@@ -15,15 +15,32 @@ interface Launcher {
 
 /** Runs the program and then ends the process, so that no leftover timer or socket can keep it alive. */
 export async function main(launcher: Launcher): Promise<void> {
-  // An error on stdout means that the reader has gone, so there is nothing left to do.
-  process.stdout.on("error", () => process.exit(0));
-  const code = await run(launcher).catch(report);
+  let command: Invocation["command"] | undefined;
+  process.stdout.on("error", (error) => onOutputError(error, command));
+  let code: number;
+  try {
+    const invocation = parseCommandLine(process.argv.slice(2));
+    command = invocation.command;
+    code = await run(invocation, launcher);
+  } catch (error) {
+    code = report(error);
+  }
   if (process.stdout.writableLength > 0) await new Promise((flushed) => process.stdout.write("", flushed));
+  // A write that has failed says so only in a later turn of the event loop.
+  await new Promise(setImmediate);
   process.exit(code);
 }
 
-async function run(launcher: Launcher): Promise<number> {
-  const invocation = parseCommandLine(process.argv.slice(2));
+function onOutputError(error: NodeJS.ErrnoException, command: Invocation["command"] | undefined): void {
+  const hasReaderLeft = error.code === "EPIPE";
+  // These two run for as long as someone reads. Any other command goes on, so that `| head` keeps its exit code.
+  if (command === "serve" || (command === "watch" && hasReaderLeft)) process.exit(0);
+  if (hasReaderLeft) return;
+  stderrLog()(`Cannot write the output: ${messageOf(error)}. Check the file or device that it is redirected to.`);
+  process.exit(FAILED);
+}
+
+async function run(invocation: Invocation, launcher: Launcher): Promise<number> {
   if (invocation.command === "serve") {
     const { serve } = await import("./serve.ts");
     await serve(invocation.options, launcher.onServing);

@@ -15,5 +15,12 @@ export function print(text: string): Promise<void> {
   const safe = text.replace(/(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, (character) =>
     character === "\r" ? "" : `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
-  return new Promise((resolve) => process.stdout.write(`${safe}\n`, () => resolve()));
+  return printAsItIs(safe);
+}
+
+/** For output that is known to be safe, and whose colours and marks of direction must stay. */
+export function printAsItIs(text: string): Promise<void> {
+  // A write that fills the disk is cut short with no error. Only the next one fails, so the line's end goes by itself.
+  process.stdout.write(text);
+  return new Promise((resolve) => process.stdout.write("\n", () => resolve()));
 }
