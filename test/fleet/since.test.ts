@@ -20,3 +20,21 @@ test("a period is read as people write it", () => {
   for (const since of ["01/02/2030", "2030-01-30T00:00", "2031-01-01", "24"])
     expect(() => hours(since)).toThrow(/since/);
 });
+
+test.each(["2026-02-31", "2029-02-29T10:00Z", "2026-13-01", "2026-04-00"])("%s is refused as no day", (since) => {
+  expect(() => startOf(since, Date.parse("2030-01-31T00:00:00Z"))).toThrow(/there is no such day/);
+});
+
+test("the report reads a date, a time with no zone and today in the local zone", () => {
+  const now = new Date(2030, 0, 31, 7).getTime();
+  const starts = ["2030-01-31", "Today", "2030-01-30 22:00", "2030-01-29T22:00+1100"].map((since) =>
+    startOf(since, now, "local"),
+  );
+  const expected = [
+    new Date(2030, 0, 31),
+    new Date(2030, 0, 31),
+    new Date(2030, 0, 30, 22),
+    new Date("2030-01-29T11:00Z"),
+  ];
+  expect(starts).toEqual(expected.map(Number));
+});
