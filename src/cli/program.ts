@@ -12,6 +12,7 @@ export interface Invocation {
     html?: string;
     since?: string;
     exitCode?: boolean;
+    showLocalOnly?: boolean;
     name?: string;
     configFile?: string;
     print?: boolean;
@@ -46,6 +47,7 @@ export function parseCommandLine(argv: string[]): Invocation {
     .option("--since <time>", "the period of backups and changes, such as 7d or a date (default: 24h)")
     .option("--json", "print JSON")
     .option("--html <file>", "write one page to mail or print; - prints it")
+    .option("--show-local-only", "give the details of local-only resources in the text and the page")
     .option("--exit-code", "exit with 3 if anything is critical, or else 4 if a check failed");
   program
     .command("setup <client>")

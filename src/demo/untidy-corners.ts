@@ -105,7 +105,7 @@ function otherHosts(): DemoResource[] {
       severity: "critical",
       kind: "disk",
       message: "A filesystem is 97% full",
-      part: ["/disk:data", ` (${path})`],
+      part: [`/disk:${path.slice(1).replaceAll("/", "-")}`, ` (${path})`],
     };
   };
   const raid = {

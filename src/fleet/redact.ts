@@ -14,6 +14,11 @@ export interface Disclosure {
   localOnly: boolean;
 }
 
+/** The report's text and page are read by a person and by no model, so they show paths. */
+export function disclosureToPerson(ofTools: Disclosure, showLocalOnly: boolean): Disclosure {
+  return { ...ofTools, paths: true, localOnly: showLocalOnly };
+}
+
 export const NOTICES = {
   "local-only": "Pulse marks this resource local-only, so its details are withheld.",
   "in-doubt": "Details are withheld, because it may be a local-only resource.",

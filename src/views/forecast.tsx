@@ -56,11 +56,6 @@ export function Stores({ data, shown }: { data: ForecastData; shown: number }): 
 
 function Store({ store, now }: { store: ForecastData["stores"][number]; now: number }): JSX.Element {
   const [tone, verdict] = verdictOf(store);
-  const { history, usedPercent } = store;
-  const lines: ChartProps["lines"] = [
-    { name: "used", role: "main", samples: withGaps(upToNow(store, now)) },
-    { name: "projected", role: "projection", samples: projection(store, now) },
-  ];
   return (
     <li class="row store">
       <div>
@@ -70,24 +65,41 @@ function Store({ store, now }: { store: ForecastData["stores"][number]; now: num
         <Badge tone={tone}>{verdict}</Badge>
         <p class="muted small">{reasonOf(store)}</p>
       </div>
-      {history ? (
-        <Chart
-          label={`${nameOf(store)}: ${verdict}`}
-          lines={lines.filter(({ samples }) => samples.length > 0)}
-          from={now - BACK}
-          to={now + AHEAD}
-          top={100}
-          height={104}
-          format={percent}
-        />
-      ) : (
-        usedPercent !== undefined && (
-          <div class="meter">
-            <div class={tone} style={{ width: percent(Math.min(100, usedPercent)) }} />
-          </div>
-        )
-      )}
+      <StorePicture store={store} now={now} />
     </li>
+  );
+}
+
+/** A store's week and its forecast, or a bar where there is too little history to draw. */
+export function StorePicture({
+  store,
+  now,
+}: {
+  store: ForecastData["stores"][number];
+  now: number;
+}): JSX.Element | false {
+  const [tone, verdict] = verdictOf(store);
+  const { history, usedPercent } = store;
+  const lines: ChartProps["lines"] = [
+    { name: "used", role: "main", samples: withGaps(upToNow(store, now)) },
+    { name: "projected", role: "projection", samples: projection(store, now) },
+  ];
+  return history ? (
+    <Chart
+      label={`${nameOf(store)}: ${verdict}`}
+      lines={lines.filter(({ samples }) => samples.length > 0)}
+      from={now - BACK}
+      to={now + AHEAD}
+      top={100}
+      height={104}
+      format={percent}
+    />
+  ) : (
+    usedPercent !== undefined && (
+      <div class="meter">
+        <div class={tone} style={{ width: percent(Math.min(100, usedPercent)) }} />
+      </div>
+    )
   );
 }
 

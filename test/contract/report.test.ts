@@ -9,12 +9,19 @@ const TOLD = {
     /tank.*sdd FAULTED/,
     /clinic.*withheld/,
     /storage .{1,6}nas.{1,6} is not online/,
-    /no backup.*ledger-db/,
-    /Fullest now: nas.*99%. · local-lvm on north-1 .91%/,
+    /ledger-db.*It has no backup/,
+    /nas.*Disk at 99.0%.*filesystem \/data/,
+    /local-lvm.*north-1.*91/,
     /north-1.*23 packages/,
-    /flapping.*redis/,
+    /redis.*came and went 3 times/,
   ],
-  datacentre: [/Samsung 980 PRO 2TB/, /checkout-web-02.*timed out/, /Apollo-114 .92\.2%/, /vaultwarden/, /19 began/],
+  datacentre: [
+    /Samsung 980 PRO 2TB/,
+    /checkout-web-02.*timed out/,
+    /Apollo-114.*92\.2%/,
+    /vaultwarden/,
+    /19 alerts began/,
+  ],
 };
 
 describe.skipIf(!hasRecordings)("the report of a recorded fleet", () => {
@@ -22,8 +29,26 @@ describe.skipIf(!hasRecordings)("the report of a recorded fleet", () => {
     const { url } = await startReplay(fleet);
     for (const flags of [[], ["--html", "-"]]) {
       const { code, stdout } = await run(["report", "--base-url", url, "--exit-code", ...flags]);
-      expect([code, facts.filter((fact) => !fact.test(stdout))]).toEqual([3, []]);
-      expect(stdout).not.toMatch(/patients|192\.0\.2|undefined|NaN|Invalid Date/);
+      const unfolded = flags.length > 0 ? stdout.replaceAll("\n", " ") : stdout;
+      expect([code, facts.filter((fact) => !fact.test(unfolded))]).toEqual([3, []]);
+      expect(stdout).not.toMatch(/patients|192\.0\.2|undefined|NaN|Invalid Date|get_[a-z]+|resourceId|subject-linked/);
     }
+  });
+
+  test("a row links to the page of its own platform", async () => {
+    const { url } = await startReplay("datacentre");
+    const { stdout } = await run(["report", "--base-url", url, "--html", "-"]);
+    const links = [...stdout.matchAll(/href="([^"]*)"/g)].map(([, link]) => link.slice(url.length));
+    expect(links).toEqual(
+      expect.arrayContaining([
+        "/proxmox/backups?q=checkout-web-02",
+        "/proxmox/replication",
+        "/truenas/protection",
+        "/truenas/storage?q=sdc",
+        "/kubernetes/workloads?q=node-exporter",
+        "/docker/overview?q=vaultwarden",
+        "/standalone/machines?q=Apollo-114",
+      ]),
+    );
   });
 });

@@ -1,93 +1,123 @@
-// The morning check for a person: what the insight tools answer, and one status for all of it.
+// The morning check: one judgement of the fleet, for a person to read, and the tools' answers, for a program.
 import { messageOf } from "../../base/failure.ts";
-import { isoSeconds } from "../../base/time.ts";
+import { isoSeconds, MINUTE } from "../../base/time.ts";
 import type { Fleet } from "../fleet.ts";
-import type { Severity } from "../problems/severity.ts";
-import { isShown } from "../redact.ts";
+import { readNotificationsOff } from "../monitor/notifications.ts";
+import { collect, type Judgement } from "../problems/collect.ts";
+import { disclosureToPerson, isShown, redact } from "../redact.ts";
+import { type Briefing, briefingOf, type Placed, placed } from "../report/briefing.ts";
+import { readScope } from "../resolve/scope.ts";
 import { updatesOf } from "../resources/facts/index.ts";
 import { type Identity, identityOf } from "../resources/identity.ts";
 import { readInventory } from "../resources/read.ts";
-import { mergeByReason, type Survey, type Unchecked } from "../survey.ts";
-import { type ChartedForecast, forecastStorage } from "./forecast-storage.ts";
+import { mergeByReason, Survey, type Unchecked } from "../survey.ts";
+import { type Head, headOf } from "./fields.ts";
+import { forecastStorage, type StorageForecast, withoutCharts } from "./forecast-storage.ts";
 import { type Attention, getAttention } from "./get-attention.ts";
 import { type BackupStatus, getBackupStatus } from "./get-backup-status.ts";
 import { getHistory, type History } from "./get-history.ts";
 
-const CHECKS = 5;
+/** All the reading ends after this long. It leaves a large fleet time to wait for several minutes' requests. */
+export const DEADLINE = 5 * MINUTE;
 
 export interface Updates {
   unchecked: Unchecked[] | undefined;
   /** How many resources are local-only, so that their updates are not shown. */
   withheld: number;
-  resources: (Identity & { updates: string })[];
+  resources: Placed<Identity & { updates: string }>[];
 }
 
 /** An answer that could not be had at all is absent, and named in `unchecked`. */
-interface Answers {
-  problems?: Attention | undefined;
-  backups?: BackupStatus | undefined;
-  storage?: ChartedForecast | undefined;
-  updates?: Updates | undefined;
-  changes?: History | undefined;
-}
-
-export interface Report extends Answers {
+export interface Report {
   /** `incomplete` means that nothing is critical among what could be checked. */
   status: "critical" | "incomplete" | "warning" | "ok";
   asOf: string;
   since: string;
   unchecked: Unchecked[];
+  problems?: Attention | undefined;
+  backups?: BackupStatus | undefined;
+  storage?: StorageForecast | undefined;
+  updates?: Updates | undefined;
+  changes?: History | undefined;
 }
 
-/** Asks what the insight tools ask. A check that fails is named, and the others go on. */
-export async function makeReport(
-  fleet: Fleet,
-  period: { from: number; now: number },
-  progress: (line: string) => void,
-): Promise<Report> {
-  const since = isoSeconds(period.from);
+/** What the text and the page are made of. */
+export interface ReportToRead extends Omit<Report, "problems"> {
+  /** Absent if nothing could be judged. */
+  briefing: Briefing | undefined;
+  notCovered: string[];
+  notificationsOff: string | undefined;
+}
+
+export interface Request {
+  from: number;
+  now: number;
+  showLocalOnly: boolean;
+  /** Hears how many seconds it will be until Pulse may be asked again. */
+  onWait(seconds: number): void;
+}
+
+interface Judged extends Head {
+  judgement: Judgement;
+  notificationsOff: string | undefined;
+}
+
+/** A check that fails is named, and the others go on. Both forms are redacted, each for its own reader. */
+export async function makeReport(fleet: Fleet, request: Request): Promise<{ json: Report; toRead: ReportToRead }> {
+  const since = isoSeconds(request.from);
+  const whole = fleet.survey({ timeLimit: DEADLINE, keepReads: true, waitForAllowance: request.onWait });
+  const toPerson = disclosureToPerson(whole.disclosure, request.showLocalOnly);
   const failures: Unchecked[] = [];
-  let begun = 0;
-  async function check<Answer>(what: string, ask: (survey: Survey) => Promise<Answer>): Promise<Answer | undefined> {
-    progress(`[${++begun}/${CHECKS}] Checking ${what}…`);
-    return fleet.answer({}, ask).catch((error) => void failures.push({ what, why: messageOf(error) }));
-  }
-  const problems = await check("problems", getAttention);
-  const updates = await check("updates", pendingUpdates);
-  const backups = await check("backups", (survey) => getBackupStatus(survey, { since }));
-  const changes = await check("changes", (survey) => getHistory(survey, { since }));
-  // The forecast comes last, because it takes what is left of the minute's requests.
-  const storage = await check("storage", forecastStorage);
+  /** Each check keeps its own notes, and shares the reads and the deadline of the whole. */
+  const check = <Answer>(what: string, ask: (survey: Survey) => Promise<Answer>): Promise<Answer | undefined> =>
+    ask(new Survey(whole.options, whole.reads, whole.limits)).catch(
+      (error) => void failures.push({ what, why: messageOf(error) }),
+    );
+  // A failed read is not kept. The checks run together, so that they share that too, and wait for it only once.
+  const [judged, problems, backups, storage, updates, updatesToRead, changes] = await Promise.all([
+    check("problems", (survey) => judge(survey, request.from)),
+    check("problems", getAttention),
+    check("backups", (survey) => getBackupStatus(survey, { since })),
+    check("storage", forecastStorage),
+    check("updates", (survey) => pendingUpdates(survey, whole.disclosure.localOnly)),
+    check("updates", (survey) => pendingUpdates(survey, toPerson.localOnly)),
+    check("changes", (survey) => getHistory(survey, { since })),
+  ]);
 
-  const answers = { problems, backups, storage, updates, changes };
-  const noted = Object.values(answers).flatMap((answer) => answer?.unchecked ?? []);
+  const noted = [judged, problems, backups, storage, updates, changes].flatMap((answer) => answer?.unchecked ?? []);
   const unchecked = mergeByReason([...failures, ...noted]);
-  return { status: statusOf(answers, unchecked), asOf: isoSeconds(period.now), since, unchecked, ...answers };
-}
-
-/** The severities in each part of a report, which are the same ones that a model gets from the tools. */
-export function severitiesIn({
-  problems,
-  backups,
-  storage,
-}: Answers): Record<"problems" | "backups" | "storage", Severity[]> {
-  return {
-    problems: problems?.items.map(({ severity }) => severity) ?? [],
-    backups: backups?.problems.map(({ severity }) => severity) ?? [],
-    storage: storage?.stores.flatMap(({ severity }) => severity ?? []) ?? [],
+  const head = { status: statusOf(judged?.judgement, unchecked), asOf: isoSeconds(request.now), since, unchecked };
+  const parts = { backups, storage: storage && withoutCharts(storage), updates, changes };
+  const toRead: ReportToRead = {
+    ...head,
+    ...parts,
+    updates: updatesToRead && judged ? withPlaces(updatesToRead, judged.judgement) : updatesToRead,
+    briefing: judged && briefingOf(judged.judgement, { storage, changes }, whole.now),
+    notCovered: judged?.notCovered ?? [],
+    notificationsOff: judged?.notificationsOff,
   };
+  return { json: redact({ ...head, problems, ...parts }, whole.disclosure), toRead: redact(toRead, toPerson) };
 }
 
-function statusOf(answers: Answers, unchecked: Unchecked[]): Report["status"] {
-  const severities = Object.values(severitiesIn(answers)).flat();
-  if (severities.includes("critical")) return "critical";
-  if (unchecked.length > 0) return "incomplete";
-  return severities.length > 0 ? "warning" : "ok";
+/** The judgement with all its parts, so that no store and no backup of the period is left out of it. */
+async function judge(survey: Survey, from: number): Promise<Judged> {
+  const judgement = await collect(survey, readScope(survey, undefined), { backupsSince: from, forecasts: true });
+  const notificationsOff = await readNotificationsOff(survey);
+  return { ...headOf(survey), judgement, notificationsOff };
 }
 
-async function pendingUpdates(survey: Survey): Promise<Updates> {
+function statusOf(judgement: Judgement | undefined, unchecked: Unchecked[]): Report["status"] {
+  if (judgement?.problems.some(({ severity }) => severity === "critical")) return "critical";
+  if (!judgement || unchecked.length > 0) return "incomplete";
+  const { problems, backups, forecasts } = judgement;
+  const hasWarning = problems.length > 0 || backups?.remarks.length || forecasts.some(({ symptom }) => symptom);
+  return hasWarning ? "warning" : "ok";
+}
+
+/** To list a local-only resource here at all would say that it has updates. */
+async function pendingUpdates(survey: Survey, withLocalOnly: boolean): Promise<Updates> {
   const { all } = await readInventory(survey);
-  const shown = all.filter(isShown);
+  const shown = withLocalOnly ? all : all.filter(isShown);
   return {
     unchecked: survey.unchecked(),
     withheld: all.length - shown.length,
@@ -96,4 +126,8 @@ async function pendingUpdates(survey: Survey): Promise<Updates> {
       return updates ? [{ ...identityOf(resource, survey.now), updates }] : [];
     }),
   };
+}
+
+function withPlaces(updates: Updates, judgement: Judgement): Updates {
+  return { ...updates, resources: updates.resources.map((row) => placed(row, row, judgement)) };
 }

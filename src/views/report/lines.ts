@@ -1,72 +1,146 @@
-import type { StoreRow } from "../../fleet/answers/forecast-storage.ts";
-import type { BackupItem } from "../../fleet/answers/get-backup-status.ts";
-import type { History } from "../../fleet/answers/get-history.ts";
+// The words of each kind of row.
+import type { Item } from "../../fleet/answers/item.ts";
 import type { Updates } from "../../fleet/answers/report.ts";
+import { span } from "../../fleet/figures.ts";
+import type { State } from "../../fleet/problems/problem.ts";
+import type { BackupNote, Briefing, ChartedStore, Placed, ProblemRow } from "../../fleet/report/briefing.ts";
+import type { Place } from "../../fleet/report/places.ts";
 import type { Identity } from "../../fleet/resources/identity.ts";
 import { toneOf } from "../attention-words.ts";
 import { nameOf, reasonOf, verdictOf } from "../forecast-words.ts";
 import { counted, dotted, type Line, timeOf } from "../words.ts";
+import { forPerson, withoutName } from "./plain.ts";
 
-const BACKUP_LABELS = new Map([
-  ["verification_failed", "failed"],
-  ["replication_failed", "replication"],
-]);
-
-function subjectOf({ name, id, host }: Identity): Pick<Line, "subject" | "host"> {
-  return { subject: name ?? id ?? "Unnamed", host };
+export interface Row extends Line {
+  place: Place | undefined;
+  /** The page draws this store's week beside the words. */
+  store?: ChartedStore | undefined;
 }
 
-export function backupLine(backup: BackupItem): Line {
-  const { problem, kind, resource, host, at, lastSuccessAt, reason, notice, succeededSince, count } = backup;
+const STATES: Partial<Record<State, string>> = {
+  no_alert: "no alert in Pulse",
+  silenced: "your settings keep its alert quiet",
+  muted: "muted, in maintenance or expected offline",
+  acknowledged: "acknowledged",
+  suppressed: "alert suppressed",
+  observing: "Pulse is still confirming it",
+  resolving: "may be ending",
+  stale: "Pulse has no recent evidence",
+};
+
+interface About {
+  resource: Identity;
+  message?: string | undefined;
+  notice?: string | undefined;
+}
+
+function wordsOf({ resource, message, notice, place }: Placed<About>): Omit<Row, "tone" | "label"> {
+  const subject = resource.name ?? resource.id ?? "Unnamed";
+  const host = resource.host === subject ? undefined : resource.host;
+  return { subject, host, text: message ? forPerson(withoutName(message, subject)) : notice, place };
+}
+
+function timesOf(count: number): string {
+  return count === 1 ? "once" : `${count} times`;
+}
+
+export function problemRow(problem: ProblemRow, now: number): Row {
+  const { severity, resource, count, state, since, flaps, recommendation, storeInQuestion: store } = problem;
+  const age = now - Date.parse(since ?? "");
   return {
-    tone: toneOf(backup.severity),
-    label: BACKUP_LABELS.get(problem) ?? problem.replaceAll("_", " "),
-    ...subjectOf(resource ?? { name: "Backup job", host }),
-    text: reason ?? notice,
+    tone: toneOf(severity),
+    label: severity,
+    ...wordsOf(problem),
     detail: dotted(
-      problem === "verification_failed" && "failed verification",
-      resource && kind !== "backup" && kind?.replaceAll("_", " "),
-      at ? timeOf(at) : undefined,
-      count && counted(count, "time"),
-      succeededSince && "has succeeded since",
-      lastSuccessAt ? `last success ${timeOf(lastSuccessAt)}` : lastSuccessAt === null && "no success known",
-      resource?.inInventory === false && "not in the inventory",
+      partOf(problem),
+      age > 0 && `for ${span(age)}`,
+      count && counted(count, "alert"),
+      flaps && `ended and came back ${timesOf(flaps)}`,
+      STATES[state],
+      resource.staleFor && `readings ${resource.staleFor} old`,
+      recommendation && `Patrol advises: ${recommendation}`,
+    ),
+    store,
+  };
+}
+
+/** Which filesystem, array or container it is, unless the message says that. */
+function partOf({ part, resource, message = "", storeInQuestion }: ProblemRow): string | undefined {
+  const filesystem = storeInQuestion?.filesystem;
+  if (filesystem && filesystem !== "all") return `filesystem ${filesystem}`;
+  const words = part && withoutName(part, resource.name ?? "").replace(/^\((.*)\)$/, "$1");
+  return words && !message.includes(words) ? words : undefined;
+}
+
+export function minorRow(item: Placed<Item>): Row {
+  return { tone: "neutral", label: item.kind === "stopped" ? "stopped" : "minor", ...wordsOf(item) };
+}
+
+export function backupRow(note: BackupNote): Row {
+  const { at, lastSuccessAt, succeededSince } = note;
+  return {
+    tone: "neutral",
+    label: succeededSince ? "recovered" : "note",
+    ...wordsOf(note),
+    detail: dotted(
+      at && timeOf(at),
+      succeededSince && "a later backup succeeded",
+      lastSuccessAt && `last backup ${timeOf(lastSuccessAt)}`,
     ),
   };
 }
 
-export function storeLine(store: StoreRow): Line {
+export function storeRow(store: Placed<ChartedStore>): Row {
   const [tone, label] = verdictOf(store);
-  return { tone, label, subject: nameOf(store), host: store.host, text: reasonOf(store) };
+  return { tone, label, subject: nameOf(store), host: store.host, text: reasonOf(store), place: store.place, store };
 }
 
-export function updateLine(resource: Updates["resources"][number]): Line {
-  return { tone: "neutral", label: "update", ...subjectOf(resource), text: resource.updates };
+export function updateRow(resource: Updates["resources"][number]): Row {
+  return { tone: "neutral", label: "update", ...wordsOf({ resource, place: resource.place }), text: resource.updates };
 }
 
-export function changeLine(item: History["items"][number]): Line {
-  const about = { ...subjectOf(item.resource), text: item.message ?? item.notice };
-  if ("severity" in item) {
-    const { severity, state, began, ended, flaps, count } = item;
-    const isOver = state === "resolved";
+export function changeRow(item: Briefing["changes"][number]): Row {
+  const words = wordsOf(item);
+  if (item.what === "alert") return pastAlertRow(item, words);
+  const { what, from, to, at, ended, times } = item;
+  if (ended) {
+    const detail = dotted(at && `began ${timeOf(at)}`, `ended ${timeOf(ended)}`, times && counted(times, "change"));
     return {
-      tone: flaps ? "warning" : isOver ? "good" : toneOf(severity),
-      label: flaps ? "flapping" : isOver ? "resolved" : severity,
-      ...about,
-      detail: dotted(
-        began && `began ${timeOf(began)}`,
-        ended && `${isOver ? "ended" : "last ended"} ${timeOf(ended)}`,
-        flaps && `ended ${counted(flaps, "time")}`,
-        count && counted(count, "alert"),
-      ),
+      tone: "good",
+      label: "ended",
+      ...words,
+      text: to ? `was ${to === "offline" ? to : `in state “${to}”`}` : words.text,
+      detail,
     };
   }
-  const { what, from, to, at, times } = item;
   return {
-    tone: to === "offline" ? "warning" : "neutral",
+    tone: "neutral",
     label: what,
-    ...about,
-    text: to ? `${from ?? "unknown"} → ${to}` : about.text,
-    detail: dotted(at && timeOf(at), times && counted(times, "time")),
+    ...words,
+    text: to ? `${from ?? "unknown"} → ${to}` : words.text,
+    detail: dotted(at && `${times ? "last at " : ""}${timeOf(at)}`, times && counted(times, "time")),
+  };
+}
+
+type PastAlert = Extract<Briefing["changes"][number], { what: "alert" }>;
+
+/** Pulse words an alert in the present, so the message of one that is over is quoted. */
+function pastAlertRow(alert: PastAlert, words: Omit<Row, "tone" | "label">): Row {
+  const { severity, state, began, ended, flaps, count, message } = alert;
+  const hasEnded = state === "resolved";
+  const isOpen = state !== undefined && !hasEnded;
+  return {
+    tone: isOpen ? toneOf(severity) : hasEnded ? "good" : "neutral",
+    label: isOpen ? severity : hasEnded ? "ended" : "past alert",
+    ...words,
+    text: message && !isOpen ? `the alert was “${words.text}”` : words.text,
+    detail: dotted(
+      !isOpen && severity === "critical" && "was critical",
+      began && `began ${timeOf(began)}`,
+      ended && `${hasEnded ? "ended" : "last ended"} ${timeOf(ended)}`,
+      flaps && `came and went ${timesOf(flaps)}`,
+      count && counted(count, "alert"),
+      state === undefined && "Pulse does not say whether it ended",
+    ),
   };
 }

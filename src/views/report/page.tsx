@@ -1,27 +1,47 @@
 import type { JSX } from "preact";
 import { renderToString } from "preact-render-to-string";
-import type { Report } from "../../fleet/answers/report.ts";
-import { forecastData } from "../../tools/insights/view-data.ts";
-import { Stores } from "../forecast.tsx";
-import { Badges, Groups, More, Unchecked } from "../parts/parts.tsx";
+import { forDisplay } from "../../base/display.ts";
+import type { ReportToRead } from "../../fleet/answers/report.ts";
+import type { ChartedStore } from "../../fleet/report/briefing.ts";
+import type { Place } from "../../fleet/report/places.ts";
+import { StorePicture } from "../forecast.tsx";
+import { Badge, Badges, Unchecked } from "../parts/parts.tsx";
 import { colours, LAYOUT, PALETTES } from "../styles.ts";
-import { momentOf } from "../words.ts";
-import { headlineOf, sectionsOf } from "./sections.ts";
+import { momentOf, type Tone } from "../words.ts";
+import { foldLines } from "./fold.ts";
+import type { Row } from "./lines.ts";
+import { sectionsOf } from "./sections.ts";
+import { topOf } from "./top.ts";
 
-const STYLES = `${LAYOUT}${colours(PALETTES.light)}@media screen and (prefers-color-scheme: dark) {${colours(PALETTES.dark)}}`;
+const OWN_LAYOUT = `
+.report a { color: inherit; text-decoration-thickness: 1px; text-underline-offset: 2px }
+.report .picture { max-width: 400px; margin: 6px 0 2px }
+.report .wide .labelled { grid-template-columns: 160px minmax(0, 1fr) }
+`;
+const DARK = `@media screen and (prefers-color-scheme: dark) {${colours(PALETTES.dark)}}`;
+const STYLES = `${LAYOUT}${OWN_LAYOUT}${colours(PALETTES.light)}${DARK}`;
+/** A longer label needs the wider column. */
+const SHORT_LABEL = 10;
 
-/** One page that needs no script and no network, and whose words say all that its pictures do. */
-export function reportPage(report: Report): string {
-  return `<!doctype html>\n${renderToString(<Page report={report} />)}\n`;
+/**
+ * One page that needs no script and no network, and whose words say all that its pictures do. `baseUrl` is Pulse's
+ * address with no credentials in it.
+ */
+export function reportPage(report: ReportToRead, baseUrl: string): string {
+  return `<!doctype html>\n${foldLines(renderToString(<Page report={report} baseUrl={baseUrl} />))}`;
 }
 
-function Page({ report }: { report: Report }): JSX.Element {
-  const { asOf, unchecked, storage } = report;
+function Page({ report, baseUrl }: { report: ReportToRead; baseUrl: string }): JSX.Element {
+  const { asOf } = report;
+  const { badges, basis, unchecked, notCovered } = topOf(report);
+  const sections = sectionsOf(report);
+  const hasChart = sections.some(({ rows }) => rows.some(({ store }) => store?.history));
   return (
     <html lang="en">
       <head>
         <meta charset="utf-8" />
         <meta name="viewport" content="width=device-width, initial-scale=1" />
+        <meta name="referrer" content="no-referrer" />
         <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'" />
         <title>Pulse report, {momentOf(asOf)}</title>
         <style dangerouslySetInnerHTML={{ __html: STYLES }} />
@@ -31,28 +51,78 @@ function Page({ report }: { report: Report }): JSX.Element {
           <div class="heading spread">
             <h1>Pulse report</h1> <span class="muted">{momentOf(asOf)}</span>
           </div>
-          <Badges badges={headlineOf(report)} />
+          <Badges badges={badges} />
+          <Sentences sentences={basis} />
           <Unchecked gaps={unchecked} />
-          {sectionsOf(report).map(({ key, title, summary, groups, more }) => (
-            <section key={key}>
+          {notCovered.length > 0 && (
+            <div class="box small">
+              <h3>Not covered</h3>
+              <Sentences sentences={notCovered} />
+            </div>
+          )}
+          {sections.map(({ title, summary, rows, more }) => (
+            <section key={title} class={rows.some(({ label }) => label.length > SHORT_LABEL) ? "wide" : undefined}>
               <div class="heading">
                 <h2>{title}</h2>
-                {summary.map((sentence) => (
-                  <p class="muted" key={sentence}>
-                    {sentence}
-                  </p>
-                ))}
+                <Sentences sentences={summary} />
               </div>
-              {key === "storage" && storage ? (
-                <Stores data={forecastData(storage)} shown={storage.stores.length - more} />
-              ) : (
-                <Groups groups={groups} />
-              )}
-              <More count={more} />
+              <ul>{rows.map((row) => ReportRow(row, baseUrl, Date.parse(asOf)))}</ul>
+              {more && <p class="muted small note">{more}</p>}
             </section>
           ))}
+          {hasChart && (
+            <p class="muted small note">
+              In a chart, the solid line is the last 7 days, and the dashed one the forecast.
+            </p>
+          )}
         </main>
       </body>
     </html>
   );
+}
+
+function Sentences({ sentences }: { sentences: string[] }): JSX.Element {
+  return (
+    <>
+      {sentences.map((sentence) => (
+        <p class="muted" key={sentence}>
+          {forDisplay(sentence)}
+        </p>
+      ))}
+    </>
+  );
+}
+
+function ReportRow(row: Row, baseUrl: string, now: number): JSX.Element {
+  const { tone, label, subject, host, text, detail, place, store } = row;
+  const name = <b>{forDisplay(subject)}</b>;
+  return (
+    <li class="row labelled">
+      <span>
+        <Badge tone={tone}>{label}</Badge>{" "}
+      </span>
+      <div>
+        {place ? <a href={addressOf(place, baseUrl)}>{name}</a> : name}
+        {host && <span class="muted"> on {forDisplay(host)}</span>}
+        {text && `: ${forDisplay(text)}`} {detail && <span class="muted small detail">({forDisplay(detail)})</span>}
+        {store && (
+          <div class="picture">
+            <StorePicture store={asDrawn(store, tone)} now={now} />
+          </div>
+        )}
+      </div>
+    </li>
+  );
+}
+
+/** A picture has the colour of its row. Its label holds the store's name, which must stay text there too. */
+function asDrawn(store: ChartedStore, tone: Tone): ChartedStore {
+  const { name, filesystem } = store;
+  const severity = tone === "critical" || tone === "warning" ? tone : undefined;
+  return { ...store, severity, name: name && forDisplay(name), filesystem: filesystem && forDisplay(filesystem) };
+}
+
+function addressOf({ path, name, alertId }: Place, baseUrl: string): string {
+  if (alertId) return `${baseUrl}/patrol?${new URLSearchParams({ attention: alertId })}`;
+  return name ? `${baseUrl}${path}?${new URLSearchParams({ q: name })}` : `${baseUrl}${path}`;
 }

@@ -1,100 +1,143 @@
-// What the report says, once for both its text and its page.
-
-import type { StorageForecast } from "../../fleet/answers/forecast-storage.ts";
-import type { Attention } from "../../fleet/answers/get-attention.ts";
+// What the report says below its top, once for both its text and its page.
+import { countBy, distinct } from "../../base/lists.ts";
 import type { BackupStatus } from "../../fleet/answers/get-backup-status.ts";
 import type { History } from "../../fleet/answers/get-history.ts";
-import { type Report, severitiesIn, type Updates } from "../../fleet/answers/report.ts";
-import { problemsByHost, quietOf, tallyOf } from "../attention-words.ts";
-import { fullestOf, VERDICTS } from "../forecast-words.ts";
-import { counted, dotted, type Line, type Tone, timeOf } from "../words.ts";
-import { backupLine, changeLine, storeLine, updateLine } from "./lines.ts";
+import type { ReportToRead, Updates } from "../../fleet/answers/report.ts";
+import type { Briefing } from "../../fleet/report/briefing.ts";
+import { counted, dotted, timeOf } from "../words.ts";
+import { backupRow, changeRow, minorRow, problemRow, type Row, storeRow, updateRow } from "./lines.ts";
 
-/** Lines in a section. `--json` has all. */
-const MOST = { problems: 100, backups: 30, stores: 30, updates: 30, changes: 15 };
-/** Stores that are shown even if none is near full. */
-const LEAST_STORES = 5;
+/** Rows in a section. */
+const MOST = { problems: 100, minor: 15, backups: 30, stores: 30, updates: 30, changes: 15 };
+/** The fullest stores are shown even if they are not filling. */
+const FULLEST_STORES = 3;
+
+const PROTECTION: Record<string, string> = {
+  protected: "protected",
+  attention: "in need of attention",
+  stale: "with an old backup",
+  unprotected: "with no backup",
+  no_backup: "with no backup",
+  unknown: "that Pulse cannot judge",
+  not_checked: "not checked",
+};
+
+const FORECASTS: Record<string, string> = {
+  full: "full",
+  filling: "growing",
+  cycle: "pruned regularly",
+  not_growing: "not growing",
+  too_little_history: "with too little history",
+  no_data: "with no history",
+  unavailable: "whose history could not be read",
+  not_examined: "not examined",
+  local_only: "local-only",
+};
+
+const CHANGES: Record<string, string> = { state: "state change", moved: "move", activity: "other event" };
 
 export interface Section {
-  key: "problems" | "backups" | "storage" | "updates" | "changes";
   title: string;
-  /** Sentences above the lines. */
+  /** Sentences above the rows. */
   summary: string[];
-  groups: [string | undefined, Line[]][];
-  /** How many lines are left out. */
-  more: number;
+  rows: Row[];
+  /** Says how many rows are left out, if any are. */
+  more: string | undefined;
 }
 
-type Content = Pick<Section, "groups" | "more"> & { summary: (string | false | undefined)[] };
+type Content = Pick<Section, "rows" | "more"> & { summary: (string | false | undefined)[] };
 
-export function sectionsOf({ problems, backups, storage, updates, changes, since }: Report): Section[] {
-  const section = (key: Section["key"], title: string, content: Content | undefined): Section => {
-    const { summary, groups, more } = content ?? { summary: ["Could not be checked."], groups: [], more: 0 };
-    return { key, title, summary: summary.filter((sentence): sentence is string => Boolean(sentence)), groups, more };
-  };
+/** There are no sections if nothing could be checked, since the top says all that there is to say. */
+export function sectionsOf(report: ReportToRead): Section[] {
+  const { briefing, backups, storage, updates, changes, since } = report;
+  if (!briefing) return [];
+  const minor = listed(briefing.minor, MOST.minor, minorRow, "");
   return [
-    section("problems", "Problems", problems && ofProblems(problems)),
-    section("backups", `Backups since ${timeOf(since)}`, backups && ofBackups(backups)),
-    section("storage", "What fills up", storage && ofStorage(storage)),
-    section("updates", "Updates", updates && ofUpdates(updates)),
-    section("changes", `What changed since ${timeOf(since)}`, changes && ofChanges(changes)),
+    section("Problems", ofProblems(report, briefing)),
+    ...(minor.rows.length > 0 ? [section("Stopped, and minor faults", { summary: [], ...minor })] : []),
+    section(`Backups since ${timeOf(since)}`, backups && ofBackups(backups, briefing)),
+    section("What fills up", storage && ofStorage(briefing)),
+    section("Updates", updates && ofUpdates(updates)),
+    section(`What changed since ${timeOf(since)}`, changes && ofChanges(changes, briefing)),
   ];
 }
 
-const NOUNS = { problems: "problem", backups: "backup problem", storage: "store" };
-
-/** The badges at the top. They count all that was found, whether or not it is shown. */
-export function headlineOf(report: Report): [Tone, string][] {
-  if (report.status === "ok") return [["good", "Nothing needs attention"]];
-  const badges = Object.entries(severitiesIn(report)).flatMap(([part, severities]): [Tone, string][] => {
-    if (severities.length === 0) return [];
-    const critical = severities.filter((severity) => severity === "critical").length;
-    const words = `${counted(severities.length, NOUNS[part as keyof typeof NOUNS])}${part === "storage" ? " filling up" : ""}`;
-    return [critical > 0 ? ["critical", `${words}, ${critical} critical`] : ["warning", words]];
-  });
-  return report.unchecked.length > 0 ? [...badges, ["warning", "Not everything could be checked"]] : badges;
+function section(title: string, content: Content | undefined): Section {
+  if (!content) return { title, summary: ["Could not be checked. The top says why."], rows: [], more: undefined };
+  return { ...content, title, summary: content.summary.filter((sentence): sentence is string => Boolean(sentence)) };
 }
 
-function listed(lines: Line[], most: number): Pick<Section, "groups" | "more"> {
-  return { groups: [[undefined, lines.slice(0, most)]], more: Math.max(0, lines.length - most) };
+function listed<Item>(
+  items: Item[],
+  most: number,
+  toRow: (item: Item) => Row,
+  whereToFind = " --json has all.",
+): Pick<Section, "rows" | "more"> {
+  const left = items.length - most;
+  const more = left > 0 ? `${left} more ${left === 1 ? "is" : "are"} not shown.${whereToFind}` : undefined;
+  return { rows: items.slice(0, most).map(toRow), more };
 }
 
-function tally(counts: Record<string, number> | undefined, nameOf = (key: string) => key.replaceAll("_", " ")): string {
-  return dotted(...Object.entries(counts ?? {}).map(([key, count]) => count && `${count} ${nameOf(key)}`));
+/** The counts in the order of `words`. Those that have the same words are added up. */
+function tally(counts: Record<string, number>, words: Record<string, string>): string {
+  const totals = new Map<string, number>();
+  for (const key of distinct([...Object.keys(words), ...Object.keys(counts)])) {
+    const name = words[key] ?? key;
+    totals.set(name, (totals.get(name) ?? 0) + (counts[key] ?? 0));
+  }
+  return dotted(...[...totals].map(([name, total]) => total && `${total} ${name}`));
 }
 
-function ofProblems(attention: Attention): Content {
-  const items = attention.items.slice(0, MOST.problems);
+function underProblems(count: number, noun: string): string | false {
+  return count > 0 && `${counted(count, noun)} ${count === 1 ? "is" : "are"} under Problems.`;
+}
+
+function ofProblems({ unchecked, asOf }: ReportToRead, { problems, openAlerts }: Briefing): Content {
   return {
-    summary: [dotted(...tallyOf(attention.bySeverity).map(([, words]) => words)) || `${quietOf(attention)[1]}.`],
-    groups: problemsByHost({ ...attention, items }),
-    more: attention.total - items.length,
+    summary: [
+      openAlerts === undefined && "Pulse's alerts could not be read, so problems may be missing here.",
+      problems.length === 0 && (unchecked.length > 0 ? "None among what could be checked." : "None."),
+    ],
+    ...listed(problems, MOST.problems, (problem) => problemRow(problem, Date.parse(asOf))),
   };
 }
 
-function ofBackups(status: BackupStatus): Content {
-  const { resourcesBackedUp, protection, cannotKnow, oldSnapshots, notice, problems = [] } = status;
+function ofBackups(status: BackupStatus, { backups }: Briefing): Content {
+  const { resourcesBackedUp, protection = {}, running, oldSnapshots, notice } = status;
+  const guests = tally(protection, PROTECTION);
   const oldest = oldSnapshots?.oldest[0];
   return {
     summary: [
+      !backups.wereRead && "Pulse's records of backups could not be read, so failures may be missing.",
       notice,
-      resourcesBackedUp !== undefined && `${counted(resourcesBackedUp, "resource")} backed up in this period.`,
-      tally(protection) && `Guests: ${tally(protection)}`,
-      cannotKnow && `Pulse knows nothing of the backups of ${counted(cannotKnow.total, "guest")}.`,
+      resourcesBackedUp ? `${counted(resourcesBackedUp, "resource")} backed up in this period.` : undefined,
+      running && `${counted(running.total, "backup")} running now.`,
+      guests && `Guests: ${guests}`,
       oldest &&
-        `${counted(oldSnapshots.total, "old snapshot")}; the oldest is of ${oldest.resource.name}, ${oldest.age}.`,
+        `${counted(oldSnapshots.total, "snapshot")} over a week old. The oldest, of ${oldest.resource.name}, is ${oldest.age} old.`,
+      underProblems(backups.problemCount, "backup or replication problem"),
     ],
-    ...listed(problems.map(backupLine), MOST.backups),
+    ...listed(backups.notes, MOST.backups, backupRow),
   };
 }
 
-function ofStorage(outlook: StorageForecast): Content {
-  const lines = outlook.stores.map(storeLine);
-  const near = lines.filter(({ tone }) => tone === "critical" || tone === "warning").length;
-  const nameOf = (key: string): string => VERDICTS[key as keyof typeof VERDICTS].toLowerCase();
+function ofStorage({ storage: { stores, problemCount }, inventory }: Briefing): Content {
+  const toWatch = stores.filter(({ severity }) => severity);
+  const others = stores.filter(({ severity }) => !severity);
+  const fullestFirst = others.toSorted((a, b) => (b.usedPercent ?? -1) - (a.usedPercent ?? -1));
+  const forecasts = tally(
+    countBy(stores, ({ forecast }) => forecast ?? "local_only"),
+    FORECASTS,
+  );
+  const none = inventory.isWhole ? "Pulse lists no store or filesystem." : "None among what could be checked.";
   return {
-    summary: [tally(outlook.counts, nameOf) || "No store or filesystem was found.", fullestOf(outlook)],
-    ...listed(lines, Math.min(MOST.stores, Math.max(LEAST_STORES, near))),
+    summary: [
+      underProblems(problemCount, "store"),
+      stores.length + problemCount === 0 && none,
+      forecasts && `${problemCount > 0 ? "Other stores" : "Stores"}: ${forecasts}`,
+      others.length > FULLEST_STORES && (toWatch.length > 0 ? "Those to watch, and then the fullest:" : "The fullest:"),
+    ],
+    ...listed([...toWatch, ...fullestFirst], Math.min(MOST.stores, toWatch.length + FULLEST_STORES), storeRow),
   };
 }
 
@@ -102,20 +145,25 @@ function ofUpdates({ resources, withheld, unchecked }: Updates): Content {
   return {
     summary: [
       resources.length === 0 && (unchecked ? "None among what could be checked." : "Pulse knows of none."),
-      withheld > 0 && `Those of ${counted(withheld, "local-only resource")} are withheld.`,
+      withheld > 0 && `Not shown: any for ${counted(withheld, "local-only resource")}.`,
     ],
-    ...listed(resources.map(updateLine), MOST.updates),
+    ...listed(resources, MOST.updates, updateRow),
   };
 }
 
-function ofChanges({ alerts, changes, items, unchecked }: History): Content {
-  const none = unchecked ? "Nothing among what could be checked." : "Nothing.";
+function ofChanges({ alerts, changes, items, unchecked }: History, briefing: Briefing): Content {
+  const others = Object.entries(changes ?? {}).map(([what, count]) => counted(count, CHANGES[what] ?? what));
   return {
     summary: [
-      items.length === 0 && none,
-      tally(alerts) && `Alerts: ${tally(alerts)}`,
-      tally(changes) && `Other changes: ${tally(changes)}`,
+      !alerts && "Pulse's past alerts could not be read.",
+      !changes && "Pulse's record of state changes could not be read.",
+      items.length === 0 && (alerts ?? changes) && (unchecked ? "Nothing among what could be checked." : "Nothing."),
+      alerts &&
+        alerts.began + alerts.ended > 0 &&
+        `${counted(alerts.began, "alert")} began, and ${alerts.ended} ended.`,
+      items.length > briefing.changes.length && "The alerts that are still open are under Problems.",
+      dotted(...others),
     ],
-    ...listed(items.map(changeLine), MOST.changes),
+    ...listed(briefing.changes, MOST.changes, changeRow),
   };
 }

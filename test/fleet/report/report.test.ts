@@ -1,0 +1,186 @@
+import { describe, expect, test } from "vitest";
+import { demoResource } from "../../../src/demo/homelab.ts";
+import { makeReport } from "../../../src/fleet/answers/report.ts";
+import { STATE_SUMMARY } from "../../../src/pulse/monitoring/settings.ts";
+import { reportPage } from "../../../src/views/report/page.tsx";
+import { reportText } from "../../../src/views/report/text.ts";
+import { startFleet } from "../../support/fleet.ts";
+import { guestOn, startHealthy } from "../../support/healthy.ts";
+import { addHostile } from "../../support/hostile.ts";
+
+async function reportOf({ fleet }, request = {}) {
+  const now = Date.now();
+  const usual = { now, from: now - 86_400_000, showLocalOnly: false, onWait() {} };
+  const { json, toRead } = await makeReport(fleet, { ...usual, ...request });
+  const text = reportText(toRead, false);
+  const page = reportPage(toRead, "https://pulse.example");
+  return {
+    json,
+    text,
+    page,
+    top: text.split("\n\n")[0],
+    section: (title) => text.split("\n\n").find((block) => block.startsWith(title)),
+    linesWith: (words) => text.split("\n").filter((line) => line.includes(words)),
+    rowWith: (name) => page.split("<li").find((row) => row.includes(`>${name}<`)),
+  };
+}
+
+const storeOn = (parent, name, disk, rest = {}) =>
+  demoResource(name, "storage", "dir", { parent, usage: { disk }, growth: 0, ...rest });
+
+describe("a green top", () => {
+  test("says what was checked", async () => {
+    const { top } = await reportOf(await startHealthy());
+    expect(top).toMatch(
+      /✓ Nothing needs attention.*Checked 2 resources, 1 store or filesystem, Pulse's alerts \(none open\) and the backups of 1 guest/s,
+    );
+  });
+
+  test("names the stopped guests that it does not count", async () => {
+    const { top, section } = await reportOf(
+      await startHealthy((node) => [guestOn(node, "old", 101, { status: "offline" })]),
+    );
+    expect(top).toContain("Not counted as problems: 1");
+    expect(section("Stopped")).toMatch(/stopped +old on node/);
+  });
+
+  test("has what is not covered under it, with no advice that only a model could follow", async () => {
+    const many = (node) => Array.from({ length: 30 }, (_, index) => guestOn(node, `guest-${index}`, 200 + index));
+    const { section } = await reportOf(await startHealthy(many));
+    expect(section("Not covered")).toMatch(/The growth of \d+ of 31 guests, the least likely to run out\.$/m);
+  });
+
+  test("is not given over a local-only store that is full", async () => {
+    const { top } = await reportOf(await startHealthy((node) => [storeOn(node, "vault", 100, { localOnly: true })]));
+    expect(top).toContain("◆ 1 critical");
+  });
+
+  test("says that notifications are off", async () => {
+    expect((await reportOf(await startFleet())).top).toContain("notifications are off");
+  });
+});
+
+test.each([
+  [/resources\?/, "What fills up", "Could not be checked"],
+  [/resources\?/, "Updates", "Could not be checked"],
+  [/patrol\/attention/, "Problems", "alerts could not be read"],
+  [/recovery|backups/, "Backups", "records of backups could not be read"],
+  [/alerts\/history/, "What changed", "past alerts could not be read"],
+  [/timeline/, "What changed", "state changes could not be read"],
+  [/metrics-store/, "What fills up", "history could not be read"],
+])("when %s fails, the section %s says so", async (route, title, words) => {
+  const session = await startHealthy();
+  session.fail(route, 403);
+  const { json, section } = await reportOf(session);
+  expect([json.status, section(title)]).toEqual(["incomplete", expect.stringContaining(words)]);
+});
+
+describe("the status", () => {
+  test("is not critical for a PBS that is expected to be offline, whose job failed and whose store is full", async () => {
+    const pbs = { verifyJobs: [{ id: "weekly", store: "vault", status: "error", error: "failed" }] };
+    const server = demoResource("offsite", "pbs", "pbs", { silentFor: 600, row: { pbs } });
+    const session = await startHealthy(() => [server, storeOn(server, "vault", 100)]);
+    expect((await reportOf(session)).json.status).toBe("critical");
+    session.world.operatorStates.set(server.id, { monitoringMode: "expected_offline" });
+    const { json, section } = await reportOf(session);
+    expect([json.status, section("Problems")]).toEqual([
+      "warning",
+      expect.stringMatching(/warning +offsite.*expected offline/),
+    ]);
+  });
+
+  test.each([false, true])(
+    "is a warning for a backup that failed and then succeeded (local-only: %s)",
+    async (localOnly) => {
+      const backup = { age: 1, error: "the store was busy" };
+      const { json } = await reportOf(await startHealthy((node) => [guestOn(node, "db", 101, { localOnly, backup })]));
+      expect(json).toMatchObject({ status: "warning", backups: { problems: [{ severity: "warning" }] } });
+    },
+  );
+});
+
+describe("the text", () => {
+  test.each([
+    ["a failing replication", "target pool is out of space"],
+    ["a failed backup", "did not answer within 120 s"],
+    ["an open alert", "health check has failed 14 times"],
+    ["a filling store", "backup-store"],
+    ["a full filesystem", "/srv/films"],
+  ])("tells %s once", async (_, words) => {
+    expect((await reportOf(await startFleet())).linesWith(words)).toHaveLength(1);
+  });
+
+  test("has every problem that get_attention has, with the criticals first", async () => {
+    const { json, section } = await reportOf(await startFleet());
+    const severities = section("Problems").match(/(?<=^ {2}[◆▲] )\w+/gm);
+    expect(severities).toEqual(json.problems.items.map(({ severity }) => severity));
+  });
+
+  test("does not let an alert that has ended read as ongoing", async () => {
+    const [line] = (await reportOf(await startFleet())).linesWith("mosquitto");
+    expect(line).toMatch(/ended +mosquitto on attic-pi: the alert was “/);
+  });
+
+  test("says a name once in a row", async () => {
+    const { linesWith } = await reportOf(await startFleet());
+    expect(linesWith("stopped answering")[0].match(/jellyfin/g)).toHaveLength(1);
+  });
+
+  test("says that 1 more is not shown", async () => {
+    const stores = (node) => ["a", "b", "c"].map((name) => storeOn(node, name, 50));
+    expect((await reportOf(await startHealthy(stores))).text).toContain("1 more is not shown");
+  });
+
+  test("isolates a right-to-left name from the words beside it", async () => {
+    const alert = { severity: "warning", message: "It is busy" };
+    const { text } = await reportOf(await startHealthy((node) => [guestOn(node, "שרת", 101, { alert })]));
+    expect(text).toContain("\u2068שרת\u2069 on node");
+  });
+});
+
+describe("the page", () => {
+  test("links an alert to its own page in Pulse", async () => {
+    const { rowWith } = await reportOf(await startFleet());
+    expect(rowWith("shelf")).toMatch(/href="https:\/\/pulse\.example\/patrol\?attention=[^"]*films/);
+  });
+
+  test("gives a local-only row no details and no link", async () => {
+    const { rowWith, page } = await reportOf(await startFleet());
+    expect(rowWith("tax-office")).toMatch(/withheld/);
+    expect(rowWith("tax-office")).not.toMatch(/href|97/);
+    expect(page).not.toContain("clients");
+  });
+
+  test("gives it both when local-only resources are to be shown", async () => {
+    const { rowWith } = await reportOf(await startFleet(), { showLocalOnly: true });
+    expect(rowWith("tax-office")).toMatch(/href.*97%.*\/srv\/clients/s);
+  });
+
+  test("has no line that is too long for mail", async () => {
+    const session = await startFleet();
+    addHostile(session.world);
+    const alert = { severity: "critical", message: "満".repeat(400) };
+    session.world.resources.push(
+      demoResource("名".repeat(700), "agent", "linux", { alert, usage: { disk: 99 }, growth: 1 }),
+    );
+    const { page } = await reportOf(session);
+    expect(Math.max(...page.split("\n").map((line) => Buffer.byteLength(line)))).toBeLessThan(998);
+  });
+});
+
+test("no request is made twice", async () => {
+  const session = await startFleet();
+  await reportOf(session);
+  const lines = session.pulse.requests.map(({ line }) => line);
+  expect(lines.filter((line, index) => lines.indexOf(line) !== index)).toEqual([]);
+});
+
+test("the report waits for the minute's requests, and then checks everything", async () => {
+  const session = await startHealthy();
+  const { allowance } = session.fleet.survey().api;
+  while (allowance.left(STATE_SUMMARY.path) > 0) await allowance.spend(STATE_SUMMARY.path, { deadline: Infinity });
+  session.clock.skipped += 59_500;
+  const waits = [];
+  const { json } = await reportOf(session, { onWait: (seconds) => waits.push(seconds) });
+  expect([json.status, waits[0]]).toEqual(["ok", 1]);
+});

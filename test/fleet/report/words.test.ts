@@ -1,0 +1,28 @@
+import { expect, test } from "vitest";
+import { foldLines } from "../../../src/views/report/fold.ts";
+import { withoutName } from "../../../src/views/report/plain.ts";
+
+test.each([
+  ["web has stopped", "has stopped"],
+  ["Docker container 'web' is unhealthy; VM 'web' is off", "Docker container is unhealthy; VM is off"],
+  ["web-2 has stopped", "web-2 has stopped"],
+  ["Backup of 'web' failed", "Backup of 'web' failed"],
+])("in the row of web, %j reads %j", (message, expected) => {
+  expect(withoutName(message, "web")).toBe(expected);
+});
+
+test("folding keeps every line short, and changes no word, tag or entity, wherever the limit falls", () => {
+  const rest = `<b class="a b">${"😀&amp;>".repeat(300)}</b><br/>${"<i></i>".repeat(300)}${"word ".repeat(300)}`;
+  const asShown = (html) =>
+    html
+      .replaceAll("<!--\n-->", "")
+      .replace(/\n(\/?>)/g, "$1")
+      .replaceAll("\n", " ");
+  for (let offset = 0; offset < 1000; offset += 7) {
+    const html = `<p>${"x".repeat(offset)}${rest}</p>`;
+    const folded = foldLines(html);
+    expect(Math.max(...folded.split("\n").map((line) => Buffer.byteLength(line)))).toBeLessThan(998);
+    expect(asShown(folded)).toBe(html);
+    expect(folded).not.toMatch(/&\w*<!--|<\/?\n|\/\n>/);
+  }
+});
