@@ -1,5 +1,5 @@
 import { unlessEmpty } from "../base/lists.ts";
-import { DAY, HOUR, isoSeconds, MINUTE } from "../base/time.ts";
+import { DAY, HOUR, isoSeconds, MINUTE, SECOND } from "../base/time.ts";
 
 export function round(value: number | undefined, decimals = 1): number | undefined {
   return value === undefined ? undefined : Number(value.toFixed(decimals));
@@ -13,6 +13,16 @@ export function stamp(time: number | undefined): string | undefined {
 export function span(ms: number): string {
   if (ms >= 2 * DAY) return `${Math.floor(ms / DAY)}d`;
   return ms >= 2 * HOUR ? `${Math.floor(ms / HOUR)}h` : `${Math.max(1, Math.floor(ms / MINUTE))}m`;
+}
+
+/** A length of time to the nearest minute, such as `6m`, `1h30m` or `2d4h`. Under two minutes, it is in seconds. */
+export function exactSpan(ms: number): string {
+  if (ms < 2 * MINUTE) return `${Math.round(ms / SECOND)}s`;
+  const minutes = Math.round(ms / MINUTE);
+  const parts = { d: Math.floor(minutes / (24 * 60)), h: Math.floor(minutes / 60) % 24, m: minutes % 60 };
+  return Object.entries(parts)
+    .map(([unit, amount]) => (amount > 0 ? `${amount}${unit}` : ""))
+    .join("");
 }
 
 /** How long before `now` something happened, such as `3h`. */

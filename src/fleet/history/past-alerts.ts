@@ -7,6 +7,7 @@ import { type Alert, type AlertState, type Alerts, alertStateOf } from "../probl
 import { severityOf } from "../problems/severity.ts";
 import type { Survey } from "../survey.ts";
 import type { TimelineRow } from "./changes.ts";
+import type { Episode } from "./episodes.ts";
 
 /** How many rows to ask for when all of them are too large. A row can be 25 KB. */
 const FEWER_ALERTS = 200;
@@ -17,6 +18,8 @@ type HistoryRow = Read<typeof ALERT_HISTORY>[number];
 export interface PastAlert extends Alert {
   starts: number[];
   ends: number[];
+  /** One for each of its rows. An alert that began before the period has none. */
+  episodes: Episode[];
 }
 
 /** How often an alert ended, if it also began again. */
@@ -46,6 +49,7 @@ export function pastAlerts(
   timeline: TimelineRow[],
   present: Alerts | undefined,
   since: number,
+  now: number,
 ): PastAlert[] {
   const resolutions = timeline.filter(({ kind }) => kind === "alert_resolved");
   const resolutionsById = groupBy(resolutions, ({ metadata }) => metadata?.alert_identifier);
@@ -54,16 +58,41 @@ export function pastAlerts(
   const older = [...resolutionsById].filter(([id]) => !rowsById.has(id ?? "")).map(([, same]) => fromResolutions(same));
 
   const presentStates = new Map(present?.open.map(({ id, state }) => [id, state]));
+  const presentStarts = new Map(present?.open.map((alert) => [alert.id, alert.since]));
   const inPeriod = (times: number[]): number[] => times.filter((time) => time >= since);
   const withPresent = (alert: PastAlert, ifNotOpen: AlertState): PastAlert => {
     const state = presentStates.get(alert.id) ?? ifNotOpen;
-    return { ...alert, state, starts: inPeriod(alert.starts), ends: inPeriod(alert.ends) };
+    const isOpen = state !== "resolved" && state !== "unknown";
+    const episodes = alert.episodes.filter(({ from, to }) => (to ?? from) >= since);
+    return {
+      ...alert,
+      state,
+      starts: inPeriod(alert.starts),
+      ends: inPeriod(alert.ends),
+      episodes: isOpen ? withOpenEpisode(episodes, presentStarts.get(alert.id), now) : episodes,
+    };
   };
   return [
     // A row keeps the state that it was last written with, even if Pulse has since dropped the alert.
     ...begun.map((alert) => withPresent(alert, present?.whole && alert.state !== "resolved" ? "unknown" : alert.state)),
     ...older.map((alert) => withPresent(alert, present?.whole ? "resolved" : "unknown")),
   ].filter(({ starts, ends }) => starts.length + ends.length > 0);
+}
+
+/** `episodes` are newest first. The row of an alert that has only just fired again may not be written yet. */
+function withOpenEpisode(episodes: Episode[], openSince: number | undefined, now: number): Episode[] {
+  const [newest, ...older] = episodes;
+  if (newest && newest.to === undefined) return [{ ...newest, to: now, isOpen: true }, ...older];
+  return [{ from: openSince ?? now, to: now, isOpen: true, reading: undefined }, ...episodes];
+}
+
+function episodesOf({ startTime, operationalRecord, transitions, type = "", value, threshold }: HistoryRow): Episode[] {
+  if (startTime === undefined) return [];
+  const lastEnd = operationalRecord?.resolvedAt ?? transitions.findLast(({ to }) => to === "resolved")?.at;
+  // An alert that is not about a metric has a threshold of 0.
+  const reading = threshold && value !== undefined ? { metric: type, value, threshold } : undefined;
+  const isOver = alertStateOf(operationalRecord?.state) === "resolved";
+  return [{ from: startTime, to: isOver ? lastEnd : undefined, isOpen: false, reading }];
 }
 
 /** Firings some minutes apart are rows of their own. Faster ones share a row, whose transitions tell of them. */
@@ -82,6 +111,7 @@ function fromRows(same: [HistoryRow, ...HistoryRow[]], resolutions: TimelineRow[
     since: newest.startTime,
     starts: distinct(same.map(({ startTime }) => startTime)),
     ends: loggedEnds.length > ends.length ? loggedEnds : ends,
+    episodes: same.flatMap(episodesOf),
   };
 }
 
@@ -96,6 +126,7 @@ function fromResolutions(same: [TimelineRow, ...TimelineRow[]]): PastAlert {
     message: metadata?.alert_message ?? reason ?? "",
     since: undefined,
     starts: [],
+    episodes: [],
     ends: distinct(same.map(({ observedAt }) => observedAt)),
   };
 }

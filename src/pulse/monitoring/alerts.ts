@@ -40,6 +40,8 @@ export const ALERT_HISTORY = {
       resourceName: text,
       message: text,
       startTime: time,
+      value: number,
+      threshold: number,
       operationalRecord: part({ state: text, resolvedAt: time }),
       transitions: list(part({ at: time, to: text })),
     }),

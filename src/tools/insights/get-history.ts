@@ -5,7 +5,8 @@ import { INSIGHT } from "./insight.ts";
 export const getHistoryTool = defineTool({
   ...INSIGHT,
   name: "get_history",
-  description: "What changed: alerts that began or ended, how often each flapped, and state changes.",
+  description:
+    "What changed, and which alerts mattered: how long each lasted, which recur or are noise, and state changes.",
   input: HistoryInput,
   output: History,
   async run(args, call) {

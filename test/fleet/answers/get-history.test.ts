@@ -10,7 +10,7 @@ test("history groups alerts, counts flaps, and leaves out discovery", async () =
     changes: { state: 2 },
     discoveryIgnored: world.resources.length,
   });
-  expect(answer.items[0]).toMatchObject({
+  expect(answer.items.find(({ flaps }) => flaps)).toMatchObject({
     resource: { name: "mosquitto", host: "attic-pi" },
     flaps: 4,
     state: "resolved",
