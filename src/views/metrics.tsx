@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import prettyBytes from "pretty-bytes";
 import { parseDuration } from "../base/time.ts";
-import type { Metric, MetricSummary } from "../fleet/answers/get-metrics.ts";
+import type { Metric, MetricSummary } from "../fleet/series/summary.ts";
 import type { MetricsData } from "../tools/insights/view-data.ts";
 import { Chart, type ChartProps, withGaps } from "./parts/chart.tsx";
 import { Badge, Heading, Key, State, Unchecked } from "./parts/parts.tsx";
@@ -24,7 +24,7 @@ const FORMATS: Record<string, (value: number) => string> = {
 const perSecond = (bytes: number): string => `${prettyBytes(Math.round(bytes))}/s`;
 
 export function MetricsView({ data }: { data: MetricsData }): JSX.Element {
-  const { resource, parent, range, noData, hostSeries } = data;
+  const { resource, parent, range, period, noData, hostSeries } = data;
   const metrics = Object.entries(data.metrics ?? {}) as [Metric, MetricSummary][];
   const hasHostLine = Object.values(hostSeries ?? {}).some((series) => series.length > 1);
   return (
@@ -37,7 +37,7 @@ export function MetricsView({ data }: { data: MetricsData }): JSX.Element {
             resource.type,
             resource.host && `on ${resource.host}`,
             resource.status,
-            range && `last ${range}`,
+            range && (period && period.to !== data.asOf ? `${range} up to ${period.to}` : `last ${range}`),
             parent && metrics.length > 0 && !hasHostLine && "no history of its host",
           )}
         </span>
@@ -78,7 +78,7 @@ function Card({ metric, summary, data }: { metric: Metric; summary: MetricSummar
     { name: data.resource.name ?? "", role: "main", samples: withGaps(own) },
     { name: data.parent?.name ?? "", role: "beside", samples: withGaps(data.hostSeries?.[metric] ?? []) },
   ];
-  const end = Date.parse(data.asOf ?? "");
+  const end = Date.parse(data.period?.to ?? data.asOf ?? "");
   const figures = dotted(figure("mean"), figure("p95"), figure("peak"));
   const { diskPercent: fullest = 0 } = data.resource;
   return (

@@ -1,7 +1,23 @@
+import type { Series } from "../series/read.ts";
+import { bucketLengthOf } from "../series/statistics.ts";
+
 /** The times and values that a chart draws, oldest first. */
 export type Line = [time: number, value: number][];
 
 /** Rounded, since a client keeps a chart's data with the conversation. */
 export function toLine(samples: { time: number; value: number }[]): Line {
   return samples.map(({ time, value }) => [Math.round(time), Number(value.toFixed(2))]);
+}
+
+/** What a line of means leaves out. */
+export interface Buckets {
+  /** The highest reading in each bucket, at the same times as the means. */
+  peaks: Line;
+  /** How long a bucket is, in milliseconds. A longer wait between two samples is a gap in the history. */
+  length: number;
+}
+
+export function toBuckets(series: Series): Buckets {
+  const peaks = toLine(series.map(({ time, peak }) => ({ time, value: peak })));
+  return { peaks, length: Math.round(bucketLengthOf(series)) };
 }

@@ -1,11 +1,11 @@
 import * as z from "zod";
-import { invalidArguments, toFailure } from "../../base/failure.ts";
-import { distinct, highest, unlessEmpty } from "../../base/lists.ts";
-import { DAY, HOUR, isoSeconds, MINUTE, parseDuration } from "../../base/time.ts";
-import { noticeOf, round, stamp } from "../figures.ts";
+import { toFailure } from "../../base/failure.ts";
+import { distinct, unlessEmpty } from "../../base/lists.ts";
+import { isoSeconds, MINUTE } from "../../base/time.ts";
+import { exactSpan, noticeOf, stamp } from "../figures.ts";
 import { filesystemWithHistory, isSumOfFilesystems } from "../forecast/stores.ts";
 import { collectUnchecked } from "../problems/collect.ts";
-import { about } from "../redact.ts";
+import { about, isShown } from "../redact.ts";
 import { lookUpMeasured, readHostOf } from "../resolve/measured.ts";
 import { Scope } from "../resolve/scope.ts";
 import { isDiskUseUnknown } from "../resources/facts/index.ts";
@@ -14,58 +14,51 @@ import { Identity, identityOf, Load, loadOf } from "../resources/identity.ts";
 import { Inventory } from "../resources/inventory.ts";
 import type { Resource } from "../resources/resource.ts";
 import { hasDiskThatFills } from "../resources/usage.ts";
+import { periodOf, pulseRange } from "../series/period.ts";
 import { type ResourceSeries, readSeries, type Sample, type Series, type SeriesQuery } from "../series/read.ts";
-import { downsample, mean, percentile, TRENDS, trendOf } from "../series/statistics.ts";
+import { bucketLengthOf } from "../series/statistics.ts";
+import { Metric, MetricSummary, summarise } from "../series/summary.ts";
 import type { Survey } from "../survey.ts";
-import { type Line, toLine } from "./chart.ts";
-import { Head, headOf, number, resourceId, text } from "./fields.ts";
-
-const Metric = z.enum(["cpu", "memory", "disk", "diskread", "diskwrite", "netin", "netout", "temperature"]);
-export type Metric = z.output<typeof Metric>;
+import { type Buckets, type Line, toBuckets, toLine } from "./chart.ts";
+import { Head, headOf, resourceId, text } from "./fields.ts";
 
 export const MetricsInput = z.object({
   resourceId,
   range: text.describe("Such as 1h (default), 24h or 7d. More needs a Pulse licence."),
+  at: text.describe("The middle of the range: 3h (ago), or a time with its zone."),
   metrics: z.array(Metric).optional(),
 });
 
-const MetricSummary = z.object({
-  unit: z.enum(["percent", "celsius", "bytes/s"]),
-  now: number.describe("Absent if the newest reading is old."),
-  mean: number,
-  p95: number.describe("Of the buckets' means."),
-  peak: number.describe("The highest single reading."),
-  trend: z.enum(TRENDS),
-  series: z.array(number).describe("Up to 12 means, oldest first."),
-  from: text,
-  to: text,
-});
-export type MetricSummary = z.output<typeof MetricSummary>;
+const Summaries = z.partialRecord(Metric, MetricSummary).optional();
 
 export const Metrics = Head.extend({
   resource: z.object({ ...Identity.shape, ...Load.shape, lastSeen: text }),
   range: text,
-  metrics: z.partialRecord(Metric, MetricSummary).optional(),
+  period: z.object({ from: z.string(), to: z.string() }).optional().describe("The period that the figures are of."),
+  resolution: text.describe("The length of a bucket, which is how exact peakAt is."),
+  metrics: Summaries,
   noData: z.array(Metric).optional().describe("The metrics of which Pulse has no history in this range."),
-  parent: z.object({ ...Identity.shape, ...Load.shape }).optional(),
+  parent: z
+    .object({ ...Identity.shape, ...Load.shape, metrics: Summaries })
+    .optional()
+    .describe("Its host: the load now, and the metrics of the same period."),
 });
 export type Metrics = z.output<typeof Metrics>;
 
 /** Every sample, which only a chart has a use for. */
 export interface MetricsCharts {
   series?: Record<string, Line>;
+  buckets?: Record<string, Buckets> | undefined;
   /** Absent if there is no host, or its history could not be read. */
   hostSeries?: Record<string, Line> | undefined;
+  hostBuckets?: Record<string, Buckets> | undefined;
+  /** `absent` means that Pulse answered, and has none for the period. There is no value if there is no host. */
+  hostHistory?: "read" | "absent" | "failed" | "withheld" | undefined;
 }
 
-const UNITS: Partial<Record<Metric, MetricSummary["unit"]>> = {
-  cpu: "percent",
-  memory: "percent",
-  disk: "percent",
-  temperature: "celsius",
-};
-const MAX_SAMPLES = 120;
-const SERIES_LENGTH = 12;
+/** The metrics that have enough samples in the period to say something. */
+type Measured = Map<Metric, Series>;
+
 /** For how long after the end of its bucket the last sample still stands for the present. */
 const STILL_NOW = 5 * MINUTE;
 
@@ -73,48 +66,94 @@ export async function getMetrics(
   survey: Survey,
   asked: z.output<typeof MetricsInput>,
 ): Promise<Metrics & MetricsCharts> {
-  const query = { range: pulseRange(asked.range ?? "1h"), maxPoints: MAX_SAMPLES };
+  const period = periodOf(asked, survey.now);
   const resource = await lookUpMeasured(survey, asked.resourceId);
   const [own, host] = await Promise.all([
-    readOwnSeries(survey, resource, query),
+    readOwnSeries(survey, resource, period.query),
     resource.links.parentId ? survey.attempt("its host's load", readHostOf(survey, resource)) : undefined,
   ]);
   const [ofHost] = await Promise.all([
-    host && readSeries(survey, host, query).catch(() => undefined),
+    host && readHostSeries(survey, host, period.query, own !== undefined),
     collectUnchecked(survey, new Scope(new Inventory(distinct([resource, host]), false), resource)),
   ]);
 
-  const seriesOf = (metric: Metric): Series => own?.series.get(metric) ?? [];
-  const isMeasured = (metric: Metric): boolean => seriesOf(metric).length > 1;
+  const now = own?.end ?? survey.now;
+  const to = period.end ?? now;
+  const from = to - period.length;
+  const isInPeriod = ({ time }: Sample): boolean => period.end === undefined || (time >= from && time <= to);
+  const measuredIn = (read: ResourceSeries | undefined, metrics: Metric[]): Measured => {
+    const cut = metrics.map((metric): [Metric, Series] => [metric, read?.series.get(metric)?.filter(isInPeriod) ?? []]);
+    return new Map(cut.filter(([, series]) => series.length > 1));
+  };
+
+  const wanted = asked.metrics ?? Metric.options;
+  const measured = measuredIn(own, wanted);
   // Most resources have no temperature, so its absence is worth a word only if it was asked for.
-  const wanted = asked.metrics ?? Metric.options.filter((metric) => metric !== "temperature" || isMeasured(metric));
-  const measured = wanted.filter(isMeasured);
-  const noData = own && unlessEmpty(wanted.filter((metric) => !isMeasured(metric)));
-  const end = own?.end ?? survey.now;
+  const missing = wanted.filter((metric) => !measured.has(metric) && (asked.metrics || metric !== "temperature"));
+  const noData = own && unlessEmpty(missing);
+  const measuredOfHost = measuredIn(ofHost, distinct<Metric>(["cpu", "memory", ...measured.keys()]));
+  const hostHistory = host && stateOfHistory(host, ofHost, measuredOfHost);
+  const [anySeries] = measured.values();
   return {
     ...headOf(survey),
-    asOf: isoSeconds(end),
+    asOf: isoSeconds(now),
     resource: { ...identityOf(resource, survey.now), ...loadOf(resource), lastSeen: stamp(resource.row.lastSeen) },
-    range: query.range,
-    metrics: Object.fromEntries(measured.map((metric) => [metric, summarise(metric, seriesOf(metric), resource, end)])),
+    range: pulseRange(period.length),
+    period: { from: isoSeconds(from), to: isoSeconds(to) },
+    resolution: anySeries && exactSpan(bucketLengthOf(anySeries)),
+    metrics: byMetric(measured, (series, metric) =>
+      summarise(metric, series, presentValueOf(metric, series, resource, now)),
+    ),
     noData,
     notice: noticeOf(
       noData && "Pulse has no data in this range for the metrics in noData. That does not mean that they are zero.",
-      wanted.includes("disk") && noticeOnDisk(resource, isMeasured("disk")),
+      wanted.includes("disk") && noticeOnDisk(resource, measured.has("disk")),
+      hostHistory === "absent" && "Pulse has no history of its host in this period.",
     ),
-    parent: host && { ...identityOf(host, survey.now), ...loadOf(host) },
-    series: linesOf(own, measured),
-    hostSeries: host && ofHost && { ...about(host), ...linesOf(ofHost, measured) },
+    parent: host && {
+      ...identityOf(host, survey.now),
+      ...loadOf(host),
+      metrics: hostHistory === "read" ? summariseHost(measuredOfHost) : undefined,
+    },
+    series: byMetric(measured, toLine),
+    buckets: byMetric(measured, toBuckets),
+    hostSeries: host && ofHost && { ...about(host), ...byMetric(measuredOfHost, toLine) },
+    hostBuckets: host && ofHost && { ...about(host), ...byMetric(measuredOfHost, toBuckets) },
+    hostHistory,
   };
 }
 
-/** Pulse silently reads a range that it cannot parse as 24 hours. */
-function pulseRange(text: string): string {
-  const duration = parseDuration(text);
-  if (!duration || duration < MINUTE)
-    throw invalidArguments("range takes a length with its unit, such as 30m, 24h or 7d.");
-  if (duration > DAY && duration % DAY === 0) return `${duration / DAY}d`;
-  return duration % HOUR === 0 ? `${duration / HOUR}h` : `${Math.round(duration / MINUTE)}m`;
+function byMetric<Value>(measured: Measured, make: (series: Series, metric: Metric) => Value): Record<string, Value> {
+  return Object.fromEntries([...measured].map(([metric, series]) => [metric, make(series, metric)]));
+}
+
+/** Only what guests compete for is told, so that the answer stays short. */
+function summariseHost(measured: Measured): Record<string, MetricSummary> {
+  const shared = new Map(
+    [...measured].filter(([metric]) => !["disk", "temperature", "netin", "netout"].includes(metric)),
+  );
+  return byMetric(shared, (series, metric) => summarise(metric, series));
+}
+
+function stateOfHistory(
+  host: Resource,
+  read: ResourceSeries | undefined,
+  measured: Measured,
+): MetricsCharts["hostHistory"] {
+  if (!isShown(host)) return "withheld";
+  if (!read) return "failed";
+  return measured.size > 0 ? "read" : "absent";
+}
+
+/** If the resource's own history has failed too, one note says enough. */
+function readHostSeries(
+  survey: Survey,
+  host: Resource,
+  query: SeriesQuery,
+  wasOwnRead: boolean,
+): Promise<ResourceSeries | undefined> {
+  const reading = readSeries(survey, host, query);
+  return wasOwnRead ? survey.attempt("its host's history", reading) : reading.catch(() => undefined);
 }
 
 async function readOwnSeries(
@@ -143,24 +182,6 @@ function noticeOnDisk(resource: Resource, isMeasured: boolean): string | undefin
   return `metrics.disk is of one filesystem${size}, and diskPercent of its fullest.`;
 }
 
-function summarise(metric: Metric, series: Series, resource: Resource, end: number): MetricSummary {
-  const unit = UNITS[metric] ?? "bytes/s";
-  const isRate = unit === "bytes/s";
-  const rounded = (value: number | undefined): number | undefined => round(value, isRate ? 0 : 1);
-  const values = series.map(({ value }) => value);
-  return {
-    unit,
-    now: rounded(presentValueOf(metric, series, resource, end)),
-    mean: rounded(mean(values)),
-    p95: rounded(percentile(values, 0.95)),
-    peak: rounded(highest(series.map(({ peak }) => peak))),
-    trend: trendOf(values, isRate ? 0 : 1),
-    series: downsample(values, SERIES_LENGTH).map(rounded),
-    from: stamp(series[0]?.time),
-    to: stamp(series.at(-1)?.time),
-  };
-}
-
 function presentValueOf(metric: Metric, series: Series, resource: Resource, end: number): number | undefined {
   if (resource.staleSince) return undefined;
   if (metric === "disk") return resource.disk?.percent;
@@ -170,8 +191,4 @@ function presentValueOf(metric: Metric, series: Series, resource: Resource, end:
   const step = last.time - before.time;
   const isRecent = resource.status !== "offline" && end - last.time <= step + STILL_NOW;
   return fromRow ?? (isRecent ? last.value : undefined);
-}
-
-function linesOf(read: ResourceSeries | undefined, metrics: Metric[]): Record<string, Line> {
-  return Object.fromEntries(metrics.map((metric) => [metric, toLine(read?.series.get(metric) ?? [])]));
 }

@@ -7,17 +7,14 @@ export const getMetricsTool = defineTool({
   ...INSIGHT,
   name: "get_metrics",
   description:
-    "Why is it slow: a resource's load now, with mean, p95, peak, trend and a short series, beside its host's load.",
+    "How loaded a resource and its host were over a period: mean, peak and when, trend, series. For why, use diagnose.",
   buildsOn: ["get_resource_context"],
   input: MetricsInput,
   output: Metrics,
   view: "metrics",
   async run(args, call) {
-    const {
-      series = {},
-      hostSeries,
-      ...body
-    } = await call.pulse.fleet.answer(call, (survey) => getMetrics(survey, args));
-    return { body, viewData: (): MetricsData => ({ ...body, series, hostSeries }) };
+    const answer = await call.pulse.fleet.answer(call, (survey) => getMetrics(survey, args));
+    const { series = {}, buckets, hostSeries, hostBuckets, hostHistory, ...body } = answer;
+    return { body, viewData: (): MetricsData => ({ ...body, series, buckets, hostSeries, hostBuckets, hostHistory }) };
   },
 });

@@ -45,3 +45,57 @@ test("the mean, the 95th percentile and the peak are each their own figure", asy
     peak: 90,
   });
 });
+
+test("a series with a gap says when each mean begins", async () => {
+  const { ask, pulse } = await startFleet();
+  const end = Date.parse("2030-01-01T12:00:00Z");
+  const minutes = Array.from({ length: 60 }, (_, index) => index).filter((minute) => minute < 10 || minute >= 50);
+  const cpu = minutes.map((minute) => ({ timestamp: end - (59.5 - minute) * 60_000, value: minute }));
+  pulse.on(/metrics-store/, (response) => json(response, { end, source: "store", metrics: { cpu } }));
+  expect((await ask("get_metrics", { resourceId: "wiki" })).metrics.cpu).toMatchObject({
+    series: [2, 7, 52, 57],
+    step: "5m",
+    times: ["00", "05", "50", "55"].map((minute) => `2030-01-01T11:${minute}:00Z`),
+    peakAt: "2030-01-01T11:59:30Z",
+  });
+});
+
+test.each([
+  [{ at: "now" }, "2h", "2h"],
+  [{ at: "70m", range: "20m" }, "20m", "2h"],
+  [{ at: "5h ago" }, "2h", "6h"],
+  [{ at: "23h30m" }, "90m", "24h"],
+  [{ at: "3d" }, "12h", "78h"],
+  [{ at: "7d" }, "6h", "7d"],
+  [{ at: "overnight" }, "24h", "24h"],
+])("%j gives a period of %s, cut from a range of %s", async (args, range, read) => {
+  const { ask, pulse } = await startFleet();
+  const answer = await ask("get_metrics", { resourceId: "pihole", ...args });
+  expect([answer.range, pulse.sent(/metrics-store/)[0].line]).toEqual([
+    range,
+    expect.stringContaining(`range=${read}`),
+  ]);
+  for (const { from, to } of [answer.metrics.cpu, answer.parent.metrics.cpu])
+    expect([from >= answer.period.from, to <= answer.period.to]).toEqual([true, true]);
+});
+
+test("a time with no zone is refused", async () => {
+  const { ask } = await startFleet();
+  await expect(ask("get_metrics", { resourceId: "wiki", at: "2026-01-01T07:00" })).rejects.toThrow(/with its zone/);
+});
+
+test("a host's history that fails is told apart from one that is absent", async () => {
+  const { ask, fail, world } = await startFleet();
+  world.find("pve1").historyHours = 0;
+  const absent = await ask("get_metrics", { resourceId: "wiki" });
+  expect([absent.unchecked, absent.notice]).toEqual([undefined, expect.stringContaining("no history of its host")]);
+  fail(/metrics-store.*resourceType=agent/);
+  expect((await ask("get_metrics", { resourceId: "wiki" })).unchecked).toMatchObject([{ what: "its host's history" }]);
+});
+
+test("the history of a local-only host is withheld", async () => {
+  const { ask, world } = await startFleet();
+  world.find("pve1").localOnly = true;
+  const { parent } = await ask("get_metrics", { resourceId: "wiki" });
+  expect([parent.name, parent.metrics]).toEqual(["pve1", undefined]);
+});
