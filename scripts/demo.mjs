@@ -53,9 +53,15 @@ const { states } = await call("update_alert", {
 });
 say(`Pulse now shows ${states.suppressed} alerts as suppressed`);
 
-heading("What flapped or stopped overnight? get_history");
-for (const { resource, flaps, to } of (await call("get_history")).items.filter(({ flaps, to }) => flaps || to))
-  say(`${resource.name} ${flaps ? `flapped ${flaps} times` : `went ${to}`}`);
+heading("What happened this week, and what was only noise? get_history");
+for (const { resource, flaps, to, ended, lasted, noise, usualLength, timeOfDay, advice } of (
+  await call("get_history", { since: "7d" })
+).items) {
+  if (noise) say(`${resource.name} alerts for ${usualLength} at ${timeOfDay} every day. ${advice}`);
+  else if (flaps) say(`${resource.name} flapped ${flaps} times`);
+  else if (ended) say(`${resource.name} had an alert for ${lasted}`);
+  else if (to) say(`${resource.name} went ${to}`);
+}
 
 heading("What needs updating? find_resources");
 for (const { name, updates } of (await call("find_resources", { has: "updates" })).resources)
@@ -66,8 +72,20 @@ const backups = await call("get_backup_status");
 say(`${backups.recoveryPoints.success} succeeded, ${backups.recoveryPoints.failed} failed`);
 for (const { problem, resource, host, reason } of backups.problems)
   say(`${problem}: ${resource?.name ?? `a job on ${host}`}: ${reason}`);
+for (const { resource } of backups.running.longest) say(`running now: ${resource.name}`);
 
-heading("Why is nextcloud slow? get_metrics");
+for (const [question, args] of [
+  ["Why was pihole slow four hours ago?", { resourceId: "pihole", at: "4h20m ago" }],
+  ["Why is photos slow every night?", { resourceId: "photos" }],
+  ["Is postgres heading for trouble?", { resourceId: "postgres" }],
+  ["Why is paperless down?", { resourceId: "paperless" }],
+]) {
+  heading(`${question} diagnose`);
+  const [{ kind, message, recurs }] = (await call("diagnose", args)).causes;
+  say(`${kind}: ${message}${recurs ? ` It happens ${recurs}.` : ""}`);
+}
+
+heading("How loaded is nextcloud? get_metrics");
 const { metrics, parent } = await call("get_metrics", { resourceId: "nextcloud", metrics: ["cpu", "memory"] });
 for (const [name, { now, mean, peak, trend }] of Object.entries(metrics))
   say(`${name}: ${now}% now, mean ${mean}%, peak ${peak}%, ${trend}`);

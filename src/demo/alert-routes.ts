@@ -1,6 +1,7 @@
 import type { JsonObject } from "../base/json.ts";
 import { DAY, parseTime } from "../base/time.ts";
-import type { DemoAlert, DemoResource } from "./homelab.ts";
+import { type DemoAlert, type DemoResource, STOPPED_HOURS_AGO } from "./homelab.ts";
+import { occurrencesOf } from "./incidents.ts";
 import { allows, paged } from "./paged.ts";
 import { type DemoRequest, type DemoResponse, type DemoRoute, refuse, route } from "./route.ts";
 import { hoursAgo } from "./rows.ts";
@@ -44,15 +45,11 @@ export const alertRoutes: DemoRoute[] = [
       .map(historyOf),
   ]),
   route("GET /api/alerts/history", SCOPE, ({ world, query }) => {
-    const began = Date.parse(BEGAN) >= (parseTime(query.get("startTime")) ?? 0);
-    return [
-      200,
-      began
-        ? alertsOf(world)
-            .slice(0, Number(query.get("limit") ?? 100) || undefined)
-            .map(historyOf)
-        : [],
-    ];
+    const since = parseTime(query.get("startTime")) ?? 0;
+    const rows = [...alertsOf(world).map(historyOf), ...world.resources.flatMap(historyOfSpells)];
+    // As in Pulse, the limit applies before the filter.
+    const limited = rows.slice(0, Number(query.get("limit") ?? 100) || undefined);
+    return [200, limited.filter(({ startTime }) => (parseTime(startTime) ?? 0) >= since)];
   }),
   route("GET /api/alerts/delivery-diagnosis", SCOPE, ({ world, query }) => {
     const alert = alertsOf(world).find(({ id }) => id === query.get("alertIdentifier"));
@@ -117,6 +114,27 @@ function historyOf({ id, subjectId, subjectName, kind, message, severity, state,
   };
 }
 
+/** Firings that are far apart are rows of their own, with one id. */
+function historyOfSpells({ sourceId, name, spells = [] }: DemoResource): JsonObject[] {
+  const present = Date.now();
+  return spells.flatMap((spell) => {
+    const { metric, level, alert } = spell;
+    if (!alert) return [];
+    return occurrencesOf(spell).map(({ began, ended }) => ({
+      id: `${sourceId}::metric-threshold:${metric}`,
+      type: metric,
+      level: alert,
+      resourceId: sourceId,
+      resourceName: name,
+      message: `Its ${metric} is at ${level}%`,
+      value: level,
+      threshold: 80,
+      startTime: new Date(present - began).toISOString(),
+      operationalRecord: { state: "resolved", resolvedAt: new Date(present - ended).toISOString() },
+    }));
+  });
+}
+
 /** What is offline stopped three hours ago, and Pulse discovered everything anew when it restarted before that. */
 function changesOf({ resources }: World): JsonObject[] {
   const change = ({ id }: DemoResource, from: string, to: string, hours: number): JsonObject => {
@@ -125,7 +143,7 @@ function changesOf({ resources }: World): JsonObject[] {
   return [
     ...resources
       .filter(({ status }) => status === "offline")
-      .map((resource) => change(resource, "online", "offline", 3)),
+      .map((resource) => change(resource, "online", "offline", STOPPED_HOURS_AGO)),
     ...resources.map((resource) => change(resource, "absent", "online", 9)),
   ];
 }

@@ -7,6 +7,8 @@ import { hoursAgo, placeOf } from "./rows.ts";
 import type { World } from "./world.ts";
 
 const SCOPE = "monitoring:read";
+/** Go writes this for a time that is not set. */
+const NEVER = "0001-01-01T00:00:00Z";
 const LAST_NIGHT = 7;
 const STALE_AFTER = 7 * 24;
 
@@ -17,6 +19,10 @@ interface Happening {
   age: number;
   /** A task's status, a PBS copy's verification, or a snapshot's name. */
   text?: string | undefined;
+  /** How long a task took. */
+  minutes?: number;
+  /** A task that began `age` hours ago, and has not ended. */
+  isRunning?: boolean;
 }
 
 export const backupRoutes: DemoRoute[] = [
@@ -66,7 +72,11 @@ export const backupRoutes: DemoRoute[] = [
     const rows = (list: string, more: (happening: Happening) => JsonObject): JsonObject[] =>
       all.filter((each) => each.list === list).map((each) => ({ id: idOf(each), ...placeOf(each.of), ...more(each) }));
     const data = {
-      backupTasks: rows("pve-task", ({ text, age }) => ({ status: text, endTime: timeOf(age) })),
+      backupTasks: rows("pve-task", (task) => ({
+        status: task.text,
+        startTime: startOf(task),
+        endTime: task.isRunning ? NEVER : timeOf(task.age),
+      })),
       storageBackups: rows("pve-backup", ({ of, age }) => ({ storage: "local", notes: of.name, time: timeOf(age) })),
       guestSnapshots: rows("pve-snapshot", ({ text, age }) => ({ name: text, time: timeOf(age) })),
     };
@@ -110,7 +120,7 @@ function everything({ resources, deletedGuests }: World): DemoResource[] {
 }
 
 function happeningsOf(of: DemoResource): Happening[] {
-  const { backup, backupJob, snapshot } = of;
+  const { backup, backupJob, backupMinutes: minutes, backingUpFor, snapshot } = of;
   const found: Happening[] = [];
   const status = backupJob ?? backup?.error;
   if (status) found.push({ of, list: "pve-task", age: backupJob ? LAST_NIGHT + 0.5 : LAST_NIGHT, text: status });
@@ -122,7 +132,15 @@ function happeningsOf(of: DemoResource): Happening[] {
       age: backup.age + 24 * night,
       text: night ? "ok" : backup.onPbs,
     });
+  for (let night = 0; backup?.age && minutes && night < 7; night++)
+    found.push({ of, list: "pve-task", age: backup.age + 24 * night, text: "OK", minutes });
+  if (backingUpFor) found.push({ of, list: "pve-task", age: backingUpFor / 60, text: "", isRunning: true });
   return found;
+}
+
+function startOf({ age, minutes, isRunning }: Happening): string | undefined {
+  if (isRunning) return timeOf(age);
+  return minutes === undefined ? undefined : timeOf(age + minutes / 60);
 }
 
 function recorded(world: World, of: DemoResource): Happening[] {
@@ -149,7 +167,8 @@ function idOf({ of, list, age }: Happening): string {
 }
 
 /** Pulse goes by the words of a task's status, and takes a copy that failed verification for a success. */
-function outcomeOf({ list, text = "" }: Happening): string {
+function outcomeOf({ list, text = "", isRunning }: Happening): string {
+  if (isRunning) return "running";
   if (list !== "pve-task" || text === "OK") return "success";
   return /fail|error/.test(text) ? "failed" : "unknown";
 }
@@ -167,7 +186,8 @@ function pointOf(happening: Happening, world: World): JsonObject {
     provider: onPbs ? "proxmox-pbs" : "proxmox-pve",
     kind: { "pve-task": "other", "pve-snapshot": "snapshot" }[list as string] ?? "backup",
     outcome: outcomeOf(happening),
-    completedAt: timeOf(age),
+    startedAt: startOf(happening),
+    completedAt: happening.isRunning ? undefined : timeOf(age),
     verified: onPbs ? text === "ok" : undefined,
     ...(!of.backupJob && { subjectResourceId: of.id, subjectRef: { name } }),
     repositoryRef: onPbs ? { namespace: "backup-box", name: "vault" } : { namespace: place.instance, name: "local" },

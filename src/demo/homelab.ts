@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import type { JsonObject } from "../base/json.ts";
+import type { Spell } from "./incidents.ts";
 
 export interface DemoAlert {
   severity: string;
@@ -27,6 +28,12 @@ export interface DemoResource {
   growth?: number;
   /** For a store that grows unevenly: the points by which it is fuller now than so many days ago. */
   gainedIn?(days: number): number;
+  /** Times in which its load was unusual. */
+  spells?: Spell[];
+  /** Percentage points that its memory has gained on each of the last five days. */
+  leak?: number;
+  /** Of something that has stopped: the percentages that it had until then. */
+  usageBeforeStop?: DemoResource["usage"];
   /** Hours of metrics that Pulse has. */
   historyHours?: number;
   localOnly?: boolean;
@@ -34,6 +41,10 @@ export interface DemoResource {
   moreAlerts?: DemoAlert[];
   /** Hours since the last good backup (`null`: never), why last night's failed, and how many nights are kept. */
   backup?: { age: number | null; error?: string; onPbs?: "ok" | "failed"; nights?: number };
+  /** How many minutes its backup has taken on each night of the week. */
+  backupMinutes?: number;
+  /** For how many minutes a backup of it has been running. */
+  backingUpFor?: number;
   /** Of a Proxmox node: the status of last night's backup job. */
   backupJob?: string;
   snapshot?: { name: string; days: number };
@@ -52,6 +63,9 @@ export interface DemoResource {
   /** What its health check says after a restart, if not that it is healthy. Pulse's own check does not look at it. */
   healthAfterRestart?: string;
 }
+
+/** How many hours ago everything that is offline stopped. */
+export const STOPPED_HOURS_AGO = 3;
 
 export function digest(text: string): string {
   return createHash("sha256").update(text).digest("hex");
@@ -78,7 +92,12 @@ export function demoResource(
 
 /** A small homelab with a few things wrong. */
 export function homelab(): DemoResource[] {
-  const pve = demoResource("pve1", "agent", "proxmox", { usage: { cpu: 71, memory: 83, disk: 22 } });
+  // wiki rebuilt its search index, which took all the CPU that pve1 had left. home-assistant is always busy.
+  const reindexing = { metric: "cpu", endedHoursAgo: 4, minutes: 45 } as const;
+  const pve = demoResource("pve1", "agent", "proxmox", {
+    usage: { cpu: 71, memory: 83, disk: 22 },
+    spells: [{ ...reindexing, level: 93, alert: "warning" }],
+  });
   const docker = demoResource("docker01", "agent", "docker", { usage: { cpu: 18, memory: 54, disk: 41 } });
   const container = (name: string, rest: Partial<DemoResource>): DemoResource =>
     demoResource(name, "app-container", "docker", { parent: docker, ...rest });
@@ -88,7 +107,7 @@ export function homelab(): DemoResource[] {
     demoResource("home-assistant", "vm", "qemu", {
       parent: pve,
       vmid: 100,
-      usage: { cpu: 6, memory: 48, disk: 35 },
+      usage: { cpu: 64, memory: 48, disk: 35 },
       backup: { age: 7 },
     }),
     demoResource("nextcloud", "vm", "qemu", {
@@ -104,12 +123,15 @@ export function homelab(): DemoResource[] {
       parent: pve,
       vmid: 110,
       usage: { cpu: 1, memory: 21, disk: 18 },
+      // It updates its block lists every night, which raises an alert and harms nothing.
+      spells: [{ metric: "cpu", level: 88, endedHoursAgo: 9, minutes: 4, nightly: true, alert: "warning" }],
       backup: { age: 7 },
     }),
     demoResource("wiki", "system-container", "lxc", {
       parent: pve,
       vmid: 111,
       usage: { cpu: 2, memory: 30, disk: 44 },
+      spells: [{ ...reindexing, level: 99 }],
       backup: { age: 12 * 24 },
     }),
     demoResource("scratch", "vm", "qemu", {
@@ -129,12 +151,14 @@ export function homelab(): DemoResource[] {
       },
       row: { docker: { health: "unhealthy" } },
     }),
-    container("postgres", { usage: { cpu: 9, memory: 72 } }),
+    container("postgres", { usage: { cpu: 9, memory: 72 }, leak: 5 }),
     container("paperless", {
       status: "offline",
       crashLoops: true,
-      alert: { severity: "warning", message: "The container exited with code 1", kind: "docker-container-state" },
-      row: { docker: { exitCode: 1, restartCount: 6 } },
+      usageBeforeStop: { cpu: 5, memory: 55 },
+      spells: [{ metric: "memory", level: 99, endedHoursAgo: STOPPED_HOURS_AGO, minutes: 12 }],
+      alert: { severity: "warning", message: "The container exited with code 137", kind: "docker-container-state" },
+      row: { docker: { exitCode: 137, oomKilled: true, restartCount: 6 } },
     }),
     demoResource("local-zfs", "storage", "zfs", { parent: pve, usage: { disk: 52 }, growth: 0.1 }),
     demoResource("backup-store", "storage", "pbs", {

@@ -1,7 +1,16 @@
-import { DAY, HOUR, MINUTE, parseDuration } from "../base/time.ts";
-import type { DemoResource } from "./homelab.ts";
+import { DAY, HOUR, MINUTE, parseDuration, SECOND } from "../base/time.ts";
+import { type DemoResource, STOPPED_HOURS_AGO } from "./homelab.ts";
+import { withSpells } from "./incidents.ts";
 import { type DemoRequest, type DemoResponse, refuse } from "./route.ts";
 import { placeOf } from "./rows.ts";
+
+const LEAK_DAYS = 5;
+
+/** Pulse keeps a longer range in coarser steps, and its last point is then older. */
+function tierOf(length: number): { step: number; lag: number } {
+  if (length <= 2 * HOUR) return { step: 10 * SECOND, lag: 0 };
+  return length <= DAY ? { step: MINUTE, lag: 10 * MINUTE } : { step: HOUR, lag: 2 * HOUR };
+}
 
 export function history({ world, query }: DemoRequest): DemoResponse {
   const [resourceType, resourceId, range] = ["resourceType", "resourceId", "range"].map((name) => query.get(name));
@@ -16,17 +25,24 @@ export function history({ world, query }: DemoRequest): DemoResponse {
   // With no history, Pulse makes up one point.
   if (resource && ages.length === 0)
     return [200, { ...head, source: "live", metrics: { cpu: [{ timestamp: end, value: 0, min: 0, max: 0 }] } }];
-  const series = Object.entries(resource?.usage ?? {}).map(([metric, level]) => [
+  const series = Object.entries(usageOf(resource)).map(([metric, level]) => [
     resourceType === "storage" ? "usage" : metric,
     ages.map((age) => {
-      const value = levelAt(resource, metric, level, age);
-      return { timestamp: end - age, value, min: value, max: value };
+      const usual = levelAt(resource, metric, level, age);
+      const spells = resource?.spells?.filter((spell) => spell.metric === metric) ?? [];
+      const { value, max } = withSpells(usual, spells, age, length / countOf(length, query));
+      return { timestamp: end - age, value, min: Math.min(usual, value), max };
     }),
   ]);
   return [200, { ...head, source: "store", metrics: Object.fromEntries(series) }];
 }
 
+function usageOf(resource: DemoResource | undefined): DemoResource["usage"] {
+  return { ...resource?.usageBeforeStop, ...resource?.usage };
+}
+
 function levelAt(resource: DemoResource | undefined, metric: string, level: number, age: number): number {
+  if (metric === "memory" && resource?.leak) return level - resource.leak * Math.min(LEAK_DAYS, age / DAY);
   const gained = resource?.gainedIn?.(age / DAY);
   return Math.max(0, gained === undefined ? valueAt(metric, level, resource?.growth, age) : level - gained);
 }
@@ -59,20 +75,28 @@ export function workloadCharts({ world, query }: DemoRequest): DemoResponse {
     .map((resource) => {
       const { instance, node, vmid } = placeOf(resource);
       const points = (metric: "cpu" | "memory" | "disk"): object[] =>
-        agesOf(resource, length, query).map((age) => ({
-          timestamp: Date.now() - age,
-          value: levelAt(resource, metric, resource.usage[metric] ?? 0, age),
-        }));
+        agesOf(resource, length, query).map((age) => {
+          const usual = levelAt(resource, metric, usageOf(resource)[metric] ?? 0, age);
+          const spells = resource.spells?.filter((spell) => spell.metric === metric) ?? [];
+          // A chart is thinned by dropping points, so each one is of a single step.
+          return { timestamp: Date.now() - age, value: withSpells(usual, spells, age, tierOf(length).step).value };
+        });
       const series = { cpu: points("cpu"), memory: points("memory"), disk: points("disk") };
       return [vmid ? `${instance}:${node}:${vmid}` : resource.id, series];
     });
   return [200, { data: Object.fromEntries(entries), dockerData: {}, timestamp: Date.now() }];
 }
 
+function countOf(length: number, query: URLSearchParams): number {
+  return Math.min(Number(query.get("maxPoints") ?? 60), Math.ceil(length / tierOf(length).step));
+}
+
 function agesOf(resource: DemoResource | undefined, length: number, query: URLSearchParams): number[] {
-  const count = Number(query.get("maxPoints") ?? 60);
+  const count = countOf(length, query);
   const silence = (resource?.silentFor ?? resource?.parent?.silentFor ?? 0) * MINUTE;
+  const stopped = resource?.usageBeforeStop && resource.status === "offline" ? STOPPED_HOURS_AGO * HOUR : 0;
+  const newest = Math.max(silence, stopped, tierOf(length).lag);
   return Array.from({ length: count }, (_, index) => ((count - 1 - index) * length) / count).filter(
-    (age) => age >= silence && age < (resource?.historyHours ?? Infinity) * HOUR,
+    (age) => age >= newest && age < (resource?.historyHours ?? Infinity) * HOUR,
   );
 }

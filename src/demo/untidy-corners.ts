@@ -2,6 +2,8 @@
 import type { JsonObject } from "../base/json.ts";
 import { type DemoAlert, type DemoResource, demoResource } from "./homelab.ts";
 
+const PHOTOS_BACKUP_MINUTES = 80;
+
 const prunedEveryThreeDays = (days: number): number => 9 * (((days + 2) % 3) - 2);
 const stepsTwiceAWeek = (days: number): number => 7 * Math.floor((days + 2) / 3.5);
 
@@ -16,6 +18,7 @@ function garage(): DemoResource[] {
   const parent = demoResource("Garage Server", "agent", "proxmox", {
     nodeName: "pve2",
     usage: { cpu: 12, memory: 31, disk: 14 },
+    spells: [{ metric: "cpu", level: 34, endedHoursAgo: 6, minutes: PHOTOS_BACKUP_MINUTES, nightly: true }],
     backupJob,
     row,
   });
@@ -64,9 +67,14 @@ function garage(): DemoResource[] {
     guest("firewall", 130, {
       usage: { cpu: 0.4, memory: 22 },
       backup: { age: 7 },
+      backingUpFor: 25,
       replication: { error: "the target pool is out of space" },
     }),
-    guest("photos", 140, { backup: { age: 6, onPbs: "failed", nights: 2 }, row: { tags: ["web"] } }),
+    guest("photos", 140, {
+      backup: { age: 6, onPbs: "failed", nights: 2 },
+      backupMinutes: PHOTOS_BACKUP_MINUTES,
+      row: { tags: ["web"] },
+    }),
     guest("invoices-1200", 150, {}),
   ];
 }

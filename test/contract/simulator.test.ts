@@ -169,7 +169,7 @@ describe.skipIf(!hasRecordings)("the simulated Pulse", () => {
 
   test("answers the monitoring routes with no field that the recorded fleets lack", async () => {
     const { url, world } = await startPulse();
-    const recorded = ["homelab", "datacentre"].flatMap((fleet) =>
+    const recorded = ["homelab", "datacentre", "office"].flatMap((fleet) =>
       Object.entries(sharedJson(`fleets/${fleet}.json`).routes),
     );
     const alert = encodeURIComponent(`${world.find("nextcloud").sourceId}::alert`);

@@ -10,7 +10,7 @@ test("people's words work, and a word that means nothing is refused", async () =
   for (const [args, expected] of [
     [{ type: "LXCs" }, ["wiki", "pihole"]],
     [{ type: "container", status: "stopped" }, ["paperless"]],
-    [{ type: "docker containers", status: "unhealthy" }, ["jellyfin", "zigbee", "postgres", "paperless"]],
+    [{ type: "docker containers", status: "unhealthy" }, ["jellyfin", "paperless", "zigbee", "postgres"]],
     [{ type: "node", query: "k3s" }, ["k3s-b", "k3s-a"]],
     [{ type: "virtual machines", status: "down or stale" }, ["scratch", "unbound"]],
     [{ type: "deployment, pod" }, ["blog", "blog-7d9f-x2k"]],

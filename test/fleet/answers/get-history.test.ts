@@ -6,7 +6,7 @@ test("history groups alerts, counts flaps, and leaves out discovery", async () =
   const { ask, pulse, fail, world } = await startFleet();
   const answer = await ask("get_history");
   expect(answer).toMatchObject({
-    alerts: { began: 14, ended: 1, flapping: 1 },
+    alerts: { began: 16, ended: 3, flapping: 1 },
     changes: { state: 2 },
     discoveryIgnored: world.resources.length,
   });

@@ -61,7 +61,7 @@ test("a series with a gap says when each mean begins", async () => {
 });
 
 test.each([
-  [{ at: "now" }, "2h", "2h"],
+  [{ at: "80m", range: "1h" }, "1h", "2h"],
   [{ at: "70m", range: "20m" }, "20m", "2h"],
   [{ at: "5h ago" }, "2h", "6h"],
   [{ at: "23h30m" }, "90m", "24h"],
