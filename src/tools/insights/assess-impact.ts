@@ -6,7 +6,7 @@ export const assessImpactTool = defineTool({
   ...INSIGHT,
   name: "assess_impact",
   description:
-    "Can I reboot it, or take it away? For a node, host, store or guest: what stops, the reasons to wait (running or missing backups, local disks, degraded storage, peers down), and where its guests fit. One call covers all this.",
+    "Can I reboot it, or take it away? For a host, store or guest: what stops, reasons to wait (backups, local disks, storage, peers), and where its guests fit.",
   pageBytes: MAX_IMPACT_BYTES,
   input: ImpactInput,
   output: ImpactResult,
