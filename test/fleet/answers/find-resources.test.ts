@@ -20,7 +20,7 @@ test("people's words work, and a word that means nothing is refused", async () =
     [{ query: world.find("wiki").id }, ["wiki"]],
     [{ parent: "k3s-b" }, ["blog-7d9f-x2k"]],
     [{ tag: "Web" }, ["nextcloud", "photos"]],
-    [{ has: "updates" }, ["zigbee", "Garage Server"]],
+    [{ has: "updates" }, ["Garage Server", "zigbee"]],
     [{ has: "restarts" }, ["paperless"]],
     [{ has: "muted" }, ["wiki"]],
     [{ sortBy: "temperature", limit: 3 }, ["shelf", "Garage Server", "Example NVMe 1TB"]],
