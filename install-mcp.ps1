@@ -1,6 +1,4 @@
-# Installs pulse-mcp for the current user: the checkout that holds this file, or a signed release.
-#   PULSE_MCP_BIN_DIR   where to install (default: %LOCALAPPDATA%\pulse-mcp\bin)
-#   PULSE_MCP_VERSION   which release (default: the one that this file came with)
+# Installs pulse-mcp for the current user: the checkout that holds this file, or a signed release. See --help.
 & {
   $ErrorActionPreference = 'Stop'
   $ProgressPreference = 'SilentlyContinue'
@@ -9,6 +7,18 @@
   $RELEASE_URL=''
   $RELEASE_KEY=''
   $RELEASE_VERSION=''
+
+  $usage = @'
+Usage: install-mcp.ps1
+
+Installs pulse-mcp for the current user: the checkout that holds this file, or a signed release.
+It needs Node 20.18.1 or later. It takes no options, and reads these variables:
+
+  PULSE_MCP_BIN_DIR   where to install (default: %LOCALAPPDATA%\pulse-mcp\bin)
+  PULSE_MCP_VERSION   which release (default: the one that this file came with)
+
+To uninstall, delete pulse-mcp.cmd and pulse-mcp-lib from that folder.
+'@
 
   function Install-Checkout {
     $script = if ($PSScriptRoot) { Join-Path (Join-Path $PSScriptRoot 'scripts') 'install.js' }
@@ -44,6 +54,13 @@
     }
   }
 
+  foreach ($word in $args) {
+    if ($word -in '-h', '-help', '--help', 'help', '-?', '/?') { return $usage }
+  }
+  if ($args.Count -gt 0) {
+    throw 'install-mcp: this installer takes no arguments. Run it with --help for the variables that it reads. Nothing was installed.'
+  }
+
   if (-not (Get-Command node -ErrorAction SilentlyContinue)) {
     throw 'install-mcp: Node 20.18.1 or later is needed, and there is no node on the PATH.'
   }
@@ -53,4 +70,4 @@
   }
   if ($RELEASE_KEY) { Install-Release } else { Install-Checkout }
   if ($LASTEXITCODE -ne 0) { throw 'install-mcp failed.' }
-}
+} @args

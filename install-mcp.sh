@@ -1,13 +1,25 @@
 #!/bin/sh
-# Installs pulse-mcp for the current user: the checkout that holds this file, or a signed release.
-#   PULSE_MCP_BIN_DIR   where to install (default: ~/.local/bin)
-#   PULSE_MCP_VERSION   which release (default: the one that this file came with)
+# Installs pulse-mcp for the current user: the checkout that holds this file, or a signed release. See --help.
 set -eu
 
 # `npm run release` fills these in.
 RELEASE_URL=''
 RELEASE_KEY=''
 RELEASE_VERSION=''
+
+usage() {
+  cat <<'USAGE'
+Usage: install-mcp.sh
+
+Installs pulse-mcp for the current user: the checkout that holds this file, or a signed release.
+It needs Node 20.18.1 or later. It takes no options, and reads these variables:
+
+  PULSE_MCP_BIN_DIR   where to install (default: ~/.local/bin)
+  PULSE_MCP_VERSION   which release (default: the one that this file came with)
+
+To uninstall, delete pulse-mcp and pulse-mcp-lib from that folder.
+USAGE
+}
 
 fail() {
   printf 'install-mcp: %s Nothing was installed.\n' "$1" >&2
@@ -45,6 +57,11 @@ install_release() {
 INSTALL_JS
   node "$work/install.cjs" release "$work" "$archive" "$RELEASE_KEY"
 }
+
+for word in "$@"; do
+  case $word in -h | -help | --help | help | '-?' | '/?') usage && exit 0 ;; esac
+done
+[ $# -eq 0 ] || fail "this installer takes no arguments. Run it with --help for the variables that it reads."
 
 command -v node >/dev/null 2>&1 || fail "Node 20.18.1 or later is needed, and there is no node on the PATH."
 node_version=$(node --version)

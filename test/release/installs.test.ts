@@ -42,6 +42,16 @@ describe.each(Object.keys(SHELLS))("%s", (name) => {
     },
   );
 
+  test.skipIf(!SHELLS[name]).each([
+    ["--help", { code: 0, stdout: expect.stringContaining("PULSE_MCP_BIN_DIR") }],
+    ["-h", { code: 0, stdout: expect.stringContaining("PULSE_MCP_BIN_DIR") }],
+    ["--prefix=elsewhere", { code: 1, stderr: expect.stringContaining("takes no arguments") }],
+  ])("%s installs nothing", async (argument, expected) => {
+    const binDir = scratchFolder();
+    expect(await install(name, release.folder, binDir, {}, [argument])).toMatchObject(expected);
+    expect(readdirSync(binDir)).toEqual([]);
+  });
+
   test.skipIf(!SHELLS[name] || WINDOWS)("refuses an old Node", async () => {
     const folder = scratchFolder();
     writeFileSync(join(folder, "node"), "#!/bin/sh\necho v20.18.0\n", { mode: 0o755 });

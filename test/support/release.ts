@@ -70,8 +70,8 @@ export function useRelease() {
   return release;
 }
 
-export function install(name, folder, binDir, env = {}) {
-  return execute([...SHELLS[name], join(folder, name)], {
+export function install(name, folder, binDir, env = {}, args = []) {
+  return execute([...SHELLS[name], join(folder, name), ...args], {
     env: { ...process.env, ...QUIET_POWERSHELL, PULSE_MCP_BIN_DIR: binDir, ...env },
   });
 }
