@@ -7,6 +7,7 @@ import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { onTestFinished } from "vitest";
 import { ROOT, SCRATCH } from "./files.ts";
+import { awayFromHome } from "./home.ts";
 import { startPulse, TOKEN } from "./pulse.ts";
 import { checkResult } from "./results.ts";
 import { StatelessClient, StatelessStdioTransport } from "./stateless.ts";
@@ -26,7 +27,10 @@ export const STATELESS = import.meta.env.MODE === "stateless";
 /** An SDK's client, over stdio to any command. */
 export async function connectTo([command, ...args], { env = {}, stateless = STATELESS, ...options } = {}) {
   const Transport = stateless ? StatelessStdioTransport : StdioClientTransport;
-  return connectOver(new Transport({ command, args, env, stderr: "pipe" }), { stateless, ...options });
+  return connectOver(new Transport({ command, args, env: awayFromHome(env), stderr: "pipe" }), {
+    stateless,
+    ...options,
+  });
 }
 
 /** With `answer`, the client can ask its user. */
@@ -81,7 +85,7 @@ export async function start(flags = [], { prepare = (_pulse) => {}, scopes = und
 
 /** Any program, with its output gathered. */
 export function launch([command, ...args], options = {}) {
-  const child = spawn(command, args, options);
+  const child = spawn(command, args, { ...options, env: awayFromHome(options.env) });
   const output = { stdout: "", stderr: "" };
   for (const name of ["stdout", "stderr"]) {
     child[name].setEncoding("utf8").on("data", (chunk) => {
