@@ -2,6 +2,11 @@ import { CliError, usageError } from "../cli-error.ts";
 
 /** `${user_config.token}`, `{env:X}`, `$X` or `%X%`, as a client leaves a variable that it did not expand. */
 const UNEXPANDED = /^(\$\{[^}]*\}|\{(env|file):[^}]*\}|\$[A-Z_][A-Z\d_]*|%[A-Z_][A-Z\d_]*%)$/;
+/**
+ * The start of a line that sets one of the two secrets, in a shell, an `.env` file, cmd or PowerShell. Other names are
+ * not matched, because a secret in base64 may look like a name and an equals sign.
+ */
+const ASSIGNMENT = /^(export\s+|set\s+|\$env:)?PULSE_(API|MCP_HTTP)_TOKEN\s*=/i;
 
 /**
  * Removes the spaces and quotes that come with pasting. An empty value or an unexpanded placeholder counts as unset.
@@ -16,7 +21,7 @@ export function pasted(text: string | undefined): string | undefined {
 
 /** Reads a token, also from a pasted header or assignment. `source` says where it came from, for the error message. */
 export function pastedToken(text: string | undefined, source: string): string | undefined {
-  const withoutVariable = pasted(text)?.replace(/^(export\s+)?PULSE_API_TOKEN\s*=/, "");
+  const withoutVariable = pasted(text)?.replace(ASSIGNMENT, "");
   const withoutHeader = pasted(withoutVariable)?.replace(/^((authorization|x-api-token):\s*)?(bearer\s+)?/i, "");
   const token = pasted(withoutHeader);
   if (token !== undefined && !/^[!-~]+$/.test(token)) {

@@ -14,6 +14,15 @@ test("a token is the same however it was pasted", () => {
 });
 
 test.each([
+  "PULSE_MCP_HTTP_TOKEN=c2VjcmV0==\n",
+  'export PULSE_MCP_HTTP_TOKEN="c2VjcmV0=="',
+  "$env:PULSE_API_TOKEN = 'c2VjcmV0=='",
+  "c2VjcmV0==",
+])("the secret in %j is the value alone", (line) => {
+  expect(pastedToken(line, "X")).toBe("c2VjcmV0==");
+});
+
+test.each([
   ["127.0.0.1:7655", "http://127.0.0.1:7655"],
   ["localhost", "http://localhost"],
   ["[::1]:7655/", "http://[::1]:7655"],
