@@ -83,7 +83,7 @@ function install(source) {
   }
   if (!(process.env.PATH || "").split(path.delimiter).includes(binDir))
     console.log(`Add ${binDir} to your PATH to run it by name.`);
-  console.log("Next: pulse-mcp setup CLIENT --base-url URL");
+  console.log("Next, run pulse-mcp setup. It asks for your MCP client, and for the address and token of Pulse.");
 }
 
 try {

@@ -6,6 +6,8 @@ export class CliError extends Error {
   constructor(
     message: string,
     readonly exitCode: number = FAILED,
+    /** What the user can choose from. Each is printed on a line of its own, below the message. */
+    readonly choices: string[] = [],
   ) {
     super(message);
   }

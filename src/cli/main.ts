@@ -2,7 +2,7 @@ import { CommanderError } from "commander";
 import { messageOf } from "../base/failure.ts";
 import { BAD_USAGE, CliError, FAILED } from "./cli-error.ts";
 import { type Invocation, parseCommandLine } from "./program.ts";
-import { stderrLog } from "./terminal.ts";
+import { say, stderrLog } from "./terminal.ts";
 
 interface Launcher {
   /** The file that a client must run to start this program. */
@@ -55,5 +55,7 @@ function report(error: unknown): number {
   // Commander has already printed its help, its version or its complaint.
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : BAD_USAGE;
   stderrLog()(messageOf(error));
-  return error instanceof CliError ? error.exitCode : FAILED;
+  if (!(error instanceof CliError)) return FAILED;
+  say(...error.choices.map((choice) => `  ${choice}`));
+  return error.exitCode;
 }

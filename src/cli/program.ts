@@ -8,6 +8,7 @@ export interface Invocation {
   command: "serve" | "doctor" | "tools" | "call" | "watch" | "report" | "setup";
   operands: (string | undefined)[];
   options: Options & {
+    connection?: string;
     json?: boolean;
     html?: string;
     since?: string;
@@ -19,6 +20,12 @@ export interface Invocation {
     allowWrites?: boolean;
   };
 }
+
+const FIRST_STEPS = `
+First steps:
+  pulse-mcp --demo report   see it work, on a simulated Pulse
+  pulse-mcp setup           connect an MCP client to your Pulse
+  pulse-mcp doctor          check the connection that setup stored`;
 
 /** Reads the command line. For `--help`, `--version` and bad usage, commander prints and throws. */
 export function parseCommandLine(argv: string[]): Invocation {
@@ -50,12 +57,17 @@ export function parseCommandLine(argv: string[]): Invocation {
     .option("--show-local-only", "give the details of local-only resources in the text and the page")
     .option("--exit-code", "exit with 3 if anything is critical, or else 4 if a check failed");
   program
-    .command("setup <client>")
-    .description("add pulse-mcp to claude-desktop, claude-code, opencode, cursor, vscode, codex or gemini")
+    .command("setup [client]")
+    .description(
+      "add pulse-mcp to claude-desktop, claude-code, opencode, cursor, vscode, codex or gemini; on a terminal, it asks for what is missing",
+    )
     .option("--name <name>", "the entry's name, for a second Pulse or organisation (default: pulse)")
     .option("--config-file <path>", "edit this file instead of the client's usual one")
     .option("--print", "print the entry, and write nothing")
     .option("--allow-writes", "leave --read-only out, and have the client ask before risky changes");
+  for (const command of program.commands.filter((each) => each.name() !== "setup"))
+    command.option("--connection <name>", "use this one of the connections that setup stored, such as cursor/pulse");
+  program.addHelpText("after", FIRST_STEPS);
 
   let chosen = program;
   program.allowExcessArguments().action(() => {

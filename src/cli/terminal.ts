@@ -12,10 +12,7 @@ export function stderrLog(secrets?: Secrets): Log {
 
 /** Writes a command's output, and settles when it is out. Control characters are escaped as JSON would. */
 export function print(text: string): Promise<void> {
-  const safe = text.replace(/(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, (character) =>
-    character === "\r" ? "" : `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
-  return printAsItIs(safe);
+  return printAsItIs(escaped(text));
 }
 
 /** For output that is known to be safe, and whose colours and marks of direction must stay. */
@@ -23,4 +20,15 @@ export function printAsItIs(text: string): Promise<void> {
   // A write that fills the disk is cut short with no error. Only the next one fails, so the line's end goes by itself.
   process.stdout.write(text);
   return new Promise((resolve) => process.stdout.write("\n", () => resolve()));
+}
+
+/** Writes lines for a person that are not a command's output, such as the text before a question. */
+export function say(...lines: string[]): void {
+  for (const line of lines) process.stderr.write(`${escaped(line)}\n`);
+}
+
+function escaped(text: string): string {
+  return text.replace(/(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, (character) =>
+    character === "\r" ? "" : `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
 }

@@ -5,7 +5,7 @@ import { Client } from "../../runtime/client.ts";
 import { converse } from "../../runtime/pipeline.ts";
 import type { UserReply } from "../../runtime/writes/consent.ts";
 import { FAILED, usageError } from "../cli-error.ts";
-import { openRuntime } from "../open-runtime.ts";
+import { insightsFor, openRuntime } from "../open-runtime.ts";
 import type { Invocation } from "../program.ts";
 import { print, stderrLog } from "../terminal.ts";
 import { openTerminal, promptFor, type Terminal } from "./prompt.ts";
@@ -20,6 +20,8 @@ export async function call({ operands: [name = "", json = "{}"], options }: Invo
   const args = parseJson(json === "-" ? await text(process.stdin) : json);
   if (!isObject(args))
     throw usageError(`The arguments must be one JSON object, in quotes for the shell: '{"resourceId":"web"}'`);
+  if (!options.insights && (await insightsFor({ insights: true })).some((tool) => tool.name === name))
+    throw usageError(`Unknown tool: ${name}. It is one of the insight tools, so add --insights.`);
   // The runtime's log is silenced, because the result already says everything that it would.
   const client = new Client(await openRuntime(options, () => () => {}));
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => process.exit(FAILED));

@@ -1,4 +1,6 @@
 import type { Invocation } from "../program.ts";
+import { withStoredConnection } from "../stored/choose.ts";
+import { stderrLog } from "../terminal.ts";
 import { call } from "./call.ts";
 import { doctor } from "./doctor.ts";
 import { report } from "./report.ts";
@@ -8,6 +10,15 @@ import { watch } from "./watch.ts";
 
 /** Runs one of the commands that are meant for people, and returns its exit code. */
 export function runCommand(invocation: Invocation, script: string): Promise<number> {
-  const commands = { call, doctor, report, setup, tools, watch };
-  return commands[invocation.command as keyof typeof commands](invocation, script);
+  const { command, options } = invocation;
+  if (command === "setup") return setup(invocation, script);
+  // doctor chooses the connection itself, because it reports a failure to do so as one of its checks.
+  if (command === "doctor") return doctor(invocation);
+  // tools needs no token, so the lack of one is no sign that a stored connection is wanted.
+  if (command === "tools" && !options.connection) return tools(invocation);
+  const commands = { call, report, tools, watch };
+  return commands[command as keyof typeof commands]({
+    ...invocation,
+    options: withStoredConnection(options, stderrLog()),
+  });
 }

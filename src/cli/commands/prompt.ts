@@ -36,6 +36,6 @@ export async function promptFor(
   const closed = new Promise<undefined>((resolve) => reader.once("close", () => resolve(undefined)));
   const answer = await Promise.race([reader.question(question).catch(() => undefined), closed]);
   reader.close();
-  if (hidden) terminal.output.write("\n");
+  if (hidden || answer === undefined) terminal.output.write("\n");
   return answer;
 }

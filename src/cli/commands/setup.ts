@@ -1,52 +1,34 @@
-import { existsSync } from "node:fs";
-import { homedir } from "node:os";
-import { dirname } from "node:path";
 import { messageOf } from "../../base/failure.ts";
-import type { Connection } from "../../pulse/http/connection.ts";
-import { REJECTED_TOKEN } from "../../pulse/manifest/token-status.ts";
-import { candidatesOf } from "../../runtime/catalogue.ts";
-import { unknownToolsets } from "../../runtime/policy.ts";
-import { toolsOf } from "../../tools/index.ts";
-import { CliError, usageError } from "../cli-error.ts";
-import { missingToken, readConnection, warnOfPlainHttp } from "../config/connection.ts";
-import type { Options } from "../config/options.ts";
-import { usesHttp } from "../config/options.ts";
-import { pasted, pastedToken } from "../config/pasted.ts";
-import { absolutePath, readSetting } from "../config/setting-files.ts";
+import { CliError, FAILED, usageError } from "../cli-error.ts";
+import { readConnection } from "../config/connection.ts";
+import { type Options, usesHttp } from "../config/options.ts";
 import { writeAtomically } from "../files/write-atomically.ts";
-import { insightsFor, settingsOf } from "../open-runtime.ts";
 import type { Invocation } from "../program.ts";
 import { RISKY_TOOLS, whoIsAsked } from "../setup/approval.ts";
-import { checkAddress, checkToken } from "../setup/check-connection.ts";
+import { gatherChoices } from "../setup/choices.ts";
 import { entryName, putEntry } from "../setup/client-entry.ts";
-import { findClient } from "../setup/clients/index.ts";
 import { prepareEdit } from "../setup/config-file.ts";
+import { entryArguments, entryVariables } from "../setup/entry-arguments.ts";
 import { entryWarnings } from "../setup/entry-warnings.ts";
-import type { Machine } from "../setup/machine.ts";
+import { thisMachine } from "../setup/machine.ts";
 import { nodePath } from "../setup/node-path.ts";
+import { INSIGHT_FLAGS } from "../setup/questions.ts";
 import { findRivals } from "../setup/rivals.ts";
 import { secretPaths } from "../setup/secret-paths.ts";
+import { verify } from "../setup/verify.ts";
+import { readStoredConnections, storeConnection } from "../stored/connection-files.ts";
 import { print, stderrLog } from "../terminal.ts";
-import { entryArguments, entryVariables } from "./entry.ts";
-import { promptFor } from "./prompt.ts";
 
-export async function setup({ operands: [typed = ""], options }: Invocation, script: string): Promise<number> {
+const NO_INSIGHTS = `With this entry the model sees no alerts, metrics or backups. To show them, run this again with ${INSIGHT_FLAGS}.`;
+
+export async function setup(invocation: Invocation, script: string): Promise<number> {
   const log = stderrLog();
-  const client = findClient(typed);
-  const name = entryName(options.name);
-  if (usesHttp(options))
-    throw usageError(
-      "setup writes an entry for stdio, so it takes none of the --http options. Leave them out, or see docs/http.md for an HTTP entry.",
-    );
-  if (options.readOnly && options.allowWrites)
-    throw usageError("--read-only and --allow-writes contradict each other. Give one.");
-  const machine: Machine = {
-    platform: process.platform,
-    home: homedir(),
-    cwd: process.cwd(),
-    variable: (variable) => pasted(process.env[variable]),
-  };
-  const configPath = options.configFile ? absolutePath(options.configFile) : client.configPath(machine);
+  refuseContradictions(invocation.options);
+  const name = entryName(invocation.options.name);
+  const machine = thisMachine();
+  const { connections: stored } = readStoredConnections(machine);
+  const { client, configPath, options } = await gatherChoices(invocation, name, machine, stored).catch(nothingWritten);
+  const readOnly = !options.allowWrites;
   const connection = await readConnection(options, log);
   const paths = secretPaths(machine, configPath, name, connection.baseUrl);
   const variables = options.demo ? {} : entryVariables(options, connection);
@@ -54,7 +36,7 @@ export async function setup({ operands: [typed = ""], options }: Invocation, scr
   const args = entryArguments({
     ...client.options,
     ...options,
-    readOnly: !options.allowWrites,
+    readOnly,
     baseUrl: options.demo || variables.PULSE_BASE_URL ? undefined : connection.baseUrl,
     tokenFile: options.demo ? undefined : paths.token,
     environmentFile: hasVariables ? paths.environment : undefined,
@@ -83,14 +65,21 @@ export async function setup({ operands: [typed = ""], options }: Invocation, scr
   // Try the edits first, so that a file that cannot be parsed fails before a token is asked for or anything is written.
   prepareEdit(configPath, edit);
   if (rulesApart) prepareEdit(rulesApart, addRules);
-  const { token, scopes } = await verify(options, connection, paths.token).catch((error) => {
-    throw new CliError(`${messageOf(error)} Nothing was written.`);
-  });
+  const verified = await verify({ ...options, readOnly }, connection, paths.token, stored).catch(nothingWritten);
+  const { token, scopes } = verified;
   if (!options.demo) writeAtomically(paths.token, `${token}\n`);
   if (hasVariables) writeAtomically(paths.environment, `${JSON.stringify(variables, null, 2)}\n`);
   // The rules come first, so that a failure leaves no entry that can write without them.
   const rules = rulesApart ? prepareEdit(rulesApart, addRules)() : undefined;
   const { changed, backup } = prepareEdit(configPath, edit)();
+  if (!options.demo)
+    storeConnection(machine, {
+      client: client.id,
+      name,
+      configFile: configPath,
+      address: connection.baseUrl,
+      arguments: args,
+    });
 
   const rivals = findRivals(client, machine, configPath, name);
   const lines = [
@@ -105,41 +94,31 @@ export async function setup({ operands: [typed = ""], options }: Invocation, scr
     ...(options.allowWrites
       ? whoIsAsked(client, options, rulesPath)
       : ["The entry is read-only. To allow changes, run this again with --allow-writes."]),
-    `Restart ${client.title} to use it.`,
+    !options.insights && NO_INSIGHTS,
+    !options.demo &&
+      "The commands doctor, report, call and watch can now use this connection, with no token or address.",
   ];
   await print(lines.filter(Boolean).join("\n"));
-  for (const warning of entryWarnings(client, { configPath, name, node, rivals })) log(warning);
+  for (const warning of [...verified.warnings, ...entryWarnings(client, { configPath, name, node, rivals })])
+    log(warning);
+  await print(`Restart ${client.title} to use it. Then try asking: "${firstQuestion(options)}"`);
   return 0;
 }
 
-/** Checks everything that the entry will rely on, and returns a token that Pulse accepts. */
-async function verify(
-  options: Options,
-  connection: Connection,
-  storedAt: string,
-): Promise<{ token: string; scopes: string[] | undefined }> {
-  if (options.auditLog && !existsSync(dirname(absolutePath(options.auditLog))))
-    throw new Error("The folder of --audit-log does not exist.");
-  const manifest = await checkAddress(connection);
-  const candidates = candidatesOf(toolsOf(manifest, await insightsFor(options)), manifest);
-  const [typo] = unknownToolsets(candidates, settingsOf(options));
-  if (typo) throw new Error(typo);
-  const stored = (): string | undefined =>
-    existsSync(storedAt) ? readSetting(storedAt, "the stored token").trim() : undefined;
-  let refusal: Error = missingToken(options);
-  const tokenSources = connection.token ? [() => connection.token] : [stored, () => askForToken(connection)];
-  for (const source of tokenSources) {
-    const token = await source();
-    if (!token) continue;
-    const { scopes, rejected } = await checkToken(connection, token);
-    if (!rejected) return { token, scopes };
-    refusal = new Error(REJECTED_TOKEN);
-  }
-  throw refusal;
+function refuseContradictions(options: Invocation["options"]): void {
+  if (usesHttp(options))
+    throw usageError(
+      "setup writes an entry for stdio, so it takes none of the --http options. Leave them out, or see docs/http.md for an HTTP entry.",
+    );
+  if (options.readOnly && options.allowWrites)
+    throw usageError("--read-only and --allow-writes contradict each other. Give one.");
 }
 
-async function askForToken({ baseUrl }: Connection): Promise<string | undefined> {
-  if (!process.stdin.isTTY) return undefined;
-  warnOfPlainHttp(new URL(baseUrl), stderrLog());
-  return pastedToken(await promptFor(`API token for ${baseUrl} (not shown): `, { hidden: true }), "The answer");
+function nothingWritten(error: unknown): never {
+  throw new CliError(`${messageOf(error)} Nothing was written.`, error instanceof CliError ? error.exitCode : FAILED);
+}
+
+/** Without the insight tools the model sees no alerts, so it must not be asked whether all is well. */
+function firstQuestion({ insights }: Options): string {
+  return insights ? "What needs my attention in Pulse?" : "Which machines does Pulse monitor?";
 }

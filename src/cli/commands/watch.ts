@@ -7,7 +7,7 @@ export async function watch({ options }: Invocation): Promise<number> {
   const runtime = await openRuntime(options);
   const stopped = new Promise((resolve) => process.on("SIGINT", resolve).on("SIGTERM", resolve));
   runtime.pulse.feed.listen(runtime, ({ kind, data }) => print(stringifyJson({ kind, ...data })));
-  stderrLog()("Watching for events. Ctrl-C ends it.");
+  stderrLog()(`Watching for events. Ctrl-C ends it.${options.insights ? "" : " To see alerts too, add --insights."}`);
   await stopped;
   return 0;
 }

@@ -15,11 +15,14 @@ export async function readConnection(given: Options, log: Log): Promise<Connecti
   const demo = given.demo ? await (await import("../../demo/index.ts")).startDemo() : undefined;
   const options: Options = demo ? { baseUrl: demo.url, org: given.org, timeout: given.timeout } : given;
   const environment = readEnvironment(options, log);
-  const expectTls = Boolean(options.caFile ?? options.tlsFingerprint ?? options.clientCert);
   const { baseUrl, credentials } = pastedAddress(
-    options.baseUrl ?? environment("PULSE_BASE_URL") ?? DEFAULT_BASE_URL,
-    expectTls,
+    givenAddress(options, environment) ?? options.storedAddress ?? DEFAULT_BASE_URL,
+    expectsTls(options),
   );
+  if (options.storedAddress && baseUrl !== options.storedAddress)
+    throw new CliError(
+      "The stored connection no longer has the address that its token is for. Run pulse-mcp setup again.",
+    );
   const url = new URL(baseUrl);
   if (options.tlsFingerprint && url.protocol === "http:") {
     throw usageError("--tls-fingerprint protects nothing over plain HTTP. Start --base-url with https://.");
@@ -33,6 +36,7 @@ export async function readConnection(given: Options, log: Log): Promise<Connecti
   const proxyPasswords = [proxy.http, proxy.https].map((address) => unescaped(parseUrl(address ?? "")?.password ?? ""));
   return {
     baseUrl,
+    refusesRedirects: options.storedAddress !== undefined,
     token,
     rereadToken: options.tokenFile ? () => rereadToken(options, environment) : undefined,
     headers: {
@@ -45,6 +49,15 @@ export async function readConnection(given: Options, log: Log): Promise<Connecti
     proxy,
     timeout: (options.timeout ?? DEFAULTS.timeout) * SECOND,
   };
+}
+
+/** The address as the user gave it, in a flag or a variable. */
+export function givenAddress({ baseUrl }: Options, environment: Environment): string | undefined {
+  return baseUrl ?? environment("PULSE_BASE_URL");
+}
+
+export function expectsTls({ caFile, tlsFingerprint, clientCert }: Options): boolean {
+  return Boolean(caFile ?? tlsFingerprint ?? clientCert);
 }
 
 export function warnOfPlainHttp(url: URL, log: Log): void {

@@ -9,10 +9,14 @@ import { readSecretSetting } from "./setting-files.ts";
 /** Returns a variable's value, or `undefined` if it is unset, empty, or a placeholder such as `$TOKEN`. */
 export type Environment = (name: string) => string | undefined;
 
-/** Reads the process's variables. A variable in `--environment-file` takes precedence. */
-export function readEnvironment({ environmentFile }: Options, log: Log): Environment {
+/**
+ * Reads the process's variables. A variable in `--environment-file` takes precedence. A stored connection has only
+ * the variables in its file, so that no address, proxy or certificate in the shell can divert its secrets.
+ */
+export function readEnvironment({ environmentFile, storedAddress }: Options, log: Log): Environment {
   const stored = environmentFile ? parseVariables(readSecretSetting(environmentFile, "--environment-file", log)) : {};
-  return (name) => pasted(asText(stored[name]) ?? process.env[name]);
+  const inherited = storedAddress ? {} : process.env;
+  return (name) => pasted(asText(stored[name]) ?? inherited[name]);
 }
 
 /** Errors give the number of a line but never quote it, because it may hold a secret. */

@@ -39,6 +39,8 @@ export interface Options {
   httpTokenFile?: string;
   httpAllowedHosts?: string[];
   demo?: boolean;
+  /** No flag sets this. It marks a connection that `setup` stored, and is the one address that its secrets may go to. */
+  storedAddress?: string;
 }
 
 interface OptionSpec {

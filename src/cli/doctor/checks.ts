@@ -12,6 +12,7 @@ import { fetchManifest } from "../../pulse/manifest/fetch-manifest.ts";
 import { findCapability, type Manifest } from "../../pulse/manifest/manifest.ts";
 import { allowsScope } from "../../pulse/manifest/scopes.ts";
 import { fetchTokenStatus, REJECTED_TOKEN } from "../../pulse/manifest/token-status.ts";
+import { type MissingScope, missingScopes } from "../missing-scopes.ts";
 import { anonymise } from "./anonymise.ts";
 import { NO_OWNER, needsOwner } from "./owner.ts";
 
@@ -23,6 +24,12 @@ export interface Check {
   name: (typeof STEPS)[number];
   status: "pass" | "fail" | "skip";
   detail: string;
+  /** If no stored connection could be chosen, the ones that there are. */
+  choices?: string[];
+  /** The capabilities that the token's scopes allow. */
+  usable?: string[];
+  /** The scopes that the other capabilities need. */
+  missingScopes?: MissingScope[];
 }
 
 /**
@@ -99,11 +106,16 @@ async function checkToken(client: PulseClient, { capabilities }: Manifest, noTok
   const { scopes, rejected } = (await fetchTokenStatus(client)) ?? {};
   if (rejected) return { name, status: "fail", detail: REJECTED_TOKEN };
   if (!scopes) return { name, status: "skip", detail: "Pulse does not tell its scopes; the next step tries it" };
-  const usable = capabilities.filter(({ scope }) => allowsScope(scopes, scope)).length;
+  const usable = capabilities.filter(({ scope }) => allowsScope(scopes, scope)).map(({ name }) => name);
   return {
     name,
     status: "pass",
-    detail: `scopes ${scopes.join(", ")}; ${usable} of ${capabilities.length} capabilities usable`,
+    detail: `scopes ${scopes.join(", ")}; ${usable.length} of ${capabilities.length} capabilities usable`,
+    usable,
+    missingScopes: missingScopes(
+      scopes,
+      capabilities.map(({ name, scope }) => ({ name, scopes: [scope] })),
+    ),
   };
 }
 

@@ -1,10 +1,21 @@
+import { homedir } from "node:os";
 import { join } from "node:path";
+import { pasted } from "../config/pasted.ts";
 
 export interface Machine {
   platform: string;
   home: string;
   cwd: string;
   variable(name: string): string | undefined;
+}
+
+export function thisMachine(): Machine {
+  return {
+    platform: process.platform,
+    home: homedir(),
+    cwd: process.cwd(),
+    variable: (name) => pasted(process.env[name]),
+  };
 }
 
 export function configHome({ home, variable }: Machine): string {

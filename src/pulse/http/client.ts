@@ -192,7 +192,8 @@ export class PulseClient {
         throw networkFailure(error, attempt);
       }
       if (!collector.response || !isRedirect(collector.response)) return collector;
-      baseUrl = followRedirect(collector.response, baseUrl, path, !write && method === "GET", connection.secrets);
+      const mayFollow = !write && method === "GET" && !connection.refusesRedirects;
+      baseUrl = followRedirect(collector.response, baseUrl, path, mayFollow, connection.secrets);
     }
   }
 

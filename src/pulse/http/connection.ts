@@ -18,6 +18,8 @@ export interface ProxySettings {
 export interface Connection {
   /** Origin and sub-path, with no credentials and no trailing slash. */
   baseUrl: string;
+  /** Set if not even a read may follow a redirect to HTTPS, which could lead to another port. */
+  refusesRedirects?: boolean;
   token: string | undefined;
   /** The token as it is now, where it comes from a file. */
   rereadToken?: (() => string | undefined) | undefined;

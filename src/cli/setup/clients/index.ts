@@ -26,13 +26,26 @@ const vscode: ClientProfile = {
   projectFiles: [".vscode/mcp.json"],
 };
 
-const CLIENTS = { "claude-desktop": claudeDesktop, "claude-code": claudeCode, opencode, cursor, vscode, codex, gemini };
+const PROFILES = {
+  "claude-desktop": claudeDesktop,
+  "claude-code": claudeCode,
+  opencode,
+  cursor,
+  vscode,
+  codex,
+  gemini,
+};
+
+/** A client's profile, with the short name that the command line has for it. */
+export type KnownClient = ClientProfile & { id: string };
+
+export const CLIENTS: KnownClient[] = Object.entries(PROFILES).map(([id, profile]) => ({ ...profile, id }));
+export const CLIENT_NAMES = Object.keys(PROFILES).join(", ");
 
 /** Finds a client by its short name or its title, however that is spaced. */
-export function findClient(typed: string): ClientProfile {
+export function findClient(typed: string): KnownClient {
   const letters = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, "");
-  const [, client] =
-    Object.entries(CLIENTS).find(([name, { title }]) => [name, title].map(letters).includes(letters(typed))) ?? [];
-  if (!client) throw usageError(`setup knows these clients: ${Object.keys(CLIENTS).join(", ")}.`);
+  const client = CLIENTS.find(({ id, title }) => [id, title].map(letters).includes(letters(typed)));
+  if (!client) throw usageError(`setup knows these clients: ${CLIENT_NAMES}.`);
   return client;
 }

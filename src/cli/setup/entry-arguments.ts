@@ -1,6 +1,7 @@
 import { delimiter } from "node:path";
 import type { Connection } from "../../pulse/http/connection.ts";
 import { proxyFor } from "../../pulse/http/proxy.ts";
+import { givenAddress } from "../config/connection.ts";
 import { readEnvironment } from "../config/environment.ts";
 import { OPTIONS, type Options } from "../config/options.ts";
 import { parseUrl } from "../config/pasted.ts";
@@ -29,7 +30,7 @@ export function entryVariables(options: Options, connection: Connection): Record
   const environment = readEnvironment(options, () => {});
   const url = new URL(connection.baseUrl);
   const secure = url.protocol === "https:";
-  const address = options.baseUrl ?? environment("PULSE_BASE_URL") ?? "";
+  const address = givenAddress(options, environment) ?? "";
   const { username, password } = parseUrl(address.includes("://") ? address : `http://${address}`) ?? url;
   const variables: Record<string, string | undefined> = {};
   if (username || password)
