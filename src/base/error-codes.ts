@@ -29,7 +29,8 @@ export const RESULT_ERRORS = {
   alert_not_found: "No open alert has that handle. It may have ended",
   alert_suppressed: "The alert is suppressed. Unsuppress it before changing its acknowledgement",
   alerts_unavailable: "Not all alerts or resources could be read, so no alert was changed",
-  not_applied: "Pulse accepted the change to an alert, but does not show it",
+  not_applied:
+    "Pulse accepted the change to an alert, but does not show it. Or, with `includeGuests`, some guests were not changed",
   internal_error: "A fault in pulse-mcp. Please report it",
 };
 
