@@ -42,6 +42,11 @@ export function namesOf(resources: { name: string }[], most = 5): string {
   return rest > 0 ? `${shown.join(", ")} and ${rest} more` : shown.join(", ");
 }
 
+/** Joins some statements into one line. The last keeps its full stop, if it has one. */
+export function inOneLine(statements: string[]): string {
+  return statements.map((each, index) => (index < statements.length - 1 ? each.replace(/\.$/, "") : each)).join("; ");
+}
+
 /** Joins the sentences that apply into one notice. */
 export function noticeOf(...sentences: (string | false | undefined)[]): string | undefined {
   return sentences.filter(Boolean).join(" ") || undefined;

@@ -1,5 +1,5 @@
 import { distinct } from "../../base/lists.ts";
-import { abridge, namesOf } from "../figures.ts";
+import { abridge, inOneLine, namesOf } from "../figures.ts";
 import type { Problem } from "./problem.ts";
 import { bySeverity } from "./severity.ts";
 import { isNotable, type Symptom } from "./symptom.ts";
@@ -12,7 +12,7 @@ export function describe({ symptoms, resource }: Problem): string {
   const down = distinct(symptoms.map((symptom) => symptom.downWith && symptom.resource));
   const headline = own.find((symptom) => symptom.headline && symptom.resource === resource);
   const downWithIt = down.length > 0 ? [`down with it: ${namesOf(down)}`] : [];
-  return [...sentencesOf(own, headline), ...downWithIt].join("; ");
+  return inOneLine([...sentencesOf(own, headline), ...downWithIt]);
 }
 
 /** `symptoms` are worst first. */

@@ -1,5 +1,5 @@
 import { distinct, rankIn } from "../../base/lists.ts";
-import { ageOf } from "../figures.ts";
+import { ageOf, inOneLine } from "../figures.ts";
 import { shorten } from "../redact.ts";
 import type { Inventory } from "../resources/inventory.ts";
 import type { Resource } from "../resources/resource.ts";
@@ -54,5 +54,5 @@ function whyOf(problems: Problem[]): string {
   const lengthOfEach = Math.max(60, MAX_WHY / problems.length);
   const reasons = distinct(problems.map(describe)).map((reason) => shorten(reason, lengthOfEach));
   const more = reasons.splice(MAX_REASONS).length;
-  return [...reasons, ...(more > 0 ? [`and ${more} more`] : [])].join("; ");
+  return inOneLine([...reasons, ...(more > 0 ? [`and ${more} more`] : [])]);
 }

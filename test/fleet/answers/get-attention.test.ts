@@ -40,7 +40,8 @@ test("one cause is one item, and what raises no alert is there too", async () =>
   world.find("nextcloud").alert.state = "suppressed";
   world.operatorStates.set(world.find("zigbee").id, { monitoringMode: "muted" });
   const later = await ask("get_attention");
-  expect(["nextcloud", "zigbee"].map((name) => itemsOf(later, name)[0].state)).toEqual(["suppressed", "muted"]);
+  const statesOf = (name) => itemsOf(later, name).map(({ state }) => state);
+  expect([statesOf("nextcloud"), statesOf("zigbee")]).toEqual([["no_alert", "suppressed"], ["muted"]]);
 });
 
 test("a resource includes its parts and what runs on it", async () => {
@@ -56,7 +57,7 @@ test("a resource includes its parts and what runs on it", async () => {
   expect(names((await ask("get_attention", { resourceId: "k3s-b" })).items)).toEqual(["k3s-b"]);
   expect((await ask("get_attention", { resourceId: "iso" })).items).toMatchObject([{ count: 6 }]);
   expect((await ask("get_attention", { resourceId: "scratch" })).items).toMatchObject([
-    { severity: "info", message: "Not running" },
+    { severity: "warning", message: "It has no backup; Not running" },
   ]);
   expect(await ask("get_attention", { resourceId: "pihole" })).toMatchObject({ total: 0, coverage: "current" });
 });
