@@ -1,15 +1,17 @@
 // The morning check: one judgement of the fleet, for a person to read, and the tools' answers, for a program.
-import { messageOf } from "../../base/failure.ts";
+import { type Failure, messageOf, toFailure } from "../../base/failure.ts";
 import { isoSeconds, MINUTE } from "../../base/time.ts";
+import { ATTENTION } from "../../pulse/monitoring/alerts.ts";
 import type { Fleet } from "../fleet.ts";
 import { readNotificationsOff } from "../monitor/notifications.ts";
+import { MAX_ALERT_PAGES } from "../problems/alerts.ts";
 import { collect, type Judgement } from "../problems/collect.ts";
 import { disclosureToPerson, isShown, redact } from "../redact.ts";
 import { type Briefing, briefingOf, type Placed, placed } from "../report/briefing.ts";
 import { readScope } from "../resolve/scope.ts";
 import { updatesOf } from "../resources/facts/index.ts";
 import { type Identity, identityOf } from "../resources/identity.ts";
-import { readInventory } from "../resources/read.ts";
+import { readInventory, requireInventory } from "../resources/read.ts";
 import { mergeByReason, Survey, type Unchecked } from "../survey.ts";
 import { type Head, headOf } from "./fields.ts";
 import { forecastStorage, type StorageForecast, withoutCharts } from "./forecast-storage.ts";
@@ -18,7 +20,7 @@ import { type BackupStatus, getBackupStatus } from "./get-backup-status.ts";
 import { getHistory, type History } from "./get-history.ts";
 
 /** All the reading ends after this long. It leaves a large fleet time to wait for several minutes' requests. */
-export const DEADLINE = 5 * MINUTE;
+const DEADLINE = 5 * MINUTE;
 
 export interface Updates {
   unchecked: Unchecked[] | undefined;
@@ -67,10 +69,11 @@ export async function makeReport(fleet: Fleet, request: Request): Promise<{ json
   const since = isoSeconds(request.from);
   const whole = fleet.survey({ timeLimit: DEADLINE, keepReads: true, waitForAllowance: request.onWait });
   const toPerson = disclosureToPerson(whole.disclosure, request.showLocalOnly);
+  const hang = await hangOf(whole);
   const failures: Unchecked[] = [];
   /** Each check keeps its own notes, and shares the reads and the deadline of the whole. */
   const check = <Answer>(what: string, ask: (survey: Survey) => Promise<Answer>): Promise<Answer | undefined> =>
-    ask(new Survey(whole.options, whole.reads, whole.limits)).catch(
+    (hang ? Promise.reject(hang) : ask(new Survey(whole.options, whole.reads, whole.limits))).catch(
       (error) => void failures.push({ what, why: messageOf(error) }),
     );
   // A failed read is not kept. The checks run together, so that they share that too, and wait for it only once.
@@ -97,6 +100,17 @@ export async function makeReport(fleet: Fleet, request: Request): Promise<{ json
     notificationsOff: judged?.notificationsOff,
   };
   return { json: redact({ ...head, problems, ...parts }, whole.disclosure), toRead: redact(toRead, toPerson) };
+}
+
+/** If neither the resources nor the alerts come in time, Pulse hangs, and each later read would only wait again. */
+async function hangOf(survey: Survey): Promise<Failure | undefined> {
+  try {
+    await Promise.any([requireInventory(survey), survey.getPages(ATTENTION, { filter: "all" }, MAX_ALERT_PAGES)]);
+    return undefined;
+  } catch (error) {
+    const failures = (error as AggregateError).errors.map(toFailure);
+    return failures.every(({ code }) => code === "timeout") ? failures[0] : undefined;
+  }
 }
 
 /** The judgement with all its parts, so that no store and no backup of the period is left out of it. */

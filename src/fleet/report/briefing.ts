@@ -7,6 +7,7 @@ import { stamp } from "../figures.ts";
 import { capacityCause } from "../forecast/causes.ts";
 import { capacityCauseOfAlert } from "../forecast/usage-alerts.ts";
 import type { Judgement } from "../problems/collect.ts";
+import { describe } from "../problems/describe.ts";
 import { type Problem, toProblems } from "../problems/problem.ts";
 import type { Symptom } from "../problems/symptom.ts";
 import type { Identity } from "../resources/identity.ts";
@@ -54,7 +55,7 @@ export function briefingOf(judgement: Judgement, { storage, changes }: Answers, 
   const { inventory } = scope;
   const stores = storage?.stores ?? [];
   const storeOf = storeFinder(judgement, stores);
-  const storesInProblems = new Set(problems.flatMap(({ symptoms }) => symptoms.flatMap((each) => storeOf(each) ?? [])));
+  const storesInProblems = new Set(problems.flatMap((problem) => storesToldIn(problem, storeOf)));
   const flapsOf = flapFinder(problems, changes);
   return {
     inventory: {
@@ -65,7 +66,7 @@ export function briefingOf(judgement: Judgement, { storage, changes }: Answers, 
     openAlerts: alerts?.open.length,
     problems: problems.map((problem) => ({
       ...toRow(problem, now),
-      storeInQuestion: problem.symptoms.map(storeOf).find(Boolean),
+      storeInQuestion: storesToldIn(problem, storeOf)[0],
       flaps: flapsOf(problem),
     })),
     minor: minorRows(judgement, storeOf, now),
@@ -105,6 +106,12 @@ function storeFinder({ forecasts }: Judgement, rows: ChartedStore[]): StoreFinde
     ]),
   );
   return (symptom) => byCause.get(capacityCauseOfAlert(symptom) ?? symptom.ownCause ?? symptom.cause);
+}
+
+/** That a store fills slowly may have joined another of its problems, whose words then leave it out. */
+function storesToldIn(problem: Problem, storeOf: StoreFinder): ChartedStore[] {
+  const told = problem.symptoms.filter(({ minor, message }) => !minor || describe(problem).includes(message));
+  return told.flatMap((symptom) => storeOf(symptom) ?? []);
 }
 
 /** The history names only an alert's resource, so flapping is told only where that leaves no doubt of the problem. */

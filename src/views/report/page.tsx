@@ -16,7 +16,7 @@ import { topOf } from "./top.ts";
 const OWN_LAYOUT = `
 .report a { color: inherit; text-decoration-thickness: 1px; text-underline-offset: 2px }
 .report .picture { max-width: 400px; margin: 6px 0 2px }
-.report .wide .labelled { grid-template-columns: 160px minmax(0, 1fr) }
+.report .wide .labelled { grid-template-columns: 176px minmax(0, 1fr) }
 `;
 const DARK = `@media screen and (prefers-color-scheme: dark) {${colours(PALETTES.dark)}}`;
 const STYLES = `${LAYOUT}${OWN_LAYOUT}${colours(PALETTES.light)}${DARK}`;

@@ -103,14 +103,13 @@ function ofProblems({ unchecked, asOf }: ReportToRead, { problems, openAlerts }:
 }
 
 function ofBackups(status: BackupStatus, { backups }: Briefing): Content {
-  const { resourcesBackedUp, protection = {}, running, oldSnapshots, notice } = status;
+  const { resourcesBackedUp, protection = {}, running, oldSnapshots } = status;
   const guests = tally(protection, PROTECTION);
   const oldest = oldSnapshots?.oldest[0];
   return {
     summary: [
       !backups.wereRead && "Pulse's records of backups could not be read, so failures may be missing.",
-      notice,
-      resourcesBackedUp ? `${counted(resourcesBackedUp, "resource")} backed up in this period.` : undefined,
+      resourcesBackedUp !== undefined && `${counted(resourcesBackedUp, "resource")} backed up in this period.`,
       running && `${counted(running.total, "backup")} running now.`,
       guests && `Guests: ${guests}`,
       oldest &&

@@ -57,6 +57,7 @@ function basisOf({ backups, storage, notificationsOff }: ReportToRead, briefing:
     checked.length > 0 && `Checked ${new Intl.ListFormat("en-GB").format(checked)}.`,
     minor.length > 0 && `Not counted as problems: ${minor.length} under “Stopped, and minor faults”.`,
     inventory.stale > 0 && `The readings of ${counted(inventory.stale, "resource")} are not current.`,
+    backups?.notice,
     notificationsOff,
   ].filter((sentence) => typeof sentence === "string");
 }

@@ -15,7 +15,6 @@ import { scratchFolder } from "../../support/files.ts";
 import { addHostile, keepOnly } from "../../support/hostile.ts";
 import { findProgram } from "../../support/programs.ts";
 import { startPulse } from "../../support/pulse.ts";
-import { timeMachine } from "../../support/time.ts";
 
 const report = (pulse, ...flags) => run(["report", "--base-url", pulse.url, ...flags]);
 const refuse = (response) => response.writeHead(403).end("No");
@@ -125,21 +124,12 @@ describe("the exit code", () => {
   });
 });
 
-test("a Pulse that hangs gets a report that says so, within a minute", async () => {
-  const [pulse, time] = await Promise.all([startPulse(), timeMachine()]);
+test("a Pulse that hangs is waited for once, and not again for each route", async () => {
+  const pulse = await startPulse();
   pulse.on(/./, () => {});
-  const running = run(["report", "--base-url", pulse.url], { env: time.env });
-  await expect.poll(() => pulse.sent(/resources\?/).length, { timeout: 20_000 }).toBeGreaterThan(0);
-  // The last skip may find that the program has ended, and is then never answered.
-  let hasEnded = false;
-  const ended = running.then(() => {
-    hasEnded = true;
-  });
-  for (let seconds = 0; seconds < 60 && !hasEnded; seconds += 5) {
-    await Promise.race([time.skip(5000), ended]);
-    await Promise.race([new Promise((resolve) => setTimeout(resolve, 100)), ended]);
-  }
-  expect(await running).toMatchObject({ code: 1, stdout: expect.stringContaining("◆ Nothing could be checked") });
+  const { code, stdout } = await report(pulse, "--timeout", "1");
+  expect([code, stdout]).toEqual([1, expect.stringMatching(/◆ Nothing could be checked.*no answer within 1 s/s)]);
+  expect(pulse.sent(/alerts|backups|recovery/)).toEqual([]);
 });
 
 describe.skipIf(!existsSync("/dev/full"))("on a full disk", () => {

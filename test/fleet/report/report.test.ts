@@ -55,6 +55,11 @@ describe("a green top", () => {
     expect(top).toContain("◆ 1 critical");
   });
 
+  test("says that no backup was made in the period", async () => {
+    const { top } = await reportOf(await startHealthy(), { from: Date.now() - 60_000 });
+    expect(top).toMatch(/Nothing needs attention.*Pulse saw no backup at all in this period/s);
+  });
+
   test("says that notifications are off", async () => {
     expect((await reportOf(await startFleet())).top).toContain("notifications are off");
   });
@@ -105,6 +110,7 @@ describe("the text", () => {
     ["a failed backup", "did not answer within 120 s"],
     ["an open alert", "health check has failed 14 times"],
     ["a filling store", "backup-store"],
+    ["a store that fills slowly, and has another problem", "18 days"],
     ["a full filesystem", "/srv/films"],
   ])("tells %s once", async (_, words) => {
     expect((await reportOf(await startFleet())).linesWith(words)).toHaveLength(1);
@@ -166,6 +172,17 @@ describe("the page", () => {
     const { page } = await reportOf(session);
     expect(Math.max(...page.split("\n").map((line) => Buffer.byteLength(line)))).toBeLessThan(998);
   });
+});
+
+test("the report ends at its deadline, with what it has read", async () => {
+  const session = await startHealthy();
+  session.pulse.on(/patrol\/attention/, async (_, { normally }) => {
+    await expect.poll(() => session.pulse.sent(/resources\?/).length).toBe(1);
+    session.clock.skipped += 300_000;
+    await normally();
+  });
+  const { json } = await reportOf(session);
+  expect([json.status, JSON.stringify(json.unchecked)]).toEqual(["incomplete", expect.stringContaining("too slow")]);
 });
 
 test("no request is made twice", async () => {
