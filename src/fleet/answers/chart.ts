@@ -17,7 +17,7 @@ export interface Buckets {
   length: number;
 }
 
-export function toBuckets(series: Series): Buckets {
+export function toBuckets(series: Series, longestBucket: number): Buckets {
   const peaks = toLine(series.map(({ time, peak }) => ({ time, value: peak })));
-  return { peaks, length: Math.round(bucketLengthOf(series)) };
+  return { peaks, length: Math.round(bucketLengthOf(series, longestBucket)) };
 }

@@ -14,7 +14,7 @@ import { Identity, identityOf, Load, loadOf } from "../resources/identity.ts";
 import { Inventory } from "../resources/inventory.ts";
 import type { Resource } from "../resources/resource.ts";
 import { hasDiskThatFills } from "../resources/usage.ts";
-import { periodOf, pulseRange } from "../series/period.ts";
+import { longestBucketOf, periodOf, pulseRange } from "../series/period.ts";
 import { type ResourceSeries, readSeries, type Sample, type Series, type SeriesQuery } from "../series/read.ts";
 import { bucketLengthOf } from "../series/statistics.ts";
 import { Metric, MetricSummary, summarise } from "../series/summary.ts";
@@ -93,6 +93,8 @@ export async function getMetrics(
   const noData = own && unlessEmpty(missing);
   const measuredOfHost = measuredIn(ofHost, distinct<Metric>(["cpu", "memory", ...measured.keys()]));
   const hostHistory = host && stateOfHistory(host, ofHost, measuredOfHost);
+  const longestBucket = longestBucketOf(period.query);
+  const bucketsOf = (series: Series): Buckets => toBuckets(series, longestBucket);
   const [anySeries] = measured.values();
   return {
     ...headOf(survey),
@@ -100,9 +102,9 @@ export async function getMetrics(
     resource: { ...identityOf(resource, survey.now), ...loadOf(resource), lastSeen: stamp(resource.row.lastSeen) },
     range: pulseRange(period.length),
     period: { from: isoSeconds(from), to: isoSeconds(to) },
-    resolution: anySeries && exactSpan(bucketLengthOf(anySeries)),
+    resolution: anySeries && exactSpan(bucketLengthOf(anySeries, longestBucket)),
     metrics: byMetric(measured, (series, metric) =>
-      summarise(metric, series, presentValueOf(metric, series, resource, now)),
+      summarise(metric, series, presentValueOf(metric, series, resource, now), longestBucket),
     ),
     noData,
     notice: noticeOf(
@@ -113,12 +115,12 @@ export async function getMetrics(
     parent: host && {
       ...identityOf(host, survey.now),
       ...loadOf(host),
-      metrics: hostHistory === "read" ? summariseHost(measuredOfHost) : undefined,
+      metrics: hostHistory === "read" ? summariseHost(measuredOfHost, longestBucket) : undefined,
     },
     series: byMetric(measured, toLine),
-    buckets: byMetric(measured, toBuckets),
+    buckets: byMetric(measured, bucketsOf),
     hostSeries: host && ofHost && { ...about(host), ...byMetric(measuredOfHost, toLine) },
-    hostBuckets: host && ofHost && { ...about(host), ...byMetric(measuredOfHost, toBuckets) },
+    hostBuckets: host && ofHost && { ...about(host), ...byMetric(measuredOfHost, bucketsOf) },
     hostHistory,
   };
 }
@@ -128,11 +130,11 @@ function byMetric<Value>(measured: Measured, make: (series: Series, metric: Metr
 }
 
 /** Only what guests compete for is told, so that the answer stays short. */
-function summariseHost(measured: Measured): Record<string, MetricSummary> {
+function summariseHost(measured: Measured, longestBucket: number): Record<string, MetricSummary> {
   const shared = new Map(
     [...measured].filter(([metric]) => !["disk", "temperature", "netin", "netout"].includes(metric)),
   );
-  return byMetric(shared, (series, metric) => summarise(metric, series));
+  return byMetric(shared, (series, metric) => summarise(metric, series, undefined, longestBucket));
 }
 
 function stateOfHistory(

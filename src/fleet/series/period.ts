@@ -11,6 +11,8 @@ const MAX_SAMPLES_TO_CUT = 720;
 const AROUND_A_MOMENT = 2 * HOUR;
 /** Beyond a day Pulse keeps one value an hour, so a shorter period would have too few to show anything. */
 const SHORTEST_OF_HOURS = 12 * HOUR;
+/** Samples that are further apart than this are taken to have gaps between them. */
+const SLOWEST_POLL = 5 * MINUTE;
 
 export interface MetricsPeriod {
   length: number;
@@ -45,6 +47,12 @@ function endingNow(length: number): MetricsPeriod {
   // Buckets of 84 minutes would hold one of Pulse's hours or two by turns, and blur the time of a peak.
   const maxPoints = length > DAY && length <= KEPT_HISTORY ? Math.ceil(length / HOUR) : MAX_SAMPLES;
   return { length, end: undefined, query: { range: pulseRange(length), maxPoints } };
+}
+
+/** The longest that a bucket can be in Pulse's answer to a query. */
+export function longestBucketOf({ range, maxPoints }: SeriesQuery): number {
+  const length = lengthOf(range);
+  return Math.max(length / maxPoints, length > DAY ? HOUR : SLOWEST_POLL);
 }
 
 function lengthOf(range: string): number {

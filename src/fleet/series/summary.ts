@@ -38,13 +38,13 @@ const UNITS: Partial<Record<Metric, MetricSummary["unit"]>> = {
 const SERIES_LENGTH = 12;
 
 /** `series` has at least two samples. */
-export function summarise(metric: Metric, series: Series, present?: number): MetricSummary {
+export function summarise(metric: Metric, series: Series, present?: number, longestBucket?: number): MetricSummary {
   const unit = UNITS[metric] ?? "bytes/s";
   const isRate = unit === "bytes/s";
   const rounded = (value: number | undefined): number | undefined => round(value, isRate ? 0 : 1);
   const values = series.map(({ value }) => value);
   const highest = series.reduce((best, sample) => (sample.peak > best.peak ? sample : best));
-  const { step, means, hasGaps } = downsample(series, SERIES_LENGTH);
+  const { step, means, hasGaps } = downsample(series, SERIES_LENGTH, longestBucket);
   // A rate has no scale but its own. For a level, two points matter even where they are a small share of it.
   const tenth = mean(values) / 10;
   const leastChange = isRate ? tenth : Math.max(1, Math.min(2, tenth));
