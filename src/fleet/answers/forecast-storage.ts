@@ -1,10 +1,14 @@
 import * as z from "zod";
-import { countBy } from "../../base/lists.ts";
+import { countBy, groupBy } from "../../base/lists.ts";
 import { noticeOf, round } from "../figures.ts";
+import { capacityCause } from "../forecast/causes.ts";
 import type { StoreForecast } from "../forecast/examine.ts";
 import { FORECASTS, MIN_FORECAST_DAYS, PATTERNS } from "../forecast/predict.ts";
 import { ALL_FILESYSTEMS } from "../forecast/stores.ts";
+import { capacityCauseOfAlert } from "../forecast/usage-alerts.ts";
 import { collect } from "../problems/collect.ts";
+import { bySeverity, type Severity } from "../problems/severity.ts";
+import type { Symptom } from "../problems/symptom.ts";
 import { about, ifDisclosed, isShown, NOTICES } from "../redact.ts";
 import { readScope, Scope } from "../resolve/scope.ts";
 import { Identity, identityOf } from "../resources/identity.ts";
@@ -26,7 +30,11 @@ const StoreRow = z.object({
     "Which of several: /, its size, or all for their sum. With --reveal-addresses, its mount path.",
   ),
   usedPercent: number,
-  severity: severity.optional().describe("critical if it is full within 7 days, and warning within 30."),
+  severity: severity
+    .optional()
+    .describe(
+      "That of its worst problem of space: an alert, being full within 7 days (critical) or within 30 (warning).",
+    ),
   forecast: Outcome.optional().describe("Absent for a local-only resource."),
   daysUntilFull: number,
   growthPercentPerDay: number,
@@ -70,9 +78,10 @@ export async function forecastStorage(
   // With no resources at all, an empty list of stores would read as good news.
   const ofFleet = async (): Promise<Scope> => new Scope(await requireInventory(survey));
   const scoping = asked.resourceId === undefined ? ofFleet() : readScope(survey, asked.resourceId);
-  const { forecasts } = await collect(survey, scoping, { forecasts: true });
+  const { forecasts, symptoms } = await collect(survey, scoping, { forecasts: true });
+  const severityOf = severitiesOfStores(symptoms);
 
-  const listed = onceForEachWithheld(forecasts.toSorted(bySoonest));
+  const listed = onceForEachWithheld(forecasts.toSorted(bySoonest), severityOf);
   const counts = countBy(listed, outcomeOf);
   const explanations = Object.keys(counts).map((outcome) => {
     const explanation = EXPLANATIONS[outcome as Outcome];
@@ -88,17 +97,18 @@ export async function forecastStorage(
   return {
     ...headOf(survey),
     notice: noticeOf(
-      ...explanations,
       !asked.resourceId &&
         "Guests' disks are left out unless found to be filling: give a guest or its host as resourceId.",
       listed.some(({ store }) => isShown(store.resource) && store.label === ALL_FILESYSTEMS) &&
         "all is the sum of a VM's filesystems; one of them may fill sooner.",
       listed.some(({ store }) => isShown(store.resource) && store.resource.type === "app-container") &&
         "A container has no disk of its own to fill: ask about its host.",
+      // A notice is cut at a fixed length, and these only spell out a word that each row has.
+      ...explanations,
     ),
     counts,
     fullest: listed.length > FULLEST ? fullest : undefined,
-    stores: listed.map((forecast) => toRow(forecast, survey.now)),
+    stores: listed.map((forecast) => toRow(forecast, survey.now, severityOf(forecast))),
   };
 }
 
@@ -125,17 +135,31 @@ function rankOf(each: StoreForecast): number {
   return isUnmeasured ? 4 : 2;
 }
 
-/** The rows for the filesystems of a local-only host would all look the same, so only the first is kept. */
-function onceForEachWithheld(forecasts: StoreForecast[]): StoreForecast[] {
-  const seen = new Set<string>();
-  return forecasts.filter(({ store: { resource } }) => {
-    const isRepeat = !isShown(resource) && seen.has(resource.id);
-    seen.add(resource.id);
-    return !isRepeat;
+/** The rows for the filesystems of a local-only host would all look the same, so only the worst is kept. */
+function onceForEachWithheld(forecasts: StoreForecast[], severityOf: SeverityOf): StoreForecast[] {
+  const byResource = groupBy(forecasts, ({ store }) => store.resource);
+  const worstFirst = (a: StoreForecast, b: StoreForecast): number =>
+    bySeverity({ severity: severityOf(a) }, { severity: severityOf(b) });
+  return forecasts.filter((each) => {
+    const { resource } = each.store;
+    return isShown(resource) || each === byResource.get(resource)?.toSorted(worstFirst)[0];
   });
 }
 
-function toRow({ store, forecast, levels, symptom }: StoreForecast, now: number): ChartedForecast["stores"][number] {
+type SeverityOf = (forecast: StoreForecast) => Severity | undefined;
+
+/** Looks up the worst that the judgement says of a store's space, whether in an alert, a reading or a forecast. */
+function severitiesOfStores(symptoms: Symptom[]): SeverityOf {
+  const byCapacity = groupBy(symptoms, (symptom) => capacityCauseOfAlert(symptom) ?? symptom.ownCause ?? symptom.cause);
+  return ({ store: { resource, mount } }) =>
+    byCapacity.get(capacityCause(resource, "disk", mount))?.toSorted(bySeverity)[0]?.severity;
+}
+
+function toRow(
+  { store, forecast, levels }: StoreForecast,
+  now: number,
+  severity?: Severity,
+): ChartedForecast["stores"][number] {
   const { resource, label, mount, percent } = store;
   const { id, name, type, status, host, staleFor } = identityOf(resource, now);
   const { peakPercent = 0 } = forecast;
@@ -147,7 +171,7 @@ function toRow({ store, forecast, levels, symptom }: StoreForecast, now: number)
     filesystem: ifDisclosed("paths", mount, label),
     staleFor,
     usedPercent: percent,
-    severity: symptom?.severity,
+    severity,
     ...forecast,
     daysUntilFull: round(forecast.daysUntilFull),
     growthPercentPerDay: round(forecast.growthPercentPerDay, 2),

@@ -9,7 +9,7 @@ import { readScope } from "../resolve/scope.ts";
 import { Identity } from "../resources/identity.ts";
 import { readMaintenanceWindows } from "../resources/maintenance.ts";
 import type { Survey } from "../survey.ts";
-import { counts, Head, headOf, identityOfScope, resourceId, severity } from "./fields.ts";
+import { counts, Head, headOf, identityOfScope, number, resourceId, severity } from "./fields.ts";
 import { Item, toItem } from "./item.ts";
 
 export const AttentionInput = z.object({ resourceId: resourceId.optional() });
@@ -17,6 +17,7 @@ export const AttentionInput = z.object({ resourceId: resourceId.optional() });
 export const Attention = Head.extend({
   resource: Identity.optional(),
   coverage: z.enum(["current", "partial"]).describe("current only if nothing is unchecked."),
+  resourcesChecked: number.describe("How many resources have current readings. With 0, finding nothing means nothing."),
   total: z.number().describe("How many items there are."),
   bySeverity: z.partialRecord(severity, z.number()),
   alerts: counts.optional().describe("Pulse's alerts before they are grouped. Absent if they could not be read."),
@@ -48,6 +49,7 @@ export async function getAttention(survey: Survey, asked: z.output<typeof Attent
       notificationsOff,
       whatIsLeftOut(judgement),
     ),
+    resourcesChecked: scope.resources.filter(({ staleSince }) => !staleSince).length,
     total: problems.length,
     bySeverity: countBy(problems, ({ severity }) => severity),
     alerts: judgement.alerts && { total: alerts.length, ...countBy(alerts, ({ severity }) => severity) },

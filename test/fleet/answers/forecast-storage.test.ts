@@ -37,7 +37,13 @@ test("what fills comes first, then what has no date, fullest first", async () =>
     { name: "new-ssd", forecast: "too_little_history" },
   ]);
   expect(stores).toContainEqual(expect.objectContaining({ name: "shelf", filesystem: "/", forecast: "not_growing" }));
-  expect(Object.keys(stores.find(({ name }) => name === "tax-office"))).toEqual(["id", "name", "type", "status"]);
+  expect(Object.keys(stores.find(({ name }) => name === "tax-office"))).toEqual([
+    "id",
+    "name",
+    "severity",
+    "type",
+    "status",
+  ]);
   expect([names(fullest), unchecked[0].what]).toEqual([["shelf", "stepped", "sudden"], "old-nuc"]);
   expect(notice).toContain("Guests' disks are left out");
 });
