@@ -1,4 +1,4 @@
-// Shows the views as a chat client does, for their tests and for the README's picture.
+// Shows the views as a chat client does, for their tests and for the docs' pictures.
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { chromium } from "playwright-core";
@@ -27,13 +27,17 @@ export async function openPage(browser, { width = 760, ...options } = {}) {
   return { page, faults };
 }
 
-/** Opens the view of a tool that `client` lists. `tell` calls a method of the host's `AppBridge`. */
-export async function openView(browser, client, tool, { theme = "light", ...options } = {}) {
+/**
+ * Opens the view of a tool that `client` lists. `tell` calls a method of the host's `AppBridge`. With `hasOwnClock`,
+ * `page.clock` can move the view's time.
+ */
+export async function openView(browser, client, tool, { theme = "light", hasOwnClock = false, ...options } = {}) {
   const entryPoints = [fileURLToPath(new URL("view-host.js", import.meta.url))];
   hostScript ??= (await build({ entryPoints, bundle: true, write: false })).outputFiles[0].text;
   const { _meta } = (await client.listTools()).tools.find(({ name }) => name === tool);
   const { contents } = await client.readResource({ uri: _meta.ui.resourceUri });
   const { page, faults } = await openPage(browser, options);
+  if (hasOwnClock) await page.clock.install();
   await page.addScriptTag({ content: hostScript });
   await page.evaluate(([html, theme]) => globalThis.openView(html, theme), [contents[0].text, theme]);
   const frame = page.frames()[1];

@@ -1,9 +1,8 @@
-import { groupBy } from "../base/lists.ts";
 import type { Attention } from "../fleet/answers/get-attention.ts";
 import type { Item } from "../fleet/answers/item.ts";
 import { span } from "../fleet/figures.ts";
-import { HOST_TYPES } from "../fleet/resources/types.ts";
-import { counted, dotted, type Line, type Tone } from "./words.ts";
+import { bySeverity } from "../fleet/problems/severity.ts";
+import { counted, dotted, type Line, type Tone, timeOf } from "./words.ts";
 
 const TONES: Record<string, Tone> = { critical: "critical", warning: "warning" };
 
@@ -11,40 +10,72 @@ export function toneOf(severity: string | undefined): Tone {
   return TONES[severity ?? ""] ?? "neutral";
 }
 
-export function tallyOf(bySeverity: Record<string, number>): [Tone, string][] {
-  return Object.entries(bySeverity).map(([severity, count]) => [
+export function tallyOf(counts: Record<string, number>): [Tone, string][] {
+  return Object.entries(counts).map(([severity, count]) => [
     toneOf(severity),
     severity === "warning" ? counted(count, severity) : `${count} ${severity}`,
   ]);
 }
 
-/** The items under their hosts. They come worst first, so the hosts do too. */
-export function problemsByHost({ items, asOf }: Attention): [string, Line[]][] {
-  const groups = groupBy(items, ({ resource: { type = "", name, host } }) => (HOST_TYPES.includes(type) ? name : host));
-  return [...groups].map(([host, group]) => [host ?? "No host", group.map((item) => toLine(item, asOf))]);
+/** Worst first, and otherwise in the answer's order. Grouping them by host would put criticals below warnings. */
+export function problemLines({ items, asOf }: Attention): Line[] {
+  return items.toSorted(bySeverity).map((item) => toLine(item, asOf));
 }
 
 function toLine(item: Item, asOf = ""): Line {
-  const { severity, resource, message, notice, part, count, state, since } = item;
+  const { severity, resource, message, notice, part, count, state, since, maintenance, recommendation } = item;
+  const { name = "Unnamed", host, staleFor } = resource;
   const age = Date.parse(asOf) - Date.parse(since ?? "");
+  const partName = part && withoutName(part, name);
   return {
     tone: toneOf(severity),
     label: severity,
-    subject: resource.name ?? "Unnamed",
-    text: message ?? notice,
+    subject: name,
+    host: host === name ? undefined : host,
+    text: message ? withoutName(message, name) : notice,
     detail: dotted(
-      part,
+      partName && !message?.includes(partName) && partName,
       count && counted(count, "alert"),
       state === "no_alert" ? "raises no alert" : state !== "open" && state,
       age > 0 && `for ${span(age)}`,
-      resource.staleFor && `readings ${resource.staleFor} old`,
+      staleFor && `readings ${staleFor} old`,
+      maintenance && `maintenance from ${timeOf(maintenance.start)} to ${timeOf(maintenance.end)}`,
+      recommendation && `Patrol suggests: ${recommendation}`,
     ),
   };
 }
 
+/** A row begins with its resource's name, so a text that begins with it too would say it twice. */
+function withoutName(text: string, name: string): string {
+  const start = [`${name}: `, `${name} - `, `${name} `].find((each) => text.startsWith(each));
+  if (start) return text.slice(start.length);
+  // Pulse's own alerts begin like "Docker container 'web' is …".
+  const [kind = ""] = text.split(` '${name}' `);
+  return /^\w+( \w+)?$/.test(kind) ? text.replace(` '${name}' `, " ") : text;
+}
+
+/** What to say of how much was checked, if it was not everything. */
+export function shortfallOf({ coverage, resourcesChecked }: Attention): [Tone, string] | undefined {
+  if (coverage === "current") return undefined;
+  return resourcesChecked === 0
+    ? ["critical", "No resource could be checked"]
+    : ["warning", "Not everything could be checked"];
+}
+
 /** What to say of no items: never an all-clear unless all was checked. */
-export function quietOf({ unchecked, coverage }: Attention): [Tone, string] {
-  return unchecked || coverage !== "current"
-    ? ["warning", "Nothing found, but not everything could be checked"]
-    : ["good", "Nothing needs attention"];
+export function quietOf({ coverage, resourcesChecked }: Attention): [Tone, string] {
+  if (resourcesChecked === 0)
+    return coverage === "current" ? ["neutral", "Nothing here is reporting"] : ["critical", "Nothing could be checked"];
+  return coverage === "current"
+    ? ["good", "Nothing needs attention"]
+    : ["warning", "Nothing found, but not everything could be checked"];
+}
+
+/** What the answer rests on. */
+export function checkedOf({ resourcesChecked, alerts }: Attention): string | undefined {
+  const checked = [
+    resourcesChecked && `${counted(resourcesChecked, "resource")} with current readings`,
+    alerts && `Pulse's alerts (${alerts.total || "none"} open)`,
+  ].filter(Boolean);
+  return checked.length > 0 ? `Checked: ${checked.join(", and ")}.` : undefined;
 }

@@ -1,18 +1,30 @@
 import type { JSX } from "preact";
+import { useState } from "preact/hooks";
 import type { AttentionData } from "../tools/insights/view-data.ts";
-import { problemsByHost, quietOf, tallyOf } from "./attention-words.ts";
-import { Badges, Groups, Heading, More, State, Unchecked } from "./parts/parts.tsx";
-import type { Tone } from "./words.ts";
+import { checkedOf, problemLines, quietOf, shortfallOf, tallyOf } from "./attention-words.ts";
+import { Badges, Heading, NotCovered, Notice, Rows, ShowMore, State, Unchecked } from "./parts/parts.tsx";
+
+const AT_A_TIME = 25;
 
 export function AttentionView({ data }: { data: AttentionData }): JSX.Element {
-  const partial: [Tone, string][] = data.coverage === "current" ? [] : [["neutral", "Not everything could be checked"]];
+  const [shown, setShown] = useState(AT_A_TIME);
+  const lines = problemLines(data);
+  const shortfall = shortfallOf(data);
+  const checked = checkedOf(data);
   return (
     <>
       <Heading title={`What needs attention${data.resource ? ` on ${data.resource.name}` : ""}`} asOf={data.asOf} />
-      {data.total > 0 ? <Badges badges={[...tallyOf(data.bySeverity), ...partial]} /> : <State badge={quietOf(data)} />}
+      {data.total > 0 ? (
+        <Badges badges={[...tallyOf(data.bySeverity), ...(shortfall ? [shortfall] : [])]} />
+      ) : (
+        <State badge={quietOf(data)}>{checked}</State>
+      )}
+      <Notice notice={data.notice} />
       <Unchecked gaps={data.unchecked} />
-      <Groups groups={problemsByHost(data)} />
-      <More count={data.total - data.items.length} />
+      <Rows lines={lines.slice(0, shown)} />
+      <ShowMore total={data.total} atHand={lines.length} shown={shown} onClick={() => setShown(shown + AT_A_TIME)} />
+      {data.total > 0 && checked && <p class="muted small note">{checked}</p>}
+      <NotCovered limits={data.notCovered} />
     </>
   );
 }

@@ -14,19 +14,23 @@ export const VERDICTS = {
   local_only: "Withheld",
 };
 
+/** A date that is further off does not explain a severity. */
+const NEAR_DAYS = 30;
+
 function inDays(days: number): string {
   if (days < 1) return "under a day";
   return days > 365 ? "over a year" : counted(Math.round(days), "day");
 }
 
-export function verdictOf({
-  forecast = "local_only",
-  daysUntilFull: days = Infinity,
-  severity,
-}: StoreRow): [Tone, string] {
-  const words = forecast === "filling" ? `Full in ${inDays(days)}` : VERDICTS[forecast];
+export function verdictOf(store: StoreRow): [Tone, string] {
+  const { forecast = "local_only", daysUntilFull = Infinity, usedPercent, severity } = store;
+  const outlook = forecast === "filling" ? `Full in ${inDays(daysUntilFull)}` : VERDICTS[forecast];
   // A store with no severity gets no tick, since one that does not grow may still be nearly full.
-  return [toneOf(severity), words];
+  if (!severity || forecast === "full") return [toneOf(severity), outlook];
+  // A red "Not growing" would be a riddle, so the badge says what its colour is for.
+  const level = usedPercent === undefined ? "Needs attention" : "Low on space";
+  const isDateNear = daysUntilFull <= NEAR_DAYS;
+  return [toneOf(severity), isDateNear ? outlook : `${level}, ${outlook.toLowerCase()}`];
 }
 
 export function nameOf({ name = "", filesystem }: StoreRow): string {

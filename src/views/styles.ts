@@ -1,3 +1,5 @@
+import type { Tone } from "./words.ts";
+
 export const PALETTES = {
   light: {
     page: "#ffffff",
@@ -6,7 +8,7 @@ export const PALETTES = {
     muted: "#5b6472",
     rule: "#e2e5ea",
     line: "#2563eb",
-    area: "#2563eb1a",
+    peak: "#8fb0f5",
     critical: "#b91c1c",
     criticalTint: "#fdecec",
     warning: "#92500a",
@@ -21,7 +23,7 @@ export const PALETTES = {
     muted: "#a2aab8",
     rule: "#333842",
     line: "#78a9ff",
-    area: "#78a9ff24",
+    peak: "#4a6699",
     critical: "#ff9a94",
     criticalTint: "#43211f",
     warning: "#f5c265",
@@ -32,6 +34,11 @@ export const PALETTES = {
 };
 
 export type Palette = typeof PALETTES.light;
+
+/** The colour of a line or a bar. */
+export function inkOf(tone: Tone, palette: Palette): string {
+  return tone === "neutral" ? palette.line : palette[tone];
+}
 
 export const FONT = `Inter, system-ui, -apple-system, "Segoe UI", Roboto, Helvetica, Arial, sans-serif`;
 
@@ -45,6 +52,7 @@ h1 { font-size: 24px; letter-spacing: -.02em }
 h2 { font-size: 17px; letter-spacing: -.01em }
 h3 { font-size: 14px }
 ul { list-style: none }
+.bulleted { padding-left: 18px; list-style: disc }
 .note { margin-top: 8px }
 .detail { display: inline-block }
 h3 .small { font-weight: 400 }
@@ -60,18 +68,18 @@ h3 .small { font-weight: 400 }
 .group { margin-top: 14px }
 .group h3 { padding-bottom: 5px }
 .row { padding: 7px 0; border-top: 1px solid }
-.labelled { display: grid; grid-template-columns: 112px minmax(0, 1fr); gap: 2px 8px }
+.labelled { display: grid; grid-template-columns: 96px minmax(0, 1fr); gap: 2px 8px }
 .store { display: grid; grid-template-columns: minmax(0, 5fr) minmax(0, 6fr); gap: 6px 18px; align-items: center }
 .store .badge { margin: 4px 0 }
 .cards { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(300px, 100%), 1fr)); gap: 12px }
 .card { padding: 10px 12px 6px; border: 1px solid; border-radius: 10px }
 .figure { font-size: 20px; font-weight: 650; font-variant-numeric: tabular-nums }
 .key { margin-right: 12px }
-.key i { display: inline-block; width: 20px; margin-right: 5px; border-top: 2px solid; vertical-align: middle }
-.key i.dashed { border-top-style: dashed }
+.key i { margin-right: 2px; vertical-align: middle }
 .meter, .meter div { height: 8px; border-radius: 4px }
 .chart { position: relative }
-.readout { position: absolute; top: -6px; right: 0; padding: 0 6px; border-radius: 4px; pointer-events: none }
+.readout { position: absolute; z-index: 1; top: calc(100% - 16px); left: 0; right: 0; line-height: 16px }
+.readout { padding: 0 6px; border-radius: 4px; text-align: center; pointer-events: none }
 svg { display: block; width: 100%; height: auto }
 button { margin-top: 8px; padding: 6px 14px; border: 1px solid; border-radius: 8px; font: inherit; cursor: pointer }
 .report { max-width: 820px; margin: 0 auto; padding: 28px 20px }
@@ -93,8 +101,12 @@ button { margin-top: 8px; padding: 6px 14px; border: 1px solid; border-radius: 8
 /** The colours are written out, because mail readers drop CSS variables and a canvas cannot read them. */
 export function colours(palette: Palette): string {
   const tones = (["critical", "warning", "good"] as const).map(
-    (tone) => `.${tone} { color: ${palette[tone]}; background: ${palette[`${tone}Tint`]} }
-.meter .${tone} { background: ${palette[tone]} }`,
+    (tone) => `.${tone} { color: ${palette[tone]}; background: ${palette[`${tone}Tint`]} }`,
+  );
+  // A bar has colours of its own, for when this sheet is dropped, which only `!important` overrides.
+  const inks = (["critical", "warning", "neutral"] as const).map(
+    (tone) => `.meter .${tone} { background: ${inkOf(tone, palette)} !important }
+svg .${tone} { stroke: ${inkOf(tone, palette)} }`,
   );
   return `
 body { color: ${palette.text}; background: ${palette.page} }
@@ -103,13 +115,11 @@ body { color: ${palette.text}; background: ${palette.page} }
 .box, .readout, button { color: ${palette.text}; background: ${palette.raised} }
 .box { border: 1px solid ${palette.rule} }
 .neutral { color: ${palette.muted}; background: ${palette.raised} }
-.meter { background: ${palette.rule} }
-.meter .neutral { background: ${palette.line} }
+.meter { background: ${palette.rule} !important }
 .key .main { color: ${palette.line} }
-svg .main { stroke: ${palette.line} }
-svg .area { fill: ${palette.area} }
+.key .peak { color: ${palette.peak} }
 svg .grid { stroke: ${palette.rule} }
 svg text { fill: ${palette.muted} }
-${tones.join("\n")}
+${[...tones, ...inks].join("\n")}
 `;
 }

@@ -24,7 +24,9 @@ export const timeOf = format({ ...DATE, ...HOUR });
 export const momentOf = format({ ...DATE, ...HOUR, year: "numeric", timeZoneName: "short" });
 
 export function percent(value: number): string {
-  return `${Number(value.toFixed(1))}%`;
+  const rounded = Number(value.toFixed(1));
+  // Only what is full is called 100%.
+  return `${value < 100 ? Math.min(99.9, rounded) : rounded}%`;
 }
 
 export function counted(count: number, noun: string): string {

@@ -43,7 +43,7 @@ test("views and their series go only to a client that declares them, and cost ot
     120,
     120,
   ]);
-  expect(stores.stores[0].history).toHaveLength(83);
+  expect(stores.stores.find(({ name }) => name === "backup-store").history).toHaveLength(83);
 
   // A local-only host's load is withheld beside its guest's too.
   Object.assign(world.find("pve1"), { localOnly: true, usage: { cpu: 77.7 } });

@@ -51,18 +51,20 @@ test("metrics are drawn beside the host's, with a gap as a gap, and read out und
   expect(await drawnTenths(frame)).toBe("1111001111");
   const readout = () => frame.locator(".readout").innerText();
   await frame.locator(".u-over").hover({ position: { x: 20, y: 20 } });
-  await expect.poll(readout).toMatch(/nextcloud 42%, pve1 \d/);
+  await expect.poll(readout).toMatch(/pve1 \d.*nextcloud 42%/);
   await frame.locator(".u-over").hover();
-  await expect.poll(readout).toMatch(/\d: pve1 \d/);
+  await expect.poll(readout).toMatch(/\d: pve1 [\d.]+%$/);
+  const [box, plot] = await Promise.all([".readout", ".u-over"].map((name) => frame.locator(name).boundingBox()));
+  expect(box.y).toBeGreaterThanOrEqual(plot.y + plot.height);
 });
 
-test("stores come soonest full first, each with its history, and the page follows the host's theme", async () => {
+test("stores come worst first, each with its history, and the page follows the host's theme", async () => {
   const { frame, text, tell } = await (await startViews()).show("forecast_storage");
-  expect(text).toMatch(/backup-store.*Full in 12 days.*local-zfs.*shelf, filesystem 2 TiB.*97% used/s);
+  expect(text).toMatch(/shelf, filesystem 2 TiB.*97% used.*backup-store.*Full in 12 days.*local-zfs/s);
   const charts = await frame.locator("canvas").count();
   await frame.getByRole("button").click();
   await expect.poll(() => frame.locator("canvas").count()).toBeGreaterThan(charts);
-  expect(await frame.locator("li", { hasText: "tax-office" }).innerText()).toMatch(/^tax-office\s+○ Withheld\D+$/);
+  expect(await frame.locator("li", { hasText: "mail-gateway" }).innerText()).toMatch(/^mail-gateway\s+○ Withheld\D+$/);
 
   const background = () => frame.evaluate(() => getComputedStyle(document.body).backgroundColor);
   expect(await background()).toBe("rgb(255, 255, 255)");
@@ -70,15 +72,17 @@ test("stores come soonest full first, each with its history, and the page follow
   await expect.poll(background).toBe("rgb(24, 26, 31)");
 });
 
-test("problems stand under their hosts, with their severity in words", async () => {
-  const { frame, text } = await (await startViews()).show("get_attention");
-  const garage = frame.locator(".group", { has: frame.getByRole("heading", { name: "Garage Server" }) });
-  expect(await garage.innerText()).toMatch(/◆ critical\s+media.*6 alerts.*▲ warning\s+firewall/s);
+test("problems name their hosts, with their severity in words", async () => {
+  const { text } = await (await startViews()).show("get_attention");
+  expect(text).toMatch(/◆ critical\s+media on Garage Server.*6 alerts.*▲ warning/s);
   expect(text).toMatch(/tax-office: Pulse marks this resource local-only/);
 });
 
 test("nothing, a failed check and a failed call each look like what they are", async () => {
-  const { show, pulse, adapter } = await startViews(({ world }) => keepOnly(world, "pve1", "scratch"));
+  const { show, pulse, adapter } = await startViews(({ world }) => {
+    keepOnly(world, "pve1", "scratch");
+    world.find("scratch").backup = { age: 5 };
+  });
   expect((await show("get_attention")).text).toContain("✓ Nothing needs attention");
   expect((await show("get_metrics", { resourceId: "scratch" })).text).toContain("does not mean that the load is zero");
   expect((await show("get_metrics", { resourceId: "nobody" })).text).toMatch(/The call failed.*nobody/s);
@@ -94,6 +98,53 @@ test("nothing, a failed check and a failed call each look like what they are", a
   await expect.poll(text).toContain("No chart for this answer");
 });
 
+test.each([
+  ["get_attention", {}, /\d critical.*jellyfin.*more are not shown/s],
+  ["forecast_storage", {}, /backup-store.*Full in 12 days.*drawn from the answer's text/s],
+  ["get_metrics", { resourceId: "nextcloud" }, /CPU.*mean.*drawn from the answer's text/s],
+])("%s is drawn from its text if the host passes on nothing else", async (name, args, facts) => {
+  const { client } = (await startViews()).adapter;
+  const { frame, tell, faults } = await openView(browser, client, name);
+  const { content } = await client.callTool({ name, arguments: args });
+  await tell("sendToolResult", { content });
+  await expect.poll(() => frame.locator("main").innerText()).toMatch(facts);
+  if (name === "get_metrics") expect(await drawnTenths(frame)).toMatch(/^1{9}/);
+  expect(faults).toEqual([]);
+});
+
+test("a later page, which lacks the notices, is not drawn", async () => {
+  const { show, call } = await startViews();
+  const { page } = (await call("get_attention")).body;
+  expect((await show("get_attention", { cursor: page.nextCursor })).text).toContain("No chart for this answer");
+});
+
+test("an error shows its advice and its candidates", async () => {
+  const { frame, tell } = await openView(browser, (await startViews()).adapter.client, "get_metrics");
+  const candidates = [{ id: "vm-1", name: "web", type: "vm", host: "pve1" }];
+  const texts = [JSON.stringify({ error: "ambiguous_resource", message: "2 match.", candidates }), "Try an id."];
+  await tell("sendToolResult", { content: texts.map((text) => ({ type: "text", text })) });
+  await expect.poll(() => frame.locator("main").innerText()).toMatch(/2 match. Try an id.\s+web vm · on pve1 · vm-1/);
+});
+
+test("a view stops waiting after a minute, and still draws a late result", async () => {
+  const { client } = (await startViews()).adapter;
+  const { page, frame, tell } = await openView(browser, client, "get_attention", { hasOwnClock: true });
+  const text = () => frame.locator("main").innerText();
+  await page.clock.fastForward(60_000);
+  await expect.poll(text).toContain("No answer has come");
+  await tell("sendToolResult", await client.callTool({ name: "get_attention" }));
+  await expect.poll(text).toContain("jellyfin");
+});
+
+test("right-to-left names keep their places in the legend", async () => {
+  const { show, world } = await startViews();
+  const guest = Object.assign(world.find("nextcloud"), { name: "אורח" });
+  world.find("pve1").name = "מארח";
+  const { frame } = await show("get_metrics", { resourceId: guest.id });
+  const leftOf = async (name) => (await frame.locator(".key", { hasText: name }).boundingBox()).x;
+  expect(await leftOf("אורח")).toBeLessThan(await leftOf("מארח"));
+});
+
 test("hostile text stays text, and fits 400 px, in each view and in the report", async () => {
   const { show, pulse, world } = await startViews();
   const guest = addHostile(world);
@@ -104,6 +155,7 @@ test("hostile text stays text, and fits 400 px, in each view and in the report",
   await page.setContent((await run(["report", "--base-url", pulse.url, "--html", "-"])).stdout);
   for (const frame of [...frames, page]) {
     expect(await frame.locator("main").innerText()).toContain("<img src=x onerror=alert(1)>");
+    expect(await frame.locator("main").innerText()).not.toContain("\u202e");
     expect([await frame.locator("img, #evil").count(), await overflows(frame)]).toEqual([0, false]);
   }
   expect(faults).toEqual([]);

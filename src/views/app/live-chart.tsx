@@ -1,13 +1,22 @@
 import { createContext, type JSX } from "preact";
 import { useContext, useLayoutEffect, useRef, useState } from "preact/hooks";
 import uPlot from "uplot";
+import { forDisplay } from "../../base/display.ts";
+import { clip } from "../../base/text.ts";
 import { DAY } from "../../base/time.ts";
 import type { ChartProps } from "../parts/chart.tsx";
-import { FONT, PALETTES, type Palette } from "../styles.ts";
+import { loneSamples, type Sample, valueAt } from "../parts/samples.ts";
+import { FONT, inkOf, PALETTES, type Palette } from "../styles.ts";
 import { dayOf, hourOf } from "../words.ts";
 
 /** uPlot's `JoinNullMode.Expand`: a gap in one line lasts over the times that only another line has. */
 const EXPAND_GAPS = 2;
+/** In pixels. */
+const DOT_SIZE = 4;
+/** The readout lies over the times below the chart, where there is room for about one line. */
+const LONGEST_NAME = 16;
+/** The alpha of the area under a line, as the end of a colour in hex. */
+const FAINT = "1f";
 
 export const Colours = createContext<Palette>(PALETTES.light);
 
@@ -47,14 +56,16 @@ export function LiveChart(props: ChartProps): JSX.Element {
 }
 
 function optionsFor(
-  { lines, from, to, top, height, format }: ChartProps,
+  { lines, tone = "neutral", from, to, top, height, format }: ChartProps,
   palette: Palette,
   width: number,
 ): uPlot.Options {
   const axis = { stroke: palette.muted, font: `11px ${FONT}`, grid: { stroke: palette.rule, width: 1 }, gap: 4 };
+  const ink = inkOf(tone, palette);
   const looks = {
-    main: { stroke: palette.line, fill: palette.area, width: 1.75 },
-    projection: { stroke: palette.line, dash: [5, 4], width: 1.75 },
+    main: { stroke: ink, fill: ink + FAINT, width: 1.75 },
+    peak: { stroke: palette.peak, fill: palette.peak + FAINT, width: 1 },
+    projection: { stroke: ink, dash: [5, 4], width: 1.75 },
     beside: { stroke: palette.muted, dash: [4, 3], width: 1.25 },
   };
   const tickOf = (time: number, every: number): string =>
@@ -68,7 +79,7 @@ function optionsFor(
     cursor: { y: false, drag: { x: false, y: false }, points: { show: false } },
     scales: {
       x: { range: [from, to] },
-      y: { range: (_, _least, most) => [0, top ? Math.max(top, most) : most * 1.1 || 1] },
+      y: { range: (_, _least, most) => [0, top ? Math.max(top, most) : Math.max(1, most * 1.1)] },
     },
     axes: [
       {
@@ -86,26 +97,30 @@ function optionsFor(
         label: name,
         pxAlign: false,
         ...looks[role],
-        // A sample between two gaps has no line to show it.
-        points: { show: false, size: 4, fill: looks[role].stroke, filter: (plot: uPlot) => loneSamples(plot, samples) },
+        points: {
+          show: false,
+          size: DOT_SIZE,
+          fill: looks[role].stroke,
+          filter: (plot: uPlot) => indexesOfDots(plot, samples),
+        },
       })),
     ],
   };
 }
 
-function loneSamples(plot: uPlot, samples: ChartProps["lines"][number]["samples"]): number[] | null {
-  const isValue = (index: number): boolean => typeof samples[index]?.[1] === "number";
-  const lone = samples.filter((_, index) => isValue(index) && !isValue(index - 1) && !isValue(index + 1));
+function indexesOfDots(plot: uPlot, samples: Sample[]): number[] | null {
+  const lone = loneSamples(samples);
   return lone.length > 0 ? lone.map(([time]) => plot.data[0].indexOf(time)) : null;
 }
 
-function underPointer(plot: uPlot, { lines, from, to, format }: ChartProps): string {
+function underPointer(plot: uPlot, { lines, format }: ChartProps): string {
   const { left = -1 } = plot.cursor;
   if (left < 0) return "";
   const pointed = plot.posToVal(left, "x");
+  const reach = plot.posToVal(left + DOT_SIZE, "x") - pointed;
   const values = lines.flatMap(({ name, samples }) => {
-    const [time = 0, value] = samples.toSorted((a, b) => Math.abs(a[0] - pointed) - Math.abs(b[0] - pointed))[0] ?? [];
-    return typeof value === "number" && Math.abs(time - pointed) < (to - from) / 40 ? [`${name} ${format(value)}`] : [];
+    const value = valueAt(samples, pointed, reach);
+    return value === undefined ? [] : [`${forDisplay(clip(name, LONGEST_NAME))} ${format(value)}`];
   });
   return `${dayOf(pointed)} ${hourOf(pointed)}: ${values.join(", ") || "no data"}`;
 }

@@ -1,16 +1,24 @@
 import { type ComponentType, createContext, type JSX } from "preact";
 import { useContext } from "preact/hooks";
+import { forDisplay } from "../../base/display.ts";
 import { DAY } from "../../base/time.ts";
-import { dayOf } from "../words.ts";
+import { inkOf, PALETTES } from "../styles.ts";
+import { dayOf, percent, type Tone } from "../words.ts";
+import { hasValue, type Sample } from "./samples.ts";
 
-/** A time and a value. `null` breaks the line. */
-export type Sample = [number, number | null];
+export interface ChartLine {
+  name: string;
+  /** A line is told from the others by its dashes or its weight as well as its colour. */
+  role: "main" | "peak" | "projection" | "beside";
+  samples: Sample[];
+}
 
 export interface ChartProps {
   /** What the chart shows, for those who cannot see it. */
   label: string;
-  /** A line is told from the others by its dashes as well as its colour. */
-  lines: { name: string; role: "main" | "projection" | "beside"; samples: Sample[] }[];
+  lines: ChartLine[];
+  /** The severity that the answer gives to what is drawn. */
+  tone?: Tone;
   from: number;
   to: number;
   /** The top of the scale, if it is fixed. */
@@ -24,55 +32,76 @@ export const ChartKind = createContext<ComponentType<ChartProps>>(StillChart);
 
 export function Chart(props: ChartProps): JSX.Element {
   const Kind = useContext(ChartKind);
-  return <Kind {...props} />;
+  return <Kind {...props} label={forDisplay(props.label)} />;
 }
 
-/** Breaks a line wherever the wait for a sample was over twice the usual one. */
-export function withGaps(samples: Sample[]): Sample[] {
-  const waits = samples.map(([time], index) => time - (samples[index - 1]?.[0] ?? time));
-  const usual = waits.slice(1).sort((a, b) => a - b)[(waits.length - 2) >> 1] ?? 0;
-  return samples.flatMap((sample, index): Sample[] =>
-    (waits[index] ?? 0) > 2.5 * usual ? [[sample[0] - usual, null], sample] : [sample],
+// Some mail readers drop a page's style sheet, so the bar and the still chart carry their own light colours. Where the
+// sheet is kept, it overrides them with those of the theme.
+const OWN_COLOURS = PALETTES.light;
+
+/** How full something is, where there is no history to draw. */
+export function Bar({ tone, usedPercent }: { tone: Tone; usedPercent: number }): JSX.Element {
+  const width = percent(Math.min(100, usedPercent));
+  return (
+    <div class="meter" style={{ background: OWN_COLOURS.rule }}>
+      <div class={tone} style={{ width, height: "8px", background: inkOf(tone, OWN_COLOURS) }} />
+    </div>
   );
 }
 
 const [WIDTH, LEFT, ABOVE, BELOW] = [400, 38, 7, 20];
+/** Mail servers fold a line of over 998 bytes, even in the middle of a number. */
+const POINTS_PER_LINE = 20;
 
 /** For mail and paper, where uPlot cannot run. */
-function StillChart({ label, lines, from, to, top = 100, height, format }: ChartProps): JSX.Element {
+function StillChart({ label, lines, tone = "neutral", from, to, top = 100, height, format }: ChartProps): JSX.Element {
   const x = (time: number): number => Math.round(LEFT + ((WIDTH - LEFT - 2) * (time - from)) / (to - from));
   const y = (value: number): number =>
     Math.round(10 * (height - BELOW - ((height - BELOW - ABOVE) * value) / top)) / 10;
-  const path = (samples: Sample[]): string =>
-    samples
-      .map(([time, value], index) =>
-        value === null ? "" : `${typeof samples[index - 1]?.[1] === "number" ? "L" : "M"}${x(time)} ${y(value)}h0`,
-      )
-      .join("");
-  const days = Array.from({ length: Math.ceil((to - from) / (7 * DAY)) }, (_, week) => from + week * 7 * DAY);
+  const pathOf = (samples: Sample[]): string => {
+    const steps = samples.map(([time, value], index) => {
+      const lineBreak = index % POINTS_PER_LINE === 0 ? "\n" : "";
+      if (value === null) return lineBreak;
+      // "h0" draws a dot, which is all that shows of a sample between two gaps.
+      const point = `${x(time)} ${y(value)}`;
+      return hasValue(samples[index - 1]) ? `${lineBreak}L${point}` : `${lineBreak}M${point}h0`;
+    });
+    return steps.join("");
+  };
+  const weeks = Array.from({ length: Math.ceil((to - from) / (7 * DAY)) }, (_, week) => from + week * 7 * DAY);
   return (
-    <svg viewBox={`0 0 ${WIDTH} ${height}`} role="img" aria-label={label} font-size="11" fill="none">
+    <svg
+      viewBox={`0 0 ${WIDTH} ${height}`}
+      width={WIDTH}
+      style="max-width: 100%"
+      role="img"
+      aria-label={label}
+      font-size="11"
+      fill={OWN_COLOURS.muted}
+    >
       {[0, top / 2, top].map((value) => (
         <g key={value}>
-          <path class="grid" d={`M${LEFT} ${y(value)}H${WIDTH}`} />
+          <path class="grid" stroke={OWN_COLOURS.rule} d={`M${LEFT} ${y(value)}H${WIDTH}`} />
           <text x={LEFT - 6} y={y(value) + 4} text-anchor="end">
-            {format(value)}{" "}
+            {`${format(value)}\n`}
           </text>
         </g>
       ))}
-      {days.map((time) => (
+      {weeks.map((time) => (
         <g key={time}>
-          <path class="grid" d={`M${x(time)} ${y(top)}V${y(0) + 4}`} />
+          <path class="grid" stroke={OWN_COLOURS.rule} d={`M${x(time)} ${y(top)}V${y(0) + 4}`} />
           <text x={x(time)} y={height - 3} text-anchor="middle">
-            {dayOf(time)}{" "}
+            {`${dayOf(time)}\n`}
           </text>
         </g>
       ))}
       {lines.map(({ name, role, samples }) => (
         <path
           key={name}
-          class="main"
-          d={path(samples)}
+          class={tone}
+          d={pathOf(samples)}
+          fill="none"
+          stroke={inkOf(tone, OWN_COLOURS)}
           stroke-width="1.8"
           stroke-linecap="round"
           stroke-linejoin="round"

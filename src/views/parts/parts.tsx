@@ -1,6 +1,7 @@
 import type { ComponentChildren, JSX } from "preact";
 import { forDisplay } from "../../base/display.ts";
 import type { Unchecked as Gap } from "../../fleet/survey.ts";
+import { inPlainWords } from "../notices.ts";
 import { type Line, MARKS, momentOf, type Tone } from "../words.ts";
 
 /** Its mark and its words say what its colour says. */
@@ -12,10 +13,10 @@ export function Badge({ tone, children }: { tone: Tone; children: ComponentChild
   );
 }
 
-export function Heading({ title, asOf }: { title: ComponentChildren; asOf?: string }): JSX.Element {
+export function Heading({ title, asOf }: { title: string; asOf?: string }): JSX.Element {
   return (
     <div class="heading spread">
-      <h2>{title}</h2> {asOf && <span class="muted small">As of {momentOf(asOf)}</span>}
+      <h2>{forDisplay(title)}</h2> {asOf && <span class="muted small">As of {momentOf(asOf)}</span>}
     </div>
   );
 }
@@ -34,11 +35,11 @@ export function Badges({ badges }: { badges: [Tone, string][] }): JSX.Element {
 }
 
 /** What stands in place of a view that has nothing to draw. */
-export function State({ badge, children }: { badge: [Tone, string]; children?: ComponentChildren }): JSX.Element {
+export function State({ badge, children }: { badge: [Tone, string]; children?: string }): JSX.Element {
   return (
     <div class="box state" role="status">
       <Badge tone={badge[0]}>{badge[1]}</Badge>
-      {children && <p class="note">{children}</p>}
+      {children && <p class="note">{forDisplay(children)}</p>}
     </div>
   );
 }
@@ -59,17 +60,28 @@ export function Unchecked({ gaps }: { gaps: Gap[] | undefined }): JSX.Element | 
   );
 }
 
-export function Groups({ groups }: { groups: [string | undefined, Line[]][] }): JSX.Element {
+/** What to know before relying on an answer. */
+export function Notice({ notice = "", asFootnote }: { notice?: string; asFootnote?: boolean }): JSX.Element | null {
+  const words = forDisplay(inPlainWords(notice));
+  return words ? <p class={asFootnote ? "muted small note" : "note"}>{words}</p> : null;
+}
+
+export function NotCovered({ limits }: { limits: string[] | undefined }): JSX.Element | null {
+  if (!limits?.length) return null;
   return (
-    <>
-      {groups.map(([heading, lines]) => (
-        <div class="group" key={heading}>
-          {heading && <h3>{forDisplay(heading)}</h3>}
-          <ul>{lines.map(Row)}</ul>
-        </div>
-      ))}
-    </>
+    <div class="muted small note">
+      <b>Not covered</b>
+      <ul class="bulleted">
+        {limits.map((limit) => (
+          <li key={limit}>{forDisplay(inPlainWords(limit))}</li>
+        ))}
+      </ul>
+    </div>
   );
+}
+
+export function Rows({ lines }: { lines: Line[] }): JSX.Element {
+  return <ul class="note">{lines.map(Row)}</ul>;
 }
 
 function Row({ tone, label, subject, host, text, detail }: Line): JSX.Element {
@@ -87,16 +99,45 @@ function Row({ tone, label, subject, host, text, detail }: Line): JSX.Element {
   );
 }
 
-export function More({ count }: { count: number }): JSX.Element | null {
-  return count > 0 ? <p class="muted small note">{count} more are not shown.</p> : null;
+function More({ count }: { count: number }): JSX.Element | null {
+  return count > 0 ? (
+    <p class="muted small note">
+      {count} more {count === 1 ? "is" : "are"} not shown.
+    </p>
+  ) : null;
+}
+
+interface ShowMoreProps {
+  /** How many rows the answer has. */
+  total: number;
+  /** How many of them the view was given. */
+  atHand: number;
+  shown: number;
+  onClick(): void;
+}
+
+export function ShowMore({ total, atHand, shown, onClick }: ShowMoreProps): JSX.Element {
+  if (shown >= atHand) return <More count={total - atHand} />;
+  return (
+    <button type="button" onClick={onClick}>
+      Show more ({total - shown} left)
+    </button>
+  );
+}
+
+interface KeyProps {
+  /** Without one, the line has the colour of the text. */
+  of?: "main" | "peak";
+  dashed?: boolean;
+  children?: string;
 }
 
 /** A sample of a chart's line, and its name. */
-export function Key({ dashed, main, children }: { dashed?: boolean; main?: boolean; children?: string }): JSX.Element {
+export function Key({ of, dashed, children = "" }: KeyProps): JSX.Element {
+  const line = `display: inline-block; width: 20px; border-top: 2px ${dashed ? "dashed" : "solid"}`;
   return (
     <span class="key">
-      <i class={`${main ? "main" : ""} ${dashed ? "dashed" : ""}`} />
-      {children}{" "}
+      <i class={of} style={line} /> {forDisplay(children)}{" "}
     </span>
   );
 }

@@ -1,0 +1,16 @@
+// Some hosts hand a view only a result's text. The view then draws that, and does not call the tool again, which could
+// ask the user for permission, and would show another answer than the one that the model has.
+import { asObject, type JsonObject } from "../base/json.ts";
+import type { StorageForecast } from "../fleet/answers/forecast-storage.ts";
+import type { ViewName } from "../runtime/views.ts";
+import { forecastData } from "../tools/insights/view-data.ts";
+
+/** Gives nothing for text that is not the tool's answer, or has had fields left out to fit. */
+export function dataFromText(view: ViewName, body: JsonObject): object | undefined {
+  if (body.asOf === undefined || body.omitted !== undefined) return undefined;
+  if (view === "attention") return body;
+  if (view === "metrics") return { ...body, series: {} };
+  if (!Array.isArray(body.stores)) return undefined;
+  const data = forecastData(body as StorageForecast);
+  return { ...data, total: asObject(body.page).total ?? data.total };
+}

@@ -1,0 +1,41 @@
+// The lines of one metric's chart.
+import { parseDuration } from "../base/time.ts";
+import type { Buckets, Line } from "../fleet/answers/chart.ts";
+import type { Metric, MetricSummary } from "../fleet/series/summary.ts";
+import type { MetricsData } from "../tools/insights/view-data.ts";
+import type { ChartLine } from "./parts/chart.tsx";
+import { type Sample, withGaps } from "./parts/samples.ts";
+
+/** One sample may be missing, or late, before a line breaks. */
+const BUCKETS_TO_A_GAP = 2.5;
+
+/** In the order in which they are drawn, so that the resource's own is on top. */
+export function linesOf(data: MetricsData, metric: Metric): ChartLine[] {
+  const { resource, parent, series, buckets, hostSeries, hostBuckets } = data;
+  const [means, bucketsOfMetric] = [series[metric], buckets?.[metric]];
+  const hasPeaks = bucketsOfMetric?.peaks.some(([, peak], index) => peak > (means?.[index]?.[1] ?? peak));
+  // A host's disk is another disk, and says nothing about this one.
+  const ofHost = metric === "disk" ? undefined : hostSeries?.[metric];
+  const own = means ? samplesOf(means, bucketsOfMetric) : samplesOfSummary(data.metrics?.[metric]);
+  const lines: ChartLine[] = [
+    { name: "peak", role: "peak", samples: hasPeaks ? samplesOf(bucketsOfMetric?.peaks, bucketsOfMetric) : [] },
+    { name: parent?.name ?? "", role: "beside", samples: samplesOf(ofHost, hostBuckets?.[metric]) },
+    { name: resource.name ?? "", role: "main", samples: own },
+  ];
+  return lines.filter(({ samples }) => samples.length > 0);
+}
+
+function samplesOf(line: Line | undefined, buckets: Buckets | undefined): Sample[] {
+  return line && buckets ? withGaps(line, BUCKETS_TO_A_GAP * buckets.length) : [];
+}
+
+/** The few means that the answer's text has, for when the whole series did not arrive. */
+function samplesOfSummary(summary: MetricSummary | undefined): Sample[] {
+  const { series = [], times, from = "", step = "" } = summary ?? {};
+  const length = parseDuration(step) ?? 0;
+  const samples = series.map((mean, index): Sample => {
+    const start = times ? Date.parse(times[index] ?? "") : Date.parse(from) + index * length;
+    return [start, mean ?? null];
+  });
+  return withGaps(samples, 1.5 * length);
+}
