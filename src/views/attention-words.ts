@@ -2,7 +2,7 @@ import type { Attention } from "../fleet/answers/get-attention.ts";
 import type { Item } from "../fleet/answers/item.ts";
 import { span } from "../fleet/figures.ts";
 import { bySeverity } from "../fleet/problems/severity.ts";
-import { counted, dotted, type Line, type Tone, timeOf } from "./words.ts";
+import { counted, dotted, type Line, type Tone, timeOf, withoutName } from "./words.ts";
 
 const TONES: Record<string, Tone> = { critical: "critical", warning: "warning" };
 
@@ -43,15 +43,6 @@ function toLine(item: Item, asOf = ""): Line {
       recommendation && `Patrol suggests: ${recommendation}`,
     ),
   };
-}
-
-/** A row begins with its resource's name, so a text that begins with it too would say it twice. */
-function withoutName(text: string, name: string): string {
-  const start = [`${name}: `, `${name} - `, `${name} `].find((each) => text.startsWith(each));
-  if (start) return text.slice(start.length);
-  // Pulse's own alerts begin like "Docker container 'web' is …".
-  const [kind = ""] = text.split(` '${name}' `);
-  return /^\w+( \w+)?$/.test(kind) ? text.replace(` '${name}' `, " ") : text;
 }
 
 /** What to say of how much was checked, if it was not everything. */

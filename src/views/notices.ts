@@ -13,6 +13,7 @@ const REWORDINGS: [string | RegExp, string][] = [
   [/\b(G|g)ive ([^.]+?),? as resourceId/g, "Ask about $2"],
   [": Ask about", ": ask about"],
   ["get_backup_status says why.", "Ask about backups to learn why."],
+  ["only for settings:read.", "only for a token with settings:read."],
   ["Call again", "Ask again"],
   ["With prunesSeen 1", "With one prune seen"],
   ["all is the sum", '"All filesystems" is the sum'],

@@ -37,3 +37,16 @@ export function counted(count: number, noun: string): string {
 export function dotted(...parts: (string | false | 0 | undefined)[]): string {
   return parts.filter(Boolean).join(" · ");
 }
+
+/** Takes a row's own name out of its message: "web has stopped", or "Docker container 'web' is unhealthy". */
+export function withoutName(message: string, name: string): string {
+  const clauses = message.split("; ").map((clause) => {
+    if (clause.startsWith(`${name} `)) return clause.slice(name.length + 1).replace(/^- /, "");
+    // The name can go only where it follows the few words that say what kind of thing it is.
+    const [before = "", after] = clause.split(` '${name}' `, 2);
+    const followsItsKind =
+      after !== undefined && /^(\w+ ){0,2}\w+$/.test(before) && !/\b(of|on|for|to|in|from)$/.test(before);
+    return followsItsKind ? clause.replace(` '${name}' `, " ") : clause.replace(` from ${name} (`, " from it (");
+  });
+  return clauses.join("; ");
+}

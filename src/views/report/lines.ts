@@ -8,8 +8,8 @@ import type { Place } from "../../fleet/report/places.ts";
 import type { Identity } from "../../fleet/resources/identity.ts";
 import { toneOf } from "../attention-words.ts";
 import { nameOf, reasonOf, verdictOf } from "../forecast-words.ts";
-import { counted, dotted, type Line, timeOf } from "../words.ts";
-import { forPerson, withoutName } from "./plain.ts";
+import { counted, dotted, type Line, timeOf, withoutName } from "../words.ts";
+import { forPerson } from "./plain.ts";
 
 export interface Row extends Line {
   place: Place | undefined;
