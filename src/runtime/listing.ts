@@ -9,6 +9,10 @@ import type { Tool } from "./tool.ts";
 export function listingOf(tool: Tool, parameters: Parameters, withMeta: boolean): JsonObject {
   const { name, risk, capability, outputSchema } = tool;
   const read = risk === "read";
+  const meta = {
+    ...(withMeta && capability && { "pulse.capability": metaOf(capability) }),
+    ...(tool.alwaysLoad && { "anthropic/alwaysLoad": true }),
+  };
   return {
     name,
     title: tool.title ?? titleOf(name),
@@ -21,7 +25,7 @@ export function listingOf(tool: Tool, parameters: Parameters, withMeta: boolean)
       idempotentHint: read,
       openWorldHint: true,
     },
-    _meta: withMeta && capability ? { "pulse.capability": metaOf(capability) } : undefined,
+    _meta: Object.keys(meta).length > 0 ? meta : undefined,
   };
 }
 

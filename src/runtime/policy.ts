@@ -33,8 +33,7 @@ export function exclusionOf(
     failure: new Failure("unknown_tool", `The tool ${tool.name} is not available: ${reason}.`),
   });
   if (settings.readOnly && tool.risk !== "read") return switchedOff("--read-only is set");
-  if (settings.toolsets && !wordsFor(candidate).some((word) => settings.toolsets?.includes(word)))
-    return switchedOff(`--toolsets leaves out ${toolset}`);
+  if (!toolsetsChoose(settings, choiceOf(candidate))) return switchedOff(`--toolsets leaves out ${toolset}`);
   const [requiredScope] = scopes.filter((scope) => !allowsScope(held, scope)).flat();
   if (requiredScope === undefined) return undefined;
   return {
@@ -43,14 +42,29 @@ export function exclusionOf(
   };
 }
 
+/** All that `--toolsets` needs to know about a tool. */
+interface Choice {
+  name: string;
+  toolset: string;
+  isFromManifest: boolean;
+}
+
+function choiceOf({ tool, toolset }: Candidate): Choice {
+  return { name: tool.name, toolset, isFromManifest: tool.capability !== undefined };
+}
+
+export function toolsetsChoose({ toolsets }: Settings, choice: Choice): boolean {
+  return !toolsets || wordsFor(choice).some((word) => toolsets.includes(word));
+}
+
 /** The words in `--toolsets` that choose this tool. */
-function wordsFor({ tool, toolset }: Candidate): string[] {
-  const isDaily = !tool.capability || DAILY_CAPABILITIES.includes(tool.name);
-  return [toolset, tool.name, ...(isDaily ? [DAILY] : [])].map((word) => word.toLowerCase());
+function wordsFor({ name, toolset, isFromManifest }: Choice): string[] {
+  const isDaily = !isFromManifest || DAILY_CAPABILITIES.includes(name);
+  return [toolset, name, ...(isDaily ? [DAILY] : [])].map((word) => word.toLowerCase());
 }
 
 export function unknownToolsets(candidates: Candidate[], { toolsets = [], insights }: Settings): string[] {
-  const known = new Set(candidates.flatMap(wordsFor));
+  const known = new Set(candidates.map(choiceOf).flatMap(wordsFor));
   const choices = [DAILY, ...new Set(candidates.map(({ toolset }) => toolset))].join(", ");
   const more = insights ? "" : " Some tools exist only with --insights.";
   return toolsets

@@ -47,6 +47,8 @@ export interface Tool<
   capability?: Capability;
   /** Pulse's own description of the result, which is listed without its constraints. */
   outputSchema?: JsonObject | undefined;
+  /** Asks a client that holds tools back until its model searches for them, as Claude Code does, to load this at once. */
+  alwaysLoad?: boolean;
   /** Arguments that are accepted and then ignored. */
   drops?: string[];
   /** Pages this tool's results at a smaller size than `--max-result-bytes`. */

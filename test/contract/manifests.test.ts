@@ -61,7 +61,7 @@ describe.skipIf(!hasRecordings)("Pulse's manifests", () => {
 
   test.each([
     [[], ["monitoring:read"], 7, 6100],
-    [["--insights", "--toolsets", "daily"], ["*"], 17, 13_000],
+    [["--insights", "--toolsets", "daily"], ["*"], 18, 13_000],
   ])(
     "with %j and %j, the names, descriptions and input schemas of %i tools total at most %i bytes",
     async (flags, scopes, count, most) => {

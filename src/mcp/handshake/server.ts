@@ -15,20 +15,12 @@ import type { Client } from "../../runtime/client.ts";
 import { converse } from "../../runtime/pipeline.ts";
 import { QUESTION_LIFE, type UserReply } from "../../runtime/writes/consent.ts";
 import { namesRevision } from "../incoming.ts";
+import { instructionsFor } from "../instructions.ts";
 import { progressOf } from "../progress.ts";
 import { type Notify, type PushOptions, pushCapabilities, startPushing } from "../push.ts";
 import { toRpcError } from "../rpc-error.ts";
 import { Subscriptions } from "../subscriptions.ts";
-import {
-  CAPABILITIES,
-  CONSENT_FORM,
-  callerOf,
-  INSTRUCTIONS,
-  SERVER_INFO,
-  Surface,
-  toolNameOf,
-  userReplyOf,
-} from "../surface.ts";
+import { CAPABILITIES, CONSENT_FORM, callerOf, SERVER_INFO, Surface, toolNameOf, userReplyOf } from "../surface.ts";
 import type { Delivery } from "./session.ts";
 
 type Extra = RequestHandlerExtra<Request, Notification>;
@@ -42,7 +34,7 @@ const schemas = new Map<string, RequestSchema>();
 /** `deliveryOf` is given over HTTP, where each answer travels on a connection of its own. */
 export function createServer(client: Client, push: PushOptions, deliveryOf?: (id: RequestId) => Delivery): Server {
   const capabilities = { ...CAPABILITIES, experimental: pushCapabilities(client, push) };
-  const server = new Server(SERVER_INFO, { capabilities, instructions: INSTRUCTIONS });
+  const server = new Server(SERVER_INFO, { capabilities, instructions: instructionsFor(client.runtime.settings) });
   const surface = new Surface(client);
   let initialized = false;
   const notify: Notify = async (method, params) => {

@@ -3,9 +3,10 @@ import type { Result, Server, ServerContext } from "@modelcontextprotocol/server
 import * as z from "zod";
 import { asObject, type JsonObject } from "../../base/json.ts";
 import { MINUTE } from "../../base/time.ts";
+import { instructionsFor } from "../instructions.ts";
 import { progressOf } from "../progress.ts";
 import { toRpcError } from "../rpc-error.ts";
-import { CAPABILITIES, callerOf, INSTRUCTIONS, SERVER_INFO, type Surface } from "../surface.ts";
+import { CAPABILITIES, callerOf, SERVER_INFO, type Surface } from "../surface.ts";
 import type { Handler } from "./handler.ts";
 import { callsInRounds } from "./rounds.ts";
 import type * as Sdk from "./sdk/index.ts";
@@ -25,6 +26,7 @@ const ANY_PARAMS = { params: z.looseObject({}) };
  */
 export function serversOf(sdk: typeof Sdk, surface: Surface): (delivered?: Promise<boolean>) => Server {
   const { live } = surface.client.runtime.pulse;
+  const instructions = instructionsFor(surface.client.runtime.settings);
   const callTool = callsInRounds(sdk, surface.client);
   const handlers = Object.entries(surface.handlers).map(([method, handle]): [string, Handler] => [
     method,
@@ -34,7 +36,7 @@ export function serversOf(sdk: typeof Sdk, surface: Surface): (delivered?: Promi
     },
   ]);
   return (delivered) => {
-    const server = new sdk.Server(SERVER_INFO, { capabilities: CAPABILITIES, instructions: INSTRUCTIONS });
+    const server = new sdk.Server(SERVER_INFO, { capabilities: CAPABILITIES, instructions });
     for (const [method, handler] of handlers)
       server.setRequestHandler(method, ANY_PARAMS, (params, context) => answer(handler, params, context, delivered));
     // If `tools/call` had a registered handler, the SDK would refuse arguments that come as null or as JSON text.

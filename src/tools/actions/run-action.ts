@@ -41,7 +41,7 @@ const input = z.object({
 export const runAction = defineTool<typeof input, Plan, typeof RUN_RESULT>({
   name: "run_action",
   description:
-    "Do something to a resource, such as a restart: plans, asks the user, approves, executes, and reports the outcome. Once its end is shown, a repeat runs it again.",
+    "Restart, reboot, start, stop or otherwise act on a VM or container: plans, asks the user, approves, executes, and reports the outcome. Once its end is shown, a repeat runs it again.",
   buildsOn: ["plan_action", "decide_action", "execute_action"],
   risk: "confirm",
   runsOnce: true,

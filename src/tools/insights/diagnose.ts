@@ -6,7 +6,7 @@ export const diagnoseTool = defineTool({
   ...INSIGHT,
   name: "diagnose",
   description:
-    "Why is it, or was it, slow or down? Finds the causes, best first, with times and figures: a noisy neighbour, a backup, its own limit, a memory leak or kill, a restart, its host. Empty causes is a full answer.",
+    "Why is, or was, a VM, container or host slow or down? Why did it crash? Finds the causes, best first, with times and figures: a noisy neighbour, a backup, its own limit, a memory leak or kill, a restart, its host. Empty causes is a full answer.",
   pageBytes: MAX_DIAGNOSIS_BYTES,
   input: DiagnoseInput,
   output: Diagnosis,

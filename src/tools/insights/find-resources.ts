@@ -6,7 +6,7 @@ export const findResourcesTool = defineTool({
   ...INSIGHT,
   name: "find_resources",
   description:
-    "Find or rank resources. Without sortBy, the unwell come first, each with why. Disk is the fullest filesystem.",
+    "List, count, search or rank Proxmox VMs, LXC and Docker containers, Kubernetes pods, hosts, nodes and storage: which are running or stopped, have updates, or use the most CPU, memory or disk. Without sortBy, the unwell come first, each with why. Disk is the fullest filesystem.",
   input: SearchInput,
   output: SearchResult,
   async run(args, call) {

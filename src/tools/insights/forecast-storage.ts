@@ -12,7 +12,7 @@ export const forecastStorageTool = defineTool({
   ...INSIGHT,
   name: "forecast_storage",
   description:
-    "Which store or host filesystem fills up first: days until its peak reaches 100%, soonest first, from the last 7 days. One with no date may still be nearly full.",
+    "When will disk space run out? Which pool, datastore or host filesystem fills up first: days until its peak reaches 100%, soonest first, from the last 7 days. One with no date may still be nearly full.",
   input: ForecastInput,
   output: StorageForecast,
   view: "forecast",

@@ -7,10 +7,11 @@ export const getAttentionTool = defineTool({
   ...INSIGHT,
   name: "get_attention",
   description:
-    "What is wrong now, worst first, one item a cause: alerts, faults with no alert, sources that Pulse cannot reach, Patrol findings. Start here. A resource includes what runs on it. What is in unchecked is not known to be well.",
+    "What is wrong now: the health of Proxmox, Docker and Kubernetes. Lists problems, worst first, one for each cause: alerts, anything down or full with no alert, sources that Pulse cannot reach, Patrol findings. Start here. A resource includes what runs on it. What is in unchecked is not known to be well.",
   input: AttentionInput,
   output: Attention,
   view: "attention",
+  alwaysLoad: true,
   async run(args, call) {
     const body = await call.pulse.fleet.answer(call, (survey) => getAttention(survey, args));
     return { body, viewData: () => attentionData(body) };

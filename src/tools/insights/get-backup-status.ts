@@ -6,7 +6,7 @@ export const getBackupStatusTool = defineTool({
   ...INSIGHT,
   name: "get_backup_status",
   description:
-    "Did the backups run: what failed and why, guests with no or stale backups, replication and old snapshots. For the fleet, a host, a PBS, or a guest with its last backup.",
+    "Did the backups run last night: which jobs failed and why, VMs and containers with no or stale backups, replication and old snapshots. For the fleet, a host, a PBS, or a guest with its last backup.",
   input: BackupStatusInput,
   output: BackupStatus,
   async run(args, call) {

@@ -7,7 +7,7 @@ export const getMetricsTool = defineTool({
   ...INSIGHT,
   name: "get_metrics",
   description:
-    "How loaded a resource and its host were over a period: mean, peak and when, trend, series. For why, use diagnose.",
+    "CPU, memory, disk and network usage, or temperature, of a resource and its host over time, to chart the load: mean, peak and when, trend, series. For why, use diagnose.",
   buildsOn: ["get_resource_context"],
   input: MetricsInput,
   output: Metrics,

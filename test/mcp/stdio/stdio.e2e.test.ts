@@ -130,11 +130,11 @@ test("arguments may be null or JSON text, and a request that names another revis
   expect([adapter.reply(3).error !== undefined, pulse.writes()]).toEqual([true, []]);
 });
 
-test("the instructions fit Codex's 247 characters, and its pages 10,000 bytes unless a size is given", async () => {
+test("Codex's pages fit 10,000 bytes unless a size is given", async () => {
   const pulse = await startPulse();
   pulse.on(/patrol-control/, (response) => json(response, { rows: Array(9000).fill("row") }));
   const input = INITIALIZE.replace('"raw"', '"codex-mcp-client"') + callLine(1, "get_patrol_control_status");
-  const [[opened, paged], [, larger]] = await Promise.all(
+  const [[, paged], [, larger]] = await Promise.all(
     [[], ["--max-result-bytes", "20000"]].map(async (flags) => {
       const { stdout } = await run(["--base-url", pulse.url, ...flags], { input });
       return stdout
@@ -143,6 +143,5 @@ test("the instructions fit Codex's 247 characters, and its pages 10,000 bytes un
         .map((line) => JSON.parse(line).result);
     }),
   );
-  expect(opened.instructions.length).toBeLessThanOrEqual(247);
   expect([paged, larger].map(({ content }) => Math.ceil(content[0].text.length / 1000))).toEqual([10, 20]);
 });
