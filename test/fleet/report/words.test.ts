@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { foldLines } from "../../../src/views/report/fold.ts";
-import { withoutName } from "../../../src/views/report/plain.ts";
+import { withoutName } from "../../../src/views/words.ts";
 
 test.each([
   ["web has stopped", "has stopped"],
