@@ -113,7 +113,7 @@ function otherHosts(): DemoResource[] {
       severity: "critical",
       kind: "disk",
       message: "A filesystem is 97% full",
-      part: [`/disk:${path.slice(1).replaceAll("/", "-")}`, ` (${path})`],
+      part: ["/disk:data", ` (${path})`],
     };
   };
   const raid = {

@@ -152,6 +152,11 @@ export function pastProblemsOfAlerts(alerts: Alert[], inventory: Inventory): Pro
   return toProblems(mergeWorkloads(alertSymptoms(alerts, inventory), inventory), inventory);
 }
 
+/** Symptoms that need no attention, such as a guest being stopped, in the form of problems, for a list of their own. */
+export function lesserProblems(symptoms: Symptom[], inventory: Inventory): Problem[] {
+  return toProblems(symptoms, inventory);
+}
+
 /** A problem counts if any of its symptoms is in the scope, and is then told whole, as with a pool on three stores. */
 function problemsIn(scope: Scope, all: Symptom[], inScope: Symptom[]): Problem[] {
   const causes = new Set(inScope.map(({ cause }) => cause));

@@ -6,9 +6,9 @@ import { type Item, toItem } from "../answers/item.ts";
 import { stamp } from "../figures.ts";
 import { capacityCause } from "../forecast/causes.ts";
 import { capacityCauseOfAlert } from "../forecast/usage-alerts.ts";
-import type { Judgement } from "../problems/collect.ts";
+import { type Judgement, lesserProblems } from "../problems/collect.ts";
 import { describe } from "../problems/describe.ts";
-import { type Problem, toProblems } from "../problems/problem.ts";
+import type { Problem } from "../problems/problem.ts";
 import type { Symptom } from "../problems/symptom.ts";
 import type { Identity } from "../resources/identity.ts";
 import { type Place, placeOf, placeOfBackups, placeOfPastAlert, placeOfProblem } from "./places.ts";
@@ -105,7 +105,15 @@ function storeFinder({ forecasts }: Judgement, rows: ChartedStore[]): StoreFinde
       byLabel.get(`${resource.id} ${label}`),
     ]),
   );
-  return (symptom) => byCause.get(capacityCauseOfAlert(symptom) ?? symptom.ownCause ?? symptom.cause);
+  return (symptom) =>
+    byCause.get(capacityCauseOfAlert(symptom) ?? causeByMountInName(symptom) ?? symptom.ownCause ?? symptom.cause);
+}
+
+/** Where a disk alert's id leads to no filesystem, its name may: Pulse calls it "HOST (MOUNT)". */
+function causeByMountInName({ alert, resource }: Symptom): string | undefined {
+  if (alert?.kind !== "disk" || !resource) return undefined;
+  const named = resource.filesystems.find(({ mount }) => alert.subject.name?.endsWith(` (${mount})`));
+  return named && capacityCause(resource, "disk", named.mount);
 }
 
 /** That a store fills slowly may have joined another of its problems, whose words then leave it out. */
@@ -134,12 +142,12 @@ function isOpen(item: History["items"][number]): boolean {
 function minorRows({ quiet, symptoms, scope }: Judgement, storeOf: StoreFinder, now: number): Placed<Item>[] {
   const quietIds = new Set(quiet.map(({ id }) => id));
   const minor = symptoms.filter((each) => quietIds.has(each.resource?.id ?? "") && !each.echo && !storeOf(each));
-  return toProblems(minor, scope.inventory).map((problem) => toRow(problem, now));
+  return lesserProblems(minor, scope.inventory).map((problem) => toRow(problem, now));
 }
 
 function backupNote(remark: Symptom, { scope }: Judgement, now: number): BackupNote[] {
   const { at, lastSuccessAt, succeededSince } = remark.backup ?? {};
-  return toProblems([remark], scope.inventory).map((problem) => ({
+  return lesserProblems([remark], scope.inventory).map((problem) => ({
     ...toItem(problem, now),
     place: placeOfBackups(remark.resource),
     at: stamp(at ?? undefined),

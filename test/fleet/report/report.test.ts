@@ -147,7 +147,7 @@ describe("the text", () => {
 describe("the page", () => {
   test("links an alert to its own page in Pulse", async () => {
     const { rowWith } = await reportOf(await startFleet());
-    expect(rowWith("shelf")).toMatch(/href="https:\/\/pulse\.example\/patrol\?attention=[^"]*films/);
+    expect(rowWith("shelf")).toMatch(/href="https:\/\/pulse\.example\/patrol\?attention=[^"]*disk/);
   });
 
   test("gives a local-only row no details and no link", async () => {
