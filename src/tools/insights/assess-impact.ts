@@ -6,7 +6,7 @@ export const assessImpactTool = defineTool({
   ...INSIGHT,
   name: "assess_impact",
   description:
-    "Is it safe to reboot, restart or shut down a host, node, store, VM or container? Changes nothing. Says what stops, reasons to wait (backups, local disks, storage, peers), and where its guests fit.",
+    "Is it safe to reboot, restart or shut down a host, store, VM or container? Changes nothing. Says what stops, reasons to wait (backups, local disks, storage, peers), and where its guests fit.",
   pageBytes: MAX_IMPACT_BYTES,
   input: ImpactInput,
   output: ImpactResult,

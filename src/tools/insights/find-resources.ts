@@ -6,7 +6,7 @@ export const findResourcesTool = defineTool({
   ...INSIGHT,
   name: "find_resources",
   description:
-    "List, count, search or rank Proxmox VMs, LXC and Docker containers, Kubernetes pods, hosts, nodes and storage: which are running or stopped, have updates, or use the most CPU, memory or disk. Without sortBy, the unwell come first, each with why. Disk is the fullest filesystem.",
+    "List or rank Proxmox VMs, LXC and Docker containers, Kubernetes pods, hosts and storage: running, stopped, with updates, or using most CPU or memory. Without sortBy, the unwell come first, each with why. Disk is the fullest filesystem.",
   input: SearchInput,
   output: SearchResult,
   async run(args, call) {

@@ -7,7 +7,7 @@ export const getAttentionTool = defineTool({
   ...INSIGHT,
   name: "get_attention",
   description:
-    "What is wrong now: the health of Proxmox, Docker and Kubernetes. Lists problems, worst first, one for each cause: alerts, anything down or full with no alert, sources that Pulse cannot reach, Patrol findings. Start here. A resource includes what runs on it. What is in unchecked is not known to be well.",
+    "What is wrong now: the fleet's health problems, worst first, one per cause: alerts, anything down or full with no alert, sources that Pulse cannot reach, Patrol findings. Start here. A resource includes what runs on it. What is in unchecked is not known to be well.",
   input: AttentionInput,
   output: Attention,
   view: "attention",

@@ -6,7 +6,7 @@ export const getHistoryTool = defineTool({
   ...INSIGHT,
   name: "get_history",
   description:
-    "What happened or changed overnight, yesterday or last week, and which past alerts mattered: how long each lasted, which recur or are noise, and state changes.",
+    "What happened or changed overnight or last week, and which past alerts mattered: how long each lasted, which recur or are noise, and state changes.",
   input: HistoryInput,
   output: History,
   async run(args, call) {

@@ -7,7 +7,7 @@ export const getMetricsTool = defineTool({
   ...INSIGHT,
   name: "get_metrics",
   description:
-    "CPU, memory, disk and network usage, or temperature, of a resource and its host over time, to chart the load: mean, peak and when, trend, series. For why, use diagnose.",
+    "CPU, memory, disk and network usage of a resource and its host over time: mean, peak and when, trend, series. For why, use diagnose.",
   buildsOn: ["get_resource_context"],
   input: MetricsInput,
   output: Metrics,

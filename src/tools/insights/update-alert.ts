@@ -5,7 +5,7 @@ import { defineTool } from "../../runtime/tool.ts";
 export const updateAlertTool = defineTool({
   name: "update_alert",
   description:
-    "Acknowledge or suppress (silence, mute) all alerts of one get_attention item, or undo that; or acknowledge or snooze its finding. Reads the state back.",
+    "Acknowledge or suppress (silence) all alerts of one get_attention item, or undo that; or acknowledge or snooze its finding. Reads the state back.",
   buildsOn: ["get_fleet_context"],
   toolset: "alert",
   risk: "write",
