@@ -41,6 +41,7 @@ function Page({ report, baseUrl }: { report: ReportToRead; baseUrl: string }): J
       <head>
         <meta charset="utf-8" />
         <meta name="viewport" content="width=device-width, initial-scale=1" />
+        <meta name="color-scheme" content="light dark" />
         <meta name="referrer" content="no-referrer" />
         <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'" />
         <title>Pulse report, {momentOf(asOf)}</title>
