@@ -8,18 +8,19 @@ import { type Sample, withGaps } from "./parts/samples.ts";
 
 /** One sample may be missing, or late, before a line breaks. */
 const BUCKETS_TO_A_GAP = 2.5;
+/** A host's disk is another disk, and its traffic is so much more that it would flatten the resource's own line. */
+const BESIDE_THE_HOST: Metric[] = ["cpu", "memory", "temperature"];
 
 /** In the order in which they are drawn, so that the resource's own is on top. */
 export function linesOf(data: MetricsData, metric: Metric): ChartLine[] {
   const { resource, parent, series, buckets, hostSeries, hostBuckets } = data;
   const [means, bucketsOfMetric] = [series[metric], buckets?.[metric]];
   const hasPeaks = bucketsOfMetric?.peaks.some(([, peak], index) => peak > (means?.[index]?.[1] ?? peak));
-  // A host's disk is another disk, and says nothing about this one.
-  const ofHost = metric === "disk" ? undefined : hostSeries?.[metric];
+  const ofHost = BESIDE_THE_HOST.includes(metric) ? hostSeries?.[metric] : undefined;
   const own = means ? samplesOf(means, bucketsOfMetric) : samplesOfSummary(data.metrics?.[metric]);
   const lines: ChartLine[] = [
-    { name: "peak", role: "peak", samples: hasPeaks ? samplesOf(bucketsOfMetric?.peaks, bucketsOfMetric) : [] },
     { name: parent?.name ?? "", role: "beside", samples: samplesOf(ofHost, hostBuckets?.[metric]) },
+    { name: "peak", role: "peak", samples: hasPeaks ? samplesOf(bucketsOfMetric?.peaks, bucketsOfMetric) : [] },
     { name: resource.name ?? "", role: "main", samples: own },
   ];
   return lines.filter(({ samples }) => samples.length > 0);

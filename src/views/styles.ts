@@ -23,7 +23,7 @@ export const PALETTES = {
     muted: "#a2aab8",
     rule: "#333842",
     line: "#78a9ff",
-    peak: "#4a6699",
+    peak: "#5f7fb8",
     critical: "#ff9a94",
     criticalTint: "#43211f",
     warning: "#f5c265",
@@ -78,7 +78,7 @@ h3 .small { font-weight: 400 }
 .key i { margin-right: 2px; vertical-align: middle }
 .meter, .meter div { height: 8px; border-radius: 4px }
 .chart { position: relative }
-.readout { position: absolute; z-index: 1; top: calc(100% - 16px); left: 0; right: 0; line-height: 16px }
+.readout { position: absolute; z-index: 1; top: calc(100% - 19px); left: 0; right: 0; line-height: 17px }
 .readout { padding: 0 6px; border-radius: 4px; text-align: center; pointer-events: none }
 svg { display: block; width: 100%; height: auto }
 button { margin-top: 8px; padding: 6px 14px; border: 1px solid; border-radius: 8px; font: inherit; cursor: pointer }

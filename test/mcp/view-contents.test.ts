@@ -118,8 +118,9 @@ test("the peaks of the buckets are drawn above their means", async () => {
   const end = Date.now();
   const cpu = [3, 2, 1].map((minutes) => ({ timestamp: end - minutes * MINUTE, value: 21, max: 99 }));
   session.pulse.on(historyOf(session.world, "nextcloud"), (response) => json(response, { end, metrics: { cpu } }));
-  const [peaks] = linesOf(await metricsOf(session, { resourceId: "nextcloud" }), "cpu");
-  expect([peaks.role, peaks.samples.map(([, value]) => value)]).toEqual(["peak", [99, 99, 99]]);
+  const lines = linesOf(await metricsOf(session, { resourceId: "nextcloud" }), "cpu");
+  const peaks = lines.find(({ role }) => role === "peak");
+  expect(peaks.samples.map(([, value]) => value)).toEqual([99, 99, 99]);
 });
 
 test("there is a value on a line and at a dot, and none inside a gap", () => {

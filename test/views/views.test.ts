@@ -51,7 +51,7 @@ test("metrics are drawn beside the host's, with a gap as a gap, and read out und
   expect(await drawnTenths(frame)).toBe("1111001111");
   const readout = () => frame.locator(".readout").innerText();
   await frame.locator(".u-over").hover({ position: { x: 20, y: 20 } });
-  await expect.poll(readout).toMatch(/pve1 \d.*nextcloud 42%/);
+  await expect.poll(readout).toMatch(/nextcloud 42%, pve1 \d/);
   await frame.locator(".u-over").hover();
   await expect.poll(readout).toMatch(/\d: pve1 [\d.]+%$/);
   const [box, plot] = await Promise.all([".readout", ".u-over"].map((name) => frame.locator(name).boundingBox()));

@@ -118,7 +118,8 @@ function underPointer(plot: uPlot, { lines, format }: ChartProps): string {
   if (left < 0) return "";
   const pointed = plot.posToVal(left, "x");
   const reach = plot.posToVal(left + DOT_SIZE, "x") - pointed;
-  const values = lines.flatMap(({ name, samples }) => {
+  const topFirst = lines.toReversed();
+  const values = topFirst.flatMap(({ name, samples }) => {
     const value = valueAt(samples, pointed, reach);
     return value === undefined ? [] : [`${forDisplay(clip(name, LONGEST_NAME))} ${format(value)}`];
   });
