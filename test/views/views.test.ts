@@ -87,7 +87,11 @@ test("nothing, a failed check and a failed call each look like what they are", a
   expect((await show("get_metrics", { resourceId: "scratch" })).text).toContain("does not mean that the load is zero");
   expect((await show("get_metrics", { resourceId: "nobody" })).text).toMatch(/The call failed.*nobody/s);
   pulse.on(/patrol\/attention/, (response) => response.writeHead(403).end("No"));
-  expect((await show("get_attention")).text).toMatch(/not everything could be checked.*Could not be checked\s+alerts/s);
+  // The first adapter would answer from the alerts that it has just read.
+  const showAnew = viewer(await connect(pulse.url, ["--insights"], { declares: SHOWS_VIEWS }));
+  expect((await showAnew("get_attention")).text).toMatch(
+    /not everything could be checked.*Could not be checked\s+alerts/s,
+  );
 
   const { frame, tell } = await openView(browser, adapter.client, "forecast_storage");
   const text = () => frame.locator("main").innerText();

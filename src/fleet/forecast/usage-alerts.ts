@@ -25,14 +25,16 @@ export function filesystemOfSubject({ filesystems }: Resource, subjectId = ""): 
 /** The `capacityCause` of what a usage alert is about. Any other symptom has none. */
 export function capacityCauseOfAlert({ alert, resource }: Symptom): string | undefined {
   if (!alert || !resource) return undefined;
-  const { id = "" } = alert.subject;
+  const { id = "", name = "" } = alert.subject;
   // An alert about a container that has gone is put down to its host, but is not about the host's memory or disk.
   if (/^docker:.+\//.test(id) && isHost(resource)) return undefined;
   if (alert.kind === "memory") return capacityCause(resource, "memory");
   if (alert.kind !== "disk" && alert.kind !== "usage") return undefined;
   const isOfWhole = resource.links.platformIds.includes(id) || !FILESYSTEM_IN_SUBJECT.test(id);
   if (isOfWhole) return capacityCause(resource, "disk", filesystemWithHistory(resource)?.mount);
-  const filesystem = filesystemOfSubject(resource, id);
+  // The subject's name ends with the mount path, which serves where its id has a key that no filesystem gives.
+  const isNamed = ({ mount }: Filesystem): boolean => name.endsWith(` (${mount})`);
+  const filesystem = filesystemOfSubject(resource, id) ?? resource.filesystems.find(isNamed);
   return filesystem && capacityCause(resource, "disk", filesystem.mount);
 }
 
