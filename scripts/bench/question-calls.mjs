@@ -3,6 +3,8 @@
 const attention = (resourceId) => ["get_attention", { resourceId }];
 const backups = (resourceId) => ["get_backup_status", { resourceId }];
 const resource = (resourceId) => ["get_resource", { resourceId }];
+const diagnose = (resourceId) => ["diagnose", { resourceId }];
+const impact = (resourceId) => ["assess_impact", { resourceId }];
 const find = (args) => ["find_resources", args];
 
 export const QUESTIONS = {
@@ -57,10 +59,17 @@ export const QUESTIONS = {
     "40 Is TrueNAS's replication all right?": [backups("truenas-main")],
   },
   office: {
+    "41 Why was the CRM crawling this morning?": [diagnose("crm")],
+    "42 Why is the ERP sluggish every night?": [diagnose("erp-app")],
     "43 Is anything heading for trouble?": [attention()],
     "44 Invoices are not being scanned. What is wrong?": [attention()],
+    "45 Why does mail feel slow?": [diagnose("mail")],
+    "46 Which of this week's alerts mattered?": [["get_history", { since: "7d" }]],
     "47 Is there a real problem that raises no alert?": [attention()],
+    "48 Is it safe to reboot pve3?": [impact("pve3")],
+    "49 Can I reboot pve2?": [impact("pve2")],
     "50 Have we promised more memory than we have?": [resource("office")],
+    "51 Is cctv causing problems?": [diagnose("cctv")],
     "52 How is printsrv, and is everything else all right?": [resource("printsrv"), attention()],
   },
 };

@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import type { Clock } from "../base/clock.ts";
 import { cancelled } from "../base/failure.ts";
 import { SECOND } from "../base/time.ts";
@@ -7,6 +8,8 @@ import { type Limits, tooSlow } from "../pulse/monitoring/api.ts";
 export const TIME_LIMIT = 40 * SECOND;
 
 export function limitsOf(clock: Clock, signal: AbortSignal | undefined, timeLimit = TIME_LIMIT): Limits {
+  // Each of a call's many reads listens to its signal, which Node would take for a leak.
+  if (signal) setMaxListeners(0, signal);
   return { signal, deadline: clock.monotonic() + timeLimit };
 }
 

@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import type { Clock } from "../base/clock.ts";
 import { SECOND } from "../base/time.ts";
 import type { Limits, Loss, MonitoringApi } from "../pulse/monitoring/api.ts";
@@ -85,6 +86,8 @@ export class SharedReads {
   private begin<Value>({ key, read, keepFor, isPast = false }: Sharing<Value>, limits: Limits): Slot {
     this.makeRoom();
     const stop = new AbortController();
+    // A list is read many pages at a time.
+    setMaxListeners(0, stop.signal);
     const askedAt = this.clock.now();
     const losses: Loss[] = [];
     const reading = read({ ...limits, signal: stop.signal, onLoss: (loss) => losses.push(loss) }).then((value) => {

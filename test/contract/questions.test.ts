@@ -93,7 +93,10 @@ const ANSWERS = {
     expect(oldSnapshots.oldest).toMatchObject([
       { resource: { name: "nextcloud" }, name: "before-upgrade", age: "100d" },
     ]),
-  16: ({ items }) => expect(items[0]).toMatchObject({ resource: { name: "redis" }, flaps: 3, state: "resolved" }),
+  16: ({ items }) =>
+    expect(items.filter(({ flaps }) => flaps > 1)).toMatchObject([
+      { resource: { name: "redis" }, flaps: 3, state: "resolved" },
+    ]),
   17: ({ resource }) => expect([resource.name, resource.addresses]).toEqual(["proxy", undefined]),
   18(first, second) {
     expect([first.alerts, second.page.nextCursor]).toEqual([{ total: 20, critical: 5, warning: 15 }, null]);
@@ -173,6 +176,8 @@ const ANSWERS = {
     expect(problems).toMatchObject([
       { problem: "failed", resource: { name: "archive/backups" }, succeededSince: false },
     ]),
+  41: ({ causes }) => expect(causes).toMatchObject([{ kind: "neighbour", resource: { name: "build-runner" } }]),
+  42: ({ causes }) => expect(causes[0]).toMatchObject({ kind: "backup", resource: { name: "erp-db" } }),
   43: ({ items }) =>
     expect(told(items.filter(({ kind }) => kind === "capacity"))).toEqual([
       has(/^wiki: .*11 points a day: full in about 1[456] hours/),
@@ -181,17 +186,22 @@ const ANSWERS = {
     expect(told(items.filter(({ resource }) => resource.name === "invoice-ocr"))).toEqual([
       has(/^invoice-ocr: OOMKilled.*1 GiB/),
     ]),
+  45: ({ causes }) => expect(causes).toEqual([]),
+  46: ({ items }) => expect(names(items.filter(({ noise }) => noise))).toEqual(["search"]),
   47: ({ items }) =>
     expect(told(items.filter(({ alert }) => !alert))).toEqual([
       has(/^wiki: .*threshold to 99/),
       has(/^payroll: .*no backup/),
     ]),
+  48: ({ verdict }) => expect(verdict).toBe("no_blocker_seen"),
+  49: ({ verdict }) => expect(verdict).toBe("wait"),
   50: ({ promised }) =>
     expect(promised).toMatchObject([
       { name: "pve2", memoryGiB: 128, promisedGiB: 152, stoppedGiB: 8 },
       { name: "pve1", memoryGiB: 64, promisedGiB: 36 },
       { name: "pve3", memoryGiB: 48, promisedGiB: 19 },
     ]),
+  51: ({ causes }) => expect(names(causes)).not.toContain("cctv"),
   52: ({ problems }, { items }) => expect([problems, names(items)]).toEqual([[], ["invoice-ocr", "wiki", "payroll"]]),
 };
 

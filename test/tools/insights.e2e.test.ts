@@ -177,3 +177,10 @@ test("an alert is an event on every outlet, and is polled for only while somethi
     .poll(() => pushed.events("claude/channel").map(({ content }) => content))
     .toEqual([expect.stringMatching(/alert.fired.*on fire/)]);
 });
+
+test("many reads at once for one call print no warning of Node's", async () => {
+  const { adapter, call } = await start(["--insights"]);
+  await call("get_attention");
+  await adapter.client.ping();
+  expect(adapter.stderr).not.toContain("Warning");
+});

@@ -29,7 +29,9 @@ function sentencesOf(symptoms: Symptom[], headline: Symptom | undefined): string
   // The headline sums up what may be dozens of alerts. The last clause of the worst has the detail, such as a count.
   if (headline) {
     const worse = others.find((symptom) => bySeverity(symptom, headline) < 0);
-    return distinct([headline.message, worse?.message, worstAlert?.message.split("; ").at(-1)]);
+    // A container's own row tells of its crash in full, and its alerts only repeat that.
+    const detail = headline.kind === "crash" ? undefined : worstAlert?.message.split("; ").at(-1);
+    return distinct([headline.message, worse?.message, detail]);
   }
 
   // An alert's own words are enough, unless the resource's row shows that things are worse than the alert says.
