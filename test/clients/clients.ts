@@ -17,7 +17,7 @@ export const CLIENTS = {
       env: {
         ANTHROPIC_BASE_URL: model,
         ANTHROPIC_API_KEY: KEY,
-        // By default the model must search for a server's tools before it is offered them.
+        // Offers every tool at once, so that one script serves all clients. tool-search.test.ts covers the default.
         ENABLE_TOOL_SEARCH: "false",
         // It adds a slow server's tools in a later turn, which a script does not wait for.
         CLAUDE_CODE_MCP_STARTUP_WAIT_MS: "20000",

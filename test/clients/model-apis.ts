@@ -1,6 +1,8 @@
 // The least of each maker's streaming API that its client accepts. `tools` gives the tools on offer, `results`
 // the tool results so far as the model sees them, and `events` an answer that makes `call`, or else ends the turn.
-const textOf = (content) => (Array.isArray(content) ? content.map(({ text }) => text ?? "").join("") : content);
+const textOf = (content) => (Array.isArray(content) ? content.map(textOfBlock).join("") : content);
+/** Claude Code answers a search for tools with a `tool_reference` block for each match. */
+const textOfBlock = ({ text, tool_name }) => text ?? (tool_name ? `${tool_name}\n` : "");
 const DONE = "Done.";
 
 export const anthropicMessages = {

@@ -4,9 +4,10 @@ import { listen } from "../support/pulse.ts";
 
 /**
  * A model that follows `script`: a generator that yields `[tool, arguments]`, and gets back what the client
- * shows of the result, or `undefined` if the client does not offer that tool.
+ * shows of the result, or `undefined` if the client does not offer that tool. Each request that offers tools is added
+ * to `requests`.
  */
-export async function startModel(api, script) {
+export async function startModel(api, script, requests = []) {
   const calls = [];
   const nextCall = (tools, result) => {
     const { done, value } = script.next(result);
@@ -19,6 +20,7 @@ export async function startModel(api, script) {
     if (request.method !== "POST" || !api.path.test(request.url)) return response.writeHead(404).end();
     const body = await readJson(request);
     const [tools, results] = [api.tools(body), api.results(body)];
+    if (tools.length > 0) requests.push(body);
     // A request with no tools is the client's own business, such as a title. One that is repeated gets the same call.
     if (tools.length > 0 && results.length === calls.length) calls.push(nextCall(tools, results.at(-1)));
     response.writeHead(200, { "content-type": "text/event-stream" });

@@ -1,5 +1,7 @@
 import { expect, test } from "vitest";
-import { start } from "../support/adapter.ts";
+import { SHOWS_VIEWS } from "../../scripts/lib/views-capability.mjs";
+import { connect, start } from "../support/adapter.ts";
+import { startPulse } from "../support/pulse.ts";
 
 const CODEX_KEEPS = 247;
 
@@ -29,4 +31,14 @@ test("get_attention is the only tool that asks to be loaded at once", async () =
   const { tools } = await adapter.client.listTools();
   const loaded = tools.filter(({ _meta }) => _meta?.["anthropic/alwaysLoad"] === true);
   expect(loaded.map(({ name }) => name)).toEqual(["get_attention"]);
+});
+
+test("get_attention still asks to be loaded at once when its listing names a view", async () => {
+  const pulse = await startPulse();
+  const { client } = await connect(pulse.url, ["--insights"], { declares: SHOWS_VIEWS });
+  const { tools } = await client.listTools();
+  expect(tools.find(({ name }) => name === "get_attention")._meta).toEqual({
+    "anthropic/alwaysLoad": true,
+    ui: { resourceUri: "ui://pulse/attention.html" },
+  });
 });
