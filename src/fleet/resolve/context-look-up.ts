@@ -68,7 +68,8 @@ export class ContextLookUp {
     const [first] = found;
     const doubt = vmid !== undefined && !sawAll;
     if (!first) {
-      const advice = doubt ? "Without --insights, not every VMID shows: give the name." : "Check get_fleet_context.";
+      const whereToLook = this.options.insights ? "Search with find_resources." : "Check get_fleet_context.";
+      const advice = doubt ? "Without --insights, not every VMID shows: give the name." : whereToLook;
       const nearestName = vmid
         ? undefined
         : nearest(
