@@ -50,7 +50,7 @@ test("any series gives a finite time to a leak, and to nothing else", () => {
   );
 });
 
-test("the errors in docs/forecast.md are those of 100 seeded guests of each kind", () => {
+test("the errors in docs/performance.md are those of 100 seeded guests of each kind", () => {
   const rows = Object.entries(MEMORY_KINDS).map(([name, draw]) => {
     const pick = picker(7655);
     const runs = Array.from({ length: 100 }, () => {
@@ -65,6 +65,6 @@ test("the errors in docs/forecast.md are those of 100 seeded guests of each kind
     );
     return `| ${[name, ...cells, wrong].join(" | ")} |`.replaceAll("  ", " ");
   });
-  const docs = readFileSync(join(ROOT, "docs", "forecast.md"), "utf8").split(/\r?\n/);
+  const docs = readFileSync(join(ROOT, "docs", "performance.md"), "utf8").split(/\r?\n/);
   expect(docs.filter((line) => Object.keys(MEMORY_KINDS).includes(line.split("|")[1]?.trim()))).toEqual(rows);
 });

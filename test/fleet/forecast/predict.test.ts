@@ -110,7 +110,7 @@ test("any series gives finite figures, and days only to a store that fills", () 
   );
 });
 
-test("the errors in docs/forecast.md are those of 100 seeded stores of each kind", () => {
+test("the errors in docs/performance.md are those of 100 seeded stores of each kind", () => {
   const rows = Object.entries(KINDS).map(([name, draw]) => {
     const pick = picker(7655);
     const runs = Array.from({ length: 100 }, (_, index) => {
@@ -122,7 +122,7 @@ test("the errors in docs/forecast.md are those of 100 seeded stores of each kind
     const cells = [49, 89].map((rank) => (runs[0][0] ? `${Math.round(100 * errors[rank])}%` : ""));
     return `| ${[name, ...cells, wrong].join(" | ")} |`.replaceAll("  ", " ");
   });
-  const docs = readFileSync(join(ROOT, "docs", "forecast.md"), "utf8").split(/\r?\n/);
+  const docs = readFileSync(join(ROOT, "docs", "performance.md"), "utf8").split(/\r?\n/);
   expect(docs.filter((line) => Object.keys(KINDS).includes(line.split("|")[1]?.trim()))).toEqual(rows);
 });
 
