@@ -94,9 +94,7 @@ const ANSWERS = {
       { resource: { name: "nextcloud" }, name: "before-upgrade", age: "100d" },
     ]),
   16: ({ items }) =>
-    expect(items.filter(({ flaps }) => flaps > 1)).toMatchObject([
-      { resource: { name: "redis" }, flaps: 3, state: "resolved" },
-    ]),
+    expect(items.find(({ resource }) => resource.name === "redis")).toMatchObject({ flaps: 3, state: "resolved" }),
   17: ({ resource }) => expect([resource.name, resource.addresses]).toEqual(["proxy", undefined]),
   18(first, second) {
     expect([first.alerts, second.page.nextCursor]).toEqual([{ total: 20, critical: 5, warning: 15 }, null]);

@@ -195,7 +195,7 @@ describe.skipIf(!hasRecordings)("the simulated Pulse", () => {
       const known = new Set(
         recorded.filter(([key]) => key.split("?")[0] === path.split("?")[0]).flatMap(([, { body }]) => shapes(body)),
       );
-      const answer = await fetch(url + path, { headers: { "x-api-token": TOKEN } });
+      const answer = await fetch(url + path, { headers: { connection: "close", "x-api-token": TOKEN } });
       const strangers = new Set(
         shapes(await answer.json()).filter((line) => !known.has(line) && !fromSource.test(line)),
       );

@@ -15,7 +15,10 @@ async function useUp(fleet, { path }) {
 }
 
 test("nine update_alert calls on 1,500 resources read the inventory and the settings once", async () => {
-  const { world, call, pulse } = await startFleet();
+  const { world, call, pulse, clock } = await startFleet();
+  // What was read must not grow old while a slow machine runs this.
+  const start = clock.monotonic();
+  clock.monotonic = () => start;
   const alertOf = (index) => (index < 9 ? { severity: "critical", message: "Busy" } : undefined);
   for (let index = 0; index < 1500; index++)
     world.resources.push(demoResource(`r${index}`, "vm", "qemu", { alert: alertOf(index) }));

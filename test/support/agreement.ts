@@ -3,6 +3,9 @@ import { expect } from "vitest";
 const SEVERITIES = ["critical", "warning", "unknown", "info"];
 const rankOf = (severity) => (severity ? SEVERITIES.indexOf(severity) : SEVERITIES.length);
 
+/** An age may tick over between two calls. */
+const ageless = (text) => text?.replace(/\b\d+[mhd]\b/g, "AGE");
+
 /** Checks that every tool says the same of each resource in a fleet. `ask` and `call` are from `connectFleet`. */
 export async function expectToolsToAgree({ call, clock }) {
   const { resources } = await call("find_resources");
@@ -17,7 +20,7 @@ export async function expectToolsToAgree({ call, clock }) {
     const bySearch = (await call("find_resources", { query: resourceId })).resources[0];
     const label = `${found.name} (${found.type})`;
 
-    expect([bySearch.severity, bySearch.why], label).toEqual([found.severity, found.why]);
+    expect([bySearch.severity, ageless(bySearch.why)], label).toEqual([found.severity, ageless(found.why)]);
     // Only get_resource asks whether anyone was notified, which a recording may not say.
     const unchecked = (brief.unchecked ?? []).filter(({ what }) => what !== "whether anyone was notified");
     expect(unchecked.length > 0, label).toBe(attention.coverage !== "current");

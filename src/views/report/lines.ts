@@ -8,8 +8,8 @@ import type { Place } from "../../fleet/report/places.ts";
 import type { Identity } from "../../fleet/resources/identity.ts";
 import { toneOf } from "../attention-words.ts";
 import { nameOf, reasonOf, verdictOf } from "../forecast-words.ts";
+import { inWordsOfReport } from "../notices.ts";
 import { counted, dotted, type Line, timeOf, withoutName } from "../words.ts";
-import { forPerson } from "./plain.ts";
 
 export interface Row extends Line {
   place: Place | undefined;
@@ -37,7 +37,7 @@ interface About {
 function wordsOf({ resource, message, notice, place }: Placed<About>): Omit<Row, "tone" | "label"> {
   const subject = resource.name ?? resource.id ?? "Unnamed";
   const host = resource.host === subject ? undefined : resource.host;
-  return { subject, host, text: message ? forPerson(withoutName(message, subject)) : notice, place };
+  return { subject, host, text: message ? inWordsOfReport(withoutName(message, subject)) : notice, place };
 }
 
 function timesOf(count: number): string {

@@ -4,8 +4,8 @@ import type { ReportToRead } from "../../fleet/answers/report.ts";
 import type { Briefing } from "../../fleet/report/briefing.ts";
 import type { Unchecked } from "../../fleet/survey.ts";
 import { tallyOf } from "../attention-words.ts";
+import { inWordsOfReport } from "../notices.ts";
 import { counted, type Tone } from "../words.ts";
-import { forPerson } from "./plain.ts";
 
 export interface Top {
   badges: [Tone, string][];
@@ -19,8 +19,8 @@ export function topOf(report: ReportToRead): Top {
   return {
     badges: badgesOf(report),
     basis: report.briefing ? basisOf(report, report.briefing) : [],
-    unchecked: report.unchecked.map(({ what, why }) => ({ what, why: forPerson(why) })),
-    notCovered: report.notCovered.map(forPerson),
+    unchecked: report.unchecked.map(({ what, why }) => ({ what, why: inWordsOfReport(why) })),
+    notCovered: report.notCovered.map(inWordsOfReport),
   };
 }
 

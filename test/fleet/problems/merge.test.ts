@@ -70,7 +70,7 @@ test("one cause is one item, which keeps the reason", async () => {
   const machine = demoResource("barn", "agent", "docker", { status: "offline", row });
   const worker = dockerRow("docker-swarm-node", "worker", "offline", { nodeId: "w", currentState: "down" });
   await expectCases(await startFleet(), [
-    ["a container with two alerts", looping, /^critical ocr: OOMKilled.*restart-loop/],
+    ["a container with two alerts", looping, /^critical ocr: OOMKilled.*keeps restarting$/],
     ["the same between crashes", container("ocr", "running", {}, twoAlerts), /^critical ocr: restart-loop; state/],
     ["evicted pods", evicted(40), /^warning prod: 40 pods, such as old-0: Failed: Evicted/],
     ["a Deployment", deployment("web", "CrashLoopBackOff"), /^critical web: 0 of 2 .*2 pods.*CrashLoopBackOff/],
