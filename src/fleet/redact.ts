@@ -44,6 +44,8 @@ const MAC = /\b[\da-f]{2}(?:[:-][\da-f]{2}){5}\b/gi;
 /** A name under /dev is left alone, since it says which disk to pull. So is one of Pulse's own routes. */
 const PATH = /(?:(?<=^|[\s('"`[=:,])\/(?!dev\/|api\/|\s)|\b[a-z]:\\|\\\\)[^\s)'"`\],;]*/gi;
 const MAX_TEXT = 400;
+/** A notice joins several sentences of the adapter's own, of which none may be lost. */
+const MAX_NOTICE = 1000;
 
 const MARK = Symbol("whom a part of an answer is about");
 
@@ -112,7 +114,10 @@ export function redact<Answer>(answer: Answer, disclosure: Disclosure): Answer {
 
 function redactValue(value: unknown, field: string, disclosure: Disclosure): unknown {
   if (value instanceof Guarded) return value.choose(disclosure);
-  if (typeof value === "string") return NAME_FIELDS.has(field) ? value : mask(value, disclosure);
+  if (typeof value === "string") {
+    if (NAME_FIELDS.has(field)) return value;
+    return mask(value, disclosure, field === "notice" ? MAX_NOTICE : MAX_TEXT);
+  }
   if (Array.isArray(value)) return value.map((item) => redactValue(item, field, disclosure));
   if (!isObject(value)) return value;
   const allowed = disclosure.localOnly ? value : withoutDetails(value);
@@ -133,8 +138,8 @@ function markOf(value: unknown): Mark | undefined {
   return isObject(value) ? (value as { [MARK]?: Mark })[MARK] : undefined;
 }
 
-function mask(text: string, { addresses, paths }: Disclosure): string {
-  let masked = shorten(text, MAX_TEXT);
+function mask(text: string, { addresses, paths }: Disclosure, length = MAX_TEXT): string {
+  let masked = shorten(text, length);
   if (!addresses) {
     masked = masked
       .replace(URL_IN_TEXT, "[address]")
