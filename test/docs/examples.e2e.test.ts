@@ -1,11 +1,17 @@
 import { expect, test } from "vitest";
-import { ENV, execute, run } from "../support/adapter.ts";
+import { BIN, ENV, launch } from "../support/adapter.ts";
 import { examplesIn, missingFrom, PAGES } from "../support/examples.ts";
-import { ROOT } from "../support/files.ts";
 
-test.each(PAGES.flatMap(examplesIn))("$page: $command", async ({ words: [program, ...args], shown }) => {
-  const { stdout, stderr } =
-    program === "node" ? await execute([process.execPath, ...args], { env: ENV, cwd: ROOT }) : await run(args);
+const env = { ...ENV, PULSE_MCP_HTTP_TOKEN: "a-secret-for-the-examples" };
+
+test.each(PAGES.flatMap(examplesIn))("$page: $command", async ({ args, shown }) => {
+  const { child, output, done } = launch([process.execPath, BIN, ...args], { env });
+  child.stdin.end();
+  // A server and `watch` never end, so they are judged by their first line.
+  if (args.includes("--http")) await expect.poll(() => output.stderr).toContain("\n");
+  else if (args.includes("watch")) await expect.poll(() => output.stdout, { timeout: 60_000 }).toContain("\n");
+  else await done;
+  const { stdout, stderr } = output;
   expect(shown, "The example shows no output.").not.toBe("");
   expect(missingFrom(stdout || stderr, shown), `It printed:\n${stdout}${stderr}`).toBeUndefined();
 });

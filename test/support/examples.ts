@@ -15,13 +15,14 @@ export function examplesIn(page) {
   return blocks
     .flatMap(([, block]) => block.replaceAll("\\\n", " ").split(/^ *\$ /m))
     .map((example) => example.trimEnd().split("\n"))
-    .filter(([command]) => /^(pulse-mcp|node) .*--demo/.test(command))
-    .map(([command, ...output]) => ({ page, command, words: wordsOf(command), shown: output.join("\n") }));
+    .filter(([command]) => /^pulse-mcp .*--demo/.test(command))
+    .map(([command, ...output]) => ({ page, command, args: argumentsOf(command), shown: output.join("\n") }));
 }
 
-/** The examples quote with single quotes only. */
-function wordsOf(command) {
-  return [...command.matchAll(/'([^']*)'|(\S+)/g)].map(([, quoted, bare]) => quoted ?? bare);
+/** The examples quote with single quotes only. A server takes a free port in place of the one that is shown. */
+function argumentsOf(command) {
+  const words = command.replace(/--http \d+/, "--http 0").matchAll(/'([^']*)'|(\S+)/g);
+  return [...words].slice(1).map(([, quoted, bare]) => quoted ?? bare);
 }
 
 /** The first part of `shown` that `printed` lacks, if there is one. */
@@ -60,9 +61,13 @@ function firstOutOfOrder(found, wanted, isSame) {
   });
 }
 
-/** The demo's times follow the clock, so any time matches any other. */
+/** The demo's times follow the clock, so any time matches any other. So does any port. */
 function isSameText(printed, shown) {
-  const timeless = (text) => text.replace(/\d{4}-\d\d-\d\d(T[\d:.]+Z)?/g, "DATE").replace(/\b\d\d:\d\d\b/g, "TIME");
+  const timeless = (text) =>
+    text
+      .replace(/\d{4}-\d\d-\d\d(T[\d:.]+Z)?/g, "DATE")
+      .replace(/\b\d\d:\d\d\b/g, "TIME")
+      .replace(/(?<=127\.0\.0\.1:)\d+/, "PORT");
   const pieces = timeless(shown).split("…");
   const pattern = pieces.map((piece) => piece.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join(".*");
   return new RegExp(`^${pattern}$`, "s").test(timeless(printed));

@@ -1,0 +1,33 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { BIN, execute, run } from "../support/adapter.ts";
+import { readPage } from "../support/examples.ts";
+import { scratchFolder } from "../support/files.ts";
+import { startPulse } from "../support/pulse.ts";
+
+const [SCRIPT] = /^#!\/bin\/sh\n.*?^EOF\n/ms.exec(readPage("docs/guide.md"));
+
+/** A home with the command installed, and with a `sendmail` that prints the mail. */
+function makeHome() {
+  const home = scratchFolder();
+  const bin = join(home, ".local", "bin");
+  mkdirSync(bin, { recursive: true });
+  writeFileSync(join(bin, "pulse-mcp"), `#!/bin/sh\nexec '${process.execPath}' '${BIN}' "$@"\n`, { mode: 0o755 });
+  writeFileSync(join(bin, "sendmail"), "#!/bin/sh\ncat\n", { mode: 0o755 });
+  return home;
+}
+
+const mailOf = async (home) => (await execute(["/bin/sh", "-c", SCRIPT], { env: { HOME: home } })).stdout;
+
+test.skipIf(process.platform === "win32")("the guide's script mails the report after setup", async () => {
+  const [home, { url }] = [makeHome(), await startPulse()];
+  await run(["setup", "claude-desktop", "--base-url", url, "--insights", "--toolsets", "daily"], {
+    env: { HOME: home },
+  });
+  expect(await mailOf(home)).toMatch(/^To: .*\nSubject: Pulse: CRITICAL\n.*\n\n<!doctype html>.*jellyfin/is);
+});
+
+test.skipIf(process.platform === "win32")("the guide's script says so when there is no report", async () => {
+  expect(await mailOf(makeHome())).toMatch(/Subject: Pulse: the check FAILED\n.*See pulse-report\.log/s);
+});
