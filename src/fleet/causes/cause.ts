@@ -23,15 +23,26 @@ export const CAUSE_KINDS = [
 
 /** How well the evidence ties a cause to being slow or down. Causes are ranked by this first, and then by their length. */
 export const STRENGTH = {
-  /** It was killed, stopped or cut off. */
+  /** It was killed, and Pulse shows why. */
+  killed: 4.5,
+  /** Its host is down, which explains any outage of its own. */
+  cutOff: 4.2,
+  /** It was stopped, or did not answer. */
   down: 4,
   /** It had to wait for something that had run out. */
   starved: 3,
+  /** Its memory has nearly run out, and still grows. */
+  squeezed: 2.5,
+  /** Its host had run out of something, but its own traffic hardly fell. */
+  crowded: 2.25,
   /** Something that is known to slow things was happening to it. */
   burdened: 2,
   /** Something that may slow things was happening beside it. */
   nearby: 1,
 };
+
+/** In bytes a second. Less traffic than this comes and goes for no reason. */
+export const LEAST_TRAFFIC = 20_000;
 
 export interface Figure {
   /** Such as "CPU of pve1". */

@@ -12,6 +12,8 @@ import { overlaps, type Period } from "./track.ts";
 
 /** Something that happened this shortly before the moment that was asked about is very likely what was noticed. */
 const JUST_BEFORE = 15 * MINUTE;
+/** An action is ranked just before the restart that it led to. */
+const AHEAD_OF_ITS_RESTART = 0.1;
 const STATES_OF_HAVING_RUN = ["executing", "completed", "failed"];
 
 export interface Happening {
@@ -82,8 +84,7 @@ async function readActions(survey: Survey, question: Case): Promise<Cause[] | un
   return context?.recentActions.flatMap(({ capabilityName = "an action", state = "", updatedAt = 0 }): Cause[] => {
     const period = { from: updatedAt, to: updatedAt };
     if (!STATES_OF_HAVING_RUN.includes(state) || !overlaps(period, question.period)) return [];
-    // It comes just before the restart that it led to.
-    const strength = strengthOf(period, question) + 0.1;
+    const strength = strengthOf(period, question) + AHEAD_OF_ITS_RESTART;
     return [
       {
         kind: "action",

@@ -1,5 +1,5 @@
 // Why a resource is, or was, slow or down. Blaming the innocent is worse than finding nothing, so each line of
-// inquiry names a cause only on clear evidence. docs/diagnosis.md has the method and its score.
+// inquiry names a cause only on clear evidence. docs/diagnosis.md has the method, and docs/performance.md its score.
 import { distinct } from "../../base/lists.ts";
 import { DAY, HOUR, MINUTE } from "../../base/time.ts";
 import { readTimeline } from "../history/changes.ts";
@@ -21,6 +21,9 @@ import { type ResourceHistory, readHistoryOf } from "./read.ts";
 import { inquireIntoSlumps } from "./slumps.ts";
 import { inquireIntoProblems } from "./standing-problems.ts";
 import { lengthOf, overlapOf, overlaps, type Period, within } from "./track.ts";
+
+/** A cause that missed the moment that was asked about falls just below the next weaker kind of evidence. */
+const MISSING_THE_MOMENT = 1.2;
 
 export interface Diagnosis {
   period: Period;
@@ -122,7 +125,7 @@ function ranked(causes: Cause[], moment: Moment | undefined): Cause[] {
   const scoreOf = ({ strength, period }: Cause): number => {
     const missesMoment =
       moment && period && !overlaps(period, { from: moment.time - 5 * MINUTE, to: moment.time + 5 * MINUTE });
-    return missesMoment && strength < STRENGTH.down ? strength - 1.2 : strength;
+    return missesMoment && strength < STRENGTH.down ? strength - MISSING_THE_MOMENT : strength;
   };
   const totalLengthOf = ({ period, recurs }: Cause): number => (period ? lengthOf(period) * (recurs?.length ?? 1) : 0);
   return causes.sort((a, b) => scoreOf(b) - scoreOf(a) || totalLengthOf(b) - totalLengthOf(a));

@@ -4,14 +4,16 @@ import { DAY, HOUR, isoSeconds, MINUTE } from "../../base/time.ts";
 import { round, span } from "../figures.ts";
 import { memoryTrend } from "../forecast/memory.ts";
 import type { Resource } from "../resources/resource.ts";
-import { type Case, type Cause, type Inquiry, STRENGTH } from "./cause.ts";
+import { type Case, type Cause, type Figure, type Inquiry, STRENGTH } from "./cause.ts";
 import { ownLimitCauses } from "./own-limits.ts";
+import type { ResourceHistory } from "./read.ts";
 import { meanIn, overlaps, type Period, peakIn, type Track, usualAround, usualOf, within } from "./track.ts";
 
 /** A reading is taken every few seconds, so the last one before a kill may be this far short of the limit. */
 const NEAR_THE_LIMIT = 92;
 /** Growth slows nothing while there is room. Above this level, it begins to squeeze out the caches. */
 const SHORT_OF_MEMORY = 85;
+/** Memory that is full within this many days is a cause even while there is room. */
 const SOON = 7;
 
 /** `restarts` are the times in the examined period at which Pulse saw it restart. */
@@ -67,7 +69,7 @@ function killOf({ subject, host, period, now }: Case, restarts: number[]): Cause
   ];
   const figures = when && [memoryFigure("its memory", tracks.memory, when.from), host && hostFigure(host, when)];
   const message = sentences.filter(Boolean).join(" ");
-  return { kind: "out_of_memory", resource, period: when, strength: STRENGTH.down + 0.5, message, figures };
+  return { kind: "out_of_memory", resource, period: when, strength: STRENGTH.killed, message, figures };
 }
 
 function wasFullBefore(memory: Track, time: number): boolean {
@@ -76,13 +78,13 @@ function wasFullBefore(memory: Track, time: number): boolean {
   return before >= NEAR_THE_LIMIT && before - (usualOf(memory) ?? 0) >= 10;
 }
 
-function memoryFigure(of: string, memory: Track, time: number): NonNullable<Cause["figures"]>[number] {
+function memoryFigure(of: string, memory: Track, time: number): Figure | undefined {
   const during = round(peakIn(memory, { from: time - 6 * MINUTE, to: time }), 0);
   const usual = round(usualOf(memory), 0);
   return during === undefined || usual === undefined ? undefined : { of, unit: "percent", during, usual };
 }
 
-function hostFigure(host: NonNullable<Case["host"]>, { from }: Period): NonNullable<Cause["figures"]>[number] {
+function hostFigure(host: ResourceHistory, { from }: Period): Figure | undefined {
   return memoryFigure(`memory of ${host.resource.name}`, host.tracks.memory, from);
 }
 
@@ -108,12 +110,13 @@ function growthOf({ subject, moment, now }: Case): Cause | undefined {
     weekOfMemory.findLast((sample) => sample.time < time && sample.value <= lowPoint + growth / 8)?.time ?? time;
   const before = usualAround(tracks.memory, { from: began, to: now + HOUR }) ?? lowPoint;
   const outlook = isPresent ? `, and is full in about ${span(daysUntilFull * DAY)}` : ` by ${isoSeconds(time)}`;
+  const days = Math.max(1, Math.round((time - began) / DAY));
   return {
     kind: "memory_growth",
     resource,
     period: { from: began, to: time },
-    strength: percent >= SHORT_OF_MEMORY ? STRENGTH.burdened + 0.5 : STRENGTH.nearby,
-    message: `Its memory has grown ${round(growth, 0)} points a day for ${counted(Math.max(1, Math.round((time - began) / DAY)))}${outlook}.`,
+    strength: percent >= SHORT_OF_MEMORY ? STRENGTH.squeezed : STRENGTH.nearby,
+    message: `Its memory has grown ${round(growth, 0)} points a day for ${counted(days)}${outlook}.`,
     figures: [{ of: "its memory", unit: "percent", during: Math.round(percent), usual: Math.round(before) }],
   };
 }

@@ -29,7 +29,7 @@ export function inquireIntoOwnCpu(question: Case, shareOfHost: number | undefine
   const ofHost = shareOfHost ? `, which is ${Math.round(usual * shareOfHost)}% of ${resource.host}` : "";
   const ofWeek = round(usualOf(tracks.cpu), 0);
   const level = `about ${usual}% of ${cores}${ofHost}, at most ${peak}%, and ${ofWeek}% over the week`;
-  return { causes, ruledOut: [`Its CPU: ${level}. It did not stay at its limit.`] };
+  return { causes, ruledOut: [`Its CPU: ${level}. It did not run out of its own cores.`] };
 }
 
 export function ownLimitCauses(question: Case, gauge: "cpu" | "memory", message: string): Cause[] {

@@ -45,12 +45,13 @@ export function inquireIntoProblems(question: Case, judgement: Judgement): Inqui
       const effect = Math.max(...symptoms.map(effectOf));
       const isOfSubject = symptoms.some(isOwn) && resource.id === subject.id;
       const isCutOff = resource.id === host?.id && effect === STRENGTH.down;
+      const ownStrength = isOfSubject ? effect : STRENGTH.nearby;
       return [
         {
           kind: isOfSubject ? "own_problem" : "host_problem",
           resource,
           period: since === undefined ? undefined : { from: since, to: question.now },
-          strength: isOfSubject || isCutOff ? effect + (isCutOff ? 0.2 : 0) : STRENGTH.nearby,
+          strength: isCutOff ? STRENGTH.cutOff : ownStrength,
           message: messageOf(problem, isOfSubject || isCutOff),
         },
       ];

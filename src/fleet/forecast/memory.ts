@@ -1,5 +1,6 @@
 // Memory rises for many harmless reasons. It is a leak only if it rose throughout the last hours or days, is higher
-// than it has been all week, and is not slowing to a halt. docs/forecast.md has the method and its score.
+// than it has been all week, and is not slowing to a halt. docs/forecast.md has the method, and
+// docs/performance.md its score.
 import { highest } from "../../base/lists.ts";
 import { DAY, HOUR } from "../../base/time.ts";
 import type { Series } from "../series/read.ts";

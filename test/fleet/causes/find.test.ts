@@ -135,3 +135,23 @@ test("a long replication of it is a cause", async () => {
   pulse.on(/replication/, (response) => json(response, { data: [job] }));
   expect(told(await ask("diagnose", { resourceId: "web" }))).toEqual(["replication web"]);
 });
+
+test("a leak that goes on comes before a busy host that did not show in its traffic", async () => {
+  const scene = stage(6, { ...SMALL, incident: "The same, at one time each day" });
+  scene.victim.leak = { perDay: 11, level: 93 };
+  const total = scene.victim.memoryGiB * 2 ** 30;
+  scene.victim.resource.row.metrics.memory = { used: 0.93 * total, total };
+  const { causes } = await (await startStage()).diagnose(scene);
+  expect(causes.map(({ kind }) => kind)).toEqual(["memory_growth", "neighbour"]);
+});
+
+test("a busy host that did not show in its traffic is said only to coincide", async () => {
+  const scene = stage(6, { ...SMALL, incident: "The same, at one time each day" });
+  const [{ message }] = (await (await startStage()).diagnose(scene)).causes;
+  expect(message).toContain("coincides with");
+});
+
+test("a guest whose neighbour used up their host is cleared of that itself", async () => {
+  const { ruledOut } = await (await startStage()).diagnose(stage(6, NEIGHBOUR));
+  expect(ruledOut).toContain("It was not itself what used up the CPU of node.");
+});
