@@ -25,6 +25,9 @@ import { aboutInMessage, Item, toItem } from "./item.ts";
 export const MAX_RESOURCE_BYTES = 2000;
 /** The longest that each list may be. These are tried in turn, until the whole answer fits. */
 const LIST_LENGTHS = [8, 5, 3, 2, 1, 0];
+/** The problems' messages share this many characters, but each keeps the least length. */
+const ROOM_FOR_MESSAGES = 400;
+const LEAST_MESSAGE_LENGTH = 160;
 /** Asking whether anyone was notified costs a request for each problem. */
 const MAX_NOTIFIED = 5;
 
@@ -89,8 +92,9 @@ export async function getResource(survey: Survey, asked: z.output<typeof Resourc
       : undefined,
     mapConcurrently(ownFirst.slice(0, MAX_NOTIFIED), (problem) => readNotified(survey, problem)),
   ]);
+  const messageLength = Math.max(LEAST_MESSAGE_LENGTH, Math.floor(ROOM_FOR_MESSAGES / ownFirst.length));
   const problems = ownFirst.map((problem, index) => ({
-    ...inBrief(problem, resource, survey.now),
+    ...inBrief(problem, resource, survey.now, messageLength),
     notified: notified[index],
   }));
   const promised = promisedOn(scope.resources, inventory).sort((a, b) => shareOf(b) - shareOf(a));
@@ -119,7 +123,7 @@ export async function getResource(survey: Survey, asked: z.output<typeof Resourc
   return withListsOf(LIST_LENGTHS.find(fits) ?? 0);
 }
 
-function inBrief(problem: Problem, asked: Resource, now: number): z.output<typeof BriefProblem> {
+function inBrief(problem: Problem, asked: Resource, now: number, length: number): z.output<typeof BriefProblem> {
   const { severity, resource, message = "", part, state, alert, count } = toItem(problem, now);
   const isOwn = resource.id === asked.id;
   return {
@@ -127,7 +131,7 @@ function inBrief(problem: Problem, asked: Resource, now: number): z.output<typeo
     severity,
     on: isOwn ? part : resource.name,
     host: isOwn || resource.host === asked.name ? undefined : resource.host,
-    message: shorten(message, 160),
+    message: shorten(message, length),
     state,
     alert,
     count,

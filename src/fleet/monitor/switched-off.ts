@@ -20,5 +20,5 @@ export function noteSwitchedOff(survey: Survey, settings: AlertSettings, resourc
   const { cpu, memory, disk } = settings.dockerDefaults ?? {};
   const hasDockerThresholds = [cpu, memory, disk].some((threshold) => threshold?.trigger);
   if (!hasDockerThresholds && resources.some(isDockerContainer))
-    survey.noteNotCovered("Containers' CPU, memory and disk alerts: off by default in Pulse.");
+    survey.noteNotCovered("Docker containers' CPU, memory and disk alerts: off by default in Pulse.");
 }

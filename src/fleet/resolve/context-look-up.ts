@@ -68,7 +68,9 @@ export class ContextLookUp {
     const [first] = found;
     const doubt = vmid !== undefined && !sawAll;
     if (!first) {
-      const whereToLook = this.options.insights ? "Search with find_resources." : "Check get_fleet_context.";
+      const whereToLook = this.options.insights
+        ? "Search with find_resources."
+        : "Check the name in Pulse, or with get_fleet_context if you have that tool.";
       const advice = doubt ? "Without --insights, not every VMID shows: give the name." : whereToLook;
       const nearestName = vmid
         ? undefined

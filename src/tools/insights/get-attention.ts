@@ -7,7 +7,7 @@ export const getAttentionTool = defineTool({
   ...INSIGHT,
   name: "get_attention",
   description:
-    "What is wrong now: the fleet's health problems, worst first, one per cause: alerts, anything down or full with no alert, sources that Pulse cannot reach, Patrol findings. Start here. A resource includes what runs on it. What is in unchecked is not known to be well.",
+    "What is wrong now: the fleet's health problems, worst first: alerts, faults with no alert, backups, what runs out within a week, unreachable sources, Patrol findings. Start here. A resource includes what runs on it. What is in unchecked is not known to be well.",
   input: AttentionInput,
   output: Attention,
   view: "attention",

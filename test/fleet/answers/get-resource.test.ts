@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { demoResource } from "../../../src/demo/homelab.ts";
 import { startFleet } from "../../support/fleet.ts";
+import { startHealthy } from "../../support/healthy.ts";
 
 test("a resource has the facts of its type, in at most 2 KB", async () => {
   const { ask, world, pulse } = await startFleet();
@@ -48,4 +49,11 @@ test("a resource has the facts of its type, in at most 2 KB", async () => {
   const crowded = await ask("get_resource", { resourceId: "shelf" });
   expect(Buffer.byteLength(JSON.stringify(crowded))).toBeLessThanOrEqual(2000);
   expect([crowded.problems.at(-1), crowded.children.total]).toEqual([expect.stringMatching(/^and \d+ more/), 80]);
+});
+
+test("a resource's only problem keeps a message of 300 characters whole", async () => {
+  const { ask, world } = await startHealthy();
+  const message = `${"The disk is slow. ".repeat(16)}Replace it.`;
+  world.find("web").row = { incidents: [{ code: "slow", severity: "warning", summary: message }] };
+  expect((await ask("get_resource", { resourceId: "web" })).problems[0].message).toContain("Replace it.");
 });
