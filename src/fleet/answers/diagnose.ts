@@ -4,6 +4,7 @@ import { unlessEmpty } from "../../base/lists.ts";
 import { isoSeconds, MINUTE } from "../../base/time.ts";
 import { CAUSE_KINDS, type Cause, timeOfDay } from "../causes/cause.ts";
 import { findCauses } from "../causes/find.ts";
+import { hasLoad } from "../causes/neighbours.ts";
 import { noticeOf, stamp } from "../figures.ts";
 import { momentOf } from "../moment.ts";
 import { about, isShown } from "../redact.ts";
@@ -21,6 +22,8 @@ const NOT_COVERED = [
   "I/O wait, latency, steal, swap and load average: Pulse keeps no history of them.",
   "The network between machines, and what goes on inside the application.",
 ];
+
+const LOAD_NOT_COVERED = "Its load: that is examined only for a guest, a container, a pod or a host.";
 
 export const DiagnoseInput = z.object({
   resourceId,
@@ -71,7 +74,7 @@ export async function diagnose(survey: Survey, asked: z.output<typeof DiagnoseIn
     causes: causes.slice(0, most).map((cause) => toItem(cause, survey.now)),
     moreCauses: causes.slice(most).length || undefined,
     ruledOut,
-    notCovered: NOT_COVERED,
+    notCovered: hasLoad(subject) ? NOT_COVERED : [LOAD_NOT_COVERED, ...NOT_COVERED],
   });
   let most = MAX_CAUSES;
   while (most > 1 && jsonBytes(withCauses(most)) > MAX_DIAGNOSIS_BYTES) most--;

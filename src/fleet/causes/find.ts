@@ -15,7 +15,7 @@ import { inquireIntoContention } from "./contention.ts";
 import { inquireIntoCopying } from "./copying.ts";
 import { happeningsOf, inquireIntoEvents } from "./events.ts";
 import { inquireIntoMemory } from "./memory.ts";
-import { Neighbours, runsOnHost } from "./neighbours.ts";
+import { hasLoad, Neighbours, runsOnHost } from "./neighbours.ts";
 import { inquireIntoOwnCpu } from "./own-limits.ts";
 import { type ResourceHistory, readHistoryOf } from "./read.ts";
 import { inquireIntoSlumps } from "./slumps.ts";
@@ -48,7 +48,7 @@ export async function findCauses(survey: Survey, scope: Scope, moment: Moment | 
   const ofHost = host === subject ? ofSubject : ofOtherHost;
   const question: Case = { subject: ofSubject, host: ofHost, period, moment, now: survey.now };
   if (host && !ofHost) survey.note("its host's load", "Its host is local-only, so its details are withheld.");
-  if (runsOnHost(subject) || host)
+  if (hasLoad(subject))
     for (const history of distinct([ofSubject, ofHost])) noteMissingHistory(survey, history, period);
 
   const happenings = timeline && happeningsOf(distinct([subject, ofHost?.resource]), timeline, inventory, question);

@@ -6,7 +6,7 @@ import { WORKLOAD_CHARTS } from "../../pulse/monitoring/metrics.ts";
 import { isShown } from "../redact.ts";
 import type { Inventory } from "../resources/inventory.ts";
 import type { Resource } from "../resources/resource.ts";
-import { isGuest } from "../resources/types.ts";
+import { isGuest, isHost } from "../resources/types.ts";
 import { toSeries } from "../series/read.ts";
 import type { Survey } from "../survey.ts";
 import { LAST_DAY, LAST_HOUR, LAST_WEEK, readTracks, type Tier } from "./read.ts";
@@ -41,6 +41,11 @@ export interface Rises {
 
 export function runsOnHost(resource: Resource): boolean {
   return isGuest(resource) || resource.type === "app-container" || resource.type === "pod";
+}
+
+/** Only these are examined for a lack of CPU or memory. */
+export function hasLoad(resource: Resource): boolean {
+  return runsOnHost(resource) || isHost(resource);
 }
 
 export class Neighbours {

@@ -9,6 +9,7 @@ import { dependenciesOf } from "../resources/dependencies.ts";
 import type { Resource } from "../resources/resource.ts";
 import { isStore } from "../resources/types.ts";
 import { type Case, type Cause, type Inquiry, STRENGTH } from "./cause.ts";
+import { hasLoad } from "./neighbours.ts";
 
 const KINDS_OF_BEING_DOWN: Kind[] = [
   "availability",
@@ -32,7 +33,9 @@ export function inquireIntoProblems(question: Case, judgement: Judgement): Inqui
   const { inventory } = judgement.scope;
   const host = inventory.hostOf(subject);
   // Pulse does not know which store has a VM's disks, so every store and disk of its host may bear on it.
-  const parts = judgement.scope.resources.filter((each) => isStore(each) || each.type === "physical_disk");
+  const isStorage = (each: Resource): boolean => isStore(each) || each.type === "physical_disk";
+  // A cluster or a service has no load of its own. It is as well as its members are.
+  const parts = judgement.scope.resources.filter((each) => !hasLoad(subject) || isStorage(each));
   const surroundings = new Set(distinct([host, ...parts, ...dependenciesOf(subject, inventory)]).map(({ id }) => id));
 
   const isOwn = ({ resource }: Symptom): boolean => resource?.id === subject.id;
@@ -59,7 +62,7 @@ export function inquireIntoProblems(question: Case, judgement: Judgement): Inqui
   const wasChecked = judgement.alerts !== undefined && causes.length === 0;
   return {
     causes,
-    ruledOut: [wasChecked && `Pulse knows of no fault in it${host ? ", its host or their stores" : ""}.`],
+    ruledOut: [wasChecked && "Pulse knows of no fault that would slow or stop it."],
   };
 }
 

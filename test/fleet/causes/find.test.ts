@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { demoResource } from "../../../src/demo/homelab.ts";
-import { uncheckedIn } from "../../support/fleet.ts";
+import { startFleet, uncheckedIn } from "../../support/fleet.ts";
 import { guestOn, startHealthy } from "../../support/healthy.ts";
 import { INCIDENTS, isDiagnosedRightly, stage, startStage } from "../../support/incidents.ts";
 import { json } from "../../support/pulse.ts";
@@ -154,4 +154,23 @@ test("a busy host that did not show in its traffic is said only to coincide", as
 test("a guest whose neighbour used up their host is cleared of that itself", async () => {
   const { ruledOut } = await (await startStage()).diagnose(stage(6, NEIGHBOUR));
   expect(ruledOut).toContain("It was not itself what used up the CPU of node.");
+});
+
+test("a fault that slows nothing is not denied in ruledOut", async () => {
+  const row = { physicalDisk: { diskType: "nvme", wearout: 4, health: "PASSED" } };
+  const { ask } = await startHealthy((parent) => [demoResource("worn", "physical_disk", "proxmox", { parent, row })]);
+  expect((await ask("diagnose", { resourceId: "worn" })).ruledOut).toContain(
+    "Pulse knows of no fault that would slow or stop it.",
+  );
+});
+
+test("a Kubernetes cluster is told of its members' faults", async () => {
+  const { ask } = await startFleet();
+  const [{ id }] = (await ask("find_resources", { type: "k8s-cluster" })).resources;
+  expect(told(await ask("diagnose", { resourceId: id })).join()).toContain("blog");
+});
+
+test("of a store, the answer says that no load was examined", async () => {
+  const { ask } = await startHealthy((parent) => [demoResource("tank", "storage", "zfs", { parent })]);
+  expect((await ask("diagnose", { resourceId: "tank" })).notCovered.join()).toContain("Its load");
 });
