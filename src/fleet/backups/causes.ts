@@ -26,24 +26,17 @@ export function joinCauses({ failures, protections, lapses }: Found, alerts: Ale
   });
   const ofSubjects = failures
     .filter((failure) => !jobs.includes(failure))
-    .map(({ attempts: [newest], symptom }) =>
-      blame(
-        symptom,
-        deadJobs.find(({ attempts }) => attempts.some((job) => ranWithin(newest, job))),
-      ),
-    );
+    .map(({ attempts: [newest], symptom }) => {
+      const itsJob = deadJobs.find(({ attempts }) => attempts.some((job) => ranWithin(newest, job)));
+      return blame(symptom, itsJob);
+    });
 
   const ofCopies = ofSubjects.filter(({ backup }) => backup?.kind === "backup");
   const failuresByGuest = groupBy(ofCopies, ({ resource }) => resource?.id);
   const ofGuests = protections.flatMap(({ protection, symptom }) => {
     const [failure] = failuresByGuest.get(protection.guest.id) ?? [];
-    if (!failure)
-      return [
-        blame(
-          symptom,
-          deadJobs.find((job) => leftOut(protection, job)),
-        ),
-      ];
+    const itsJob = deadJobs.find((job) => leftOut(protection, job));
+    if (!failure) return [blame(symptom, itsJob)];
     // This verdict only repeats the failure. The others add that the last backup is old, or that there is none.
     return protection.state === "attention" ? [] : [withCause(symptom, failure.cause)];
   });

@@ -19,8 +19,11 @@ export interface Failures {
 
 /** `backups` are newest first. An outcome with no known meaning counts as a failure, since it shows no success. */
 export function failuresIn(backups: Backup[], scope: Scope, now: number): Failures {
-  // A task's success says only that it ended. The copy that it leaves is the proof.
-  const successes = backups.filter(({ outcome, kind }) => outcome === "success" && kind !== "task");
+  // The proof of a task's success is the copy that it leaves. Only where Pulse lists no copies must its word do.
+  const withCopies = new Set(backups.filter(({ kind }) => kind === "backup").map(subjectOf));
+  const successes = backups.filter(
+    (each) => each.outcome === "success" && (each.kind !== "task" || !withCopies.has(subjectOf(each))),
+  );
   const [byGoal, bySubject] = [groupBy(successes, goalOf), groupBy(successes, subjectOf)];
   const hasSucceededSince = (failure: Backup): boolean => {
     const own = failure.schedule ? byGoal.get(goalOf(failure)) : bySubject.get(subjectOf(failure));

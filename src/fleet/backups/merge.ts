@@ -1,10 +1,12 @@
 // After a node is added or changed, Pulse records no more recovery points until it restarts, while Proxmox's own
 // lists stay current. So the two are merged, and the lists have the last word.
 import { groupBy, highest, lowest } from "../../base/lists.ts";
+import { HOUR } from "../../base/time.ts";
 import type { Inventory } from "../resources/inventory.ts";
-import { type Backup, shouldBeRecorded } from "./backup.ts";
+import { type Backup, isFailure, shouldBeRecorded } from "./backup.ts";
 import { Owners } from "./owners.ts";
 import type { BackupReads } from "./read.ts";
+import { fromPbsTasks } from "./records.ts";
 
 export interface MergedBackups {
   /** Of any age, newest first, each with its resource. */
@@ -20,7 +22,8 @@ export function mergeBackups(reads: BackupReads, inventory: Inventory, now: numb
   const recorded = updatedFromLists(points, reads.listed).map(withOwner);
   const recordedIds = new Set(points.map(({ id }) => id));
   const onlyListed = reads.listed.filter(({ id }) => !recordedIds.has(id)).map(withOwner);
-  if (!reads.points) return { all: newestFirst(onlyListed), unrecordedSince: undefined };
+  const onlyOnPbs = failuresOnlyOnPbs(inventory, [...points, ...reads.listed]).map(withOwner);
+  if (!reads.points) return { all: newestFirst([...onlyListed, ...onlyOnPbs]), unrecordedSince: undefined };
 
   const newestPoint = newestByProvider(points);
   const wasAskedFor = ({ time = 0, resource }: Backup): boolean =>
@@ -32,7 +35,16 @@ export function mergeBackups(reads: BackupReads, inventory: Inventory, now: numb
     wasAskedFor(backup) && newestPoint.has(backup.provider) && !isAfterLastPoint(backup);
   const extra = onlyListed.filter((backup) => !isAmongPoints(backup));
   const unrecorded = extra.filter((each) => wasAskedFor(each) && isAfterLastPoint(each) && shouldBeRecorded(each, now));
-  return { all: newestFirst([...recorded, ...extra]), unrecordedSince: lowest(unrecorded.map(({ time }) => time)) };
+  const unrecordedSince = lowest(unrecorded.map(({ time }) => time));
+  return { all: newestFirst([...recorded, ...extra, ...onlyOnPbs]), unrecordedSince };
+}
+
+/** A guest's backup to a PBS is a task on both sides. Where Proxmox tells of the failure too, its account is enough. */
+function failuresOnlyOnPbs(inventory: Inventory, others: Backup[]): Backup[] {
+  const ofProxmox = others.filter((each) => each.kind === "task" && isFailure(each));
+  const isTold = ({ vmid, time = 0 }: Backup): boolean =>
+    ofProxmox.some((task) => task.vmid === vmid && Math.abs((task.time ?? 0) - time) < HOUR);
+  return inventory.all.flatMap(fromPbsTasks).filter((task) => isFailure(task) && !isTold(task));
 }
 
 /** Since Pulse recorded it, a task may have ended, and a copy may have been verified or have failed verification. */

@@ -35,7 +35,9 @@ export function isGone(backup: Backup, inventory: Inventory): boolean {
   }
   if (subjectId !== undefined || (instance !== undefined && vmid !== undefined)) return true;
   const isOfGuest = guestType !== "host" && vmid !== undefined && vmidIn(vmid) !== undefined;
-  return isOfGuest && !inventory.all.some((each) => each.links.proxmox.vmid === vmid && fitsType(backup, each));
+  // Pulse may watch a PBS without the cluster that backs up to it, and then lists none of its guests.
+  const guests = isOfGuest ? inventory.all.filter(({ links }) => links.proxmox.vmid) : [];
+  return guests.length > 0 && !guests.some((each) => each.links.proxmox.vmid === vmid && fitsType(backup, each));
 }
 
 function isListedLike({ type, row }: Resource, foreign: NonNullable<Backup["foreign"]>): boolean {

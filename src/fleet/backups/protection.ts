@@ -53,7 +53,7 @@ export function protectionOf(guests: Resource[], evidence: Evidence): Protection
   return guests.map((guest) => {
     const backups = backupsByGuest.get(guest.id) ?? [];
     const posture = postureByGuest.get(guest.id);
-    const first = firstVerdict({ guest, backups, posture }, evidence);
+    const first = firstVerdict({ guest, backups, posture }, blindSpots, evidence);
     const correction =
       ifNewestIsCorrupt(first) ??
       ifPulseMissedNewest(first, evidence) ??
@@ -65,13 +65,17 @@ export function protectionOf(guests: Resource[], evidence: Evidence): Protection
 }
 
 /** Pulse's verdict where it has one that can be trusted. Otherwise the guest is judged by its copies. */
-function firstVerdict(known: Pick<Protection, "guest" | "backups" | "posture">, evidence: Evidence): Protection {
-  const { backups, posture } = known;
+function firstVerdict(
+  known: Pick<Protection, "guest" | "backups" | "posture">,
+  blindSpots: BlindSpots,
+  evidence: Evidence,
+): Protection {
+  const { guest, backups, posture } = known;
   const { now, listsRead } = evidence;
   const lastCopy = backups.find(isGoodCopy)?.time;
   const restsOnTasks = backups.some(({ passesForCopy, outcome }) => passesForCopy && outcome === "success");
   const overlooksCopy = posture?.state === "unprotected" && lastCopy !== undefined;
-  if (posture && !restsOnTasks && !overlooksCopy) {
+  if (posture && !restsOnTasks && !overlooksCopy && !blindSpots.isCreditedWrongly(guest)) {
     const lastSuccess = highest([lastCopy, posture.lastSuccessfulPointAt]);
     const isUnexplained = !PULSES_STATES.some((state) => state === posture.state);
     const reason = reasonOf(posture, lastSuccess, now);
@@ -135,8 +139,8 @@ function ifNotLinkedYet({ guest, state, backups }: Protection, blindSpots: Blind
 
 /** Pulse knows no schedules, and calls a guest protected for a week after its nightly backups have stopped. */
 function ifStopped({ guest, backups, lastSuccess }: Protection, { sources, now }: Evidence): Correction {
-  if (isOutOfSight(guest, sources) || guest.row.proxmox?.backupInProgress) return undefined;
-  const lapse = lapseOf(backups, now, lastSuccess);
+  if (guest.row.proxmox?.backupInProgress) return undefined;
+  const lapse = lapseOf(backups, sources, now, lastSuccess);
   return lapse && { state: "stale", reason: describeLapse(lapse, now), lapse };
 }
 
@@ -160,6 +164,7 @@ function ifNeverBackedUp({ guest, state, lastSuccess }: Protection, blindSpots: 
 class BlindSpots {
   private readonly clustersWithBackups: Set<string | undefined>;
   private readonly unlinkedCopiesByVmid: Map<string | undefined, Backup[]>;
+  private readonly wronglyCreditedIds: Set<string | undefined>;
   readonly seesAnyCopy: boolean;
 
   constructor(private readonly evidence: Evidence) {
@@ -173,9 +178,15 @@ class BlindSpots {
     ]);
     const unmatched = copies.filter(({ provider, resource }) => provider === PBS && !resource);
     this.unlinkedCopiesByVmid = groupBy(unmatched, ({ vmid }) => vmid);
+    this.wronglyCreditedIds = new Set(copies.filter(({ resource }) => !resource).map(({ subjectId }) => subjectId));
     this.seesAnyCopy =
       copies.some(({ resource }) => resource?.links.proxmox.vmid) ||
       evidence.postures.some(({ lastSuccessfulPointAt }) => lastSuccessfulPointAt);
+  }
+
+  /** Pulse matches the copies on Proxmox's stores by VMID alone, and so may credit a VM with a container's. */
+  isCreditedWrongly({ id }: Resource): boolean {
+    return this.wronglyCreditedIds.has(id);
   }
 
   hasUnlinkedCopy(guest: Resource, since = 0): boolean {
@@ -190,7 +201,8 @@ class BlindSpots {
     if (!vmid) return "Pulse cannot know: it collects no backups of this kind of guest.";
     if (guest.staleSince || isOutOfSight(guest, sources))
       return "Pulse cannot know: it cannot collect from the guest's host, or from a PBS.";
-    if (guest.row.proxmox?.lastBackup || this.hasUnlinkedCopy(guest)) return NOT_LINKED;
+    const hasBackupTime = guest.row.proxmox?.lastBackup && !this.isCreditedWrongly(guest);
+    if (hasBackupTime || this.hasUnlinkedCopy(guest)) return NOT_LINKED;
     if (!this.clustersWithBackups.has(instance))
       return "Pulse has seen no backup of any guest in its cluster: there is none, or Pulse cannot list them.";
     if (!listsRead && backups.all.length === 0) return "Pulse's lists of backups could not be read.";

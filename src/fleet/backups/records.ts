@@ -1,6 +1,9 @@
 // Pulse tells of backups twice: as recovery points, and in Proxmox's own lists. Both become a `Backup` here.
 import type { PBS_BACKUPS, PVE_BACKUPS, RECOVERY_POINTS, ROLLUPS } from "../../pulse/monitoring/backups.ts";
 import type { Read } from "../../pulse/monitoring/lenient.ts";
+import { isShown } from "../redact.ts";
+import { pbsBackupTasksOf } from "../resources/pbs-jobs.ts";
+import type { Resource } from "../resources/resource.ts";
 import { type Backup, PBS, PVE } from "./backup.ts";
 
 type Point = Read<typeof RECOVERY_POINTS>;
@@ -117,6 +120,23 @@ export function fromPbs({ data }: Read<typeof PBS_BACKUPS>): Backup[] {
   });
 }
 
+/** A PBS's own row is the only place that tells of a host's failed backup, since that leaves no copy. */
+export function fromPbsTasks(pbs: Resource): Backup[] {
+  const error = isShown(pbs) ? undefined : "the reason is withheld, since its PBS is local-only";
+  return pbsBackupTasksOf(pbs.row).map(({ store, type, id, status, endedAt }) => ({
+    id: undefined,
+    kind: "task",
+    provider: PBS,
+    ...outcomeOfTask(status, error, endedAt),
+    time: endedAt,
+    endedAt,
+    name: id,
+    vmid: id,
+    guestType: GUEST_TYPES.get(type),
+    place: { server: pbs.name, store },
+  }));
+}
+
 function subjectIdOf(point: Point): string | undefined {
   return point.subjectResourceId ?? point.itemResourceId;
 }
@@ -166,5 +186,5 @@ function outcomeOfTask(status: string | undefined, error: string | undefined, en
 /** Pulse calls a copy a success even if it has failed verification. */
 function outcomeOfCopy(outcome: string, verification: string | undefined): Outcome {
   if (outcome !== "success" || !/fail|error|corrupt/i.test(verification ?? "")) return { outcome };
-  return { outcome: "verification_failed", reason: `Its verification state is "${verification}"` };
+  return { outcome: "verification_failed", reason: "the copy is damaged, and may not restore" };
 }

@@ -48,11 +48,13 @@ function errorOf({ failCount, error, state, lastSyncStatus }: Row): string | und
 
 /** A job that has stalled has no error. Only its next run lies in the past. */
 function delayOf({ schedule = "", lastSyncTime, nextSyncTime, lastPolled }: Row, now: number): string | undefined {
-  if (nextSyncTime === undefined) return undefined;
   const everyMinutes = /^\*\/(\d+)$/.exec(schedule)?.[1];
-  const interval = everyMinutes ? Number(everyMinutes) * MINUTE : nextSyncTime - (lastSyncTime ?? nextSyncTime);
+  const scheduled = everyMinutes ? Number(everyMinutes) * MINUTE : undefined;
+  const dueAt = nextSyncTime ?? (lastSyncTime && scheduled && lastSyncTime + scheduled);
+  if (!dueAt) return undefined;
+  const interval = scheduled ?? dueAt - (lastSyncTime ?? dueAt);
   // What happened after Pulse last heard from the cluster is not known.
-  const delay = (lastPolled ?? now) - nextSyncTime;
+  const delay = (lastPolled ?? now) - dueAt;
   return delay >= Math.max(2 * interval, HOUR) ? `its next run is ${span(delay)} overdue` : undefined;
 }
 

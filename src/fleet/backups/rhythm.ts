@@ -2,7 +2,8 @@
 import { distinct } from "../../base/lists.ts";
 import { DAY, HOUR, MINUTE } from "../../base/time.ts";
 import { span } from "../figures.ts";
-import { type Backup, isGoodCopy, startOf } from "./backup.ts";
+import { comesFrom, type FailingSource } from "../resources/sources.ts";
+import { type Backup, isGoodCopy, PBS, startOf } from "./backup.ts";
 import { isRunning } from "./running.ts";
 
 const LOOK_BACK = 14 * DAY;
@@ -21,16 +22,30 @@ export interface Lapse {
   overdueAt: number;
 }
 
-/** `backups` are those of one subject, newest first. */
-export function lapseOf(backups: Backup[], now: number, knownSuccess?: number): Lapse | undefined {
-  const lastSuccess = knownSuccess ?? backups.find(isGoodCopy)?.time;
-  if (lastSuccess === undefined || backups.some((each) => isRunning(each, now) && (each.time ?? 0) > lastSuccess))
-    return undefined;
+/** `backups` are those of one subject, newest first. `sources` are those that Pulse cannot collect from. */
+export function lapseOf(
+  backups: Backup[],
+  sources: FailingSource[],
+  now: number,
+  knownSuccess?: number,
+): Lapse | undefined {
+  const lastCopy = backups.find(isGoodCopy);
+  const lastSuccess = knownSuccess ?? lastCopy?.time;
+  if (lastSuccess === undefined || sources.some((source) => mayHideNewer(source, lastCopy))) return undefined;
+  if (backups.some((each) => isRunning(each, now) && (each.time ?? 0) > lastSuccess)) return undefined;
   const gaps = gapsBefore(lastSuccess, backups).sort((a, b) => a - b);
-  const interval = gaps[Math.floor((gaps.length - 1) / 2)];
-  if (interval === undefined || !isRegular(gaps, interval)) return undefined;
+  const interval = usualInterval(gaps);
+  if (interval === undefined) return undefined;
   const overdueAt = lastSuccess + Math.max(2 * interval, (gaps.at(-1) ?? 0) + LEEWAY);
   return now > overdueAt ? { lastSuccess, interval, overdueAt } : undefined;
+}
+
+/** Whether copies newer than `lastCopy` would reach Pulse through this source. In doubt they would. */
+function mayHideNewer(source: FailingSource, lastCopy: Backup | undefined): boolean {
+  if (!lastCopy) return true;
+  const { provider, place, resource } = lastCopy;
+  if (source.type === "pbs") return provider === PBS && (place?.server ?? source.name) === source.name;
+  return resource !== undefined && comesFrom(resource, source);
 }
 
 export function describeLapse({ lastSuccess, interval }: Lapse, now: number): string {
@@ -55,7 +70,17 @@ function gapsBefore(lastSuccess: number, backups: Backup[]): number[] {
   return gaps;
 }
 
-function isRegular(gaps: number[], interval: number): boolean {
+/**
+ * The median of `gaps`, which are shortest first. Two jobs in one night make that the short gap between the two, so a
+ * longer gap counts in its place if it has come three times.
+ */
+function usualInterval(gaps: number[]): number | undefined {
+  const [median, ...longer] = gaps.slice(Math.floor((gaps.length - 1) / 2));
+  if (median !== undefined && recurs(median, gaps, 2)) return median;
+  return longer.find((gap) => recurs(gap, gaps, 3));
+}
+
+function recurs(interval: number, gaps: number[], times: number): boolean {
   const usual = gaps.filter((gap) => Math.abs(gap - interval) <= interval / 4);
-  return usual.length >= 2 && usual.reduce((sum, gap) => sum + gap) >= SHORTEST_HISTORY;
+  return usual.length >= times && usual.reduce((sum, gap) => sum + gap) >= SHORTEST_HISTORY;
 }

@@ -5,9 +5,9 @@ import type { Symptom } from "../problems/symptom.ts";
 import type { Scope } from "../resolve/scope.ts";
 import type { Inventory } from "../resources/inventory.ts";
 import { hostKey } from "../resources/platform-ids.ts";
-import { comesFrom, type FailingSource } from "../resources/sources.ts";
+import type { FailingSource } from "../resources/sources.ts";
 import { isGuest } from "../resources/types.ts";
-import { type Backup, goalOf, isFailure, PBS, RECORDED_FOR } from "./backup.ts";
+import { type Backup, goalOf, isFailure, RECORDED_FOR } from "./backup.ts";
 import type { BackupProblem } from "./details.ts";
 import { isGone } from "./owners.ts";
 import { type Protection, stateOfPosture } from "./protection.ts";
@@ -78,8 +78,8 @@ function titleOf({ kind, provider, schedule }: Backup): string {
 function reasonOf(backup: Backup): string {
   const { outcome, reason } = backup;
   if (isFailure(backup)) return reason ?? NO_REASON;
-  if (outcome === "running") return "It began over two days ago, and Pulse has not seen it end.";
-  return `Its state is "${reason ?? outcome}"`;
+  if (outcome === "running") return "it began over two days ago, and Pulse has not seen it end";
+  return `its state is "${reason ?? outcome}"`;
 }
 
 /** For a guest that is not protected. */
@@ -110,14 +110,11 @@ export function lapseSymptoms(
   });
   return [...groupBy(ofOthers, goalOf)].flatMap(([goal, own]): Symptom[] => {
     const [newest] = own;
-    const { resource, subjectId, name, vmid, provider, schedule } = newest;
-    const lapse = lapseOf(own, now);
+    const { resource, subjectId, name, vmid, schedule } = newest;
+    const lapse = lapseOf(own, sources, now);
     if (!lapse || isGone(newest, scope.inventory) || !own.some((each) => isInScope(each, scope))) return [];
-    const isOutOfSight = sources.some((source) =>
-      provider === PBS ? source.type === "pbs" : resource && comesFrom(resource, source),
-    );
     // Nothing says whether an unlisted host still exists, so it is given up when Pulse forgets its backups.
-    if (isOutOfSight || now - lapse.lastSuccess > RECORDED_FOR) return [];
+    if (now - lapse.lastSuccess > RECORDED_FOR) return [];
     return [
       {
         kind: "backup",

@@ -63,7 +63,7 @@ test.each([
     /"daily" failed/,
   ],
   ["a backup that never ends", [velero(99, "running", "InProgress")], /^warning prod: .*over two days ago/],
-  ["a PBS host's corrupt copy", [pbsHost(200, "failed")], /^critical laptop: Backup failed verification/],
+  ["a PBS host's corrupt copy", [pbsHost(200, "failed")], /^critical laptop: .*verification: the copy is damaged/],
 ])("%s is a problem", async (_title, points, expected) => {
   const { add, serve, told } = await startBackupFleet();
   add("tank/photos", "storage", DATASET);
@@ -178,4 +178,27 @@ test.each([
   const times = { nextSyncTime: hoursAgo(overdue), lastSyncTime: hoursAgo(overdue + 24) };
   serve(/replication/, [{ instance: "pve", guestId: vmid, enabled: true, schedule, ...times }]);
   expect(await told()).toEqual(isFailing ? [has(/^warning web: Replication .* overdue/)] : []);
+});
+
+test("a replication with no next run is overdue by its schedule", async () => {
+  const { addGuest, serve, told } = await startBackupFleet();
+  const { vmid } = addGuest("web", { age: 2 });
+  serve(/replication/, [
+    { instance: "pve", guestId: vmid, enabled: true, schedule: "*/15", lastSyncTime: hoursAgo(9) },
+  ]);
+  expect(await told()).toEqual([has(/^warning web: Replication .* overdue/)]);
+});
+
+test("where Pulse lists no copy of a guest, a task that succeeds makes up for one that failed", async () => {
+  const { addGuest, serve, told } = await startBackupFleet();
+  const web = addGuest("web");
+  serve(/points/, [taskOf(web, 2, "OK"), taskOf(web, 500, "disk error")]);
+  expect(await told()).toEqual([]);
+});
+
+test("where Pulse lists a guest's copies, a task that left none makes up for nothing", async () => {
+  const { addGuest, serve, told } = await startBackupFleet();
+  const web = addGuest("web", { age: 50 });
+  serve(/points/, [taskOf(web, 2, "OK"), taskOf(web, 26, "disk error"), copyOf(web, 50)]);
+  expect(await told()).toEqual([has(/^critical web: Backup failed: disk error/)]);
 });

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { hoursAgo } from "../../../src/demo/rows.ts";
 import { copyOf, point, startBackupFleet, taskOf } from "../../support/backups.ts";
+import { json } from "../../support/pulse.ts";
 
 const has = (pattern) => expect.stringMatching(pattern);
 const lines = ({ problems }) => problems.map(({ problem, resource }) => `${problem} ${resource.name}`);
@@ -178,4 +179,43 @@ test("a task with no end, or a guest's own flag, is a running backup and no prob
     running: { total: 2, longest: [{ resource: { name: "web" }, since: has(/Z$/) }, { resource: { name: "db" } }] },
     problems: [],
   });
+});
+
+test("backups that ran twice each night, two hours apart, can stop too", async () => {
+  const { addGuest, serve, told } = await startBackupFleet();
+  const web = addGuest("web", { age: 150 });
+  serve(
+    /points/,
+    NIGHTLY.flatMap((days) => [copyOf(web, 150 + 24 * days), copyOf(web, 152 + 24 * days)]),
+  );
+  expect(await told()).toEqual([has(/^critical web: Backups have stopped/)]);
+});
+
+test.each([
+  ["keeps the guest's last copy", "vault", []],
+  ["has nothing to do with the guest", "other", [has(/^critical web: Backups have stopped/)]],
+])("a failing PBS hides stopped backups only if it could have newer ones: it %s", async (_title, failing, expected) => {
+  const { addGuest, serve, pulse, told } = await startBackupFleet();
+  const web = addGuest("web", { age: 150 });
+  const onVault = { provider: "proxmox-pbs", repositoryRef: { namespace: "vault", name: "main" } };
+  serve(
+    /points/,
+    NIGHTLY.map((days) => ({ ...copyOf(web, 150 + 24 * days), ...onVault })),
+  );
+  serve(/backups\/pve/, { storageBackups: [] });
+  const instances = [{ type: "pbs", instance: failing, pollStatus: { consecutiveFailures: 9 } }];
+  pulse.on(/scheduler/, (response) => json(response, { instances }));
+  expect(await told()).toEqual(expected);
+});
+
+test("a VM is not protected by a container's backup that Pulse itself has put down to it", async () => {
+  const { addGuest, serve, told } = await startBackupFleet();
+  const safe = addGuest("safe", { age: 2 });
+  const web = addGuest("web", { age: 2 }, { row: { proxmox: { lastBackup: hoursAgo(2) } } });
+  const copy = copyOf(web, 2);
+  serve(/points/, [copyOf(safe, 2), { ...copy, details: { ...copy.details, type: "lxc" } }]);
+  serve(/backups\/pve/, { storageBackups: [] });
+  expect([await told(), await told({ resourceId: "web" })]).toEqual(
+    Array(2).fill([has(/^warning web: It has no backup/)]),
+  );
 });

@@ -25,6 +25,7 @@ export const pbs = part({
       posture: text,
       postureReason: text,
       "last-run-state": text,
+      "worker-id": text,
       "task-status": text,
       freshness: part({ lastRunEndTime: time }),
     }),
