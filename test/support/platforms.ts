@@ -1,5 +1,6 @@
 import { expect } from "vitest";
 import { demoResource } from "../../src/demo/homelab.ts";
+import { makeReport } from "../../src/fleet/answers/report.ts";
 import { startFleet } from "./fleet.ts";
 
 export const inDays = (days) => new Date(Date.now() + days * 86_400_000).toISOString();
@@ -16,9 +17,10 @@ export function makerOf(type, rowOf = (row) => row, technology = "test") {
 }
 
 /** A simulated Pulse that lists only these resources. */
-export async function startFleetOf(resources) {
-  const fleet = await startFleet();
+export async function startFleetOf(resources, options = {}) {
+  const fleet = await startFleet(options);
   fleet.world.resources.splice(0, Infinity, ...resources);
+  fleet.world.deletedGuests.length = 0;
   fleet.world.findings.length = 0;
   return fleet;
 }
@@ -47,9 +49,13 @@ export async function expectOnlyReasons(cases) {
     expect.soft(resources.find(({ name }) => name === title)?.why, title).toContain(words);
 }
 
+/** On a new install, with the least token that can monitor. A report that is `ok` has the exit code 0. */
 export async function expectAllClear(resources) {
-  const fleet = await startFleetOf(resources);
-  expect(await fleet.ask("get_attention")).toMatchObject({ coverage: "current", items: [] });
+  const { ask, fleet } = await startFleetOf(resources, { scopes: ["monitoring:read"] });
+  expect(await ask("get_attention")).toMatchObject({ coverage: "current", items: [] });
+  const now = Date.now();
+  const { json } = await makeReport(fleet, { now, from: now - 86_400_000, showLocalOnly: false, onWait() {} });
+  expect(json).toMatchObject({ status: "ok", unchecked: [] });
 }
 
 export async function factsOf(resource) {
