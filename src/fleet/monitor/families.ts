@@ -14,7 +14,7 @@ export interface Family {
   off: Switch;
   offlineOff?: Switch;
   /** Absent where Pulse has no thresholds for its usage. */
-  defaults?(settings: AlertSettings): Thresholds | undefined;
+  defaults?(settings: AlertSettings, resource: Resource): Thresholds | undefined;
 }
 
 function isOfTrueNas({ row }: Resource): boolean {
@@ -66,7 +66,9 @@ export const FAMILIES: Family[] = [
     has: ({ type, row }) => type === "agent" && row.proxmox !== undefined,
     off: "disableAllNodes",
     offlineOff: "disableAllNodesOffline",
-    defaults: (settings) => settings.nodeDefaults ?? {},
+    // Once a node has an agent, Pulse judges its usage by the thresholds for agents.
+    defaults: ({ nodeDefaults, agentDefaults }, { row }) =>
+      row.agent ? { ...agentDefaults, temperature: nodeDefaults?.temperature } : (nodeDefaults ?? {}),
   },
   {
     name: "hosts with an agent",

@@ -1,10 +1,12 @@
 // Readings that are past Pulse's default threshold, and have no alert.
 import { groupBy } from "../../base/lists.ts";
 import { capacityCause } from "../forecast/causes.ts";
+import { heatCauseOf } from "../problems/causes.ts";
 import type { Symptom } from "../problems/symptom.ts";
 import type { Inventory } from "../resources/inventory.ts";
 import type { Resource } from "../resources/resource.ts";
-import { FAMILIES } from "./families.ts";
+import { isHost } from "../resources/types.ts";
+import { FAMILIES, type Thresholds } from "./families.ts";
 import type { AlertSettings } from "./settings.ts";
 import { type Gauge, Silencers, triggerIn } from "./silencers.ts";
 
@@ -33,29 +35,46 @@ export function quietReadingSymptoms(
   const silencers = new Silencers(settings, inventory);
   const alertsByResource = groupBy(ofAlerts, ({ resource }) => resource);
   return inventory.all.flatMap((resource) => {
-    const defaults = FAMILIES.find((family) => family.defaults && family.has(resource))?.defaults?.(settings);
-    if (!defaults) return [];
+    const defaults = FAMILIES.find((family) => family.defaults && family.has(resource))?.defaults?.(settings, resource);
+    // Pulse has no thresholds for a host that only Docker reports. One inside a guest repeats that guest's disk.
+    const isUnwatchedHost = isHost(resource) && resource.links.hostKey === undefined;
+    if (!defaults && !isUnwatchedHost) return [];
     const alerts = alertsByResource.get(resource) ?? [];
-    return readingsOf(resource).flatMap((reading): Symptom[] => {
-      const { gauge, value, cause, words } = reading;
-      const configured = triggerIn(defaults, gauge, resource);
-      // A family with no threshold for a gauge never had one, as with the temperature of most hosts.
-      if (configured === undefined && gauge === "temperature") return [];
-      const isDefaultOff = configured !== undefined && (configured <= 0 || configured >= 100);
-      const threshold = configured && !isDefaultOff ? configured : newInstallTrigger(gauge, resource);
-      if (value < threshold || alerts.some((alert) => isAbout(alert, reading, resource))) return [];
+    const silencerOf = ({ gauge, value }: Reading): string | undefined =>
+      silencers.of(resource, gauge, value) ?? (mutedIds.has(resource.id) ? "it is muted" : undefined);
 
-      const symptom = { kind: "usage", cause, severity: "warning", resource } as const;
-      const silencer =
-        silencers.of(resource, gauge, value) ??
-        (isDefaultOff ? "that alert is switched off" : undefined) ??
-        (mutedIds.has(resource.id) ? "it is muted" : undefined);
-      const past = `${words}, past Pulse's default of ${threshold}`;
-      if (silencer) return [{ ...symptom, message: `${past}, but ${silencer}`, silencedBy: "threshold" }];
+    return readingsOf(resource).flatMap((reading): Symptom[] => {
+      if (alerts.some((alert) => isAbout(alert, reading, resource))) return [];
+      const symptom = { kind: "usage", cause: reading.cause, severity: "warning", resource } as const;
+      const silenced = defaults && silencedMessage(reading, resource, defaults, silencerOf);
+      if (silenced) return [{ ...symptom, message: silenced, silencedBy: "threshold" }];
       // A load that nothing silences has only just risen, and Pulse will alert on it in a moment if it lasts.
-      return gauge === "disk" && value >= FULL_BY_ANY_MEASURE ? [{ ...symptom, message: words }] : [];
+      return isNearlyFull(reading) ? [{ ...symptom, message: reading.words }] : [];
     });
   });
+}
+
+/** Gives `undefined` unless the reading is past the default threshold, and something keeps Pulse quiet about it. */
+function silencedMessage(
+  reading: Reading,
+  resource: Resource,
+  defaults: Thresholds,
+  silencerOf: (reading: Reading) => string | undefined,
+): string | undefined {
+  const { gauge, value, words } = reading;
+  const configured = triggerIn(defaults, gauge, resource);
+  // A family with no threshold for a gauge never had one, as with the temperature of most hosts.
+  if (configured === undefined && gauge === "temperature") return undefined;
+  const isDefaultOff = configured !== undefined && (configured <= 0 || configured >= 100);
+  const threshold = configured && !isDefaultOff ? configured : newInstallTrigger(gauge, resource);
+  if (value < threshold)
+    return isNearlyFull(reading) ? `${words}, but its default threshold is raised to ${threshold}` : undefined;
+  const silencer = silencerOf(reading) ?? (isDefaultOff ? "that alert is switched off" : undefined);
+  return silencer && `${words}, past Pulse's default of ${threshold}, but ${silencer}`;
+}
+
+function isNearlyFull({ gauge, value }: Reading): boolean {
+  return gauge === "disk" && value >= FULL_BY_ANY_MEASURE;
 }
 
 function newInstallTrigger(gauge: Gauge, { type }: Resource): number {
@@ -72,7 +91,7 @@ function readingsOf(resource: Resource): Reading[] {
   if (!staleSince) {
     add("cpu", usage.cpu, `${id} cpu`, `Its CPU is ${usage.cpu}% busy`);
     add("memory", usage.memory, capacityCause(resource, "memory"), `Its memory is ${usage.memory}% used`);
-    if (type !== "physical_disk") add("temperature", temperature, `${id} temperature`, `It is at ${temperature} °C`);
+    if (type !== "physical_disk") add("temperature", temperature, heatCauseOf(resource), `It is at ${temperature} °C`);
   }
   for (const { percent, mount } of filesystems)
     add("disk", percent, capacityCause(resource, "disk", mount), `A filesystem is ${percent}% full`, mount);

@@ -9,6 +9,11 @@ export function causeOf({ id, links }: Resource, kind: string, pool = links.pool
   return kind === "zfs" && pool ? `zfs ${links.parentId ?? id} ${slug(pool)}` : `${id} ${kind}`;
 }
 
+/** The cause of a processor being hot. For a Proxmox node it is the one that Pulse's alert about that has. */
+export function heatCauseOf({ id, row }: Resource): string {
+  return `${row.proxmox?.sourceId ?? id} temperature`;
+}
+
 /** A handle is short, the same in every process, and free of the platforms' ids. */
 export function handleOf(cause: string): string {
   return `alert-${createHash("sha256").update(cause).digest("hex").slice(0, 12)}`;

@@ -19,7 +19,7 @@ export const ALERT_SETTINGS = {
     // An answer without this field is not the settings, and must not read as "all is switched on".
     enabled: z.boolean(),
     activationState: text,
-    backupDefaults: part({ freshHours: number, staleHours: number, ignoreVMIDs: list(text), alertOrphaned: flag }),
+    backupDefaults: part({ staleHours: number, ignoreVMIDs: list(text), alertOrphaned: flag }),
 
     guestDefaults: thresholds,
     nodeDefaults: thresholds,
@@ -34,7 +34,6 @@ export const ALERT_SETTINGS = {
     overrides: dictionary(thresholds),
     customRules: list(part({ enabled: flag, thresholds })),
     ignoredGuestPrefixes: list(text),
-    dockerIgnoredContainerPrefixes: list(text),
     guestTagWhitelist: list(text),
     guestTagBlacklist: list(text),
 

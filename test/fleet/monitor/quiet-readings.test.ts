@@ -58,3 +58,27 @@ test("a nearly full disk with no alert and no reason for that is an item", async
     { state: "no_alert", message: expect.stringContaining("97%") },
   ]);
 });
+
+test("a nearly full disk is an item on a host for which Pulse has no thresholds", async () => {
+  const disks = [{ mountpoint: "/", usage: 98, used: 98, total: 100 }];
+  const engine = demoResource("engine", "agent", "docker", { row: { docker: { hostSourceId: "d1", disks } } });
+  const { ask } = await startHealthy(() => [engine]);
+  expect((await ask("get_attention")).items).toMatchObject([
+    { state: "no_alert", message: expect.stringContaining("98%") },
+  ]);
+});
+
+test("a nearly full disk is a silenced item even where the user has raised the default above it", async () => {
+  const { ask, world } = await startHealthy((node) => [guestOn(node, "full", 101, { usage: { disk: 97 } })]);
+  world.alertSettings = { guestDefaults: { disk: { trigger: 99 } } };
+  expect((await ask("get_attention")).items).toMatchObject([
+    { state: "silenced", message: expect.stringContaining("raised to 99") },
+  ]);
+});
+
+test("a Proxmox node with an agent follows the thresholds for agents", async () => {
+  const rest = { usage: { memory: 97 }, row: { agent: { agentId: "h1" } } };
+  const { ask, world } = await startHealthy(() => [demoResource("both", "agent", "proxmox", rest)]);
+  world.alertSettings = { agentDefaults: { memory: { trigger: 0 } } };
+  expect((await ask("get_attention")).items).toMatchObject([{ resource: { name: "both" }, state: "silenced" }]);
+});

@@ -2,6 +2,7 @@ import { distinct, highest } from "../../../base/lists.ts";
 import { slug } from "../../resources/platform-ids.ts";
 import type { Resource } from "../../resources/resource.ts";
 import { isHost } from "../../resources/types.ts";
+import { heatCauseOf } from "../causes.ts";
 import type { RowSymptom } from "./row-symptom.ts";
 import { type States, stateSymptoms } from "./states.ts";
 
@@ -41,15 +42,15 @@ function connectionSymptoms({ row, status, staleSince }: Resource): RowSymptom[]
   ];
 }
 
-function heatSymptoms({ row: { agent, proxmox }, temperature }: Resource): RowSymptom[] {
-  const { thermalState, gpu = [] } = agent?.sensors ?? {};
+function heatSymptoms(resource: Resource): RowSymptom[] {
+  const { thermalState, gpu = [] } = resource.row.agent?.sensors ?? {};
   const symptoms = stateSymptoms("sensor", "Its cooling", thermalState?.pressure, THERMAL_STATES);
-  // Pulse has a threshold and an alert for the temperature of a Proxmox node, but for that of no other machine.
-  const ofProcessor = agent && !proxmox ? temperature : undefined;
+  // Pulse has a threshold for a Proxmox node's temperature, but stops applying it once the node has an agent.
+  const ofProcessor = isHost(resource) ? resource.temperature : undefined;
   const hottest = highest([ofProcessor, ...gpu.map(({ temperatureCelsius }) => temperatureCelsius)]) ?? 0;
-  if (hottest >= TOO_HOT)
-    symptoms.push({ kind: "sensor", severity: "warning", message: `A processor is at ${Math.round(hottest)}°C` });
-  return symptoms;
+  if (hottest < TOO_HOT) return symptoms;
+  const message = `A processor is at ${Math.round(hottest)}°C`;
+  return [...symptoms, { kind: "sensor", severity: "warning", message, cause: heatCauseOf(resource) }];
 }
 
 type Sensor = NonNullable<NonNullable<Resource["row"]["agent"]>["sensors"]>["custom"][number];

@@ -32,6 +32,8 @@ test("each way in which a host with an agent can be broken is one item with its 
     ["new sensor state", host("online", sensor({ status: "odd" })), "unknown", "odd"],
     ["throttled", host("online", { sensors: { thermalState: { pressure: "constrained" } } }), "warning", "constrained"],
     ["hot", plain("online", { agent: {}, temperature: 99 }), "warning", "99°C"],
+    ["hot Proxmox node", plain("online", { agent: {}, proxmox: {}, temperature: 99 }), "warning", "99°C"],
+    ["hot Docker host", plain("online", { docker: {}, temperature: 99 }), "warning", "99°C"],
     ["hot GPU", host("online", { sensors: { gpu: [{ temperatureCelsius: 101 }] } }), "warning", "101°C"],
     ["SMART", host("online", { sensors: { smart: [{ device: "sda", health: "FAILED" }] } }), "critical", "sda"],
     ["cloned", host("online", { identityConflict: { hostnames: ["a", "b"] } }), "warning", "Several machines"],

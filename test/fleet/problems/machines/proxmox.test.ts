@@ -136,3 +136,10 @@ test("a mail gateway's facts have its queue", async () => {
   const { mailQueue } = await factsOf(gateway("online", queue)("mx"));
   expect(mailQueue).toEqual({ total: 5, deferred: 4, held: 0, oldestSeconds: 300 });
 });
+
+test("a hot node and Pulse's alert about its temperature are one item", async () => {
+  const alert = { severity: "critical", kind: "temperature", message: "Node temperature at 99°C" };
+  const row = { temperature: 99, proxmox: { sourceId: "lab-pve" } };
+  const hot = demoResource("pve", "agent", "proxmox", { alert, sourceId: "lab-pve", row });
+  expect(await itemsIn(await startFleetOf([hot]))).toMatchObject([{ severity: "critical", state: "open" }]);
+});
