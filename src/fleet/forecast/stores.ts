@@ -63,6 +63,13 @@ export function isSumOfFilesystems(resource: Resource): boolean {
   return resource.type === "vm" && resource.filesystems.length > 1 && !filesystemWithHistory(resource);
 }
 
+/** The start of a sentence about it. A message is masked as a whole, so it cannot hold `/`. */
+export function storeInWords({ resource, label }: Pick<Store, "resource" | "label">): string {
+  if (label === ALL_FILESYSTEMS) return "The sum of its filesystems";
+  if (label) return `Its ${label === "/" ? "root" : label} filesystem`;
+  return isStore(resource) ? "It" : "Its disk";
+}
+
 function labelOfWhole(resource: Resource): string {
   if (isSumOfFilesystems(resource)) return ALL_FILESYSTEMS;
   return resource.disk?.total ? sizeInWords(resource.disk.total) : "unknown size";

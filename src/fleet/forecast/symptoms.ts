@@ -1,11 +1,10 @@
 import { round } from "../figures.ts";
 import { type Symptom, withCause } from "../problems/symptom.ts";
 import type { Resource } from "../resources/resource.ts";
-import { isStore } from "../resources/types.ts";
 import { capacityCause } from "./causes.ts";
 import type { MemoryTrend } from "./memory.ts";
 import type { Forecast } from "./predict.ts";
-import { ALL_FILESYSTEMS, type Store } from "./stores.ts";
+import { ALL_FILESYSTEMS, type Store, storeInWords } from "./stores.ts";
 import { capacityCauseOfAlert } from "./usage-alerts.ts";
 
 /** What runs out within this many days needs attention. For a store that is critical. */
@@ -23,7 +22,7 @@ export function storeSymptom(store: Store, result: Omit<Forecast, "forecast">): 
   // A sum is full only when each of its filesystems is, and they say so themselves.
   if (store.label === ALL_FILESYSTEMS && percent >= 100) return undefined;
   const common = { kind: "capacity", cause: capacityCause(resource, "disk", mount), resource } as const;
-  const subject = subjectOf(store);
+  const subject = storeInWords(store);
   if (percent >= 100) return { ...common, severity: "critical", message: `${subject} is full` };
 
   const used = `${subject} is ${percentInWords(percent)} used`;
@@ -88,13 +87,6 @@ function isSameSpace(one: Resource | undefined, other: Resource | undefined): bo
   const isSameDatastore = types.includes("pbs") && types.every((type) => type === "pbs" || type === "pbs-datastore");
   const isSameShare = a.shared === true && b.shared === true && one.name === other.name;
   return (isSameDatastore || isSameShare) && hasSameFree && total === other.disk?.total;
-}
-
-/** A message is masked as a whole, so it cannot hold `/`. */
-function subjectOf({ resource, label }: Store): string {
-  if (label === ALL_FILESYSTEMS) return "The sum of its filesystems";
-  if (label) return `Its ${label === "/" ? "root" : label} filesystem`;
-  return isStore(resource) ? "It" : "Its disk";
 }
 
 /** Only what is full is called 100%. */

@@ -1,8 +1,10 @@
 // Readings that are past Pulse's default threshold, and have no alert.
 import { groupBy } from "../../base/lists.ts";
 import { capacityCause } from "../forecast/causes.ts";
+import { storeInWords } from "../forecast/stores.ts";
 import { heatCauseOf } from "../problems/causes.ts";
 import type { Symptom } from "../problems/symptom.ts";
+import { filesystemLabel } from "../resources/filesystem-names.ts";
 import type { Inventory } from "../resources/inventory.ts";
 import type { Resource } from "../resources/resource.ts";
 import { isHost } from "../resources/types.ts";
@@ -93,12 +95,12 @@ function readingsOf(resource: Resource): Reading[] {
     add("memory", usage.memory, capacityCause(resource, "memory"), `Its memory is ${usage.memory}% used`);
     if (type !== "physical_disk") add("temperature", temperature, heatCauseOf(resource), `It is at ${temperature} °C`);
   }
-  for (const { percent, mount } of filesystems)
-    add("disk", percent, capacityCause(resource, "disk", mount), `A filesystem is ${percent}% full`, mount);
-  if (filesystems.length === 0) {
-    const what = type === "storage" ? "It" : "Its disk";
-    add("disk", usage.disk, capacityCause(resource, "disk"), `${what} is ${usage.disk}% full`);
-  }
+  const addDisk = (percent: number | undefined, mount?: string, label?: string): void => {
+    const words = `${storeInWords({ resource, label })} is ${percent}% full`;
+    add("disk", percent, capacityCause(resource, "disk", mount), words, mount);
+  };
+  for (const each of filesystems) addDisk(each.percent, each.mount, filesystemLabel(each, filesystems));
+  if (filesystems.length === 0) addDisk(usage.disk);
   return readings;
 }
 

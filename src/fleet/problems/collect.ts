@@ -73,7 +73,7 @@ export async function collect(survey: Survey, scoping: Promise<Scope>, extras: E
   noteUnchecked(survey, scope, watch);
 
   const ofAlerts = alertSymptoms(alerts?.open ?? [], inventory);
-  const ofRows = inventory.all.flatMap((resource) => rowSymptoms(resource, { inventory, now: survey.now }));
+  const ofRows = inventory.all.flatMap((resource) => rowSymptoms(resource, { inventory, now: survey.now, settings }));
   const ofFleet = [
     ...ofPulseItself,
     ...sourceSymptoms(sources, inventory),

@@ -30,6 +30,12 @@ export const ALERT_SETTINGS = {
     truenasDefaults: thresholds,
     vmwareDefaults: thresholds,
     storageDefault: threshold,
+    pmgDefaults: part({
+      queueTotalWarning: number,
+      deferredQueueWarn: number,
+      holdQueueWarn: number,
+      oldestMessageWarnMins: number,
+    }),
 
     overrides: dictionary(thresholds),
     customRules: list(part({ enabled: flag, thresholds })),

@@ -82,3 +82,25 @@ test("a Proxmox node with an agent follows the thresholds for agents", async () 
   world.alertSettings = { agentDefaults: { memory: { trigger: 0 } } };
   expect((await ask("get_attention")).items).toMatchObject([{ resource: { name: "both" }, state: "silenced" }]);
 });
+
+test("a full filesystem is named, so that two of one host can be told apart", async () => {
+  const host = demoResource("files", "agent", "linux", { filesystems: { "/": 97, "/data": 96 } });
+  const { ask } = await startHealthy(() => [host]);
+  expect((await ask("get_attention")).items.map(({ message }) => message)).toEqual([
+    "Its root filesystem is 97% full",
+    "Its 2 TiB filesystem is 96% full",
+  ]);
+});
+
+test.each([
+  [{}, ["no_alert"]],
+  [{ pmgDefaults: { deferredQueueWarn: 2000 } }, []],
+  [{ pmgDefaults: { deferredQueueWarn: 0 } }, ["silenced"]],
+  [{ disableAllPMG: true }, ["silenced"]],
+  [{ overrides: { "pmg-mx": { disabled: true } } }, ["silenced"]],
+])("with the settings %j, the items about a long mail queue have the states %j", async (settings, states) => {
+  const row = { pmg: { instanceId: "pmg-mx", queueDeferred: 300 } };
+  const { ask, world } = await startHealthy(() => [demoResource("mx", "pmg", "pmg", { row })]);
+  world.alertSettings = settings;
+  expect((await ask("get_attention")).items.map(({ state }) => state)).toEqual(states);
+});

@@ -1,4 +1,5 @@
 import type { ResourceRow } from "../../../pulse/monitoring/resources.ts";
+import type { AlertSettings } from "../../monitor/settings.ts";
 import type { Inventory } from "../../resources/inventory.ts";
 import type { Resource } from "../../resources/resource.ts";
 import { severityOf } from "../severity.ts";
@@ -16,6 +17,7 @@ export interface RowSymptom extends Omit<Symptom, "cause" | "resource"> {
 export interface Surroundings {
   inventory: Inventory;
   now: number;
+  settings?: AlertSettings | undefined;
 }
 
 /** A platform's rules. They are asked about every resource, and give nothing for one of another platform. */
