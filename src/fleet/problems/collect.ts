@@ -77,7 +77,7 @@ export async function collect(survey: Survey, scoping: Promise<Scope>, extras: E
   const ofFleet = [
     ...ofPulseItself,
     ...sourceSymptoms(sources, inventory),
-    ...mergeWorkloads([...ofAlerts, ...ofRows], inventory),
+    ...mergeWorkloads([...ofAlerts, ...ofRows], inventory, mutedIds),
     ...replicationSymptoms(replication, inventory),
     ...findingSymptoms(findings, inventory),
     ...(settings ? quietReadingSymptoms(inventory, settings, ofAlerts, mutedIds) : []),
@@ -135,7 +135,7 @@ export function problemsOfAlerts(
   const ofAlerts = alertSymptoms(alerts, inventory);
   const resources = distinct(ofAlerts.map(({ resource }) => resource));
   const ofRows = resources.flatMap((resource) => rowSymptoms(resource, { inventory, now }));
-  const merged = mergeWorkloads([...ofAlerts, ...ofRows], inventory);
+  const merged = mergeWorkloads([...ofAlerts, ...ofRows], inventory, mutedIds);
   return toProblems(honourMuting(merged, inventory, mutedIds), inventory).filter(
     (problem) => problem.alerts.length > 0,
   );

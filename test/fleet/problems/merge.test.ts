@@ -109,6 +109,34 @@ test("a local-only pod's reason is not told under its Deployment", async () => {
   expect(JSON.stringify([items, await fleet.ask("find_resources")])).not.toContain("SecretReason");
 });
 
+async function itemsWithMuted(name, resources) {
+  const fleet = await startFleet();
+  fleet.world.operatorStates.set(resources.find((each) => each.name === name).id, { monitoringMode: "muted" });
+  await itemsAmong(fleet, resources);
+  return (await fleet.ask("get_attention")).items;
+}
+
+test("the item of a muted workload is muted, with all that follows from it", async () => {
+  expect(await itemsWithMuted("web", deployment("web", "Error"))).toMatchObject([
+    { resource: { name: "web" }, severity: "warning", state: "muted" },
+  ]);
+});
+
+test("a muted member does not make its workload's item critical", async () => {
+  const short = dockerRow("docker-service", "api", "warning", { serviceId: "s1", desiredTasks: 2, runningTasks: 1 });
+  const unhealthy = container("api.1", "running", { health: "unhealthy", labels: ofApi.labels });
+  expect(await itemsWithMuted("api.1", [short, unhealthy])).toMatchObject([{ severity: "warning", state: "no_alert" }]);
+});
+
+test("a muted workload does not hide that one of its claims is lost", async () => {
+  const resources = [
+    object("statefulset", "db", "offline", { desiredReplicas: 1 }),
+    pod("db-0", "Pending", ownedBy("StatefulSet", "db")),
+    object("persistent-volume-claim", "data-db-0", "offline", { phase: "Lost" }),
+  ];
+  expect(await itemsWithMuted("db", resources)).toMatchObject([{ severity: "critical", state: "no_alert" }]);
+});
+
 test("the tools agree about merged problems", async () => {
   const fleet = await startFleet();
   await itemsAmong(fleet, [looping, ...evicted(11), ...deployment("web", "Error"), ...failing, ...swarm]);

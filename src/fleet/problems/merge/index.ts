@@ -6,6 +6,7 @@ import type { Inventory } from "../../resources/inventory.ts";
 import type { Resource } from "../../resources/resource.ts";
 import { workloadOf } from "../../resources/workloads.ts";
 import { downNodeOf } from "../down-nodes.ts";
+import { honourMuting } from "../muting.ts";
 import { silentHostOf } from "../outages.ts";
 import { bySeverity } from "../severity.ts";
 import { isNotable, type Kind, type Symptom, withCause } from "../symptom.ts";
@@ -22,11 +23,11 @@ interface Member {
 }
 
 /** Merges the symptoms of each container and of each workload. All others pass as they are. */
-export function mergeWorkloads(unmerged: Symptom[], inventory: Inventory): Symptom[] {
+export function mergeWorkloads(unmerged: Symptom[], inventory: Inventory, mutedIds = new Set<string>()): Symptom[] {
   const symptoms = mergeContainers(unmerged);
   const replacements = new Map<Symptom, Symptom[]>();
   for (const members of groupsIn(symptoms, inventory)) {
-    const merged = mergeGroup(members, inventory);
+    const merged = mergeGroup(members, inventory, mutedIds);
     if (!merged) continue;
     for (const { symptom } of members) replacements.set(symptom, []);
     replacements.set(members[0].symptom, merged);
@@ -67,28 +68,43 @@ function withPrivacyOf(resource: Resource, group: Group): Group {
 }
 
 /** The symptoms of a group under its cause, or nothing where they are better left as they are. */
-function mergeGroup(members: [Member, ...Member[]], inventory: Inventory): Symptom[] | undefined {
-  const symptoms = members.map(({ symptom }) => symptom).sort(bySeverity);
+function mergeGroup(
+  members: [Member, ...Member[]],
+  inventory: Inventory,
+  mutedIds: Set<string>,
+): Symptom[] | undefined {
+  const lead = leadOf(members);
+  const resources = distinct(members.map(({ resource }) => resource));
+  // The summary takes its severity from the members, so muting has to come first.
+  const mutedHere = mutedIds.has(lead.id) ? mutedAlongWithLead(resources, mutedIds) : mutedIds;
+  const unmuted = members.map(({ symptom }) => symptom);
+  const symptoms = honourMuting(unmuted, inventory, mutedHere).sort(bySeverity);
   const notable = symptoms.filter(isNotable);
   const [worst] = notable;
   if (!worst) return undefined;
   // Where only pods on a node that is down are amiss, they are told with that node.
   if (notable.every((symptom) => downNodeOf(symptom, inventory))) return undefined;
 
-  const resources = distinct(members.map(({ resource }) => resource));
   // An alert always gets its workload's cause, so that its handle does not depend on what else is wrong just now.
-  if (resources.length === 1 && !symptoms.some(({ alert }) => alert)) return undefined;
+  // An event is always told with its object, since nobody asks about an event by name.
+  if (resources.length === 1 && !symptoms.some(({ alert, kind }) => alert || kind === "event")) return undefined;
 
   const { cause } = members[0].group;
   const merged = symptoms.map((symptom) => (symptom.cause === cause ? symptom : withCause(symptom, cause)));
-  const lead = leadOf(members);
   const message = summaryOf(lead, symptoms);
   const isOnlyTheLead = resources.every((resource) => resource === lead);
   if (isOnlyTheLead || !message) return merged;
   // A problem is named for the resource of the first of its worst symptoms, and is told by its headline.
   const kind = symptoms.find(({ resource }) => resource === lead)?.kind ?? worst.kind;
   const summary: Symptom = { kind, cause, severity: worst.severity, message, resource: lead, headline: true };
+  if (notable.every(({ silencedBy }) => silencedBy === "user")) summary.silencedBy = "user";
   return [summary, ...merged];
+}
+
+/** Muting a workload covers what follows from its state. A claim holds data that outlives it, and is not covered. */
+function mutedAlongWithLead(resources: Resource[], mutedIds: Set<string>): Set<string> {
+  const covered = resources.filter(({ type }) => type !== "k8s-persistent-volume-claim");
+  return new Set([...mutedIds, ...covered.map(({ id }) => id)]);
 }
 
 /** Pods of one unlisted Deployment may name different ReplicaSets, of which any will do. */
