@@ -58,6 +58,16 @@ test("each way in which a swarm can be broken is an item with its reason", async
   ]);
 });
 
+test("a task that ran out of memory is an item for an hour, though Swarm has replaced it", async () => {
+  const whole = service("online", { desiredTasks: 1, runningTasks: 1 });
+  const labels = { "com.docker.swarm.service.id": "s1" };
+  const killed = (finishedAt) => container("api.1", "exited", { oomKilled: true, exitCode: 137, finishedAt, labels });
+  await expectCases(await startFleet(), [
+    ["just now", [whole, killed(minutesAgo(5))], /^warning api.1: OOMKilled/],
+    ["yesterday", [whole, killed(hoursAgo(20))]],
+  ]);
+});
+
 test("a healthy Docker host gives no item", async () => {
   const resources = [
     container("web", "running", { health: "healthy", restartCount: 7, exitCode: 1, startedAt: hoursAgo(30) }),

@@ -33,7 +33,7 @@ export function vmwareSymptoms(resource: Resource): RowSymptom[] {
     ...stateSymptoms("availability", "Its connection to vCenter", connectionState, CONNECTION_STATES),
     ...(isHost(resource) ? stateSymptoms("availability", "The host", powerState, HOST_POWER_STATES) : []),
     ...stateSymptoms("status", "The datastore", maintenanceMode, MAINTENANCE_STATES),
-    ...(incidents.length === 0 ? alarmSymptoms(vmware) : []),
+    ...alarmSymptoms(vmware, incidents),
     ...(powerState === "POWERED_ON" ? deviceSymptoms(vmware) : []),
   ];
   if (datastoreAccessible === false)
@@ -41,9 +41,12 @@ export function vmwareSymptoms(resource: Resource): RowSymptom[] {
   return symptoms;
 }
 
-/** Pulse makes an incident of each yellow or red alarm. This is for what it has made none of. */
-function alarmSymptoms({ overallStatus, activeAlarmCount, activeAlarmSummary }: Vmware): RowSymptom[] {
+/** Pulse makes an incident of each yellow or red alarm. This adds only what those incidents leave out. */
+function alarmSymptoms(vmware: Vmware, incidents: Resource["row"]["incidents"]): RowSymptom[] {
+  const { overallStatus, activeAlarmCount, activeAlarmSummary } = vmware;
   const symptoms = stateSymptoms("incident", "Its overall status in vCenter", overallStatus, OVERALL_STATES);
+  const isCritical = ({ severity }: { severity?: string | undefined }): boolean => severity === "critical";
+  if (incidents.length > 0) return incidents.some(isCritical) ? [] : symptoms.filter(isCritical);
   if (!activeAlarmCount) return symptoms;
   const message = `It has an active alarm in vCenter: ${activeAlarmSummary ?? NO_REASON}`;
   return [...symptoms, { kind: "incident", severity: "unknown", message }];

@@ -52,3 +52,9 @@ test("a healthy vCenter has no item", async () => {
     network("online", {})("VM Network"),
   ]);
 });
+
+test("a yellow alarm does not hide a red status", async () => {
+  const incidents = [{ severity: "warning", summary: "It has a yellow alarm" }];
+  const red = makerOf("vm")("warning", { incidents, vmware: { powerState: "POWERED_ON", overallStatus: "red" } });
+  await expectItems([["vm", red, "critical", "red"]]);
+});

@@ -1,5 +1,5 @@
 import { distinct } from "../../../../base/lists.ts";
-import { MINUTE } from "../../../../base/time.ts";
+import { HOUR, MINUTE } from "../../../../base/time.ts";
 import { isShown } from "../../../redact.ts";
 import { sizeInWords } from "../../../resources/filesystem-names.ts";
 import type { Inventory } from "../../../resources/inventory.ts";
@@ -13,6 +13,8 @@ const EXIT_CODES_OF_A_STOP = [0, 130, 143];
 const KILLED = 137;
 /** A container in a loop is `running` between its crashes. It then has many restarts, and has only just started. */
 const LOOP = { restarts: 5, startedWithin: 2 * MINUTE };
+/** Swarm restarts no container, so a service that keeps running out of memory shows only in the tasks it replaced. */
+const RECENTLY_KILLED = HOUR;
 const SOUND_HEALTH = ["healthy", "starting", "none"];
 
 /** Containers of Docker and of Podman. */
@@ -28,7 +30,10 @@ export function containerSymptoms(container: Resource, { inventory, now }: Surro
 
   // Swarm keeps the containers of its last few tasks. Whether they were replaced is for their service to say.
   const isOfOldTask = container.status === "offline" && state !== "paused" && workloadOf(container, inventory);
-  if (isOfOldTask) return [minor("stopped", symptom.message)];
+  if (isOfOldTask) {
+    const wasJustKilled = oomKilled && now - (finishedAt ?? 0) < RECENTLY_KILLED;
+    return [wasJustKilled ? { ...symptom, severity: "warning", since: finishedAt } : minor("stopped", symptom.message)];
+  }
   const hasEnded = !isRunning && state !== "restarting" && state !== "paused";
   return [{ ...symptom, since: hasEnded ? finishedAt : undefined }, ...ofHealth];
 }
