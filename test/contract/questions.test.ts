@@ -134,7 +134,10 @@ const ANSWERS = {
   29: ({ facts, notice, problems }) =>
     expect([facts.ceph.health, notice, problems]).toEqual(["HEALTH_OK", has(/stale/), []]),
   30: ({ problems }) =>
-    expect(problems).toMatchObject([{ message: expect.stringContaining("Pending: PodInitializing") }]),
+    expect(problems).toMatchObject([
+      { message: expect.stringContaining("Pending: PodInitializing") },
+      { on: "Prod Euw1 K8s 03", message: expect.stringContaining("NotReady") },
+    ]),
   31: ({ resources }) =>
     expect(names(resources.filter(({ why }) => /\d of \d/.test(why))).sort()).toEqual([
       "backend-openvpn",

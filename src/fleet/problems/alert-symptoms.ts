@@ -7,14 +7,12 @@ import { causeElsewhere } from "./alerts-elsewhere.ts";
 import { causeOf } from "./causes.ts";
 import { DOCKER_ALERTS } from "./platforms/docker.ts";
 import { incidentKindOf } from "./platforms/incidents.ts";
-import { KUBERNETES_ALERTS } from "./platforms/kubernetes.ts";
 import type { SameAs } from "./platforms/row-symptom.ts";
 import type { Symptom } from "./symptom.ts";
 
 /** The kinds of alert that tell of the same thing as a symptom in the resource's row. */
 const SAME_AS: SameAs[] = [
   ...DOCKER_ALERTS,
-  ...KUBERNETES_ALERTS,
   [/^zfs-/, "zfs"],
   [/^disk-(health|wearout)$/, "disk"],
   [/^raid$/, "raid"],

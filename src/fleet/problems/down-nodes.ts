@@ -1,17 +1,21 @@
 // A cluster says that one of its nodes is down, even while Pulse still hears from the cluster.
 import type { Inventory } from "../resources/inventory.ts";
+import { isNode, isNodeOf, isNotReady } from "../resources/kubernetes-objects.ts";
 import type { Resource } from "../resources/resource.ts";
 import { isHost } from "../resources/types.ts";
-import { isLeftOver, isNotReady } from "./platforms/kubernetes/pods.ts";
+import { isLeftOver } from "./platforms/kubernetes/pods.ts";
 import type { Symptom } from "./symptom.ts";
 
-/** The machine whose outage a symptom of a pod or of a swarm node only repeats. */
-export function downNodeOf({ kind, resource }: Symptom, inventory: Inventory): Resource | undefined {
+/** The machine or the cluster whose outage a symptom of a pod or of a node only repeats. */
+export function downNodeOf({ kind, severity, resource }: Symptom, inventory: Inventory): Resource | undefined {
   if (!resource) return undefined;
   if (kind === "pod" && !isLeftOver(resource)) {
     const node = inventory.hostOf(resource);
     return node && isNotReady(node) ? node : undefined;
   }
+  // A node that is offline or NotReady is critical, and that stays its own problem.
+  if (kind === "availability" && severity === "warning" && isNode(resource) && resource.staleSince)
+    return inventory.all.find((cluster) => cluster.staleSince && isNodeOf(cluster, resource));
   const nodeId = resource.row.docker?.nodeId;
   if (kind !== "availability" || resource.type !== "docker-swarm-node" || !nodeId) return undefined;
   // A swarm node's parent is the manager that reports it, and not the machine that it is.

@@ -1,6 +1,6 @@
 // A route that fails is noted where it is read. This notes what is unchecked although Pulse did answer.
 import { lowest } from "../../base/lists.ts";
-import { HOUR, MINUTE } from "../../base/time.ts";
+import { HOUR, MINUTE, SECOND } from "../../base/time.ts";
 import { ageOf, namesOf } from "../figures.ts";
 import type { Sources } from "../monitor/connections.ts";
 import type { AlertSettings } from "../monitor/settings.ts";
@@ -45,7 +45,8 @@ export function noteUnchecked(survey: Survey, scope: Scope, watch: Watch): void 
     (source) => !scope.resource || resources.some((each) => comesFrom(each, source)),
   );
   for (const source of failing) noteSource(survey, source);
-  const unexplained = resources.filter((resource) => !failing.some((source) => comesFrom(resource, source)));
+  const reliedOn = [...resources, ...scope.dependencies];
+  const unexplained = reliedOn.filter((resource) => !failing.some((source) => comesFrom(resource, source)));
   noteSilence(survey, scope, unexplained, mutedIds);
   if (!scope.resource && !sources.hasConnections)
     survey.noteNotCovered("Connections that never worked: Pulse lists them only for settings:read.");
@@ -93,9 +94,14 @@ function noteSilence(survey: Survey, scope: Scope, resources: Resource[], mutedI
 }
 
 function silentSince(resource: Resource, inventory: Inventory, now: number): number | undefined {
-  const { staleSince, type } = resource;
+  const { staleSince } = resource;
   const silentHost = isHost(resource) ? resource : silentHostOf(resource, inventory);
   if (silentHost?.staleSince) return staleSince ?? silentHost.staleSince;
-  const usual = type === "physical_disk" ? USUAL_SILENCE_OF_DISK : USUAL_SILENCE;
-  return staleSince !== undefined && now - staleSince > usual ? staleSince : undefined;
+  return staleSince !== undefined && now - staleSince > usualSilenceOf(resource) ? staleSince : undefined;
+}
+
+function usualSilenceOf({ type, row }: Resource): number {
+  if (type === "physical_disk") return USUAL_SILENCE_OF_DISK;
+  const secondsBetweenRuns = type === "network-endpoint" ? (row.availability?.pollIntervalSeconds ?? 0) : 0;
+  return USUAL_SILENCE + secondsBetweenRuns * SECOND;
 }

@@ -11,7 +11,7 @@ import { isNamed, meansEverything, tidy } from "./names.ts";
 
 /** What a question is about: the whole fleet, or one resource or group with its parts and what runs on it. */
 export class Scope {
-  private dependencyIds: Set<string> | undefined;
+  private knownDependencies: Map<string, Resource> | undefined;
 
   constructor(
     readonly inventory: Inventory,
@@ -21,6 +21,11 @@ export class Scope {
 
   get resources(): Resource[] {
     return this.inventory.all.filter((resource) => this.includes(resource));
+  }
+
+  /** What the scope needs in order to work, but does not include. */
+  get dependencies(): Resource[] {
+    return [...this.dependenciesById().values()];
   }
 
   includes(resource: Resource | undefined): boolean {
@@ -34,14 +39,17 @@ export class Scope {
    */
   includesRecord({ resource, subject }: { resource: Resource | undefined; subject?: Subject | undefined }): boolean {
     if (this.includes(resource)) return true;
-    if (resource) return this.dependsOn(resource);
+    if (resource) return this.dependenciesById().has(resource.id);
     const names = [this.resource?.name, ...(this.resource?.links.hostNames ?? [])];
     return names.some((name) => isNamed(name, ownerName(subject?.name ?? "")));
   }
 
-  private dependsOn({ id }: Resource): boolean {
-    this.dependencyIds ??= new Set(dependenciesOfAll(this.resources, this.inventory).map((each) => each.id));
-    return this.dependencyIds.has(id);
+  private dependenciesById(): Map<string, Resource> {
+    if (!this.knownDependencies) {
+      const found = this.resource ? dependenciesOfAll(this.resources, this.inventory) : [];
+      this.knownDependencies = new Map(found.map((each) => [each.id, each]));
+    }
+    return this.knownDependencies;
   }
 }
 

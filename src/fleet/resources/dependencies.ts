@@ -1,13 +1,14 @@
-// What a resource needs in order to work, other than what it runs on.
+// What a resource needs in order to work. What it runs on counts only where no other rule tells of its outage.
 import { distinct } from "../../base/lists.ts";
 import { isOfInstance } from "./groups.ts";
 import type { Inventory } from "./inventory.ts";
+import { isNotReady } from "./kubernetes-objects.ts";
 import type { Resource } from "./resource.ts";
 import { isGuest, isHost, isStore } from "./types.ts";
 
 const CEPH_STORE_TYPES = ["rbd", "cephfs", "ceph"];
 
-/** A resource's shared stores with the Ceph behind them, its VMware datastores, and the checks attached to it. */
+/** A resource's stores with the Ceph or the pool behind them, the checks attached to it, and its node if NotReady. */
 export function dependenciesOf(resource: Resource, inventory: Inventory): Resource[] {
   return dependenciesOfAll([resource], inventory);
 }
@@ -23,7 +24,18 @@ export function dependenciesOfAll(resources: Resource[], inventory: Inventory): 
   const isAttached = ({ type, row: { availability } }: Resource): boolean =>
     type === "network-endpoint" &&
     (checkIds.has(availability?.targetId ?? "") || ids.has(inventory.get(availability?.linkedResourceId)?.id ?? ""));
-  return distinct([...used, ...usedBy(used), ...all.filter(isAttached)]).filter(({ id }) => !ids.has(id));
+  const pools = resources.flatMap((resource) => storesAbove(resource, inventory));
+  // A pod keeps its last state while its node is away, and so looks well.
+  const nodes = distinct(resources.filter(({ type }) => type === "pod").map((pod) => inventory.hostOf(pod)));
+  const found = [...used, ...usedBy(used), ...pools, ...nodes.filter(isNotReady), ...all.filter(isAttached)];
+  return distinct(found).filter(({ id }) => !ids.has(id));
+}
+
+/** The pool of a dataset, or the dataset and the pool of a share. */
+function storesAbove(resource: Resource, inventory: Inventory): Resource[] {
+  if (resource.type !== "storage" && resource.type !== "network-share") return [];
+  const parent = inventory.get(resource.links.parentId);
+  return distinct([parent, inventory.get(parent?.links.parentId)]).filter(isStore);
 }
 
 /** Pulse copies a check onto the row that it is attached to. */

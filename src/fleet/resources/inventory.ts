@@ -1,6 +1,7 @@
 import { distinct, groupBy } from "../../base/lists.ts";
 import { isShown, type Privacy } from "../redact.ts";
 import { Groups, isGroup } from "./groups.ts";
+import { isNodeOf } from "./kubernetes-objects.ts";
 import { ownerName, withoutPart } from "./platform-ids.ts";
 import type { Resource } from "./resource.ts";
 import { isHost } from "./types.ts";
@@ -98,7 +99,7 @@ export class Inventory {
   }
 
   private isMember(resource: Resource, whole: Resource): boolean {
-    return isGroup(whole) && this.groups.has(whole, resource);
+    return isGroup(whole) ? this.groups.has(whole, resource) : isNodeOf(whole, resource);
   }
 
   /** Whether `resource` is `whole` itself, or belongs to it at any depth. */

@@ -19,6 +19,22 @@ export function typeOfKind(kind: string): string {
   return TYPES_OF_KINDS.get(kind) ?? `k8s-${kind.toLowerCase()}`;
 }
 
+/** Whether it is a node, whatever type Pulse lists it under. */
+export function isNode({ row: { kubernetes } }: Resource): boolean {
+  return kubernetes?.nodeUid !== undefined && !kubernetes.podPhase;
+}
+
+/** Pulse omits `ready` when it is false. */
+export function isNotReady(resource: Resource): boolean {
+  return isNode(resource) && !resource.row.kubernetes?.ready;
+}
+
+/** Whether it is a node of that cluster. Its parent does not show this if it is also a guest of a hypervisor. */
+export function isNodeOf(cluster: Resource, resource: Resource): boolean {
+  const clusterId = cluster.type === "k8s-cluster" ? cluster.row.kubernetes?.clusterId : undefined;
+  return clusterId !== undefined && isNode(resource) && clusterKeyOf(resource) === clusterId;
+}
+
 /** A key that all objects of one cluster share. */
 export function clusterKeyOf({ row, links }: Resource): string {
   return row.kubernetes?.clusterId ?? links.parentId ?? "";

@@ -32,17 +32,17 @@ export function promisedOn(resources: Resource[], inventory: Inventory): Promise
       const shown = guests.filter(isShown);
       return {
         node,
-        installed: { memory: memorySizeOf(node), cores: node.cores },
+        installed: { memory: node.memoryBytes, cores: node.cores },
         running: sizeOf(shown.filter((guest) => !isStopped(guest))),
         stopped: sizeOf(shown.filter(isStopped)),
-        notCounted: guests.filter((guest) => !isShown(guest) || !memorySizeOf(guest) || !guest.cores),
+        notCounted: guests.filter((guest) => !isShown(guest) || !guest.memoryBytes || !guest.cores),
       };
     });
 }
 
 export function sizeOf(guests: Resource[]): Size {
   return {
-    memory: guests.reduce((sum, guest) => sum + (memorySizeOf(guest) ?? 0), 0),
+    memory: guests.reduce((sum, { memoryBytes = 0 }) => sum + memoryBytes, 0),
     cores: guests.reduce((sum, { cores = 0 }) => sum + cores, 0),
   };
 }
@@ -51,10 +51,4 @@ export function sizeOf(guests: Resource[]): Size {
 export function isStopped({ status, row }: Resource): boolean {
   const state = row.proxmox?.runtimeStatus;
   return state ? state === "stopped" : status === "offline";
-}
-
-/** A guest's configured memory, or a node's installed memory, whether or not it is running. */
-function memorySizeOf({ row }: Resource): number | undefined {
-  const mebibytes = row.vmware?.memorySizeMib;
-  return mebibytes ? mebibytes * 2 ** 20 : row.metrics?.memory?.total;
 }

@@ -75,6 +75,7 @@ export function readingsOf(row: ResourceRow): Readings {
       docker?.cpus ??
       row.vmware?.cpuCount ??
       row.truenas?.vm?.vcpus ??
+      row.virtualMachine?.vcpus ??
       row.kubernetes?.capacityCpuCores,
     temperature: round(live?.temperature || physicalDisk?.temperature || undefined),
     uptime: live && uptimeOf(live),
@@ -128,8 +129,12 @@ function amountOf(metric: Metric, mayBeEmpty: boolean): Amount | undefined {
 }
 
 /** One source may be stale while `lastSeen`, the newest of them all, is fresh. */
-function staleSinceOf({ type, status, sourceStatus, agent, lastSeen }: ResourceRow): number | undefined {
-  const stale = Object.values(sourceStatus).filter((source) => source?.status === "stale");
+function staleSinceOf({ type, status, sourceStatus, agent, availability, lastSeen }: ResourceRow): number | undefined {
+  // The age of a check says nothing about what it is attached to, and one that is switched off is meant to be old.
+  const { availability: ofCheck, ...ofOthers } = sourceStatus;
+  const isActiveCheck = type === "network-endpoint" && availability?.enabled !== false;
+  const sources = [...Object.values(ofOthers), isActiveCheck ? ofCheck : undefined];
+  const stale = sources.filter((source) => source?.status === "stale");
   return lowest([
     ...stale.map((source) => source?.lastSeen ?? lastSeen),
     agent?.stale ? (agent.lastReportAt ?? lastSeen) : undefined,

@@ -3,7 +3,16 @@ import { expect, test } from "vitest";
 import { longestGapOf } from "../../../src/fleet/problems/platforms/kubernetes/schedule.ts";
 import { startFleet } from "../../support/fleet.ts";
 import "../../support/seed.ts";
-import { expectCases, hoursAgo, itemsAmong, minutesAgo, object, ownedBy, pod } from "../../support/workloads.ts";
+import {
+  cluster,
+  expectCases,
+  hoursAgo,
+  itemsAmong,
+  minutesAgo,
+  object,
+  ownedBy,
+  pod,
+} from "../../support/workloads.ts";
 
 const HOUR = 3_600_000;
 const claim = (status, phase, fields = {}) => object("persistent-volume-claim", "data", status, { phase, ...fields });
@@ -91,6 +100,52 @@ test("each way in which the other objects can be broken is an item with its reas
     ["without replicas", autoscaler({ maxReplicas: 5, desiredReplicas: 2 }), /has none/],
     ["a grave event", event("e", "SystemOOM", "Node n", { message: "victim: java" }), /SystemOOM.*Node n: victim/],
     ["a lasting event", event("e", "Unhealthy", "Pod p", { count: 40 }), /^warning e: .*Unhealthy.*40 times/],
+  ]);
+});
+
+test("a Warning event counts where the row of its object cannot show the trouble", async () => {
+  await expectCases(await startFleet(), [
+    ["a CronJob", [cronJob({}), event("e", "FailedCreate", "CronJob dump")], /^warning dump: .*FailedCreate/],
+    [
+      "a claim",
+      [claim("online", "Bound"), event("e", "VolumeResizeFailed", "PersistentVolumeClaim data")],
+      /^warning data: .*VolumeResizeFailed/,
+    ],
+  ]);
+});
+
+test("a question about a node shows the one Warning event that it has", async () => {
+  const fleet = await startFleet();
+  const node = object("node", "n", "online", { nodeUid: "u", nodeName: "n", ready: true });
+  await itemsAmong(fleet, [node, event("e", "SystemOOM", "Node n")]);
+  const { problems } = await fleet.ask("get_resource", { resourceId: node.id });
+  expect(problems).toMatchObject([{ message: expect.stringContaining("SystemOOM") }]);
+});
+
+test("a node that Pulse lists as a guest is judged as a node too", async () => {
+  const node = { ...object("node", "n", "online", { nodeUid: "u" }), type: "vm" };
+  expect(await itemsAmong(await startFleet(), [node])).toContainEqual(expect.stringMatching(/^critical n: .*NotReady/));
+});
+
+/** The row as Pulse has it six hours after its agent's last report. */
+function silent(resource) {
+  const sourceStatus = { kubernetes: { status: "stale", lastSeen: hoursAgo(6) } };
+  return { ...resource, status: "warning", row: { ...resource.row, sourceStatus } };
+}
+
+test("a CronJob has not missed the runs that a silent agent has not reported", async () => {
+  const { ask, world } = await startFleet();
+  world.resources = [silent(cronJob({ ...ran(6.5, 6.4), schedule: "@hourly" }))];
+  expect((await ask("get_attention", { resourceId: "dump" })).items).toEqual([]);
+});
+
+test("a cluster whose agent is silent is one item, and not one for each node", async () => {
+  const { ask, world } = await startFleet();
+  const nodes = ["a", "b"].map((name) => object("node", name, "online", { nodeUid: name, ready: true }));
+  world.resources = [cluster, ...nodes].map(silent);
+  world.findings.length = 0;
+  expect((await ask("get_attention")).items).toMatchObject([
+    { resource: { name: "prod" }, message: expect.stringContaining("agent has stopped reporting") },
   ]);
 });
 

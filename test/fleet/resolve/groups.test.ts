@@ -135,6 +135,46 @@ test("a node and its cluster say what is promised to guests beside what is insta
   expect((await ask("get_resource", { resourceId: "Production West" })).promised).toEqual([pve2, pve1]);
 });
 
+test("what is promised counts a guest whose size only its hypervisor gives", async () => {
+  const { ask, add } = await startGroups();
+  const parent = add("kvm", "agent");
+  add("a", "vm", { virtualMachine: { vcpus: 2 }, metrics: { memory: { total: 2 ** 30 } } }, { parent });
+  add("b", "vm", { truenas: { vm: { vcpus: 4, memoryBytes: 2 ** 31 } } }, { parent });
+  const { promised } = await ask("get_resource", { resourceId: "kvm" });
+  expect(promised).toEqual([{ name: "kvm", promisedGiB: 3, promisedCores: 6 }]);
+});
+
+test("a Kubernetes cluster includes a node whose parent is its hypervisor", async () => {
+  const fleet = await startGroups();
+  fleet.add("k8s", "k8s-cluster", { kubernetes: { clusterId: "c2" } });
+  const kubernetes = { clusterId: "c2", nodeUid: "2", ready: true };
+  fleet.add("virtual", "agent", { kubernetes }, { parent: fleet.world.find("esx2") });
+  expect(await problemsBy(["k8s", "k3s"], ["virtual"], fleet)).toEqual({ k8s: ["virtual"], k3s: [] });
+});
+
+test("a share and a dataset have the problems of their pool", async () => {
+  const fleet = await startGroups();
+  const tank = fleet.add("tank", "storage");
+  const photos = fleet.add("tank/photos", "storage", {}, { parent: tank });
+  fleet.add("album", "network-share", {}, { parent: photos });
+  const expected = { "tank/photos": ["tank"], album: ["tank"] };
+  expect(await problemsBy(Object.keys(expected), ["tank"], fleet)).toEqual(expected);
+});
+
+test("a pod that was last seen running has the problem of its node, if that is NotReady", async () => {
+  const { ask, world } = await startGroups();
+  world.find("worker").row.kubernetes.ready = undefined;
+  const { problems } = await ask("get_resource", { resourceId: "queue-0" });
+  expect(problems).toMatchObject([{ on: "worker", message: expect.stringContaining("NotReady") }]);
+});
+
+test("a guest is not all clear while the Ceph that it depends on is silent", async () => {
+  const { ask, world } = await startGroups();
+  const lastSeen = new Date(Date.now() - 6 * 3_600_000).toISOString();
+  world.find("Big Ceph").row.sourceStatus = { proxmox: { status: "stale", lastSeen } };
+  expect(uncheckedIn(await ask("get_attention", { resourceId: "erp-db" }))).toContain("Big Ceph");
+});
+
 test("a local-only guest is left out of what is promised, and counted", async () => {
   const { ask, world } = await startGroups();
   world.find("firewall").localOnly = true;

@@ -42,6 +42,9 @@ function probeSymptoms(subject: string, check: Check): RowSymptom[] {
   const { available, probeOutcome, lastChecked, lastError, consecutiveFailures = 0, failureThreshold = 1 } = check;
   if (available !== false) return [];
   const withError = (message: string): string => distinct([message, lastError]).join(": ");
+  // Many UDP services never answer. Pulse gives an error unless the user has allowed for that.
+  if (probeOutcome === "indeterminate" && check.protocol === "udp" && !lastError)
+    return [minorSymptom("incident", `${subject} gets no answer, so its port is open or filtered`)];
   if (probeOutcome === "indeterminate")
     return [{ kind: "incident", severity: "unknown", message: withError(`${subject} has no result`) }];
   if (!lastChecked && !lastError && consecutiveFailures === 0)

@@ -1,3 +1,4 @@
+import { isSwarmJob } from "../../resources/replicas.ts";
 import type { Resource } from "../../resources/resource.ts";
 import { isHost } from "../../resources/types.ts";
 import { containerSymptoms } from "./docker/containers.ts";
@@ -25,9 +26,12 @@ export function dockerSymptoms(resource: Resource, surroundings: Surroundings): 
   return rulesOf(resource)?.(resource, surroundings) ?? [];
 }
 
-/** Whether these rules have judged the state that Pulse makes its status from, so that the status adds nothing. */
+/** Whether it is something that Pulse calls other than online even when nothing is wrong with it. */
 export function dockerExplainsStatus(resource: Resource): boolean {
-  return rulesOf(resource) !== undefined;
+  const { type, row } = resource;
+  const isSetAside = type === "docker-swarm-node" && /^(drain|pause)$/i.test(row.docker?.availability ?? "");
+  const isMeantToEnd = type === "docker-task" || isSwarmJob(row);
+  return (isSetAside || isMeantToEnd) && rulesOf(resource) !== undefined;
 }
 
 function rulesOf({ type, row: { docker, truenas } }: Resource): Rules | undefined {

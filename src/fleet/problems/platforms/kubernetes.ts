@@ -1,20 +1,18 @@
+import { isNotReady } from "../../resources/kubernetes-objects.ts";
 import type { Resource } from "../../resources/resource.ts";
-import { isHost } from "../../resources/types.ts";
 import { eventSymptoms } from "./kubernetes/events.ts";
 import { cronJobSymptoms, jobSymptoms } from "./kubernetes/jobs.ts";
 import { autoscalerSymptoms, budgetSymptoms, quotaSymptoms } from "./kubernetes/limits.ts";
 import { claimSymptoms, namespaceSymptoms, volumeSymptoms } from "./kubernetes/phases.ts";
-import { isNotReady, podSymptoms } from "./kubernetes/pods.ts";
+import { podSymptoms } from "./kubernetes/pods.ts";
 import { rolloutSymptoms } from "./kubernetes/rollouts.ts";
 import { endpointSymptoms, ingressSymptoms } from "./kubernetes/services.ts";
-import type { RowSymptom, Rules, SameAs, Surroundings } from "./row-symptom.ts";
-import { critical } from "./workload-symptom.ts";
-
-/** Pulse's alerts on Kubernetes are all about usage. */
-export const KUBERNETES_ALERTS: SameAs[] = [];
+import type { RowSymptom, Rules, Surroundings } from "./row-symptom.ts";
+import { critical, warning } from "./workload-symptom.ts";
 
 /** The other types, such as secrets, roles and network policies, have no state that could be wrong. */
 const RULES_BY_TYPE = new Map<string, Rules>([
+  ["k8s-cluster", clusterSymptoms],
   ["pod", podSymptoms],
   ["k8s-deployment", rolloutSymptoms],
   ["k8s-replicaset", rolloutSymptoms],
@@ -36,13 +34,22 @@ const RULES_BY_TYPE = new Map<string, Rules>([
 
 export function kubernetesSymptoms(resource: Resource, surroundings: Surroundings): RowSymptom[] {
   if (!resource.row.kubernetes) return [];
-  if (isHost(resource)) return isNotReady(resource) ? [critical("availability", "Kubernetes node is NotReady")] : [];
+  // A node with an agent has that machine's type.
+  if (isNotReady(resource)) return [critical("availability", "Kubernetes node is NotReady")];
   return RULES_BY_TYPE.get(resource.type)?.(resource, surroundings) ?? [];
 }
 
-/** Whether these rules have judged the state that Pulse makes its status from, so that the status adds nothing. */
+/** Whether it is something that Pulse calls other than online even when nothing is wrong with it. */
 export function kubernetesExplainsStatus({ type, status, row: { kubernetes } }: Resource): boolean {
   if (!kubernetes) return false;
-  const isOnlyCordoned = type === "k8s-node" && status === "warning" && kubernetes.unschedulable === true;
-  return isOnlyCordoned || RULES_BY_TYPE.has(type);
+  const { unschedulable, suspend, podPhase, podContainers } = kubernetes;
+  if (unschedulable || suspend) return status === "warning";
+  if (type === "pod") return podPhase !== "Running" || podContainers.some(({ ready }) => !ready);
+  return type === "k8s-job" || type === "k8s-endpoint-slice";
+}
+
+/** One agent reports the whole cluster. */
+function clusterSymptoms({ staleSince }: Resource): RowSymptom[] {
+  if (!staleSince) return [];
+  return [{ ...warning("availability", "The cluster's agent has stopped reporting"), since: staleSince }];
 }

@@ -17,7 +17,7 @@ const UNKNOWN_WHEN_IDLE = [
   ...["k8s-endpoint-slice", "k8s-pod-disruption-budget"],
 ];
 /** A symptom of one of these kinds already says that the resource is down. */
-const KINDS_THAT_SAY_DOWN: Kind[] = ["availability", "stopped", "pod", "replicas"];
+const KINDS_THAT_SAY_DOWN: Kind[] = ["availability", "stopped", "crash", "pod", "replicas"];
 /** Pulse's status takes no account of these, so they cannot be the reason for it. */
 const KINDS_BESIDE_STATUS: Kind[] = ["lock", "service", "sensor", "device", "identity", "updates", "mail-queue"];
 
@@ -25,9 +25,15 @@ const KINDS_BESIDE_STATUS: Kind[] = ["lock", "service", "sensor", "device", "ide
 export function statusSymptoms(resource: Resource, found: RowSymptom[]): RowSymptom[] {
   // The answer says elsewhere that the row could not be read.
   if (isUnread(resource)) return [];
-  const reasons = found.filter(({ kind }) => !KINDS_BESIDE_STATUS.includes(kind));
+  const reasons = found.filter((symptom) => bearsOnStatus(symptom, resource));
   const symptoms = unexplainedStatus(resource, reasons);
   return isKnownType(resource) ? symptoms : [...symptoms, newTypeSymptom(resource)];
+}
+
+function bearsOnStatus({ kind, minor }: RowSymptom, { type }: Resource): boolean {
+  // A mere notice, such as that of an update, leaves the status as it is. A check's first failure does change it.
+  const isNotice = kind === "incident" && minor && type !== "network-endpoint";
+  return !isNotice && !KINDS_BESIDE_STATUS.includes(kind);
 }
 
 function unexplainedStatus(resource: Resource, reasons: RowSymptom[]): RowSymptom[] {

@@ -2,6 +2,7 @@
 import * as z from "zod";
 import { distinct } from "../../../base/lists.ts";
 import { stamp } from "../../figures.ts";
+import { isNode } from "../kubernetes-objects.ts";
 import { quotasOf } from "../quotas.ts";
 import { replicasOf } from "../replicas.ts";
 import type { Resource } from "../resource.ts";
@@ -88,7 +89,6 @@ function kubernetesFacts(resource: Resource, most: number): WorkloadFacts {
   const { updatedReplicas, readyEndpointCount = 0, endpointCount = 0 } = kubernetes;
   const wanted = replicasOf(row)?.wanted ?? 0;
   const isUpdating = updatedReplicas !== undefined && updatedReplicas < wanted;
-  const isNode = kubernetes.nodeUid !== undefined && !kubernetes.podPhase;
   const unready = kubernetes.podContainers
     .filter(({ ready }) => !ready)
     .map(({ name = "a container", state, reason }) => `${name} is not ready: ${reason ?? state ?? "no reason given"}`);
@@ -96,7 +96,7 @@ function kubernetesFacts(resource: Resource, most: number): WorkloadFacts {
     rollout: isUpdating ? `${updatedReplicas} of ${wanted} updated` : undefined,
     namespace: brief(kubernetes.namespace),
     owner: joined(" ", kubernetes.ownerKind, kubernetes.ownerName),
-    ready: isNode ? kubernetes.ready === true : undefined,
+    ready: isNode(resource) ? kubernetes.ready === true : undefined,
     cordoned: kubernetes.unschedulable,
     phase: kubernetes.podPhase ?? kubernetes.phase,
     phaseReason: joined(": ", kubernetes.podReason, kubernetes.podMessage),

@@ -14,6 +14,7 @@ export const availability = part({
   lastError: text,
   consecutiveFailures: number,
   failureThreshold: number,
+  pollIntervalSeconds: number,
   certificateMonitoring: flag,
   certificateExpiryWarningDays: number,
   certificate: part({ notAfter: time, trustStatus: text, trustError: text }),

@@ -77,3 +77,31 @@ test("passing checks have no item", async () => {
     host("online", [certificate(60)])("web"),
   ]);
 });
+
+/** Pulse calls any check stale two minutes after its last run, and says the same on the row that it is attached to. */
+function lastRun(minutes, resource) {
+  const sourceStatus = { availability: { status: "stale", lastSeen: inDays(-minutes / 1440) } };
+  return { ...resource, row: { ...resource.row, sourceStatus } };
+}
+
+test("an hourly check is not silent between its runs", async () => {
+  await expectAllClear([lastRun(50, endpoint("warning", { pollIntervalSeconds: 3600 })("site"))]);
+});
+
+test("an hourly check that has missed a run is unchecked", async () => {
+  const { ask } = await startFleetOf([lastRun(90, endpoint("warning", { pollIntervalSeconds: 3600 })("site"))]);
+  expect((await ask("get_attention")).unchecked).toMatchObject([{ what: "site" }]);
+});
+
+test("a check that was switched off long ago is not unchecked", async () => {
+  await expectAllClear([lastRun(9000, endpoint("warning", { enabled: false })("site"))]);
+});
+
+test("a host is not silent because the check that is attached to it is", async () => {
+  await expectAllClear([lastRun(50, host("online", [{}])("web"))]);
+});
+
+test("a UDP check that may go unanswered is no item", async () => {
+  const unanswered = { protocol: "udp", available: false, probeOutcome: "indeterminate" };
+  await expectOnlyReasons([["syslog", endpoint("warning", unanswered), "no answer"]]);
+});

@@ -36,3 +36,19 @@ test("the guests whose state is unknown because their node is down are part of i
     { resource: { name: "pve" }, message: expect.stringContaining("down with it: a, b") },
   ]);
 });
+
+test("a status is an item even where the platform's rules find nothing wrong", async () => {
+  const ready = { podPhase: "Running", podContainers: [{ ready: true }] };
+  const unavailable = { desiredReplicas: 2, readyReplicas: 2 };
+  await expectItems([
+    ["container", of("app-container", "warning", { docker: { containerState: "running" } }), "warning", "marks it"],
+    ["pod", of("pod", "warning", { kubernetes: ready }), "warning", "marks it"],
+    ["Service", of("k8s-service", "unknown", { kubernetes: {} }), "unknown", "does not know"],
+    ["Deployment", of("k8s-deployment", "offline", { kubernetes: unavailable }), "warning", "offline"],
+  ]);
+});
+
+test("a notice does not explain why a TrueNAS is marked warning", async () => {
+  const incidents = [{ severity: "monitor", summary: "An update is available" }];
+  await expectItems([["nas", of("agent", "warning", { truenas: {}, incidents }), "warning", "marks it warning"]]);
+});

@@ -35,16 +35,18 @@ export function cronJobSymptoms(cronJob: Resource, { inventory, now }: Surroundi
   if (suspend || lastSign === undefined) return [];
   const success = lastSuccessfulTime ? `last succeeded ${ageOf(lastSuccessfulTime, now)} ago` : "has never succeeded";
 
-  const hasLastRunEnded = !active && lastScheduleTime !== undefined && now - lastScheduleTime > TIME_TO_BEGIN;
+  // Nothing is known of the runs since the cluster's agent last reported.
+  const knownUntil = cronJob.staleSince ?? now;
+  const hasLastRunEnded = !active && lastScheduleTime !== undefined && knownUntil - lastScheduleTime > TIME_TO_BEGIN;
   if (hasLastRunEnded && !hasSucceededSince(cronJob, lastScheduleTime)) {
     if (hasRunSucceededSince(cronJob, lastScheduleTime, inventory)) return [];
     return [warning("job", `The CronJob's last run failed, and it ${success}`)];
   }
 
-  if (now - lastSign < SLACK) return [];
+  if (knownUntil - lastSign < SLACK) return [];
   const gap = longestGapOf(schedule ?? "");
   if (gap === undefined) return [unexplained("job", "schedule", schedule)];
-  if (now - lastSign < 2 * gap + SLACK) return [];
+  if (knownUntil - lastSign < 2 * gap + SLACK) return [];
   const what = active ? "is running, but" : "has missed its runs, and";
   const message = withDetails(`The CronJob ${what} ${success}`, `its schedule is "${schedule}"`);
   return [warning("job", message)];

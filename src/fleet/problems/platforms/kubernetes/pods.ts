@@ -14,11 +14,6 @@ const REASONS_OF_STARTING = ["ContainerCreating", "PodInitializing"];
 const LOOP = { restarts: 5, atLeastEvery: HOUR };
 const PHASES = ["Pending", "Running", "Failed", "Unknown"];
 
-/** Pulse omits `ready` when it is false. */
-export function isNotReady({ row: { kubernetes } }: Resource): boolean {
-  return kubernetes?.nodeUid !== undefined && !kubernetes.ready;
-}
-
 export function isNew({ row }: Resource, now: number): boolean {
   return now - (row.kubernetes?.createdAt ?? 0) < TIME_TO_START;
 }
