@@ -7,7 +7,7 @@ import { namespaceKeyOf, neighbourNamed } from "./kubernetes-objects.ts";
 import type { Lookup } from "./lookup.ts";
 import { type Resource, toResource } from "./resource.ts";
 import { isHost } from "./types.ts";
-import { isWorkload, type Owner, ownersOf, WORKLOAD_TYPES } from "./workloads.ts";
+import { deploymentNameOf, isWorkload, type Owner, ownersOf, WORKLOAD_TYPES } from "./workloads.ts";
 
 /** The types that Pulse does not have. */
 export const GROUP_TYPES = ["proxmox-cluster", "vcenter", "vmware-cluster"];
@@ -110,7 +110,7 @@ function workloadGroupsOf(resource: Resource, inventory: Lookup): Membership[] {
 /** A pod names only its ReplicaSet, such as "blog-7d9f6b", which is named after the Deployment that people know. */
 function asPeopleKnowIt(owner: Owner, pod: Resource, inventory: Lookup): Owner {
   if (owner.type !== "k8s-replicaset" || owner.resource) return owner;
-  const name = owner.name.replace(/-\w+$/, "");
+  const name = deploymentNameOf(owner.name);
   return { type: "k8s-deployment", name, resource: neighbourNamed(pod, "k8s-deployment", name, inventory) };
 }
 

@@ -62,6 +62,11 @@ export function seriesOfJob(name: string): string {
   return name.replace(/-(\d{5,}|manual(-\w+)?)$/, "");
 }
 
+/** "blog" for the ReplicaSet "blog-7d9f6b". */
+export function deploymentNameOf(replicaSetName: string): string {
+  return replicaSetName.replace(/-\w+$/, "");
+}
+
 function swarmServiceOf({ type, row: { docker }, links }: Resource, inventory: Lookup): Resource | undefined {
   const parent = type === "docker-task" ? inventory.get(links.parentId) : undefined;
   if (parent?.type === "docker-service") return parent;
@@ -82,6 +87,6 @@ function kubernetesOwnerOf(owned: Owner, neighbour: Resource, inventory: Lookup)
   let guess: Owner | undefined;
   if (owned.type === "k8s-job") guess = ownerNamed("k8s-cronjob", seriesOfJob(owned.name));
   if (owned.type === "k8s-replicaset" && !owned.resource)
-    guess = ownerNamed("k8s-deployment", owned.name.replace(/-\w+$/, ""));
+    guess = ownerNamed("k8s-deployment", deploymentNameOf(owned.name));
   return guess?.resource ? guess : undefined;
 }

@@ -25,16 +25,9 @@ export function warning(kind: Kind, message: string): RowSymptom {
   return { kind, severity: "warning", message };
 }
 
-/** For what may well be meant, or will probably pass by itself. */
-export function minor(kind: Kind, message: string): RowSymptom {
-  return { kind, severity: "info", message, minor: true };
-}
-
 /** For a word that no rule knows, which must not pass for a healthy one. `what` is such as "state" or "phase". */
 export function unexplained(kind: Kind, what: string, word: string | undefined): RowSymptom {
-  const message = word
-    ? `Its ${what} is "${word}", which this adapter cannot explain`
-    : `Pulse gives no ${what} for it`;
+  const message = word ? `Its ${what} is "${word}", which pulse-mcp does not know` : `Pulse gives no ${what} for it`;
   return { kind, severity: "unknown", message };
 }
 

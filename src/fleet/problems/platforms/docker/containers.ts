@@ -6,7 +6,8 @@ import type { Inventory } from "../../../resources/inventory.ts";
 import type { Resource } from "../../../resources/resource.ts";
 import { workloadOf } from "../../../resources/workloads.ts";
 import type { RowSymptom, Surroundings } from "../row-symptom.ts";
-import { counted, critical, minor, OUT_OF_MEMORY, unexplained, warning, withDetails } from "../workload-symptom.ts";
+import { minorSymptom } from "../states.ts";
+import { counted, critical, OUT_OF_MEMORY, unexplained, warning, withDetails } from "../workload-symptom.ts";
 
 /** A clean end, Ctrl-C, and the signal that `docker stop` sends. */
 const EXIT_CODES_OF_A_STOP = [0, 130, 143];
@@ -32,7 +33,9 @@ export function containerSymptoms(container: Resource, { inventory, now }: Surro
   const isOfOldTask = container.status === "offline" && state !== "paused" && workloadOf(container, inventory);
   if (isOfOldTask) {
     const wasJustKilled = oomKilled && now - (finishedAt ?? 0) < RECENTLY_KILLED;
-    return [wasJustKilled ? { ...symptom, severity: "warning", since: finishedAt } : minor("stopped", symptom.message)];
+    return [
+      wasJustKilled ? { ...symptom, severity: "warning", since: finishedAt } : minorSymptom("stopped", symptom.message),
+    ];
   }
   const hasEnded = !isRunning && state !== "restarting" && state !== "paused";
   return [{ ...symptom, since: hasEnded ? finishedAt : undefined }, ...ofHealth];
@@ -75,10 +78,10 @@ function stateSymptom({ row }: Resource, state: string | undefined, now: number)
     case "configured":
     case "initialized":
       if (exitCode !== 0) return warning("crash", `The container could not start, and gave exit code ${exitCode}`);
-      return minor("stopped", `Not running: ${state}`);
+      return minorSymptom("stopped", `Not running: ${state}`);
     case "removing":
     case "stopping":
-      return minor("stopped", `Not running: ${state}`);
+      return minorSymptom("stopped", `Not running: ${state}`);
     case "paused":
       return warning("stopped", "The container is paused, and answers nothing");
     case "dead":
@@ -90,7 +93,7 @@ function stateSymptom({ row }: Resource, state: string | undefined, now: number)
 
 function exitSymptom(exitCode: number): RowSymptom {
   const message = exitCode === 0 ? "Not running: exited" : `Not running: exited with code ${exitCode}`;
-  if (EXIT_CODES_OF_A_STOP.includes(exitCode)) return minor("stopped", message);
+  if (EXIT_CODES_OF_A_STOP.includes(exitCode)) return minorSymptom("stopped", message);
   return warning("crash", exitCode === KILLED ? `${message}, so it was killed` : message);
 }
 

@@ -1,6 +1,7 @@
 import type { Resource } from "../../../resources/resource.ts";
 import { NO_REASON, type RowSymptom } from "../row-symptom.ts";
-import { critical, minor, unexplained, warning, withDetails } from "../workload-symptom.ts";
+import { minorSymptom } from "../states.ts";
+import { critical, unexplained, warning, withDetails } from "../workload-symptom.ts";
 
 /** What a host's Docker or Podman engine can have wrong, beside what any machine can. */
 export function engineSymptoms(resource: Resource): RowSymptom[] {
@@ -13,7 +14,7 @@ export function engineSymptoms(resource: Resource): RowSymptom[] {
   }
   if (command?.status === "failed") {
     const gist = `Pulse's last command to its Docker agent, ${command.type ?? "of an unknown type"}, failed`;
-    symptoms.push({ ...minor("engine", withDetails(gist, command.failureReason)), part: "command" });
+    symptoms.push({ ...minorSymptom("engine", withDetails(gist, command.failureReason)), part: "command" });
   }
   return symptoms;
 }

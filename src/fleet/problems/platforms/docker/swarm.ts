@@ -3,7 +3,8 @@ import type { Resource } from "../../../resources/resource.ts";
 import { workloadOf } from "../../../resources/workloads.ts";
 import { replicaSymptoms } from "../replicas.ts";
 import type { RowSymptom, Surroundings } from "../row-symptom.ts";
-import { critical, minor, unexplained, warning, withDetails } from "../workload-symptom.ts";
+import { minorSymptom } from "../states.ts";
+import { critical, unexplained, warning, withDetails } from "../workload-symptom.ts";
 
 const STARTING_STATES = ["new", "allocated", "pending", "assigned", "accepted", "preparing", "ready", "starting"];
 const FAILED_STATES = ["failed", "rejected", "orphaned"];
@@ -31,7 +32,7 @@ function updateSymptoms({ row }: Resource, now: number): RowSymptom[] {
       return [critical("replicas", withDetails("The rollback of its update failed", message))];
     case "rollback_completed": {
       // Swarm keeps this state until the next update, which may be months away.
-      const symptom = now - completedAt < DAY ? warning : minor;
+      const symptom = now - completedAt < DAY ? warning : minorSymptom;
       return [symptom("replicas", "Its last update was rolled back, so it runs the version before")];
     }
     default:
@@ -46,9 +47,10 @@ export function taskSymptoms(task: Resource, { inventory }: Surroundings): RowSy
   if (SOUND_STATES.includes(state)) return [];
   const message = withDetails(`The task's state is ${state}`, error);
   const isWanted = desiredState.toLowerCase() === "running";
-  if (FAILED_STATES.includes(state)) return [(isWanted ? warning : minor)("replicas", message)];
-  if (STARTING_STATES.includes(state)) return [(isWanted && error ? warning : minor)("replicas", message)];
-  if (CONTAINER_STATES.includes(state)) return [(workloadOf(task, inventory) ? minor : warning)("replicas", message)];
+  if (FAILED_STATES.includes(state)) return [(isWanted ? warning : minorSymptom)("replicas", message)];
+  if (STARTING_STATES.includes(state)) return [(isWanted && error ? warning : minorSymptom)("replicas", message)];
+  if (CONTAINER_STATES.includes(state))
+    return [(workloadOf(task, inventory) ? minorSymptom : warning)("replicas", message)];
   return [unexplained("replicas", "state", state)];
 }
 
@@ -60,7 +62,7 @@ export function swarmNodeSymptoms({ row }: Resource): RowSymptom[] {
   if (state === "down" || state === "disconnected") {
     const gist = isLostManager ? `The swarm manager is ${state} and unreachable` : `The swarm node is ${state}`;
     const isMeant = availability?.toLowerCase() === "drain" && !isLostManager;
-    if (isMeant) return [minor("availability", `${gist}, after it was drained`)];
+    if (isMeant) return [minorSymptom("availability", `${gist}, after it was drained`)];
     return [critical("availability", withDetails(gist, message))];
   }
   if (isLostManager) return [critical("availability", "The swarm manager is unreachable, which endangers the quorum")];

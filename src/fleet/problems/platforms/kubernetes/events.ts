@@ -3,7 +3,8 @@ import { involvedIn, lastSeenOfEvent } from "../../../resources/kubernetes-links
 import { isNotReady } from "../../../resources/kubernetes-objects.ts";
 import type { Resource } from "../../../resources/resource.ts";
 import { NO_REASON, type RowSymptom, type Surroundings } from "../row-symptom.ts";
-import { minor, unexplained, warning, withDetails } from "../workload-symptom.ts";
+import { minorSymptom } from "../states.ts";
+import { unexplained, warning, withDetails } from "../workload-symptom.ts";
 
 /** Kubernetes itself forgets an event after an hour, unless it is told to keep them longer. */
 const RECENT = HOUR;
@@ -22,7 +23,7 @@ export function eventSymptoms(event: Resource, surroundings: Surroundings): RowS
   if (eventType !== "Warning") return [unexplained("event", "type", eventType)];
   const about = `${involvedKind ?? "object"} ${involvedName ?? "with no name"}${count > 1 ? `, ${count} times` : ""}`;
   const text = withDetails(`Warning ${reason}`, message ? `${about}: ${message}` : about);
-  return [stillMatters(event, surroundings) ? warning("event", text) : minor("event", text)];
+  return [stillMatters(event, surroundings) ? warning("event", text) : minorSymptom("event", text)];
 }
 
 function stillMatters(event: Resource, { inventory, now }: Surroundings): boolean {

@@ -5,7 +5,8 @@ import { neighboursOf } from "../../../resources/kubernetes-objects.ts";
 import type { Resource } from "../../../resources/resource.ts";
 import { seriesOfJob, workloadOf } from "../../../resources/workloads.ts";
 import type { RowSymptom, Surroundings } from "../row-symptom.ts";
-import { counted, minor, unexplained, warning, withDetails } from "../workload-symptom.ts";
+import { minorSymptom } from "../states.ts";
+import { counted, unexplained, warning, withDetails } from "../workload-symptom.ts";
 import { longestGapOf } from "./schedule.ts";
 
 /** A Job that is trying again is worth a look from this many failures on. */
@@ -21,7 +22,7 @@ export function jobSymptoms(job: Resource, { inventory, now }: Surroundings): Ro
   const attempts = counted(failed, "failed attempt");
   if (active > 0) {
     if (failed === 0) return [];
-    return [(failed < MANY_FAILURES ? minor : warning)("job", withDetails("The Job is trying again", attempts))];
+    return [(failed < MANY_FAILURES ? minorSymptom : warning)("job", withDetails("The Job is trying again", attempts))];
   }
   if (failed > 0) return [{ ...warning("job", withDetails("The Job failed", attempts)), since: startTime }];
   // A suspended Job has no start time.

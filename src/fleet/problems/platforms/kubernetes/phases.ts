@@ -3,7 +3,8 @@ import { eventsAbout } from "../../../resources/kubernetes-links.ts";
 import { clusterKeyOf } from "../../../resources/kubernetes-objects.ts";
 import type { Resource } from "../../../resources/resource.ts";
 import type { RowSymptom, Surroundings } from "../row-symptom.ts";
-import { critical, minor, unexplained, warning } from "../workload-symptom.ts";
+import { minorSymptom } from "../states.ts";
+import { critical, unexplained, warning } from "../workload-symptom.ts";
 import { isNew } from "./pods.ts";
 
 export function namespaceSymptoms({ row }: Resource): RowSymptom[] {
@@ -20,9 +21,9 @@ export function volumeSymptoms(volume: Resource, { now }: Surroundings): RowSymp
     case "Available":
       return [];
     case "Released":
-      return [minor("volume", "The volume is Released: its claim was deleted, and its data is kept")];
+      return [minorSymptom("volume", "The volume is Released: its claim was deleted, and its data is kept")];
     case "Pending":
-      return [(isNew(volume, now) ? minor : warning)("volume", "The volume is Pending, and cannot be used yet")];
+      return [(isNew(volume, now) ? minorSymptom : warning)("volume", "The volume is Pending, and cannot be used yet")];
     case "Failed":
       return [warning("volume", "The volume is Failed: Kubernetes could not reclaim it")];
     default:
@@ -38,8 +39,9 @@ export function claimSymptoms(claim: Resource, surroundings: Surroundings): RowS
     case "Lost":
       return [critical("volume", "The claim is Lost: the volume that held its data is gone")];
     case "Pending": {
-      if (waitsForAPod(claim, surroundings)) return [minor("volume", "The claim is Pending until a pod uses it")];
-      const symptom = isNew(claim, surroundings.now) ? minor : warning;
+      if (waitsForAPod(claim, surroundings))
+        return [minorSymptom("volume", "The claim is Pending until a pod uses it")];
+      const symptom = isNew(claim, surroundings.now) ? minorSymptom : warning;
       return [symptom("volume", "The claim is Pending: no volume has been bound to it")];
     }
     default:

@@ -4,7 +4,8 @@ import { span } from "../../../figures.ts";
 import type { Resource } from "../../../resources/resource.ts";
 import { ownersOf } from "../../../resources/workloads.ts";
 import type { RowSymptom, Surroundings } from "../row-symptom.ts";
-import { minor, OUT_OF_MEMORY, unexplained, warning, withDetails } from "../workload-symptom.ts";
+import { minorSymptom } from "../states.ts";
+import { OUT_OF_MEMORY, unexplained, warning, withDetails } from "../workload-symptom.ts";
 import { hasSucceededSince, isMadeGood } from "./jobs.ts";
 
 /** How long a new pod or claim may take to be ready. */
@@ -39,7 +40,7 @@ export function podSymptoms(pod: Resource, surroundings: Surroundings): RowSympt
   if (podPhase === "Failed") return failureSymptoms(pod, surroundings);
   if (podPhase === "Running" && unreadyContainersOf(pod).length === 0) return loopSymptoms(pod, surroundings.now);
   const message = describePod(pod, podPhase === "Running" ? "Running, but not ready" : podPhase);
-  return [isStarting(pod, surroundings.now) ? minor("pod", message) : warning("pod", message)];
+  return [isStarting(pod, surroundings.now) ? minorSymptom("pod", message) : warning("pod", message)];
 }
 
 /** A Job tries again after a pod fails, so it is the Job that says whether that is a problem. */
@@ -47,7 +48,7 @@ function failureSymptoms(pod: Resource, { inventory }: Surroundings): RowSymptom
   const message = describePod(pod, "Failed");
   const owners = distinct(ownersOf(pod, inventory).map(({ resource }) => resource));
   const job = owners.find(({ type }) => type === "k8s-job");
-  if (job) return isMadeGood(job, inventory) ? [] : [minor("pod", message)];
+  if (job) return isMadeGood(job, inventory) ? [] : [minorSymptom("pod", message)];
   const cronJob = owners.find(({ type }) => type === "k8s-cronjob");
   return hasSucceededSince(cronJob, pod.row.kubernetes?.createdAt) ? [] : [warning("pod", message)];
 }

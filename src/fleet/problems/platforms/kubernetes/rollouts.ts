@@ -5,7 +5,8 @@ import type { Resource } from "../../../resources/resource.ts";
 import { belongsToWorkload, workloadOf } from "../../../resources/workloads.ts";
 import { replicaSymptoms } from "../replicas.ts";
 import type { RowSymptom, Surroundings } from "../row-symptom.ts";
-import { counted, minor, warning } from "../workload-symptom.ts";
+import { minorSymptom } from "../states.ts";
+import { counted, warning } from "../workload-symptom.ts";
 import { isStarting } from "./pods.ts";
 
 export function rolloutSymptoms(workload: Resource, surroundings: Surroundings): RowSymptom[] {
@@ -26,7 +27,7 @@ function shortageSymptoms(workload: Resource, surroundings: Surroundings): RowSy
   const isPart = workloadOf(workload, surroundings.inventory) !== undefined;
   const isServing = ready > 0 || isPart;
   if (isServing && ready + countStarting(workload, surroundings) >= wanted)
-    return [minor("replicas", `${shortage.message}, and the rest are starting`)];
+    return [minorSymptom("replicas", `${shortage.message}, and the rest are starting`)];
   return [isPart ? warning("replicas", shortage.message) : shortage];
 }
 

@@ -2,14 +2,15 @@ import { endpointsOf, serviceOfSlice, workloadsBehind } from "../../../resources
 import { replicasOf } from "../../../resources/replicas.ts";
 import type { Resource } from "../../../resources/resource.ts";
 import type { RowSymptom, Surroundings } from "../row-symptom.ts";
-import { minor, warning } from "../workload-symptom.ts";
+import { minorSymptom } from "../states.ts";
+import { warning } from "../workload-symptom.ts";
 import { isNew } from "./pods.ts";
 
 /** For a Service and for each of its EndpointSlices, since one slice may be empty while another is not. */
 export function endpointSymptoms(resource: Resource, { inventory, now }: Surroundings): RowSymptom[] {
   const endpoints = endpointsOf(resource, inventory);
   if (!endpoints || endpoints.ready > 0) return [];
-  const symptom = isNew(resource, now) ? minor : warning;
+  const symptom = isNew(resource, now) ? minorSymptom : warning;
   if (endpoints.total > 0)
     return [symptom("endpoints", `The Service has no ready endpoint: 0 of ${endpoints.total} are ready`)];
 
@@ -24,5 +25,5 @@ export function endpointSymptoms(resource: Resource, { inventory, now }: Surroun
 /** Some ingress controllers work without ever publishing an address. */
 export function ingressSymptoms({ row }: Resource): RowSymptom[] {
   const hasAddress = (row.kubernetes?.addresses ?? []).length > 0;
-  return hasAddress ? [] : [minor("endpoints", "No controller has given the Ingress an address")];
+  return hasAddress ? [] : [minorSymptom("endpoints", "No controller has given the Ingress an address")];
 }
