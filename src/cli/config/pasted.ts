@@ -3,10 +3,10 @@ import { CliError, usageError } from "../cli-error.ts";
 /** `${user_config.token}`, `{env:X}`, `$X` or `%X%`, as a client leaves a variable that it did not expand. */
 const UNEXPANDED = /^(\$\{[^}]*\}|\{(env|file):[^}]*\}|\$[A-Z_][A-Z\d_]*|%[A-Z_][A-Z\d_]*%)$/;
 /**
- * The start of a line that sets one of the two secrets, in a shell, an `.env` file, cmd or PowerShell. Other names are
- * not matched, because a secret in base64 may look like a name and an equals sign.
+ * The start of a line that sets a secret, in a shell, an `.env` file, cmd or PowerShell. The name must be like
+ * `PULSE_API_TOKEN` or `MCP_SECRET`, because a secret in base64 may itself look like a name and an equals sign.
  */
-const ASSIGNMENT = /^(export\s+|set\s+|\$env:)?PULSE_(API|MCP_HTTP)_TOKEN\s*=/i;
+const ASSIGNMENT = /^(export\s+|set\s+|\$env:)?\w+_(TOKEN|SECRET)\s*=/i;
 
 /**
  * Removes the spaces and quotes that come with pasting. An empty value or an unexpanded placeholder counts as unset.

@@ -17,9 +17,15 @@ test.each([
   "PULSE_MCP_HTTP_TOKEN=c2VjcmV0==\n",
   'export PULSE_MCP_HTTP_TOKEN="c2VjcmV0=="',
   "$env:PULSE_API_TOKEN = 'c2VjcmV0=='",
+  "MCP_SECRET=c2VjcmV0==",
+  "export PULSE_TOKEN=c2VjcmV0==",
   "c2VjcmV0==",
 ])("the secret in %j is the value alone", (line) => {
   expect(pastedToken(line, "X")).toBe("c2VjcmV0==");
+});
+
+test.each(["c2VjTOKEN=", "c2VjSECRET=="])("%s is base64, and no assignment", (secret) => {
+  expect(pastedToken(secret, "X")).toBe(secret);
 });
 
 test.each([
