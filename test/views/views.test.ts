@@ -58,6 +58,19 @@ test("metrics are drawn beside the host's, with a gap as a gap, and read out und
   expect(box.y).toBeGreaterThanOrEqual(plot.y + plot.height);
 });
 
+test("a few minutes of history, too short to be a line in a week's chart, are drawn as a dot", async () => {
+  const { show, pulse } = await startViews();
+  const end = Date.now();
+  const cpu = [5, 4, 3].map((minutes) => ({ timestamp: end - minutes * 60_000, value: 42 }));
+  pulse.on(/metrics-store\/history/, (response) => json(response, { end, metrics: { cpu } }));
+  const { frame } = await show("get_metrics", { resourceId: "nextcloud", range: "7d" });
+  const bluePixels = await frame.locator("canvas").evaluate((canvas) => {
+    const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+    return data.filter((red, index) => index % 4 === 0 && data[index + 2] > red + 100 && data[index + 3] > 128).length;
+  });
+  expect(bluePixels).toBeGreaterThan(6);
+});
+
 test("stores come worst first, each with its history, and the page follows the host's theme", async () => {
   const { frame, text, tell } = await (await startViews()).show("forecast_storage");
   expect(text).toMatch(/shelf, filesystem 2 TiB.*97% used.*backup-store.*Full in 12 days.*local-zfs/s);

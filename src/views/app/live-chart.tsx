@@ -108,8 +108,13 @@ function optionsFor(
   };
 }
 
+/** The time that a dot covers. */
+function widthOfDot(plot: uPlot): number {
+  return plot.posToVal(DOT_SIZE, "x") - plot.posToVal(0, "x");
+}
+
 function indexesOfDots(plot: uPlot, samples: Sample[]): number[] | null {
-  const lone = loneSamples(samples);
+  const lone = loneSamples(samples, widthOfDot(plot));
   return lone.length > 0 ? lone.map(([time]) => plot.data[0].indexOf(time)) : null;
 }
 
@@ -117,10 +122,9 @@ function underPointer(plot: uPlot, { lines, format }: ChartProps): string {
   const { left = -1 } = plot.cursor;
   if (left < 0) return "";
   const pointed = plot.posToVal(left, "x");
-  const reach = plot.posToVal(left + DOT_SIZE, "x") - pointed;
   const topFirst = lines.toReversed();
   const values = topFirst.flatMap(({ name, samples }) => {
-    const value = valueAt(samples, pointed, reach);
+    const value = valueAt(samples, pointed, widthOfDot(plot));
     return value === undefined ? [] : [`${forDisplay(clip(name, LONGEST_NAME))} ${format(value)}`];
   });
   return `${dayOf(pointed)} ${hourOf(pointed)}: ${values.join(", ") || "no data"}`;

@@ -14,9 +14,16 @@ export function hasValue(sample: Sample | undefined): sample is [number, number]
   return typeof sample?.[1] === "number";
 }
 
-/** A sample between two gaps has no line to show it, and needs a dot. */
-export function loneSamples(samples: Sample[]): [number, number][] {
-  return samples.filter((_, index) => !hasValue(samples[index - 1]) && !hasValue(samples[index + 1])).filter(hasValue);
+/** A stretch between two gaps that lasts no longer than `tooShort` needs a dot. This gives the last sample of each. */
+export function loneSamples(samples: Sample[], tooShort = 0): [number, number][] {
+  const dots: [number, number][] = [];
+  let start = 0;
+  for (const [index, sample] of samples.entries()) {
+    if (!hasValue(sample)) continue;
+    if (!hasValue(samples[index - 1])) [start] = sample;
+    if (!hasValue(samples[index + 1]) && sample[0] - start <= tooShort) dots.push(sample);
+  }
+  return dots;
 }
 
 /**
