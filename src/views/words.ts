@@ -13,6 +13,8 @@ export interface Line {
 
 export const MARKS: Record<Tone, string> = { critical: "◆", warning: "▲", neutral: "○", good: "✓" };
 
+const KIND = /\b(container|datastore|disk|host|node|pod|pool|service|storage|vm)$/i;
+
 const DATE = { day: "numeric", month: "short" } as const;
 const HOUR = { hour: "2-digit", minute: "2-digit" } as const;
 const format = (options: Intl.DateTimeFormatOptions) => (time: number | string) =>
@@ -40,13 +42,33 @@ export function dotted(...parts: (string | false | 0 | undefined)[]): string {
 
 /** Takes a row's own name out of its message: "web has stopped", or "Docker container 'web' is unhealthy". */
 export function withoutName(message: string, name: string): string {
-  const clauses = message.split("; ").map((clause) => {
-    if (clause.startsWith(`${name} `)) return clause.slice(name.length + 1).replace(/^- /, "");
-    // The name can go only where it follows the few words that say what kind of thing it is.
-    const [before = "", after] = clause.split(` '${name}' `, 2);
-    const followsItsKind =
-      after !== undefined && /^(\w+ ){0,2}\w+$/.test(before) && !/\b(of|on|for|to|in|from)$/.test(before);
-    return followsItsKind ? clause.replace(` '${name}' `, " ") : clause.replace(` from ${name} (`, " from it (");
-  });
-  return clauses.join("; ");
+  return message
+    .split("; ")
+    .map(
+      (clause) =>
+        afterName(clause, name) ?? withKindOnly(clause, name) ?? clause.replace(` from ${name} (`, " from it ("),
+    )
+    .join("; ");
+}
+
+/** The rest of a clause that begins with the name. */
+function afterName(clause: string, name: string): string | undefined {
+  if (!clause.startsWith(name)) return undefined;
+  const [, mark, rest] = /^(: | - | )(.+)$/s.exec(clause.slice(name.length)) ?? [];
+  // In the row of a guest that is named Backup, "Backup failed" does not begin with its name.
+  const mayBeWord = /^[A-Z][a-z]+$/.test(name) && mark === " " && !/^(is|has) /.test(rest ?? "");
+  return mayBeWord ? undefined : rest;
+}
+
+/** Drops the name where it follows the few words that say what kind of thing it is, as in "ZFS pool tank is full". */
+function withKindOnly(clause: string, name: string): string | undefined {
+  for (const quote of ["'", '"', ""]) {
+    const mention = ` ${quote}${name}${quote} `;
+    const [kind = "", rest] = clause.split(mention, 2);
+    if (rest === undefined || !/^(\w+ ){0,2}\w+$/.test(kind)) continue;
+    // Without quotes the name could be any word of the sentence, so more is asked of its neighbours.
+    const isName = quote ? !/\b(of|on|for|to|in|from)$/.test(kind) : KIND.test(kind) && /^(is|has) /.test(rest);
+    if (isName) return clause.replace(mention, " ");
+  }
+  return undefined;
 }

@@ -5,10 +5,22 @@ import { withoutName } from "../../../src/views/words.ts";
 test.each([
   ["web has stopped", "has stopped"],
   ["Docker container 'web' is unhealthy; VM 'web' is off", "Docker container is unhealthy; VM is off"],
+  ["web: the disk is slow", "the disk is slow"],
+  ['VM "web" is off', "VM is off"],
+  ["ZFS pool web is DEGRADED", "ZFS pool is DEGRADED"],
+  ["Its last web is 12d old", "Its last web is 12d old"],
   ["web-2 has stopped", "web-2 has stopped"],
   ["Backup of 'web' failed", "Backup of 'web' failed"],
 ])("in the row of web, %j reads %j", (message, expected) => {
   expect(withoutName(message, "web")).toBe(expected);
+});
+
+test.each([
+  ["Backup", "Backup failed: no space", "Backup failed: no space"],
+  ["Docker", "Docker container is unhealthy", "Docker container is unhealthy"],
+  ["Docker", "Docker is unreachable", "is unreachable"],
+])("in the row of %s, which is an ordinary word too, %j reads %j", (name, message, expected) => {
+  expect(withoutName(message, name)).toBe(expected);
 });
 
 test("folding keeps every line short, and changes no word, tag or entity, wherever the limit falls", () => {
