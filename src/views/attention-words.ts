@@ -1,10 +1,23 @@
 import type { Attention } from "../fleet/answers/get-attention.ts";
 import type { Item } from "../fleet/answers/item.ts";
 import { span } from "../fleet/figures.ts";
+import type { State } from "../fleet/problems/problem.ts";
 import { bySeverity } from "../fleet/problems/severity.ts";
 import { counted, dotted, type Line, type Tone, timeOf, withoutName } from "./words.ts";
 
 const TONES: Record<string, Tone> = { critical: "critical", warning: "warning" };
+
+/** An open alert is the usual case, and needs no words. */
+export const STATES: Partial<Record<State, string>> = {
+  no_alert: "no alert in Pulse",
+  silenced: "your settings keep its alert quiet",
+  muted: "muted, in maintenance or expected offline",
+  acknowledged: "acknowledged",
+  suppressed: "alert suppressed",
+  observing: "Pulse is still confirming it",
+  resolving: "may be ending",
+  stale: "Pulse has no recent evidence",
+};
 
 export function toneOf(severity: string | undefined): Tone {
   return TONES[severity ?? ""] ?? "neutral";
@@ -36,18 +49,17 @@ function toLine(item: Item, asOf = ""): Line {
     detail: dotted(
       partName && !message?.includes(partName) && partName,
       count && counted(count, "alert"),
-      state === "no_alert" ? "raises no alert" : state !== "open" && state,
+      STATES[state],
       age > 0 && `for ${span(age)}`,
       staleFor && `readings ${staleFor} old`,
       maintenance && `maintenance from ${timeOf(maintenance.start)} to ${timeOf(maintenance.end)}`,
-      recommendation && `Patrol suggests: ${recommendation}`,
+      recommendation && `Patrol advises: ${recommendation}`,
     ),
   };
 }
 
-/** What to say of how much was checked, if it was not everything. */
-export function shortfallOf({ coverage, resourcesChecked }: Attention): [Tone, string] | undefined {
-  if (coverage === "current") return undefined;
+/** The badge of an answer that could not check everything. */
+export function shortfallOf(resourcesChecked: number | undefined): [Tone, string] {
   return resourcesChecked === 0
     ? ["critical", "No resource could be checked"]
     : ["warning", "Not everything could be checked"];

@@ -9,13 +9,13 @@ const AT_A_TIME = 25;
 export function AttentionView({ data }: { data: AttentionData }): JSX.Element {
   const [shown, setShown] = useState(AT_A_TIME);
   const lines = problemLines(data);
-  const shortfall = shortfallOf(data);
+  const shortfall = data.coverage === "current" ? [] : [shortfallOf(data.resourcesChecked)];
   const checked = checkedOf(data);
   return (
     <>
       <Heading title={`What needs attention${data.resource ? ` on ${data.resource.name}` : ""}`} asOf={data.asOf} />
       {data.total > 0 ? (
-        <Badges badges={[...tallyOf(data.bySeverity), ...(shortfall ? [shortfall] : [])]} />
+        <Badges badges={[...tallyOf(data.bySeverity), ...shortfall]} />
       ) : (
         <State badge={quietOf(data)}>{checked}</State>
       )}

@@ -111,7 +111,7 @@ export function StorePicture({ store, now }: StoreProps): JSX.Element | false {
   );
 }
 
-function hasHistoryToDraw({ history = [] }: ChartedStore): boolean {
+export function hasHistoryToDraw({ history = [] }: ChartedStore): boolean {
   return (history.at(-1)?.[0] ?? 0) - (history[0]?.[0] ?? 0) >= SHORTEST_TO_DRAW;
 }
 

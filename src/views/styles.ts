@@ -65,8 +65,6 @@ h3 .small { font-weight: 400 }
 .box { margin: 10px 0; padding: 9px 12px; border-radius: 8px }
 .box li { margin-top: 2px }
 .state { padding: 26px 16px; text-align: center }
-.group { margin-top: 14px }
-.group h3 { padding-bottom: 5px }
 .row { padding: 7px 0; border-top: 1px solid }
 .labelled { display: grid; grid-template-columns: 96px minmax(0, 1fr); gap: 2px 8px }
 .store { display: grid; grid-template-columns: minmax(0, 5fr) minmax(0, 6fr); gap: 6px 18px; align-items: center }

@@ -56,6 +56,11 @@ test("every critical stands above every warning", async () => {
   expect(rows.map(([mark]) => mark).join("")).toMatch(/^◆+▲+$/);
 });
 
+test("a row says in plain words why Pulse raises no alert", () => {
+  const item = { severity: "warning", state: "silenced", resource: { name: "web" }, message: "It is busy" };
+  expect(problemLines({ items: [item] })[0].detail).toBe("your settings keep its alert quiet");
+});
+
 test("a row says its resource's name once", async () => {
   expect(await attentionText(await startFleet())).toContain("jellyfin on docker01: has stopped answering");
   const item = { severity: "warning", resource: { name: "web" }, message: "VM 'web' is powered off" };

@@ -78,7 +78,7 @@ export async function forecastStorage(
   // With no resources at all, an empty list of stores would read as good news.
   const ofFleet = async (): Promise<Scope> => new Scope(await requireInventory(survey));
   const scoping = asked.resourceId === undefined ? ofFleet() : readScope(survey, asked.resourceId);
-  const { forecasts, symptoms } = await collect(survey, scoping, { forecasts: true });
+  const { forecasts, symptoms } = await collect(survey, scoping, { forecasts: true, notesShortHistories: false });
   const severityOf = severitiesOfStores(symptoms);
 
   const listed = onceForEachWithheld(forecasts.toSorted(bySoonest), severityOf);

@@ -26,7 +26,10 @@ export const Attention = Head.extend({
 export type Attention = z.output<typeof Attention>;
 
 export async function getAttention(survey: Survey, asked: z.output<typeof AttentionInput> = {}): Promise<Attention> {
-  const judgement = await collect(survey, readScope(survey, asked.resourceId));
+  return attentionOf(survey, await collect(survey, readScope(survey, asked.resourceId)));
+}
+
+export async function attentionOf(survey: Survey, judgement: Judgement): Promise<Attention> {
   const { scope, problems } = judgement;
   const alerts = problems.flatMap((problem) => problem.alerts);
   const [windows, notificationsOff] = await Promise.all([

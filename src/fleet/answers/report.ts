@@ -13,9 +13,8 @@ import { updatesOf } from "../resources/facts/index.ts";
 import { type Identity, identityOf } from "../resources/identity.ts";
 import { readInventory, requireInventory } from "../resources/read.ts";
 import { mergeByReason, Survey, type Unchecked } from "../survey.ts";
-import { type Head, headOf } from "./fields.ts";
 import { forecastStorage, type StorageForecast, withoutCharts } from "./forecast-storage.ts";
-import { type Attention, getAttention } from "./get-attention.ts";
+import { type Attention, attentionOf } from "./get-attention.ts";
 import { type BackupStatus, getBackupStatus } from "./get-backup-status.ts";
 import { getHistory, type History } from "./get-history.ts";
 
@@ -59,8 +58,9 @@ export interface Request {
   onWait(seconds: number): void;
 }
 
-interface Judged extends Head {
+interface Judged {
   judgement: Judgement;
+  attention: Attention;
   notificationsOff: string | undefined;
 }
 
@@ -77,9 +77,8 @@ export async function makeReport(fleet: Fleet, request: Request): Promise<{ json
       (error) => void failures.push({ what, why: messageOf(error) }),
     );
   // A failed read is not kept. The checks run together, so that they share that too, and wait for it only once.
-  const [judged, problems, backups, storage, updates, updatesToRead, changes] = await Promise.all([
+  const [judged, backups, storage, updates, updatesToRead, changes] = await Promise.all([
     check("problems", (survey) => judge(survey, request.from)),
-    check("problems", getAttention),
     check("backups", (survey) => getBackupStatus(survey, { since })),
     check("storage", forecastStorage),
     check("updates", (survey) => pendingUpdates(survey, whole.disclosure.localOnly)),
@@ -87,7 +86,8 @@ export async function makeReport(fleet: Fleet, request: Request): Promise<{ json
     check("changes", (survey) => getHistory(survey, { since })),
   ]);
 
-  const noted = [judged, problems, backups, storage, updates, changes].flatMap((answer) => answer?.unchecked ?? []);
+  const problems = judged?.attention;
+  const noted = [problems, backups, storage, updates, changes].flatMap((answer) => answer?.unchecked ?? []);
   const unchecked = mergeByReason([...failures, ...noted]);
   const head = { status: statusOf(judged?.judgement, unchecked), asOf: isoSeconds(request.now), since, unchecked };
   const parts = { backups, storage: storage && withoutCharts(storage), updates, changes };
@@ -96,7 +96,7 @@ export async function makeReport(fleet: Fleet, request: Request): Promise<{ json
     ...parts,
     updates: updatesToRead && judged ? withPlaces(updatesToRead, judged.judgement) : updatesToRead,
     briefing: judged && briefingOf(judged.judgement, { storage, changes }, whole.now),
-    notCovered: judged?.notCovered ?? [],
+    notCovered: problems?.notCovered ?? [],
     notificationsOff: judged?.notificationsOff,
   };
   return { json: redact({ ...head, problems, ...parts }, whole.disclosure), toRead: redact(toRead, toPerson) };
@@ -117,7 +117,7 @@ async function hangOf(survey: Survey): Promise<Failure | undefined> {
 async function judge(survey: Survey, from: number): Promise<Judged> {
   const judgement = await collect(survey, readScope(survey, undefined), { backupsSince: from, forecasts: true });
   const notificationsOff = await readNotificationsOff(survey);
-  return { ...headOf(survey), judgement, notificationsOff };
+  return { judgement, attention: await attentionOf(survey, judgement), notificationsOff };
 }
 
 function statusOf(judgement: Judgement | undefined, unchecked: Unchecked[]): Report["status"] {

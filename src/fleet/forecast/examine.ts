@@ -40,7 +40,7 @@ export async function examineCapacity(
   survey: Survey,
   scope: Scope,
   alerts: Alerts | undefined,
-  everyStore = false,
+  { everyStore = false, notesShortHistories = true } = {},
 ): Promise<CapacityExamination> {
   const isListed = (resource: Resource): boolean => scope.resource !== undefined || !isGuest(resource);
   const isAskedAbout = (resource: Resource): boolean => everyStore && resource === scope.resource && !isGroup(resource);
@@ -59,8 +59,7 @@ export async function examineCapacity(
     ...forecasts.map(({ symptom }) => symptom),
     ...guests.map((guest) => memorySymptom(guest, trends.get(guest))),
   ]);
-  // `forecast_storage` says this of each store itself.
-  if (!everyStore) noteShortHistories(survey, forecasts, trends);
+  if (notesShortHistories) noteShortHistories(survey, forecasts, trends);
   return {
     forecasts: forecasts.filter(({ store, symptom }) => symptom || isListed(store.resource)),
     symptoms: joinCauses(symptoms, alertSymptoms(alerts?.open ?? [], scope.inventory)),

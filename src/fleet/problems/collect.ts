@@ -35,6 +35,8 @@ export interface Extras {
   backupsSince?: number;
   /** Every store is forecast, and not only those that are likeliest to run out. */
   forecasts?: boolean;
+  /** False for an answer that says of each store whether its history is too short, and so needs no note of that. */
+  notesShortHistories?: boolean;
   /** Nothing is forecast, for an answer that has other uses for its requests. */
   withoutGrowth?: boolean;
 }
@@ -68,7 +70,12 @@ export async function collect(survey: Survey, scoping: Promise<Scope>, extras: E
     scope.resource ? [] : readOwnAlerts(survey),
     readFindings(survey, scope, overview),
     examineBackups(survey, scope, { sources, settings, alerts: alerts?.open, since: extras.backupsSince }),
-    extras.withoutGrowth ? { symptoms: [], forecasts: [] } : examineCapacity(survey, scope, alerts, extras.forecasts),
+    extras.withoutGrowth
+      ? { symptoms: [], forecasts: [] }
+      : examineCapacity(survey, scope, alerts, {
+          everyStore: extras.forecasts,
+          notesShortHistories: extras.notesShortHistories,
+        }),
   ]);
   noteUnchecked(survey, scope, watch);
 

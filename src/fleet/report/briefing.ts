@@ -32,8 +32,8 @@ export interface BackupNote extends Placed<Item> {
 }
 
 export interface Briefing {
-  /** How many resources were judged, whether those are all, and how many have old readings. */
-  inventory: { size: number; isWhole: boolean; stale: number };
+  /** How many resources have current readings and how many have old ones, and whether those are all. */
+  inventory: { current: number; stale: number; isWhole: boolean };
   /** Absent if Pulse's alerts could not be read. */
   openAlerts: number | undefined;
   problems: ProblemRow[];
@@ -57,12 +57,9 @@ export function briefingOf(judgement: Judgement, { storage, changes }: Answers, 
   const storeOf = storeFinder(judgement, stores);
   const storesInProblems = new Set(problems.flatMap((problem) => storesToldIn(problem, storeOf)));
   const flapsOf = flapFinder(problems, changes);
+  const stale = inventory.all.filter(({ staleSince }) => staleSince).length;
   return {
-    inventory: {
-      size: inventory.all.length,
-      isWhole: inventory.whole,
-      stale: inventory.all.filter(({ staleSince }) => staleSince).length,
-    },
+    inventory: { current: inventory.all.length - stale, stale, isWhole: inventory.whole },
     openAlerts: alerts?.open.length,
     problems: problems.map((problem) => ({
       ...toRow(problem, now),

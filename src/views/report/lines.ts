@@ -2,11 +2,10 @@
 import type { Item } from "../../fleet/answers/item.ts";
 import type { Updates } from "../../fleet/answers/report.ts";
 import { span } from "../../fleet/figures.ts";
-import type { State } from "../../fleet/problems/problem.ts";
 import type { BackupNote, Briefing, ChartedStore, Placed, ProblemRow } from "../../fleet/report/briefing.ts";
 import type { Place } from "../../fleet/report/places.ts";
 import type { Identity } from "../../fleet/resources/identity.ts";
-import { toneOf } from "../attention-words.ts";
+import { STATES, toneOf } from "../attention-words.ts";
 import { nameOf, reasonOf, verdictOf } from "../forecast-words.ts";
 import { inWordsOfReport } from "../notices.ts";
 import { counted, dotted, type Line, timeOf, withoutName } from "../words.ts";
@@ -16,17 +15,6 @@ export interface Row extends Line {
   /** The page draws this store's week beside the words. */
   store?: ChartedStore | undefined;
 }
-
-const STATES: Partial<Record<State, string>> = {
-  no_alert: "no alert in Pulse",
-  silenced: "your settings keep its alert quiet",
-  muted: "muted, in maintenance or expected offline",
-  acknowledged: "acknowledged",
-  suppressed: "alert suppressed",
-  observing: "Pulse is still confirming it",
-  resolving: "may be ending",
-  stale: "Pulse has no recent evidence",
-};
 
 interface About {
   resource: Identity;

@@ -4,7 +4,7 @@ import { forDisplay } from "../../base/display.ts";
 import type { ReportToRead } from "../../fleet/answers/report.ts";
 import type { ChartedStore } from "../../fleet/report/briefing.ts";
 import type { Place } from "../../fleet/report/places.ts";
-import { StorePicture } from "../forecast.tsx";
+import { hasHistoryToDraw, StorePicture } from "../forecast.tsx";
 import { Badge, Badges, Unchecked } from "../parts/parts.tsx";
 import { colours, LAYOUT, PALETTES } from "../styles.ts";
 import { momentOf, type Tone } from "../words.ts";
@@ -35,7 +35,7 @@ function Page({ report, baseUrl }: { report: ReportToRead; baseUrl: string }): J
   const { asOf } = report;
   const { badges, basis, unchecked, notCovered } = topOf(report);
   const sections = sectionsOf(report);
-  const hasChart = sections.some(({ rows }) => rows.some(({ store }) => store?.history));
+  const hasChart = sections.some(({ rows }) => rows.some(({ store }) => store && hasHistoryToDraw(store)));
   return (
     <html lang="en">
       <head>

@@ -71,7 +71,7 @@ function listed<Item>(
   items: Item[],
   most: number,
   toRow: (item: Item) => Row,
-  whereToFind = " --json has all.",
+  whereToFind = " --json has them all.",
 ): Pick<Section, "rows" | "more"> {
   const left = items.length - most;
   const more = left > 0 ? `${left} more ${left === 1 ? "is" : "are"} not shown.${whereToFind}` : undefined;
@@ -144,7 +144,7 @@ function ofUpdates({ resources, withheld, unchecked }: Updates): Content {
   return {
     summary: [
       resources.length === 0 && (unchecked ? "None among what could be checked." : "Pulse knows of none."),
-      withheld > 0 && `Not shown: any for ${counted(withheld, "local-only resource")}.`,
+      withheld > 0 && `This leaves out ${counted(withheld, "local-only resource")}.`,
     ],
     ...listed(resources, MOST.updates, updateRow),
   };
@@ -161,7 +161,7 @@ function ofChanges({ alerts, changes, items, unchecked }: History, briefing: Bri
         alerts.began + alerts.ended > 0 &&
         `${counted(alerts.began, "alert")} began, and ${alerts.ended} ended.`,
       items.length > briefing.changes.length && "The alerts that are still open are under Problems.",
-      dotted(...others),
+      others.length > 0 && `Pulse recorded ${new Intl.ListFormat("en-GB").format(others)}.`,
     ],
     ...listed(briefing.changes, MOST.changes, changeRow),
   };

@@ -3,7 +3,7 @@ import { countBy } from "../../base/lists.ts";
 import type { ReportToRead } from "../../fleet/answers/report.ts";
 import type { Briefing } from "../../fleet/report/briefing.ts";
 import type { Unchecked } from "../../fleet/survey.ts";
-import { tallyOf } from "../attention-words.ts";
+import { shortfallOf, tallyOf } from "../attention-words.ts";
 import { inWordsOfReport } from "../notices.ts";
 import { counted, type Tone } from "../words.ts";
 
@@ -27,7 +27,7 @@ export function topOf(report: ReportToRead): Top {
 /** The badges count all that was found, whether or not it is shown. */
 function badgesOf({ status, briefing, unchecked, notificationsOff }: ReportToRead): [Tone, string][] {
   if (!briefing) return [["critical", "Nothing could be checked"]];
-  const { problems, storage, backups, inventory, openAlerts } = briefing;
+  const { problems, storage, backups, inventory } = briefing;
   const badges = tallyOf(countBy(problems, ({ severity }) => severity));
   if (status === "ok") badges.push(["good", "Nothing needs attention"]);
   else if (problems.length === 0 && unchecked.length === 0) badges.push(["good", "No problems now"]);
@@ -35,8 +35,7 @@ function badgesOf({ status, briefing, unchecked, notificationsOff }: ReportToRea
   const filling = storage.stores.filter(({ severity }) => severity).length;
   if (filling > 0) badges.push(["warning", `${counted(filling, "store")} to watch`]);
   if (backups.notes.length > 0) badges.push(["neutral", `${counted(backups.notes.length, "note")} on backups`]);
-  if (inventory.size === 0 && !openAlerts) badges.push(["critical", "No resource could be checked"]);
-  else if (unchecked.length > 0) badges.push(["warning", "Not everything could be checked"]);
+  if (unchecked.length > 0) badges.push(shortfallOf(inventory.current));
   if (notificationsOff) badges.push(["warning", "Pulse notifies nobody"]);
   return badges;
 }
@@ -46,9 +45,10 @@ function basisOf({ backups, storage, notificationsOff }: ReportToRead, briefing:
   const guests = Object.entries(backups?.protection ?? {})
     .filter(([state]) => state !== "unknown" && state !== "not_checked")
     .reduce((sum, [, count]) => sum + count, 0);
-  const stores = storage?.stores.filter(({ usedPercent }) => usedPercent !== undefined).length ?? 0;
+  const stores =
+    storage?.stores.filter(({ usedPercent, staleFor }) => usedPercent !== undefined && !staleFor).length ?? 0;
   const checked = [
-    inventory.size > 0 && counted(inventory.size, "resource"),
+    inventory.current > 0 && counted(inventory.current, "resource"),
     stores > 0 && (stores === 1 ? "1 store or filesystem" : `${stores} stores or filesystems`),
     openAlerts !== undefined && `Pulse's alerts (${openAlerts || "none"} open)`,
     guests > 0 && `the backups of ${counted(guests, "guest")}`,

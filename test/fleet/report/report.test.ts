@@ -7,6 +7,7 @@ import { reportText } from "../../../src/views/report/text.ts";
 import { startFleet } from "../../support/fleet.ts";
 import { guestOn, startHealthy } from "../../support/healthy.ts";
 import { addHostile } from "../../support/hostile.ts";
+import { json as sendJson } from "../../support/pulse.ts";
 
 async function reportOf({ fleet }, request = {}) {
   const now = Date.now();
@@ -63,6 +64,36 @@ describe("a green top", () => {
   test("says that notifications are off", async () => {
     expect((await reportOf(await startFleet())).top).toContain("notifications are off");
   });
+});
+
+test("the top is red when no resource has a current reading", async () => {
+  const session = await startHealthy();
+  for (const resource of session.world.resources) resource.silentFor = 300;
+  expect((await reportOf(session)).top).toContain("◆ No resource could be checked");
+});
+
+test("the top does not count a resource with old readings as checked", async () => {
+  const silent = demoResource("attic", "agent", "linux", { silentFor: 300, usage: { disk: 20 } });
+  const { top } = await reportOf(await startHealthy(() => [silent]));
+  expect(top).toContain("Checked 2 resources, 1 store or filesystem,");
+});
+
+test("the top says how many guests have too little history to show their growth", async () => {
+  const session = await startHealthy();
+  const web = encodeURIComponent(session.world.find("web").sourceId);
+  session.pulse.on(new RegExp(`history.*${web}(&|$)`), (response) => sendJson(response, { metrics: {} }));
+  expect((await reportOf(session)).section("Not covered")).toMatch(/1 resource .*too little history/);
+});
+
+test("the JSON has a store that is found to be filling only because every store is forecast", async () => {
+  const stores = (node) => [
+    ...Array.from({ length: 30 }, (_, index) => storeOn(node, `steady-${index}`, 70)),
+    storeOn(node, "surging", 60, { growth: 8 }),
+  ];
+  const session = await startHealthy(stores);
+  session.fail(/charts/, 404);
+  const { json } = await reportOf(session);
+  expect(json.problems.items.map(({ resource }) => resource.name)).toEqual(["surging"]);
 });
 
 test.each([
@@ -160,6 +191,14 @@ describe("the page", () => {
   test("gives it both when local-only resources are to be shown", async () => {
     const { rowWith } = await reportOf(await startFleet(), { showLocalOnly: true });
     expect(rowWith("tax-office")).toMatch(/href.*97%.*\/srv\/clients/s);
+  });
+
+  test("does not explain charts where it has only bars", async () => {
+    const session = await startHealthy();
+    const end = Date.now();
+    const disk = [10, 5].map((minutes) => ({ timestamp: end - minutes * 60_000, value: 20 }));
+    session.pulse.on(/metrics-store\/history/, (response) => sendJson(response, { end, metrics: { disk } }));
+    expect((await reportOf(session)).page).not.toContain("In a chart");
   });
 
   test("has no line that is too long for mail", async () => {
