@@ -73,7 +73,7 @@ function judge(resource: Resource, { verb = "" }: ActionRun, now: number): After
   const isDown = status === "offline";
   // Being stopped is a minor symptom, because it is often meant.
   const symptom = rowSymptoms(resource, { inventory: new Inventory([resource], false), now }).find(
-    (each) => DOWN_OR_UNHEALTHY.includes(each.kind) && (isDown || isNotable(each)),
+    (each) => keepsItFromWork(each, resource) && (isDown || isNotable(each)),
   );
   const readAt = readingTimeOf(resource);
   const after = {
@@ -87,6 +87,11 @@ function judge(resource: Resource, { verb = "" }: ActionRun, now: number): After
     message: symptom && shorten(symptom.message, 100),
   };
   return { verdict: verdictOf(resource, verb, symptom), after };
+}
+
+/** A container that runs may still carry the mark of an earlier crash. */
+function keepsItFromWork({ kind }: Symptom, { status }: Resource): boolean {
+  return DOWN_OR_UNHEALTHY.includes(kind) || (kind === "crash" && status !== "online");
 }
 
 function verdictOf({ status, row }: Resource, verb: string, symptom: Symptom | undefined): AfterAction["verdict"] {
