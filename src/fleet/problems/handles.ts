@@ -1,9 +1,12 @@
 import { Failure } from "../../base/failure.ts";
 import { readScope } from "../resolve/scope.ts";
+import type { Inventory } from "../resources/inventory.ts";
 import { isGuest } from "../resources/types.ts";
+import { workloadOf } from "../resources/workloads.ts";
 import type { Survey } from "../survey.ts";
 import { handleOf } from "./causes.ts";
 import { collect, type Judgement, outagesOfAlerts, problemsOfAlerts } from "./collect.ts";
+import { unraidCauseOf } from "./platforms/arrays.ts";
 import type { Problem } from "./problem.ts";
 import { releasedCausesOf } from "./released-causes.ts";
 
@@ -13,7 +16,7 @@ export async function problemOfHandle(survey: Survey, given: string): Promise<Pr
   const { alerts, scope } = judgement;
   const problem = findProblem(judgement, given, survey.now);
   const isFinding = problem?.symptoms.some(({ finding }) => finding);
-  const wasAllRead = alerts?.whole && (scope.inventory.whole || (problem && isOfOneResource(problem)));
+  const wasAllRead = alerts?.whole && (scope.inventory.whole || (problem && isOfOneResource(problem, scope.inventory)));
   if (!wasAllRead && !isFinding) {
     const what = alerts?.whole ? "resources" : "alerts";
     const why = survey.unchecked()?.find((entry) => entry.what.includes(what))?.why ?? "";
@@ -51,6 +54,9 @@ function findProblem(
 }
 
 /** The alerts of a host, a pool or a workload are spread over several resources, of which a cut inventory may lack some. */
-function isOfOneResource({ resource }: Problem): boolean {
-  return resource !== undefined && (isGuest(resource) || ["app-container", "physical_disk"].includes(resource.type));
+function isOfOneResource({ resource }: Problem, inventory: Inventory): boolean {
+  if (!resource) return false;
+  if (resource.type === "app-container") return workloadOf(resource, inventory) === undefined;
+  if (resource.type === "physical_disk") return unraidCauseOf(resource, inventory) === undefined;
+  return isGuest(resource);
 }

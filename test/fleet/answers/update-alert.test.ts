@@ -31,3 +31,19 @@ test("with a page of the inventory refused, none of a dead host's alerts is chan
   });
   expect([item.count, pulse.writes()]).toEqual([90, []]);
 });
+
+test("with a page of the inventory refused, an item that is named for one container of a service is not changed", async () => {
+  const { ask, world, fail, pulse } = await startFleet();
+  const alert = { severity: "critical", kind: "docker-container-state", message: "Exited" };
+  const row = { docker: { labels: { "com.docker.swarm.service.id": "s1" } } };
+  const task = (name) => demoResource(name, "app-container", "docker", { alert, row, localOnly: true });
+  const service = demoResource("web", "docker-service", "docker", { row: { docker: { serviceId: "s1" } } });
+  const others = Array.from({ length: 100 }, (_, index) => demoResource(`r${index}`, "vm", "qemu", {}));
+  world.resources = [service, task("web.1"), ...others, task("web.2")];
+  const item = (await ask("get_attention")).items.find(({ resource }) => resource.name === "web.1");
+  fail(/resources\?.*page=2/);
+  await expect(ask("update_alert", { alert: item.alert, change: "acknowledge" })).rejects.toMatchObject({
+    code: "alerts_unavailable",
+  });
+  expect(pulse.writes()).toEqual([]);
+});
