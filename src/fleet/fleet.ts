@@ -95,7 +95,7 @@ export class Fleet {
 
   /** Drops the reads that a write to this path may have changed. */
   forgetAfterWrite(path: string): void {
-    this.reads.forget(...outdatedByWrite(path));
+    for (const outdated of outdatedByWrite(path)) this.reads.forget(outdated);
   }
 
   /** Drops the reads that an event of this kind shows to be out of date. */

@@ -21,6 +21,8 @@ const BY_WRITE: [path: RegExp, reads: string[]][] = [
   // Muting a resource closes its alerts and its findings.
   [/^\/api\/resources\/[^/]+\/operator-state$/, [...ALERT_READS, ...FINDING_READS]],
   [/^\/api\/actions\/(plan|[^/]+\/decision)$/, CONTEXT_READS],
+  // These only try a connection, or look for servers.
+  [/^\/api\/(config\/nodes\/(test-config|[^/]+\/test)|discover)(\?|$)/, []],
 ];
 
 const BY_EVENT = new Map([

@@ -37,6 +37,9 @@ test("nine update_alert calls on 1,500 resources read the inventory and the sett
 test.each([
   ["forgetAfterWrite", "/api/resources/vm-1/operator-state", ["alerts", "muting"]],
   ["forgetAfterWrite", "/api/ai/patrol/snooze", ["muting"]],
+  ["forgetAfterWrite", "/api/config/nodes/test-config", []],
+  ["forgetAfterWrite", "/api/config/nodes/pve-0/test", []],
+  ["forgetAfterWrite", "/api/discover", []],
   ["forgetAfterWrite", "/api/actions/act-1/execute", ["inventory", "alerts", "muting"]],
   ["forgetAfterWrite", "/api/from/the/future", ["inventory", "alerts", "muting"]],
   ["forgetAfterEvent", "finding.created", ["muting"]],
