@@ -4,8 +4,17 @@ import { jsonBytes } from "../base/json.ts";
 import { distinct } from "../base/lists.ts";
 import { clip, nearest } from "../base/text.ts";
 import { SECOND } from "../base/time.ts";
+import { isNamed } from "../fleet/resolve/names.ts";
 import { OUTCOME, outcomeOf } from "../pulse/actions/outcome.ts";
-import { ACTION_COMPLETED, GAP, type PulseEvent, payloadOf, STREAM_GAP, subjectOf } from "../pulse/events/event.ts";
+import {
+  ACTION_COMPLETED,
+  GAP,
+  type PulseEvent,
+  payloadOf,
+  referencesOf,
+  STREAM_GAP,
+  subjectOf,
+} from "../pulse/events/event.ts";
 import { type EventFeed, FEED_STATUS } from "../pulse/events/feed.ts";
 import { concerns } from "../pulse/events/filter.ts";
 import type { Journal } from "../pulse/events/journal.ts";
@@ -160,7 +169,7 @@ async function filterOf(
   { pulse: { fleet, feed, directory }, signal }: Call,
 ): Promise<{ matches(event: PulseEvent): Promise<boolean>; doubts: string[] }> {
   const doubts: string[] = [];
-  const resolve = async (given: string): Promise<ResourceIdentity> => {
+  const resolve = async (given: string): Promise<ResourceIdentity | undefined> => {
     try {
       return await fleet.resolve(given, { signal, exact: false });
     } catch (error) {
@@ -169,8 +178,7 @@ async function filterOf(
       const shown = `"${clip(given, 80)}"`;
       const isUnknown = code === "resource_not_found";
       doubts.push(isUnknown ? `Pulse knows no resource ${shown}.` : `${shown} could not be looked up (${code}).`);
-      // The resource may yet appear, so events are matched against the text itself.
-      return { id: given, name: given };
+      return undefined;
     }
   };
   const resource = resourceId ? await resolve(resourceId) : undefined;
@@ -184,9 +192,17 @@ async function filterOf(
   const wanted = new Set(kinds.length > 0 ? [...kinds, STREAM_GAP] : []);
   const matches = async (event: PulseEvent): Promise<boolean> => {
     if (wanted.size > 0 && !wanted.has(event.kind)) return false;
-    return !resource || subjectOf(event) === resourceId || concerns(event, resource, directory);
+    if (!resourceId || subjectOf(event) === resourceId) return true;
+    if (resource) return concerns(event, resource, directory);
+    // The resource may yet appear, or may just have been deleted, so events are matched against the text itself.
+    return names(event, resourceId) || concerns(event, { id: resourceId, name: undefined }, directory);
   };
   return { matches, doubts };
+}
+
+function names(event: PulseEvent, text: string): boolean {
+  const { resourceName, targetName, host } = referencesOf(event);
+  return [resourceName, targetName, host].some((name) => isNamed(name, text));
 }
 
 function feedWarnings({ state, failure, pollFailures }: EventFeed): string[] {

@@ -1,11 +1,12 @@
 import type { JsonObject } from "../../base/json.ts";
 import type { BlindSpot } from "../../pulse/events/poller.ts";
+import { FLEET_CONTEXT } from "../../pulse/monitoring/contexts.ts";
 import { ALERT_READS } from "../outdated.ts";
 import type { Alert } from "../problems/alerts.ts";
 import { problemsOfAlerts } from "../problems/collect.ts";
 import type { Problem } from "../problems/problem.ts";
 import { bySeverity } from "../problems/severity.ts";
-import { mutedIdsIn, readOverview } from "../resources/muting.ts";
+import { mutedIdsIn } from "../resources/muting.ts";
 import type { Survey } from "../survey.ts";
 import { AlertList } from "./alert-list.ts";
 import { ALERT_FIRED, ALERT_RESOLVED } from "./kinds.ts";
@@ -68,7 +69,7 @@ export class AlertWatch implements Watch {
     let begun = problemsOfAlerts(current, inventory, survey.now).filter(hasFired);
     // Muting only ever lowers `critical`, so it is read only then.
     if (begun.some(({ severity }) => severity === "critical")) {
-      const mutedIds = mutedIdsIn(await readOverview(survey));
+      const mutedIds = mutedIdsIn((await survey.get(FLEET_CONTEXT)).resources);
       begun = problemsOfAlerts(current, inventory, survey.now, mutedIds).filter(hasFired);
     }
 

@@ -33,6 +33,7 @@ const REFERENCES = z.lazy(() =>
     resourceName: text,
     targetId: text,
     targetName: text,
+    host: text,
     hostId: text,
     relatedIds: list(text),
   }),

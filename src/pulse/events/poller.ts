@@ -5,7 +5,7 @@ import { isMissingRoute, requestedWait } from "../http/response.ts";
 import type { GapReason, PulseEvent } from "./event.ts";
 
 const RETRY_INTERVAL = 15 * SECOND;
-const REFUSED_INTERVAL = 5 * MINUTE;
+const MISSING_ROUTE_INTERVAL = 5 * MINUTE;
 
 /** Why events may be missed for as long as it lasts. */
 export interface BlindSpot {
@@ -79,8 +79,7 @@ export async function keepPolling(
       const note = `What begins and ends before a poll succeeds again is lost. ${polled.message}`;
       handlers.outcome(polled);
       if (!neverHadRoute) await announce({ reason: "poll_failed", note });
-      const isRefused = neverHadRoute || polled.info.status === 403;
-      wait = isRefused ? REFUSED_INTERVAL : Math.max(RETRY_INTERVAL, requestedWait(polled));
+      wait = neverHadRoute ? MISSING_ROUTE_INTERVAL : Math.max(RETRY_INTERVAL, requestedWait(polled));
     }
     await clock.sleep(wait, signal);
   }

@@ -105,6 +105,7 @@ test.each([
   ["the alerts", /filter=all/],
   ["the inventory", /resources\?/],
   ["one page of the inventory", /resources\?.*page=2/],
+  ["what is muted", /fleet-context/],
 ])("a poll that cannot read %s fails, and the next one tells of the alert in full", async (_, route) => {
   const { world, poll, fail, pulse } = await startWatching((world) => world.resources.push(...vms(150)));
   const late = demoResource("late", "vm", "qemu", { alert: DOWN });

@@ -99,6 +99,18 @@ test("wait_for_events says when a cursor is too old, a filter is wrong, or the s
   await expect.poll(() => warningFor({})).toContain("stream is down");
 });
 
+test.each([
+  ["has been deleted", ({ world }) => world.resources.splice(world.resources.indexOf(world.find("wiki")), 1)],
+  ["cannot be looked up", ({ pulse }) => pulse.on(/-context/, (response) => response.writeHead(500).end())],
+])("a filter on the name of a resource that %s still passes its events", async (_, loseIt) => {
+  const session = await start();
+  const after = await cursorOf(session);
+  for (const name of ["postgres", "wiki"]) session.world.raiseFinding(name, "warning", "Slow");
+  loseIt(session);
+  const { events } = (await session.call("wait_for_events", { after, resourceId: "Wiki", timeoutSeconds: 5 })).body;
+  expect(events).toMatchObject([{ payload: { resourceName: "wiki" } }]);
+});
+
 test("a planned action is announced once, with the id that decide_action takes", async () => {
   const session = await startWithTime(["--emit-notifications"]);
   const { pulse, adapter, time } = session;

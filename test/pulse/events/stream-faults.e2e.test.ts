@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { INITIALIZE, INITIALIZED, start, startRaw, startWithTime } from "../../support/adapter.ts";
-import { json, startPulse, streamOpened } from "../../support/pulse.ts";
+import { json, startPulse, streamOpened, TOKEN } from "../../support/pulse.ts";
 import { timeMachine } from "../../support/time.ts";
 
 test.each([
@@ -216,4 +216,18 @@ test("a list that is as long as Pulse allows may lack some, and the gap says so"
   pulse.cutStream();
   await time.until(() => gapsOf(adapter).length);
   expect(gapsOf(adapter)[0].unrecovered).toEqual(["approval.pending", "finding.created"]);
+});
+
+test("a token that loses the scope to list pending actions gives a gap", async () => {
+  const { pulse, world, adapter, call, time } = await startWithTime(["--emit-notifications"]);
+  await streamOpened(world);
+  await time.until(() => pulse.sent(/pending/).length > 1, 1000);
+  // Pulse goes on answering, so only what the adapter knows of the token can cause the gap.
+  pulse.on(/pending/, (response) => json(response, { actions: [] }));
+  world.tokens.set(TOKEN, ["monitoring:read"]);
+  await call("pulse_status");
+  await time.until(() => gapsOf(adapter).length, 1000);
+  expect(gapsOf(adapter)).toMatchObject([
+    { reason: "poll_failed", unrecovered: ["action.pending"], notes: [expect.stringContaining("actions:approve")] },
+  ]);
 });
