@@ -2,6 +2,7 @@ import { asObject, type JsonObject } from "../base/json.ts";
 import { parseTime } from "../base/time.ts";
 import type { DemoResource } from "./homelab.ts";
 import { type DemoRequest, type DemoResponse, type DemoRoute, refuse, route } from "./route.ts";
+import { rowOf } from "./rows.ts";
 import { now, type World } from "./world.ts";
 
 const NOT_FOUND = refuse(404, "resource_not_found", "There is no resource with that id.");
@@ -92,6 +93,7 @@ function contextOf(world: World, resource: DemoResource): JsonObject {
   const state = world.operatorStates.get(resource.id);
   const facts = [
     { label: "Status", value: resource.status },
+    { label: "Last seen", value: rowOf(resource).lastSeen },
     { label: "Parent name", value: resource.parent?.name },
     { label: "Proxmox node", value: resource.nodeName },
     { label: "Proxmox VMID", value: resource.vmid?.toString() },

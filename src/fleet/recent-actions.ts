@@ -7,6 +7,9 @@ const MAX_ACTIONS = 1000;
 /** A row is stamped when its report arrives, and collecting a report can take this many milliseconds. */
 const COLLECTING_TIME = 10_000;
 
+export const PREDATES_ACTION =
+  "Its readings predate an action that was sent for it, and may no longer be true. Read it again shortly.";
+
 /** An action as far as it bears on the readings of its resource. Its times are by Pulse's clock. */
 export interface ActionRun {
   actionId: string;

@@ -1,4 +1,4 @@
-import type { Failure } from "../base/failure.ts";
+import { type Failure, toFailure } from "../base/failure.ts";
 import { isObject, type JsonObject, stringifyJson, withFields } from "../base/json.ts";
 import type { Reply } from "../pulse/http/response.ts";
 
@@ -42,6 +42,13 @@ export function answerOfFailure({ code, message, info }: Failure): FailedAnswer 
   if (info.pulseBody)
     return { body: info.pulseBody.value, text: info.pulseBody.text, advice: info.advice, failed: true };
   return { body: { error: code, message, ...info.details }, failed: true };
+}
+
+/** Turns `outcome_unknown` into an answer, so that it can say what the write may have changed. Any other error is thrown on. */
+export function answerIfLost(error: unknown): FailedAnswer {
+  const failure = toFailure(error);
+  if (failure.code !== "outcome_unknown") throw error;
+  return answerOfFailure(failure);
 }
 
 /** Adds the adapter's fields to an answer. Pulse's own text no longer matches the body, so it is dropped. */

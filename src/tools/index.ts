@@ -9,8 +9,10 @@ import { runAction } from "./actions/run-action.ts";
 import { byName } from "./context/by-name.ts";
 import { findingWrite, isFindingWrite } from "./context/finding-write.ts";
 import { getFleetContext } from "./context/get-fleet-context.ts";
+import { getResourceContext } from "./context/get-resource-context.ts";
 import { listFindings } from "./context/list-findings.ts";
 import { fromManifest } from "./from-manifest.ts";
+import { addNode } from "./nodes/add-node.ts";
 import { listNodes } from "./nodes/list-nodes.ts";
 import { isNodeWrite, nodeWrite } from "./nodes/node-write.ts";
 import { removeNode } from "./nodes/remove-node.ts";
@@ -23,11 +25,12 @@ import { waitForEvents } from "./wait-for-events.ts";
 
 /** The capabilities that need more care than `fromManifest` takes. */
 const SPECIAL = new Map<string, (capability: Capability) => Tool>([
-  ["get_resource_context", byName],
+  ["get_resource_context", getResourceContext],
   ["list_resource_capabilities", byName],
   ["get_fleet_context", getFleetContext],
   ["list_findings", listFindings],
   ["list_nodes", listNodes],
+  ["add_node", addNode],
   ["remove_node", removeNode],
   ["get_operator_state", getOperatorState],
   ["set_operator_state", setOperatorState],

@@ -21,15 +21,49 @@ test("every write's answer names what it was about", async () => {
     await nameIn("resolve_finding", { finding_id: world.raiseFinding("wiki", "warning", "Slow") }),
     await nameIn("update_node", { nodeId: node.id, monitorBackups: false }),
     await nameIn("remove_node", { nodeId: node.id }),
-  ]).toEqual(["wiki", "wiki", "wiki", "wiki", node.name, node.name]);
+    await nameIn("add_node", { type: "pve", name: "new", host: "new.example", user: "root@pam", password: "hunter22" }),
+  ]).toEqual(["wiki", "wiki", "wiki", "wiki", node.name, node.name, "new"]);
 });
 
-test("maintenance on a host, and on nothing else, says that it does not cover the guests", async () => {
+test("a removal whose answer was lost names the node, since its id may now mean another", async () => {
+  const { call, pulse } = await start();
+  pulse.on(/^DELETE/, (response) => response.destroy());
+  const { body } = await call("remove_node", { nodeId: "pve-0" });
+  expect([body.error, body.nodeName]).toEqual(["outcome_unknown", "pve1"]);
+});
+
+test("maintenance on a host, unlike on a guest, says that it does not cover the guests", async () => {
   const { call } = await start();
   const notice = async (args) => (await call("update_operator_state", args)).body.guestsNotice;
   expect(await notice({ resourceId: "pve1", maintenanceFor: "2h" })).toContain("includeGuests");
   expect(await notice({ resourceId: "pve1", note: "n" })).toBeUndefined();
   expect(await notice({ resourceId: "wiki", maintenanceFor: "2h" })).toBeUndefined();
+});
+
+test.each(["k8s-cluster", "k8s-namespace", "k8s-deployment", "docker-service"])(
+  "maintenance on the row of a %s says that it does not cover what runs in it",
+  async (type) => {
+    const { call, world } = await start();
+    world.resources.push(demoResource("outfit", type, "x", {}));
+    const { body } = await call("update_operator_state", { resourceId: "outfit", maintenanceFor: "2h" });
+    expect(body.guestsNotice).toContain("includeGuests");
+  },
+);
+
+test("includeGuests on a namespace writes its pods", async () => {
+  const { call, world } = await start(["--insights"]);
+  const parent = demoResource("mall", "k8s-cluster", "x", {});
+  const fields = { parent, row: { kubernetes: { namespace: "outfit" } } };
+  const objects = [demoResource("outfit", "k8s-namespace", "x", fields), demoResource("till-0", "pod", "x", fields)];
+  world.resources.push(parent, ...objects);
+  const { body } = await call("update_operator_state", { ...WITH_GUESTS, resourceId: "outfit" });
+  expect(body).toMatchObject({ guests: [{ name: "till-0", result: "ok" }] });
+});
+
+test("includeGuests works without --insights, where the notice advises it too", async () => {
+  const { call } = await start();
+  const { body } = await call("update_operator_state", WITH_GUESTS);
+  expect(body.guests).toContainEqual(expect.objectContaining({ name: "wiki", result: "ok" }));
 });
 
 test("includeGuests gives every guest the host's window, and returns what that replaced", async () => {

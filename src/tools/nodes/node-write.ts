@@ -3,7 +3,7 @@ import type { JsonObject } from "../../base/json.ts";
 import { rowsOf } from "../../pulse/http/response.ts";
 import { fillPath } from "../../pulse/http/route.ts";
 import type { Capability } from "../../pulse/manifest/manifest.ts";
-import { type Answer, extend } from "../../runtime/result.ts";
+import { type Answer, answerIfLost, extend } from "../../runtime/result.ts";
 import { type Call, defineTool, type Tool } from "../../runtime/tool.ts";
 import { checkSpelling } from "../../runtime/writes/seen-nodes.ts";
 import { callCapability, fromManifest } from "../from-manifest.ts";
@@ -23,16 +23,23 @@ export function nodeWrite(capability: Capability): Tool {
     ...fromManifest(capability),
     async run(args, call) {
       const node = await checkedNode(capability, args, call);
-      const answer = await callCapability(capability, args, call);
+      const answer = await writeToNode(capability, args, node?.name, call);
       if (capability.name === "update_node" && !answer.failed) call.client.nodes.noteUpdated(String(args.nodeId), args);
-      return withNodeName(answer, node);
+      return answer;
     },
   });
 }
 
 /** Pulse's answer does not say which node it was, and an id is only a position in a list. */
-export function withNodeName(answer: Answer, node: JsonObject | undefined): Answer {
-  return node?.name && !answer.failed ? extend(answer, { nodeName: node.name }) : answer;
+export async function writeToNode(
+  capability: Capability,
+  args: JsonObject,
+  nodeName: unknown,
+  call: Call,
+): Promise<Answer> {
+  const answer = await callCapability(capability, args, call).catch(answerIfLost);
+  const mayHaveWritten = !answer.failed || answer.body.error === "outcome_unknown";
+  return nodeName && mayHaveWritten ? extend(answer, { nodeName }) : answer;
 }
 
 /** The node that `nodeId` means now, if the token can see it. Throws if the client meant another. */

@@ -1,12 +1,11 @@
 import type * as z from "zod";
-import { toFailure } from "../../base/failure.ts";
 import type { JsonObject } from "../../base/json.ts";
 import type { Capability } from "../../pulse/manifest/manifest.ts";
 import { defineTool, type Tool } from "../../runtime/tool.ts";
 import { question, short } from "../../runtime/writes/question.ts";
 import { label, stale } from "../../runtime/writes/seen-nodes.ts";
-import { callCapability, fromManifest } from "../from-manifest.ts";
-import { checkedNode, withNodeName } from "./node-write.ts";
+import { fromManifest } from "../from-manifest.ts";
+import { checkedNode, writeToNode } from "./node-write.ts";
 
 export function removeNode(capability: Capability): Tool {
   // The plan is the node that the question named.
@@ -31,14 +30,10 @@ export function removeNode(capability: Capability): Tool {
       const node = await checkedNode(capability, args, call);
       if (named && (named.name !== node?.name || named.host !== node?.host))
         throw stale(id, `the user was asked about ${label(named)}, and it now means ${label(node)}`);
-      try {
-        const answer = await callCapability(capability, args, call);
-        call.client.nodes.noteRemoved(id, call.arrivedAt);
-        return withNodeName(answer, node);
-      } catch (error) {
-        if (toFailure(error).code === "outcome_unknown") call.client.nodes.noteRemoved(id, call.arrivedAt);
-        throw error;
-      }
+      // This throws only if the node was not removed. A removal whose answer was lost counts as made.
+      const answer = await writeToNode(capability, args, node?.name, call);
+      call.client.nodes.noteRemoved(id, call.arrivedAt);
+      return answer;
     },
   });
 }

@@ -65,8 +65,6 @@ async function findHostAndGuests(
   given: unknown,
   call: Call,
 ): Promise<{ host: Resolved; guests: Resolved[] }> {
-  if (!call.runtime.settings.insights)
-    throw invalidArguments("includeGuests needs --insights, to list the guests. Nothing was changed.");
   const host = await resolveExactly(capability, given, call);
   const guests = await call.pulse.fleet.guestsOf(host.id, { signal: call.signal, timeLimit: TIME_TO_LIST });
   if (guests.length <= MAX_GUESTS) return { host, guests };

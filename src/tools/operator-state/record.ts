@@ -5,10 +5,11 @@ import { type Failure, toFailure } from "../../base/failure.ts";
 import { isObject, type JsonObject, stringifyJson } from "../../base/json.ts";
 import { SEVERITIES } from "../../fleet/problems/severity.ts";
 import type { Resolved } from "../../fleet/resolve/names.ts";
+import { WORKLOAD_TYPES } from "../../fleet/resources/workloads.ts";
 import { unreadable } from "../../pulse/http/response.ts";
 import { fillPath } from "../../pulse/http/route.ts";
 import type { Capability } from "../../pulse/manifest/manifest.ts";
-import { type Answer, answerOfFailure, extend } from "../../runtime/result.ts";
+import { type Answer, answerIfLost, extend } from "../../runtime/result.ts";
 import type { Call } from "../../runtime/tool.ts";
 import { callCapability } from "../from-manifest.ts";
 
@@ -58,10 +59,10 @@ export type StoredAnswer = Answer<Stored>;
 /** Makes the record to store from the one that is stored. */
 export type Build = (stored: JsonObject) => JsonObject;
 
-/** Pulse's id for a resource begins with its type. These are the types that something runs on. */
-const HOST_ID = /^(agent|docker-host|k8s-node)-/;
-const HOST_ALONE =
-  "Maintenance on a host does not cover its guests, and theirs was not changed. For that, call update_operator_state with includeGuests.";
+/** The types that something runs on or in. */
+const TYPES_WITH_GUESTS = ["agent", "docker-host", "k8s-node", "k8s-cluster", "k8s-namespace", ...WORKLOAD_TYPES];
+const GUESTS_LEFT_OUT =
+  "Maintenance on a host or a group does not cover its guests, and theirs was not changed. For that, call update_operator_state with includeGuests.";
 
 const RECORD_FIELDS = ["canonicalId", "intentionallyOffline", "neverAutoRemediate", "note"];
 
@@ -113,10 +114,7 @@ export async function overwrite(
   { previous, resourceName }: { previous: JsonObject | null; resourceName: string | undefined },
   call: Call,
 ): Promise<StoredAnswer> {
-  const answer = await callCapability(capability, args, call).catch((error) => {
-    if (toFailure(error).code !== "outcome_unknown") throw error;
-    return answerOfFailure(error);
-  });
+  const answer = await callCapability(capability, args, call).catch(answerIfLost);
   const masked = call.pulse.http.connection.secrets.parse(stringifyJson(previous)).value;
   return extend(answer, { resourceName, previous: isObject(masked) ? masked : null });
 }
@@ -127,9 +125,15 @@ export async function store(capability: Capability, given: unknown, call: Call, 
   const answer = await storeIn(capability, resource, call, build);
   if (answer.failed) return answer;
   const { maintenanceEndAt, previous } = answer.body;
-  const leavesGuests = HOST_ID.test(resource.id) && maintenanceEndAt !== previous?.maintenanceEndAt;
+  const leavesGuests =
+    TYPES_WITH_GUESTS.includes(typeOfId(resource.id)) && maintenanceEndAt !== previous?.maintenanceEndAt;
   const open = await call.pulse.fleet.alertsLeftOpen(resource.id, answer.body, call.signal);
-  return extend(answer, { ...(leavesGuests && { guestsNotice: HOST_ALONE }), ...open });
+  return extend(answer, { ...(leavesGuests && { guestsNotice: GUESTS_LEFT_OUT }), ...open });
+}
+
+/** Pulse's id for a resource is its type and a hash. */
+function typeOfId(id: string): string {
+  return id.slice(0, id.lastIndexOf("-"));
 }
 
 export async function storeIn(

@@ -85,3 +85,13 @@ test("reads say that they predate an action, until the agent has reported", asyn
   report.resolve(true);
   expect(await saysSo("get_resource", { resourceId: "postgres" })).toBe(false);
 });
+
+test("a resource's context says that it predates an action, even without --insights", async () => {
+  const session = await start();
+  session.world.nextReport = () => new Promise(() => {});
+  await session.call("execute_action", { actionId: await approvedRestart(session, "postgres") });
+  const noticeOf = async (resourceId) => (await session.call("get_resource_context", { resourceId })).body.notice;
+  expect([await noticeOf("postgres"), await noticeOf("wiki")]).toEqual([expect.stringContaining("predate"), undefined]);
+  session.world.find("postgres").row.lastSeen = new Date(Date.now() + 2000).toISOString();
+  expect(await noticeOf("postgres")).toBeUndefined();
+});
