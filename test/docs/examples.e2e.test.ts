@@ -3,17 +3,22 @@ import { BIN, ENV, launch } from "../support/adapter.ts";
 import { examplesIn, missingFrom, PAGES } from "../support/examples.ts";
 
 const env = { ...ENV, PULSE_MCP_HTTP_TOKEN: "a-secret-for-the-examples" };
+/** The demo sends an event at each turn of an interval of 15 s, which this makes a twentieth as long. */
+const HURRY =
+  "--import=data:text/javascript,const every = setInterval; globalThis.setInterval = (act, ms) => every(act, ms / 20);";
 
 test.each(PAGES.flatMap(examplesIn))("$page: $command", async ({ args, shown }) => {
-  const { child, output, done } = launch([process.execPath, BIN, ...args], { env });
+  const preload = args.includes("watch") ? [HURRY] : [];
+  const { child, output, done } = launch([process.execPath, ...preload, BIN, ...args], { env });
   child.stdin.end();
   // A server and `watch` never end, so they are judged by their first line.
   if (args.includes("--http")) await expect.poll(() => output.stderr).toContain("\n");
-  else if (args.includes("watch")) await expect.poll(() => output.stdout, { timeout: 60_000 }).toContain("\n");
+  else if (args.includes("watch")) await expect.poll(() => output.stdout).toContain("\n");
   else await done;
   const { stdout, stderr } = output;
+  const printed = args.includes("watch") ? stdout.split("\n")[0] : stdout || stderr;
   expect(shown, "The example shows no output.").not.toBe("");
-  expect(missingFrom(stdout || stderr, shown), `It printed:\n${stdout}${stderr}`).toBeUndefined();
+  expect(missingFrom(printed, shown), `It printed:\n${stdout}${stderr}`).toBeUndefined();
 });
 
 test.each([

@@ -18,16 +18,20 @@ import { startPulse } from "../../support/pulse.ts";
 
 const report = (pulse, ...flags) => run(["report", "--base-url", pulse.url, ...flags]);
 const refuse = (response) => response.writeHead(403).end("No");
-/** Runs a line of the shell, in which `pulse_mcp` is the built program. */
-const inShell = (line, env = {}) =>
-  execute(["/bin/sh", "-c", `pulse_mcp() { "$NODE" "$BIN" "$@"; }; ${line}`], {
-    env: { ...ENV, NODE: process.execPath, BIN, ...env },
-  });
 
+/** A fleet of three, which takes a fraction of the time that the demo's takes to judge. */
 async function startWell() {
   const pulse = await startPulse();
   keepOnly(pulse.world, "pve1", "pihole", "local-zfs");
   return pulse;
+}
+
+/** Runs a line of the shell, in which `pulse_mcp` is the built program, pointed at a fleet that is well. */
+async function inShell(line, env = {}) {
+  const { url } = await startWell();
+  return execute(["/bin/sh", "-c", `pulse_mcp() { "$NODE" "$BIN" --base-url ${url} "$@"; }; ${line}`], {
+    env: { ...ENV, NODE: process.execPath, BIN, ...env },
+  });
 }
 
 test("the text has all its parts, and Pulse's words stay text", async () => {
@@ -80,7 +84,7 @@ test("links keep the base URL's path, and drop its credentials", async () => {
 });
 
 test("a date in --since begins at local midnight", async () => {
-  const { stdout } = await run(["--demo", "report", "--json", "--since", "2025-01-10"], {
+  const { stdout } = await run(["report", "--base-url", (await startWell()).url, "--json", "--since", "2025-01-10"], {
     env: { TZ: "Australia/Sydney" },
   });
   expect(JSON.parse(stdout).since).toBe("2025-01-09T13:00:00Z");
@@ -118,7 +122,11 @@ describe("the exit code", () => {
   });
 
   test("is still 3 when the reader of the output has left", async () => {
-    const { child, done } = launch([process.execPath, BIN, "--demo", "report", "--exit-code"], { env: ENV });
+    const pulse = await startWell();
+    alertOfSeverity("critical")(pulse);
+    const { child, done } = launch([process.execPath, BIN, "report", "--base-url", pulse.url, "--exit-code"], {
+      env: ENV,
+    });
     child.stdout.destroy();
     expect(await done).toMatchObject({ code: 3, stderr: "" });
   });
@@ -136,14 +144,14 @@ describe.skipIf(!existsSync("/dev/full"))("on a full disk", () => {
   test.each(["report --exit-code --json", "report", "tools", "doctor", "--help"])(
     "%s fails, and says why",
     async (args) => {
-      const { code, stderr } = await inShell(`pulse_mcp --demo ${args} > /dev/full`);
+      const { code, stderr } = await inShell(`pulse_mcp ${args} > /dev/full`);
       expect([code, stderr]).toEqual([1, expect.stringMatching(/Cannot write the output: .*no space left/)]);
     },
   );
 
   test("output that fits only in part fails too", async () => {
     const FILE = join(scratchFolder(), "report.txt");
-    const { code, stderr } = await inShell('ulimit -f 1; pulse_mcp --demo report > "$FILE"', { FILE });
+    const { code, stderr } = await inShell('ulimit -f 1; pulse_mcp report > "$FILE"', { FILE });
     expect([code, stderr]).toEqual([1, expect.stringContaining("Cannot write the output")]);
   });
 
@@ -151,7 +159,7 @@ describe.skipIf(!existsSync("/dev/full"))("on a full disk", () => {
     const folder = scratchFolder();
     const FILE = join(folder, "report.html");
     writeFileSync(FILE, "yesterday");
-    const { code } = await inShell('ulimit -f 1; pulse_mcp --demo report --html "$FILE"', { FILE });
+    const { code } = await inShell('ulimit -f 1; pulse_mcp report --html "$FILE"', { FILE });
     expect([code, readFileSync(FILE, "utf8"), readdirSync(folder)]).toEqual([1, "yesterday", ["report.html"]]);
   });
 });
@@ -163,14 +171,14 @@ describe.skipIf(process.platform === "win32")("--html FILE", () => {
     writeFileSync(file, "yesterday");
     chmodSync(file, 0o640);
     symlinkSync(file, link);
-    await run(["--demo", "report", "--html", link]);
+    await report(await startWell(), "--html", link);
     expect([lstatSync(link).isSymbolicLink(), statSync(file).mode & 0o777]).toEqual([true, 0o640]);
     expect(readFileSync(file, "utf8")).toMatch(/^<!doctype html>/);
   });
 
   test("makes a new file as the umask asks, so that a web server can read it", async () => {
     const FILE = join(scratchFolder(), "report.html");
-    await inShell('umask 022; pulse_mcp --demo report --html "$FILE"', { FILE });
+    await inShell('umask 022; pulse_mcp report --html "$FILE"', { FILE });
     expect(statSync(FILE).mode & 0o777).toBe(0o644);
   });
 });

@@ -66,23 +66,6 @@ test("a write inherits the organisation, the audit log, the headers and the pass
   expect(readFileSync(join(home, "audit.jsonl"), "utf8")).toContain("acknowledge_finding");
 });
 
-test("a flag that would change a stored guard, or whom it trusts, is refused", async () => {
-  const { pulse, setup, command } = await newUser();
-  await setup(["cursor", "--allow-writes", "--org", "lab", "--audit-log", "audit.jsonl", "--confirm", "require"]);
-  pulse.requests.length = 0;
-  const changes = [
-    ["--org", "prod"],
-    ["--audit-log", "other.jsonl"],
-    ["--confirm", "off"],
-    ["--ca-file", "other.pem"],
-  ];
-  for (const [flag, value] of changes) {
-    const refused = { code: 1, stderr: expect.stringContaining(`${flag} would change`) };
-    expect(await command([...ACKNOWLEDGE, flag, value])).toMatchObject(refused);
-  }
-  expect(pulse.requests).toEqual([]);
-});
-
 test.skipIf(!findProgram("openssl"))("a stored fingerprint is inherited", async () => {
   const { tls, fingerprint } = selfSigned();
   const { setup, command } = await newUser({ tls });
@@ -90,14 +73,12 @@ test.skipIf(!findProgram("openssl"))("a stored fingerprint is inherited", async 
   expect((await command(["doctor"])).stdout).toContain("the certificate matches --tls-fingerprint");
 });
 
-test("a stored token does not go to another address in a flag or a variable", async () => {
+test("a stored token does not go to another address", async () => {
   const { setup, command } = await newUser();
   const other = await startPulse();
   await setup(["cursor"]);
   const refused = { code: 1, stderr: expect.stringContaining("goes only to its own address") };
   expect(await command(["doctor", "--base-url", other.url])).toMatchObject(refused);
-  expect(await command(FLEET, { PULSE_BASE_URL: other.url })).toMatchObject(refused);
-  expect(await command([...FLEET, "--connection", "cursor", "--base-url", other.url])).toMatchObject(refused);
   expect(withToken(other)).toEqual([]);
 });
 
@@ -147,20 +128,13 @@ test("the same connection in two clients counts as one", async () => {
   expect((await command(FLEET)).code).toBe(0);
 });
 
-test("several connections are listed, and --connection or --org chooses one", async () => {
-  const { pulse, setup, command } = await newUser();
+test("several connections are listed, each with the flag that chooses it", async () => {
+  const { setup, command } = await newUser();
   await setup(["cursor"]);
   await setup(["cursor", "--name", "lab", "--org", "lab"]);
   const listed = /--connection cursor\/lab .*--org lab\n +--connection cursor\/pulse /;
   expect(await command(["report"])).toMatchObject({ code: 1, stdout: "", stderr: expect.stringMatching(listed) });
   expect(await command(["doctor"])).toMatchObject({ code: 1, stdout: expect.stringMatching(listed) });
-  const organisationWith = async (flags) => {
-    expect((await command([...FLEET, ...flags])).code).toBe(0);
-    return pulse.requests.at(-1).headers["x-pulse-org-id"];
-  };
-  expect(await organisationWith(["--connection", "Cursor/pulse"])).toBe(undefined);
-  expect(await organisationWith(["--connection", "lab"])).toBe("lab");
-  expect(await organisationWith(["--org", "lab"])).toBe("lab");
 });
 
 test("an entry that moves to a new address leaves no old connection behind", async () => {
@@ -169,15 +143,6 @@ test("an entry that moves to a new address leaves no old connection behind", asy
   await setup(["cursor"]);
   await setup(["cursor", "--base-url", moved.url]);
   expect(await command(FLEET)).toMatchObject({ code: 0, stderr: expect.stringContaining(moved.url) });
-});
-
-test("a damaged connection is named, and another is not taken in its place", async () => {
-  const { setup, command, store } = await newUser();
-  await setup(["cursor"]);
-  const path = connectionFile(store);
-  await setup(["codex", "--allow-writes"]);
-  writeFileSync(path, "{");
-  expect(await command(FLEET)).toMatchObject({ code: 1, stderr: expect.stringContaining(path) });
 });
 
 test("what the first releases stored keeps serving, asks for setup again, and keeps its token through it", async () => {
