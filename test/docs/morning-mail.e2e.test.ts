@@ -28,6 +28,6 @@ test.skipIf(process.platform === "win32")("the guide's script mails the report a
   expect(await mailOf(home)).toMatch(/^To: .*\nSubject: Pulse: CRITICAL\n.*\n\n<!doctype html>.*jellyfin/is);
 });
 
-test.skipIf(process.platform === "win32")("the guide's script says so when there is no report", async () => {
-  expect(await mailOf(makeHome())).toMatch(/Subject: Pulse: the check FAILED\n.*See pulse-report\.log/s);
+test.skipIf(process.platform === "win32")("the guide's script says why there is no report", async () => {
+  expect(await mailOf(makeHome())).toMatch(/Subject: Pulse: the check FAILED\n.*No connection is stored/s);
 });
