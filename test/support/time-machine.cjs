@@ -41,7 +41,8 @@ for (const end of ["trailers", "error"]) subscribe(`undici:request:${end}`, ({ r
 const control = connect(Number(process.env.TIME_MACHINE_PORT), "127.0.0.1").setNoDelay();
 control.on("error", () => {});
 createInterface({ input: control }).on("line", async (line) => {
-  const { monotonic, wall } = JSON.parse(line);
+  const { monotonic, wall, stalled } = JSON.parse(line);
+  if (stalled) return requests.delete([...requests].findLast(({ method, path }) => `${method} ${path}` === stalled));
   for (let tries = 0; requests.size > 0 && tries < 100; tries++) await new Promise((go) => real.setTimeout(go, 5));
   ahead.monotonic += monotonic;
   ahead.wall += wall;

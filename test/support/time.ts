@@ -29,6 +29,10 @@ export async function timeMachine() {
       vi.useFakeTimers({ toFake: ["Date"], shouldAdvanceTime: true, advanceTimeDelta: 5 });
       onTestFinished(() => vi.useRealTimers());
     },
+    /** Says that Pulse will never answer this request, given as "METHOD /path", so that no skip waits for it. */
+    async stall(line) {
+      (await connected).write(`${JSON.stringify({ stalled: line })}\n`);
+    },
     /** Sets the date, as NTP does, while no time passes. */
     stepWallClock: (ms) => move({ wall: ms }),
     /** Skips in steps while `promise` is pending, and gives its value. */

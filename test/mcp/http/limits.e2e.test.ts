@@ -1,39 +1,11 @@
-import { once } from "node:events";
-import { connect } from "node:net";
 import { text } from "node:stream/consumers";
-import { expect, onTestFinished, test } from "vitest";
-import { MAX_CONNECTIONS } from "../../../src/mcp/http/serve.ts";
+import { expect, test } from "vitest";
 import { MAX_OPEN_REQUESTS } from "../../../src/mcp/incoming.ts";
 import { callLine, INITIALIZE, rpc, YES } from "../../support/adapter.ts";
+import { occupy, refusalOf } from "../../support/crowd.ts";
 import { messagesOf, SECRET, startHttp, statelessRequest } from "../../support/http.ts";
 import { envelope } from "../../support/stateless.ts";
 import { timeMachine } from "../../support/time.ts";
-
-/** Makes `count` things, so few at a time that the server's backlog of connections never overflows. */
-async function many(count, make) {
-  const made = [];
-  while (made.length < count)
-    made.push(...(await Promise.all(Array.from({ length: Math.min(100, count - made.length) }, make))));
-  return made;
-}
-
-/** Opens `count` connections. Each sends `request`, and waits for the server's first bytes. */
-async function occupy(url, count, request) {
-  const { hostname, port } = new URL(url);
-  const sockets = [];
-  onTestFinished(() => {
-    for (const socket of sockets) socket.destroy();
-  });
-  await many(count, () => {
-    const socket = connect(Number(port), hostname);
-    sockets.push(socket);
-    socket.write(request);
-    return once(socket, "data");
-  });
-  return sockets;
-}
-
-const refusalOf = ({ status, headers }) => [status, headers["retry-after"]];
 
 test("at the limit on open requests a call gets 503, but an answer, a cancellation and a DELETE are taken", async () => {
   const { url, pulse, send, open } = await startHttp();
@@ -77,32 +49,4 @@ test("open questions count towards the memory limit until they are answered or e
   expect([(await remove()).status, (await remove()).status]).toEqual([200, 503]);
   await time.skip(6 * 60_000);
   expect((await remove()).status).toBe(200);
-});
-
-test("when every session is in use a new one gets 503, until one falls idle", async () => {
-  const { send, open } = await startHttp();
-  const streams = await many(1000, async () =>
-    open(undefined, { "mcp-session-id": (await send(INITIALIZE)).headers["mcp-session-id"] }),
-  );
-  expect(refusalOf(await send(INITIALIZE))).toEqual([503, "5"]);
-  streams[0].destroy();
-  await expect.poll(async () => (await send(INITIALIZE)).status).toBe(200);
-});
-
-test("one listener too many gets 503, until another leaves", async () => {
-  const { send, open } = await startHttp();
-  const listen = statelessRequest("subscriptions/listen", { notifications: { toolsListChanged: true } });
-  const streams = await many(1000, () => open(...listen));
-  expect(refusalOf(await send(...listen))).toEqual([503, "5"]);
-  streams[0].destroy();
-  await expect.poll(async () => (await open(...listen)).statusCode).toBe(200);
-});
-
-test("one connection too many is cut and logged, until another closes", async () => {
-  const { url, send, output } = await startHttp();
-  const sockets = await occupy(url, MAX_CONNECTIONS, "GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n");
-  await expect(send(INITIALIZE)).rejects.toThrow(/ECONNRESET|EPIPE|socket hang up/);
-  await expect.poll(() => output.stderr).toContain("8192 connections are open already");
-  sockets[0].destroy();
-  await expect.poll(async () => (await send(INITIALIZE)).status).toBe(200);
 });
