@@ -1,4 +1,4 @@
-// After an action, Pulse keeps a resource's old row until its agent reports again. A fresh read can so be out of date.
+// After an action, Pulse keeps a resource's old row until its agent reports again. So a fresh read can be out of date.
 import type { Clock } from "../base/clock.ts";
 import { ACTION_LIFE } from "../pulse/actions/executions.ts";
 import type { Resource } from "./resources/resource.ts";

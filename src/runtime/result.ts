@@ -44,7 +44,7 @@ export function answerOfFailure({ code, message, info }: Failure): FailedAnswer 
   return { body: { error: code, message, ...info.details }, failed: true };
 }
 
-/** Turns `outcome_unknown` into an answer, so that it can say what the write may have changed. Any other error is thrown on. */
+/** Turns `outcome_unknown` into an answer, which can then say what the write may have changed. Other errors throw. */
 export function answerIfLost(error: unknown): FailedAnswer {
   const failure = toFailure(error);
   if (failure.code !== "outcome_unknown") throw error;

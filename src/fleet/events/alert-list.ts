@@ -25,11 +25,11 @@ export interface AlertReading {
   accept(): void;
 }
 
-/** Reads Pulse's list of alerts in full only when it may have changed, and otherwise makes one request. */
+/** Takes a glance at the first page of Pulse's alerts, and reads the whole list only if it may have changed. */
 export class AlertList {
   private fingerprint: string | undefined;
   private recheckAt = Infinity;
-  /** Set while some alerts are acknowledged or suppressed, and one page holds the whole list. */
+  /** Whether the glance includes the acknowledged and the suppressed. It does if there are any, and all fit on a page. */
   private glancesAtAll = false;
 
   /** Gives `undefined` if nothing has changed. `knownIds` are the alerts that were open at the last look. */
@@ -52,10 +52,10 @@ export class AlertList {
       const glancedAtAll = this.glancesAtAll;
       this.glancesAtAll = hasHandled && pages <= 1;
       this.recheckAt = couldHideChange ? clock.monotonic() + pages * RECHECK_PER_PAGE : Infinity;
-      // The next glance is compared with this one, or with the full list if that is what it will read.
-      const sameGlance = glancedAtAll ? undefined : fingerprint;
-      const nextGlance = this.glancesAtAll ? fingerprintOf(all) : sameGlance;
-      this.fingerprint = blindSpot?.reason === "poll_failed" ? undefined : nextGlance;
+      // The next glance can be compared only with a read that had the same filter. With none, it reads the whole list.
+      if (blindSpot?.reason === "poll_failed") this.fingerprint = undefined;
+      else if (this.glancesAtAll) this.fingerprint = fingerprintOf(all);
+      else this.fingerprint = glancedAtAll ? undefined : fingerprint;
     };
     return { open, hasEnded: (id) => ended.has(id), blindSpot, accept };
   }

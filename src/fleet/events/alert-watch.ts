@@ -5,12 +5,11 @@ import { ALERT_READS } from "../outdated.ts";
 import type { Alert } from "../problems/alerts.ts";
 import { problemsOfAlerts } from "../problems/collect.ts";
 import type { Problem } from "../problems/problem.ts";
-import { bySeverity } from "../problems/severity.ts";
 import { mutedIdsIn } from "../resources/muting.ts";
 import type { Survey } from "../survey.ts";
 import { AlertList } from "./alert-list.ts";
 import { ALERT_FIRED, ALERT_RESOLVED } from "./kinds.ts";
-import { type AlertNews, newsOf, payloadOf } from "./news.ts";
+import { type AlertNews, isNews, newsOf, payloadOf } from "./news.ts";
 import type { Watch } from "./watch.ts";
 import { WatchedInventory } from "./watched-inventory.ts";
 
@@ -97,9 +96,4 @@ export class AlertWatch implements Watch {
 
 function byId(alerts: Alert[]): Map<string, Alert> {
   return new Map(alerts.map((alert) => [alert.id, alert]));
-}
-
-/** Whether an alert is new, has begun again, or has become worse. */
-function isNews(alert: Alert, before: Alert | undefined): boolean {
-  return !before || alert.since !== before.since || bySeverity(alert, before) < 0;
 }

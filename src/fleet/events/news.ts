@@ -2,6 +2,8 @@ import type { JsonObject } from "../../base/json.ts";
 import { distinct, unlessEmpty } from "../../base/lists.ts";
 import { aboutInMessage, toItem } from "../answers/item.ts";
 import type { Problem } from "../problems/problem.ts";
+import { bySeverity } from "../problems/severity.ts";
+import type { Symptom } from "../problems/symptom.ts";
 import { isShown } from "../redact.ts";
 import type { Inventory } from "../resources/inventory.ts";
 
@@ -12,6 +14,13 @@ export interface AlertNews {
   kind: string;
   at: string;
   payload: JsonObject;
+}
+
+type Sighting = Pick<Symptom, "severity" | "since">;
+
+/** Whether an alert is new, has begun again, or has become worse. */
+export function isNews(alert: Sighting, before: Sighting | undefined): boolean {
+  return !before || alert.since !== before.since || bySeverity(alert, before) < 0;
 }
 
 export function newsOf(kind: string, payload: JsonObject, now: number): AlertNews {

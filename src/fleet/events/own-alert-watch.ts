@@ -3,11 +3,10 @@ import { ACTIVE_ALERTS, STATE_SUMMARY } from "../../pulse/monitoring/settings.ts
 import { stamp } from "../figures.ts";
 import { ownAlertSymptoms } from "../monitor/own-alerts.ts";
 import { ALERT_READS } from "../outdated.ts";
-import { bySeverity } from "../problems/severity.ts";
 import type { Symptom } from "../problems/symptom.ts";
 import type { Survey } from "../survey.ts";
 import { ALERT_FIRED, ALERT_RESOLVED } from "./kinds.ts";
-import { type AlertNews, newsOf } from "./news.ts";
+import { type AlertNews, isNews, newsOf } from "./news.ts";
 import type { Watch } from "./watch.ts";
 
 /** Tells of Pulse's alerts about itself, such as notifications that cannot be delivered. */
@@ -50,8 +49,4 @@ async function countsMoreThanItLists(survey: Survey): Promise<boolean> {
 
 function byCause(alerts: Symptom[]): Map<string, Symptom> {
   return new Map(alerts.map((alert) => [alert.cause, alert]));
-}
-
-function isNews(alert: Symptom, before: Symptom | undefined): boolean {
-  return !before || alert.since !== before.since || bySeverity(alert, before) < 0;
 }
