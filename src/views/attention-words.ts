@@ -3,9 +3,8 @@ import type { Item } from "../fleet/answers/item.ts";
 import { span } from "../fleet/figures.ts";
 import type { State } from "../fleet/problems/problem.ts";
 import { bySeverity } from "../fleet/problems/severity.ts";
-import { counted, dotted, type Line, type Tone, timeOf, withoutName } from "./words.ts";
-
-const TONES: Record<string, Tone> = { critical: "critical", warning: "warning" };
+import { inPlainWords } from "./notices.ts";
+import { counted, dotted, type Line, type Tone, timeOf, toneOf, withoutName } from "./words.ts";
 
 /** An open alert is the usual case, and needs no words. */
 export const STATES: Partial<Record<State, string>> = {
@@ -18,10 +17,6 @@ export const STATES: Partial<Record<State, string>> = {
   resolving: "may be ending",
   stale: "Pulse has no recent evidence",
 };
-
-export function toneOf(severity: string | undefined): Tone {
-  return TONES[severity ?? ""] ?? "neutral";
-}
 
 export function tallyOf(counts: Record<string, number>): [Tone, string][] {
   return Object.entries(counts).map(([severity, count]) => [
@@ -45,7 +40,7 @@ function toLine(item: Item, asOf = ""): Line {
     label: severity,
     subject: name,
     host: host === name ? undefined : host,
-    text: message ? withoutName(message, name) : notice,
+    text: message ? inPlainWords(withoutName(message, name)) : notice,
     detail: dotted(
       partName && !message?.includes(partName) && partName,
       count && counted(count, "alert"),

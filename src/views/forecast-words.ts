@@ -1,6 +1,5 @@
 import type { StorageForecast, StoreRow } from "../fleet/answers/forecast-storage.ts";
-import { toneOf } from "./attention-words.ts";
-import { counted, dotted, percent, type Tone } from "./words.ts";
+import { counted, dotted, percent, type Tone, toneOf } from "./words.ts";
 
 export const VERDICTS = {
   filling: "Filling",

@@ -4,7 +4,10 @@ import { VERDICTS } from "./forecast-words.ts";
 
 type Rewording = [forModel: string | RegExp, forPerson: string];
 
-const FOR_EVERYONE: Rewording[] = [["only for settings:read.", "only for a token with settings:read."]];
+const FOR_EVERYONE: Rewording[] = [
+  ["only for settings:read.", "only for a token with settings:read."],
+  [": see get_resource_context", ""],
+];
 
 /** Whoever sees a view can ask the model for more. */
 const IN_A_VIEW: Rewording[] = [
@@ -18,6 +21,7 @@ const IN_A_VIEW: Rewording[] = [
   [/\b(G|g)ive ([^.]+?),? as resourceId/g, "Ask about $2"],
   [": Ask about", ": ask about"],
   ["get_backup_status says why.", "Ask about backups to learn why."],
+  ["get_backup_status has them all.", "Ask about backups to see them all."],
   ["Call again", "Ask again"],
   ["With prunesSeen 1", "With one prune seen"],
   ["all is the sum", '"All filesystems" is the sum'],
@@ -32,7 +36,6 @@ const IN_A_REPORT: Rewording[] = [
   [/(?<=[.!] )(?:get_[a-z_]+ says why|Give one, or its host, as resourceId|Ask about one host)\.$/, ""],
   ["get_backup_status has them all.", "--json has them all."],
   ["Ask about a shorter period.", "Give a shorter --since."],
-  [": see get_resource_context", ""],
 ];
 
 export function inPlainWords(notice: string): string {

@@ -25,6 +25,10 @@ export const hourOf = format(HOUR);
 export const timeOf = format({ ...DATE, ...HOUR });
 export const momentOf = format({ ...DATE, ...HOUR, year: "numeric", timeZoneName: "short" });
 
+export function toneOf(severity: string | undefined): Tone {
+  return severity === "critical" || severity === "warning" ? severity : "neutral";
+}
+
 export function percent(value: number): string {
   const rounded = Number(value.toFixed(1));
   // Only what is full is called 100%.

@@ -61,6 +61,13 @@ test("a row says in plain words why Pulse raises no alert", () => {
   expect(problemLines({ items: [item] })[0].detail).toBe("your settings keep its alert quiet");
 });
 
+test.each([
+  ["No backup: a, b and 2 more. get_backup_status has them all.", /2 more\. Ask about backups to see them all\.$/],
+  ["Patrol has open findings for it: see get_resource_context", /for it$/],
+])("the row of %j names no tool", (message, words) => {
+  expect(problemLines({ items: [{ severity: "warning", resource: { name: "web" }, message }] })[0].text).toMatch(words);
+});
+
 test("a row says its resource's name once", async () => {
   expect(await attentionText(await startFleet())).toContain("jellyfin on docker01: has stopped answering");
   const item = { severity: "warning", resource: { name: "web" }, message: "VM 'web' is powered off" };

@@ -5,10 +5,10 @@ import { span } from "../../fleet/figures.ts";
 import type { BackupNote, Briefing, ChartedStore, Placed, ProblemRow } from "../../fleet/report/briefing.ts";
 import type { Place } from "../../fleet/report/places.ts";
 import type { Identity } from "../../fleet/resources/identity.ts";
-import { STATES, toneOf } from "../attention-words.ts";
+import { STATES } from "../attention-words.ts";
 import { nameOf, reasonOf, verdictOf } from "../forecast-words.ts";
 import { inWordsOfReport } from "../notices.ts";
-import { counted, dotted, type Line, timeOf, withoutName } from "../words.ts";
+import { counted, dotted, type Line, timeOf, toneOf, withoutName } from "../words.ts";
 
 export interface Row extends Line {
   place: Place | undefined;

@@ -34,8 +34,6 @@ const FORECASTS: Record<string, string> = {
   local_only: "local-only",
 };
 
-const CHANGES: Record<string, string> = { state: "state change", moved: "move", activity: "other event" };
-
 export interface Section {
   title: string;
   /** Sentences above the rows. */
@@ -151,7 +149,6 @@ function ofUpdates({ resources, withheld, unchecked }: Updates): Content {
 }
 
 function ofChanges({ alerts, changes, items, unchecked }: History, briefing: Briefing): Content {
-  const others = Object.entries(changes ?? {}).map(([what, count]) => counted(count, CHANGES[what] ?? what));
   return {
     summary: [
       !alerts && "Pulse's past alerts could not be read.",
@@ -161,7 +158,6 @@ function ofChanges({ alerts, changes, items, unchecked }: History, briefing: Bri
         alerts.began + alerts.ended > 0 &&
         `${counted(alerts.began, "alert")} began, and ${alerts.ended} ended.`,
       items.length > briefing.changes.length && "The alerts that are still open are under Problems.",
-      others.length > 0 && `Pulse recorded ${new Intl.ListFormat("en-GB").format(others)}.`,
     ],
     ...listed(briefing.changes, MOST.changes, changeRow),
   };
