@@ -86,13 +86,14 @@ function mutate({ world, id, body }: DemoRequest, state: string): DemoResponse {
   return [200, { success: true }];
 }
 
-function attentionOf({ id, subjectId, subjectName, resource, kind, message, severity, state }: LiveAlert): JsonObject {
+function attentionOf(alert: LiveAlert): JsonObject {
+  const { id, subjectId, subjectName, resource, kind, message, severity, state, since = BEGAN } = alert;
   const subject = {
     subjectResourceId: subjectId,
     subjectResourceName: subjectName,
     subjectResourceType: resource.type,
   };
-  return { id, ...subject, kind, plainLanguageSummary: message, severity, state, firstObservedAt: BEGAN };
+  return { id, ...subject, kind, plainLanguageSummary: message, severity, state, firstObservedAt: since };
 }
 
 /** However often an alert flaps, it is one row. */

@@ -11,6 +11,8 @@ export interface DemoAlert {
   state?: string;
   /** How often it has ended. */
   flaps?: number;
+  /** When the list of open alerts says that it began. By default, half an hour ago. */
+  since?: string;
 }
 
 export interface DemoResource {

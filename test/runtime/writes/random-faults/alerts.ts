@@ -6,11 +6,14 @@ import { handleOf } from "../../../../src/fleet/problems/causes.ts";
 export function alerts(run) {
   const { pulse, world, random, listener, time } = run;
   const raised = [];
-  // The demo's alerts all began half an hour ago, so one that is there at the poller's first look is no news.
-  const isWatching = () => pulse.sent(/attention\?filter=all/).length > 0;
 
   function raise() {
-    const alert = { severity: "critical", kind: "probe", message: "It does not answer" };
+    const alert = {
+      severity: "critical",
+      kind: "probe",
+      message: "It does not answer",
+      since: new Date().toISOString(),
+    };
     const resource = demoResource(`alerting-${raised.length}`, "vm", "qemu", { alert });
     world.resources.push(resource);
     const entry = { resource, id: `${resource.sourceId}::probe`, handle: handleOf(`${resource.sourceId} probe`) };
@@ -19,7 +22,6 @@ export function alerts(run) {
   }
 
   async function acknowledge() {
-    await expect.poll(isWatching).toBe(true);
     const entry = raise();
     entry.isAsked = true;
     entry.call = await run.call("update_alert", { alert: entry.handle, change: "acknowledge" });
@@ -33,7 +35,7 @@ export function alerts(run) {
   const eventsOf = (kind, { handle }) => listener.events(kind).filter(({ payload }) => payload.alert === handle);
 
   function meanwhile() {
-    if (isWatching()) raise();
+    raise();
     const told = raised.find((entry) => !entry.isAsked && !entry.hasEnded && eventsOf("alert.fired", entry).length);
     if (told && random(2)) end(told);
   }
@@ -54,11 +56,10 @@ export function alerts(run) {
     end(last);
     await time.until(() => eventsOf("alert.resolved", last).length, 5000);
 
-    // An alert that stays open is announced once a poll succeeds. Only a failed first look can hide one.
-    const hasFailedPoll = listener.events("stream.gap").some(({ payload }) => payload.reason === "poll_failed");
+    // An alert that stays open is announced once a poll succeeds.
     for (const entry of raised) {
       const [fired, resolved] = ["alert.fired", "alert.resolved"].map((kind) => eventsOf(kind, entry));
-      expect(fired.length || Number(hasFailedPoll), entry.id).toBe(1);
+      expect(fired.length, entry.id).toBe(1);
       for (const { payload } of fired) expect(payload.resourceId).toBe(entry.resource.id);
       const payloads = (events) => events.map(({ payload }) => payload);
       expect(payloads(resolved), entry.id).toEqual(entry.hasEnded ? payloads(fired) : []);
