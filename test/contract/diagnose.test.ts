@@ -27,7 +27,7 @@ const QUESTIONS = {
       expect(causes.map(({ resource }) => resource.name)).not.toContain("reports");
     },
   ],
-  43: ["wiki", ({ causes }) => expect(causes.at(-1).message).toMatch(/11 points a day for 5 days/)],
+  43: ["wiki", ({ causes }) => expect(causes[0].message).toMatch(/11 points a day for 5 days/)],
   44: [
     "invoice-ocr",
     ({ causes }) =>

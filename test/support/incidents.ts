@@ -67,7 +67,10 @@ export const INCIDENTS = {
   },
 };
 
-/** One node's week. Every one has the decoys: a neighbour that is always busy, a harmless nightly spike, and short backups. */
+/**
+ * One node's week. Every one has the decoys: a neighbour that is always busy, a harmless nightly spike, and short
+ * backups, both alone and as a nightly job of 20 minutes.
+ */
 export function stage(seed, { guests: count, noise, incident }) {
   let draws = 0;
   const between = (low, high) => low + (high - low) * hash(seed, draws++);
@@ -101,8 +104,8 @@ export function stage(seed, { guests: count, noise, incident }) {
     return period;
   };
   const [tasks, timeline] = [[], []];
-  const backup = (guest, least, most) => {
-    const period = periodOf(between(least, most), true);
+  const backup = (guest, least, most) => backupDuring(guest, periodOf(between(least, most), true));
+  const backupDuring = (guest, period) => {
     guest.episodes.push({ ...period, set: { disk: 140e6 }, onHost: 0.1 });
     for (let day = 0; day < 7; day++) {
       const [startTime, endTime] = [period.from, period.to].map((time) => new Date(time - day * DAY));
@@ -125,6 +128,11 @@ export function stage(seed, { guests: count, noise, incident }) {
     { ...periodOf(40, true), set: { cpu: 60 } },
   );
   for (const guest of [victim, spiky]) backup(guest, 1, 4);
+  const job = periodOf(30, true);
+  [victim, culprit, busy, spiky, bigIdle].forEach((guest, index) => {
+    const from = job.from + index * 4 * MINUTE;
+    backupDuring(guest, { from, to: from + 3.8 * MINUTE, daily: true });
+  });
   const truth = incident && INCIDENTS[incident]({ victim, culprit, node, episode, backup, timeline, between, now });
 
   const isOn = ({ from, to, daily }, time) =>
@@ -169,7 +177,7 @@ export function stage(seed, { guests: count, noise, incident }) {
     const metrics = { cpu: { percent: cpu }, memory: { used: (total * memory) / 100, total } };
     each.resource.row = { ...each.resource.row, metrics, ...(each !== node && { proxmox: { cpus: each.cores } }) };
   }
-  return { now, node, guests, victim, truth, tasks, timeline, readingsAt };
+  return { now, node, guests, victim, truth, tasks, timeline, readingsAt, backup, job };
 }
 
 const METRICS = { cpu: "cpu", memory: "memory", diskread: "disk", netout: "traffic" };
@@ -251,7 +259,10 @@ export async function startStage() {
 export async function isDiagnosedRightly({ diagnose }, seed, options) {
   const scene = stage(seed, options);
   const { truth, now } = scene;
-  const moment = truth ? (truth.period.from + truth.period.to) / 2 : now - hash(seed, 77) * 20 * HOUR;
+  // Naming the backup job is right for a moment within it, so a control is asked about some other time of day.
+  const afterJob = scene.job.to + hash(seed, 77) * 20 * HOUR;
+  const quietMoment = afterJob < now ? afterJob : afterJob - DAY;
+  const moment = truth ? (truth.period.from + truth.period.to) / 2 : quietMoment;
   const { causes } = await diagnose(scene, seed % 2 ? new Date(moment).toISOString() : undefined);
   if (!truth) return causes.length === 0;
   return causes[0]?.kind === truth.kind && causes[0].resource.name === truth.blamed.resource.name;

@@ -31,9 +31,11 @@ export const STRENGTH = {
   down: 4,
   /** It had to wait for something that had run out. */
   starved: 3,
+  /** Its traffic fell while a neighbour was unusually busy. */
+  slowed: 2.75,
   /** Its memory has nearly run out, and still grows. */
   squeezed: 2.5,
-  /** Its host had run out of something, but its own traffic hardly fell. */
+  /** Its host had run out of something, but its own traffic shows no clear fall. */
   crowded: 2.25,
   /** Something that is known to slow things was happening to it. */
   burdened: 2,
@@ -43,6 +45,10 @@ export const STRENGTH = {
 
 /** In bytes a second. Less traffic than this comes and goes for no reason. */
 export const LEAST_TRAFFIC = 20_000;
+/** A guest that kept this share of its usual traffic shows no sign of having been slowed. */
+const UNHURT = 0.8;
+/** A fall of the traffic to this share is a slump, which does not happen by chance. */
+export const SLUMP = 0.55;
 
 export interface Figure {
   /** Such as "CPU of pve1". */
@@ -108,6 +114,12 @@ export function figureOf(
 ): Figure | undefined {
   const [during, usual] = [meanIn(track, period), usualAround(track, period)].map((value) => round(value, 0));
   return during === undefined || usual === undefined ? undefined : { of, unit, during, usual };
+}
+
+/** Whether its traffic was measured in the period, and stayed above `share` of the usual. */
+export function keptItsTraffic({ tracks }: ResourceHistory, period: Period, share = UNHURT): boolean {
+  const traffic = figureOf("its traffic", tracks.traffic, period);
+  return traffic !== undefined && (traffic.usual < LEAST_TRAFFIC || traffic.during > share * traffic.usual);
 }
 
 /** Such as "01:00 UTC". */

@@ -1,7 +1,7 @@
 // Whether the host ran out of CPU or memory, and who took it.
 import { round } from "../figures.ts";
 import type { Survey } from "../survey.ts";
-import { type Case, type Cause, type Figure, figureOf, type Inquiry, LEAST_TRAFFIC, STRENGTH } from "./cause.ts";
+import { type Case, type Cause, type Figure, figureOf, type Inquiry, keptItsTraffic, STRENGTH } from "./cause.ts";
 import type { Neighbours } from "./neighbours.ts";
 import type { ResourceHistory } from "./read.ts";
 import { type Limit, type Saturation, saturationsOf } from "./saturation.ts";
@@ -14,8 +14,6 @@ const ALWAYS_SATURATED = 90;
 /** A neighbour is blamed if it accounts for this share of the host's rise. Two of them can be. */
 const SHARE_TO_BLAME = 0.35;
 const MAX_SATURATIONS = 3;
-/** A guest that kept this share of its usual traffic shows no sign of having been slowed. */
-const UNHURT = 0.8;
 
 export async function inquireIntoContention(
   survey: Survey,
@@ -69,7 +67,7 @@ async function blame(
   const effects = subject === host ? [] : effectsOn(subject, saturation);
   const wasUnhurt = subject !== host && keptItsTraffic(subject, period);
   const common = { period, recurs, strength: wasUnhurt ? STRENGTH.crowded : STRENGTH.starved };
-  const caveat = wasUnhurt ? " The period only coincides with that: its own traffic hardly fell." : "";
+  const caveat = wasUnhurt ? " The period only coincides with that: its own traffic shows no clear fall." : "";
 
   const { rises, unexamined } = await neighbours.risesIn(period, gauge);
   const culprits = rises.filter(({ added }) => added / hostsRise >= SHARE_TO_BLAME).slice(0, 2);
@@ -89,11 +87,6 @@ async function blame(
     const message = `${resource.name} ${deed}${caveat}`;
     return { ...common, kind: "neighbour", resource, message, figures: [...figures, ...effects] };
   });
-}
-
-function keptItsTraffic({ tracks }: ResourceHistory, period: Period): boolean {
-  const traffic = figureOf("its traffic", tracks.traffic, period);
-  return traffic !== undefined && traffic.usual >= LEAST_TRAFFIC && traffic.during >= UNHURT * traffic.usual;
 }
 
 /** A starved guest's own CPU need not rise. Its traffic shows better what it got done. */

@@ -5,7 +5,16 @@ import { span } from "../figures.ts";
 import type { Judgement } from "../problems/collect.ts";
 import { isShown } from "../redact.ts";
 import type { Resource } from "../resources/resource.ts";
-import { type Case, type Cause, figureOf, type Inquiry, recurrencesOf, STRENGTH } from "./cause.ts";
+import {
+  type Case,
+  type Cause,
+  figureOf,
+  type Inquiry,
+  keptItsTraffic,
+  recurrencesOf,
+  SLUMP,
+  STRENGTH,
+} from "./cause.ts";
 import { lengthOf, overlapOf, overlaps, type Period } from "./track.ts";
 
 /** Every guest has a short backup each night. Only a longer one is worth naming, unless it ran at the time asked about. */
@@ -56,21 +65,28 @@ function toCause({ subject, host, moment }: Case, copying: Copying, recurs: Peri
   const disk = host && figureOf(`disk I/O of ${hostName}`, host.tracks.disk, period, "bytes/s");
   const showsOnHost = (cpu && cpu.during - cpu.usual >= HOST_CPU_RISE) || (disk && disk.during > 2 * disk.usual);
   if (!isOwn && cpu && !showsOnHost) return undefined;
+  const isJob = resource === host?.resource;
+  const isBystander = !isOwn && subject !== host;
+  const wasAtMoment = moment !== undefined && overlaps(period, { from: moment.time, to: moment.time });
+  // Nearly every node has such a job, so it is named for a guest only if that slumped, or was asked about just then.
+  const isRoutine = isJob && isBystander && keptItsTraffic(subject, period, SLUMP);
+  if (isRoutine && !wasAtMoment) return undefined;
 
   const length = `${Math.round(lengthOf(period) / MINUTE)} minutes`;
-  const what =
-    resource === host?.resource ? `the backups of the guests on ${hostName}` : `the ${kind} of ${resource.name}`;
+  const what = isJob ? `the backups of the guests on ${hostName}` : `the ${kind} of ${resource.name}`;
   const isOwnGuest = isOwn && subject !== host;
-  const wasAtMoment = moment !== undefined && overlaps(period, { from: moment.time, to: moment.time });
+  const isTelling = isOwnGuest || (!isRoutine && (recurs !== undefined || wasAtMoment));
+  const where = subject === host ? "" : " on the same host";
+  const caveat = isBystander && keptItsTraffic(subject, period) ? " Its own traffic shows no clear fall." : "";
   return {
     kind,
     resource,
     period,
     recurs,
-    strength: isOwnGuest || recurs || wasAtMoment ? STRENGTH.burdened : STRENGTH.nearby,
+    strength: isTelling ? STRENGTH.burdened : STRENGTH.nearby,
     message: isOwnGuest
       ? `The period coincides with its own ${kind}, which read its disks for ${length}.`
-      : `The period coincides with ${what}, for ${length}${subject === host ? "" : " on the same host"}.`,
+      : `The period coincides with ${what}, for ${length}${where}.${caveat}`,
     figures: [isOwnGuest ? figureOf("its disk I/O", subject.tracks.disk, period, "bytes/s") : disk, cpu],
   };
 }

@@ -1,5 +1,6 @@
 // When a CPU or a memory ran out. That takes both a level near the limit, and a rise to it: memory that is always
 // nearly full is usually a cache.
+import { distinct } from "../../base/lists.ts";
 import { HOUR, MINUTE } from "../../base/time.ts";
 import { type Case, recurrencesOf } from "./cause.ts";
 import { lengthOf, overlaps, type Period, periodsWhere, type Span, type Track, usualOf } from "./track.ts";
@@ -38,12 +39,14 @@ export function saturationsOf(track: Track, limit: Limit, { period, moment, now 
     );
   };
   const inPeriod = all.filter((found) => overlaps(found, period) && (isLongEnough(found) || isAtMoment(found)));
-  const saturations = inPeriod.map((found) => ({ ...found, recurs: recurrencesOf(found, lasting) }));
   // Something that happens on most days counts even if it did not happen today, as on a weekend.
-  for (const older of moment ? [] : lasting.toReversed()) {
-    const recurs = recurrencesOf(older, lasting);
+  const recurring = moment ? [] : lasting.filter((found) => recurrencesOf(found, lasting));
+  const saturations: Saturation[] = [];
+  for (const found of distinct([...inPeriod.toReversed(), ...recurring.toReversed()])) {
+    const recurs = recurrencesOf(found, lasting);
+    // What recurs is told once, by its latest time.
     const isTold = saturations.some((told) => told.recurs?.some((each) => recurs?.includes(each)));
-    if (recurs && !isTold) saturations.push({ ...older, recurs });
+    if (!isTold) saturations.push({ ...found, recurs });
   }
   return saturations.sort((a, b) => lengthOf(b) - lengthOf(a));
 }

@@ -1,7 +1,7 @@
 // A disk can be saturated while every CPU idles, and Pulse has no figure for that. What it can show is that a guest
 // got much less done than usual, just while a neighbour read or wrote much more.
 import { HOUR, isoSeconds, MINUTE } from "../../base/time.ts";
-import { type Case, type Cause, figureOf, type Inquiry, LEAST_TRAFFIC, STRENGTH } from "./cause.ts";
+import { type Case, type Cause, figureOf, type Inquiry, LEAST_TRAFFIC, SLUMP, STRENGTH } from "./cause.ts";
 import type { Neighbours } from "./neighbours.ts";
 import {
   lengthOf,
@@ -15,8 +15,6 @@ import {
   within,
 } from "./track.ts";
 
-/** A slump is a fall of the traffic to this share of what it is on both sides. */
-const SLUMP = 0.55;
 const [SHORTEST_SLUMP, LONGEST_SLUMP] = [15 * MINUTE, 6 * HOUR];
 /** A neighbour's disk is surging if it adds this many bytes a second, and is this many times as busy as usual. */
 const [SURGE, SURGE_FACTOR] = [30_000_000, 5];
@@ -46,7 +44,7 @@ export async function inquireIntoSlumps(question: Case, neighbours: Neighbours, 
     kind: "neighbour",
     resource: surging.resource,
     period: longest,
-    strength: STRENGTH.burdened,
+    strength: STRENGTH.slowed,
     message: `A fall in its traffic coincides with heavy disk use by ${surging.resource.name}, on the same host.`,
     figures: [disk, figureOf("its traffic", tracks.traffic, longest, "bytes/s")],
   };

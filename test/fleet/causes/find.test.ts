@@ -174,3 +174,19 @@ test("of a store, the answer says that no load was examined", async () => {
   const { ask } = await startHealthy((parent) => [demoResource("tank", "storage", "zfs", { parent })]);
   expect((await ask("diagnose", { resourceId: "tank" })).notCovered.join()).toContain("Its load");
 });
+
+test("a neighbour that cut its traffic comes before a long nightly backup that did not", async () => {
+  const scene = stage(6, { ...SMALL, incident: "A neighbour saturates the disks" });
+  scene.backup(
+    scene.guests.find((guest) => guest.steady),
+    80,
+    90,
+  );
+  expect(told(await (await startStage()).diagnose(scene))[0]).toBe(`neighbour ${scene.truth.blamed.resource.name}`);
+});
+
+test("a nightly job of short backups is a cause at a moment within it", async () => {
+  const scene = stage(4, SMALL);
+  const answer = await (await startStage()).diagnose(scene, new Date(scene.job.from + 10 * 60_000).toISOString());
+  expect(told(answer)).toEqual(["backup node"]);
+});
