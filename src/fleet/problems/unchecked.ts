@@ -3,6 +3,7 @@ import { lowest } from "../../base/lists.ts";
 import { HOUR, MINUTE, SECOND } from "../../base/time.ts";
 import { ageOf, namesOf } from "../figures.ts";
 import type { Sources } from "../monitor/connections.ts";
+import { noteCutLists } from "../monitor/cut-lists.ts";
 import type { AlertSettings } from "../monitor/settings.ts";
 import { noteSwitchedOff } from "../monitor/switched-off.ts";
 import { isShown, shorten } from "../redact.ts";
@@ -38,6 +39,7 @@ export function noteUnchecked(survey: Survey, scope: Scope, watch: Watch): void 
   if (inventory.whole && inventory.all.length === 0)
     survey.note("resources", "Pulse lists none: it has just started, or monitors nothing.");
   noteOutdated(survey, scope);
+  noteCutLists(survey, scope);
   if (alerts) noteAlerts(survey, alerts);
   if (settings) noteSwitchedOff(survey, settings, resources);
 

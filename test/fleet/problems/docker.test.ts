@@ -108,3 +108,8 @@ test("a container that crashed is found as unhealthy, and one that ended well is
   await itemsAmong(fleet, [container("crashed", "exited", { exitCode: 1 }), container("done", "exited")]);
   expect(names((await fleet.ask("find_resources", { status: "unhealthy" })).resources)).toEqual(["crashed"]);
 });
+
+test("a running container that was killed for lack of memory is told with its restarts", async () => {
+  const killed = container("sms", "running", { oomKilled: true, restartCount: 9 });
+  await expectCases(await startFleet(), [["restarted", killed, /OOMKilled.*has restarted 9 times/]]);
+});

@@ -237,3 +237,14 @@ test("any text is a schedule with a gap, or no schedule", () => {
   });
   fc.assert(property);
 });
+
+test.each([
+  [199, "current"],
+  [200, "partial"],
+  [201, "current"],
+])("a cluster with %i pods, where its agent stops at 200, has the coverage %s", async (count, coverage) => {
+  const { world, ask } = await startFleet();
+  const pods = Array.from({ length: count }, (_, index) => pod(`web-${index}`, "Running"));
+  world.resources.splice(0, Infinity, cluster, ...pods);
+  expect((await ask("get_attention")).coverage).toBe(coverage);
+});

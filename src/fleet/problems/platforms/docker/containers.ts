@@ -44,10 +44,17 @@ export function containerSymptoms(container: Resource, { inventory, now }: Surro
 /** The lack of memory is the cause of whatever else is wrong, so it is said first. */
 function outOfMemory(container: Resource, others: (RowSymptom | undefined)[], inventory: Inventory): RowSymptom {
   const consequences = distinct(others.map((symptom) => symptom?.message));
-  if (consequences.length === 0) consequences.push("The container runs, but one of its processes was killed");
+  if (consequences.length === 0) consequences.push(afterKill(container));
   const message = distinct([OUT_OF_MEMORY, limitOf(container, inventory), ...consequences]).join(". ");
   const isRunning = container.status === "online";
   return { kind: "crash", severity: isRunning ? "warning" : "critical", message, headline: true };
+}
+
+/** Docker also marks a container that ran on after the kill of a lesser process. */
+function afterKill({ row }: Resource): string {
+  const restarts = row.docker?.restartCount ?? 0;
+  if (restarts === 0) return "The container runs, but one of its processes was killed";
+  return `The container runs now, and has restarted ${restarts === 1 ? "once" : `${restarts} times`}`;
 }
 
 /** Says whether it is the container's limit or its host that is short. With no limit, its total is its host's. */
