@@ -1,5 +1,6 @@
 // Seeded incidents whose cause is known, on a Proxmox node of any size, served as Pulse serves its history: in
 // three tiers, with the newest minutes missing from a day's, and with charts that are thinned by dropping points.
+import { onTestFinished, vi } from "vitest";
 import { demoResource } from "../../src/demo/homelab.ts";
 import { startFleet } from "./fleet.ts";
 import { json } from "./pulse.ts";
@@ -67,6 +68,13 @@ export const INCIDENTS = {
   },
 };
 
+/** Where an incident falls among Pulse's buckets depends on the time of day, so the seed chooses that too. */
+function stopTheClock(seed) {
+  vi.setSystemTime(Date.UTC(2026, 5, 15) + Math.floor(hash(seed, 98) * DAY));
+  onTestFinished(() => vi.useRealTimers());
+  return Date.now();
+}
+
 /**
  * One node's week. Every one has the decoys: a neighbour that is always busy, a harmless nightly spike, and short
  * backups, both alone and as a nightly job of 20 minutes.
@@ -74,8 +82,7 @@ export const INCIDENTS = {
 export function stage(seed, { guests: count, noise, incident }) {
   let draws = 0;
   const between = (low, high) => low + (high - low) * hash(seed, draws++);
-  const now = Date.now();
-  // Noise and the daily rhythm follow the scene's own clock, so that a seed gives the same week at any time of day.
+  const now = stopTheClock(seed);
   const start = Math.floor(now / MINUTE) * MINUTE - Math.floor(hash(seed, 99) * 1440) * MINUTE - 30 * DAY;
   const node = { cores: Math.max(16, Math.ceil(count * 1.2)), memoryGiB: count * 10 };
   node.resource = demoResource("node", "agent", "proxmox", {
