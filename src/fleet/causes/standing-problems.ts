@@ -62,7 +62,7 @@ export function inquireIntoProblems(question: Case, judgement: Judgement): Inqui
   const wasChecked = judgement.alerts !== undefined && causes.length === 0;
   return {
     causes,
-    ruledOut: [wasChecked && "Pulse knows of no fault that would slow or stop it."],
+    ruledOut: [wasChecked && "Pulse reports no fault, such as a crash or a failing disk, that would slow or stop it."],
   };
 }
 

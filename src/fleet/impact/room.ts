@@ -85,7 +85,7 @@ function whyUnplaced(guest: Resource, { needs, free, canRunOn }: Room): string {
   const usable = [...free].filter(([node]) => canRunOn(guest, node)).map(([, bytes]) => bytes);
   if (usable.length === 0) return "No other online node has the store that holds its disks.";
   const most = Math.max(...usable);
-  if ((needs.get(guest) ?? 0) <= most) return "No memory is left once the larger guests are placed.";
+  if ((needs.get(guest) ?? 0) <= most) return "No node has enough memory left once the larger guests are placed.";
   return `Fits on no other node: it needs more than the ${inGiB(most)} GiB that the roomiest has free.`;
 }
 

@@ -88,7 +88,7 @@ function codeOf(status: number, body: JsonObject | undefined): ErrorCode {
 function adviceFor(status: number, body: JsonObject, retryAfter: number | undefined): string | undefined {
   if (retryAfter !== undefined) return `Wait ${retryAfter / SECOND} s before the next request.`;
   if (status === 401) {
-    return "The API token is missing, wrong or revoked. Create one in Pulse under Settings → API Access, and put it in the --token-file, or restart pulse-mcp with it.";
+    return "The API token is missing, wrong or revoked. Create one in Pulse under Settings → API Access. Then give it to pulse-mcp setup, put it in the --token-file, or restart pulse-mcp with it.";
   }
   if (body.error === "missing_scope") return scopeAdvice(asTexts([body.requiredScope, body.requiredScopes].flat()));
   if (body.error === "action_approval_forbidden" || body.error === "action_execution_forbidden") return NO_OWNER_ADVICE;

@@ -160,7 +160,7 @@ test("a fault that slows nothing is not denied in ruledOut", async () => {
   const row = { physicalDisk: { diskType: "nvme", wearout: 4, health: "PASSED" } };
   const { ask } = await startHealthy((parent) => [demoResource("worn", "physical_disk", "proxmox", { parent, row })]);
   expect((await ask("diagnose", { resourceId: "worn" })).ruledOut).toContain(
-    "Pulse knows of no fault that would slow or stop it.",
+    "Pulse reports no fault, such as a crash or a failing disk, that would slow or stop it.",
   );
 });
 
