@@ -10,7 +10,7 @@ const HISTORY_PER_MINUTE = 600;
 /** The tools leave these to the alert pollers, so that busy tools cannot silence the alerts. */
 const POLLERS_SHARE = 30;
 /** Long lists leave these too, so that a question about backups cannot blind the next one about alerts. */
-const LEFT_BY_LONG_LISTS = 30;
+const LEFT_BY_LONG_LISTS = 20;
 /** A poller's own long list leaves it enough to go on looking. */
 const LEFT_BY_POLLERS_LISTS = 6;
 
