@@ -8,9 +8,8 @@ import { hasLoad } from "../causes/neighbours.ts";
 import { noticeOf, stamp } from "../figures.ts";
 import { momentOf } from "../moment.ts";
 import { about, isShown } from "../redact.ts";
-import { needsMember } from "../resolve/group-names.ts";
 import { readScopeOfOne } from "../resolve/scope.ts";
-import { isUnlistedGroup } from "../resources/groups.ts";
+import { isGroup } from "../resources/groups.ts";
 import { Identity, identityOf } from "../resources/identity.ts";
 import type { Resource } from "../resources/resource.ts";
 import type { Survey } from "../survey.ts";
@@ -24,6 +23,7 @@ const NOT_COVERED = [
 ];
 
 const LOAD_NOT_COVERED = "Its load: that is examined only for a guest, a container, a pod or a host.";
+const MEMBERS_NOT_COVERED = "Its members' load, its guests' faults, and its pods' restarts. Ask about a member.";
 
 export const DiagnoseInput = z.object({
   resourceId,
@@ -58,7 +58,6 @@ export async function diagnose(survey: Survey, asked: z.output<typeof DiagnoseIn
   const moment = momentOf(asked.at, survey.now);
   const scope = await readScopeOfOne(survey, asked.resourceId);
   const subject = scope.resource as Resource;
-  if (isUnlistedGroup(subject)) throw needsMember(subject, scope.inventory, survey.now);
   const resource = identityOf(subject, survey.now);
   if (!isShown(subject)) return { ...headOf(survey), resource };
 
@@ -74,11 +73,16 @@ export async function diagnose(survey: Survey, asked: z.output<typeof DiagnoseIn
     causes: causes.slice(0, most).map((cause) => toItem(cause, survey.now)),
     moreCauses: causes.slice(most).length || undefined,
     ruledOut,
-    notCovered: hasLoad(subject) ? NOT_COVERED : [LOAD_NOT_COVERED, ...NOT_COVERED],
+    notCovered: notCoveredOf(subject),
   });
   let most = MAX_CAUSES;
   while (most > 1 && jsonBytes(withCauses(most)) > MAX_DIAGNOSIS_BYTES) most--;
   return withCauses(most);
+}
+
+function notCoveredOf(subject: Resource): string[] {
+  if (hasLoad(subject)) return NOT_COVERED;
+  return [isGroup(subject) ? MEMBERS_NOT_COVERED : LOAD_NOT_COVERED, ...NOT_COVERED];
 }
 
 function toItem(

@@ -3,9 +3,11 @@ import { MINUTE } from "../../base/time.ts";
 import { fillPath } from "../../pulse/http/route.ts";
 import { RESOURCE_CONTEXT } from "../../pulse/monitoring/contexts.ts";
 import { type Change, type TimelineRow, toChanges } from "../history/changes.ts";
+import { isShown } from "../redact.ts";
 import { Scope } from "../resolve/scope.ts";
 import type { Inventory } from "../resources/inventory.ts";
 import type { Resource } from "../resources/resource.ts";
+import { isHost } from "../resources/types.ts";
 import type { Survey } from "../survey.ts";
 import { type Case, type Cause, type Inquiry, STRENGTH } from "./cause.ts";
 import { overlaps, type Period } from "./track.ts";
@@ -53,6 +55,16 @@ export async function inquireIntoEvents(
     causes,
     ruledOut: [happenings && actions && causes.length === 0 && "It was not restarted, stopped, moved or acted on."],
   };
+}
+
+/** The same for the hosts of a group. `timeline` is absent if it could not be read. */
+export function inquireIntoHostsEvents(question: Case, group: Scope, timeline: TimelineRow[] | undefined): Inquiry {
+  const hosts = group.resources.filter(isHost);
+  const happenings = happeningsOf(hosts.filter(isShown), timeline ?? [], group.inventory, question);
+  const causes = happenings.flatMap((happening) => toCause(happening, question) ?? []);
+  const wereAllExamined = timeline !== undefined && hosts.length > 0 && hosts.every(isShown);
+  const wereAllUp = causes.length === 0 && hosts.every(({ status }) => status !== "offline");
+  return { causes, ruledOut: [wereAllExamined && wereAllUp && "None of its hosts restarted or went offline."] };
 }
 
 function toCause({ resource, change, times }: Happening, question: Case): Cause | undefined {

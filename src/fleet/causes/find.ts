@@ -7,17 +7,18 @@ import type { Moment } from "../moment.ts";
 import { collect } from "../problems/collect.ts";
 import { isShown } from "../redact.ts";
 import { Scope } from "../resolve/scope.ts";
+import { isUnlistedGroup } from "../resources/groups.ts";
 import type { Resource } from "../resources/resource.ts";
 import { isHost } from "../resources/types.ts";
 import type { Survey } from "../survey.ts";
 import { type Case, type Cause, type Inquiry, STRENGTH } from "./cause.ts";
 import { inquireIntoContention } from "./contention.ts";
 import { inquireIntoCopying } from "./copying.ts";
-import { happeningsOf, inquireIntoEvents } from "./events.ts";
+import { happeningsOf, inquireIntoEvents, inquireIntoHostsEvents } from "./events.ts";
 import { inquireIntoMemory } from "./memory.ts";
 import { hasLoad, Neighbours, runsOnHost } from "./neighbours.ts";
 import { inquireIntoOwnCpu } from "./own-limits.ts";
-import { type ResourceHistory, readHistoryOf } from "./read.ts";
+import { emptyHistoryOf, type ResourceHistory, readHistoryOf } from "./read.ts";
 import { inquireIntoSlumps } from "./slumps.ts";
 import { inquireIntoProblems } from "./standing-problems.ts";
 import { lengthOf, overlapOf, overlaps, type Period, within } from "./track.ts";
@@ -36,6 +37,7 @@ export interface Diagnosis {
 export async function findCauses(survey: Survey, scope: Scope, moment: Moment | undefined): Promise<Diagnosis> {
   const { inventory } = scope;
   const subject = scope.resource as Resource;
+  if (isUnlistedGroup(subject)) return findCausesInGroup(survey, scope, subject, moment);
   const owner = isHost(subject) ? subject : inventory.hostOf(subject);
   const host = owner && isHost(owner) && (runsOnHost(subject) || owner === subject) ? owner : undefined;
   const period = periodAround(moment, survey.now);
@@ -71,6 +73,27 @@ export async function findCauses(survey: Survey, scope: Scope, moment: Moment | 
         inquiries.flatMap(({ causes }) => causes),
       ),
     );
+  return diagnosisOf(inquiries, question);
+}
+
+/** Pulse has no history and no actions for a group that it does not list. So only its members can show a cause. */
+async function findCausesInGroup(
+  survey: Survey,
+  scope: Scope,
+  group: Resource,
+  moment: Moment | undefined,
+): Promise<Diagnosis> {
+  const period = periodAround(moment, survey.now);
+  const [judgement, timeline] = await Promise.all([
+    collect(survey, Promise.resolve(scope), { withoutGrowth: true }),
+    readTimeline(survey, period.from),
+  ]);
+  const question: Case = { subject: emptyHistoryOf(group), host: undefined, period, moment, now: survey.now };
+  const inquiries = [inquireIntoHostsEvents(question, scope, timeline), inquireIntoProblems(question, judgement)];
+  return diagnosisOf(inquiries, question);
+}
+
+function diagnosisOf(inquiries: Inquiry[], { period, moment }: Case): Diagnosis {
   return {
     period,
     causes: ranked(withoutEffects(inquiries.flatMap(({ causes }) => causes)), moment),

@@ -39,6 +39,10 @@ export async function readHistoryOf(survey: Survey, resource: Resource): Promise
   };
 }
 
+export function emptyHistoryOf(resource: Resource): ResourceHistory {
+  return { resource, tracks: { cpu: [], memory: [], disk: [], traffic: [] }, weekOfMemory: [] };
+}
+
 /** A failure is noted as unchecked, and gives empty tracks. */
 export async function readTracks(survey: Survey, resource: Resource, { step, ...query }: Tier): Promise<Tracks> {
   const read = await survey.attempt(`the history of ${resource.name}`, readSeries(survey, resource, query));

@@ -7,7 +7,7 @@ import type { Kind, Symptom } from "../problems/symptom.ts";
 import { isShown, shorten } from "../redact.ts";
 import { dependenciesOf } from "../resources/dependencies.ts";
 import type { Resource } from "../resources/resource.ts";
-import { isStore } from "../resources/types.ts";
+import { isGuest, isStore } from "../resources/types.ts";
 import { type Case, type Cause, type Inquiry, STRENGTH } from "./cause.ts";
 import { hasLoad } from "./neighbours.ts";
 
@@ -34,8 +34,9 @@ export function inquireIntoProblems(question: Case, judgement: Judgement): Inqui
   const host = inventory.hostOf(subject);
   // Pulse does not know which store has a VM's disks, so every store and disk of its host may bear on it.
   const isStorage = (each: Resource): boolean => isStore(each) || each.type === "physical_disk";
-  // A cluster or a service has no load of its own. It is as well as its members are.
-  const parts = judgement.scope.resources.filter((each) => !hasLoad(subject) || isStorage(each));
+  // A cluster or a service has no load of its own. It is as well as its members are, but for its guests: a VM that
+  // is down does nothing to the cluster that it is in.
+  const parts = judgement.scope.resources.filter((each) => (hasLoad(subject) ? isStorage(each) : !isGuest(each)));
   const surroundings = new Set(distinct([host, ...parts, ...dependenciesOf(subject, inventory)]).map(({ id }) => id));
 
   const isOwn = ({ resource }: Symptom): boolean => resource?.id === subject.id;
