@@ -52,4 +52,5 @@ export async function startFleet(options = {}) {
 
 export const names = (rows) => rows.map((row) => (row.resource ?? row).name);
 export const itemsOf = ({ items }, name) => items.filter(({ resource }) => resource.name === name);
+export const told = ({ causes }) => causes.map(({ kind, resource }) => `${kind} ${resource.name}`);
 export const uncheckedIn = ({ unchecked = [] }) => unchecked.map(({ what }) => what).join();

@@ -116,7 +116,7 @@ export function figureOf(
   return during === undefined || usual === undefined ? undefined : { of, unit, during, usual };
 }
 
-/** Whether its traffic was measured in the period, and stayed above `share` of the usual. */
+/** Whether its traffic was measured, and stayed above `share` of the usual or is too little for a fall to show. */
 export function keptItsTraffic({ tracks }: ResourceHistory, period: Period, share = UNHURT): boolean {
   const traffic = figureOf("its traffic", tracks.traffic, period);
   return traffic !== undefined && (traffic.usual < LEAST_TRAFFIC || traffic.during > share * traffic.usual);

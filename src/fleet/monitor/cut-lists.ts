@@ -1,14 +1,16 @@
 // Pulse's Kubernetes agent stops listing pods at a limit, and does not say so. The pods that it leaves out are those
 // whose namespace and name sort last, whether or not they are well.
 import { groupBy } from "../../base/lists.ts";
-import type { Scope } from "../resolve/scope.ts";
+import type { Inventory } from "../resources/inventory.ts";
 import { clusterKeyOf } from "../resources/kubernetes-objects.ts";
+import type { Resource } from "../resources/resource.ts";
 import type { Survey } from "../survey.ts";
 
 /** The agent's default. A cluster with more pods than this shows that its limit was raised. */
 const MAX_PODS_OF_AGENT = 200;
 
-export function noteCutLists(survey: Survey, { inventory, resources }: Scope): void {
+/** `resources` are those that the question is about. */
+export function noteCutLists(survey: Survey, inventory: Inventory, resources: Resource[]): void {
   const mayHavePods = resources.filter(({ type, row }) => row.kubernetes && type !== "pod");
   const clustersInScope = new Set(mayHavePods.map(clusterKeyOf));
   if (clustersInScope.size === 0) return;

@@ -39,7 +39,7 @@ export function noteUnchecked(survey: Survey, scope: Scope, watch: Watch): void 
   if (inventory.whole && inventory.all.length === 0)
     survey.note("resources", "Pulse lists none: it has just started, or monitors nothing.");
   noteOutdated(survey, scope);
-  noteCutLists(survey, scope);
+  noteCutLists(survey, inventory, resources);
   if (alerts) noteAlerts(survey, alerts);
   if (settings) noteSwitchedOff(survey, settings, resources);
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { demoResource } from "../../../src/demo/homelab.ts";
-import { startFleet, uncheckedIn } from "../../support/fleet.ts";
+import { startFleet, told, uncheckedIn } from "../../support/fleet.ts";
 import { guestOn, startHealthy } from "../../support/healthy.ts";
 import { INCIDENTS, isDiagnosedRightly, stage, startStage } from "../../support/incidents.ts";
 import { json } from "../../support/pulse.ts";
@@ -8,7 +8,6 @@ import { json } from "../../support/pulse.ts";
 const SMALL = { guests: 6, noise: 0.5 };
 const NEIGHBOUR = { ...SMALL, incident: "A neighbour saturates the CPU" };
 const minutesAgo = (minutes) => new Date(Date.now() - minutes * 60_000).toISOString();
-const told = ({ causes }) => causes.map(({ kind, resource }) => `${kind} ${resource.name}`);
 
 test.each(Object.keys(INCIDENTS))("the first cause is the planted one: %s", async (incident) => {
   expect(await isDiagnosedRightly(await startStage(), 2, { ...SMALL, incident })).toBe(true);

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { connect } from "../../support/adapter.ts";
-import { names, uncheckedIn } from "../../support/fleet.ts";
+import { names, told, uncheckedIn } from "../../support/fleet.ts";
 import { startGroups, trouble } from "../../support/groups.ts";
 import { json } from "../../support/pulse.ts";
 
@@ -213,21 +213,16 @@ test.each([
   expect(uncheckedIn(await ask("get_attention", { resourceId: "bystander" }))).not.toContain(name);
 });
 
-const blamedIn = ({ causes }) => causes.map(({ kind, resource }) => `${kind} ${resource.name}`);
-
 test("the diagnosis of a cluster that Pulse does not list has its hosts' faults, and no others", async () => {
   const { ask, world } = await startGroups();
   for (const name of ["pve2", "esx1"]) world.find(name).status = "offline";
-  expect(blamedIn(await ask("diagnose", { resourceId: "Production West" }))).toEqual([
-    "restart pve2",
-    "host_problem pve2",
-  ]);
+  expect(told(await ask("diagnose", { resourceId: "Production West" }))).toEqual(["restart pve2", "host_problem pve2"]);
 });
 
 test("a guest's fault is not blamed for its cluster", async () => {
   const { ask, world } = await startGroups();
   world.find("old-erp").alert = { severity: "warning", kind: "powered-off", message: "It is powered off" };
-  expect(blamedIn(await ask("diagnose", { resourceId: "Production West" }))).toEqual([]);
+  expect(told(await ask("diagnose", { resourceId: "Production West" }))).toEqual([]);
 });
 
 test("the diagnosis of such a cluster has the restarts of its hosts", async () => {
@@ -236,7 +231,7 @@ test("the diagnosis of such a cluster has the restarts of its hosts", async () =
     { kind: "restart", resourceId: pulse.idOf("pve1"), observedAt: new Date(Date.now() - 60_000) },
   ];
   pulse.on(/timeline/, (response) => json(response, { recentChanges }));
-  expect(blamedIn(await ask("diagnose", { resourceId: "Production West" }))).toEqual(["restart pve1"]);
+  expect(told(await ask("diagnose", { resourceId: "Production West" }))).toEqual(["restart pve1"]);
 });
 
 test("the diagnosis of a healthy cluster claims only what was examined", async () => {
