@@ -1,5 +1,9 @@
 import type { JsonObject } from "../base/json.ts";
 
+/** The releases of Pulse that the demo can act as. "6.9" includes what Pulse's source has gained since that release. */
+export const GENERATIONS = ["6.3", "6.9"] as const;
+export type Generation = (typeof GENERATIONS)[number];
+
 const text = (description: string): JsonObject => ({ type: "string", description });
 const flag = (description: string): JsonObject => ({ type: "boolean", description });
 const choice = (description: string, values: string[]): JsonObject => ({ ...text(description), enum: values });
@@ -66,7 +70,8 @@ const actionErrors = [
 ];
 const STATE_PATH = "/api/resources/{resourceId}/operator-state";
 
-const BY_CATEGORY: Record<string, JsonObject[]> = {
+/** `newer` is true for 6.9. */
+const byCategory = (newer: boolean): Record<string, JsonObject[]> => ({
   context: [
     capability(
       "get_resource_context",
@@ -100,7 +105,12 @@ const BY_CATEGORY: Record<string, JsonObject[]> = {
       "monitoring:read",
       "Count Patrol's open findings and actions.",
     ),
-    capability("subscribe_events", "GET /api/agent/events", "monitoring:read", "The event stream."),
+    capability(
+      "subscribe_events",
+      "GET /api/agent/events",
+      "monitoring:read",
+      newer ? "The event stream, with alert.fired, alert.resolved and resource.status_changed." : "The event stream.",
+    ),
   ],
   provisioning: [
     capability("list_nodes", "GET /api/config/nodes", "settings:read", "List the Proxmox servers that Pulse watches."),
@@ -268,10 +278,10 @@ const BY_CATEGORY: Record<string, JsonObject[]> = {
       ...input({ actionId, reason: text("Why.") }),
     }),
   ],
-};
+});
 
-export function demoManifest(): JsonObject {
-  const capabilities = Object.entries(BY_CATEGORY).flatMap(([category, entries]) =>
+export function demoManifest(generation: Generation = "6.3"): JsonObject {
+  const capabilities = Object.entries(byCategory(generation === "6.9")).flatMap(([category, entries]) =>
     entries.map((entry): JsonObject => ({ ...entry, category })),
   );
   const affordances = { tools: true, resources: true, prompts: true, capabilityMetadata: true };

@@ -50,7 +50,7 @@ export async function simulate(
     response.setHeader("cache-control", `max-age=${world.manifestMaxAge}`);
     return send([200, world.manifest]);
   }
-  if (path === "/api/version") return send([200, { version: "6.3.0-demo" }]);
+  if (path === "/api/version") return send([200, { version: `${world.generation}.0-demo` }]);
   if (path === "/api/security/status")
     return send([200, { detailLevel: scopes ? "authenticated" : "public", requiresAuth: true, tokenScopes: scopes }]);
   if (!scopes) return send([401, token ? "That token is not valid" : { error: "Authentication required" }]);

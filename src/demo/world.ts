@@ -2,7 +2,7 @@ import type { ServerResponse } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { JsonObject } from "../base/json.ts";
 import { type DemoResource, FINDINGS, homelab, nodes } from "./homelab.ts";
-import { demoManifest } from "./manifest.ts";
+import { demoManifest, type Generation } from "./manifest.ts";
 import { deletedGuests, untidyCorners } from "./untidy-corners.ts";
 
 export interface DemoAction extends JsonObject {
@@ -19,7 +19,8 @@ export function now(): string {
 
 /** All that the simulated Pulse knows. Tests change it directly. */
 export class World {
-  manifest = demoManifest();
+  readonly generation: Generation;
+  manifest: JsonObject;
   manifestMaxAge = 300;
   /** Scopes by token. */
   tokens = new Map<string, string[]>();
@@ -43,7 +44,9 @@ export class World {
   subscribers = new Set<ServerResponse>();
   lastEventId = 0;
 
-  constructor() {
+  constructor(generation: Generation = "6.3") {
+    this.generation = generation;
+    this.manifest = demoManifest(generation);
     for (const finding of FINDINGS) this.raiseFinding(...finding);
     for (const finding of this.findings) finding.detected_at = new Date(Date.now() - 3_600_000).toISOString();
   }

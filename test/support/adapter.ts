@@ -75,8 +75,11 @@ export function connect(url, flags = [], { env = {}, ...options } = {}) {
 }
 
 /** A simulated Pulse, and an adapter that has listed its tools, so that the client checks output schemas. */
-export async function start(flags = [], { prepare = (_pulse) => {}, scopes = undefined, ...options } = {}) {
-  const pulse = await startPulse({ scopes });
+export async function start(
+  flags = [],
+  { prepare = (_pulse) => {}, scopes = undefined, generation = undefined, ...options } = {},
+) {
+  const pulse = await startPulse({ scopes, generation });
   prepare(pulse);
   const adapter = await connect(pulse.url, flags, options);
   await adapter.client.listTools();

@@ -2,7 +2,8 @@ import { once } from "node:events";
 import http from "node:http";
 import https from "node:https";
 import { text } from "node:stream/consumers";
-import { expect, onTestFinished } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished } from "vitest";
+import { GENERATIONS } from "../../src/demo/manifest.ts";
 import { simulate } from "../../src/demo/simulator.ts";
 import { World } from "../../src/demo/world.ts";
 
@@ -24,9 +25,29 @@ export function json(response, body, status = 200, headers = {}) {
     .end(typeof body === "string" ? body : JSON.stringify(body));
 }
 
+let defaultGeneration = "6.3";
+
+/** Runs the tests that `define` declares twice: every Pulse that they start acts as 6.3, and then as 6.9. */
+export function onBothGenerations(define) {
+  describe.each(GENERATIONS)("on Pulse %s", (generation) => {
+    beforeAll(() => {
+      defaultGeneration = generation;
+    });
+    afterAll(() => {
+      defaultGeneration = "6.3";
+    });
+    define(generation);
+  });
+}
+
 /** The demo's simulated Pulse, with a log of its requests and a way to answer some of them differently. */
-export async function startPulse({ scopes = ["*"], tls = undefined, prefix = "" } = {}) {
-  const world = new World();
+export async function startPulse({
+  scopes = ["*"],
+  tls = undefined,
+  prefix = "",
+  generation = defaultGeneration,
+} = {}) {
+  const world = new World(generation);
   world.tokens.set(TOKEN, scopes);
   world.executionTime = 0;
   const requests = [];
