@@ -46,9 +46,9 @@ test.each([
   [
     "Pulse's rule for local-only resources",
     /routing\?\.scope|privacy [!=]==/,
-    /^fleet\/(redact|resources\/resource)\.ts/,
+    /^fleet\/(present\/redact|model\/(resource|privacy))\.ts/,
   ],
-  ["the assembling of problems", /\btoProblems\(/, /^fleet\/problems\/(collect|problem|health)\.ts/],
+  ["the assembling of problems", /\btoProblems\(/, /^fleet\/judge\//],
 ])("%s is used only where it belongs", (_name, use, home) => {
   expect(filesWith(use).filter((path) => !home.test(path))).toEqual([]);
 });

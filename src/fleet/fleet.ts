@@ -2,15 +2,15 @@ import { Failure } from "../base/failure.ts";
 import type { JsonObject } from "../base/json.ts";
 import { type Limits, MonitoringApi } from "../pulse/monitoring/api.ts";
 import type { AfterAction } from "./answers/after-action.ts";
-import { limitsOf, withinLimits } from "./deadline.ts";
-import type { FleetOptions } from "./options.ts";
-import { outdatedByEvent, outdatedByWrite } from "./outdated.ts";
-import { type ActionRun, RecentActions } from "./recent-actions.ts";
-import { redact } from "./redact.ts";
+import type { Resolved } from "./model/names.ts";
+import { type ActionRun, RecentActions } from "./model/recent-actions.ts";
+import { redact } from "./present/redact.ts";
+import { limitsOf, withinLimits } from "./read/deadline.ts";
+import type { FleetOptions } from "./read/options.ts";
+import { outdatedByEvent, outdatedByWrite } from "./read/outdated.ts";
+import { SharedReads } from "./read/shared-reads.ts";
+import { Survey } from "./read/survey.ts";
 import { ContextLookUp } from "./resolve/context-look-up.ts";
-import type { Resolved } from "./resolve/names.ts";
-import { SharedReads } from "./shared-reads.ts";
-import { Survey } from "./survey.ts";
 
 export interface Asking extends Pick<Limits, "isPoller" | "waitForAllowance"> {
   signal?: AbortSignal | undefined;

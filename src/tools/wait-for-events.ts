@@ -4,7 +4,7 @@ import { jsonBytes } from "../base/json.ts";
 import { distinct } from "../base/lists.ts";
 import { clip, nearest } from "../base/text.ts";
 import { SECOND } from "../base/time.ts";
-import { isNamed } from "../fleet/resolve/names.ts";
+import { isNamed } from "../fleet/model/names.ts";
 import { OUTCOME, outcomeOf } from "../pulse/actions/outcome.ts";
 import {
   ACTION_COMPLETED,

@@ -1,8 +1,8 @@
-import type { Attention } from "../fleet/answers/get-attention.ts";
 import type { Item } from "../fleet/answers/item.ts";
-import { span } from "../fleet/figures.ts";
-import type { State } from "../fleet/problems/problem.ts";
-import { bySeverity } from "../fleet/problems/severity.ts";
+import type { State } from "../fleet/judge/problem.ts";
+import { bySeverity } from "../fleet/model/severity.ts";
+import { span } from "../fleet/present/figures.ts";
+import type { Attention } from "../tools/insights/get-attention.ts";
 import { inPlainWords } from "./notices.ts";
 import { counted, dotted, type Line, type Tone, timeOf, toneOf, withoutName } from "./words.ts";
 

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { AttentionData } from "../tools/insights/view-data.ts";
+import type { AttentionData } from "../tools/insights/get-attention.ts";
 import { checkedOf, problemLines, quietOf, shortfallOf, tallyOf } from "./attention-words.ts";
 import { Badges, Heading, NotCovered, Notice, Rows, ShowMore, State, Unchecked } from "./parts/parts.tsx";
 

@@ -1,4 +1,4 @@
-import type { StorageForecast, StoreRow } from "../fleet/answers/forecast-storage.ts";
+import type { StorageForecast, StoreRow } from "../tools/insights/forecast-storage.ts";
 import { counted, dotted, percent, type Tone, toneOf } from "./words.ts";
 
 export const VERDICTS = {

@@ -1,9 +1,10 @@
 // Some hosts hand a view only a result's text. The view then draws that, and does not call the tool again, which could
 // ask the user for permission, and would show another answer than the one that the model has.
+
 import { asObject, type JsonObject } from "../base/json.ts";
-import type { StorageForecast } from "../fleet/answers/forecast-storage.ts";
+import { bySeverity } from "../fleet/model/severity.ts";
 import type { ViewName } from "../runtime/views.ts";
-import { forecastData } from "../tools/insights/view-data.ts";
+import type { StorageForecast } from "../tools/insights/forecast-storage.ts";
 
 /** Gives nothing for text that is not the tool's answer, or has had fields left out to fit. */
 export function dataFromText(view: ViewName, body: JsonObject): object | undefined {
@@ -11,6 +12,6 @@ export function dataFromText(view: ViewName, body: JsonObject): object | undefin
   if (view === "attention") return body;
   if (view === "metrics") return { ...body, series: {} };
   if (!Array.isArray(body.stores)) return undefined;
-  const data = forecastData(body as StorageForecast);
-  return { ...data, total: asObject(body.page).total ?? data.total };
+  const { stores } = body as StorageForecast;
+  return { ...body, stores: stores.toSorted(bySeverity), total: asObject(body.page).total ?? stores.length };
 }

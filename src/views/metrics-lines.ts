@@ -1,8 +1,8 @@
 // The lines of one metric's chart.
 import { parseDuration } from "../base/time.ts";
 import type { Buckets, Line } from "../fleet/answers/chart.ts";
-import type { Metric, MetricSummary } from "../fleet/series/summary.ts";
-import type { MetricsData } from "../tools/insights/view-data.ts";
+import type { Metric, MetricSummary } from "../fleet/answers/metric-summary.ts";
+import type { MetricsData } from "../tools/insights/get-metrics.ts";
 import type { ChartLine } from "./parts/chart.tsx";
 import { type Sample, withGaps } from "./parts/samples.ts";
 

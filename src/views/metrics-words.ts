@@ -1,7 +1,7 @@
 import prettyBytes from "pretty-bytes";
-import type { Metrics } from "../fleet/answers/get-metrics.ts";
-import type { Identity } from "../fleet/resources/identity.ts";
-import type { Metric, MetricSummary } from "../fleet/series/summary.ts";
+import type { Metric, MetricSummary } from "../fleet/answers/metric-summary.ts";
+import type { Identity } from "../fleet/present/identity.ts";
+import type { Metrics } from "../tools/insights/get-metrics.ts";
 import { dotted, percent, timeOf } from "./words.ts";
 
 const TITLES: Record<Metric, string> = {

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { forDisplay } from "../base/display.ts";
-import type { Metric, MetricSummary } from "../fleet/series/summary.ts";
-import type { MetricsData } from "../tools/insights/view-data.ts";
+import type { Metric, MetricSummary } from "../fleet/answers/metric-summary.ts";
+import type { MetricsData } from "../tools/insights/get-metrics.ts";
 import { linesOf } from "./metrics-lines.ts";
 import { figuresOf, formatOf, subtitleOf, titleOf } from "./metrics-words.ts";
 import { Chart } from "./parts/chart.tsx";

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { demoResource } from "../../src/demo/homelab.ts";
 import { alertPollers } from "../../src/fleet/events/alert-poller.ts";
-import { readInventory } from "../../src/fleet/resources/read.ts";
+import { readInventory } from "../../src/fleet/read/inventory.ts";
 import { METRIC_HISTORY } from "../../src/pulse/monitoring/metrics.ts";
 import { STATE_SUMMARY } from "../../src/pulse/monitoring/settings.ts";
 import { startFleet, uncheckedIn } from "../support/fleet.ts";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { momentOf } from "../../src/fleet/moment.ts";
+import { momentOf } from "../../src/fleet/model/moment.ts";
 
 const NOW = Date.parse("2030-01-31T12:00:00Z");
 

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { demoResource } from "../../src/demo/homelab.ts";
-import { redact, shorten } from "../../src/fleet/redact.ts";
+import { redact, shorten } from "../../src/fleet/present/redact.ts";
 import { itemsOf, startFleet } from "../support/fleet.ts";
 import { json } from "../support/pulse.ts";
 

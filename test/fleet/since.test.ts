@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { startOf } from "../../src/fleet/since.ts";
+import { startOf } from "../../src/fleet/model/since.ts";
 
 test("a period is read as people write it", () => {
   const hours = (since) =>

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { demoResource } from "../../src/demo/homelab.ts";
-import { makeReport } from "../../src/fleet/answers/report.ts";
+import { makeReport } from "../../src/report/report.ts";
 import { reportText } from "../../src/views/report/text.ts";
 import { guestOn, startHealthy } from "../support/healthy.ts";
 

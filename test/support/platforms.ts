@@ -1,6 +1,6 @@
 import { expect } from "vitest";
 import { demoResource } from "../../src/demo/homelab.ts";
-import { makeReport } from "../../src/fleet/answers/report.ts";
+import { makeReport } from "../../src/report/report.ts";
 import { startFleet } from "./fleet.ts";
 
 export const inDays = (days) => new Date(Date.now() + days * 86_400_000).toISOString();

@@ -1,7 +1,7 @@
 import { messageOf } from "../../base/failure.ts";
 import { stringifyJson } from "../../base/json.ts";
-import { makeReport } from "../../fleet/answers/report.ts";
-import { startOf } from "../../fleet/since.ts";
+import { startOf } from "../../fleet/model/since.ts";
+import { makeReport } from "../../report/report.ts";
 import { reportPage } from "../../views/report/page.tsx";
 import { reportText } from "../../views/report/text.ts";
 import { CliError, FAILED, usageError } from "../cli-error.ts";

@@ -2,14 +2,15 @@
 import { cancelled, toFailure } from "../../base/failure.ts";
 import { isoSeconds, SECOND } from "../../base/time.ts";
 import type { After } from "../../pulse/actions/after.ts";
+import { isNotable, type Kind, type Symptom } from "../checks/symptom.ts";
+import { Inventory } from "../model/inventory.ts";
+import { isShown } from "../model/privacy.ts";
+import { type ActionRun, mayOverlap, predates, readingTimeOf } from "../model/recent-actions.ts";
+import type { Resource } from "../model/resource.ts";
+import { about, shorten } from "../present/redact.ts";
 import { rowSymptoms } from "../problems/platforms/index.ts";
-import { isNotable, type Kind, type Symptom } from "../problems/symptom.ts";
-import { type ActionRun, mayOverlap, predates, readingTimeOf } from "../recent-actions.ts";
-import { about, isShown, shorten } from "../redact.ts";
-import { Inventory } from "../resources/inventory.ts";
-import { readResource } from "../resources/read.ts";
-import type { Resource } from "../resources/resource.ts";
-import type { Survey } from "../survey.ts";
+import { readResource } from "../read/inventory.ts";
+import type { Survey } from "../read/survey.ts";
 
 /** The pauses grow by a second up to this, so that one wait costs about a dozen requests. */
 const LONGEST_PAUSE = 4 * SECOND;

@@ -1,16 +1,16 @@
 import type { JsonObject } from "../../base/json.ts";
 import { MINUTE, SECOND } from "../../base/time.ts";
 import { OPERATOR_STATE } from "../../pulse/monitoring/contexts.ts";
-import { abridge } from "../figures.ts";
-import { readAlerts } from "../problems/alerts.ts";
-import { problemsOfAlerts } from "../problems/collect.ts";
-import type { Problem } from "../problems/problem.ts";
-import { bySeverity } from "../problems/severity.ts";
-import { shorten } from "../redact.ts";
-import { Scope } from "../resolve/scope.ts";
-import { isMuted } from "../resources/muting.ts";
-import { readInventory } from "../resources/read.ts";
-import type { Survey } from "../survey.ts";
+import { problemsOfAlerts } from "../judge/judge.ts";
+import type { Problem } from "../judge/problem.ts";
+import { Scope } from "../model/scope.ts";
+import { bySeverity } from "../model/severity.ts";
+import { abridge } from "../present/figures.ts";
+import { shorten } from "../present/redact.ts";
+import { readAlerts } from "../read/alerts.ts";
+import { readInventory } from "../read/inventory.ts";
+import { isMuted } from "../read/overview.ts";
+import type { Survey } from "../read/survey.ts";
 import { aboutInMessage, toItem } from "./item.ts";
 
 /** The write has taken some of the call's time already. */

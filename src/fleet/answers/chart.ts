@@ -1,5 +1,5 @@
-import type { Series } from "../series/read.ts";
-import { bucketLengthOf } from "../series/statistics.ts";
+import { bucketLengthOf } from "../analysis/statistics.ts";
+import type { Series } from "../model/series.ts";
 
 /** The times and values that a chart draws, oldest first. */
 export type Line = [time: number, value: number][];

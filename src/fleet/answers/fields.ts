@@ -1,11 +1,11 @@
 // The arguments and result fields that several answers share.
 import * as z from "zod";
 import { isoSeconds } from "../../base/time.ts";
-import { STATES } from "../problems/problem.ts";
-import { SEVERITIES } from "../problems/severity.ts";
-import type { Scope } from "../resolve/scope.ts";
-import { type Identity, identityOf } from "../resources/identity.ts";
-import type { Survey } from "../survey.ts";
+import { STATES } from "../judge/problem.ts";
+import type { Scope } from "../model/scope.ts";
+import { SEVERITIES } from "../model/severity.ts";
+import { type Identity, identityOf } from "../present/identity.ts";
+import type { Survey } from "../read/survey.ts";
 
 export const resourceId = z.string().trim().min(1).describe("Id, name, host name or VMID.");
 export const since = z.string().optional().describe("Such as 24h (default), 7d, or a time with its zone.");

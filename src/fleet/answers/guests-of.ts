@@ -1,10 +1,10 @@
 import { Failure } from "../../base/failure.ts";
 import { RESOURCES } from "../../pulse/monitoring/resources.ts";
-import type { Resolved } from "../resolve/names.ts";
-import { membersOf } from "../resources/members.ts";
-import { requireInventory } from "../resources/read.ts";
-import { GUEST_TYPES } from "../resources/types.ts";
-import type { Survey } from "../survey.ts";
+import { membersOf } from "../model/inventory.ts";
+import type { Resolved } from "../model/names.ts";
+import { GUEST_TYPES } from "../model/types.ts";
+import { requireInventory } from "../read/inventory.ts";
+import type { Survey } from "../read/survey.ts";
 
 const RUNNING_TYPES = [...GUEST_TYPES, "app-container", "pod"];
 

@@ -1,12 +1,12 @@
 import * as z from "zod";
-import { stamp } from "../figures.ts";
+import { KINDS } from "../checks/symptom.ts";
+import { describe } from "../judge/describe.ts";
+import type { Problem } from "../judge/problem.ts";
+import { ownerName } from "../model/platform-ids.ts";
+import { stamp } from "../present/figures.ts";
+import { Identity, identityOf, identityOfUnlisted } from "../present/identity.ts";
+import { about, shorten, unlessMasked } from "../present/redact.ts";
 import { handleOf } from "../problems/causes.ts";
-import { describe } from "../problems/describe.ts";
-import type { Problem } from "../problems/problem.ts";
-import { KINDS } from "../problems/symptom.ts";
-import { about, shorten, unlessMasked } from "../redact.ts";
-import { Identity, identityOf, identityOfUnlisted } from "../resources/identity.ts";
-import { ownerName } from "../resources/platform-ids.ts";
 import { number, severity, state, text } from "./fields.ts";
 
 const MAX_MESSAGE = 300;

@@ -1,14 +1,14 @@
 // One cause is one item. This finds the symptoms about backups that follow from one another.
 import { distinct, groupBy } from "../../base/lists.ts";
-import { namesOf } from "../figures.ts";
+import { ranWithin } from "../analysis/backups/failures.ts";
+import type { Protection } from "../analysis/backups/protection.ts";
+import { type Symptom, withCause } from "../checks/symptom.ts";
+import type { Alert } from "../model/alert.ts";
+import { FRESH_FOR } from "../model/backup.ts";
+import type { Inventory } from "../model/inventory.ts";
+import { isShown } from "../model/privacy.ts";
+import { namesOf } from "../present/figures.ts";
 import { alertSymptoms } from "../problems/alert-symptoms.ts";
-import type { Alert } from "../problems/alerts.ts";
-import { type Symptom, withCause } from "../problems/symptom.ts";
-import { isShown } from "../redact.ts";
-import type { Inventory } from "../resources/inventory.ts";
-import { FRESH_FOR } from "./backup.ts";
-import { ranWithin } from "./failures.ts";
-import type { Protection } from "./protection.ts";
 import type { FailureSymptom } from "./symptoms.ts";
 
 interface Found {

@@ -1,10 +1,10 @@
 // Thirty guests with no backup would bury everything else, so they become one item that names them.
 import { groupBy, lowest } from "../../base/lists.ts";
-import { namesOf } from "../figures.ts";
-import type { Problem } from "../problems/problem.ts";
-import { isNotable, type Symptom } from "../problems/symptom.ts";
-import { isShown } from "../redact.ts";
-import { isGuest } from "../resources/types.ts";
+import { isNotable, type Symptom } from "../checks/symptom.ts";
+import type { Problem } from "../judge/problem.ts";
+import { isShown } from "../model/privacy.ts";
+import { isGuest } from "../model/types.ts";
+import { namesOf } from "../present/figures.ts";
 import type { BackupProblem } from "./details.ts";
 
 const MAX_NAMES = 10;

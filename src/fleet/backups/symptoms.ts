@@ -1,19 +1,19 @@
 // How badly each thing that is wrong with backups is wrong, and the words for it.
 import { groupBy } from "../../base/lists.ts";
-import type { Severity } from "../problems/severity.ts";
-import type { Symptom } from "../problems/symptom.ts";
-import type { Scope } from "../resolve/scope.ts";
-import type { Inventory } from "../resources/inventory.ts";
-import { hostKey } from "../resources/platform-ids.ts";
-import type { FailingSource } from "../resources/sources.ts";
-import { isGuest } from "../resources/types.ts";
-import { type Backup, goalOf, isFailure, RECORDED_FOR } from "./backup.ts";
+import { isGone } from "../analysis/backups/owners.ts";
+import { type Protection, stateOfPosture } from "../analysis/backups/protection.ts";
+import { describeLapse, type Lapse, lapseOf } from "../analysis/backups/rhythm.ts";
+import { isInScope } from "../analysis/backups/scope.ts";
+import type { Symptom } from "../checks/symptom.ts";
+import type { Posture } from "../model/backup.ts";
+import { type Backup, goalOf, isFailure, RECORDED_FOR } from "../model/backup.ts";
+import type { Inventory } from "../model/inventory.ts";
+import { hostKey } from "../model/platform-ids.ts";
+import type { Scope } from "../model/scope.ts";
+import type { Severity } from "../model/severity.ts";
+import type { FailingSource } from "../model/sources.ts";
+import { isGuest } from "../model/types.ts";
 import type { BackupProblem } from "./details.ts";
-import { isGone } from "./owners.ts";
-import { type Protection, stateOfPosture } from "./protection.ts";
-import type { Posture } from "./read.ts";
-import { describeLapse, type Lapse, lapseOf } from "./rhythm.ts";
-import { isInScope } from "./scope.ts";
 import type { Wishes } from "./wishes.ts";
 
 const NO_REASON = "Pulse gives no reason.";

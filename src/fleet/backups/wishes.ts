@@ -1,6 +1,6 @@
 import { HOUR } from "../../base/time.ts";
-import type { AlertSettings } from "../monitor/settings.ts";
-import type { Symptom } from "../problems/symptom.ts";
+import type { Symptom } from "../checks/symptom.ts";
+import type { AlertSettings } from "../model/alert-settings.ts";
 
 const DEFAULT_STALE_HOURS = 72;
 

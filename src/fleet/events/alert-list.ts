@@ -4,8 +4,9 @@ import type { BlindSpot } from "../../pulse/events/poller.ts";
 import { ATTENTION, ATTENTION_HEAD } from "../../pulse/monitoring/alerts.ts";
 import type { Listing } from "../../pulse/monitoring/api.ts";
 import type { Read } from "../../pulse/monitoring/lenient.ts";
-import { type Alert, MAX_ALERT_PAGES, toAlert } from "../problems/alerts.ts";
-import type { Survey } from "../survey.ts";
+import type { Alert } from "../model/alert.ts";
+import { MAX_ALERT_PAGES, toAlert } from "../read/alerts.ts";
+import type { Survey } from "../read/survey.ts";
 
 const MAX_ALERTS = MAX_ALERT_PAGES * ATTENTION.pageSize;
 /** A change may hide behind the first page, so a longer list is read in full at this pace: two requests a minute. */

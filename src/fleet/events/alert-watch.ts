@@ -1,12 +1,12 @@
 import type { JsonObject } from "../../base/json.ts";
 import type { BlindSpot } from "../../pulse/events/poller.ts";
 import { FLEET_CONTEXT } from "../../pulse/monitoring/contexts.ts";
-import { ALERT_READS } from "../outdated.ts";
-import type { Alert } from "../problems/alerts.ts";
-import { problemsOfAlerts } from "../problems/collect.ts";
-import type { Problem } from "../problems/problem.ts";
-import { mutedIdsIn } from "../resources/muting.ts";
-import type { Survey } from "../survey.ts";
+import { problemsOfAlerts } from "../judge/judge.ts";
+import type { Problem } from "../judge/problem.ts";
+import type { Alert } from "../model/alert.ts";
+import { ALERT_READS } from "../read/outdated.ts";
+import { mutedIdsIn } from "../read/overview.ts";
+import type { Survey } from "../read/survey.ts";
 import { AlertList } from "./alert-list.ts";
 import { ALERT_FIRED, ALERT_RESOLVED } from "./kinds.ts";
 import { type AlertNews, isNews, newsOf, payloadOf } from "./news.ts";

@@ -1,11 +1,11 @@
 import type { JsonObject } from "../../base/json.ts";
 import { distinct, unlessEmpty } from "../../base/lists.ts";
 import { aboutInMessage, toItem } from "../answers/item.ts";
-import type { Problem } from "../problems/problem.ts";
-import { bySeverity } from "../problems/severity.ts";
-import type { Symptom } from "../problems/symptom.ts";
-import { isShown } from "../redact.ts";
-import type { Inventory } from "../resources/inventory.ts";
+import type { Symptom } from "../checks/symptom.ts";
+import type { Problem } from "../judge/problem.ts";
+import type { Inventory } from "../model/inventory.ts";
+import { isShown } from "../model/privacy.ts";
+import { bySeverity } from "../model/severity.ts";
 
 const MAX_RELATED = 50;
 

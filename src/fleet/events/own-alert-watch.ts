@@ -1,10 +1,10 @@
 import { ATTENTION, ATTENTION_HEAD } from "../../pulse/monitoring/alerts.ts";
 import { ACTIVE_ALERTS, STATE_SUMMARY } from "../../pulse/monitoring/settings.ts";
-import { stamp } from "../figures.ts";
-import { ownAlertSymptoms } from "../monitor/own-alerts.ts";
-import { ALERT_READS } from "../outdated.ts";
-import type { Symptom } from "../problems/symptom.ts";
-import type { Survey } from "../survey.ts";
+import type { Symptom } from "../checks/symptom.ts";
+import { stamp } from "../present/figures.ts";
+import { ALERT_READS } from "../read/outdated.ts";
+import { ownAlertSymptoms } from "../read/own-alerts.ts";
+import type { Survey } from "../read/survey.ts";
 import { ALERT_FIRED, ALERT_RESOLVED } from "./kinds.ts";
 import { type AlertNews, isNews, newsOf } from "./news.ts";
 import type { Watch } from "./watch.ts";

@@ -2,11 +2,11 @@ import { mapConcurrently } from "../../base/concurrently.ts";
 import { Failure } from "../../base/failure.ts";
 import { distinct } from "../../base/lists.ts";
 import { RESOURCES } from "../../pulse/monitoring/resources.ts";
-import type { Alert } from "../problems/alerts.ts";
-import type { Inventory } from "../resources/inventory.ts";
-import { withoutPart } from "../resources/platform-ids.ts";
-import { readResource, requireInventory } from "../resources/read.ts";
-import type { Survey } from "../survey.ts";
+import type { Alert } from "../model/alert.ts";
+import type { Inventory } from "../model/inventory.ts";
+import { withoutPart } from "../model/platform-ids.ts";
+import { readResource, requireInventory } from "../read/inventory.ts";
+import type { Survey } from "../read/survey.ts";
 
 /** In milliseconds. Reading a large fleet again for every event would leave the tools no requests. */
 const KEEP_PER_RESOURCE = 20;

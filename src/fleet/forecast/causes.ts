@@ -1,4 +1,4 @@
-import type { Resource } from "../resources/resource.ts";
+import type { Resource } from "../model/resource.ts";
 
 /** What a resource can run out of. */
 export type Capacity = "memory" | "disk";

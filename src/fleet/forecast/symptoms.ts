@@ -1,10 +1,10 @@
-import { round } from "../figures.ts";
-import { type Symptom, withCause } from "../problems/symptom.ts";
-import type { Resource } from "../resources/resource.ts";
+import { round } from "../../base/numbers.ts";
+import type { MemoryTrend } from "../analysis/forecast/memory.ts";
+import type { Forecast } from "../analysis/forecast/predict.ts";
+import { type Symptom, withCause } from "../checks/symptom.ts";
+import type { Resource } from "../model/resource.ts";
+import { ALL_FILESYSTEMS, type Store, storeInWords } from "../model/stores.ts";
 import { capacityCause } from "./causes.ts";
-import type { MemoryTrend } from "./memory.ts";
-import type { Forecast } from "./predict.ts";
-import { ALL_FILESYSTEMS, type Store, storeInWords } from "./stores.ts";
 import { capacityCauseOfAlert } from "./usage-alerts.ts";
 
 /** What runs out within this many days needs attention. For a store that is critical. */

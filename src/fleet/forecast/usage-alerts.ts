@@ -1,12 +1,12 @@
 // Which store, filesystem or memory one of Pulse's usage alerts is about.
 import { groupBy } from "../../base/lists.ts";
-import { type Symptom, withCause } from "../problems/symptom.ts";
-import { slug } from "../resources/platform-ids.ts";
-import type { Resource } from "../resources/resource.ts";
-import { isHost } from "../resources/types.ts";
-import type { Filesystem } from "../resources/usage.ts";
+import { type Symptom, withCause } from "../checks/symptom.ts";
+import { slug } from "../model/platform-ids.ts";
+import type { Resource } from "../model/resource.ts";
+import { filesystemWithHistory } from "../model/stores.ts";
+import { isHost } from "../model/types.ts";
+import type { Filesystem } from "../model/usage.ts";
 import { capacityCause } from "./causes.ts";
-import { filesystemWithHistory } from "./stores.ts";
 
 /** A host's alert is on `agent:ID/disk:MOUNT`, and a guest's on `GUEST-disk-MOUNT-DEVICE`. */
 const FILESYSTEM_IN_SUBJECT = /(?:\/disk:|-disk-)(.+)$/;

@@ -1,14 +1,14 @@
 // What it would mean to reboot a resource or to take it away. What is wrong comes from the one judgement. The rules
 // here only say which of it, and which of the work that is under way, is a reason to wait.
 import { rankIn } from "../../base/lists.ts";
-import { namesOf } from "../figures.ts";
-import { collect } from "../problems/collect.ts";
-import { isShown } from "../redact.ts";
-import { Scope } from "../resolve/scope.ts";
-import type { Inventory } from "../resources/inventory.ts";
-import type { Resource } from "../resources/resource.ts";
-import { isGuest, isHost, isStore } from "../resources/types.ts";
-import type { Survey } from "../survey.ts";
+import { collect } from "../judge/judge.ts";
+import type { Inventory } from "../model/inventory.ts";
+import { isShown } from "../model/privacy.ts";
+import type { Resource } from "../model/resource.ts";
+import { Scope } from "../model/scope.ts";
+import { isGuest, isHost, isStore } from "../model/types.ts";
+import { namesOf } from "../present/figures.ts";
+import type { Survey } from "../read/survey.ts";
 import { backupBlockers, describeBackups } from "./backups.ts";
 import { BLOCKER_KINDS, type Blocker, type Situation } from "./blocker.ts";
 import { clusterBlockers, clustersOf } from "./clusters.ts";

@@ -1,14 +1,14 @@
 // The reasons to wait that come from backups and replication: what would be cut short, and what could not be restored.
 import { distinct, lowest } from "../../base/lists.ts";
-import { isGoodCopy } from "../backups/backup.ts";
-import type { Protection } from "../backups/protection.ts";
-import { ageOf } from "../figures.ts";
-import { isNotable } from "../problems/symptom.ts";
-import { isShown } from "../redact.ts";
-import { pbsJobsOf } from "../resources/pbs-jobs.ts";
-import { hostKey } from "../resources/platform-ids.ts";
-import type { Resource } from "../resources/resource.ts";
-import { isGuest } from "../resources/types.ts";
+import type { Protection } from "../analysis/backups/protection.ts";
+import { isNotable } from "../checks/symptom.ts";
+import { isGoodCopy } from "../model/backup.ts";
+import { pbsJobsOf } from "../model/pbs-jobs.ts";
+import { hostKey } from "../model/platform-ids.ts";
+import { isShown } from "../model/privacy.ts";
+import type { Resource } from "../model/resource.ts";
+import { isGuest } from "../model/types.ts";
+import { ageOf } from "../present/figures.ts";
 import type { Blocker, Situation } from "./blocker.ts";
 
 export function backupBlockers(situation: Situation): Blocker[] {

@@ -1,7 +1,7 @@
-import type { Judgement } from "../problems/collect.ts";
-import type { Inventory } from "../resources/inventory.ts";
-import type { Resource } from "../resources/resource.ts";
-import type { Survey } from "../survey.ts";
+import type { Judgement } from "../judge/judge.ts";
+import type { Inventory } from "../model/inventory.ts";
+import type { Resource } from "../model/resource.ts";
+import type { Survey } from "../read/survey.ts";
 import type { Reach } from "./reach.ts";
 
 /** Each kind of reason to wait, the most pressing first, with its gist for a line that has room for a few words. */

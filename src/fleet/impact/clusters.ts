@@ -1,10 +1,10 @@
 // The clusters that would lose a member, and whether they can spare it.
 import { distinct } from "../../base/lists.ts";
-import type { Judgement } from "../problems/collect.ts";
-import type { Inventory } from "../resources/inventory.ts";
-import { clusterKeyOf } from "../resources/kubernetes-objects.ts";
-import type { Resource } from "../resources/resource.ts";
-import { isHost } from "../resources/types.ts";
+import type { Judgement } from "../judge/judge.ts";
+import type { Inventory } from "../model/inventory.ts";
+import { clusterKeyOf } from "../model/kubernetes-objects.ts";
+import type { Resource } from "../model/resource.ts";
+import { isHost } from "../model/types.ts";
 import type { Blocker, Situation } from "./blocker.ts";
 
 export interface Cluster {

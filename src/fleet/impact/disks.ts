@@ -1,9 +1,9 @@
 // Which guests have their disks on which store. Pulse knows that of LXC containers and VMware's VMs, but not of Proxmox's VMs.
 import { distinct } from "../../base/lists.ts";
-import { dependenciesOf, usesDatastore } from "../resources/dependencies.ts";
-import type { Inventory } from "../resources/inventory.ts";
-import type { Resource } from "../resources/resource.ts";
-import { isGuest } from "../resources/types.ts";
+import { dependenciesOf, usesDatastore } from "../model/dependencies.ts";
+import type { Inventory } from "../model/inventory.ts";
+import type { Resource } from "../model/resource.ts";
+import { isGuest } from "../model/types.ts";
 
 /** The stores that hold a guest's disks or, if that is not `known`, all that could. */
 export interface Disks {

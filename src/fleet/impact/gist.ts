@@ -1,7 +1,7 @@
 import { distinct } from "../../base/lists.ts";
-import { isShown } from "../redact.ts";
+import { isShown } from "../model/privacy.ts";
+import type { Survey } from "../read/survey.ts";
 import { readScopeOfOne } from "../resolve/scope.ts";
-import type { Survey } from "../survey.ts";
 import { assess } from "./assess.ts";
 import { BLOCKER_GISTS } from "./blocker.ts";
 

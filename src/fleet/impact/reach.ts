@@ -1,10 +1,10 @@
 // What goes down with a resource.
 import { distinct, groupBy, rankIn } from "../../base/lists.ts";
-import { dependenciesOf } from "../resources/dependencies.ts";
-import type { Inventory } from "../resources/inventory.ts";
-import { isStopped } from "../resources/promised.ts";
-import type { Resource } from "../resources/resource.ts";
-import { GUEST_TYPES, HOST_TYPES, isGuest, isHost, isStore } from "../resources/types.ts";
+import { dependenciesOf } from "../model/dependencies.ts";
+import type { Inventory } from "../model/inventory.ts";
+import { isStopped } from "../model/promised.ts";
+import type { Resource } from "../model/resource.ts";
+import { GUEST_TYPES, HOST_TYPES, isGuest, isHost, isStore } from "../model/types.ts";
 import { DiskFinder } from "./disks.ts";
 
 /** The types whose stopping someone would notice, in the order in which they are told. */

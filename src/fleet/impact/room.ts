@@ -1,14 +1,15 @@
 // Whether a hypervisor's running guests can be moved to the other nodes of its cluster.
 import { distinct } from "../../base/lists.ts";
-import { namesOf, round } from "../figures.ts";
-import { isShown } from "../redact.ts";
-import { guestKey } from "../resources/platform-ids.ts";
-import type { Resource } from "../resources/resource.ts";
-import { isGuest, isHost } from "../resources/types.ts";
+import { round } from "../../base/numbers.ts";
+import { type Placement, type Puzzle, place } from "../analysis/placement.ts";
+import { guestKey } from "../model/platform-ids.ts";
+import { isShown } from "../model/privacy.ts";
+import type { Resource } from "../model/resource.ts";
+import { isGuest, isHost } from "../model/types.ts";
+import { namesOf } from "../present/figures.ts";
 import type { Blocker, Situation } from "./blocker.ts";
 import { type Cluster, isDown } from "./clusters.ts";
 import { isShared } from "./disks.ts";
-import { type Placement, type Puzzle, place } from "./placement.ts";
 
 export type Room = Puzzle<Resource, Resource> & Placement<Resource, Resource>;
 

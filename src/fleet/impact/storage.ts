@@ -1,13 +1,13 @@
 // The reasons to wait that come from disks, pools and stores.
 import { distinct } from "../../base/lists.ts";
-import { describe } from "../problems/describe.ts";
+import type { Kind, Symptom } from "../checks/symptom.ts";
+import { describe } from "../judge/describe.ts";
+import { isOfInstance } from "../model/groups.ts";
+import type { Inventory } from "../model/inventory.ts";
+import { isShown } from "../model/privacy.ts";
+import type { Resource } from "../model/resource.ts";
+import { isGuest, isHost, isStore } from "../model/types.ts";
 import { fullnessRiskOf } from "../problems/platforms/storage.ts";
-import type { Kind, Symptom } from "../problems/symptom.ts";
-import { isShown } from "../redact.ts";
-import { isOfInstance } from "../resources/groups.ts";
-import type { Inventory } from "../resources/inventory.ts";
-import type { Resource } from "../resources/resource.ts";
-import { isGuest, isHost, isStore } from "../resources/types.ts";
 import type { Blocker, Situation } from "./blocker.ts";
 import type { Reach } from "./reach.ts";
 

@@ -1,11 +1,11 @@
 // The reasons to wait that come from what runs on a machine: its guests, pods and containers.
 import { distinct, groupBy } from "../../base/lists.ts";
-import type { Inventory } from "../resources/inventory.ts";
-import { clusterKeyOf, namespaceKeyOf, neighboursOf } from "../resources/kubernetes-objects.ts";
-import { replicasOf } from "../resources/replicas.ts";
-import type { Resource } from "../resources/resource.ts";
-import { isGuest } from "../resources/types.ts";
-import { type Owner, ownersOf } from "../resources/workloads.ts";
+import type { Inventory } from "../model/inventory.ts";
+import { clusterKeyOf, namespaceKeyOf, neighboursOf } from "../model/kubernetes-objects.ts";
+import { replicasOf } from "../model/replicas.ts";
+import type { Resource } from "../model/resource.ts";
+import { isGuest } from "../model/types.ts";
+import { type Owner, ownersOf } from "../model/workloads.ts";
 import type { Blocker, Situation } from "./blocker.ts";
 import { type Cluster, isDown, swarmNodeIdOf } from "./clusters.ts";
 import { isRunning } from "./reach.ts";

@@ -1,16 +1,16 @@
 // Readings that are past Pulse's default threshold, and have no alert.
 import { groupBy } from "../../base/lists.ts";
+import type { Symptom } from "../checks/symptom.ts";
 import { capacityCause } from "../forecast/causes.ts";
-import { storeInWords } from "../forecast/stores.ts";
+import type { AlertSettings } from "../model/alert-settings.ts";
+import { FAMILIES, type Thresholds } from "../model/alert-settings.ts";
+import { filesystemLabel } from "../model/filesystem-names.ts";
+import type { Inventory } from "../model/inventory.ts";
+import type { Resource } from "../model/resource.ts";
+import { type Gauge, Silencers, triggerIn } from "../model/silencers.ts";
+import { storeInWords } from "../model/stores.ts";
+import { isHost } from "../model/types.ts";
 import { heatCauseOf } from "../problems/causes.ts";
-import type { Symptom } from "../problems/symptom.ts";
-import { filesystemLabel } from "../resources/filesystem-names.ts";
-import type { Inventory } from "../resources/inventory.ts";
-import type { Resource } from "../resources/resource.ts";
-import { isHost } from "../resources/types.ts";
-import { FAMILIES, type Thresholds } from "./families.ts";
-import type { AlertSettings } from "./settings.ts";
-import { type Gauge, Silencers, triggerIn } from "./silencers.ts";
 
 /** Those of a new install. They stand in where the user has switched a default threshold off. */
 const NEW_INSTALL = { cpu: 80, memory: 85, disk: 90, temperature: 80 };

@@ -1,14 +1,14 @@
+import type { Symptom } from "../checks/symptom.ts";
 import { mergeUsageAlerts } from "../forecast/usage-alerts.ts";
-import type { Inventory } from "../resources/inventory.ts";
-import type { Resource } from "../resources/resource.ts";
-import { isHost } from "../resources/types.ts";
-import type { Alert } from "./alerts.ts";
+import type { Alert } from "../model/alert.ts";
+import type { Inventory } from "../model/inventory.ts";
+import type { Resource } from "../model/resource.ts";
+import { isHost } from "../model/types.ts";
 import { causeElsewhere } from "./alerts-elsewhere.ts";
 import { causeOf } from "./causes.ts";
 import { DOCKER_ALERTS } from "./platforms/docker.ts";
 import { incidentKindOf } from "./platforms/incidents.ts";
 import type { SameAs } from "./platforms/row-symptom.ts";
-import type { Symptom } from "./symptom.ts";
 
 /** The kinds of alert that tell of the same thing as a symptom in the resource's row. */
 const SAME_AS: SameAs[] = [

@@ -1,9 +1,9 @@
 import { capacityCause } from "../forecast/causes.ts";
-import { disksOf } from "../resources/disks.ts";
-import type { Inventory } from "../resources/inventory.ts";
-import { slug } from "../resources/platform-ids.ts";
-import type { Resource } from "../resources/resource.ts";
-import type { Alert } from "./alerts.ts";
+import type { Alert } from "../model/alert.ts";
+import { disksOf } from "../model/disks.ts";
+import type { Inventory } from "../model/inventory.ts";
+import { slug } from "../model/platform-ids.ts";
+import type { Resource } from "../model/resource.ts";
 import { causeOf } from "./causes.ts";
 import { unraidCauseOf } from "./platforms/arrays.ts";
 import { datastoresOf } from "./platforms/pbs.ts";

@@ -1,8 +1,8 @@
 // A cause is the key that all symptoms of one problem share. An alert's handle is made from it, and handles are
 // promised to keep working, so the form of these keys must not change.
 import { createHash } from "node:crypto";
-import { slug } from "../resources/platform-ids.ts";
-import type { Resource } from "../resources/resource.ts";
+import { slug } from "../model/platform-ids.ts";
+import type { Resource } from "../model/resource.ts";
 
 /** The cause for one kind of trouble with one resource. All stores on a ZFS pool share the cause of that pool. */
 export function causeOf({ id, links }: Resource, kind: string, pool = links.pool): string {

@@ -1,10 +1,11 @@
 // A cluster says that one of its nodes is down, even while Pulse still hears from the cluster.
-import type { Inventory } from "../resources/inventory.ts";
-import { isNode, isNodeOf, isNotReady } from "../resources/kubernetes-objects.ts";
-import type { Resource } from "../resources/resource.ts";
-import { isHost } from "../resources/types.ts";
+
+import type { Symptom } from "../checks/symptom.ts";
+import type { Inventory } from "../model/inventory.ts";
+import { isNode, isNodeOf, isNotReady } from "../model/kubernetes-objects.ts";
+import type { Resource } from "../model/resource.ts";
+import { isHost } from "../model/types.ts";
 import { isLeftOver } from "./platforms/kubernetes/pods.ts";
-import type { Symptom } from "./symptom.ts";
 
 /** The machine or the cluster whose outage a symptom of a pod or of a node only repeats. */
 export function downNodeOf({ kind, severity, resource }: Symptom, inventory: Inventory): Resource | undefined {

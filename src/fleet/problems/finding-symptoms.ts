@@ -1,6 +1,6 @@
-import type { Inventory } from "../resources/inventory.ts";
-import type { Finding } from "./findings.ts";
-import type { Symptom } from "./symptom.ts";
+import type { Symptom } from "../checks/symptom.ts";
+import type { Finding } from "../model/alert.ts";
+import type { Inventory } from "../model/inventory.ts";
 
 export function findingSymptoms(findings: Finding[], inventory: Inventory): Symptom[] {
   return findings.map((finding) => {

@@ -1,9 +1,10 @@
 // What the user has told Pulse to keep quiet about is still listed, with that state, but is not critical.
-import type { Inventory } from "../resources/inventory.ts";
-import type { Resource } from "../resources/resource.ts";
+
+import type { Symptom } from "../checks/symptom.ts";
+import type { Inventory } from "../model/inventory.ts";
+import type { Resource } from "../model/resource.ts";
 import { causeOf } from "./causes.ts";
 import { silentHostOf } from "./outages.ts";
-import type { Symptom } from "./symptom.ts";
 
 /** Whether a resource is muted itself, or is silent along with a host that is. */
 export function isExcused(resource: Resource, inventory: Inventory, mutedIds: Set<string>): boolean {

@@ -1,12 +1,13 @@
 // What follows from a host that has stopped reporting.
-import { isShown } from "../redact.ts";
-import type { Scope } from "../resolve/scope.ts";
-import type { Inventory } from "../resources/inventory.ts";
-import type { Resource } from "../resources/resource.ts";
-import { isHost } from "../resources/types.ts";
+
+import { isNotable, type Kind, type Symptom, withCause } from "../checks/symptom.ts";
+import type { Inventory } from "../model/inventory.ts";
+import { isShown } from "../model/privacy.ts";
+import type { Resource } from "../model/resource.ts";
+import type { Scope } from "../model/scope.ts";
+import { isHost } from "../model/types.ts";
 import { causeOf } from "./causes.ts";
 import { downNodeOf } from "./down-nodes.ts";
-import { isNotable, type Kind, type Symptom, withCause } from "./symptom.ts";
 
 /** Only these end when the host is back. A worn disk or a degraded pool is a problem of its own either way. */
 const KINDS_OF_BEING_DOWN: Kind[] = ["availability", "stopped", "pod"];

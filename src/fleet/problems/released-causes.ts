@@ -1,7 +1,8 @@
 // Alerts may be grouped differently from one release to the next, but a handle that a release gave out must keep
 // working. This is how release 291802e grouped them, and it must not change.
-import type { Resource } from "../resources/resource.ts";
-import type { Alert } from "./alerts.ts";
+
+import type { Alert } from "../model/alert.ts";
+import type { Resource } from "../model/resource.ts";
 import { causeOf } from "./causes.ts";
 
 const RELEASED_KINDS: [alertKinds: RegExp, kinds: string[]][] = [

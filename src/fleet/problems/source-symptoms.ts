@@ -1,9 +1,9 @@
-import { namesOf } from "../figures.ts";
-import { isShown } from "../redact.ts";
-import type { Inventory } from "../resources/inventory.ts";
-import { comesFrom, type FailingSource, hostOfSource } from "../resources/sources.ts";
+import type { Symptom } from "../checks/symptom.ts";
+import type { Inventory } from "../model/inventory.ts";
+import { isShown } from "../model/privacy.ts";
+import { comesFrom, type FailingSource, hostOfSource } from "../model/sources.ts";
+import { namesOf } from "../present/figures.ts";
 import { causeOf } from "./causes.ts";
-import type { Symptom } from "./symptom.ts";
 
 const STILL_PARTLY_WORKING = /^(paused|pending|degraded|partial)$/;
 

@@ -5,8 +5,6 @@ import { nearest } from "../../base/text.ts";
 import { fillPath } from "../../pulse/http/route.ts";
 import { findCapability } from "../../pulse/manifest/manifest.ts";
 import { isCanonicalId } from "../../pulse/resource-directory.ts";
-import type { FleetOptions } from "../options.ts";
-import { isHost } from "../resources/types.ts";
 import {
   connectionNeedsNode,
   isClusterTakenForCeph,
@@ -19,7 +17,9 @@ import {
   tidy,
   undecided,
   vmidIn,
-} from "./names.ts";
+} from "../model/names.ts";
+import { isHost } from "../model/types.ts";
+import type { FleetOptions } from "../read/options.ts";
 
 /** A VMID or a host name is only in each resource's own context, which costs a request. */
 const MAX_CONTEXTS = 60;

@@ -2,13 +2,12 @@
 import { Failure } from "../../base/failure.ts";
 import { MonitoringApi } from "../../pulse/monitoring/api.ts";
 import { RESOURCES } from "../../pulse/monitoring/resources.ts";
-import { limitsOf } from "../deadline.ts";
-import type { FleetOptions } from "../options.ts";
-import { identityOf } from "../resources/identity.ts";
-import { Inventory } from "../resources/inventory.ts";
-import { membersOf } from "../resources/members.ts";
-import { type Resource, toResource } from "../resources/resource.ts";
-import { isNamed, MAX_CANDIDATES, quoted } from "./names.ts";
+import { Inventory, membersOf } from "../model/inventory.ts";
+import { isNamed, MAX_CANDIDATES, quoted } from "../model/names.ts";
+import { type Resource, toResource } from "../model/resource.ts";
+import { identityOf } from "../present/identity.ts";
+import { limitsOf } from "../read/deadline.ts";
+import type { FleetOptions } from "../read/options.ts";
 
 const MAX_PAGES_OF_NODES = 5;
 

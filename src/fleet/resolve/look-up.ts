@@ -2,17 +2,8 @@ import { type Failure, toFailure } from "../../base/failure.ts";
 import type { JsonObject } from "../../base/json.ts";
 import { RESOURCES } from "../../pulse/monitoring/resources.ts";
 import { isCanonicalId } from "../../pulse/resource-directory.ts";
-import { withinLimits } from "../deadline.ts";
-import { isUnlistedGroup } from "../resources/groups.ts";
-import { identityOf } from "../resources/identity.ts";
-import { Inventory } from "../resources/inventory.ts";
-import { membersOf } from "../resources/members.ts";
-import { inventoryAtHand, readInventory, readResource } from "../resources/read.ts";
-import { type Resource, toResource, unreadResource } from "../resources/resource.ts";
-import type { Survey } from "../survey.ts";
-import { ContextLookUp } from "./context-look-up.ts";
-import { groupsNamed, needsMember } from "./group-names.ts";
-import { looseMatches, nearestResources } from "./loose-names.ts";
+import { isUnlistedGroup } from "../model/groups.ts";
+import { Inventory, membersOf } from "../model/inventory.ts";
 import {
   connectionNeedsNode,
   hasHostName,
@@ -24,7 +15,15 @@ import {
   tidy,
   undecided,
   vmidIn,
-} from "./names.ts";
+} from "../model/names.ts";
+import { type Resource, toResource, unreadResource } from "../model/resource.ts";
+import { identityOf } from "../present/identity.ts";
+import { withinLimits } from "../read/deadline.ts";
+import { inventoryAtHand, readInventory, readResource } from "../read/inventory.ts";
+import type { Survey } from "../read/survey.ts";
+import { ContextLookUp } from "./context-look-up.ts";
+import { groupsNamed, needsMember } from "./group-names.ts";
+import { looseMatches, nearestResources } from "./loose-names.ts";
 
 /** Filters for Pulse's list of resources, with the types as it spells them. */
 export const HOSTS = { type: "agent,docker-host,pbs,pmg" };

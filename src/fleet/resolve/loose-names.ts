@@ -1,10 +1,10 @@
 // How people and models really type a name. These rules serve reads and searches. A write needs the name itself.
 import { distinct } from "../../base/lists.ts";
 import { nearest } from "../../base/text.ts";
-import { GROUP_TYPES } from "../resources/groups.ts";
-import type { Resource } from "../resources/resource.ts";
-import { isHost } from "../resources/types.ts";
-import { isSpeltLike, nameContains, vmidIn, wordsOf } from "./names.ts";
+import { GROUP_TYPES } from "../model/groups.ts";
+import { isSpeltLike, nameContains, vmidIn, wordsOf } from "../model/names.ts";
+import type { Resource } from "../model/resource.ts";
+import { isHost } from "../model/types.ts";
 import { typesCalled } from "./words.ts";
 
 const MAX_NEAREST = 5;

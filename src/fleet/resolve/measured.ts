@@ -1,9 +1,9 @@
 // Whose metrics a question is about.
-import { isGroup } from "../resources/groups.ts";
-import { membersOf } from "../resources/members.ts";
-import { readInventory, readResource, requireInventory } from "../resources/read.ts";
-import type { Resource } from "../resources/resource.ts";
-import type { Survey } from "../survey.ts";
+import { isGroup } from "../model/groups.ts";
+import { membersOf } from "../model/inventory.ts";
+import type { Resource } from "../model/resource.ts";
+import { readInventory, readResource, requireInventory } from "../read/inventory.ts";
+import type { Survey } from "../read/survey.ts";
 import { needsMember } from "./group-names.ts";
 import { lookUp } from "./look-up.ts";
 

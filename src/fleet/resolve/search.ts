@@ -1,13 +1,13 @@
 import type { JsonObject } from "../../base/json.ts";
 import { RESOURCES } from "../../pulse/monitoring/resources.ts";
 import { isCanonicalId } from "../../pulse/resource-directory.ts";
-import { readResource, requireInventory } from "../resources/read.ts";
-import { type Resource, toResource } from "../resources/resource.ts";
-import type { Survey } from "../survey.ts";
+import { hasHostName, isSpeltLike, nameContains, vmidIn } from "../model/names.ts";
+import { type Resource, toResource } from "../model/resource.ts";
+import { Scope } from "../model/scope.ts";
+import { readResource, requireInventory } from "../read/inventory.ts";
+import type { Survey } from "../read/survey.ts";
 import { HOSTS } from "./look-up.ts";
 import { looseMatches } from "./loose-names.ts";
-import { hasHostName, isSpeltLike, nameContains, vmidIn } from "./names.ts";
-import { Scope } from "./scope.ts";
 
 const MAX_EXTRA_PAGES = 10;
 

@@ -1,7 +1,7 @@
 // People's words for types and states, and what each means in Pulse's.
 import { invalidArguments } from "../../base/failure.ts";
 import { nearest } from "../../base/text.ts";
-import { GUEST_TYPES, HOST_TYPES } from "../resources/types.ts";
+import { GUEST_TYPES, HOST_TYPES } from "../model/types.ts";
 
 const DOCKER = "host service image volume network task swarm-node secret config";
 const KUBERNETES = `cluster node deployment replicaset namespace service statefulset daemonset job cronjob ingress

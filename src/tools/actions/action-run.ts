@@ -1,6 +1,6 @@
 import type { JsonObject } from "../../base/json.ts";
 import { parseTime } from "../../base/time.ts";
-import type { ActionRun } from "../../fleet/recent-actions.ts";
+import type { ActionRun } from "../../fleet/model/recent-actions.ts";
 import { type Action, readAction, verbOf } from "../../pulse/actions/action.ts";
 import { outcomeOf } from "../../pulse/actions/outcome.ts";
 import type { Call } from "../../runtime/tool.ts";

@@ -1,6 +1,6 @@
 import { SECOND } from "../../base/time.ts";
 import type { AfterAction } from "../../fleet/answers/after-action.ts";
-import type { ActionRun } from "../../fleet/recent-actions.ts";
+import type { ActionRun } from "../../fleet/model/recent-actions.ts";
 import type { After } from "../../pulse/actions/after.ts";
 import type { Outcome } from "../../pulse/actions/outcome.ts";
 import type { Call } from "../../runtime/tool.ts";

@@ -1,6 +1,6 @@
 import { toFailure } from "../../base/failure.ts";
 import { asText } from "../../base/json.ts";
-import { isClusterTakenForCeph, type Resolved } from "../../fleet/resolve/names.ts";
+import { isClusterTakenForCeph, type Resolved } from "../../fleet/model/names.ts";
 import type { Capability } from "../../pulse/manifest/manifest.ts";
 import { isCanonicalId } from "../../pulse/resource-directory.ts";
 import type { Answer } from "../../runtime/result.ts";

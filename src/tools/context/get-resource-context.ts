@@ -1,6 +1,6 @@
 import { asObjects, type JsonObject } from "../../base/json.ts";
 import { parseTime } from "../../base/time.ts";
-import { PREDATES_ACTION } from "../../fleet/recent-actions.ts";
+import { PREDATES_ACTION } from "../../fleet/model/recent-actions.ts";
 import type { Capability } from "../../pulse/manifest/manifest.ts";
 import { extend } from "../../runtime/result.ts";
 import { type Call, defineTool, type Tool } from "../../runtime/tool.ts";

@@ -1,6 +1,112 @@
-import { DiagnoseInput, Diagnosis, diagnose, MAX_DIAGNOSIS_BYTES } from "../../fleet/answers/diagnose.ts";
+import * as z from "zod";
+import { jsonBytes } from "../../base/json.ts";
+import { unlessEmpty } from "../../base/lists.ts";
+import { isoSeconds, MINUTE } from "../../base/time.ts";
+import { Head, headOf, number, resourceId, text } from "../../fleet/answers/fields.ts";
+import { CAUSE_KINDS, type Cause, timeOfDay } from "../../fleet/diagnosis/cause.ts";
+import { findCauses } from "../../fleet/diagnosis/find.ts";
+import { hasLoad } from "../../fleet/diagnosis/neighbours.ts";
+import { isGroup } from "../../fleet/model/groups.ts";
+import { momentOf } from "../../fleet/model/moment.ts";
+import { isShown } from "../../fleet/model/privacy.ts";
+import type { Resource } from "../../fleet/model/resource.ts";
+import { noticeOf, stamp } from "../../fleet/present/figures.ts";
+import { Identity, identityOf } from "../../fleet/present/identity.ts";
+import { about } from "../../fleet/present/redact.ts";
+import type { Survey } from "../../fleet/read/survey.ts";
+import { readScopeOfOne } from "../../fleet/resolve/scope.ts";
 import { defineTool } from "../../runtime/tool.ts";
 import { INSIGHT } from "./insight.ts";
+
+export const MAX_DIAGNOSIS_BYTES = 3000;
+const MAX_CAUSES = 5;
+const NOT_COVERED = [
+  "I/O wait, latency, steal, swap and load average: Pulse keeps no history of them.",
+  "The network between machines, and what goes on inside the application.",
+];
+
+const LOAD_NOT_COVERED = "Its load: that is examined only for a guest, a container, a pod or a host.";
+const MEMBERS_NOT_COVERED = "Its members' load, its guests' faults, and its pods' restarts. Ask about a member.";
+
+export const DiagnoseInput = z.object({
+  resourceId,
+  at: text.describe(
+    "When: such as now, 3h (ago), or a time with its zone. Without it: the last 24h, and what recurs daily.",
+  ),
+});
+
+const CauseItem = z.object({
+  kind: z.enum(CAUSE_KINDS),
+  resource: Identity.pick({ id: true, name: true }).describe("The resource to blame."),
+  from: text,
+  to: text.describe("Absent while it goes on."),
+  ongoing: z.literal(true).optional(),
+  recurs: text.describe("How often it has happened at this time of day."),
+  message: text.describe('It says "coincides with" where the data shows no more than that.'),
+  figures: z
+    .array(z.object({ of: z.string(), unit: z.enum(["percent", "bytes/s"]), during: z.number(), usual: z.number() }))
+    .optional(),
+});
+
+export const Diagnosis = Head.extend({
+  resource: Identity,
+  period: z.object({ from: z.string(), to: z.string() }).optional().describe("The period that was examined."),
+  causes: z.array(CauseItem).optional().describe("Best first. Absent for a local-only resource."),
+  moreCauses: number.describe("How many weaker causes are left out."),
+  ruledOut: z.array(z.string()).optional().describe("What was examined, and was normal."),
+});
+export type Diagnosis = z.output<typeof Diagnosis>;
+
+export async function diagnose(survey: Survey, asked: z.output<typeof DiagnoseInput>): Promise<Diagnosis> {
+  const moment = momentOf(asked.at, survey.now);
+  const scope = await readScopeOfOne(survey, asked.resourceId);
+  const subject = scope.resource as Resource;
+  const resource = identityOf(subject, survey.now);
+  if (!isShown(subject)) return { ...headOf(survey), resource };
+
+  const { period, causes, ruledOut, unexplained } = await findCauses(survey, scope, moment);
+  const head = headOf(survey);
+  const nothing = head.unchecked ? "No cause shows in what could be checked." : "Pulse shows no cause in this period.";
+  const withCauses = (most: number): Diagnosis => ({
+    asOf: head.asOf,
+    resource,
+    period: { from: isoSeconds(period.from), to: isoSeconds(period.to) },
+    unchecked: head.unchecked,
+    notice: noticeOf(causes.length === 0 && nothing, unexplained),
+    causes: causes.slice(0, most).map((cause) => toItem(cause, survey.now)),
+    moreCauses: causes.slice(most).length || undefined,
+    ruledOut,
+    notCovered: notCoveredOf(subject),
+  });
+  let most = MAX_CAUSES;
+  while (most > 1 && jsonBytes(withCauses(most)) > MAX_DIAGNOSIS_BYTES) most--;
+  return withCauses(most);
+}
+
+function notCoveredOf(subject: Resource): string[] {
+  if (hasLoad(subject)) return NOT_COVERED;
+  return [isGroup(subject) ? MEMBERS_NOT_COVERED : LOAD_NOT_COVERED, ...NOT_COVERED];
+}
+
+function toItem(
+  { kind, resource, period, recurs, message, figures = [] }: Cause,
+  now: number,
+): z.output<typeof CauseItem> {
+  const isOngoing = !period || (now - period.to < 4 * MINUTE && period.to > period.from);
+  return {
+    kind,
+    resource: { ...about(resource), id: resource.id, name: resource.name },
+    from: stamp(period?.from),
+    to: isOngoing ? undefined : stamp(period.to),
+    ongoing: isOngoing || undefined,
+    recurs:
+      recurs &&
+      period &&
+      `daily at about ${timeOfDay(period.from)}, on ${Math.min(7, recurs.length)} of the last 7 days`,
+    message,
+    figures: unlessEmpty(figures.filter((figure) => figure !== undefined)),
+  };
+}
 
 export const diagnoseTool = defineTool({
   ...INSIGHT,

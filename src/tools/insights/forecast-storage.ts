@@ -1,12 +1,205 @@
-import {
-  ForecastInput,
-  forecastStorage,
-  StorageForecast,
-  withoutCharts,
-} from "../../fleet/answers/forecast-storage.ts";
+import * as z from "zod";
+import { countBy, groupBy } from "../../base/lists.ts";
+import { round } from "../../base/numbers.ts";
+import { FORECASTS, MIN_FORECAST_DAYS, PATTERNS } from "../../fleet/analysis/forecast/predict.ts";
+import { type Line, toLine } from "../../fleet/answers/chart.ts";
+import { Head, headOf, number, resourceId, severity, text } from "../../fleet/answers/fields.ts";
+import type { Symptom } from "../../fleet/checks/symptom.ts";
+import { capacityCause } from "../../fleet/forecast/causes.ts";
+import { capacityCauseOfAlert } from "../../fleet/forecast/usage-alerts.ts";
+import type { StoreForecast } from "../../fleet/judge/capacity.ts";
+import { collect } from "../../fleet/judge/judge.ts";
+import { isShown } from "../../fleet/model/privacy.ts";
+import { Scope } from "../../fleet/model/scope.ts";
+import { bySeverity, type Severity } from "../../fleet/model/severity.ts";
+import { ALL_FILESYSTEMS } from "../../fleet/model/stores.ts";
+import { noticeOf } from "../../fleet/present/figures.ts";
+import { Identity, identityOf } from "../../fleet/present/identity.ts";
+import { about, ifDisclosed, NOTICES } from "../../fleet/present/redact.ts";
+import { requireInventory } from "../../fleet/read/inventory.ts";
+import type { Survey } from "../../fleet/read/survey.ts";
+import { readScope } from "../../fleet/resolve/scope.ts";
 import { defineTool } from "../../runtime/tool.ts";
-import { INSIGHT } from "./insight.ts";
-import { forecastData } from "./view-data.ts";
+import { INSIGHT, MAX_VIEW_ROWS } from "./insight.ts";
+
+const FULLEST = 3;
+
+export const ForecastInput = z.object({ resourceId: resourceId.optional() });
+
+const Outcome = z.enum([...FORECASTS, "unavailable", "not_examined", "local_only"]);
+type Outcome = z.output<typeof Outcome>;
+
+const StoreRow = z.object({
+  ...Identity.pick({ id: true, name: true, type: true, status: true, host: true, staleFor: true }).shape,
+  filesystem: text.describe(
+    "Which of several: /, its size, or all for their sum. With --reveal-addresses, its mount path.",
+  ),
+  usedPercent: number,
+  severity: severity
+    .optional()
+    .describe(
+      "That of its worst problem of space: an alert, being full within 7 days (critical) or within 30 (warning).",
+    ),
+  forecast: Outcome.optional().describe("Absent for a local-only resource."),
+  daysUntilFull: number,
+  growthPercentPerDay: number,
+  peakPercent: number.describe("The level that the forecast starts from, where that is above the present one."),
+  pattern: z.enum(PATTERNS).optional(),
+  jumpPercent: number,
+  cycleDays: number,
+  prunesSeen: number,
+  daysUntilFullIfNotPruned: number,
+});
+export type StoreRow = z.output<typeof StoreRow>;
+
+export const StorageForecast = Head.extend({
+  counts: z.partialRecord(Outcome, z.number()),
+  fullest: z
+    .array(StoreRow.pick({ name: true, host: true, filesystem: true, usedPercent: true }))
+    .optional()
+    .describe("The three fullest, since a store with no date may be nearly full and far down the list."),
+  stores: z.array(StoreRow).describe("What is filling comes first, and then what has no date, fullest first."),
+});
+export type StorageForecast = z.output<typeof StorageForecast>;
+
+/** The same with each store's last week, which only a chart has a use for. */
+export interface ChartedForecast extends StorageForecast {
+  stores: (StoreRow & { history?: Line | undefined })[];
+}
+
+const EXPLANATIONS: Partial<Record<Outcome, string>> = {
+  too_little_history: `a forecast needs ${MIN_FORECAST_DAYS} days of recent history, near the present level.`,
+  no_data: "Pulse has no history of these; it keeps only one for each host or guest.",
+  cycle: "these fill and are pruned, and their peaks do not rise. With prunesSeen 1, it may have been a clean-up.",
+  unavailable: "Pulse answered with an error for the history of these.",
+  not_examined: "the fullest stores came first, to spare Pulse. Call again in a minute for the rest.",
+  local_only: NOTICES["local-only"],
+};
+
+export async function forecastStorage(
+  survey: Survey,
+  asked: z.output<typeof ForecastInput> = {},
+): Promise<ChartedForecast> {
+  // With no resources at all, an empty list of stores would read as good news.
+  const ofFleet = async (): Promise<Scope> => new Scope(await requireInventory(survey));
+  const scoping = asked.resourceId === undefined ? ofFleet() : readScope(survey, asked.resourceId);
+  const { forecasts, symptoms } = await collect(survey, scoping, { forecasts: true, notesShortHistories: false });
+  const severityOf = severitiesOfStores(symptoms);
+
+  const listed = onceForEachWithheld(forecasts.toSorted(bySoonest), severityOf);
+  const counts = countBy(listed, outcomeOf);
+  const explanations = Object.keys(counts).map((outcome) => {
+    const explanation = EXPLANATIONS[outcome as Outcome];
+    return explanation && `${outcome}: ${explanation}`;
+  });
+  const fullest = forecasts
+    .filter(({ store }) => isShown(store.resource) && store.percent !== undefined)
+    .slice(0, FULLEST)
+    .map((forecast) => {
+      const { name, host, filesystem, usedPercent } = toRow(forecast, survey.now);
+      return { name, host, filesystem, usedPercent };
+    });
+  return {
+    ...headOf(survey),
+    notice: noticeOf(
+      !asked.resourceId &&
+        "Guests' disks are left out unless found to be filling: give a guest or its host as resourceId.",
+      listed.some(({ store }) => isShown(store.resource) && store.label === ALL_FILESYSTEMS) &&
+        "all is the sum of a VM's filesystems; one of them may fill sooner.",
+      listed.some(({ store }) => isShown(store.resource) && store.resource.type === "app-container") &&
+        "A container has no disk of its own to fill: ask about its host.",
+      // A notice is cut at a fixed length, and these only spell out a word that each row has.
+      ...explanations,
+    ),
+    counts,
+    fullest: listed.length > FULLEST ? fullest : undefined,
+    stores: listed.map((forecast) => toRow(forecast, survey.now, severityOf(forecast))),
+  };
+}
+
+export function withoutCharts({ stores, ...rest }: ChartedForecast): StorageForecast {
+  return { ...rest, stores: stores.map(({ history: _, ...row }) => row) };
+}
+
+function outcomeOf({ store, forecast }: StoreForecast): Outcome {
+  return isShown(store.resource) ? forecast.forecast : "local_only";
+}
+
+/** The sort is stable, so stores of one rank that have no date stay fullest first. */
+function bySoonest(a: StoreForecast, b: StoreForecast): number {
+  return rankOf(a) - rankOf(b) || (a.forecast.daysUntilFull ?? 0) - (b.forecast.daysUntilFull ?? 0);
+}
+
+function rankOf(each: StoreForecast): number {
+  const outcome = outcomeOf(each);
+  if (outcome === "full") return 0;
+  if (outcome === "filling" || each.symptom) return 1;
+  if (outcome === "not_growing") return 3;
+  if (outcome === "local_only") return 5;
+  const isUnmeasured = outcome === "no_data" && each.store.percent === undefined;
+  return isUnmeasured ? 4 : 2;
+}
+
+/** The rows for the filesystems of a local-only host would all look the same, so only the worst is kept. */
+function onceForEachWithheld(forecasts: StoreForecast[], severityOf: SeverityOf): StoreForecast[] {
+  const byResource = groupBy(forecasts, ({ store }) => store.resource);
+  const worstFirst = (a: StoreForecast, b: StoreForecast): number =>
+    bySeverity({ severity: severityOf(a) }, { severity: severityOf(b) });
+  return forecasts.filter((each) => {
+    const { resource } = each.store;
+    return isShown(resource) || each === byResource.get(resource)?.toSorted(worstFirst)[0];
+  });
+}
+
+type SeverityOf = (forecast: StoreForecast) => Severity | undefined;
+
+/** Looks up the worst that the judgement says of a store's space, whether in an alert, a reading or a forecast. */
+function severitiesOfStores(symptoms: Symptom[]): SeverityOf {
+  const byCapacity = groupBy(symptoms, (symptom) => capacityCauseOfAlert(symptom) ?? symptom.ownCause ?? symptom.cause);
+  return ({ store: { resource, mount } }) =>
+    byCapacity.get(capacityCause(resource, "disk", mount))?.toSorted(bySeverity)[0]?.severity;
+}
+
+function toRow(
+  { store, forecast, levels }: StoreForecast,
+  now: number,
+  severity?: Severity,
+): ChartedForecast["stores"][number] {
+  const { resource, label, mount, percent } = store;
+  const { id, name, type, status, host, staleFor } = identityOf(resource, now);
+  const { peakPercent = 0 } = forecast;
+  return {
+    ...about(resource, () => ({ type, status })),
+    id,
+    name,
+    host,
+    filesystem: ifDisclosed("paths", mount, label),
+    staleFor,
+    usedPercent: percent,
+    severity,
+    ...forecast,
+    daysUntilFull: round(forecast.daysUntilFull),
+    growthPercentPerDay: round(forecast.growthPercentPerDay, 2),
+    peakPercent: peakPercent > (percent ?? 0) + 0.5 ? round(peakPercent) : undefined,
+    jumpPercent: round(forecast.jumpPercent),
+    cycleDays: round(forecast.cycleDays),
+    daysUntilFullIfNotPruned: round(forecast.daysUntilFullIfNotPruned),
+    history: levels.length > 1 ? toLine(levels.map(({ time, percent }) => ({ time, value: percent }))) : undefined,
+  };
+}
+
+export interface ForecastData extends ChartedForecast {
+  total: number;
+}
+
+/** The worst come first, so that a store that is nearly full and has no date stands above one that has years. */
+export function forecastData(forecast: ChartedForecast): ForecastData {
+  return {
+    ...forecast,
+    total: forecast.stores.length,
+    stores: forecast.stores.toSorted(bySeverity).slice(0, MAX_VIEW_ROWS),
+  };
+}
 
 export const forecastStorageTool = defineTool({
   ...INSIGHT,

@@ -1,7 +1,87 @@
-import { Attention, AttentionInput, getAttention } from "../../fleet/answers/get-attention.ts";
+import * as z from "zod";
+import { countBy, distinct } from "../../base/lists.ts";
+import { isoSeconds } from "../../base/time.ts";
+import { counts, Head, headOf, identityOfScope, number, resourceId, severity } from "../../fleet/answers/fields.ts";
+import { Item, toItem } from "../../fleet/answers/item.ts";
+import { readNotificationsOff } from "../../fleet/answers/notifications.ts";
+import { collect, type Judgement } from "../../fleet/judge/judge.ts";
+import type { Problem } from "../../fleet/judge/problem.ts";
+import { noticeOf } from "../../fleet/present/figures.ts";
+import { Identity } from "../../fleet/present/identity.ts";
+import { readMaintenanceWindows } from "../../fleet/read/overview.ts";
+import type { Survey } from "../../fleet/read/survey.ts";
+import { readScope } from "../../fleet/resolve/scope.ts";
 import { defineTool } from "../../runtime/tool.ts";
-import { INSIGHT } from "./insight.ts";
-import { attentionData } from "./view-data.ts";
+import { INSIGHT, MAX_VIEW_ROWS } from "./insight.ts";
+
+export const AttentionInput = z.object({ resourceId: resourceId.optional() });
+
+export const Attention = Head.extend({
+  resource: Identity.optional(),
+  coverage: z.enum(["current", "partial"]).describe("current only if nothing is unchecked."),
+  resourcesChecked: number.describe("How many resources have current readings. With 0, finding nothing means nothing."),
+  total: z.number().describe("How many items there are."),
+  bySeverity: z.partialRecord(severity, z.number()),
+  alerts: counts.optional().describe("Pulse's alerts before they are grouped. Absent if they could not be read."),
+  items: z.array(Item).describe("One for each cause, worst first."),
+});
+export type Attention = z.output<typeof Attention>;
+
+export async function getAttention(survey: Survey, asked: z.output<typeof AttentionInput> = {}): Promise<Attention> {
+  return attentionOf(survey, await collect(survey, readScope(survey, asked.resourceId)));
+}
+
+export async function attentionOf(survey: Survey, judgement: Judgement): Promise<Attention> {
+  const { scope, problems } = judgement;
+  const alerts = problems.flatMap((problem) => problem.alerts);
+  const [windows, notificationsOff] = await Promise.all([
+    readMaintenanceWindows(survey, mayHaveWindow(judgement)),
+    // Where nothing is wrong with one resource, it does not matter that nobody would be told.
+    (!scope.resource || problems.length > 0) && readNotificationsOff(survey),
+  ]);
+  const withWindow = (problem: Problem): Item => {
+    const window = windows.get(problem.resource?.id ?? "");
+    const maintenance = window && { start: isoSeconds(window.start), end: isoSeconds(window.end) };
+    return { ...toItem(problem, survey.now), maintenance };
+  };
+  const head = headOf(survey);
+  return {
+    ...head,
+    resource: identityOfScope(scope, survey.now),
+    coverage: head.unchecked ? "partial" : "current",
+    notice: noticeOf(
+      head.unchecked && "This is not the whole picture: see unchecked.",
+      notificationsOff,
+      whatIsLeftOut(judgement),
+    ),
+    resourcesChecked: scope.resources.filter(({ staleSince }) => !staleSince).length,
+    total: problems.length,
+    bySeverity: countBy(problems, ({ severity }) => severity),
+    alerts: judgement.alerts && { total: alerts.length, ...countBy(alerts, ({ severity }) => severity) },
+    items: problems.map(withWindow),
+  };
+}
+
+/** The fleet's overview shows only a window that is under way, so one still to come is found only by asking for it. */
+function mayHaveWindow({ problems, mutedIds, scope }: Judgement): string[] {
+  const ids = distinct(problems.map(({ resource }) => resource?.id));
+  return ids.filter((id) => mutedIds.has(id) || id === scope.resource?.id);
+}
+
+function whatIsLeftOut({ quiet, scope }: Judgement): string | false {
+  const stale = scope.resources.filter((resource) => resource.staleSince && resource !== scope.resource);
+  const counts = [
+    quiet.length > 0 && `${quiet.length} stopped or with minor faults`,
+    stale.length > 0 && `${stale.length} with old readings`,
+  ].filter(Boolean);
+  return counts.length > 0 && `Not listed: ${counts.join(", and ")}. find_resources with status "unwell" has them.`;
+}
+
+export type AttentionData = Attention;
+
+export function attentionData(attention: Attention): AttentionData {
+  return { ...attention, items: attention.items.slice(0, MAX_VIEW_ROWS) };
+}
 
 export const getAttentionTool = defineTool({
   ...INSIGHT,

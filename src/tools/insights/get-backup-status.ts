@@ -1,6 +1,250 @@
-import { BackupStatus, BackupStatusInput, getBackupStatus } from "../../fleet/answers/get-backup-status.ts";
+import * as z from "zod";
+import { countBy, rankIn, unlessEmpty } from "../../base/lists.ts";
+import { isoSeconds } from "../../base/time.ts";
+import { PROTECTION_STATES } from "../../fleet/analysis/backups/protection.ts";
+import { oldSnapshotsOf } from "../../fleet/analysis/backups/snapshots.ts";
+import {
+  HostTallies,
+  hostTalliesOf,
+  LastBackup,
+  lastBackupOf,
+  Tallies,
+  talliesOf,
+} from "../../fleet/answers/backup-tallies.ts";
+import {
+  Head,
+  headOf,
+  identityOfScope,
+  number,
+  resourceId,
+  severity,
+  since,
+  state,
+  text,
+} from "../../fleet/answers/fields.ts";
+import { BACKUP_PROBLEMS, type BackupDetails } from "../../fleet/backups/details.ts";
+import type { Symptom } from "../../fleet/checks/symptom.ts";
+import type { BackupExamination } from "../../fleet/judge/backups.ts";
+import { collect, type Judgement } from "../../fleet/judge/judge.ts";
+import { isGoodCopy } from "../../fleet/model/backup.ts";
+import type { Inventory } from "../../fleet/model/inventory.ts";
+import { isShown } from "../../fleet/model/privacy.ts";
+import type { Scope } from "../../fleet/model/scope.ts";
+import { startOf } from "../../fleet/model/since.ts";
+import { isGuest } from "../../fleet/model/types.ts";
+import { abridge, ageOf, stamp } from "../../fleet/present/figures.ts";
+import { Identity, identityOf, identityOfUnlisted } from "../../fleet/present/identity.ts";
+import { about, freeText, shorten } from "../../fleet/present/redact.ts";
+import type { Survey } from "../../fleet/read/survey.ts";
+import { readScope } from "../../fleet/resolve/scope.ts";
 import { defineTool } from "../../runtime/tool.ts";
 import { INSIGHT } from "./insight.ts";
+
+const MAX_NAMES = 10;
+const MAX_SNAPSHOTS = 5;
+const MAX_RUNNING = 5;
+
+export const BackupStatusInput = z.object({ since, resourceId: resourceId.optional() });
+
+const BackupItem = z.object({
+  problem: z.enum(BACKUP_PROBLEMS),
+  severity,
+  state: state.optional().describe("muted if the user told Pulse to ignore it, or else that of its alert."),
+  kind: z.enum(["backup", "snapshot", "job"]).optional().describe("What was attempted."),
+  resource: z
+    .object({ ...Identity.shape, inInventory: z.literal(false).optional() })
+    .optional()
+    .describe("Absent for a job."),
+  host: text.describe("Where a job ran."),
+  at: z.string().nullish(),
+  lastSuccessAt: z.string().nullish().describe("null if Pulse knows of none."),
+  reason: text,
+  succeededSince: z.boolean().optional(),
+  count: number.describe("How many failures for the same reason it stands for, if several."),
+  notice: text,
+});
+export type BackupItem = z.output<typeof BackupItem>;
+
+export const BackupStatus = Head.extend({
+  since: z.string(),
+  resource: Identity.optional(),
+  ...Tallies.partial().shape,
+  protection: z
+    .partialRecord(z.enum(PROTECTION_STATES), z.number())
+    .optional()
+    .describe("Guests, whatever the period."),
+  ...HostTallies.shape,
+  stores: z
+    .array(z.object({ ...Identity.shape, diskPercent: number, backups: number }))
+    .optional()
+    .describe("A PBS's datastores."),
+  cannotKnow: z
+    .object({ total: z.number(), reason: text, guests: z.array(z.string()).optional() })
+    .optional()
+    .describe("Guests of platforms whose backups Pulse does not collect."),
+  running: z
+    .object({
+      total: z.number(),
+      longest: z.array(z.object({ resource: Identity, kind: z.literal("job").optional(), since: text })),
+    })
+    .optional()
+    .describe("The backups that are running now. For a job, the resource is its node."),
+  lastBackup: LastBackup.nullish().describe("Of a guest. null if Pulse knows of none."),
+  replication: z.object({ jobs: z.number(), failing: z.number(), lastSyncAt: text }).optional(),
+  oldSnapshots: z
+    .object({ total: z.number(), oldest: z.array(z.object({ resource: Identity, name: text, age: text })) })
+    .optional()
+    .describe("Snapshots over 7 days old."),
+  problems: z.array(BackupItem),
+});
+export type BackupStatus = z.output<typeof BackupStatus>;
+
+export async function getBackupStatus(
+  survey: Survey,
+  asked: z.output<typeof BackupStatusInput> = {},
+): Promise<BackupStatus> {
+  const from = startOf(asked.since, survey.now);
+  const judgement = await collect(survey, readScope(survey, asked.resourceId), { backupsSince: from });
+  const { scope, symptoms } = judgement;
+  const { now } = survey;
+  const examination = judgement.backups as BackupExamination;
+  const { recent, protections, beyondPulse, read } = examination;
+  const ofGuest = scope.resource && isGuest(scope.resource) ? protections[0] : undefined;
+  const stateOf = statesIn(judgement);
+  const items = [...symptoms, ...examination.remarks].flatMap((symptom) =>
+    symptom.backup ? [{ ...toItem(symptom, symptom.backup, scope.inventory, now), state: stateOf(symptom) }] : [],
+  );
+  const namesBeyondPulse = beyondPulse.map(({ guest }) => guest.name);
+  return {
+    ...headOf(survey),
+    since: isoSeconds(from),
+    resource: identityOfScope(scope, now),
+    notice: noticeOn(examination, scope),
+    ...((read.points || examination.backups.length > 0) && talliesOf(recent)),
+    protection: countBy(protections, ({ state }) => state),
+    ...(!scope.resource && hostTalliesOf(protections, recent, scope.inventory)),
+    stores: datastoresOf(scope, examination, now),
+    cannotKnow: beyondPulse[0] && {
+      total: beyondPulse.length,
+      reason: beyondPulse[0].reason,
+      guests: abridge(namesBeyondPulse, MAX_NAMES),
+    },
+    lastBackup: ofGuest && (read.points || ofGuest.posture) ? lastBackupOf(ofGuest, now) : undefined,
+    running: runningIn(examination, scope.inventory, now),
+    replication: replicationOf(judgement, ofGuest !== undefined),
+    oldSnapshots: oldSnapshotsIn(examination, scope.inventory, now),
+    problems: items.sort((a, b) => rankOf(a) - rankOf(b) || (b.at ?? "").localeCompare(a.at ?? "")),
+  };
+}
+
+function toItem(symptom: Symptom, details: BackupDetails, inventory: Inventory, now: number): BackupItem {
+  const { resource, subject = { id: undefined }, severity, message } = symptom;
+  const { problem, kind, host, at, lastSuccessAt, succeededSince, count } = details;
+  const privacy = resource?.privacy ?? inventory.privacyOfUnlisted(subject.name);
+  const {
+    type: _type,
+    status: _status,
+    addresses: _addresses,
+    ...identity
+  } = resource ? identityOf(resource, now) : { ...identityOfUnlisted(subject, privacy), host };
+  const isDeleted = !resource && inventory.whole && subject.id !== undefined;
+  // A job is no resource, and the host where it ran takes the place of one.
+  const whose =
+    kind === "job"
+      ? { kind, host }
+      : { resource: { ...identity, inInventory: isDeleted ? (false as const) : undefined } };
+  return {
+    ...about({ privacy }, (notice) => ({ ...whose, notice })),
+    problem,
+    severity,
+    kind,
+    ...whose,
+    at: at === null ? null : stamp(at),
+    lastSuccessAt: lastSuccessAt === null ? null : stamp(lastSuccessAt),
+    reason: shorten(details.reason ?? message, 300),
+    succeededSince,
+    count,
+  };
+}
+
+/** Most backup problems have no alert and nobody has muted them, and those get no state. */
+function statesIn({ problems, mutedIds }: Judgement): (symptom: Symptom) => BackupItem["state"] {
+  const alerted = new Map(problems.filter(({ alerts }) => alerts.length > 0).map(({ cause, state }) => [cause, state]));
+  return ({ silencedBy, resource, cause }) =>
+    silencedBy || mutedIds.has(resource?.id ?? "") ? "muted" : alerted.get(cause);
+}
+
+/** The old backups of a deleted guest come last, since they ask for nothing but a clean-up. */
+function rankOf({ problem, resource, at }: BackupItem): number {
+  const isLeftOver = resource?.inInventory === false && !at;
+  return rankIn(BACKUP_PROBLEMS, problem) + (isLeftOver ? BACKUP_PROBLEMS.length : 0);
+}
+
+function noticeOn(examination: BackupExamination, { resource }: Scope): string | undefined {
+  const { hasStoppedRecording, backups, recent, protections, read } = examination;
+  if (hasStoppedRecording)
+    return "Pulse has stopped recording backups, as it does after a node is added or changed. Restart Pulse.";
+  const sawNone = (read.points || read.lists) && recent.every(({ kind }) => kind === "snapshot");
+  if (!sawNone) return undefined;
+  const keepsCopies = resource?.type === "pbs" || resource?.type === "storage";
+  if (resource && !keepsCopies && backups.length + protections.length === 0)
+    return "Pulse cannot know whether it is backed up: it has no guests, and Pulse has no record of it.";
+  return "Pulse saw no backup at all in this period.";
+}
+
+function datastoresOf(
+  { resource, inventory }: Scope,
+  { recent }: BackupExamination,
+  now: number,
+): BackupStatus["stores"] {
+  if (resource?.type !== "pbs") return undefined;
+  const datastores = inventory.all.filter((each) => inventory.isChild(each, resource));
+  return unlessEmpty(
+    datastores.map((store) => ({
+      ...identityOf(store, now),
+      diskPercent: store.usage.disk,
+      backups: recent.filter((backup) => isGoodCopy(backup) && backup.place?.store === store.name).length,
+    })),
+  );
+}
+
+function runningIn({ running }: BackupExamination, inventory: Inventory, now: number): BackupStatus["running"] {
+  const shown = running.filter(({ resource, name }) =>
+    isShown(resource ?? { privacy: inventory.privacyOfUnlisted(name) }),
+  );
+  const longest = shown
+    .sort((a, b) => (a.startedAt ?? now) - (b.startedAt ?? now))
+    .slice(0, MAX_RUNNING)
+    .map(({ resource, name, isJob, startedAt }) => ({
+      resource: resource
+        ? { id: resource.id, name: resource.name }
+        : identityOfUnlisted({ id: undefined, name }, "shown"),
+      kind: isJob ? ("job" as const) : undefined,
+      since: stamp(startedAt),
+    }));
+  return shown.length > 0 ? { total: shown.length, longest } : undefined;
+}
+
+function replicationOf({ replication, scope }: Judgement, isOfGuest: boolean): BackupStatus["replication"] {
+  const jobs = replication.filter(({ guestKey }) => scope.includes(scope.inventory.get(guestKey)));
+  const failing = jobs.filter(({ error }) => error).length;
+  return jobs[0] && { jobs: jobs.length, failing, lastSyncAt: isOfGuest ? stamp(jobs[0].lastSync) : undefined };
+}
+
+function oldSnapshotsIn(
+  examination: BackupExamination,
+  inventory: Inventory,
+  now: number,
+): BackupStatus["oldSnapshots"] {
+  const guests = examination.protections.map(({ guest }) => guest).filter(isShown);
+  const old = oldSnapshotsOf(guests, examination.snapshots, inventory, now);
+  const oldest = old.slice(0, MAX_SNAPSHOTS).map(({ guest, name, time }) => ({
+    resource: { id: guest.id, name: guest.name, host: guest.host },
+    name: name && freeText(shorten(name, 60)),
+    age: ageOf(time, now),
+  }));
+  return old.length > 0 ? { total: old.length, oldest } : undefined;
+}
 
 export const getBackupStatusTool = defineTool({
   ...INSIGHT,

@@ -1,6 +1,192 @@
-import { getHistory, History, HistoryInput } from "../../fleet/answers/get-history.ts";
+import * as z from "zod";
+import { countBy, highest, lowest } from "../../base/lists.ts";
+import { round } from "../../base/numbers.ts";
+import { isoSeconds } from "../../base/time.ts";
+import { BRIEF, type Pattern, patternOf } from "../../fleet/analysis/episodes.ts";
+import {
+  counts,
+  Head,
+  headOf,
+  identityOfScope,
+  number,
+  resourceId,
+  severity,
+  since,
+  text,
+} from "../../fleet/answers/fields.ts";
+import { toItem } from "../../fleet/answers/item.ts";
+import { timeOfDay } from "../../fleet/diagnosis/cause.ts";
+import { collectUnchecked, pastProblemsOfAlerts } from "../../fleet/judge/judge.ts";
+import type { Problem } from "../../fleet/judge/problem.ts";
+import { ALERT_STATES } from "../../fleet/model/alert.ts";
+import { bySeverity } from "../../fleet/model/severity.ts";
+import { startOf } from "../../fleet/model/since.ts";
+import { exactSpan, stamp } from "../../fleet/present/figures.ts";
+import { Identity } from "../../fleet/present/identity.ts";
+import { about } from "../../fleet/present/redact.ts";
+import { readAlerts } from "../../fleet/read/alerts.ts";
+import { Change, isDiscovery, readTimeline, toChanges } from "../../fleet/read/changes.ts";
+import { flapsOf, type PastAlert, pastAlerts, readAlertHistory } from "../../fleet/read/past-alerts.ts";
+import type { Survey } from "../../fleet/read/survey.ts";
+import { readScope } from "../../fleet/resolve/scope.ts";
 import { defineTool } from "../../runtime/tool.ts";
 import { INSIGHT } from "./insight.ts";
+
+const RANK = { grave: 0, flapping: 1, critical: 2, offline: 3, lasting: 4, brief: 5, noise: 6, change: 7 };
+
+export const HistoryInput = z.object({ since, resourceId: resourceId.optional() });
+
+const AlertItem = z.object({
+  what: z.literal("alert"),
+  severity,
+  resource: Identity,
+  message: text,
+  began: text.describe("When it first began in the period."),
+  ended: text.describe("When it last ended. Absent if it is open now."),
+  state: z.enum(ALERT_STATES).optional().describe("Absent where Pulse does not say."),
+  count: number.describe("How many alerts it stands for, if several."),
+  flaps: number.describe("How often it ended, if it also began again."),
+  lasted: text.describe("How long it lasted, or has so far. For one that recurs, this is its longest episode."),
+  episodes: number.describe("How many separate times it fired, if several. Firings minutes apart count as one."),
+  usualLength: text.describe("The median length of its episodes."),
+  timeOfDay: text.describe("When its episodes begin, if most do at one time of day."),
+  value: number.describe("The last reading of an episode, or the median of those."),
+  threshold: number,
+  graceMinutes: number.describe("The grace period in Pulse that would have stopped its usual episodes."),
+  noise: z.literal(true).optional().describe("It fired at least three times, and each time passed within 15 minutes."),
+  advice: text,
+  notice: text,
+});
+type AlertItem = z.output<typeof AlertItem>;
+
+export const History = Head.extend({
+  since: z.string(),
+  resource: Identity.optional(),
+  alerts: z
+    .object({ began: z.number(), ended: z.number(), flapping: z.number(), noise: number })
+    .optional()
+    .describe("Pulse's alerts before they are grouped. Absent if they could not be read."),
+  changes: counts.optional().describe("The other items, by what they are."),
+  discoveryIgnored: number.describe("Rows that say only that a resource was discovered or dropped."),
+  total: z.number(),
+  items: z.array(z.union([AlertItem, Change])),
+});
+export type History = z.output<typeof History>;
+
+export async function getHistory(survey: Survey, asked: z.output<typeof HistoryInput> = {}): Promise<History> {
+  const from = startOf(asked.since, survey.now);
+  const [rows, timeline, present, scope] = await Promise.all([
+    survey.attempt("past alerts", readAlertHistory(survey, from)),
+    readTimeline(survey, from),
+    readAlerts(survey),
+    readScope(survey, asked.resourceId),
+  ]);
+  await collectUnchecked(survey, scope);
+
+  const problems = pastProblemsOfAlerts(
+    pastAlerts(rows ?? [], timeline ?? [], present, from, survey.now),
+    scope.inventory,
+  ).filter(({ symptoms }) => symptoms.some((symptom) => scope.includesRecord(symptom)));
+  const alerts = problems.flatMap(pastAlertsOf);
+  const judged = problems.map((problem) => judge(problem, survey.now));
+  const changes = toChanges(timeline ?? [], scope, survey.now);
+  const items = mostTellingFirst(judged, changes);
+  return {
+    ...headOf(survey),
+    since: isoSeconds(from),
+    resource: identityOfScope(scope, survey.now),
+    alerts: rows && {
+      began: alerts.filter(({ starts }) => starts.length > 0).length,
+      ended: alerts.filter(({ ends }) => ends.length > 0).length,
+      flapping: alerts.filter(flapsOf).length,
+      noise: judged.filter(({ pattern }) => pattern.isNoise).length || undefined,
+    },
+    changes: timeline && countBy(changes, ({ what }) => what),
+    discoveryIgnored: scope.resource ? undefined : timeline?.filter(isDiscovery).length || undefined,
+    total: items.length,
+    items,
+  };
+}
+
+function pastAlertsOf({ alerts }: Problem): PastAlert[] {
+  return alerts as PastAlert[];
+}
+
+interface JudgedAlert {
+  item: AlertItem;
+  pattern: Pattern;
+}
+
+function judge(problem: Problem, now: number): JudgedAlert {
+  const pattern = patternOf(pastAlertsOf(problem).flatMap(({ episodes }) => episodes));
+  return { item: { ...toAlertItem(problem, now), ...fieldsOf(pattern) }, pattern };
+}
+
+function fieldsOf(pattern: Pattern): Partial<AlertItem> {
+  const { count, longest, usualLength, typicalStart, value, threshold, grace, isNoise } = pattern;
+  const ofAny = { lasted: longest === undefined ? undefined : exactSpan(longest), value: round(value), threshold };
+  if (count < 2) return ofAny;
+  return {
+    ...ofAny,
+    episodes: count,
+    usualLength: usualLength === undefined ? undefined : exactSpan(usualLength),
+    timeOfDay: typicalStart === undefined ? undefined : timeOfDay(typicalStart),
+    graceMinutes: grace?.minutes,
+    noise: isNoise || undefined,
+    advice: adviceOn(pattern),
+  };
+}
+
+function adviceOn({ count, grace, isNoise }: Pattern): string | undefined {
+  if (!grace) return undefined;
+  const effect = `A grace period of ${grace.minutes} minutes, set in Pulse, would have stopped`;
+  if (isNoise) return `Likely noise: it passed by itself each time. ${effect} all ${count}.`;
+  return `${effect} ${grace.stops} of ${count}. Find the cause before you set one.`;
+}
+
+function toAlertItem(problem: Problem, now: number): AlertItem {
+  const alerts = pastAlertsOf(problem);
+  const { severity, resource, message, count } = toItem(problem, now);
+  const knownStates = alerts.map(({ state }) => state).filter((state) => state !== "unknown");
+  const openState = knownStates.find((state) => state !== "resolved");
+  return {
+    ...about(problem, (notice) => ({ notice })),
+    what: "alert",
+    severity,
+    resource,
+    message,
+    began: stamp(lowest(alerts.flatMap(({ starts }) => starts))),
+    ended: openState ? undefined : stamp(highest(alerts.flatMap(({ ends }) => ends))),
+    state: openState ?? knownStates[0],
+    count,
+    flaps: highest(alerts.map(flapsOf)),
+  };
+}
+
+/**
+ * What is critical and lasted comes first, then what flaps or is critical, then what went offline. The other alerts
+ * follow, with noise last, and then the other changes.
+ */
+function mostTellingFirst(alerts: JudgedAlert[], changes: Change[]): History["items"] {
+  const hasLasted = ({ item, pattern }: JudgedAlert): boolean => !item.ended || (pattern.longest ?? 0) > BRIEF;
+  const isCritical = ({ item }: JudgedAlert): boolean => item.severity === "critical";
+  const rankOf = (alert: JudgedAlert): number => {
+    if (alert.pattern.isNoise) return RANK.noise;
+    if (isCritical(alert) && hasLasted(alert)) return RANK.grave;
+    if (alert.item.flaps !== undefined) return RANK.flapping;
+    if (isCritical(alert)) return RANK.critical;
+    return hasLasted(alert) ? RANK.lasting : RANK.brief;
+  };
+  const inOrder = alerts.toSorted(
+    ({ item: a }, { item: b }) =>
+      (b.flaps ?? 0) - (a.flaps ?? 0) || bySeverity(a, b) || `${b.began}`.localeCompare(`${a.began}`),
+  );
+  const ranked = [
+    ...inOrder.map((alert) => ({ item: alert.item, rank: rankOf(alert) })),
+    ...changes.map((item) => ({ item, rank: item.to === "offline" ? RANK.offline : RANK.change })),
+  ];
+  return ranked.sort((a, b) => a.rank - b.rank).map(({ item }) => item);
+}
 
 export const getHistoryTool = defineTool({
   ...INSIGHT,

@@ -1,6 +1,161 @@
+import * as z from "zod";
+import { Failure, invalidArguments, toFailure } from "../../base/failure.ts";
 import type { JsonObject } from "../../base/json.ts";
-import { AlertUpdate, AlertUpdateInput, updateAlert } from "../../fleet/answers/update-alert.ts";
+import { countBy } from "../../base/lists.ts";
+import { DAY, isoSeconds, MINUTE, parseDuration, SECOND } from "../../base/time.ts";
+import { text } from "../../fleet/answers/fields.ts";
+import { toItem } from "../../fleet/answers/item.ts";
+import { problemOfHandle } from "../../fleet/judge/handles.ts";
+import type { Problem } from "../../fleet/judge/problem.ts";
+import { ALERT_STATES, type Alert, type AlertState } from "../../fleet/model/alert.ts";
+import { tidy } from "../../fleet/model/names.ts";
+import { Identity } from "../../fleet/present/identity.ts";
+import { about } from "../../fleet/present/redact.ts";
+import { readAlerts } from "../../fleet/read/alerts.ts";
+import { limitsOf } from "../../fleet/read/deadline.ts";
+import { Survey } from "../../fleet/read/survey.ts";
+import { fillPath } from "../../pulse/http/route.ts";
+import { ATTENTION } from "../../pulse/monitoring/alerts.ts";
 import { defineTool } from "../../runtime/tool.ts";
+import { type Post, updateFinding } from "./update-finding.ts";
+
+const MAX_SUPPRESSION = 30 * DAY;
+const MAX_ALERTS = 100;
+const TIME_TO_READ_BACK = 15 * SECOND;
+
+const change = z.enum(["acknowledge", "unacknowledge", "suppress", "unsuppress", "snooze"]);
+
+export const AlertUpdateInput = z.object({
+  alert: z.string().describe("The item's alert handle."),
+  change,
+  for: text.describe("To suppress or snooze: such as 4h."),
+  reason: z.string().max(500).optional().describe("Needed to suppress an alert."),
+});
+type Asked = z.output<typeof AlertUpdateInput>;
+
+export const AlertUpdate = z.object({
+  success: z.boolean().describe("true only if Pulse showed the change afterwards."),
+  error: text.describe("With message, only in a failed result."),
+  message: text,
+  alert: text,
+  change,
+  resource: Identity,
+  about: text.describe("The problem's message."),
+  states: z.partialRecord(z.enum(ALERT_STATES), z.number()).describe("Its alerts, by the state that Pulse shows now."),
+  until: text.describe("When the suppression ends."),
+});
+export type AlertUpdate = z.output<typeof AlertUpdate>;
+
+type Outcome = Pick<AlertUpdate, "success" | "error" | "message" | "states" | "until">;
+
+/** Changes every alert that a handle stands for, or its finding, and says what Pulse shows afterwards. */
+export async function updateAlert(survey: Survey, asked: Asked, post: Post): Promise<AlertUpdate> {
+  if (asked.for !== undefined && !isForAWhile(asked.change))
+    throw invalidArguments(`for goes only with suppress or snooze: ${asked.change} has no end.`);
+  // A write rests on the alerts as they are now, not on what an earlier call has read.
+  survey.reads.forget(ATTENTION.path);
+  const problem = await problemOfHandle(survey, tidy(asked.alert));
+  const findingId = problem.symptoms.find(({ finding }) => finding)?.finding?.id;
+  const outcome = findingId
+    ? await changeFinding(survey, findingId, asked, post)
+    : await changeAlerts(survey, problem, asked, post);
+  const { resource, alert, message } = toItem(problem, survey.now);
+  const result = { ...outcome, change: asked.change };
+  return { ...about(problem, () => result), ...result, alert, resource, about: message };
+}
+
+async function changeFinding(survey: Survey, id: string, asked: Asked, post: Post): Promise<Outcome> {
+  const { state, until, isApplied, failure } = await updateFinding(survey, id, asked, post, () => afterwards(survey));
+  const states = { [state]: 1 };
+  if (isApplied) return { success: true, states, until };
+  return { success: false, ...whyNot(failure, state === "unknown", `${failure ? 0 : 1} of 1`), states };
+}
+
+async function changeAlerts(survey: Survey, problem: Problem, asked: Asked, post: Post): Promise<Outcome> {
+  const change = asked.change === "snooze" ? "suppress" : asked.change;
+  const body = change === "suppress" ? suppressionOf(asked, survey.now) : undefined;
+  const changeable = changeableAlerts(problem, change);
+  // Suppressing again sets a new end. Undoing what was never done would reopen an alert that someone has seen to.
+  const due = changeable.filter(({ state }) => change === "suppress" || !isDone(change, state));
+  const { accepted, failure } = await sendInTurn(due, change, body, post);
+  if (failure && accepted === 0 && failure.code !== "outcome_unknown") throw failure;
+
+  const stateNow = await readBack(afterwards(survey));
+  const states = countBy(problem.alerts, stateNow);
+  const isUnread = problem.alerts.some((alert) => stateNow(alert) === "unknown");
+  const isApplied =
+    !isUnread && changeable.map(stateNow).every((state) => state === "resolved" || isDone(change, state));
+  // An alert that was suppressed before looks the same whether or not it has got its new end.
+  const isProven = isApplied && !(failure && change === "suppress");
+  if (isProven) return { success: true, states, until: body?.expiresAt };
+  return { success: false, ...whyNot(failure, isUnread, `${accepted} of ${due.length}`), states };
+}
+
+function isForAWhile(change: Asked["change"]): boolean {
+  return change === "suppress" || change === "snooze";
+}
+
+function suppressionOf({ for: length, reason }: Asked, now: number): { reason: string; expiresAt: string } {
+  const duration = parseDuration(length ?? "");
+  if (!duration || duration < MINUTE || duration > MAX_SUPPRESSION || !reason?.trim())
+    throw invalidArguments('suppress needs a reason, and for: a length from 1m to 30d, such as "4h".');
+  // Pulse measures its 30 days by its own clock, which may be a little behind.
+  return { reason, expiresAt: isoSeconds(now + Math.min(duration, MAX_SUPPRESSION - MINUTE)) };
+}
+
+/** Pulse shows a suppressed alert as that alone, so a change to its acknowledgement could not be read back. */
+function changeableAlerts({ alerts }: Problem, change: Asked["change"]): Alert[] {
+  if (alerts.length === 0)
+    throw new Failure("alert_not_found", "That problem has no alert now, so there is nothing to change.");
+  if (alerts.length > MAX_ALERTS)
+    throw invalidArguments(`That handle stands for over ${MAX_ALERTS} alerts. Change them in Pulse itself.`);
+  const changeable = change.endsWith("suppress") ? alerts : alerts.filter(({ state }) => state !== "suppressed");
+  if (changeable.length === 0)
+    throw new Failure("alert_suppressed", `It is suppressed. To ${change} it, unsuppress it first.`);
+  return changeable;
+}
+
+function isDone(change: Asked["change"], state: AlertState): boolean {
+  const hasState = state === (change.endsWith("suppress") ? "suppressed" : "acknowledged");
+  return change.startsWith("un") ? !hasState : hasState;
+}
+
+/** Stops at the first failure. */
+async function sendInTurn(
+  alerts: Alert[],
+  change: Asked["change"],
+  body: JsonObject | undefined,
+  post: Post,
+): Promise<{ accepted: number; failure?: Failure }> {
+  // An id that no path can hold must fail before anything is sent.
+  const paths = alerts.map(({ id }) => fillPath(`${ATTENTION.path}/{id}/${change}`, { id }));
+  for (const [accepted, path] of paths.entries()) {
+    const failure = await post(path, body).then(() => undefined, toFailure);
+    const hasJustEnded = failure?.code === "attention_item_not_found";
+    if (failure && !hasJustEnded) return { accepted, failure };
+  }
+  return { accepted: paths.length };
+}
+
+/** The writes have left, so reading back goes on even if the call is cancelled: the audit log needs their outcome. */
+function afterwards({ options, reads, clock }: Survey): Survey {
+  return new Survey(options, reads, limitsOf(clock, undefined, TIME_TO_READ_BACK));
+}
+
+async function readBack(survey: Survey): Promise<(alert: Alert) => AlertState> {
+  survey.reads.forget(ATTENTION.path);
+  const after = await readAlerts(survey);
+  const states = new Map(after?.open.map(({ id, state }) => [id, state]));
+  return ({ id }) => states.get(id) ?? (after?.whole ? "resolved" : "unknown");
+}
+
+function whyNot(failure: Failure | undefined, isUnread: boolean, accepted: string): { error: string; message: string } {
+  const [error, why] = isUnread
+    ? ["outcome_unknown", "The change could not be read back."]
+    : ["not_applied", "Pulse took the change, but does not show it."];
+  const message = `${failure?.message ?? why} Pulse accepted ${accepted}; states has what it shows now.`;
+  return { error: failure?.code ?? error, message };
+}
 
 export const updateAlertTool = defineTool({
   name: "update_alert",

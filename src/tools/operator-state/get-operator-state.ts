@@ -1,5 +1,5 @@
 import { toFailure } from "../../base/failure.ts";
-import { isNamed, nameContains } from "../../fleet/resolve/names.ts";
+import { isNamed, nameContains } from "../../fleet/model/names.ts";
 import type { Capability } from "../../pulse/manifest/manifest.ts";
 import { extend } from "../../runtime/result.ts";
 import { defineTool, type Tool } from "../../runtime/tool.ts";

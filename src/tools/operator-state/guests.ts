@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { invalidArguments, toFailure } from "../../base/failure.ts";
 import { asObject, asText, type JsonObject, omit } from "../../base/json.ts";
 import { SECOND } from "../../base/time.ts";
-import type { Resolved } from "../../fleet/resolve/names.ts";
+import type { Resolved } from "../../fleet/model/names.ts";
 import type { Capability } from "../../pulse/manifest/manifest.ts";
 import { type AnswerOrFailure, extend } from "../../runtime/result.ts";
 import type { Call } from "../../runtime/tool.ts";

@@ -3,9 +3,9 @@
 import * as z from "zod";
 import { type Failure, toFailure } from "../../base/failure.ts";
 import { isObject, type JsonObject, stringifyJson } from "../../base/json.ts";
-import { SEVERITIES } from "../../fleet/problems/severity.ts";
-import type { Resolved } from "../../fleet/resolve/names.ts";
-import { WORKLOAD_TYPES } from "../../fleet/resources/workloads.ts";
+import type { Resolved } from "../../fleet/model/names.ts";
+import { SEVERITIES } from "../../fleet/model/severity.ts";
+import { WORKLOAD_TYPES } from "../../fleet/model/workloads.ts";
 import { unreadable } from "../../pulse/http/response.ts";
 import { fillPath } from "../../pulse/http/route.ts";
 import type { Capability } from "../../pulse/manifest/manifest.ts";

@@ -1,10 +1,10 @@
 // The words of each kind of row.
 import type { Item } from "../../fleet/answers/item.ts";
-import type { Updates } from "../../fleet/answers/report.ts";
-import { span } from "../../fleet/figures.ts";
-import type { BackupNote, Briefing, ChartedStore, Placed, ProblemRow } from "../../fleet/report/briefing.ts";
-import type { Place } from "../../fleet/report/places.ts";
-import type { Identity } from "../../fleet/resources/identity.ts";
+import { span } from "../../fleet/present/figures.ts";
+import type { Identity } from "../../fleet/present/identity.ts";
+import type { BackupNote, Briefing, ChartedStore, Placed, ProblemRow } from "../../report/briefing.ts";
+import type { Place } from "../../report/places.ts";
+import type { Updates } from "../../report/report.ts";
 import { STATES } from "../attention-words.ts";
 import { nameOf, reasonOf, verdictOf } from "../forecast-words.ts";
 import { inWordsOfReport } from "../notices.ts";

@@ -1,9 +1,9 @@
 import type { JSX } from "preact";
 import { renderToString } from "preact-render-to-string";
 import { forDisplay } from "../../base/display.ts";
-import type { ReportToRead } from "../../fleet/answers/report.ts";
-import type { ChartedStore } from "../../fleet/report/briefing.ts";
-import type { Place } from "../../fleet/report/places.ts";
+import type { ChartedStore } from "../../report/briefing.ts";
+import type { Place } from "../../report/places.ts";
+import type { ReportToRead } from "../../report/report.ts";
 import { hasHistoryToDraw, StorePicture } from "../forecast.tsx";
 import { Badge, Badges, Unchecked } from "../parts/parts.tsx";
 import { colours, LAYOUT, PALETTES } from "../styles.ts";

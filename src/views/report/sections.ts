@@ -1,9 +1,9 @@
 // What the report says below its top, once for both its text and its page.
 import { countBy, distinct } from "../../base/lists.ts";
-import type { BackupStatus } from "../../fleet/answers/get-backup-status.ts";
-import type { History } from "../../fleet/answers/get-history.ts";
-import type { ReportToRead, Updates } from "../../fleet/answers/report.ts";
-import type { Briefing } from "../../fleet/report/briefing.ts";
+import type { Briefing } from "../../report/briefing.ts";
+import type { ReportToRead, Updates } from "../../report/report.ts";
+import type { BackupStatus } from "../../tools/insights/get-backup-status.ts";
+import type { History } from "../../tools/insights/get-history.ts";
 import { counted, dotted, timeOf } from "../words.ts";
 import { backupRow, changeRow, minorRow, problemRow, type Row, storeRow, updateRow } from "./lines.ts";
 

@@ -1,6 +1,6 @@
 import { styleText } from "node:util";
 import { forDisplay } from "../../base/display.ts";
-import type { ReportToRead } from "../../fleet/answers/report.ts";
+import type { ReportToRead } from "../../report/report.ts";
 import { MARKS, momentOf, type Tone } from "../words.ts";
 import type { Row } from "./lines.ts";
 import { sectionsOf } from "./sections.ts";

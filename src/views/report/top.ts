@@ -1,8 +1,8 @@
 // The top of the report: the verdict, and what it rests on.
 import { countBy } from "../../base/lists.ts";
-import type { ReportToRead } from "../../fleet/answers/report.ts";
-import type { Briefing } from "../../fleet/report/briefing.ts";
-import type { Unchecked } from "../../fleet/survey.ts";
+import type { Unchecked } from "../../fleet/read/survey.ts";
+import type { Briefing } from "../../report/briefing.ts";
+import type { ReportToRead } from "../../report/report.ts";
 import { shortfallOf, tallyOf } from "../attention-words.ts";
 import { inWordsOfReport } from "../notices.ts";
 import { counted, type Tone } from "../words.ts";

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { memoryTrend } from "../../../src/fleet/forecast/memory.ts";
+import { memoryTrend } from "../../../src/fleet/analysis/forecast/memory.ts";
 import { ROOT } from "../../support/files.ts";
 import { MEMORY_KINDS, sampleMemory } from "../../support/memory-series.ts";
 import { NOW, picker, ramp, trueDays } from "../../support/storage-series.ts";

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { forecast, inLatestCapacity } from "../../../src/fleet/forecast/predict.ts";
+import { forecast, inLatestCapacity } from "../../../src/fleet/analysis/forecast/predict.ts";
 import { ROOT } from "../../support/files.ts";
 import { hasRecordings, recordedBody } from "../../support/recordings.ts";
 import { KINDS, NOW, picker, ramp, sample, trueDays } from "../../support/storage-series.ts";

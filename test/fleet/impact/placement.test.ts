@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { place } from "../../../src/fleet/impact/placement.ts";
+import { place } from "../../../src/fleet/analysis/placement.ts";
 
 const puzzleOf = (needs, free) => ({
   needs: new Map(needs.entries()),

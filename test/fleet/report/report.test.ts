@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { demoResource } from "../../../src/demo/homelab.ts";
-import { makeReport } from "../../../src/fleet/answers/report.ts";
 import { STATE_SUMMARY } from "../../../src/pulse/monitoring/settings.ts";
+import { makeReport } from "../../../src/report/report.ts";
 import { reportPage } from "../../../src/views/report/page.tsx";
 import { reportText } from "../../../src/views/report/text.ts";
 import { startFleet } from "../../support/fleet.ts";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { filesystemLabel } from "../../../src/fleet/resources/filesystem-names.ts";
-import { readingsOf } from "../../../src/fleet/resources/usage.ts";
+import { filesystemLabel } from "../../../src/fleet/model/filesystem-names.ts";
+import { readingsOf } from "../../../src/fleet/model/usage.ts";
 import { RESOURCES } from "../../../src/pulse/monitoring/resources.ts";
 
 const of = (row) => readingsOf(RESOURCES.schema.parse({ id: "one", status: "online", ...row }));

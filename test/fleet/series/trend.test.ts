@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { DAY, HOUR } from "../../../src/base/time.ts";
-import { summarise } from "../../../src/fleet/series/summary.ts";
+import { summarise } from "../../../src/fleet/answers/metric-summary.ts";
 
 const RANGES = {
   "1h": [HOUR, 120],

@@ -1,6 +1,7 @@
 // A container that crashes raises several alerts, each of which tells one side of that.
+
+import { isNotable, type Symptom, withCause } from "../../checks/symptom.ts";
 import { causeOf } from "../causes.ts";
-import { isNotable, type Symptom, withCause } from "../symptom.ts";
 
 const ALERTS_OF_A_CRASH = /^docker-container-(state|exit|restart-loop|oom-kill)$/;
 /** These are problems of their own, until the container crashes. */

@@ -1,9 +1,9 @@
 // Which symptoms of Swarm and Kubernetes are sides of one problem.
-import type { Inventory } from "../../resources/inventory.ts";
-import { involvedIn, serviceOfSlice, workloadNamedIn, workloadsBehind } from "../../resources/kubernetes-links.ts";
-import { clusterKeyOf, namespaceKeyOf, neighboursOf, typeOfKind } from "../../resources/kubernetes-objects.ts";
-import type { Resource } from "../../resources/resource.ts";
-import { ownersOf, seriesOfJob, workloadOf } from "../../resources/workloads.ts";
+import type { Inventory } from "../../model/inventory.ts";
+import { involvedIn, serviceOfSlice, workloadNamedIn, workloadsBehind } from "../../model/kubernetes-links.ts";
+import { clusterKeyOf, namespaceKeyOf, neighboursOf, typeOfKind } from "../../model/kubernetes-objects.ts";
+import type { Resource } from "../../model/resource.ts";
+import { ownersOf, seriesOfJob, workloadOf } from "../../model/workloads.ts";
 import { causeOf } from "../causes.ts";
 import { isLeftOver } from "../platforms/kubernetes/pods.ts";
 

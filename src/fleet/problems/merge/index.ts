@@ -1,15 +1,15 @@
 // One cause is one item. A pod that crashes also shows in its ReplicaSet, its Deployment, its Service and its events.
 // Each of those keeps its symptom, so that a question about it is answered, and all of them are given one cause.
 import { distinct, groupBy } from "../../../base/lists.ts";
-import { isShown } from "../../redact.ts";
-import type { Inventory } from "../../resources/inventory.ts";
-import type { Resource } from "../../resources/resource.ts";
-import { workloadOf } from "../../resources/workloads.ts";
+import { isNotable, type Kind, type Symptom, withCause } from "../../checks/symptom.ts";
+import type { Inventory } from "../../model/inventory.ts";
+import { isShown } from "../../model/privacy.ts";
+import type { Resource } from "../../model/resource.ts";
+import { bySeverity } from "../../model/severity.ts";
+import { workloadOf } from "../../model/workloads.ts";
 import { downNodeOf } from "../down-nodes.ts";
 import { honourMuting } from "../muting.ts";
 import { silentHostOf } from "../outages.ts";
-import { bySeverity } from "../severity.ts";
-import { isNotable, type Kind, type Symptom, withCause } from "../symptom.ts";
 import { isOfContainerState, mergeContainers } from "./containers.ts";
 import { type Group, groupOf, groupsThatExplain } from "./groups.ts";
 import { summaryOf } from "./summary.ts";

@@ -1,8 +1,8 @@
 // The one sentence that stands for the symptoms of a workload and of all that belongs to it.
 import { distinct, groupBy, rankIn } from "../../../base/lists.ts";
-import type { Resource } from "../../resources/resource.ts";
+import type { Symptom } from "../../checks/symptom.ts";
+import type { Resource } from "../../model/resource.ts";
 import { gistOf, OUT_OF_MEMORY } from "../platforms/workload-symptom.ts";
-import type { Symptom } from "../symptom.ts";
 
 const MAX_REASONS = 3;
 

@@ -1,7 +1,7 @@
 // The arrays that an agent reports: Linux's software RAID, and Unraid's.
 import { distinct } from "../../../base/lists.ts";
-import type { Inventory } from "../../resources/inventory.ts";
-import type { Resource } from "../../resources/resource.ts";
+import type { Inventory } from "../../model/inventory.ts";
+import type { Resource } from "../../model/resource.ts";
 import { causeOf } from "../causes.ts";
 import { type RowSymptom, riskSymptoms } from "./row-symptom.ts";
 import { meaningOf, type States, stateSymptoms } from "./states.ts";

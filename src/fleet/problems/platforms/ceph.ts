@@ -1,6 +1,6 @@
 import { distinct } from "../../../base/lists.ts";
-import { type Ceph, cephOf } from "../../resources/ceph.ts";
-import type { Resource } from "../../resources/resource.ts";
+import { type Ceph, cephOf } from "../../model/ceph.ts";
+import type { Resource } from "../../model/resource.ts";
 import { causeOf } from "../causes.ts";
 import type { RowSymptom, Surroundings } from "./row-symptom.ts";
 import { meaningOf, type States, unknownState } from "./states.ts";

@@ -1,10 +1,10 @@
 // Availability checks, and the certificates that they see.
 import { distinct } from "../../../base/lists.ts";
 import { DAY } from "../../../base/time.ts";
-import { span } from "../../figures.ts";
-import { type Check, checksOf } from "../../resources/checks.ts";
-import type { Inventory } from "../../resources/inventory.ts";
-import type { Resource } from "../../resources/resource.ts";
+import type { Inventory } from "../../model/inventory.ts";
+import { type Check, checksOf } from "../../model/probes.ts";
+import type { Resource } from "../../model/resource.ts";
+import { span } from "../../present/figures.ts";
 import type { RowSymptom, Surroundings } from "./row-symptom.ts";
 import { minorSymptom, type States, stateSymptoms } from "./states.ts";
 

@@ -1,6 +1,6 @@
-import { isSwarmJob } from "../../resources/replicas.ts";
-import type { Resource } from "../../resources/resource.ts";
-import { isHost } from "../../resources/types.ts";
+import { isSwarmJob } from "../../model/replicas.ts";
+import type { Resource } from "../../model/resource.ts";
+import { isHost } from "../../model/types.ts";
 import { containerSymptoms } from "./docker/containers.ts";
 import { engineSymptoms } from "./docker/engines.ts";
 import { serviceSymptoms, swarmNodeSymptoms, taskSymptoms } from "./docker/swarm.ts";

@@ -1,7 +1,7 @@
 // Whether a guest runs, in the words of its hypervisor. Pulse's status calls a paused guest offline, as if it had been
 // shut down, and has no word for one that has crashed.
-import type { Resource } from "../../resources/resource.ts";
-import { isGuest } from "../../resources/types.ts";
+import type { Resource } from "../../model/resource.ts";
+import { isGuest } from "../../model/types.ts";
 import type { RowSymptom } from "./row-symptom.ts";
 import { meaningOf, minorSymptom, type States, stateSymptoms } from "./states.ts";
 

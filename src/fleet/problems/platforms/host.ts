@@ -1,7 +1,7 @@
 import { distinct, highest } from "../../../base/lists.ts";
-import { slug } from "../../resources/platform-ids.ts";
-import type { Resource } from "../../resources/resource.ts";
-import { isHost } from "../../resources/types.ts";
+import { slug } from "../../model/platform-ids.ts";
+import type { Resource } from "../../model/resource.ts";
+import { isHost } from "../../model/types.ts";
 import { heatCauseOf } from "../causes.ts";
 import type { RowSymptom } from "./row-symptom.ts";
 import { type States, stateSymptoms } from "./states.ts";

@@ -1,9 +1,10 @@
 // The incidents that a provider, such as TrueNAS or vCenter, has attached to a resource.
-import type { Inventory } from "../../resources/inventory.ts";
-import type { Resource } from "../../resources/resource.ts";
-import { isHost } from "../../resources/types.ts";
-import { severityOf } from "../severity.ts";
-import type { Kind } from "../symptom.ts";
+
+import type { Kind } from "../../checks/symptom.ts";
+import type { Inventory } from "../../model/inventory.ts";
+import type { Resource } from "../../model/resource.ts";
+import { severityOf } from "../../model/severity.ts";
+import { isHost } from "../../model/types.ts";
 import { isDatastore } from "./pbs.ts";
 import { NO_REASON, type RowSymptom } from "./row-symptom.ts";
 

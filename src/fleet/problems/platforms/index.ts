@@ -1,7 +1,8 @@
 // What a resource's own row says is wrong with it, whether or not an alert says so too.
-import type { Resource } from "../../resources/resource.ts";
+
+import type { Symptom } from "../../checks/symptom.ts";
+import type { Resource } from "../../model/resource.ts";
 import { causeOf } from "../causes.ts";
-import type { Symptom } from "../symptom.ts";
 import { arraySymptoms } from "./arrays.ts";
 import { cephSymptoms } from "./ceph.ts";
 import { checkSymptoms } from "./checks.ts";

@@ -1,5 +1,5 @@
-import { isNotReady } from "../../resources/kubernetes-objects.ts";
-import type { Resource } from "../../resources/resource.ts";
+import { isNotReady } from "../../model/kubernetes-objects.ts";
+import type { Resource } from "../../model/resource.ts";
 import { eventSymptoms } from "./kubernetes/events.ts";
 import { cronJobSymptoms, jobSymptoms } from "./kubernetes/jobs.ts";
 import { autoscalerSymptoms, budgetSymptoms, quotaSymptoms } from "./kubernetes/limits.ts";

@@ -1,6 +1,6 @@
 import { MINUTE, SECOND } from "../../../base/time.ts";
-import { span } from "../../figures.ts";
-import type { Resource } from "../../resources/resource.ts";
+import type { Resource } from "../../model/resource.ts";
+import { span } from "../../present/figures.ts";
 import type { RowSymptom, Surroundings } from "./row-symptom.ts";
 import { type States, stateSymptoms } from "./states.ts";
 

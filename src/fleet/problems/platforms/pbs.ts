@@ -1,6 +1,6 @@
-import type { Inventory } from "../../resources/inventory.ts";
-import { pbsJobsOf } from "../../resources/pbs-jobs.ts";
-import type { Resource } from "../../resources/resource.ts";
+import type { Inventory } from "../../model/inventory.ts";
+import { pbsJobsOf } from "../../model/pbs-jobs.ts";
+import type { Resource } from "../../model/resource.ts";
 import { type RowSymptom, riskSymptoms, type Surroundings } from "./row-symptom.ts";
 import { type States, stateSymptoms, unknownState } from "./states.ts";
 

@@ -1,4 +1,4 @@
-import type { Resource } from "../../resources/resource.ts";
+import type { Resource } from "../../model/resource.ts";
 import type { RowSymptom } from "./row-symptom.ts";
 import { minorSymptom, type States, stateSymptoms } from "./states.ts";
 

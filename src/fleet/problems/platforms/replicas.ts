@@ -1,5 +1,5 @@
-import { replicasOf } from "../../resources/replicas.ts";
-import type { Resource } from "../../resources/resource.ts";
+import { replicasOf } from "../../model/replicas.ts";
+import type { Resource } from "../../model/resource.ts";
 import type { RowSymptom } from "./row-symptom.ts";
 
 export function replicaSymptoms({ row }: Resource): RowSymptom[] {

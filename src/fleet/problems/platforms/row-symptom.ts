@@ -1,9 +1,9 @@
 import type { ResourceRow } from "../../../pulse/monitoring/resources.ts";
-import type { AlertSettings } from "../../monitor/settings.ts";
-import type { Inventory } from "../../resources/inventory.ts";
-import type { Resource } from "../../resources/resource.ts";
-import { severityOf } from "../severity.ts";
-import type { Kind, Symptom } from "../symptom.ts";
+import type { Kind, Symptom } from "../../checks/symptom.ts";
+import type { AlertSettings } from "../../model/alert-settings.ts";
+import type { Inventory } from "../../model/inventory.ts";
+import type { Resource } from "../../model/resource.ts";
+import { severityOf } from "../../model/severity.ts";
 
 /** A symptom as a platform's rules give it, before it is tied to its resource. */
 export interface RowSymptom extends Omit<Symptom, "cause" | "resource"> {

@@ -1,5 +1,5 @@
 // Each platform has words of its own for a state. A word that is not listed as fine is never taken to be fine.
-import type { Kind } from "../symptom.ts";
+import type { Kind } from "../../checks/symptom.ts";
 import type { RowSymptom } from "./row-symptom.ts";
 
 /** What a state means. `meant` is for one that someone has probably chosen, or that soon passes. */

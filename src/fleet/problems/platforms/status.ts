@@ -1,9 +1,9 @@
 // The last resort. Whatever Pulse says of a resource that no platform's rules explain is reported as it stands.
 import { distinct } from "../../../base/lists.ts";
-import { isUnread, type Resource } from "../../resources/resource.ts";
-import { isGuest, isHost, isKnownType } from "../../resources/types.ts";
-import { severityOf } from "../severity.ts";
-import type { Kind } from "../symptom.ts";
+import type { Kind } from "../../checks/symptom.ts";
+import { isUnread, type Resource } from "../../model/resource.ts";
+import { severityOf } from "../../model/severity.ts";
+import { isGuest, isHost, isKnownType } from "../../model/types.ts";
 import { dockerExplainsStatus } from "./docker.ts";
 import { kubernetesExplainsStatus } from "./kubernetes.ts";
 import { isDatastore } from "./pbs.ts";

@@ -1,6 +1,6 @@
 import { capacityCause } from "../../forecast/causes.ts";
-import { disksOf, isFailureOverruled, reportsFalseFailures, saysFailed } from "../../resources/disks.ts";
-import type { Resource } from "../../resources/resource.ts";
+import { disksOf, isFailureOverruled, reportsFalseFailures, saysFailed } from "../../model/disks.ts";
+import type { Resource } from "../../model/resource.ts";
 import { unraidCauseOf } from "./arrays.ts";
 import { type RowSymptom, riskSymptoms, type Surroundings } from "./row-symptom.ts";
 import { zfsSymptoms } from "./zfs.ts";

@@ -1,5 +1,5 @@
 // TrueNAS's VMs are in guests.ts, and its pools and disks in storage.ts.
-import type { Resource } from "../../resources/resource.ts";
+import type { Resource } from "../../model/resource.ts";
 import type { RowSymptom } from "./row-symptom.ts";
 import { minorSymptom, type States, stateSymptoms } from "./states.ts";
 

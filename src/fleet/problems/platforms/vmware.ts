@@ -1,7 +1,7 @@
 // The power state of VMware's VMs is in guests.ts.
 import { distinct } from "../../../base/lists.ts";
-import type { Resource } from "../../resources/resource.ts";
-import { isHost } from "../../resources/types.ts";
+import type { Resource } from "../../model/resource.ts";
+import { isHost } from "../../model/types.ts";
 import { NO_REASON, type RowSymptom } from "./row-symptom.ts";
 import { minorSymptom, type States, stateSymptoms } from "./states.ts";
 

@@ -1,7 +1,8 @@
 // What the rules of Docker, Swarm and Kubernetes share. A message puts its details, which differ from one pod or task
 // to the next, in brackets at its end, so that the symptoms of a workload can be summed up by what comes before.
-import { shorten } from "../../redact.ts";
-import type { Kind } from "../symptom.ts";
+
+import type { Kind } from "../../checks/symptom.ts";
+import { shorten } from "../../present/redact.ts";
 import type { RowSymptom } from "./row-symptom.ts";
 
 const MAX_DETAILS = 140;

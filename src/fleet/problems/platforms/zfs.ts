@@ -1,5 +1,5 @@
-import { ownsPool } from "../../resources/pools.ts";
-import type { Resource } from "../../resources/resource.ts";
+import { ownsPool } from "../../model/disks.ts";
+import type { Resource } from "../../model/resource.ts";
 import type { RowSymptom } from "./row-symptom.ts";
 import { meaningOf, type States, stateSymptoms, unknownState } from "./states.ts";
 

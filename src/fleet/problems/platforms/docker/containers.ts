@@ -1,10 +1,10 @@
 import { distinct } from "../../../../base/lists.ts";
 import { HOUR, MINUTE } from "../../../../base/time.ts";
-import { isShown } from "../../../redact.ts";
-import { sizeInWords } from "../../../resources/filesystem-names.ts";
-import type { Inventory } from "../../../resources/inventory.ts";
-import type { Resource } from "../../../resources/resource.ts";
-import { workloadOf } from "../../../resources/workloads.ts";
+import { sizeInWords } from "../../../model/filesystem-names.ts";
+import type { Inventory } from "../../../model/inventory.ts";
+import { isShown } from "../../../model/privacy.ts";
+import type { Resource } from "../../../model/resource.ts";
+import { workloadOf } from "../../../model/workloads.ts";
 import type { RowSymptom, Surroundings } from "../row-symptom.ts";
 import { minorSymptom } from "../states.ts";
 import { counted, critical, OUT_OF_MEMORY, unexplained, warning, withDetails } from "../workload-symptom.ts";

@@ -1,4 +1,4 @@
-import type { Resource } from "../../../resources/resource.ts";
+import type { Resource } from "../../../model/resource.ts";
 import { NO_REASON, type RowSymptom } from "../row-symptom.ts";
 import { minorSymptom } from "../states.ts";
 import { critical, unexplained, warning, withDetails } from "../workload-symptom.ts";

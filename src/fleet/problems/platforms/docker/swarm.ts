@@ -1,6 +1,6 @@
 import { DAY } from "../../../../base/time.ts";
-import type { Resource } from "../../../resources/resource.ts";
-import { workloadOf } from "../../../resources/workloads.ts";
+import type { Resource } from "../../../model/resource.ts";
+import { workloadOf } from "../../../model/workloads.ts";
 import { replicaSymptoms } from "../replicas.ts";
 import type { RowSymptom, Surroundings } from "../row-symptom.ts";
 import { minorSymptom } from "../states.ts";

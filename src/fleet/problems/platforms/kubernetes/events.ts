@@ -1,7 +1,7 @@
 import { HOUR, MINUTE } from "../../../../base/time.ts";
-import { involvedIn, lastSeenOfEvent } from "../../../resources/kubernetes-links.ts";
-import { isNotReady } from "../../../resources/kubernetes-objects.ts";
-import type { Resource } from "../../../resources/resource.ts";
+import { involvedIn, lastSeenOfEvent } from "../../../model/kubernetes-links.ts";
+import { isNotReady } from "../../../model/kubernetes-objects.ts";
+import type { Resource } from "../../../model/resource.ts";
 import { NO_REASON, type RowSymptom, type Surroundings } from "../row-symptom.ts";
 import { minorSymptom } from "../states.ts";
 import { unexplained, warning, withDetails } from "../workload-symptom.ts";

@@ -1,9 +1,9 @@
 import { HOUR, MINUTE } from "../../../../base/time.ts";
-import { ageOf } from "../../../figures.ts";
-import type { Inventory } from "../../../resources/inventory.ts";
-import { neighboursOf } from "../../../resources/kubernetes-objects.ts";
-import type { Resource } from "../../../resources/resource.ts";
-import { seriesOfJob, workloadOf } from "../../../resources/workloads.ts";
+import type { Inventory } from "../../../model/inventory.ts";
+import { neighboursOf } from "../../../model/kubernetes-objects.ts";
+import type { Resource } from "../../../model/resource.ts";
+import { seriesOfJob, workloadOf } from "../../../model/workloads.ts";
+import { ageOf } from "../../../present/figures.ts";
 import type { RowSymptom, Surroundings } from "../row-symptom.ts";
 import { minorSymptom } from "../states.ts";
 import { counted, unexplained, warning, withDetails } from "../workload-symptom.ts";

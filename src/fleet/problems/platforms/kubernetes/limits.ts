@@ -1,6 +1,6 @@
 // Quotas, disruption budgets and autoscalers.
-import { quotasOf } from "../../../resources/quotas.ts";
-import type { Resource } from "../../../resources/resource.ts";
+import { quotasOf } from "../../../model/quotas.ts";
+import type { Resource } from "../../../model/resource.ts";
 import type { RowSymptom } from "../row-symptom.ts";
 import { warning, withDetails } from "../workload-symptom.ts";
 

@@ -1,7 +1,7 @@
 // Namespaces, volumes and claims, of which Pulse gives little more than a phase.
-import { eventsAbout } from "../../../resources/kubernetes-links.ts";
-import { clusterKeyOf } from "../../../resources/kubernetes-objects.ts";
-import type { Resource } from "../../../resources/resource.ts";
+import { eventsAbout } from "../../../model/kubernetes-links.ts";
+import { clusterKeyOf } from "../../../model/kubernetes-objects.ts";
+import type { Resource } from "../../../model/resource.ts";
 import type { RowSymptom, Surroundings } from "../row-symptom.ts";
 import { minorSymptom } from "../states.ts";
 import { critical, unexplained, warning } from "../workload-symptom.ts";

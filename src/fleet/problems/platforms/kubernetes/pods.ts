@@ -1,8 +1,8 @@
 import { distinct } from "../../../../base/lists.ts";
 import { HOUR, MINUTE } from "../../../../base/time.ts";
-import { span } from "../../../figures.ts";
-import type { Resource } from "../../../resources/resource.ts";
-import { ownersOf } from "../../../resources/workloads.ts";
+import type { Resource } from "../../../model/resource.ts";
+import { ownersOf } from "../../../model/workloads.ts";
+import { span } from "../../../present/figures.ts";
 import type { RowSymptom, Surroundings } from "../row-symptom.ts";
 import { minorSymptom } from "../states.ts";
 import { OUT_OF_MEMORY, unexplained, warning, withDetails } from "../workload-symptom.ts";

@@ -1,8 +1,8 @@
 // Deployments, ReplicaSets, StatefulSets and DaemonSets.
-import { neighboursOf } from "../../../resources/kubernetes-objects.ts";
-import { replicasOf } from "../../../resources/replicas.ts";
-import type { Resource } from "../../../resources/resource.ts";
-import { belongsToWorkload, workloadOf } from "../../../resources/workloads.ts";
+import { neighboursOf } from "../../../model/kubernetes-objects.ts";
+import { replicasOf } from "../../../model/replicas.ts";
+import type { Resource } from "../../../model/resource.ts";
+import { belongsToWorkload, workloadOf } from "../../../model/workloads.ts";
 import { replicaSymptoms } from "../replicas.ts";
 import type { RowSymptom, Surroundings } from "../row-symptom.ts";
 import { minorSymptom } from "../states.ts";

@@ -1,6 +1,6 @@
-import { endpointsOf, serviceOfSlice, workloadsBehind } from "../../../resources/kubernetes-links.ts";
-import { replicasOf } from "../../../resources/replicas.ts";
-import type { Resource } from "../../../resources/resource.ts";
+import { endpointsOf, serviceOfSlice, workloadsBehind } from "../../../model/kubernetes-links.ts";
+import { replicasOf } from "../../../model/replicas.ts";
+import type { Resource } from "../../../model/resource.ts";
 import type { RowSymptom, Surroundings } from "../row-symptom.ts";
 import { minorSymptom } from "../states.ts";
 import { warning } from "../workload-symptom.ts";

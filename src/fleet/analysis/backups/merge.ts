@@ -1,0 +1,68 @@
+// After a node is added or changed, Pulse records no more recovery points until it restarts, while Proxmox's own
+// lists stay current. So the two are merged, and the lists have the last word.
+import { groupBy, highest, lowest } from "../../../base/lists.ts";
+import { HOUR } from "../../../base/time.ts";
+import type { BackupReads } from "../../model/backup.ts";
+import { type Backup, isFailure, shouldBeRecorded } from "../../model/backup.ts";
+import type { Inventory } from "../../model/inventory.ts";
+import { fromPbsTasks } from "../../read/backup-records.ts";
+import { Owners } from "./owners.ts";
+
+export interface MergedBackups {
+  /** Of any age, newest first, each with its resource. */
+  all: Backup[];
+  /** The time of the first backup that Proxmox lists and Pulse has not recorded. */
+  unrecordedSince: number | undefined;
+}
+
+export function mergeBackups(reads: BackupReads, inventory: Inventory, now: number): MergedBackups {
+  const { points = [], pointsFrom, pointsOf: guest } = reads;
+  const owners = new Owners(inventory, points);
+  const withOwner = (backup: Backup): Backup => ({ ...backup, resource: owners.of(backup) });
+  const recorded = updatedFromLists(points, reads.listed).map(withOwner);
+  const recordedIds = new Set(points.map(({ id }) => id));
+  const onlyListed = reads.listed.filter(({ id }) => !recordedIds.has(id)).map(withOwner);
+  const onlyOnPbs = failuresOnlyOnPbs(inventory, [...points, ...reads.listed]).map(withOwner);
+  if (!reads.points) return { all: newestFirst([...onlyListed, ...onlyOnPbs]), unrecordedSince: undefined };
+
+  const newestPoint = newestByProvider(points);
+  const wasAskedFor = ({ time = 0, resource }: Backup): boolean =>
+    time >= pointsFrom && (!guest || resource?.id === guest.id);
+  const isAfterLastPoint = ({ provider, time = 0 }: Backup): boolean =>
+    time > (newestPoint.get(provider) ?? pointsFrom);
+  // A listed backup that is older than one of the points is taken to be among them under another id.
+  const isAmongPoints = (backup: Backup): boolean =>
+    wasAskedFor(backup) && newestPoint.has(backup.provider) && !isAfterLastPoint(backup);
+  const extra = onlyListed.filter((backup) => !isAmongPoints(backup));
+  const unrecorded = extra.filter((each) => wasAskedFor(each) && isAfterLastPoint(each) && shouldBeRecorded(each, now));
+  const unrecordedSince = lowest(unrecorded.map(({ time }) => time));
+  return { all: newestFirst([...recorded, ...extra, ...onlyOnPbs]), unrecordedSince };
+}
+
+/** A guest's backup to a PBS is a task on both sides. Where Proxmox tells of the failure too, its account is enough. */
+function failuresOnlyOnPbs(inventory: Inventory, others: Backup[]): Backup[] {
+  const ofProxmox = others.filter((each) => each.kind === "task" && isFailure(each));
+  const isTold = ({ vmid, time = 0 }: Backup): boolean =>
+    ofProxmox.some((task) => task.vmid === vmid && Math.abs((task.time ?? 0) - time) < HOUR);
+  return inventory.all.flatMap(fromPbsTasks).filter((task) => isFailure(task) && !isTold(task));
+}
+
+/** Since Pulse recorded it, a task may have ended, and a copy may have been verified or have failed verification. */
+function updatedFromLists(points: Backup[], listed: Backup[]): Backup[] {
+  const listedById = new Map(listed.map((backup) => [backup.id, backup]));
+  return points.map((point) => {
+    const current = listedById.get(point.id);
+    if (!current) return point;
+    const { outcome, reason = point.reason, verified = point.verified, endedAt = point.endedAt } = current;
+    return { ...point, outcome, reason, verified, endedAt, time: endedAt ?? point.time };
+  });
+}
+
+function newestByProvider(points: Backup[]): Map<string | undefined, number | undefined> {
+  const byProvider = [...groupBy(points, ({ provider }) => provider)];
+  return new Map(byProvider.map(([provider, own]) => [provider, highest(own.map(({ time }) => time))]));
+}
+
+function newestFirst(backups: Backup[]): Backup[] {
+  return backups.sort((a, b) => (b.time ?? 0) - (a.time ?? 0));
+}

@@ -1,0 +1,131 @@
+// Backups and replications read whole disks, which slows the guest that is copied, and often the others on its node.
+import { distinct, groupBy } from "../../base/lists.ts";
+import { DAY, MINUTE } from "../../base/time.ts";
+import type { Judgement } from "../judge/judge.ts";
+import { isShown } from "../model/privacy.ts";
+import type { Resource } from "../model/resource.ts";
+import { span } from "../present/figures.ts";
+import {
+  type Case,
+  type Cause,
+  figureOf,
+  type Inquiry,
+  keptItsTraffic,
+  recurrencesOf,
+  SLUMP,
+  STRENGTH,
+} from "./cause.ts";
+import { lengthOf, overlapOf, overlaps, type Period } from "./track.ts";
+
+/** Every guest has a short backup each night. Only a longer one is worth naming, unless it ran at the time asked about. */
+const LONG = 15 * MINUTE;
+const LONG_AT_MOMENT = 5 * MINUTE;
+/** A job backs up its guests one after another, with no more than this between two. */
+const PAUSE_IN_JOB = 2 * MINUTE;
+/** Another guest's backup counts only if the host shows it, by this many points of CPU or by twice the I/O. */
+const HOST_CPU_RISE = 4;
+
+interface Copying extends Period {
+  kind: "backup" | "replication";
+  /** What is copied. For a job of many short backups, it is the host. */
+  resource: Resource;
+}
+
+/** `judgement` is of the host, so it has the backups of all its guests. */
+export function inquireIntoCopying(question: Case, judgement: Judgement): Inquiry {
+  const { subject, host, period, moment, now } = question;
+  const backups = backupsOf(judgement, now);
+  const shortest = moment ? LONG_AT_MOMENT : LONG;
+  const all = [...backups, ...replicationsOf(judgement, now), ...(host ? jobsOf(backups, host.resource) : [])];
+  const long = all.filter((each) => lengthOf(each) >= shortest && isShown(each.resource));
+
+  const causes = [...groupBy(long, ({ kind, resource }) => `${kind} ${resource.id}`).values()].flatMap((same) => {
+    const newestFirst = same.toSorted((a, b) => b.from - a.from);
+    const inPeriod = newestFirst.filter((each) => overlaps(each, period));
+    // One that runs on most nights counts even if it did not run in the last one.
+    const candidates =
+      inPeriod.length > 0 || moment ? inPeriod : newestFirst.filter((each) => recurrencesOf(each, same));
+    const copying = candidates.find((each) => recurrencesOf(each, same)) ?? candidates[0];
+    return (copying && toCause(question, copying, recurrencesOf(copying, same))) ?? [];
+  });
+  const isKnown = judgement.backups?.read.lists === true && subject.resource.links.proxmox.instance !== undefined;
+  const where = host ? ` on ${host.resource.name}` : "";
+  const normal = long.some((each) => overlaps(each, period))
+    ? `The backups${where} did not show in its load.`
+    : `No backup or replication of over ${span(shortest)} ran${where}.`;
+  return { causes, ruledOut: [isKnown && causes.length === 0 && normal] };
+}
+
+function toCause({ subject, host, moment }: Case, copying: Copying, recurs: Period[] | undefined): Cause | undefined {
+  const { kind, resource, from, to } = copying;
+  const period = { from, to };
+  const isOwn = resource.id === subject.resource.id;
+  const hostName = host?.resource.name;
+  const cpu = host && figureOf(`CPU of ${hostName}`, host.tracks.cpu, period);
+  const disk = host && figureOf(`disk I/O of ${hostName}`, host.tracks.disk, period, "bytes/s");
+  const showsOnHost = (cpu && cpu.during - cpu.usual >= HOST_CPU_RISE) || (disk && disk.during > 2 * disk.usual);
+  if (!isOwn && cpu && !showsOnHost) return undefined;
+  const isJob = resource === host?.resource;
+  const isBystander = !isOwn && subject !== host;
+  const wasAtMoment = moment !== undefined && overlaps(period, { from: moment.time, to: moment.time });
+  // Nearly every node has such a job, so it is named for a guest only if that slumped, or was asked about just then.
+  const isRoutine = isJob && isBystander && keptItsTraffic(subject, period, SLUMP);
+  if (isRoutine && !wasAtMoment) return undefined;
+
+  const length = `${Math.round(lengthOf(period) / MINUTE)} minutes`;
+  const what = isJob ? `the backups of the guests on ${hostName}` : `the ${kind} of ${resource.name}`;
+  const isOwnGuest = isOwn && subject !== host;
+  const isTelling = isOwnGuest || (!isRoutine && (recurs !== undefined || wasAtMoment));
+  const where = subject === host ? "" : " on the same host";
+  const caveat = isBystander && keptItsTraffic(subject, period) ? " Its own traffic shows no clear fall." : "";
+  return {
+    kind,
+    resource,
+    period,
+    recurs,
+    strength: isTelling ? STRENGTH.burdened : STRENGTH.nearby,
+    message: isOwnGuest
+      ? `The period coincides with its own ${kind}, which read its disks for ${length}.`
+      : `The period coincides with ${what}, for ${length}${where}.${caveat}`,
+    figures: [isOwnGuest ? figureOf("its disk I/O", subject.tracks.disk, period, "bytes/s") : disk, cpu],
+  };
+}
+
+function backupsOf({ backups }: Judgement, now: number): Copying[] {
+  const tasks = (backups?.backups ?? []).flatMap(({ kind, resource, startedAt, endedAt }): Copying[] => {
+    const isInWeek = startedAt !== undefined && now - startedAt < 7 * DAY;
+    return kind === "task" && resource && isInWeek && endedAt
+      ? [{ kind: "backup", resource, from: startedAt, to: endedAt }]
+      : [];
+  });
+  const running = (backups?.running ?? []).flatMap(({ resource, startedAt, isJob }): Copying[] =>
+    resource && startedAt && !isJob ? [{ kind: "backup", resource, from: startedAt, to: now }] : [],
+  );
+  return [...tasks, ...running];
+}
+
+/** Pulse knows only the last run of each replication. */
+function replicationsOf({ replication, scope }: Judgement, now: number): Copying[] {
+  return replication.flatMap(({ guestKey, lastSync, lastDuration = 0 }): Copying[] => {
+    const resource = scope.inventory.get(guestKey);
+    if (!resource || !scope.includes(resource) || lastSync === undefined) return [];
+    // Proxmox stamps a sync with the time at which it began.
+    return [{ kind: "replication", resource, from: lastSync, to: Math.min(now, lastSync + lastDuration) }];
+  });
+}
+
+/** Many short backups in a row load a host as one long one does. A job that is mostly one guest's is told as that. */
+function jobsOf(backups: Copying[], host: Resource): Copying[] {
+  const runs: Copying[][] = [];
+  for (const backup of backups.toSorted((a, b) => a.from - b.from)) {
+    const run = runs.at(-1);
+    if (run?.some((other) => overlapOf(other, backup) >= -PAUSE_IN_JOB)) run.push(backup);
+    else runs.push([backup]);
+  }
+  return runs.flatMap((run): Copying[] => {
+    const period = { from: Math.min(...run.map(({ from }) => from)), to: Math.max(...run.map(({ to }) => to)) };
+    const isMostlyOne = run.some((backup) => lengthOf(backup) > lengthOf(period) / 2);
+    const isOfSeveral = distinct(run.map(({ resource }) => resource)).length > 1;
+    return isOfSeveral && !isMostlyOne ? [{ kind: "backup", resource: host, ...period }] : [];
+  });
+}

@@ -1,0 +1,195 @@
+import { groupBy, lowest } from "../../base/lists.ts";
+import { failuresIn } from "../analysis/backups/failures.ts";
+import { mergeBackups } from "../analysis/backups/merge.ts";
+import { canHaveBackups } from "../analysis/backups/owners.ts";
+import { type Protection, protectionOf } from "../analysis/backups/protection.ts";
+import { type RunningBackup, runningBackups } from "../analysis/backups/running.ts";
+import { isInScope } from "../analysis/backups/scope.ts";
+import { joinCauses } from "../backups/causes.ts";
+import { deletedGuestSymptom, failureSymptoms, lapseSymptoms, protectionSymptom } from "../backups/symptoms.ts";
+import { Wishes } from "../backups/wishes.ts";
+import type { Symptom } from "../checks/symptom.ts";
+import type { Alert } from "../model/alert.ts";
+import type { AlertSettings } from "../model/alert-settings.ts";
+import { type Backup, isGoodCopy, type Posture } from "../model/backup.ts";
+import type { Resource } from "../model/resource.ts";
+import type { Scope } from "../model/scope.ts";
+import type { FailingSource } from "../model/sources.ts";
+import { isGuest } from "../model/types.ts";
+import { stamp } from "../present/figures.ts";
+import {
+  readFleetBackups,
+  readGuestBackups,
+  readPeriod,
+  readPostures,
+  readSomePostures,
+  readStoredPostures,
+} from "../read/backups.ts";
+import type { Survey } from "../read/survey.ts";
+import { noteSource } from "./unchecked.ts";
+
+/** All that is known of the backups of a scope. */
+export interface BackupExamination {
+  /** Of any age, newest first. A task or a job has its `startedAt` and, unless it still runs, its `endedAt`. */
+  backups: Backup[];
+  /** Those of the period, if one was asked about. */
+  recent: Backup[];
+  running: RunningBackup[];
+  /** The snapshots in Proxmox's own list, which alone says that a snapshot still exists. */
+  snapshots: Backup[];
+  /** Which of Pulse's accounts of the backups could be read. */
+  read: { points: boolean; lists: boolean };
+  protections: Protection[];
+  /** The guests of platforms whose backups Pulse does not collect. */
+  beyondPulse: Protection[];
+  hasStoppedRecording: boolean;
+  /** What is wrong now. It does not depend on the period. */
+  symptoms: Symptom[];
+  /** What is no problem now, but belongs in an account of backups: past failures, doubts and deleted guests. */
+  remarks: Symptom[];
+}
+
+export interface Context {
+  sources: FailingSource[];
+  settings: AlertSettings | undefined;
+  /** The open alerts. */
+  alerts: Alert[] | undefined;
+  /** The start of the period, for an answer that gives an account of one. */
+  since?: number | undefined;
+}
+
+/** Gives `undefined` if no period was asked about, and nothing in the scope can have backups. */
+export async function examineBackups(
+  survey: Survey,
+  scope: Scope,
+  { sources, settings, alerts = [], since }: Context,
+): Promise<BackupExamination | undefined> {
+  const { now } = survey;
+  const { inventory } = scope;
+  if (since === undefined && inventory.whole && !scope.resources.some(canHaveBackups)) return undefined;
+  const guest = scope.resource && isGuest(scope.resource) ? scope.resource : undefined;
+  const [reads, stored] = await Promise.all([
+    guest ? readGuestBackups(survey, guest) : readFleetBackups(survey),
+    guest ? [] : readStoredPostures(survey),
+  ]);
+  const wishes = new Wishes(settings?.backupDefaults);
+  const merged = mergeBackups(reads, inventory, now);
+  const inScope = (backup: Backup): boolean => isInScope(backup, scope);
+  const backups = merged.all.filter(inScope);
+
+  const guests = guestsOf(scope, backups);
+  const fresh = await readPostures(survey, leastBackedUpFirst(guests, backups));
+  // Whether Pulse can see a cluster's backups at all shows only in the postures of its other guests.
+  const needsOthers = guest?.links.proxmox.vmid && fresh.some(({ lastSuccessfulPointAt }) => !lastSuccessfulPointAt);
+  const postures = [...(needsOthers ? await readSomePostures(survey) : stored), ...fresh];
+  const protections = protectionOf(guests, { backups: merged, postures, listsRead: reads.listsRead, sources, now });
+  // Someone who asks about one such guest is told that Pulse cannot know. For many, it is said once.
+  const isAboutOne = scope.resource !== undefined && protections.length === 1;
+  const beyondPulse = new Set(isAboutOne ? [] : protections.filter(isBeyondPulse));
+  const doubts = protections.filter(isInDoubt);
+  const unprotected = protections.filter(
+    (each) => !["protected", "not_checked"].includes(each.state) && !isInDoubt(each),
+  );
+
+  // A success makes up for a failure wherever its copy is kept, so the scope is applied only afterwards.
+  const open = failuresIn(merged.all, scope, now).open.filter(inScope);
+  const symptoms = joinCauses(
+    {
+      failures: failureSymptoms(open, inventory, wishes, "open"),
+      protections: unprotected.map((protection) => ({
+        protection,
+        symptom: protectionSymptom(protection, wishes, now),
+      })),
+      lapses: lapseSymptoms(merged.all, scope, sources, wishes, now),
+    },
+    alerts,
+    inventory,
+  );
+
+  const periodsReads = since === undefined ? reads : await readPeriod(survey, reads, since);
+  const ofPeriod = periodsReads === reads ? merged : mergeBackups(periodsReads, inventory, now);
+  const isRecent = (backup: Backup): boolean => since !== undefined && (backup.time ?? now) >= since && inScope(backup);
+  const past = failuresIn(ofPeriod.all, scope, now);
+  const remarks = [
+    ...failureSymptoms(past.madeUpFor.filter(isRecent), inventory, wishes, "made up for").map(({ symptom }) => symptom),
+    ...failureSymptoms(past.moot.filter(isRecent), inventory, wishes, "moot").map(({ symptom }) => symptom),
+    ...doubts.filter((each) => !beyondPulse.has(each)).map((each) => protectionSymptom(each, wishes, now)),
+    ...unlistedGuestSymptoms(scope, stored, merged.all, wishes),
+  ];
+
+  const unrecordedSince = lowest([merged, ...protections].map((each) => each.unrecordedSince));
+  noteLimits(survey, scope, { sources, guests, doubts, unrecordedSince });
+  return {
+    backups,
+    recent: ofPeriod.all.filter(isRecent),
+    running: runningBackups(merged.all, guests, scope, now),
+    snapshots: reads.listed.filter(({ kind }) => kind === "snapshot"),
+    read: { points: reads.points !== undefined, lists: reads.listsRead },
+    protections,
+    beyondPulse: [...beyondPulse],
+    hasStoppedRecording: unrecordedSince !== undefined,
+    symptoms,
+    remarks,
+  };
+}
+
+/** The guests in the scope and, for a store or a PBS, those whose copies it keeps. */
+function guestsOf(scope: Scope, backups: Backup[]): Resource[] {
+  const withBackups = new Set(backups.map(({ resource }) => resource));
+  return scope.inventory.all.filter((each) => isGuest(each) && (scope.includes(each) || withBackups.has(each)));
+}
+
+function leastBackedUpFirst(guests: Resource[], backups: Backup[]): Resource[] {
+  const backedUp = new Set(backups.filter(isGoodCopy).map(({ resource }) => resource));
+  return guests.toSorted((a, b) => Number(backedUp.has(a)) - Number(backedUp.has(b)));
+}
+
+/** That Pulse cannot see a guest's backups says nothing against the guest. */
+function isInDoubt({ state, isUnexplained }: Protection): boolean {
+  return state === "unknown" && !isUnexplained;
+}
+
+function isBeyondPulse(protection: Protection): boolean {
+  return isInDoubt(protection) && !protection.guest.links.proxmox.vmid;
+}
+
+function unlistedGuestSymptoms(scope: Scope, stored: Posture[], backups: Backup[], wishes: Wishes): Symptom[] {
+  const { inventory } = scope;
+  const byGuest = groupBy(backups, ({ subjectId }) => subjectId);
+  return stored.flatMap((posture) => {
+    if (inventory.get(posture.subjectResourceId)) return [];
+    // In only part of the fleet, it may be a guest that was not read. It is told of only if it is not protected.
+    if (!inventory.whole && posture.state === "protected") return [];
+    const own = byGuest.get(posture.subjectResourceId) ?? [];
+    if (!own.some((backup) => isInScope(backup, scope)) && scope.resource) return [];
+    const withName = own.find(({ name, vmid }) => name && name !== vmid);
+    return [deletedGuestSymptom(posture, inventory.whole ? (withName ?? own[0]) : undefined, inventory, wishes)];
+  });
+}
+
+interface Limits {
+  sources: FailingSource[];
+  guests: Resource[];
+  doubts: Protection[];
+  unrecordedSince: number | undefined;
+}
+
+function noteLimits(survey: Survey, scope: Scope, { sources, guests, doubts, unrecordedSince }: Limits): void {
+  // Any of Proxmox's guests may have its copies on a PBS that Pulse cannot reach.
+  if (guests.some(({ links }) => links.proxmox.vmid))
+    for (const source of sources) if (source.type === "pbs") noteSource(survey, source);
+
+  const howMany = (some: Protection[]): string => (some.length === 1 ? "1 guest" : `${some.length} guests`);
+  const beyond = doubts.filter(isBeyondPulse);
+  const unseen = doubts.filter((each) => !isBeyondPulse(each));
+  if (beyond.length > 0) survey.noteNotCovered(`Backups of ${howMany(beyond)} outside Proxmox: Pulse collects none.`);
+  if (unseen.length > 0)
+    survey.noteNotCovered(`Backups of ${howMany(unseen)}: Pulse cannot see them. get_backup_status says why.`);
+
+  if (unrecordedSince === undefined) return;
+  const what = `recovery points since ${stamp(unrecordedSince)}`;
+  // Proxmox's own lists fill in, but the other providers have none.
+  if (scope.resources.some(({ type, row }) => type === "k8s-cluster" || row.truenas))
+    survey.note(what, "Pulse has not recorded them, and only Proxmox's own lists fill in. Restart Pulse.");
+  else survey.noteNotCovered(`Pulse has recorded no ${what}. Proxmox's own lists fill in.`);
+}

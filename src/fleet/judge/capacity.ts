@@ -1,0 +1,148 @@
+// What runs out: stores, filesystems and guests' memory.
+import { mapConcurrently } from "../../base/concurrently.ts";
+import { distinct } from "../../base/lists.ts";
+import type { Level } from "../analysis/forecast/levels.ts";
+import { type MemoryTrend, memoryTrend } from "../analysis/forecast/memory.ts";
+import { type Forecast, forecast } from "../analysis/forecast/predict.ts";
+import type { Symptom } from "../checks/symptom.ts";
+import { joinCauses, memorySymptom, storeSymptom } from "../forecast/symptoms.ts";
+import type { Alerts } from "../model/alert.ts";
+import { isGroup } from "../model/groups.ts";
+import type { Resource } from "../model/resource.ts";
+import type { Scope } from "../model/scope.ts";
+import { canFill, isZfsDataset, type Store, storesOf } from "../model/stores.ts";
+import { isGuest } from "../model/types.ts";
+import { alertSymptoms } from "../problems/alert-symptoms.ts";
+import { chooseAmong } from "../read/choose-weeks.ts";
+import type { Survey } from "../read/survey.ts";
+import { isWeekAtHand, readWeek, type Unread, type Week } from "../read/week.ts";
+
+export interface StoreForecast {
+  store: Store;
+  forecast: Omit<Forecast, "forecast"> & { forecast: Forecast["forecast"] | Unread };
+  /** How full it was in the last week. */
+  levels: Level[];
+  /** Present if the store is full soon enough to matter. */
+  symptom: Symptom | undefined;
+}
+
+export interface CapacityExamination {
+  /** Fullest first. For the whole fleet, a guest's disks are here only if they have a symptom. */
+  forecasts: StoreForecast[];
+  symptoms: Symptom[];
+}
+
+/** By resource id. A resource whose week was not asked for is absent. */
+type Weeks = Map<string, Week | Unread>;
+
+/** Examines what is likeliest to run out. With `everyStore`, it also examines all that `forecast_storage` lists. */
+export async function examineCapacity(
+  survey: Survey,
+  scope: Scope,
+  alerts: Alerts | undefined,
+  { everyStore = false, notesShortHistories = true } = {},
+): Promise<CapacityExamination> {
+  const isListed = (resource: Resource): boolean => scope.resource !== undefined || !isGuest(resource);
+  const isAskedAbout = (resource: Resource): boolean => everyStore && resource === scope.resource && !isGroup(resource);
+  const resources = scope.resources.filter((each) => canFill(each) || isAskedAbout(each));
+  const stores = resources.flatMap(storesOf).sort((a, b) => (b.percent ?? -1) - (a.percent ?? -1));
+  const guests = resources.filter((each) => isGuest(each) && each.usage.memory !== undefined && !each.staleSince);
+
+  const withHistory = stores.filter(({ hasHistory }) => hasHistory).map(({ resource }) => resource);
+  const inUse = withHistory.filter(({ status, disk }) => status !== "offline" && disk !== undefined);
+  const required = everyStore ? withHistory.filter(isListed) : [];
+  const weeks = await readWeeks(survey, scope, distinct([...inUse, ...guests]), required);
+
+  const forecasts = stores.map((store) => examineStore(store, weeks, survey.now));
+  const trends = new Map(guests.map((guest) => [guest, trendOf(guest, weeks, survey.now)]));
+  const symptoms = distinct([
+    ...forecasts.map(({ symptom }) => symptom),
+    ...guests.map((guest) => memorySymptom(guest, trends.get(guest))),
+  ]);
+  if (notesShortHistories) noteShortHistories(survey, forecasts, trends);
+  return {
+    forecasts: forecasts.filter(({ store, symptom }) => symptom || isListed(store.resource)),
+    symptoms: joinCauses(symptoms, alertSymptoms(alerts?.open ?? [], scope.inventory)),
+  };
+}
+
+async function readWeeks(survey: Survey, scope: Scope, candidates: Resource[], required: Resource[]): Promise<Weeks> {
+  const isRequired = new Set(required);
+  const optional = candidates.filter((resource) => !isRequired.has(resource));
+  const chosen = await chooseAmong(survey, optional, scope.inventory);
+  const wanted = distinct([...required, ...chosen, ...optional.filter((each) => isWeekAtHand(survey, each))]);
+  const weeks: Weeks = new Map(
+    await mapConcurrently(
+      wanted,
+      async (each) => [each.id, await readWeek(survey, each, wanted.length === 1)] as const,
+    ),
+  );
+
+  noteSkipped(
+    survey,
+    wanted.filter(({ id }) => weeks.get(id) === "not_examined"),
+  );
+  const left = optional.filter(({ id }) => !weeks.has(id)).length;
+  const kinds = optional.every(isGuest) ? "guests" : "stores, hosts and guests";
+  const advice = "Give one, or its host, as resourceId.";
+  if (left > 0)
+    survey.noteNotCovered(
+      `The growth of ${left} of ${optional.length} ${kinds}, the least likely to run out. ${advice}`,
+    );
+  return weeks;
+}
+
+function noteSkipped(survey: Survey, skipped: Resource[]): void {
+  const guests = skipped.filter(isGuest).length;
+  const stores = skipped.length - guests;
+  if (stores > 0) survey.note(`${stores} stores`, "This minute's requests, or the time, ran out.");
+  if (guests > 0) survey.note(`${guests} guests`, "No requests or time were left to read how fast they fill.");
+}
+
+function noteShortHistories(
+  survey: Survey,
+  forecasts: StoreForecast[],
+  trends: Map<Resource, MemoryTrend | undefined>,
+): void {
+  const ofDisks = forecasts
+    .filter(
+      ({ store, forecast }) =>
+        store.resource.status !== "offline" && store.percent !== undefined && hasNoBasis(forecast),
+    )
+    .map(({ store }) => store.resource);
+  const ofMemory = [...trends.keys()].filter((guest) => trends.get(guest)?.trend === "too_little_history");
+  const count = distinct([...ofDisks, ...ofMemory]).length;
+  if (count > 0)
+    survey.noteNotCovered(
+      `Growth on ${count} ${count === 1 ? "resource" : "resources"} where Pulse has too little history of a disk or memory.`,
+    );
+}
+
+function hasNoBasis({ forecast }: StoreForecast["forecast"]): boolean {
+  return forecast === "no_data" || forecast === "too_little_history";
+}
+
+function examineStore(store: Store, weeks: Weeks, now: number): StoreForecast {
+  const { resource, percent, hasHistory } = store;
+  const week = hasHistory ? (weeks.get(resource.id) ?? "not_examined") : undefined;
+  const history = typeof week === "object" ? levelsToForecast(resource, week) : [];
+  const present = percent === undefined ? history.at(-1) : { time: resource.staleSince ?? now, percent };
+  const predicted: Forecast = present ? forecast(history, present, now) : { forecast: "no_data" };
+  // A store that is full needs no history to show it.
+  const result: StoreForecast["forecast"] =
+    typeof week === "string" && predicted.forecast !== "full" ? { forecast: week } : predicted;
+  const levels = typeof week === "object" ? week.disk : [];
+  return { store, forecast: result, levels, symptom: storeSymptom({ ...store, percent: present?.percent }, result) };
+}
+
+/** A ZFS dataset is full when its free space is gone, whoever took it. So that is what is followed, in today's size. */
+function levelsToForecast(resource: Resource, { disk, free }: Week): Level[] {
+  const total = resource.disk?.total;
+  if (!isZfsDataset(resource) || !total || free.length === 0) return disk;
+  return free.map(({ time, low }) => ({ time, percent: 100 - (100 * low) / total }));
+}
+
+function trendOf({ id, usage }: Resource, weeks: Weeks, now: number): MemoryTrend | undefined {
+  const week = weeks.get(id);
+  return typeof week === "object" ? memoryTrend(week.memory, { time: now, percent: usage.memory ?? 0 }) : undefined;
+}

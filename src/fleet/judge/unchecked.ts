@@ -1,0 +1,163 @@
+// A route that fails is noted where it is read. This notes what is unchecked although Pulse did answer.
+
+import { groupBy, lowest } from "../../base/lists.ts";
+import { HOUR, MINUTE, SECOND } from "../../base/time.ts";
+import type { Alerts } from "../model/alert.ts";
+import type { AlertSettings } from "../model/alert-settings.ts";
+import { FAMILIES, isDockerContainer } from "../model/alert-settings.ts";
+import type { Inventory } from "../model/inventory.ts";
+import { clusterKeyOf } from "../model/kubernetes-objects.ts";
+import { isShown } from "../model/privacy.ts";
+import { PREDATES_ACTION, predates } from "../model/recent-actions.ts";
+import type { Resource } from "../model/resource.ts";
+import type { Scope } from "../model/scope.ts";
+import { comesFrom, type FailingSource } from "../model/sources.ts";
+import { isHost } from "../model/types.ts";
+import { ageOf, namesOf } from "../present/figures.ts";
+import { shorten } from "../present/redact.ts";
+import { isExcused } from "../problems/muting.ts";
+import { silentHostOf } from "../problems/outages.ts";
+import type { Sources } from "../read/sources.ts";
+import type { Survey } from "../read/survey.ts";
+
+/** Pulse evaluates its alerts on every poll. This leaves room for a clock that is a few minutes off. */
+const OLDEST_EVALUATION = 15 * MINUTE;
+/** Pulse calls a reading stale after a minute or two, even of something that it polls less often, as it does disks. */
+const USUAL_SILENCE = 5 * MINUTE;
+const USUAL_SILENCE_OF_DISK = HOUR;
+
+/** What Pulse says about its own watch over the fleet. */
+export interface Watch {
+  alerts: Alerts | undefined;
+  settings: AlertSettings | undefined;
+  sources: Sources;
+  mutedIds: Set<string>;
+}
+
+export function noteUnchecked(survey: Survey, scope: Scope, watch: Watch): void {
+  const { inventory } = scope;
+  const { alerts, settings, sources, mutedIds } = watch;
+  const resources = scope.resources;
+  if (inventory.whole && inventory.all.length === 0)
+    survey.note("resources", "Pulse lists none: it has just started, or monitors nothing.");
+  noteOutdated(survey, scope);
+  noteCutLists(survey, inventory, resources);
+  if (alerts) noteAlerts(survey, alerts);
+  if (settings) noteSwitchedOff(survey, settings, resources);
+
+  const failing = sources.failing.filter(
+    (source) => !scope.resource || resources.some((each) => comesFrom(each, source)),
+  );
+  for (const source of failing) noteSource(survey, source);
+  const reliedOn = [...resources, ...scope.dependencies];
+  const unexplained = reliedOn.filter((resource) => !failing.some((source) => comesFrom(resource, source)));
+  noteSilence(survey, scope, unexplained, mutedIds);
+  if (!scope.resource && !sources.hasConnections)
+    survey.noteNotCovered("Connections that never worked: Pulse lists them only for settings:read.");
+}
+
+/** Something that is meant to be away leaves nothing to check again, so it is only a standing limit. */
+export function noteSource(survey: Survey, source: FailingSource): void {
+  const name = shorten(source.name, 60);
+  if (source.isExpected) noteMeantToBeAway(survey, name);
+  else survey.note(name, `Pulse cannot collect from it (${source.state}), so its data is old or missing.`);
+}
+
+function noteMeantToBeAway(survey: Survey, names: string): void {
+  survey.noteNotCovered(`${names}: muted or expected to be offline, and not reporting.`);
+}
+
+function noteAlerts(survey: Survey, { evaluatedAt = survey.now, coverage = "current" }: Alerts): void {
+  if (survey.now - evaluatedAt > OLDEST_EVALUATION)
+    survey.note("alerts", `Pulse last evaluated them ${ageOf(evaluatedAt, survey.now)} ago.`);
+  if (coverage !== "current") survey.note("alerts", `Pulse's coverage of the fleet is ${coverage}.`);
+}
+
+/** Finding no problem is no all-clear where Pulse has not heard from a resource, or from its host. */
+function noteSilence(survey: Survey, scope: Scope, resources: Resource[], mutedIds: Set<string>): void {
+  const { inventory, resource: asked } = scope;
+  const silent = resources.filter((resource) => silentSince(resource, inventory, survey.now) !== undefined);
+  const excused = new Set(silent.filter((resource) => isExcused(resource, inventory, mutedIds)));
+  if (excused.size > 0) noteMeantToBeAway(survey, namesOf([...excused], 3));
+  const unexcused = silent.filter((resource) => !excused.has(resource));
+  if (unexcused.length === 0) return;
+
+  const times = unexcused.filter(isShown).map((resource) => silentSince(resource, inventory, survey.now));
+  const age = ageOf(lowest(times), survey.now);
+  if (asked && unexcused.includes(asked)) {
+    const host = silentHostOf(asked, inventory);
+    const ofHost = host ? ` Its host ${host.name} is ${host.status === "offline" ? "offline" : "silent too"}.` : "";
+    survey.note(
+      "its present state",
+      isShown(asked) ? `Its readings are ${age} old.${ofHost}` : "Its readings are old.",
+    );
+    return;
+  }
+  const hostsFirst = unexcused.sort((a, b) => Number(isHost(b)) - Number(isHost(a)));
+  survey.note(namesOf(hostsFirst), `Pulse has had no new readings${age ? ` for up to ${age}` : ""}.`);
+}
+
+function silentSince(resource: Resource, inventory: Inventory, now: number): number | undefined {
+  const { staleSince } = resource;
+  const silentHost = isHost(resource) ? resource : silentHostOf(resource, inventory);
+  if (silentHost?.staleSince) return staleSince ?? silentHost.staleSince;
+  return staleSince !== undefined && now - staleSince > usualSilenceOf(resource) ? staleSince : undefined;
+}
+
+function usualSilenceOf({ type, row }: Resource): number {
+  if (type === "physical_disk") return USUAL_SILENCE_OF_DISK;
+  const secondsBetweenRuns = type === "network-endpoint" ? (row.availability?.pollIntervalSeconds ?? 0) : 0;
+  return USUAL_SILENCE + secondsBetweenRuns * SECOND;
+}
+
+/** Notes each resource in the scope whose row is older than an action of this process. */
+export function noteOutdated(survey: Survey, scope: Scope): void {
+  for (const run of survey.reads.actions.all) {
+    const resource = scope.inventory.get(run.resourceId);
+    if (resource && scope.includes(resource) && predates(resource, run))
+      survey.note(shorten(resource.name, 60), PREDATES_ACTION);
+  }
+}
+
+// Pulse's Kubernetes agent stops listing pods at a limit, and does not say so. The pods that it leaves out are those
+// whose namespace and name sort last, whether or not they are well.
+
+/** The agent's default. A cluster with more pods than this shows that its limit was raised. */
+const MAX_PODS_OF_AGENT = 200;
+
+/** `resources` are those that the question is about. */
+export function noteCutLists(survey: Survey, inventory: Inventory, resources: Resource[]): void {
+  const mayHavePods = resources.filter(({ type, row }) => row.kubernetes && type !== "pod");
+  const clustersInScope = new Set(mayHavePods.map(clusterKeyOf));
+  if (clustersInScope.size === 0) return;
+  const allPods = inventory.all.filter(({ type }) => type === "pod");
+  for (const [cluster, pods] of groupBy(allPods, clusterKeyOf)) {
+    if (pods.length !== MAX_PODS_OF_AGENT || !clustersInScope.has(cluster)) continue;
+    const name = pods[0]?.row.kubernetes?.clusterName ?? "a Kubernetes cluster";
+    survey.note(
+      `any further pods of ${name}`,
+      `Pulse lists just ${MAX_PODS_OF_AGENT}, which is where its agent stops. Raise the agent's --kube-max-pods.`,
+    );
+  }
+}
+
+// Where alerts are switched off Pulse evaluates nothing, and still says that its coverage is current.
+
+const SWITCHED_OFF = "They are switched off in Pulse's alert settings.";
+
+/** What the user switched off is unchecked. What is off by Pulse's own default is only a standing limit. */
+export function noteSwitchedOff(survey: Survey, settings: AlertSettings, resources: Resource[]): void {
+  if (!settings.enabled) {
+    survey.note("all alerts", SWITCHED_OFF);
+    return;
+  }
+  for (const { name, has, off, offlineOff } of FAMILIES) {
+    const isOff = settings[off] || (offlineOff && settings[offlineOff]);
+    if (isOff && resources.some(has))
+      survey.note(`${settings[off] ? "alerts" : "offline alerts"} of ${name}`, SWITCHED_OFF);
+  }
+  const { cpu, memory, disk } = settings.dockerDefaults ?? {};
+  const hasDockerThresholds = [cpu, memory, disk].some((threshold) => threshold?.trigger);
+  if (!hasDockerThresholds && resources.some(isDockerContainer))
+    survey.noteNotCovered("Docker containers' CPU, memory and disk alerts: off by default in Pulse.");
+}

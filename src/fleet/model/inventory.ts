@@ -1,0 +1,145 @@
+import { distinct, groupBy, rankIn } from "../../base/lists.ts";
+import { Groups, isGroup } from "./groups.ts";
+import { isNodeOf } from "./kubernetes-objects.ts";
+import { ownerName, withoutPart } from "./platform-ids.ts";
+import { isShown, type Privacy } from "./privacy.ts";
+import type { Resource } from "./resource.ts";
+import { GUEST_TYPES, HOST_TYPES, isHost, STORE_TYPES } from "./types.ts";
+import { WORKLOAD_TYPES } from "./workloads.ts";
+
+/** No real chain of parents is this long, so the limit only guards against a loop in Pulse's data. */
+const MAX_DEPTH = 8;
+
+/** What an alert, a finding or another record of Pulse's says it is about. */
+export interface Subject {
+  id: string | undefined;
+  name?: string | undefined;
+  type?: string | undefined;
+}
+
+/** Some or all of Pulse's resources at one moment, and how they belong together. */
+export class Inventory {
+  private readonly byId: Map<string, Resource>;
+  private readonly byPlatformId: Index;
+  private readonly byAlias: Index;
+  private readonly byName: Map<string, Resource[]>;
+  private knownGroups: Groups | undefined;
+
+  constructor(
+    resources: Resource[],
+    /** Whether every resource was read, so that one which is not here does not exist. */
+    readonly whole: boolean,
+  ) {
+    this.byId = new Map(resources.map((resource) => [resource.id, resource]));
+    this.byPlatformId = index(resources, ({ links }) => links.platformIds);
+    this.byAlias = index(resources, ({ links }) => links.aliases);
+    this.byName = groupBy(resources, ({ name }) => name.toLowerCase());
+    for (const resource of resources) this.adopt(resource);
+  }
+
+  get all(): Resource[] {
+    return [...this.byId.values()];
+  }
+
+  get groups(): Groups {
+    this.knownGroups ??= new Groups(this);
+    return this.knownGroups;
+  }
+
+  /** Takes a fresher reading of one resource in place of its own. */
+  adopt(resource: Resource): void {
+    this.byId.set(resource.id, resource);
+    resource.host = this.hostOf(resource)?.name ?? resource.host;
+  }
+
+  /** This inventory with some resources that were read apart from it. */
+  including(resources: Resource[]): Inventory {
+    if (resources.every((resource) => this.byId.get(resource.id) === resource)) return this;
+    const merged = new Map([...this.all, ...resources].map((resource) => [resource.id, resource]));
+    return new Inventory([...merged.values()], this.whole);
+  }
+
+  /** Finds a resource by Pulse's id for it, or by one of its platform's. */
+  get(id: string | undefined): Resource | undefined {
+    if (id === undefined) return undefined;
+    return this.byId.get(id) ?? this.byId.get(this.byPlatformId.get(id) ?? "");
+  }
+
+  named(name: string | undefined): Resource[] {
+    return this.byName.get(name?.toLowerCase() ?? "")?.flatMap(({ id }) => this.get(id) ?? []) ?? [];
+  }
+
+  /** The resource that a subject is, or is a part of. */
+  ownerOf(subject: Subject): Resource | undefined {
+    const { id = "" } = subject;
+    const byId = this.get(id) ?? this.get(withoutPart(id));
+    // In only part of the fleet, an alias or a name may look unique and still be another resource's.
+    if (byId || !this.whole) return byId;
+    return this.get(this.byAlias.get(withoutPart(id))) ?? this.guessOwner(subject);
+  }
+
+  /** For a subject that leads to no resource. It may be a local-only one that has its name, or one that was not read. */
+  privacyOfUnlisted(name: string | undefined): Privacy {
+    const namesakes = distinct([name, name && ownerName(name)]).flatMap((each) => this.named(each));
+    return this.whole && namesakes.every(isShown) ? "shown" : "in-doubt";
+  }
+
+  /** What a resource runs on. The parent of a dataset or a disk may be a pool, which is on a host in turn. */
+  hostOf({ type, row, links }: Resource, depth = 0): Resource | undefined {
+    // A pod's parent is its cluster, which must not stand in for a node that is not listed.
+    if (type === "pod" && row.kubernetes?.nodeName) return this.get(links.hostKey);
+    const owner = this.get(links.hostKey) ?? this.get(links.parentId);
+    if (owner?.type !== "storage" || depth >= MAX_DEPTH) return owner;
+    return this.hostOf(owner, depth + 1) ?? owner;
+  }
+
+  /** Whether a resource is directly a part of `owner`, runs on it, or is a member of it. */
+  isChild(resource: Resource, owner: Resource): boolean {
+    const { parentId, hostKey } = resource.links;
+    return parentId === owner.id || this.get(hostKey)?.id === owner.id || this.isMember(resource, owner);
+  }
+
+  private isMember(resource: Resource, whole: Resource): boolean {
+    return isGroup(whole) ? this.groups.has(whole, resource) : isNodeOf(whole, resource);
+  }
+
+  /** Whether `resource` is `whole` itself, or belongs to it at any depth. */
+  isWithin(resource: Resource, whole: Resource, depth = 0): boolean {
+    if (resource.id === whole.id || resource.links.parentId === whole.id || this.isMember(resource, whole)) return true;
+    const owners = distinct([this.get(resource.links.parentId), this.get(resource.links.hostKey)]);
+    return depth < MAX_DEPTH && owners.some((owner) => this.isWithin(owner, whole, depth + 1));
+  }
+
+  private guessOwner({ id = "", name, type }: Subject): Resource | undefined {
+    const ofSameType = this.named(name).filter((resource) => resource.type === type?.toLowerCase());
+    // An alert about a connection has its host's name, but a type that no resource has.
+    const mayBeConnection = ofSameType.length === 0 && !id.includes("/");
+    const namesakes = mayBeConnection ? this.named(name).filter(isHost) : ofSameType;
+    const onlyNamesake = namesakes.length === 1 ? namesakes[0] : undefined;
+    if (onlyNamesake && !isShown(onlyNamesake)) return onlyNamesake;
+    // A wrong guess must not show a local-only resource's details under another resource.
+    if (!isShown({ privacy: this.privacyOfUnlisted(name) })) return undefined;
+    // The id of a container that has gone still begins with the id of its host.
+    return onlyNamesake ?? this.get(id.split("/", 1)[0]);
+  }
+}
+
+/** Resources' ids by key. A key that several resources share leads nowhere. */
+type Index = Map<string, string | undefined>;
+
+function index(resources: Resource[], keysOf: (resource: Resource) => string[]): Index {
+  const ids: Index = new Map();
+  for (const resource of resources) {
+    for (const key of new Set(keysOf(resource))) ids.set(key, ids.has(key) ? undefined : resource.id);
+  }
+  return ids;
+}
+
+const MEMBER_ORDER = [...HOST_TYPES, ...GUEST_TYPES, "pod", "app-container", ...WORKLOAD_TYPES, ...STORE_TYPES];
+
+/** All that belongs to a group or a host at any depth, without itself. Hosts come first, and then what runs on them. */
+export function membersOf(whole: Resource, inventory: Inventory): Resource[] {
+  return inventory.all
+    .filter((resource) => resource.id !== whole.id && inventory.isWithin(resource, whole))
+    .sort((a, b) => rankIn(MEMBER_ORDER, a.type) - rankIn(MEMBER_ORDER, b.type));
+}

@@ -1,0 +1,49 @@
+import { dependenciesOfAll } from "./dependencies.ts";
+import type { Inventory, Subject } from "./inventory.ts";
+import { isNamed } from "./names.ts";
+import { ownerName } from "./platform-ids.ts";
+import type { Resource } from "./resource.ts";
+
+/** What a question is about: the whole fleet, or one resource or group with its parts and what runs on it. */
+export class Scope {
+  private knownDependencies: Map<string, Resource> | undefined;
+
+  constructor(
+    readonly inventory: Inventory,
+    /** Absent for the whole fleet. */
+    readonly resource?: Resource | undefined,
+  ) {}
+
+  get resources(): Resource[] {
+    return this.inventory.all.filter((resource) => this.includes(resource));
+  }
+
+  /** What the scope needs in order to work, but does not include. */
+  get dependencies(): Resource[] {
+    return [...this.dependenciesById().values()];
+  }
+
+  includes(resource: Resource | undefined): boolean {
+    if (!this.resource) return true;
+    return resource !== undefined && this.inventory.isWithin(resource, this.resource);
+  }
+
+  /**
+   * Whether a symptom or another record bears on the scope, as one about something that it depends on does. A record
+   * that leads to no resource still counts if it has the name that was asked about.
+   */
+  includesRecord({ resource, subject }: { resource: Resource | undefined; subject?: Subject | undefined }): boolean {
+    if (this.includes(resource)) return true;
+    if (resource) return this.dependenciesById().has(resource.id);
+    const names = [this.resource?.name, ...(this.resource?.links.hostNames ?? [])];
+    return names.some((name) => isNamed(name, ownerName(subject?.name ?? "")));
+  }
+
+  private dependenciesById(): Map<string, Resource> {
+    if (!this.knownDependencies) {
+      const found = this.resource ? dependenciesOfAll(this.resources, this.inventory) : [];
+      this.knownDependencies = new Map(found.map((each) => [each.id, each]));
+    }
+    return this.knownDependencies;
+  }
+}

@@ -1,0 +1,105 @@
+// The facts that matter for each type of resource. This is the allowlist: nothing else of a row is shown.
+import * as z from "zod";
+import { distinct } from "../../../base/lists.ts";
+import { pbsJobsOf } from "../../model/pbs-jobs.ts";
+import type { Resource } from "../../model/resource.ts";
+import { hasDiskThatFills } from "../../model/usage.ts";
+import { abridge, stamp } from "../figures.ts";
+import { ifDisclosed } from "../redact.ts";
+import { brief, lines, listed, number, text } from "./fields.ts";
+import { StateFacts, stateFacts } from "./states.ts";
+import { StorageFacts, storageFacts } from "./storage.ts";
+import { WorkloadFacts, workloadFacts } from "./workloads.ts";
+
+export const Facts = z.object({
+  cores: number,
+  memoryBytes: number,
+  memoryFreeBytes: number,
+  diskBytes: number,
+  diskFreeBytes: number,
+  diskUse: text.describe('"unknown", with the reason if Pulse has one, where there is no figure.'),
+  filesystems: z.array(z.union([z.object({ percent: z.number(), bytes: number, mount: text }), z.string()])).optional(),
+  temperature: number.describe("In degrees Celsius."),
+  uptimeSeconds: number,
+  os: text,
+  version: text,
+  updates: text,
+  lastBackupAt: text,
+  lock: text,
+  tags: lines,
+  raid: lines,
+  ...StorageFacts.shape,
+  jobs: lines,
+  ...WorkloadFacts.shape,
+  ...StateFacts.shape,
+});
+export type Facts = z.output<typeof Facts>;
+
+export function updatesOf({ row }: Resource): string | undefined {
+  const { proxmox, agent, docker, truenas, vmware } = row;
+  const packages = Math.max(proxmox?.pendingUpdates ?? 0, agent?.packageUpdates?.pendingCount ?? 0);
+  const updates = distinct([
+    packages > 0 ? `${packages} packages` : undefined,
+    agent?.packageUpdates?.rebootRequired || vmware?.tools?.guestRebootRequested ? "a reboot is due" : undefined,
+    docker?.updateStatus?.updateAvailable ? "a newer image" : undefined,
+    truenas?.app?.upgradeAvailable || truenas?.app?.imageUpdatesAvailable ? "a newer TrueNAS app" : undefined,
+  ]);
+  return updates.join(", ") || undefined;
+}
+
+/** Whether it has a disk that could fill up, of which Pulse has no figure. */
+export function isDiskUseUnknown({ row, usage }: Resource): boolean {
+  return row.metrics?.disk !== undefined && hasDiskThatFills(row) && usage.disk === undefined;
+}
+
+/** No list is longer than `most`, and each has its worst first. */
+export function factsOf(resource: Resource, most: number): Facts {
+  return {
+    ...sizeFacts(resource, most),
+    ...systemFacts(resource, most),
+    ...stateFacts(resource, most),
+    ...storageFacts(resource, most),
+    ...workloadFacts(resource, most),
+  };
+}
+
+function sizeFacts(resource: Resource, most: number): Facts {
+  const { row, memory, disk, filesystems, cores } = resource;
+  const reason = brief(row.proxmox?.diskStatusReason);
+  const eachFilesystem = filesystems.map(({ percent, total, mount }) => {
+    return { percent, bytes: total, mount: ifDisclosed("paths", brief(mount)) };
+  });
+  return {
+    cores,
+    memoryBytes: resource.memoryBytes,
+    memoryFreeBytes: memory?.free,
+    ...(filesystems.length === 0 && {
+      diskBytes: disk?.total ?? row.physicalDisk?.sizeBytes ?? row.metrics?.disk?.total,
+      diskFreeBytes: disk?.free,
+    }),
+    diskUse: isDiskUseUnknown(resource) ? distinct(["unknown", reason]).join(": ") : undefined,
+    filesystems: abridge(eachFilesystem, most),
+  };
+}
+
+function systemFacts(resource: Resource, most: number): Facts {
+  const { row, temperature, uptime } = resource;
+  const { proxmox, agent, pbs, pmg, truenas } = row;
+  const arrays = (agent?.raid ?? []).map(({ device, level, state, devices }) => {
+    const faulty = devices.filter((member) => member.state?.includes("faulty")).map((member) => member.device);
+    return `${device} ${level}: ${state}${faulty.length > 0 ? `, with ${faulty.join(", ")} faulty` : ""}`;
+  });
+  const jobs = pbsJobsOf(row).map(({ name, state }) => `${name}: ${state}`);
+  return {
+    temperature,
+    uptimeSeconds: uptime,
+    os: brief(agent?.osName ?? proxmox?.osName),
+    version: brief(proxmox?.pveVersion ?? pbs?.version ?? pmg?.version ?? truenas?.version),
+    updates: updatesOf(resource),
+    lastBackupAt: stamp(proxmox?.lastBackup),
+    lock: brief(proxmox?.lock),
+    tags: listed(row.tags, most, 40),
+    raid: listed(arrays, most),
+    jobs: listed(jobs, most),
+  };
+}

@@ -1,0 +1,135 @@
+// The facts of Docker, Swarm and Kubernetes.
+import * as z from "zod";
+import { distinct } from "../../../base/lists.ts";
+import { isNode } from "../../model/kubernetes-objects.ts";
+import { quotasOf } from "../../model/quotas.ts";
+import { replicasOf } from "../../model/replicas.ts";
+import type { Resource } from "../../model/resource.ts";
+import { stamp } from "../figures.ts";
+import { brief, flag, lines, listed, number, text } from "./fields.ts";
+
+export const WorkloadFacts = z.object({
+  oomKilled: flag,
+  containerState: text,
+  health: text,
+  exitCode: number,
+  endedAt: text,
+  image: text,
+  updateCheck: text,
+  restarts: number,
+  replicas: text,
+  rollout: text,
+  engine: text,
+  swarm: text,
+  namespace: text,
+  owner: text,
+  ready: flag,
+  cordoned: flag,
+  phase: text,
+  phaseReason: text,
+  containers: lines,
+  runs: text,
+  schedule: text,
+  suspended: flag,
+  lastScheduledAt: text,
+  lastSucceededAt: text,
+  endpoints: text,
+  storageClass: text,
+  boundTo: text,
+  limits: lines,
+  event: text,
+});
+type WorkloadFacts = z.output<typeof WorkloadFacts>;
+
+export function restartsOf({ row }: Resource): number | undefined {
+  return row.docker?.restartCount || row.kubernetes?.restarts || undefined;
+}
+
+export function workloadFacts(resource: Resource, most: number): WorkloadFacts {
+  const { docker, kubernetes } = resource.row;
+  const replicas = replicasOf(resource.row);
+  const isOomKilled = docker?.oomKilled || kubernetes?.podContainers.some(({ reason }) => reason === "OOMKilled");
+  return {
+    oomKilled: isOomKilled || undefined,
+    ...dockerFacts(resource),
+    image: brief(docker?.image ?? kubernetes?.image),
+    restarts: restartsOf(resource),
+    replicas: replicas && `${replicas.ready} of ${replicas.wanted}`,
+    ...kubernetesFacts(resource, most),
+  };
+}
+
+function joined(separator: string, ...parts: (string | false | undefined)[]): string | undefined {
+  return brief(distinct(parts.map((part) => part || undefined)).join(separator)) || undefined;
+}
+
+function dockerFacts({ type, status, row: { docker } }: Resource): WorkloadFacts {
+  if (!docker) return {};
+  const { nodeRole, leader, currentState, availability, managerReachability } = docker;
+  const asNode = joined(", ", nodeRole, leader && "leader", currentState, availability, managerReachability);
+  const isEngine = type === "agent" || type === "docker-host";
+  const asEngine = isEngine ? docker.swarm?.localState : undefined;
+  return {
+    containerState: docker.containerState,
+    health: docker.health,
+    exitCode: docker.exitCode,
+    endedAt: status === "online" ? undefined : stamp(docker.finishedAt),
+    updateCheck: docker.updateStatus?.error && joined(": ", "failed", docker.updateStatus.error),
+    rollout: docker.serviceUpdate?.state,
+    engine: isEngine ? joined(" ", docker.runtime, docker.runtimeVersion) : undefined,
+    swarm: type === "docker-swarm-node" ? asNode : asEngine,
+    phaseReason: brief(docker.error),
+  };
+}
+
+function kubernetesFacts(resource: Resource, most: number): WorkloadFacts {
+  const { type, row } = resource;
+  const { kubernetes } = row;
+  if (!kubernetes) return {};
+  const { updatedReplicas, readyEndpointCount = 0, endpointCount = 0 } = kubernetes;
+  const wanted = replicasOf(row)?.wanted ?? 0;
+  const isUpdating = updatedReplicas !== undefined && updatedReplicas < wanted;
+  const unready = kubernetes.podContainers
+    .filter(({ ready }) => !ready)
+    .map(({ name = "a container", state, reason }) => `${name} is not ready: ${reason ?? state ?? "no reason given"}`);
+  return {
+    rollout: isUpdating ? `${updatedReplicas} of ${wanted} updated` : undefined,
+    namespace: brief(kubernetes.namespace),
+    owner: joined(" ", kubernetes.ownerKind, kubernetes.ownerName),
+    ready: isNode(resource) ? kubernetes.ready === true : undefined,
+    cordoned: kubernetes.unschedulable,
+    phase: kubernetes.podPhase ?? kubernetes.phase,
+    phaseReason: joined(": ", kubernetes.podReason, kubernetes.podMessage),
+    containers: listed(unready, most),
+    ...jobFacts(resource),
+    endpoints: type === "k8s-endpoint-slice" ? `${readyEndpointCount} of ${endpointCount} ready` : undefined,
+    storageClass: brief(kubernetes.storageClass),
+    boundTo: brief(kubernetes.volumeName ?? kubernetes.claimName),
+    limits: listed(limitsOf(resource), most),
+    event: joined(": ", kubernetes.eventType, kubernetes.reason, kubernetes.message),
+  };
+}
+
+function jobFacts({ type, row: { kubernetes } }: Resource): WorkloadFacts {
+  const { succeeded = 0, failed = 0, active = 0 } = kubernetes ?? {};
+  return {
+    runs: type === "k8s-job" ? `${succeeded} succeeded, ${failed} failed, ${active} active` : undefined,
+    endedAt: stamp(kubernetes?.completionTime),
+    schedule: brief(kubernetes?.schedule),
+    suspended: kubernetes?.suspend,
+    lastScheduledAt: stamp(kubernetes?.lastScheduleTime),
+    lastSucceededAt: stamp(kubernetes?.lastSuccessfulTime),
+  };
+}
+
+function limitsOf({ type, row }: Resource): string[] {
+  if (type === "k8s-pod-disruption-budget") {
+    const { currentHealthy = 0, desiredHealthy = 0, disruptionsAllowed = 0 } = row.kubernetes ?? {};
+    return [`${currentHealthy} healthy pods, ${desiredHealthy} needed, ${disruptionsAllowed} disruptions allowed`];
+  }
+  if (type === "k8s-horizontal-pod-autoscaler") {
+    const { currentReplicas = 0, desiredReplicas = 0, minReplicas = 1, maxReplicas = 0 } = row.kubernetes ?? {};
+    return [`${currentReplicas} replicas, ${desiredReplicas} wanted, from ${minReplicas} to ${maxReplicas} allowed`];
+  }
+  return quotasOf(row).map(({ text }) => text);
+}

@@ -1,0 +1,141 @@
+// The one place that decides what may leave. An answer is built in full, with marks that say whom each part is
+// about, and `redact` then goes over it once.
+
+import { isIP } from "node:net";
+import { isObject, type JsonObject } from "../../base/json.ts";
+import { clip } from "../../base/text.ts";
+import type { Privacy } from "../model/privacy.ts";
+import { strictestOf } from "../model/privacy.ts";
+
+/** What the reader of an answer may see. By default, none of these. */
+export interface Disclosure {
+  addresses: boolean;
+  paths: boolean;
+  localOnly: boolean;
+}
+
+/** The report's text and page are read by a person and by no model, so they show paths. */
+export function disclosureToPerson(ofTools: Disclosure, showLocalOnly: boolean): Disclosure {
+  return { ...ofTools, paths: true, localOnly: showLocalOnly };
+}
+
+export const NOTICES = {
+  "local-only": "Pulse marks this resource local-only, so its details are withheld.",
+  "in-doubt": "Details are withheld, because it may be a local-only resource.",
+};
+
+/** The fields that stay in a part of an answer that is about a local-only resource. All others are removed. */
+const PUBLIC_FIELDS = new Set([
+  ...["id", "name", "type", "status", "inInventory", "resource", "resourceId", "resourceName", "on"],
+  ...["severity", "state", "alert", "count", "problem", "what", "at", "since", "began", "ended", "flaps"],
+  ...["asOf", "coverage", "unchecked", "notCovered", "total", "bySeverity", "alerts", "changes", "items", "problems"],
+]);
+
+/** Names pass as Pulse wrote them, even one that looks like an address. Every other text is masked. */
+const NAME_FIELDS = new Set([
+  ...["id", "resourceId", "hostId", "findingId"],
+  ...["name", "names", "resourceName", "on", "host", "parent", "guests", "consumers", "store"],
+]);
+
+const URL_IN_TEXT = /\b[a-z]{2,8}:\/\/[^\s"')]*/gi;
+const IPV4 = /\b\d{1,3}(?:\.\d{1,3}){3}(?::\d{1,5})?\b/g;
+const MAYBE_IPV6 = /(?<!\w)[\da-f]{0,4}(?::[\da-f]{0,4}){2,8}(?:(?:\.\d{1,3}){3})?(?!\w)/gi;
+const MAC = /\b[\da-f]{2}(?:[:-][\da-f]{2}){5}\b/gi;
+/** A name under /dev is left alone, since it says which disk to pull. So is one of Pulse's own routes. */
+const PATH = /(?:(?<=^|[\s('"`[=:,])\/(?!dev\/|api\/|\s)|\b[a-z]:\\|\\\\)[^\s)'"`\],;]*/gi;
+const MAX_TEXT = 400;
+/** A notice joins several sentences of the adapter's own, of which none may be lost. */
+const MAX_NOTICE = 1000;
+
+const MARK = Symbol("whom a part of an answer is about");
+
+interface Mark {
+  privacy: Privacy;
+  instead(notice: string): JsonObject;
+}
+
+/**
+ * Spread this into a part of an answer to say whom it is about. If that subject is local-only, the part keeps only
+ * its public fields, and gains those that `instead` gives. A part whose `resource` is marked needs no mark of its own.
+ */
+export function about({ privacy }: { privacy: Privacy }, instead: Mark["instead"] = () => ({})): object {
+  return { [MARK]: { privacy, instead } };
+}
+
+/** A value that depends on the reader. Until `redact` has chosen, it reads as what everyone may see. */
+class Guarded {
+  constructor(readonly choose: (disclosure: Disclosure) => unknown) {}
+
+  toJSON(): unknown {
+    return this.choose({ addresses: false, paths: false, localOnly: false });
+  }
+
+  toString(): string {
+    return String(this.toJSON() ?? "");
+  }
+}
+
+/** A value that is shown only to a reader who may see addresses, or paths. Others get `otherwise`. */
+export function ifDisclosed<Value>(kind: "addresses" | "paths", value: Value, otherwise?: Value): Value {
+  if (value === undefined) return otherwise as Value;
+  return new Guarded((disclosure) => (disclosure[kind] ? value : otherwise)) as Value;
+}
+
+/** For text that goes into a field for names, but is no resource's name, so that it must be masked after all. */
+export function freeText(text: string): string {
+  return new Guarded((disclosure) => mask(text, disclosure)) as unknown as string;
+}
+
+/** For a label that says nothing once it is masked, and is better left out then. */
+export function unlessMasked(text: string): string | undefined {
+  return new Guarded((disclosure) => (mask(text, disclosure) === text ? text : undefined)) as unknown as string;
+}
+
+/** Shortens text without leaving the first half of an address, which masking would no longer recognise. */
+export function shorten(text: string, length: number): string {
+  if (text.length <= length) return text;
+  return clip(text, length).replace(/(?<![\da-f.:-])[\da-f]{0,4}[.:-][\da-f.:-]{0,45}\u2026$/i, "…");
+}
+
+/** A copy of `answer` with only what its reader may see. */
+export function redact<Answer>(answer: Answer, disclosure: Disclosure): Answer {
+  return redactValue(answer, "", disclosure) as Answer;
+}
+
+function redactValue(value: unknown, field: string, disclosure: Disclosure): unknown {
+  if (value instanceof Guarded) return value.choose(disclosure);
+  if (typeof value === "string") {
+    if (NAME_FIELDS.has(field)) return value;
+    return mask(value, disclosure, field === "notice" ? MAX_NOTICE : MAX_TEXT);
+  }
+  if (Array.isArray(value)) return value.map((item) => redactValue(item, field, disclosure));
+  if (!isObject(value)) return value;
+  const allowed = disclosure.localOnly ? value : withoutDetails(value);
+  const fields = Object.entries(allowed).map(([name, item]) => [name, redactValue(item, name, disclosure)]);
+  return Object.fromEntries(fields.filter(([, item]) => item !== undefined));
+}
+
+function withoutDetails(part: JsonObject): JsonObject {
+  const ownMark = markOf(part);
+  const privacy = strictestOf([ownMark, markOf(part.resource)].filter((mark) => mark !== undefined));
+  if (privacy === "shown") return part;
+  const notice = NOTICES[privacy];
+  const kept = Object.entries(part).filter(([name]) => PUBLIC_FIELDS.has(name));
+  return { ...Object.fromEntries(kept), ...(ownMark ? ownMark.instead(notice) : { notice }) };
+}
+
+function markOf(value: unknown): Mark | undefined {
+  return isObject(value) ? (value as { [MARK]?: Mark })[MARK] : undefined;
+}
+
+function mask(text: string, { addresses, paths }: Disclosure, length = MAX_TEXT): string {
+  let masked = shorten(text, length);
+  if (!addresses) {
+    masked = masked
+      .replace(URL_IN_TEXT, "[address]")
+      .replace(MAYBE_IPV6, (word) => (isIP(word) || isIP(word.replace(/:\d*$/, "")) ? "[address]" : word))
+      .replace(MAC, "[address]")
+      .replace(IPV4, "[address]");
+  }
+  return paths ? masked : masked.replace(PATH, "[path]");
+}

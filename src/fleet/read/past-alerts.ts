@@ -1,0 +1,133 @@
+import { toFailure } from "../../base/failure.ts";
+import { distinct, groupBy } from "../../base/lists.ts";
+import { isoSeconds } from "../../base/time.ts";
+import { ALERT_HISTORY } from "../../pulse/monitoring/alerts.ts";
+import type { Read } from "../../pulse/monitoring/lenient.ts";
+import type { Episode } from "../analysis/episodes.ts";
+import type { Alert, AlertState, Alerts } from "../model/alert.ts";
+import { severityOf } from "../model/severity.ts";
+import { alertStateOf } from "./alerts.ts";
+import type { TimelineRow } from "./changes.ts";
+import type { Survey } from "./survey.ts";
+
+/** How many rows to ask for when all of them are too large. A row can be 25 KB. */
+const FEWER_ALERTS = 200;
+
+type HistoryRow = Read<typeof ALERT_HISTORY>[number];
+
+/** One alert over a period, with each time that it began and ended. */
+export interface PastAlert extends Alert {
+  starts: number[];
+  ends: number[];
+  /** One for each of its rows. An alert that began before the period has none. */
+  episodes: Episode[];
+}
+
+/** How often an alert ended, if it also began again. */
+export function flapsOf({ ends, state }: PastAlert): number | undefined {
+  const endsForGood = state === "resolved" || state === "unknown" ? 1 : 0;
+  return ends.length > endsForGood ? ends.length : undefined;
+}
+
+export async function readAlertHistory(survey: Survey, since: number): Promise<HistoryRow[]> {
+  const startTime = isoSeconds(since);
+  try {
+    // Pulse applies its limit before its filters, so there must be no limit.
+    return await survey.get(ALERT_HISTORY, { startTime, limit: 0 });
+  } catch (error) {
+    if (toFailure(error).code !== "response_too_large") throw error;
+    survey.note(
+      "past alerts",
+      `Only ${FEWER_ALERTS} were read, because all are too large. Ask about a shorter period.`,
+    );
+    return survey.get(ALERT_HISTORY, { startTime, limit: FEWER_ALERTS });
+  }
+}
+
+/** The alerts that began or ended since a time. One that began earlier has no row, and only the timeline has its end. */
+export function pastAlerts(
+  rows: HistoryRow[],
+  timeline: TimelineRow[],
+  present: Alerts | undefined,
+  since: number,
+  now: number,
+): PastAlert[] {
+  const resolutions = timeline.filter(({ kind }) => kind === "alert_resolved");
+  const resolutionsById = groupBy(resolutions, ({ metadata }) => metadata?.alert_identifier);
+  const rowsById = groupBy(rows, (row) => row.id ?? row);
+  const begun = [...rowsById.values()].map((same) => fromRows(same, resolutionsById.get(same[0].id) ?? []));
+  const older = [...resolutionsById].filter(([id]) => !rowsById.has(id ?? "")).map(([, same]) => fromResolutions(same));
+
+  const presentStates = new Map(present?.open.map(({ id, state }) => [id, state]));
+  const presentStarts = new Map(present?.open.map((alert) => [alert.id, alert.since]));
+  const inPeriod = (times: number[]): number[] => times.filter((time) => time >= since);
+  const withPresent = (alert: PastAlert, ifNotOpen: AlertState): PastAlert => {
+    const state = presentStates.get(alert.id) ?? ifNotOpen;
+    const isOpen = state !== "resolved" && state !== "unknown";
+    const episodes = alert.episodes.filter(({ from, to }) => (to ?? from) >= since);
+    return {
+      ...alert,
+      state,
+      starts: inPeriod(alert.starts),
+      ends: inPeriod(alert.ends),
+      episodes: isOpen ? withOpenEpisode(episodes, presentStarts.get(alert.id), now) : episodes,
+    };
+  };
+  return [
+    // A row keeps the state that it was last written with, even if Pulse has since dropped the alert.
+    ...begun.map((alert) => withPresent(alert, present?.whole && alert.state !== "resolved" ? "unknown" : alert.state)),
+    ...older.map((alert) => withPresent(alert, present?.whole ? "resolved" : "unknown")),
+  ].filter(({ starts, ends }) => starts.length + ends.length > 0);
+}
+
+/** `episodes` are newest first. The row of an alert that has only just fired again may not be written yet. */
+function withOpenEpisode(episodes: Episode[], openSince: number | undefined, now: number): Episode[] {
+  const [newest, ...older] = episodes;
+  if (newest && newest.to === undefined) return [{ ...newest, to: now, isOpen: true }, ...older];
+  return [{ from: openSince ?? now, to: now, isOpen: true, reading: undefined }, ...episodes];
+}
+
+function episodesOf({ startTime, operationalRecord, transitions, type = "", value, threshold }: HistoryRow): Episode[] {
+  if (startTime === undefined) return [];
+  const lastEnd = operationalRecord?.resolvedAt ?? transitions.findLast(({ to }) => to === "resolved")?.at;
+  // An alert that is not about a metric has a threshold of 0.
+  const reading = threshold && value !== undefined ? { metric: type, value, threshold } : undefined;
+  const isOver = alertStateOf(operationalRecord?.state) === "resolved";
+  return [{ from: startTime, to: isOver ? lastEnd : undefined, isOpen: false, reading }];
+}
+
+/** Firings some minutes apart are rows of their own. Faster ones share a row, whose transitions tell of them. */
+function fromRows(same: [HistoryRow, ...HistoryRow[]], resolutions: TimelineRow[]): PastAlert {
+  const [newest] = same.sort((a, b) => (b.startTime ?? 0) - (a.startTime ?? 0));
+  const transitions = same.flatMap((row) => row.transitions.filter(({ to }) => to === "resolved"));
+  const ends = distinct([...transitions.map(({ at }) => at), ...same.map((row) => row.operationalRecord?.resolvedAt)]);
+  const loggedEnds = distinct(resolutions.map(({ observedAt }) => observedAt));
+  return {
+    id: newest.id ?? "",
+    subject: { id: newest.resourceId, name: newest.resourceName },
+    kind: newest.type ?? "alert",
+    severity: severityOf(newest.level),
+    state: alertStateOf(newest.operationalRecord?.state),
+    message: newest.message ?? "Pulse gives no message.",
+    since: newest.startTime,
+    starts: distinct(same.map(({ startTime }) => startTime)),
+    ends: loggedEnds.length > ends.length ? loggedEnds : ends,
+    episodes: same.flatMap(episodesOf),
+  };
+}
+
+function fromResolutions(same: [TimelineRow, ...TimelineRow[]]): PastAlert {
+  const [{ resourceId, reason, metadata }] = same;
+  return {
+    id: metadata?.alert_identifier ?? "",
+    subject: { id: resourceId },
+    kind: metadata?.alert_type ?? "alert",
+    severity: severityOf(metadata?.alert_level),
+    state: "unknown",
+    message: metadata?.alert_message ?? reason ?? "",
+    since: undefined,
+    starts: [],
+    episodes: [],
+    ends: distinct(same.map(({ observedAt }) => observedAt)),
+  };
+}

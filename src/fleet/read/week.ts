@@ -1,0 +1,63 @@
+import { MINUTE, SECOND } from "../../base/time.ts";
+import { METRIC_HISTORY } from "../../pulse/monitoring/metrics.ts";
+import type { Level } from "../analysis/forecast/levels.ts";
+import { inLatestCapacity } from "../analysis/forecast/predict.ts";
+import type { Resource } from "../model/resource.ts";
+import type { Series } from "../model/series.ts";
+import { fetchSeries } from "./series.ts";
+import type { Survey } from "./survey.ts";
+
+/** The most history that needs no licence, in two-hour buckets. */
+const WEEK = { range: "7d", maxPoints: 84 };
+export const KEEP_WEEK_FOR = 10 * MINUTE;
+/** No more history is asked for when only this many of the minute's requests for history are left for the other tools. */
+const RESERVE = 40;
+/** Nor when the call has less time left than this. */
+const LAST_SECONDS = 15 * SECOND;
+
+/** The last week of one resource, on this machine's clock. */
+export interface Week {
+  /** The peaks of its disk, scaled to its latest size. */
+  disk: Level[];
+  /** Of a store: the bytes that were free. */
+  free: Series;
+  memory: Series;
+}
+
+/** Why a resource has no history to go on, although Pulse may keep one. */
+export type Unread = "unavailable" | "not_examined";
+
+function keyOf({ id }: Resource): string {
+  return `the week of ${id}`;
+}
+
+/** Whether an earlier call has read this week, so that it costs no request. */
+export function isWeekAtHand(survey: Survey, resource: Resource): boolean {
+  return survey.reads.peek(keyOf(resource)) !== undefined;
+}
+
+export function mayReadMore({ api, limits, clock }: Survey): boolean {
+  const mayAsk = limits.waitForAllowance !== undefined || api.allowance.left(METRIC_HISTORY.path) > RESERVE;
+  return mayAsk && limits.deadline - clock.monotonic() >= LAST_SECONDS;
+}
+
+/** Only the past is kept between calls, so a fresher present figure always counts. */
+export async function readWeek(survey: Survey, resource: Resource, isAlone: boolean): Promise<Week | Unread> {
+  if (!isAlone && !mayReadMore(survey) && !isWeekAtHand(survey, resource)) return "not_examined";
+  const { clock, api } = survey;
+  const reading = survey.share({
+    key: keyOf(resource),
+    isPast: true,
+    keepFor: () => KEEP_WEEK_FOR,
+    async read(limits): Promise<Week> {
+      const { series, end = clock.now() } = await fetchSeries(api, resource, WEEK, limits);
+      // Pulse's clock may differ from this one.
+      const skew = end - clock.now();
+      const seriesOf = (metric: string): Series =>
+        (series.get(metric) ?? []).map((sample) => ({ ...sample, time: sample.time - skew }));
+      const peaks = seriesOf("disk").map(({ time, peak }) => ({ time, percent: peak }));
+      return { disk: inLatestCapacity(peaks, seriesOf("total")), free: seriesOf("avail"), memory: seriesOf("memory") };
+    },
+  });
+  return (await survey.attempt(`the history of ${resource.name}`, reading)) ?? "unavailable";
+}
