@@ -22,8 +22,7 @@ const CACHED = {
 /** No other bundle imports these. */
 const STANDALONE = {
   launcher: "src/cli/launch/launcher.ts",
-  // An installer can install a release other than its own, so every release keeps this file's name.
-  commands: "src/cli/installer-support.ts",
+  installer: "src/cli/installer-support.ts",
 };
 
 const loadOnDemand = {
@@ -103,7 +102,7 @@ for (const { path, text } of files) {
   writeFileSync(`${path}.${process.pid}`, text);
   renameSync(`${path}.${process.pid}`, path);
 }
-// Remove what an interrupted build left, and bundles that only an earlier version had.
+// Remove what an interrupted build left, and bundles that are no longer built.
 // A file that is only seconds old may belong to a build that is still running.
 const written = new Set(files.map(({ path }) => path));
 for (const name of readdirSync(join(root, "dist")).filter((each) => /\.(\d+|js)$/.test(each))) {

@@ -54,9 +54,8 @@ function install(source) {
   const library = path.join(binDir, "pulse-mcp-lib");
   const command = path.join(binDir, WINDOWS ? "pulse-mcp.cmd" : "pulse-mcp");
   fs.mkdirSync(binDir, { recursive: true });
-  // The first release, which PULSE_MCP_VERSION can choose, exports neither.
-  const { nodePath, removeLeftovers } = require(path.resolve(source, "dist", "commands.js"));
-  removeLeftovers?.(binDir);
+  const { nodePath, removeLeftovers } = require(path.resolve(source, "dist", "installer.js"));
+  removeLeftovers(binDir);
   // What follows takes a moment, and must not stop between two renames.
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => {});
   const staging = `${library}.pulse-mcp-${process.pid}.tmp`;
@@ -67,7 +66,7 @@ function install(source) {
     const version = execFileSync(process.execPath, [path.join(fresh, "bin", "pulse-mcp.js"), "--version"], {
       encoding: "utf8",
     });
-    const node = nodePath?.(path.join(fresh, "bin", "pulse-mcp.js")) ?? process.execPath;
+    const node = nodePath(path.join(fresh, "bin", "pulse-mcp.js"));
     fs.writeFileSync(freshCommand, launcher(node, path.join(library, "bin", "pulse-mcp.js")), { mode: 0o755 });
     if (fs.existsSync(library)) fs.renameSync(library, earlier);
     fs.renameSync(fresh, library);

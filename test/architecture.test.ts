@@ -42,7 +42,7 @@ test("no file imports itself through others", () => {
 
 test.each([
   ["an MCP SDK", /"@modelcontextprotocol\/(sdk|server|node)/, /^mcp\//],
-  ["process", /\bprocess\.[a-z]/, /^cli\//],
+  ["process", /\bprocess\.[a-z]/, /^(cli\/|base\/files\.ts)/],
   [
     "Pulse's rule for local-only resources",
     /routing\?\.scope|privacy [!=]==/,

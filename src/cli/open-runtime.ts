@@ -1,6 +1,7 @@
 import { uptime } from "node:os";
 import { Clock } from "../base/clock.ts";
 import { messageOf } from "../base/failure.ts";
+import { isRunning } from "../base/files.ts";
 import type { Log } from "../base/log.ts";
 import type { Secrets } from "../base/secrets.ts";
 import { SECOND } from "../base/time.ts";
@@ -55,7 +56,7 @@ function openAuditLog(path: string, secrets: Secrets, clock: Clock): AuditLog {
   const log = stderrLog(secrets);
   try {
     const audit = new AuditLog(
-      new AuditFile(absolutePath(path), { own: process.pid, isRunning }, clock, log),
+      new AuditFile(absolutePath(path), { own: process.pid, isRunning: mayStillRun }, clock, log),
       secrets,
       log,
     );
@@ -66,11 +67,7 @@ function openAuditLog(path: string, secrets: Secrets, clock: Clock): AuditLog {
   }
 }
 
-function isRunning(id: number, age: number): boolean {
-  if (age > uptime() * SECOND) return false;
-  try {
-    return process.kill(id, 0);
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === "EPERM";
-  }
+/** No process outlasts a restart of the machine, whoever has its id now. */
+function mayStillRun(id: number, age: number): boolean {
+  return age <= uptime() * SECOND && isRunning(id);
 }

@@ -6,10 +6,10 @@ import { reportPage } from "../../views/report/page.tsx";
 import { reportText } from "../../views/report/text.ts";
 import { CliError, FAILED, usageError } from "../cli-error.ts";
 import { absolutePath } from "../config/setting-files.ts";
-import { replaceOutput } from "../files/replace-output.ts";
 import { openRuntime } from "../open-runtime.ts";
 import type { Invocation } from "../program.ts";
 import { print, printAsItIs } from "../terminal.ts";
+import { replaceOutput } from "./replace-output.ts";
 
 /** For `--exit-code`. 1 and 2 mean what they do for every command. */
 const EXIT_CODES = { ok: 0, warning: 0, critical: 3, incomplete: 4 };

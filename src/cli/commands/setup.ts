@@ -1,13 +1,13 @@
 import { messageOf } from "../../base/failure.ts";
+import { writeAtomically } from "../../base/files.ts";
 import { CliError, FAILED, usageError } from "../cli-error.ts";
 import { readConnection } from "../config/connection.ts";
 import { type Options, usesHttp } from "../config/options.ts";
-import { writeAtomically } from "../files/write-atomically.ts";
 import type { Invocation } from "../program.ts";
 import { RISKY_TOOLS, whoIsAsked } from "../setup/approval.ts";
 import { gatherChoices } from "../setup/choices.ts";
 import { entryName, putEntry } from "../setup/client-entry.ts";
-import { prepareEdit } from "../setup/config-file.ts";
+import { saveEdit, tryEdit } from "../setup/config-file.ts";
 import { entryArguments, entryVariables } from "../setup/entry-arguments.ts";
 import { entryWarnings } from "../setup/entry-warnings.ts";
 import { thisMachine } from "../setup/machine.ts";
@@ -63,15 +63,15 @@ export async function setup(invocation: Invocation, script: string): Promise<num
     return 0;
   }
   // Try the edits first, so that a file that cannot be parsed fails before a token is asked for or anything is written.
-  prepareEdit(configPath, edit);
-  if (rulesApart) prepareEdit(rulesApart, addRules);
+  tryEdit(configPath, edit);
+  if (rulesApart) tryEdit(rulesApart, addRules);
   const verified = await verify({ ...options, readOnly }, connection, paths.token, stored).catch(nothingWritten);
   const { token, scopes } = verified;
   if (!options.demo) writeAtomically(paths.token, `${token}\n`);
   if (hasVariables) writeAtomically(paths.environment, `${JSON.stringify(variables, null, 2)}\n`);
   // The rules come first, so that a failure leaves no entry that can write without them.
-  const rules = rulesApart ? prepareEdit(rulesApart, addRules)() : undefined;
-  const { changed, backup } = prepareEdit(configPath, edit)();
+  const rules = rulesApart ? await saveEdit(rulesApart, addRules) : undefined;
+  const { changed, backup } = await saveEdit(configPath, edit);
   if (!options.demo)
     storeConnection(machine, {
       client: client.id,

@@ -1,11 +1,8 @@
 import { closeSync, fstatSync, mkdirSync, openSync, readFileSync, type Stats, statSync } from "node:fs";
 import { join } from "node:path";
 import { crc32 } from "node:zlib";
-import { removeLeftovers } from "../files/leftovers.ts";
-import { writeAtomically } from "../files/write-atomically.ts";
+import { removeLeftovers, writeAtomically } from "../../base/files.ts";
 
-/** Matches the temporary file of a cache that was being written, as this release and earlier ones name it. */
-const UNFINISHED = /\.v8\.(?:pulse-mcp-)?(\d+)(?:\.tmp)?$/;
 const CHECKSUM_BYTES = 4;
 
 interface CodeCache {
@@ -29,7 +26,7 @@ export function codeCache(bundle: string, source: Buffer): CodeCache {
     read() {
       try {
         if (!isPrivate(statSync(folder))) return undefined;
-        removeLeftovers(folder, UNFINISHED);
+        removeLeftovers(folder);
         const file = openSync(path, "r");
         const content = isPrivate(fstatSync(file)) ? readFileSync(file) : undefined;
         closeSync(file);

@@ -1,24 +1,35 @@
 import { existsSync, lstatSync, readFileSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
+import { Clock } from "../../base/clock.ts";
 import { messageOf } from "../../base/failure.ts";
-import { writeAtomically } from "../files/write-atomically.ts";
+import { withFileLock, writeAtomically } from "../../base/files.ts";
 
-/**
- * Works out an edit, and returns the function that saves it. If the edit is not possible, it throws and changes
- * nothing.
- */
-export function prepareEdit(path: string, edit: (text: string) => string): () => { changed: boolean; backup?: string } {
+type Edit = (text: string) => string;
+
+/** Edits a configuration file, and keeps a backup. Another `setup` that runs at the same moment waits for its turn. */
+export async function saveEdit(path: string, edit: Edit): Promise<{ changed: boolean; backup?: string }> {
+  // A file that needs no change needs no lock either, and may be in a folder that cannot be written to.
+  const { target, isChange } = tryEdit(path, edit);
+  if (!isChange) return { changed: false };
+  return withFileLock(target, new Clock(), () => {
+    const { original, edited } = tryEdit(path, edit);
+    const backup = original && saveBackup(target, original);
+    writeAtomically(target, edited, original && statSync(target));
+    return { changed: true, backup };
+  });
+}
+
+/** Works out an edit, and writes nothing. It throws if the edit is not possible. */
+export function tryEdit(
+  path: string,
+  edit: Edit,
+): { target: string; original: Buffer | undefined; edited: string; isChange: boolean } {
   try {
     // The link's target is edited, so that a link into someone's dotfiles stays a link.
     const target = followLinks(path);
     const original = existsSync(target) ? readFileSync(target) : undefined;
     const edited = edit(new TextDecoder("utf-8", { fatal: true }).decode(original));
-    return () => {
-      if (original?.equals(Buffer.from(edited))) return { changed: false };
-      const backup = original && saveBackup(target, original);
-      writeAtomically(target, edited, original && statSync(target));
-      return { changed: true, backup };
-    };
+    return { target, original, edited, isChange: !original?.equals(Buffer.from(edited)) };
   } catch (error) {
     throw new Error(
       `${path} was left alone: ${messageOf(error)}. Correct that, save it as UTF-8, and run setup again; --print shows the entry.`,

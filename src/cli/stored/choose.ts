@@ -6,21 +6,12 @@ import { DEFAULT_TOKEN_ENV, type Options } from "../config/options.ts";
 import { pasted, pastedAddress } from "../config/pasted.ts";
 import type { Invocation } from "../program.ts";
 import { thisMachine } from "../setup/machine.ts";
-import {
-  damagedConnection,
-  hasStoredTokens,
-  labelOf,
-  readStoredConnections,
-  type StoredConnection,
-} from "./connection-files.ts";
+import { damagedConnection, labelOf, readStoredConnections, type StoredConnection } from "./connection-files.ts";
 import { conflicts, identityOf, inherit, summaryOf } from "./inherit.ts";
 
 type CommandOptions = Invocation["options"];
 
 const NONE_STORED = "No connection is stored. Run pulse-mcp setup, and later commands will need no token or address.";
-const EARLIER_RELEASE =
-  "An earlier release stored a token, but not its address and settings. Run pulse-mcp setup again, with the " +
-  "client and the flags that you gave it then; it keeps the token. Your client's entry works as it is.";
 
 /**
  * Gives a command for people the connection that `setup` stored, unless it has a token of its own. If no stored
@@ -36,9 +27,8 @@ export function withStoredConnection(given: CommandOptions, log: Log): CommandOp
   // Passing over a damaged file could choose another Pulse, or fewer guards, than the user expects.
   if (damaged[0] && !(wanted && named.length > 0)) throw damagedConnection(damaged[0]);
   if (connections.length === 0) {
-    const advice = hasStoredTokens(machine) ? EARLIER_RELEASE : NONE_STORED;
-    if (wanted) throw new CliError(advice);
-    log(advice);
+    if (wanted) throw new CliError(NONE_STORED);
+    log(NONE_STORED);
     return given;
   }
   const refusal = (message: string, listed: StoredConnection[]): CliError =>

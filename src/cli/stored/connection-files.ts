@@ -1,11 +1,11 @@
 import { existsSync, readdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import * as z from "zod";
+import { writeAtomically } from "../../base/files.ts";
 import { parseJson } from "../../base/json.ts";
 import { CliError } from "../cli-error.ts";
 import type { Options } from "../config/options.ts";
 import { readSetting } from "../config/setting-files.ts";
-import { writeAtomically } from "../files/write-atomically.ts";
 import { parseCommandLine } from "../program.ts";
 import type { Machine } from "../setup/machine.ts";
 import { CONNECTION_SUFFIX, connectionPath, secretPaths, storeFolder } from "../setup/secret-paths.ts";
@@ -39,7 +39,7 @@ export function storeConnection(machine: Machine, file: ConnectionFile): void {
 export function readStoredConnections(machine: Machine): { connections: StoredConnection[]; damaged: string[] } {
   const connections: StoredConnection[] = [];
   const damaged: string[] = [];
-  for (const path of storedFiles(machine, CONNECTION_SUFFIX)) {
+  for (const path of connectionFiles(machine)) {
     try {
       connections.push(readConnectionFile(machine, path));
     } catch {
@@ -47,10 +47,6 @@ export function readStoredConnections(machine: Machine): { connections: StoredCo
     }
   }
   return { connections: connections.sort((a, b) => labelOf(a).localeCompare(labelOf(b))), damaged };
-}
-
-export function hasStoredTokens(machine: Machine): boolean {
-  return storedFiles(machine, ".token").length > 0;
 }
 
 export function labelOf({ client, name }: StoredConnection): string {
@@ -63,10 +59,10 @@ export function damagedConnection(path: string): CliError {
   );
 }
 
-function storedFiles(machine: Machine, suffix: string): string[] {
+function connectionFiles(machine: Machine): string[] {
   const folder = storeFolder(machine);
   const names = existsSync(folder) ? readdirSync(folder) : [];
-  return names.filter((name) => name.endsWith(suffix)).map((name) => join(folder, name));
+  return names.filter((name) => name.endsWith(CONNECTION_SUFFIX)).map((name) => join(folder, name));
 }
 
 function readConnectionFile(machine: Machine, path: string): StoredConnection {

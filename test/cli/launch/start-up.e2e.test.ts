@@ -27,8 +27,7 @@ test.skipIf(WINDOWS)("no part of a code cache is left, however its write ends", 
 
   const ended = spawnSync("true").pid;
   const inProgress = `c.v8.pulse-mcp-${process.pid}.tmp`;
-  for (const name of [`a.v8.${ended}`, `b.v8.pulse-mcp-${ended}.tmp`, inProgress])
-    writeFileSync(join(folder, name), "");
+  for (const name of [`b.v8.pulse-mcp-${ended}.tmp`, inProgress]) writeFileSync(join(folder, name), "");
   await run(["--demo"], { env, input: INITIALIZE });
   expect(readdirSync(folder).filter((name) => !name.endsWith(".v8"))).toEqual([inProgress]);
   expect(readdirSync(folder)).toHaveLength(2);

@@ -6,7 +6,7 @@ import { parse as parseJsonc } from "jsonc-parser";
 import { parse as parseToml } from "smol-toml";
 import { expect, test } from "vitest";
 import { connectTo, run } from "../../support/adapter.ts";
-import { SCRATCH, scratchFolder } from "../../support/files.ts";
+import { SCRATCH, scratchFile, scratchFolder } from "../../support/files.ts";
 import { WINDOWS } from "../../support/programs.ts";
 import { startPulse, TOKEN } from "../../support/pulse.ts";
 
@@ -174,4 +174,20 @@ test("an HTTP entry for Codex loses its HTTP keys, gains what Codex needs, and i
     tools: { decide_action: ask, execute_action: ask, run_action: ask, remove_node: ask },
   });
   expect((await again()).stdout).toContain("already up to date");
+});
+
+test("four runs at once on one file lose no entry", async () => {
+  const { setup, config } = await machine();
+  // A slow disk makes sure that the runs overlap.
+  const slowDisk = scratchFile(`
+    const fs = require("node:fs");
+    const { renameSync } = fs;
+    fs.renameSync = (from, to) => {
+      if (to.endsWith("config")) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 400);
+      renameSync(from, to);
+    };`);
+  const env = { NODE_OPTIONS: `--require ${JSON.stringify(slowDisk)}` };
+  const names = ["a", "b", "c", "d"];
+  await Promise.all(names.map((name) => setup(["cursor", "--config-file", config, "--name", name], env)));
+  expect(Object.keys(JSON.parse(readFileSync(config, "utf8")).mcpServers).sort()).toEqual(names);
 });

@@ -1,7 +1,7 @@
 // Which stored connection a command gets. stored.e2e.test.ts has what only the whole program can show.
 import { writeFileSync } from "node:fs";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { writeAtomically } from "../../../src/cli/files/write-atomically.ts";
+import { writeAtomically } from "../../../src/base/files.ts";
 import { parseCommandLine } from "../../../src/cli/program.ts";
 import { thisMachine } from "../../../src/cli/setup/machine.ts";
 import { connectionPath, secretPaths } from "../../../src/cli/setup/secret-paths.ts";

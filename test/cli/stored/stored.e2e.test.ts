@@ -162,7 +162,7 @@ test("what the first releases stored keeps serving, asks for setup again, and ke
 
   const adapter = await connectTo([process.execPath, ...args], { env: { HOME: home, XDG_CACHE_HOME: SCRATCH } });
   expect((await adapter.call("pulse_status")).body.connection).toBe("connected");
-  expect(await command(["report"])).toMatchObject({ code: 1, stderr: expect.stringContaining("setup again") });
+  expect(await command(["report"])).toMatchObject({ code: 1, stderr: expect.stringContaining("Run pulse-mcp setup") });
   await command(["setup", "cursor", "--config-file", config, ...flags], { ACCESS: "open-sesame" });
   expect([token, variables].map((path) => readFileSync(path, "utf8"))).toEqual([files[token], files[variables]]);
   expect((await command(FLEET)).code).toBe(0);

@@ -8,7 +8,7 @@ import {
   statSync,
   writeFileSync,
 } from "node:fs";
-import { writeAtomically } from "./write-atomically.ts";
+import { writeAtomically } from "../../base/files.ts";
 
 /** The file can be written to, but not replaced: its folder is closed, it is another user's, or it is a mount. */
 const CANNOT_BE_REPLACED = ["EACCES", "EPERM", "EROFS", "EBUSY"];
