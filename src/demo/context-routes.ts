@@ -1,6 +1,6 @@
 import { asObject, type JsonObject } from "../base/json.ts";
-import { parseTime } from "../base/time.ts";
 import type { DemoResource } from "./homelab.ts";
+import { windowUnderWay } from "./maintenance.ts";
 import { type DemoRequest, type DemoResponse, type DemoRoute, refuse, route } from "./route.ts";
 import { rowOf } from "./rows.ts";
 import { now, type World } from "./world.ts";
@@ -54,10 +54,6 @@ function identity({ id, type, name, technology }: DemoResource): JsonObject {
   return { canonicalId: id, resourceType: type, resourceName: name, technology };
 }
 
-function inMaintenance({ maintenanceStartAt, maintenanceEndAt }: JsonObject): boolean {
-  return (parseTime(maintenanceStartAt) ?? Infinity) <= Date.now() && Date.now() < (parseTime(maintenanceEndAt) ?? 0);
-}
-
 function fleet({ world, query }: DemoRequest): DemoResponse {
   const counts = new Map<unknown, Record<string, number>>();
   const none = { total: 0, critical: 0, warning: 0, info: 0 };
@@ -81,7 +77,7 @@ function fleet({ world, query }: DemoRequest): DemoResponse {
         monitoringMode: state.monitoringMode ?? "",
         lifecycleState: state.lifecycleState ?? "",
         neverAutoRemediate: state.neverAutoRemediate === true,
-        maintenanceWindowActive: inMaintenance(state),
+        maintenanceWindowActive: windowUnderWay(state) !== undefined,
         findings: counts.get(resource.id) ?? none,
         pendingApprovalCount: 0,
       };
@@ -100,7 +96,7 @@ function contextOf(world: World, resource: DemoResource): JsonObject {
   ].filter(({ value }) => value);
   return {
     ...identity(resource),
-    operatorState: state && { ...state, maintenanceWindowActive: inMaintenance(state) },
+    operatorState: state && { ...state, maintenanceWindowActive: windowUnderWay(state) !== undefined },
     activeFindings: world
       .openFindings()
       .filter((finding) => finding.resource_id === resource.id)

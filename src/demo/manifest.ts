@@ -70,6 +70,20 @@ const actionErrors = [
 ];
 const STATE_PATH = "/api/resources/{resourceId}/operator-state";
 
+const WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
+const WEEKLY_WINDOW = {
+  type: "object",
+  description: "A weekly window, in place of a start and an end.",
+  properties: {
+    timezone: text("Such as Europe/London."),
+    weekdays: { type: "array", minItems: 1, uniqueItems: true, items: { type: "string", enum: WEEKDAYS } },
+    startMinute: { type: "integer", minimum: 0, maximum: 1439 },
+    endMinute: { type: "integer", minimum: 0, maximum: 1439 },
+  },
+  required: ["timezone", "weekdays", "startMinute", "endMinute"],
+  additionalProperties: false,
+};
+
 /** `newer` is true for 6.9. */
 const byCategory = (newer: boolean): Record<string, JsonObject[]> => ({
   context: [
@@ -185,6 +199,10 @@ const byCategory = (newer: boolean): Record<string, JsonObject[]> => ({
           note: text("A note for other operators."),
           maintenanceStartAt: time("When maintenance starts."),
           maintenanceEndAt: time("When maintenance ends."),
+          ...(newer && {
+            maintenanceRecurrence: WEEKLY_WINDOW,
+            maintenanceScope: choice("Whom the window covers.", ["resource", "resource_and_descendants"]),
+          }),
           maintenanceReason: text("What the maintenance is for."),
         },
         ["intentionallyOffline", "neverAutoRemediate"],

@@ -2,6 +2,7 @@ import { Failure } from "../base/failure.ts";
 import type { JsonObject } from "../base/json.ts";
 import { type Limits, MonitoringApi } from "../pulse/monitoring/api.ts";
 import type { AfterAction } from "./answers/after-action.ts";
+import type { Guest } from "./answers/guests-of.ts";
 import type { Resolved } from "./model/names.ts";
 import { type ActionRun, RecentActions } from "./model/recent-actions.ts";
 import { redact } from "./present/redact.ts";
@@ -69,9 +70,15 @@ export class Fleet {
   }
 
   /** What runs on a host now. Throws unless all of it could be listed. */
-  async guestsOf(hostId: string, asking: Asking): Promise<Resolved[]> {
+  async guestsOf(hostId: string, asking: Asking): Promise<Guest[]> {
     const { guestsOf } = await import("./answers/guests-of.ts");
     return this.answer(asking, (survey) => guestsOf(survey, hostId));
+  }
+
+  /** The resource above this one whose maintenance window covers it now, if there is one. */
+  async coveredBy(id: string, asking: Asking): Promise<Resolved | undefined> {
+    const { readCoveringAncestor } = await import("./read/maintenance.ts");
+    return this.answer(asking, (survey) => readCoveringAncestor(survey, id));
   }
 
   /** If `state` mutes a resource, says which of its alerts stay open. It never throws, since the write is made. */

@@ -21,7 +21,8 @@ const UNKNOWN = "Some of its alerts may stay open: they could not all be read. C
 /** Muting a host leaves its guests' alerts open, and no operator state closes the alert of a ZFS pool. */
 export async function alertsLeftOpen(survey: Survey, id: string, state: JsonObject): Promise<JsonObject | undefined> {
   const { maintenanceStartAt = 0, maintenanceEndAt = 0, ...rest } = OPERATOR_STATE.parse(state);
-  const maintenanceWindowActive = maintenanceStartAt <= survey.now + MINUTE && survey.now < maintenanceEndAt;
+  const isBeginning = maintenanceStartAt <= survey.now + MINUTE && survey.now < maintenanceEndAt;
+  const maintenanceWindowActive = rest.maintenanceWindowActive || isBeginning;
   if (!isMuted({ ...rest, maintenanceWindowActive })) return undefined;
 
   const [alerts, inventory] = await Promise.all([readAlerts(survey), readInventory(survey)]);

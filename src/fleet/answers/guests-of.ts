@@ -8,8 +8,13 @@ import type { Survey } from "../read/survey.ts";
 
 const RUNNING_TYPES = [...GUEST_TYPES, "app-container", "pod"];
 
+export interface Guest extends Resolved {
+  /** Whether its chain of parents leads to the host. A pod's leads to its cluster, and not to its node. */
+  isDescendant: boolean;
+}
+
 /** All that runs on a host now, at any depth. A write rests on this, so it throws unless every resource was read. */
-export async function guestsOf(survey: Survey, hostId: string): Promise<Resolved[]> {
+export async function guestsOf(survey: Survey, hostId: string): Promise<Guest[]> {
   survey.reads.forget(RESOURCES.path);
   const inventory = await requireInventory(survey);
   const host = inventory.get(hostId);
@@ -18,5 +23,9 @@ export async function guestsOf(survey: Survey, hostId: string): Promise<Resolved
     throw new Failure("unexpected_response", `Nothing was changed, because not all guests could be listed. ${why}`);
   }
   const guests = membersOf(host, inventory).filter(({ type }) => RUNNING_TYPES.includes(type));
-  return guests.map(({ id, name }) => ({ id, name }));
+  return guests.map((guest) => ({
+    id: guest.id,
+    name: guest.name,
+    isDescendant: inventory.ancestorsOf(guest).includes(host),
+  }));
 }

@@ -5,7 +5,7 @@ import { problemsOfAlerts } from "../judge/judge.ts";
 import type { Problem } from "../judge/problem.ts";
 import type { Alert } from "../model/alert.ts";
 import { ALERT_READS } from "../read/outdated.ts";
-import { mutedIdsIn } from "../read/overview.ts";
+import { readMutedIds } from "../read/overview.ts";
 import type { Survey } from "../read/survey.ts";
 import { AlertList } from "./alert-list.ts";
 import { ALERT_FIRED, ALERT_RESOLVED } from "./kinds.ts";
@@ -68,7 +68,7 @@ export class AlertWatch implements Watch {
     let begun = problemsOfAlerts(current, inventory, survey.now).filter(hasFired);
     // Muting only ever lowers `critical`, so it is read only then.
     if (begun.some(({ severity }) => severity === "critical")) {
-      const mutedIds = mutedIdsIn((await survey.get(FLEET_CONTEXT)).resources);
+      const mutedIds = await readMutedIds(survey, (await survey.get(FLEET_CONTEXT)).resources, inventory);
       begun = problemsOfAlerts(current, inventory, survey.now, mutedIds).filter(hasFired);
     }
 

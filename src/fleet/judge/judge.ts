@@ -19,7 +19,7 @@ import { rowSymptoms } from "../problems/platforms/index.ts";
 import { sourceSymptoms } from "../problems/source-symptoms.ts";
 import { readAlerts } from "../read/alerts.ts";
 import { readFindings } from "../read/findings.ts";
-import { mutedIdsIn, type Overview, readOverview } from "../read/overview.ts";
+import { type Overview, readMutedIds, readOverview } from "../read/overview.ts";
 import { readOwnAlerts } from "../read/own-alerts.ts";
 import { readReplication, replicationSymptoms } from "../read/replication.ts";
 import { readAlertSettings } from "../read/settings.ts";
@@ -127,7 +127,7 @@ async function readWatch(survey: Survey, scoping: Promise<Scope>): Promise<Watch
     readOverview(survey),
     scoping,
   ]);
-  const mutedIds = mutedIdsIn(overview);
+  const mutedIds = await readMutedIds(survey, overview, inventory);
   const failing = sources.failing.map((source) => {
     return { ...source, isExpected: mutedIds.has(hostOfSource(source, inventory)?.id ?? "") };
   });

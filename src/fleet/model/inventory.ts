@@ -8,7 +8,7 @@ import { GUEST_TYPES, HOST_TYPES, isHost, STORE_TYPES } from "./types.ts";
 import { WORKLOAD_TYPES } from "./workloads.ts";
 
 /** No real chain of parents is this long, so the limit only guards against a loop in Pulse's data. */
-const MAX_DEPTH = 8;
+export const MAX_DEPTH = 8;
 
 /** What an alert, a finding or another record of Pulse's says it is about. */
 export interface Subject {
@@ -91,6 +91,12 @@ export class Inventory {
     const owner = this.get(links.hostKey) ?? this.get(links.parentId);
     if (owner?.type !== "storage" || depth >= MAX_DEPTH) return owner;
     return this.hostOf(owner, depth + 1) ?? owner;
+  }
+
+  /** Its parent, that one's parent, and so on. */
+  ancestorsOf({ links }: Resource, depth = 0): Resource[] {
+    const parent = depth < MAX_DEPTH ? this.get(links.parentId) : undefined;
+    return parent ? [parent, ...this.ancestorsOf(parent, depth + 1)] : [];
   }
 
   /** Whether a resource is directly a part of `owner`, runs on it, or is a member of it. */

@@ -31,7 +31,7 @@ const BY_EVENT = new Map([
 ]);
 
 export function outdatedByWrite(path: string): string[] {
-  return BY_WRITE.find(([pattern]) => pattern.test(path))?.[1] ?? EVERYTHING;
+  return [path, ...(BY_WRITE.find(([pattern]) => pattern.test(path))?.[1] ?? EVERYTHING)];
 }
 
 export function outdatedByEvent(kind: string): string[] {

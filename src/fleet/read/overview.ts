@@ -1,7 +1,7 @@
-import { mapConcurrently } from "../../base/concurrently.ts";
-import { fillPath } from "../../pulse/http/route.ts";
-import { FLEET_CONTEXT, RESOURCE_CONTEXT } from "../../pulse/monitoring/contexts.ts";
+import { FLEET_CONTEXT } from "../../pulse/monitoring/contexts.ts";
 import type { Read } from "../../pulse/monitoring/lenient.ts";
+import type { Inventory } from "../model/inventory.ts";
+import { type MaintenanceWindow, readInheritedWindows, readOwnWindows } from "./maintenance.ts";
 import type { Survey } from "./survey.ts";
 
 /** For each resource, how many findings Patrol has, and what an operator has told Pulse about it. */
@@ -23,27 +23,26 @@ export function isMuted(word: OperatorWord): boolean {
   return intentionallyOffline || maintenanceWindowActive || monitoringMode !== "normal" || isRetired;
 }
 
-export function mutedIdsIn(overview: Overview): Set<string> {
-  return new Set(overview.filter(isMuted).map(({ canonicalId }) => canonicalId));
+/** The resources that are muted, whether by their own record or by the maintenance window of one above them. */
+export async function readMutedIds(survey: Survey, overview: Overview, inventory: Inventory): Promise<Set<string>> {
+  const inherited = await readInheritedWindows(survey, inventory, idsInMaintenance(overview));
+  return new Set([...overview.filter(isMuted).map(({ canonicalId }) => canonicalId), ...inherited.keys()]);
 }
 
-/** Each resource's window costs a request. */
-const MAX_WINDOWS = 10;
-
-export interface MaintenanceWindow {
-  start: number;
-  end: number;
+/** The maintenance windows of some resources, their own or inherited, by the resource's id. */
+export async function readMaintenanceWindows(
+  survey: Survey,
+  ids: string[],
+  inventory: Inventory,
+): Promise<Map<string, MaintenanceWindow>> {
+  const inherited = await readInheritedWindows(survey, inventory, idsInMaintenance(await readOverview(survey)));
+  const own = await readOwnWindows(
+    survey,
+    ids.filter((id) => !inherited.has(id)),
+  );
+  return new Map([...own, ...inherited]);
 }
 
-/** The maintenance windows of some resources that are under way or still to come, by the resource's id. */
-export async function readMaintenanceWindows(survey: Survey, ids: string[]): Promise<Map<string, MaintenanceWindow>> {
-  const windows = new Map<string, MaintenanceWindow>();
-  await mapConcurrently(ids.slice(0, MAX_WINDOWS), async (id) => {
-    const path = fillPath(RESOURCE_CONTEXT.path, { id });
-    // An item says that its resource is muted either way, so a failure here loses only the times.
-    const context = await survey.get({ ...RESOURCE_CONTEXT, path }).catch(() => undefined);
-    const { maintenanceStartAt: start, maintenanceEndAt: end } = context?.operatorState ?? {};
-    if (start !== undefined && end !== undefined && end > survey.now) windows.set(id, { start, end });
-  });
-  return windows;
+function idsInMaintenance(overview: Overview): Set<string> {
+  return new Set(overview.filter((row) => row.maintenanceWindowActive).map(({ canonicalId }) => canonicalId));
 }

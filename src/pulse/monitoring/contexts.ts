@@ -18,6 +18,21 @@ export const OPERATOR_STATE = z.object({
   maintenanceEndAt: time,
 });
 
+/** The `maintenanceScope` of a window that also covers every resource whose chain of parents leads to this one. */
+export const WITH_DESCENDANTS = "resource_and_descendants";
+
+/** The window in a resource's record. During a weekly one, only the `Active` fields have its times. */
+export const MAINTENANCE_WINDOW = {
+  path: "/api/resources/{id}/operator-state",
+  schema: z.object({
+    maintenanceScope: text,
+    maintenanceStartAt: time,
+    maintenanceEndAt: time,
+    maintenanceActiveStartAt: time,
+    maintenanceActiveEndAt: time,
+  }),
+};
+
 export const FLEET_CONTEXT = {
   path: "/api/agent/fleet-context",
   schema: z.object({

@@ -35,7 +35,7 @@ export async function attentionOf(survey: Survey, judgement: Judgement): Promise
   const { scope, problems } = judgement;
   const alerts = problems.flatMap((problem) => problem.alerts);
   const [windows, notificationsOff] = await Promise.all([
-    readMaintenanceWindows(survey, mayHaveWindow(judgement)),
+    readMaintenanceWindows(survey, mayHaveWindow(judgement), scope.inventory),
     // Where nothing is wrong with one resource, it does not matter that nobody would be told.
     (!scope.resource || problems.length > 0) && readNotificationsOff(survey),
   ]);

@@ -1,10 +1,24 @@
-import { invalidArguments } from "../../base/failure.ts";
+import { type Failure, invalidArguments } from "../../base/failure.ts";
 import { asObject, asText, asTexts, type JsonObject, omit } from "../../base/json.ts";
 import { DAY, isoSeconds, parseDuration, parseTime } from "../../base/time.ts";
+import {
+  hasSingleWindow,
+  hasWindowAhead,
+  MAINTENANCE,
+  refuseTwoWindows,
+  SCHEDULE,
+  SINGLE_WINDOW,
+} from "./maintenance.ts";
 
 /** Fields of a stored record that Pulse writes itself. */
-export const SERVER_FIELDS = ["canonicalId", "setAt", "setBy", "maintenanceWindowActive"];
-const WINDOW = ["maintenanceStartAt", "maintenanceEndAt"];
+export const SERVER_FIELDS = [
+  "canonicalId",
+  "setAt",
+  "setBy",
+  "maintenanceWindowActive",
+  "maintenanceActiveStartAt",
+  "maintenanceActiveEndAt",
+];
 const OFFLINE_MODE = "expected_offline";
 const MAX_MAINTENANCE = 366 * DAY;
 
@@ -17,9 +31,9 @@ export interface StateChange {
 export function readChange(args: JsonObject, now: number): StateChange {
   const set = omit(args, ["resourceId", "clear", "maintenanceFor", "includeGuests"]);
   const clear = asTexts(args.clear).flatMap((field) => {
-    if (field === "maintenance") return [...WINDOW, "maintenanceReason"];
+    if (field === "maintenance") return MAINTENANCE;
     // Pulse refuses a window with only a start or only an end, so clearing one clears both.
-    return WINDOW.includes(field) ? WINDOW : [field];
+    return SINGLE_WINDOW.includes(field) ? SINGLE_WINDOW : [field];
   });
   const length = asText(args.maintenanceFor);
   if (length) {
@@ -33,6 +47,7 @@ export function readChange(args: JsonObject, now: number): StateChange {
     set.maintenanceStartAt ??= isoSeconds(now);
     set.maintenanceEndAt = isoSeconds((parseTime(set.maintenanceStartAt) ?? now) + duration);
   }
+  refuseTwoWindows(set);
   const both = clear.find((field) => Object.hasOwn(set, field));
   if (both) throw invalidArguments(`${both} is both set and in clear. Do one or the other.`);
   if (set.monitoringMode && set.intentionallyOffline === (set.monitoringMode !== OFFLINE_MODE)) {
@@ -45,9 +60,13 @@ export function readChange(args: JsonObject, now: number): StateChange {
   return { set, clear };
 }
 
+export function endsWindow({ set, clear }: StateChange): boolean {
+  return SCHEDULE.some((field) => clear.includes(field)) && !SCHEDULE.some((field) => field in set);
+}
+
 /** The whole record to store: `stored` with the change, and every other field as it was. */
 export function applyChange(stored: JsonObject, { set, clear }: StateChange, now: number): JsonObject {
-  const kept = omit(stored, [...SERVER_FIELDS, ...clear]);
+  const kept = makeRoomForWindow(omit(stored, [...SERVER_FIELDS, ...clear]), set, now);
   const record: JsonObject = { intentionallyOffline: false, neverAutoRemediate: false, ...kept, ...set };
   if (set.autoRemediationPolicy)
     record.autoRemediationPolicy = mergePolicy(
@@ -65,6 +84,24 @@ export function applyChange(stored: JsonObject, { set, clear }: StateChange, now
     record.monitoringMode = "normal";
   }
   return record;
+}
+
+/** Takes out of a record what a new window must not inherit. Moving the end of a window does not make it a new one. */
+function makeRoomForWindow(stored: JsonObject, set: JsonObject, now: number): JsonObject {
+  if (!hasSingleWindow(set) && !set.maintenanceRecurrence) return stored;
+  if (!hasWindowAhead(stored, now)) return omit(stored, [...SINGLE_WINDOW, "maintenanceScope"]);
+  // Pulse keeps one kind of window, and only `clear` may erase the other.
+  if (stored.maintenanceRecurrence && hasSingleWindow(set))
+    throw wouldErase("a weekly window", "maintenanceRecurrence");
+  if (hasSingleWindow(stored) && set.maintenanceRecurrence)
+    throw wouldErase("a window that has not ended", "maintenanceEndAt");
+  return set.maintenanceStartAt || set.maintenanceRecurrence ? omit(stored, ["maintenanceScope"]) : stored;
+}
+
+function wouldErase(window: string, field: string): Failure {
+  return invalidArguments(
+    `This resource has ${window}, and Pulse keeps only one. To replace it, call again with clear: ["${field}"]. Nothing was sent.`,
+  );
 }
 
 /** The policy only narrows what Patrol may run, so Pulse stores a disabled one as no limits at all. */

@@ -12,6 +12,7 @@ import type { Capability } from "../../pulse/manifest/manifest.ts";
 import { type Answer, answerIfLost, extend } from "../../runtime/result.ts";
 import type { Call } from "../../runtime/tool.ts";
 import { callCapability } from "../from-manifest.ts";
+import { describeCoverage } from "./maintenance.ts";
 
 /** Every write reads the record first. */
 export const READ_SCOPE = "monitoring:read";
@@ -32,6 +33,7 @@ const GUEST_RESULT = z.lazy(() =>
     id: z.string(),
     name: z.string().optional(),
     result: z.string().describe("`ok`, `not_sent` or an error code."),
+    inherited: z.boolean().optional().describe("Its maintenance follows the host's record, and is not in its own."),
     replaced: z.looseObject({}).optional().describe("The earlier values that the change has replaced."),
   }),
 );
@@ -42,9 +44,9 @@ export const STORED = z.lazy(() =>
   z.looseObject({
     resourceName: z.string().optional().describe("The name of the resource that was written."),
     guests: z.array(GUEST_RESULT).optional().describe("With `includeGuests`: what became of each."),
-    guestsNotice: z.string().optional().describe("Says that a host's maintenance does not cover its guests."),
+    guestsNotice: z.string().optional().describe("Says whether a host's maintenance covers its guests."),
     previous: z.looseObject({}).nullable().describe("The record that was replaced, or `null` if there was none."),
-    warning: z.string().optional().describe("Says that Pulse stored another value than it was sent."),
+    warning: z.string().optional().describe("Says that the change has not had all the effect that it asked for."),
     alertsStillOpen: z
       .array(z.union([OPEN_ALERT, z.string()]))
       .optional()
@@ -61,8 +63,8 @@ export type Build = (stored: JsonObject) => JsonObject;
 
 /** The types that something runs on or in. */
 const TYPES_WITH_GUESTS = ["agent", "docker-host", "k8s-node", "k8s-cluster", "k8s-namespace", ...WORKLOAD_TYPES];
-const GUESTS_LEFT_OUT =
-  "Maintenance on a host or a group does not cover its guests, and theirs was not changed. For that, call update_operator_state with includeGuests.";
+/** Pulse's form of a policy that limits nothing. */
+const NO_POLICY = { enabled: false, capabilityNames: [] };
 
 const RECORD_FIELDS = ["canonicalId", "intentionallyOffline", "neverAutoRemediate", "note"];
 
@@ -116,7 +118,12 @@ export async function overwrite(
 ): Promise<StoredAnswer> {
   const answer = await callCapability(capability, args, call).catch(answerIfLost);
   const masked = call.pulse.http.connection.secrets.parse(stringifyJson(previous)).value;
-  return extend(answer, { resourceName, previous: isObject(masked) ? masked : null });
+  return extend(answer, { resourceName, previous: isObject(masked) ? withPolicyStated(masked) : null });
+}
+
+/** `set_operator_state` keeps a policy that it is not given, so a record that is to undo a change must state its own. */
+export function withPolicyStated(record: JsonObject): JsonObject {
+  return { ...record, autoRemediationPolicy: record.autoRemediationPolicy ?? NO_POLICY };
 }
 
 /** Writes the one resource that `given` names, and says what that has left as it was. */
@@ -124,11 +131,12 @@ export async function store(capability: Capability, given: unknown, call: Call, 
   const resource = await resolveExactly(capability, given, call);
   const answer = await storeIn(capability, resource, call, build);
   if (answer.failed) return answer;
-  const { maintenanceEndAt, previous } = answer.body;
-  const leavesGuests =
-    TYPES_WITH_GUESTS.includes(typeOfId(resource.id)) && maintenanceEndAt !== previous?.maintenanceEndAt;
+  const type = typeOfId(resource.id);
+  const guestsNotice =
+    TYPES_WITH_GUESTS.includes(type) &&
+    describeCoverage(type, answer.body.previous ?? {}, answer.body, call.clock.now());
   const open = await call.pulse.fleet.alertsLeftOpen(resource.id, answer.body, call.signal);
-  return extend(answer, { ...(leavesGuests && { guestsNotice: GUESTS_LEFT_OUT }), ...open });
+  return extend(answer, { ...(guestsNotice && { guestsNotice }), ...open });
 }
 
 /** Pulse's id for a resource is its type and a hash. */

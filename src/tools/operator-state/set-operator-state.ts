@@ -1,7 +1,9 @@
 import * as z from "zod";
+import { asObject, type JsonObject } from "../../base/json.ts";
 import type { Capability } from "../../pulse/manifest/manifest.ts";
 import { defineTool, type Tool } from "../../runtime/tool.ts";
 import { fromManifest, withFallbacks } from "../from-manifest.ts";
+import { refuseTwoWindows } from "./maintenance.ts";
 import { SERVER_FIELDS } from "./merge.ts";
 import { READ_SCOPE, store } from "./record.ts";
 
@@ -36,11 +38,20 @@ export function setOperatorState(capability: Capability): Tool {
   const tool = fromManifest(capability);
   return defineTool({
     ...tool,
-    description: `${tool.description} Every field left out is erased; to change some and keep the rest, use update_operator_state. Returns the overwritten record as previous.`,
+    description: `${tool.description} Every field left out is erased, except autoRemediationPolicy; to change some and keep the rest, use update_operator_state. Returns the overwritten record as previous.`,
     scopes: [capability.scope, READ_SCOPE],
     input: withFallbacks(tool.input, knownFields()),
     // A record that was read, or returned as `previous`, can be stored again as it is.
     drops: [...SERVER_FIELDS, "resourceName"],
-    run: ({ resourceId, ...record }, call) => store(capability, resourceId, call, () => record),
+    async run({ resourceId, ...record }, call) {
+      refuseTwoWindows(record);
+      return store(capability, resourceId, call, (stored) => keepPolicy(record, stored));
+    },
   });
+}
+
+/** No manifest names the policy, so a caller that leaves it out, or blank, does not mean to lift the resource's limits. */
+function keepPolicy(record: JsonObject, stored: JsonObject): JsonObject {
+  const isGiven = Object.keys(asObject(record.autoRemediationPolicy)).length > 0;
+  return isGiven ? record : { ...record, autoRemediationPolicy: stored.autoRemediationPolicy };
 }
