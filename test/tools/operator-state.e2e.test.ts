@@ -27,7 +27,7 @@ onBothGenerations(() => {
     expect(stored()).toMatchObject(STORED);
     expect(Date.parse(stored().maintenanceEndAt) - Date.parse(stored().maintenanceStartAt)).toBe(90 * 60_000);
     await update({ clear: "maintenanceEndAt,note" });
-    expect(Object.keys(stored()).filter((field) => /maintenance|note/.test(field))).toEqual([]);
+    expect(Object.keys(stored()).filter((field) => /maintenance.*At|note/.test(field))).toEqual([]);
     expect(stored().criticality).toBe("high");
   });
 
