@@ -1,16 +1,19 @@
 // The morning check: one judgement of the fleet, for a person to read, and the tools' answers, for a program.
+
 import { type Failure, messageOf, toFailure } from "../base/failure.ts";
 import { isoSeconds, MINUTE } from "../base/time.ts";
 import { readNotificationsOff } from "../fleet/answers/notifications.ts";
 import type { Fleet } from "../fleet/fleet.ts";
 import { collect, type Judgement } from "../fleet/judge/judge.ts";
+import type { Unchecked } from "../fleet/model/gaps.ts";
 import { isShown } from "../fleet/model/privacy.ts";
 import { updatesOf } from "../fleet/present/facts/index.ts";
 import { type Identity, identityOf } from "../fleet/present/identity.ts";
 import { disclosureToPerson, redact } from "../fleet/present/redact.ts";
+import { listUnchecked } from "../fleet/present/unchecked.ts";
 import { MAX_ALERT_PAGES } from "../fleet/read/alerts.ts";
 import { readInventory, requireInventory } from "../fleet/read/inventory.ts";
-import { mergeByReason, Survey, type Unchecked } from "../fleet/read/survey.ts";
+import { Survey } from "../fleet/read/survey.ts";
 import { readScope } from "../fleet/resolve/scope.ts";
 import { ATTENTION } from "../pulse/monitoring/alerts.ts";
 import { forecastStorage, type StorageForecast, withoutCharts } from "../tools/insights/forecast-storage.ts";
@@ -72,9 +75,14 @@ export async function makeReport(fleet: Fleet, request: Request): Promise<{ json
   const toPerson = disclosureToPerson(whole.disclosure, request.showLocalOnly);
   const hang = await hangOf(whole);
   const failures: Unchecked[] = [];
+  const surveys: Survey[] = [];
+  const newSurvey = (): Survey => {
+    surveys.push(new Survey(whole.options, whole.reads, whole.limits));
+    return surveys.at(-1) as Survey;
+  };
   /** Each check keeps its own notes, and shares the reads and the deadline of the whole. */
   const check = <Answer>(what: string, ask: (survey: Survey) => Promise<Answer>): Promise<Answer | undefined> =>
-    (hang ? Promise.reject(hang) : ask(new Survey(whole.options, whole.reads, whole.limits))).catch(
+    (hang ? Promise.reject(hang) : ask(newSurvey())).catch(
       (error) => void failures.push({ what, why: messageOf(error) }),
     );
   // A failed read is not kept. The checks run together, so that they share that too, and wait for it only once.
@@ -88,8 +96,7 @@ export async function makeReport(fleet: Fleet, request: Request): Promise<{ json
   ]);
 
   const problems = judged?.attention;
-  const noted = [problems, backups, storage, updates, changes].flatMap((answer) => answer?.unchecked ?? []);
-  const unchecked = mergeByReason([...failures, ...noted]);
+  const unchecked = listUnchecked([...failures, ...surveys.flatMap(({ gaps }) => gaps)]);
   const head = { status: statusOf(judged?.judgement, unchecked), asOf: isoSeconds(request.now), since, unchecked };
   const parts = { backups, storage: storage && withoutCharts(storage), updates, changes };
   const toRead: ReportToRead = {

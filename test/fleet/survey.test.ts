@@ -1,4 +1,6 @@
 import { expect, test } from "vitest";
+import { readInventory } from "../../src/fleet/read/inventory.ts";
+import { readOverview } from "../../src/fleet/read/overview.ts";
 import { startFleet } from "../support/fleet.ts";
 import { json } from "../support/pulse.ts";
 
@@ -24,4 +26,31 @@ test("a full page with no count may not be the last, and the reason for a gap ha
   expect(whys).toContain(
     "[address] [address] ip:[address] [address] nas:[path] dir=[path] [path] [path] at 10:30:00 on /dev/sda",
   );
+});
+
+test("a name that does not exist is not blamed on a failed read of something else", async () => {
+  const { ask, fail } = await startFleet();
+  fail(/fleet-context/);
+  const { message } = await ask("get_attention", { resourceId: "no-such-thing" }).catch((error) => error);
+  expect(message).toContain("Search with find_resources.");
+});
+
+test("a failed read leaves its own source unread, and no other", async () => {
+  const { fleet, fail } = await startFleet();
+  fail(/fleet-context/);
+  const survey = fleet.survey({});
+  await Promise.all([readOverview(survey), readInventory(survey)]);
+  expect(survey.whyUnread("findings")).toMatchObject({ code: "failed", failure: { info: { status: 500 } } });
+  expect(survey.whyUnread("resources")).toBeUndefined();
+});
+
+test("a gap that names resources leaves only those unchecked", async () => {
+  const survey = (await startFleet()).fleet.survey({});
+  survey.note({ source: "history", code: "skipped", resources: [{ id: "a" }], what: "a", why: "No time." });
+  expect([{ id: "a" }, { id: "b" }, undefined].map((each) => survey.isUnchecked("history", each))).toEqual([
+    true,
+    false,
+    true,
+  ]);
+  expect(survey.isUnchecked("backups", { id: "a" })).toBe(false);
 });

@@ -19,7 +19,7 @@ export async function guestsOf(survey: Survey, hostId: string): Promise<Guest[]>
   const inventory = await requireInventory(survey);
   const host = inventory.get(hostId);
   if (!inventory.whole || !host) {
-    const why = survey.unchecked()?.[0]?.why ?? "The host is not in Pulse's list of resources.";
+    const why = survey.whyUnread("resources")?.why ?? "The host is not in Pulse's list of resources.";
     throw new Failure("unexpected_response", `Nothing was changed, because not all guests could be listed. ${why}`);
   }
   const guests = membersOf(host, inventory).filter(({ type }) => RUNNING_TYPES.includes(type));

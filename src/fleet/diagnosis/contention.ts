@@ -73,7 +73,12 @@ async function blame(
   const culprits = rises.filter(({ added }) => added / hostsRise >= SHARE_TO_BLAME).slice(0, 2);
   if (culprits.length === 0) {
     if (unexamined > 0)
-      survey.note(`${unexamined} of what runs on ${host.resource.name}`, "Their load was not examined.");
+      survey.note({
+        source: "history",
+        code: "skipped",
+        what: `${unexamined} of what runs on ${host.resource.name}`,
+        why: "Their load was not examined.",
+      });
     const message = `Something used up ${what}, and no one guest or container explains it.${caveat}`;
     return [{ ...common, kind: "host_load", resource: host.resource, message, figures: [ofHost, ...effects] }];
   }

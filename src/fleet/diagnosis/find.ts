@@ -49,7 +49,14 @@ export async function findCauses(survey: Survey, scope: Scope, moment: Moment | 
   ]);
   const ofHost = host === subject ? ofSubject : ofOtherHost;
   const question: Case = { subject: ofSubject, host: ofHost, period, moment, now: survey.now };
-  if (host && !ofHost) survey.note("its host's load", "Its host is local-only, so its details are withheld.");
+  if (host && !ofHost)
+    survey.note({
+      source: "history",
+      code: "withheld",
+      resources: [host],
+      what: "its host's load",
+      why: "Its host is local-only, so its details are withheld.",
+    });
   if (hasLoad(subject))
     for (const history of distinct([ofSubject, ofHost])) noteMissingHistory(survey, history, period);
 
@@ -115,7 +122,7 @@ function noteMissingHistory(survey: Survey, { resource, tracks }: ResourceHistor
   const covered = within(tracks.cpu, period).reduce((total, span) => total + overlapOf(span, period), 0);
   if (covered >= lengthOf(period) / 2) return;
   const why = `Pulse has ${covered > 0 ? "readings for less than half" : "no readings"} of the period.`;
-  survey.note(`the load of ${resource.name}`, why);
+  survey.note({ source: "history", code: "missing", resources: [resource], what: `the load of ${resource.name}`, why });
 }
 
 /** Leaves out what is only the effect of another cause, and lets that cause take its place. */

@@ -46,7 +46,10 @@ export function emptyHistoryOf(resource: Resource): ResourceHistory {
 
 /** A failure is noted as unchecked, and gives empty tracks. */
 export async function readTracks(survey: Survey, resource: Resource, { step, ...query }: Tier): Promise<Tracks> {
-  const read = await survey.attempt(`the history of ${resource.name}`, readSeries(survey, resource, query));
+  const read = await survey.attempt(
+    { source: "history", what: `the history of ${resource.name}`, resources: [resource] },
+    readSeries(survey, resource, query),
+  );
   const trackOf = (metric: string): Track => toTrack(read?.series.get(metric) ?? [], step);
   return {
     cpu: trackOf("cpu"),

@@ -35,7 +35,7 @@ export class WatchedInventory {
     survey.reads.forget(RESOURCES.path);
     const inventory = await requireInventory(survey);
     if (!inventory.whole) {
-      const why = survey.unchecked()?.[0]?.why ?? "";
+      const why = survey.whyUnread("resources")?.why ?? "";
       throw new Failure("alerts_unavailable", `Alerts are held back until all resources can be read. ${why}`);
     }
     this.kept = { inventory, until: survey.clock.monotonic() + inventory.all.length * KEEP_PER_RESOURCE };

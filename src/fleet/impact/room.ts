@@ -50,7 +50,14 @@ function needsOf(guests: Resource[], { survey, noteBlindSpot }: Situation): Map<
   const shown = guests.filter(isShown);
   if (shown.length < guests.length) noteBlindSpot("room leaves out the guests that are local-only.");
   const unsized = shown.filter(({ memoryBytes }) => !memoryBytes);
-  if (unsized.length > 0) survey.note(`room for ${namesOf(unsized, 3)}`, "Pulse gives no memory size.");
+  if (unsized.length > 0)
+    survey.note({
+      source: "resources",
+      code: "missing",
+      resources: unsized,
+      what: `room for ${namesOf(unsized, 3)}`,
+      why: "Pulse gives no memory size.",
+    });
   return new Map(shown.flatMap((guest) => (guest.memoryBytes ? [[guest, guest.memoryBytes]] : [])));
 }
 
@@ -59,7 +66,14 @@ function freeMemoryOf(peers: Resource[], { survey, judgement }: Situation): Map<
   const up = peers.filter((peer) => !isDown(peer, judgement));
   if (!up.every(isShown)) survey.noteNotCovered("room leaves out the nodes that are local-only.");
   const unmeasured = up.filter((peer) => isShown(peer) && peer.memory?.free === undefined);
-  if (unmeasured.length > 0) survey.note(`room on ${namesOf(unmeasured, 3)}`, "Pulse gives no free memory.");
+  if (unmeasured.length > 0)
+    survey.note({
+      source: "resources",
+      code: "missing",
+      resources: unmeasured,
+      what: `room on ${namesOf(unmeasured, 3)}`,
+      why: "Pulse gives no free memory.",
+    });
   const measured = up.filter((peer) => isShown(peer) && !unmeasured.includes(peer));
   const entries = measured.map((peer): [Resource, number] => [peer, peer.memory?.free ?? 0]);
   return new Map(entries.sort(([, a], [, b]) => b - a));

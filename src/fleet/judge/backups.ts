@@ -177,19 +177,29 @@ interface Limits {
 function noteLimits(survey: Survey, scope: Scope, { sources, guests, doubts, unrecordedSince }: Limits): void {
   // Any of Proxmox's guests may have its copies on a PBS that Pulse cannot reach.
   if (guests.some(({ links }) => links.proxmox.vmid))
-    for (const source of sources) if (source.type === "pbs") noteSource(survey, source);
+    for (const source of sources) if (source.type === "pbs") noteSource(survey, source, "backups", guests);
 
   const howMany = (some: Protection[]): string => (some.length === 1 ? "1 guest" : `${some.length} guests`);
+  const about = (some: Protection[]) => ({ source: "backups", resources: some.map(({ guest }) => guest) }) as const;
   const beyond = doubts.filter(isBeyondPulse);
   const unseen = doubts.filter((each) => !isBeyondPulse(each));
-  if (beyond.length > 0) survey.noteNotCovered(`Backups of ${howMany(beyond)} outside Proxmox: Pulse collects none.`);
+  if (beyond.length > 0)
+    survey.noteNotCovered(`Backups of ${howMany(beyond)} outside Proxmox: Pulse collects none.`, about(beyond));
   if (unseen.length > 0)
-    survey.noteNotCovered(`Backups of ${howMany(unseen)}: Pulse cannot see them. get_backup_status says why.`);
+    survey.noteNotCovered(
+      `Backups of ${howMany(unseen)}: Pulse cannot see them. get_backup_status says why.`,
+      about(unseen),
+    );
 
   if (unrecordedSince === undefined) return;
   const what = `recovery points since ${stamp(unrecordedSince)}`;
   // Proxmox's own lists fill in, but the other providers have none.
   if (scope.resources.some(({ type, row }) => type === "k8s-cluster" || row.truenas))
-    survey.note(what, "Pulse has not recorded them, and only Proxmox's own lists fill in. Restart Pulse.");
+    survey.note({
+      source: "backups",
+      code: "stale",
+      what,
+      why: "Pulse has not recorded them, and only Proxmox's own lists fill in. Restart Pulse.",
+    });
   else survey.noteNotCovered(`Pulse has recorded no ${what}. Proxmox's own lists fill in.`);
 }

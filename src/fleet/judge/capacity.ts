@@ -82,21 +82,36 @@ async function readWeeks(survey: Survey, scope: Scope, candidates: Resource[], r
     survey,
     wanted.filter(({ id }) => weeks.get(id) === "not_examined"),
   );
-  const left = optional.filter(({ id }) => !weeks.has(id)).length;
+  const left = optional.filter(({ id }) => !weeks.has(id));
   const kinds = optional.every(isGuest) ? "guests" : "stores, hosts and guests";
   const advice = "Give one, or its host, as resourceId.";
-  if (left > 0)
+  if (left.length > 0)
     survey.noteNotCovered(
-      `The growth of ${left} of ${optional.length} ${kinds}, the least likely to run out. ${advice}`,
+      `The growth of ${left.length} of ${optional.length} ${kinds}, the least likely to run out. ${advice}`,
+      { source: "history", resources: left },
     );
   return weeks;
 }
 
 function noteSkipped(survey: Survey, skipped: Resource[]): void {
-  const guests = skipped.filter(isGuest).length;
-  const stores = skipped.length - guests;
-  if (stores > 0) survey.note(`${stores} stores`, "This minute's requests, or the time, ran out.");
-  if (guests > 0) survey.note(`${guests} guests`, "No requests or time were left to read how fast they fill.");
+  const guests = skipped.filter(isGuest);
+  const stores = skipped.filter((each) => !isGuest(each));
+  if (stores.length > 0)
+    survey.note({
+      source: "history",
+      code: "skipped",
+      resources: stores,
+      what: `${stores.length} stores`,
+      why: "This minute's requests, or the time, ran out.",
+    });
+  if (guests.length > 0)
+    survey.note({
+      source: "history",
+      code: "skipped",
+      resources: guests,
+      what: `${guests.length} guests`,
+      why: "No requests or time were left to read how fast they fill.",
+    });
 }
 
 function noteShortHistories(
@@ -111,10 +126,12 @@ function noteShortHistories(
     )
     .map(({ store }) => store.resource);
   const ofMemory = [...trends.keys()].filter((guest) => trends.get(guest)?.trend === "too_little_history");
-  const count = distinct([...ofDisks, ...ofMemory]).length;
+  const resources = distinct([...ofDisks, ...ofMemory]);
+  const count = resources.length;
   if (count > 0)
     survey.noteNotCovered(
       `Growth on ${count} ${count === 1 ? "resource" : "resources"} where Pulse has too little history of a disk or memory.`,
+      { source: "history", resources },
     );
 }
 

@@ -19,7 +19,7 @@ export async function problemOfHandle(survey: Survey, given: string): Promise<Pr
   const wasAllRead = alerts?.whole && (scope.inventory.whole || (problem && isOfOneResource(problem, scope.inventory)));
   if (!wasAllRead && !isFinding) {
     const what = alerts?.whole ? "resources" : "alerts";
-    const why = survey.unchecked()?.find((entry) => entry.what.includes(what))?.why ?? "";
+    const why = survey.whyUnread(what)?.why ?? "";
     throw new Failure("alerts_unavailable", `Nothing was changed, because not all ${what} could be read. ${why}`);
   }
   if (problem) return problem;

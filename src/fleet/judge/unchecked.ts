@@ -5,6 +5,7 @@ import { HOUR, MINUTE, SECOND } from "../../base/time.ts";
 import type { Alerts } from "../model/alert.ts";
 import type { AlertSettings } from "../model/alert-settings.ts";
 import { FAMILIES, isDockerContainer } from "../model/alert-settings.ts";
+import type { Limit, Source } from "../model/gaps.ts";
 import type { Inventory } from "../model/inventory.ts";
 import { clusterKeyOf } from "../model/kubernetes-objects.ts";
 import { isShown } from "../model/privacy.ts";
@@ -39,7 +40,12 @@ export function noteUnchecked(survey: Survey, scope: Scope, watch: Watch): void 
   const { alerts, settings, sources, mutedIds } = watch;
   const resources = scope.resources;
   if (inventory.whole && inventory.all.length === 0)
-    survey.note("resources", "Pulse lists none: it has just started, or monitors nothing.");
+    survey.note({
+      source: "resources",
+      code: "missing",
+      what: "resources",
+      why: "Pulse lists none: it has just started, or monitors nothing.",
+    });
   noteOutdated(survey, scope);
   noteCutLists(survey, inventory, resources);
   if (alerts) noteAlerts(survey, alerts);
@@ -48,7 +54,10 @@ export function noteUnchecked(survey: Survey, scope: Scope, watch: Watch): void 
   const failing = sources.failing.filter(
     (source) => !scope.resource || resources.some((each) => comesFrom(each, source)),
   );
-  for (const source of failing) noteSource(survey, source);
+  for (const source of failing) {
+    const itsResources = inventory.all.filter((each) => comesFrom(each, source));
+    noteSource(survey, source, "resources", itsResources);
+  }
   const reliedOn = [...resources, ...scope.dependencies];
   const unexplained = reliedOn.filter((resource) => !failing.some((source) => comesFrom(resource, source)));
   noteSilence(survey, scope, unexplained, mutedIds);
@@ -57,20 +66,32 @@ export function noteUnchecked(survey: Survey, scope: Scope, watch: Watch): void 
 }
 
 /** Something that is meant to be away leaves nothing to check again, so it is only a standing limit. */
-export function noteSource(survey: Survey, source: FailingSource): void {
-  const name = shorten(source.name, 60);
-  if (source.isExpected) noteMeantToBeAway(survey, name);
-  else survey.note(name, `Pulse cannot collect from it (${source.state}), so its data is old or missing.`);
+export function noteSource(survey: Survey, failing: FailingSource, source: Source, resources: Resource[]): void {
+  const what = shorten(failing.name, 60);
+  const why = `Pulse cannot collect from it (${failing.state}), so its data is old or missing.`;
+  if (failing.isExpected) noteMeantToBeAway(survey, what, { source, resources });
+  else survey.note({ source, code: "stale", resources, what, why });
 }
 
-function noteMeantToBeAway(survey: Survey, names: string): void {
-  survey.noteNotCovered(`${names}: muted or expected to be offline, and not reporting.`);
+function noteMeantToBeAway(survey: Survey, names: string, about: Omit<Limit, "sentence">): void {
+  survey.noteNotCovered(`${names}: muted or expected to be offline, and not reporting.`, about);
 }
 
 function noteAlerts(survey: Survey, { evaluatedAt = survey.now, coverage = "current" }: Alerts): void {
   if (survey.now - evaluatedAt > OLDEST_EVALUATION)
-    survey.note("alerts", `Pulse last evaluated them ${ageOf(evaluatedAt, survey.now)} ago.`);
-  if (coverage !== "current") survey.note("alerts", `Pulse's coverage of the fleet is ${coverage}.`);
+    survey.note({
+      source: "alerts",
+      code: "stale",
+      what: "alerts",
+      why: `Pulse last evaluated them ${ageOf(evaluatedAt, survey.now)} ago.`,
+    });
+  if (coverage !== "current")
+    survey.note({
+      source: "alerts",
+      code: "stale",
+      what: "alerts",
+      why: `Pulse's coverage of the fleet is ${coverage}.`,
+    });
 }
 
 /** Finding no problem is no all-clear where Pulse has not heard from a resource, or from its host. */
@@ -78,7 +99,8 @@ function noteSilence(survey: Survey, scope: Scope, resources: Resource[], mutedI
   const { inventory, resource: asked } = scope;
   const silent = resources.filter((resource) => silentSince(resource, inventory, survey.now) !== undefined);
   const excused = new Set(silent.filter((resource) => isExcused(resource, inventory, mutedIds)));
-  if (excused.size > 0) noteMeantToBeAway(survey, namesOf([...excused], 3));
+  if (excused.size > 0)
+    noteMeantToBeAway(survey, namesOf([...excused], 3), { source: "resources", resources: [...excused] });
   const unexcused = silent.filter((resource) => !excused.has(resource));
   if (unexcused.length === 0) return;
 
@@ -87,14 +109,23 @@ function noteSilence(survey: Survey, scope: Scope, resources: Resource[], mutedI
   if (asked && unexcused.includes(asked)) {
     const host = silentHostOf(asked, inventory);
     const ofHost = host ? ` Its host ${host.name} is ${host.status === "offline" ? "offline" : "silent too"}.` : "";
-    survey.note(
-      "its present state",
-      isShown(asked) ? `Its readings are ${age} old.${ofHost}` : "Its readings are old.",
-    );
+    survey.note({
+      source: "resources",
+      code: "stale",
+      resources: unexcused,
+      what: "its present state",
+      why: isShown(asked) ? `Its readings are ${age} old.${ofHost}` : "Its readings are old.",
+    });
     return;
   }
   const hostsFirst = unexcused.sort((a, b) => Number(isHost(b)) - Number(isHost(a)));
-  survey.note(namesOf(hostsFirst), `Pulse has had no new readings${age ? ` for up to ${age}` : ""}.`);
+  survey.note({
+    source: "resources",
+    code: "stale",
+    resources: unexcused,
+    what: namesOf(hostsFirst),
+    why: `Pulse has had no new readings${age ? ` for up to ${age}` : ""}.`,
+  });
 }
 
 function silentSince(resource: Resource, inventory: Inventory, now: number): number | undefined {
@@ -115,7 +146,13 @@ export function noteOutdated(survey: Survey, scope: Scope): void {
   for (const run of survey.reads.actions.all) {
     const resource = scope.inventory.get(run.resourceId);
     if (resource && scope.includes(resource) && predates(resource, run))
-      survey.note(shorten(resource.name, 60), PREDATES_ACTION);
+      survey.note({
+        source: "resources",
+        code: "stale",
+        resources: [resource],
+        what: shorten(resource.name, 60),
+        why: PREDATES_ACTION,
+      });
   }
 }
 
@@ -134,10 +171,13 @@ export function noteCutLists(survey: Survey, inventory: Inventory, resources: Re
   for (const [cluster, pods] of groupBy(allPods, clusterKeyOf)) {
     if (pods.length !== MAX_PODS_OF_AGENT || !clustersInScope.has(cluster)) continue;
     const name = pods[0]?.row.kubernetes?.clusterName ?? "a Kubernetes cluster";
-    survey.note(
-      `any further pods of ${name}`,
-      `Pulse lists just ${MAX_PODS_OF_AGENT}, which is where its agent stops. Raise the agent's --kube-max-pods.`,
-    );
+    survey.note({
+      source: "resources",
+      code: "missing",
+      resources: inventory.all.filter((each) => each.row.kubernetes && clusterKeyOf(each) === cluster),
+      what: `any further pods of ${name}`,
+      why: `Pulse lists just ${MAX_PODS_OF_AGENT}, which is where its agent stops. Raise the agent's --kube-max-pods.`,
+    });
   }
 }
 
@@ -148,16 +188,25 @@ const SWITCHED_OFF = "They are switched off in Pulse's alert settings.";
 /** What the user switched off is unchecked. What is off by Pulse's own default is only a standing limit. */
 export function noteSwitchedOff(survey: Survey, settings: AlertSettings, resources: Resource[]): void {
   if (!settings.enabled) {
-    survey.note("all alerts", SWITCHED_OFF);
+    survey.note({ source: "alerts", code: "switched-off", what: "all alerts", why: SWITCHED_OFF });
     return;
   }
   for (const { name, has, off, offlineOff } of FAMILIES) {
     const isOff = settings[off] || (offlineOff && settings[offlineOff]);
     if (isOff && resources.some(has))
-      survey.note(`${settings[off] ? "alerts" : "offline alerts"} of ${name}`, SWITCHED_OFF);
+      survey.note({
+        source: "alerts",
+        code: "switched-off",
+        resources: resources.filter(has),
+        what: `${settings[off] ? "alerts" : "offline alerts"} of ${name}`,
+        why: SWITCHED_OFF,
+      });
   }
   const { cpu, memory, disk } = settings.dockerDefaults ?? {};
   const hasDockerThresholds = [cpu, memory, disk].some((threshold) => threshold?.trigger);
   if (!hasDockerThresholds && resources.some(isDockerContainer))
-    survey.noteNotCovered("Docker containers' CPU, memory and disk alerts: off by default in Pulse.");
+    survey.noteNotCovered("Docker containers' CPU, memory and disk alerts: off by default in Pulse.", {
+      source: "alerts",
+      resources: resources.filter(isDockerContainer),
+    });
 }

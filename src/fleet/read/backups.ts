@@ -52,12 +52,15 @@ interface NewestPoints {
 /** Pulse lists the newest points first. Reaching the limit leaves nothing unchecked, but any other early end does. */
 async function readNewestPoints(survey: Survey, query: JsonObject): Promise<NewestPoints> {
   const what = "recovery points";
-  const listing = await survey.attempt(what, survey.getPages(RECOVERY_POINTS, query, MAX_NEWEST_PAGES));
+  const listing = await survey.attempt(
+    { source: "backups", what },
+    survey.getPages(RECOVERY_POINTS, query, MAX_NEWEST_PAGES),
+  );
   const points = listing?.rows.map(fromPoint);
   const keptFrom = survey.now - RECORDED_FOR;
   if (!listing?.cut) return { points, from: keptFrom, hasOlder: false };
   const hasOlder = listing.total > MAX_NEWEST_PAGES * RECOVERY_POINTS.pageSize;
-  if (listing.failure || !hasOlder) survey.note(what, listing.cut);
+  if (listing.failure || !hasOlder) survey.note({ source: "backups", code: "cut", what, why: listing.cut });
   return { points, from: lowest(points?.map(({ endedAt }) => endedAt) ?? []) ?? keptFrom, hasOlder };
 }
 
@@ -124,16 +127,19 @@ async function readLists(
 /** The postures from Pulse's last poll. They leave out a guest with no backup, and include one that was deleted. */
 export async function readStoredPostures(survey: Survey): Promise<Posture[]> {
   const what = "backups of deleted guests";
-  const listing = await survey.attempt(what, survey.getPages(POSTURES, {}, MAX_POSTURE_PAGES));
+  const listing = await survey.attempt({ source: "backups", what }, survey.getPages(POSTURES, {}, MAX_POSTURE_PAGES));
   const isBeyondLimit = !listing?.failure && (listing?.total ?? 0) > MAX_POSTURE_PAGES * POSTURES.pageSize;
   if (isBeyondLimit) survey.noteNotCovered("Some backups of deleted guests: there are too many guests to list them.");
-  else if (listing?.cut) survey.note(what, listing.cut);
+  else if (listing?.cut) survey.note({ source: "backups", code: "cut", what, why: listing.cut });
   return listing?.rows ?? [];
 }
 
 /** The first page of those, which is enough to tell whether Pulse can see a cluster's backups at all. */
 export async function readSomePostures(survey: Survey): Promise<Posture[]> {
-  return (await survey.attempt("other guests' protection", survey.getPages(POSTURES, {}, 1)))?.rows ?? [];
+  return (
+    (await survey.attempt({ source: "backups", what: "other guests' protection" }, survey.getPages(POSTURES, {}, 1)))
+      ?.rows ?? []
+  );
 }
 
 /** When it is asked by id, Pulse judges afresh. The guests that matter most must come first, as there is a limit. */

@@ -54,7 +54,12 @@ export async function readTimeline(survey: Survey, from: number): Promise<Timeli
   if (!timeline) return undefined;
   const { recentChanges: rows, count = 0 } = timeline;
   if (count > rows.length)
-    survey.note("state changes", `Only the newest ${rows.length} of ${count} were read. Ask about a shorter period.`);
+    survey.note({
+      source: "changes",
+      code: "cut",
+      what: "state changes",
+      why: `Only the newest ${rows.length} of ${count} were read. Ask about a shorter period.`,
+    });
   return rows;
 }
 

@@ -20,7 +20,7 @@ interface InventoryRead {
 
 /** Every resource, as far as they can be read. It throws if not even the first page can. */
 export async function requireInventory(survey: Survey): Promise<Inventory> {
-  const { inventory, cut } = await survey.share<InventoryRead>({
+  const { inventory, cut, failure } = await survey.share<InventoryRead>({
     key: RESOURCES.path,
     async read(limits) {
       const timeLeft = limits.deadline - survey.clock.monotonic();
@@ -30,13 +30,16 @@ export async function requireInventory(survey: Survey): Promise<Inventory> {
     },
     keepFor: ({ inventory, failure }) => keepListFor(inventory.all.length, failure, KEEP_INVENTORY_FOR),
   });
-  if (cut) survey.note("resources", cut);
+  if (cut) survey.note({ source: "resources", code: "cut", what: "resources", why: cut, failure });
   return inventory;
 }
 
 /** The same for an answer that has something to say even without resources. */
 export async function readInventory(survey: Survey): Promise<Inventory> {
-  return (await survey.attempt("resources", requireInventory(survey))) ?? new Inventory([], false);
+  return (
+    (await survey.attempt({ source: "resources", what: "resources" }, requireInventory(survey))) ??
+    new Inventory([], false)
+  );
 }
 
 /** The inventory that an earlier call has read, if it is still good. */

@@ -36,10 +36,12 @@ export async function readAlertHistory(survey: Survey, since: number): Promise<H
     return await survey.get(ALERT_HISTORY, { startTime, limit: 0 });
   } catch (error) {
     if (toFailure(error).code !== "response_too_large") throw error;
-    survey.note(
-      "past alerts",
-      `Only ${FEWER_ALERTS} were read, because all are too large. Ask about a shorter period.`,
-    );
+    survey.note({
+      source: "past-alerts",
+      code: "cut",
+      what: "past alerts",
+      why: `Only ${FEWER_ALERTS} were read, because all are too large. Ask about a shorter period.`,
+    });
     return survey.get(ALERT_HISTORY, { startTime, limit: FEWER_ALERTS });
   }
 }

@@ -4,6 +4,7 @@ import { allowsScope } from "../../pulse/manifest/scopes.ts";
 import type { Route } from "../../pulse/monitoring/lenient.ts";
 import { ALERT_SETTINGS } from "../../pulse/monitoring/settings.ts";
 import type { AlertSettings } from "../model/alert-settings.ts";
+import { sourceOfRoute } from "./route-sources.ts";
 import type { Survey } from "./survey.ts";
 
 export function readAlertSettings(survey: Survey): Promise<AlertSettings | undefined> {
@@ -24,5 +25,5 @@ export async function readIfAllowed<Value>(
   const reading = survey.get(route, query);
   const failure = await reading.then(() => undefined, toFailure);
   const isStandingLimit = failure?.info.status === 403 || failure?.code === "route_unavailable";
-  return isStandingLimit ? undefined : survey.attempt(what, reading);
+  return isStandingLimit ? undefined : survey.attempt({ source: sourceOfRoute(route.path), what }, reading);
 }

@@ -1,24 +1,22 @@
 import type { Clock } from "../../base/clock.ts";
 import { cancelled, type Failure, toFailure } from "../../base/failure.ts";
 import type { JsonObject } from "../../base/json.ts";
-import { distinct, groupBy, unlessEmpty } from "../../base/lists.ts";
+import { distinct, unlessEmpty } from "../../base/lists.ts";
 import { withQuery } from "../../pulse/http/route.ts";
 import type { Limits, Listing, Loss, MonitoringApi } from "../../pulse/monitoring/api.ts";
 import type { PagedRoute, Route } from "../../pulse/monitoring/lenient.ts";
+import type { Gap, GapCode, Limit, Source, Unchecked } from "../model/gaps.ts";
+import type { Resource } from "../model/resource.ts";
 import { type Disclosure, shorten } from "../present/redact.ts";
+import { listUnchecked } from "../present/unchecked.ts";
 import type { FleetOptions } from "./options.ts";
+import { sourceOfRoute } from "./route-sources.ts";
 import { SHARE_FOR, type SharedReads, type Sharing } from "./shared-reads.ts";
 
 const MAX_UNCHECKED = 8;
-const MAX_LENGTH = 200;
+const UNREAD: GapCode[] = ["failed", "cut", "unreadable"];
 /** In milliseconds. It keeps a very large list from being read so often that it takes half a minute's requests. */
 const KEEP_PER_ROW = 5;
-
-/** Something that could not be read this time. */
-export interface Unchecked {
-  what: string;
-  why: string;
-}
 
 /** The reads for one answer, under one deadline. What fails is noted, so that the rest of the answer still comes. */
 export class Survey {
@@ -27,9 +25,9 @@ export class Survey {
   readonly disclosure: Disclosure;
   /** When the oldest of its reads was made, since a read may come from an earlier call. */
   asOf: number;
-  private readonly notes: Unchecked[] = [];
-  private readonly standingLimits = new Set<string>();
-  private firstFailure: Failure | undefined;
+  /** What could not be checked this time. */
+  readonly gaps: Gap[] = [];
+  private readonly standingLimits: Limit[] = [];
   private hasReadAnything = false;
 
   constructor(
@@ -71,7 +69,7 @@ export class Survey {
 
   /** Reads a route. If that fails, it notes that `what` is unchecked, and gives `undefined`. */
   read<Value>(what: string, route: Route<Value>, query: JsonObject = {}): Promise<Value | undefined> {
-    return this.attempt(what, this.get(route, query));
+    return this.attempt({ source: sourceOfRoute(route.path), what }, this.get(route, query));
   }
 
   /** Reads up to `maxPages` of a list, and leaves it to the caller to say if there were more. */
@@ -91,13 +89,17 @@ export class Survey {
     maxPages: number,
     bulk = false,
   ): Promise<Listing<Row> | undefined> {
-    const listing = await this.attempt(what, this.getPages(route, query, maxPages, bulk));
-    if (listing?.cut) this.note(what, listing.cut);
+    const subject = { source: sourceOfRoute(route.path), what };
+    const listing = await this.attempt(subject, this.getPages(route, query, maxPages, bulk));
+    if (listing?.cut) this.note({ ...subject, code: "cut", why: listing.cut, failure: listing.failure });
     return listing;
   }
 
-  /** Gives `undefined` if `work` fails, and notes that `what` is unchecked. */
-  async attempt<Value>(what: string, work: Promise<Value>): Promise<Value | undefined> {
+  /** Gives `undefined` if `work` fails, and notes that `subject` is unchecked. */
+  async attempt<Value>(
+    subject: Pick<Gap, "source" | "what" | "resources">,
+    work: Promise<Value>,
+  ): Promise<Value | undefined> {
     try {
       const value = await work;
       this.hasReadAnything = true;
@@ -105,39 +107,53 @@ export class Survey {
     } catch (error) {
       if (this.limits.signal?.aborted) throw cancelled();
       const failure = toFailure(error);
-      this.firstFailure ??= failure;
-      this.note(what, failure.message);
+      this.note({ ...subject, code: "failed", why: failure.message, failure });
       return undefined;
     }
   }
 
-  note(what: string, why: string): void {
-    this.notes.push({ what, why: shorten(why, MAX_LENGTH) });
+  note(gap: Gap): void {
+    this.gaps.push(gap);
   }
 
   private noteLoss({ path, rows, times }: Loss): void {
     const counted = (count: number, noun: string): string[] =>
       count > 0 ? [`${count} ${noun}${count > 1 ? "s" : ""}`] : [];
     const lost = [...counted(rows, "row"), ...counted(times, "timestamp")].join(" and ");
-    this.note(`${lost} of ${path}`, "Pulse sent that in a form that could not be read. The rest was read.");
+    const why = "Pulse sent that in a form that could not be read. The rest was read.";
+    this.note({ source: sourceOfRoute(path), code: "unreadable", what: `${lost} of ${path}`, why });
   }
 
   /** For a standing limit, which trying again will not lift. It does not make an answer incomplete. */
-  noteNotCovered(sentence: string): void {
-    this.standingLimits.add(shorten(sentence, MAX_LENGTH));
+  noteNotCovered(sentence: string, about: Omit<Limit, "sentence"> = {}): void {
+    this.standingLimits.push({ ...about, sentence });
+  }
+
+  /** Why some of a source is not at hand, if that is so: its read failed, was cut, or held unreadable rows. */
+  whyUnread(source: Source): Gap | undefined {
+    return this.gaps.find((gap) => gap.source === source && UNREAD.includes(gap.code));
+  }
+
+  /**
+   * Whether a gap or a standing limit keeps this source from speaking for a resource or, without one, for all.
+   * A source that nobody asked for has neither.
+   */
+  isUnchecked(source: Source, resource?: Pick<Resource, "id">): boolean {
+    return [...this.gaps, ...this.standingLimits].some(
+      (each) =>
+        each.source === source && (!resource || !each.resources || each.resources.some(({ id }) => id === resource.id)),
+    );
   }
 
   notCovered(): string[] | undefined {
-    return unlessEmpty([...this.standingLimits].sort());
+    return unlessEmpty(distinct(this.standingLimits.map(({ sentence }) => shorten(sentence, 200))).sort());
   }
 
-  /** What was noted, for the answer. Throws if nothing at all could be read, because that is no answer. */
+  /** The gaps, for the answer. Throws if nothing at all could be read, because that is no answer. */
   unchecked(): Unchecked[] | undefined {
-    if (this.firstFailure && !this.hasReadAnything) throw this.firstFailure;
-    const merged = mergeByReason(this.notes);
-    const rest = merged.splice(MAX_UNCHECKED);
-    if (rest.length > 0) merged.push({ what: listOfWhat(rest), why: "Each for a reason of its own." });
-    return unlessEmpty(merged);
+    const failure = this.gaps.find(({ code }) => code === "failed")?.failure;
+    if (failure && !this.hasReadAnything) throw failure;
+    return unlessEmpty(listUnchecked(this.gaps, MAX_UNCHECKED));
   }
 }
 
@@ -145,13 +161,4 @@ export class Survey {
 export function keepListFor(rows: number, failure: Failure | undefined, atLeast = SHARE_FOR): number {
   const isCutByError = failure !== undefined && failure.code !== "rate_limited";
   return isCutByError ? 0 : Math.max(atLeast, rows * KEEP_PER_ROW);
-}
-
-/** One entry for each reason, which names all that the reason applies to. */
-export function mergeByReason(notes: Unchecked[]): Unchecked[] {
-  return [...groupBy(notes, ({ why }) => why)].map(([why, same]) => ({ what: listOfWhat(same), why }));
-}
-
-function listOfWhat(notes: Unchecked[]): string {
-  return shorten(distinct(notes.flatMap(({ what }) => what.split(", "))).join(", "), MAX_LENGTH);
 }

@@ -59,5 +59,10 @@ export async function readWeek(survey: Survey, resource: Resource, isAlone: bool
       return { disk: inLatestCapacity(peaks, seriesOf("total")), free: seriesOf("avail"), memory: seriesOf("memory") };
     },
   });
-  return (await survey.attempt(`the history of ${resource.name}`, reading)) ?? "unavailable";
+  return (
+    (await survey.attempt(
+      { source: "history", what: `the history of ${resource.name}`, resources: [resource] },
+      reading,
+    )) ?? "unavailable"
+  );
 }

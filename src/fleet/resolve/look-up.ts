@@ -179,14 +179,19 @@ class ListLookUp {
         .map((resource) => ({ ...identityOf(resource, survey.now), namespace: resource.row.kubernetes?.namespace }));
       throw undecided(text, found.length, candidates, partly);
     }
-    if (doubt) survey.note("other resources of that name", doubt.why);
+    if (doubt) survey.note({ source: "resources", code: "cut", what: "other resources of that name", why: doubt.why });
     const mayBeOld = partly || this.fleet !== undefined || vmidIn(text) !== undefined;
     if (!options.fresh || !mayBeOld) return first;
-    return (await survey.attempt("its newest readings", readResource(survey, first.id))) ?? first;
+    return (
+      (await survey.attempt(
+        { source: "resources", what: "its newest readings", resources: [first] },
+        readResource(survey, first.id),
+      )) ?? first
+    );
   }
 
   private notFound(nearest: Resource[]): Failure {
-    const unread = this.doubt?.why ?? this.survey.unchecked()?.find(({ what }) => what.includes("resources"))?.why;
+    const unread = this.doubt?.why ?? this.survey.whyUnread("resources")?.why;
     const advice = unread ? `It may be among those that were not read: ${unread}` : "Search with find_resources.";
     return notFound(this.text, advice, nearest);
   }

@@ -18,7 +18,9 @@ export async function readSearchScope(survey: Survey, text: string): Promise<Sco
   const what = "resources of that name";
   const read = async (filter: JsonObject): Promise<Resource[]> =>
     (await survey.list(what, RESOURCES, filter, MAX_EXTRA_PAGES))?.rows.map(toResource) ?? [];
-  const byId = isCanonicalId(text) ? await survey.attempt(what, readResource(survey, text)) : undefined;
+  const byId = isCanonicalId(text)
+    ? await survey.attempt({ source: "resources", what }, readResource(survey, text))
+    : undefined;
   // Pulse searches only the display name, so a host's other names have to be compared here.
   const found = byId ? [byId] : (await Promise.all([read({ q: text }), read(HOSTS)])).flat();
   return new Scope(inventory.including(found));

@@ -7,12 +7,13 @@ import { assess, canBeAssessed, type Impact, VERDICTS } from "../../fleet/impact
 import { BLOCKER_GISTS, BLOCKER_KINDS, type Blocker } from "../../fleet/impact/blocker.ts";
 import { isRunning } from "../../fleet/impact/reach.ts";
 import { inGiB, type Room } from "../../fleet/impact/room.ts";
+import type { Unchecked } from "../../fleet/model/gaps.ts";
 import { isShown } from "../../fleet/model/privacy.ts";
 import type { Resource } from "../../fleet/model/resource.ts";
 import { abridge } from "../../fleet/present/figures.ts";
 import { Identity, identityOf } from "../../fleet/present/identity.ts";
 import { about, redact, shorten } from "../../fleet/present/redact.ts";
-import type { Survey, Unchecked } from "../../fleet/read/survey.ts";
+import type { Survey } from "../../fleet/read/survey.ts";
 import { readScopeOfOne } from "../../fleet/resolve/scope.ts";
 import { defineTool } from "../../runtime/tool.ts";
 import { INSIGHT } from "./insight.ts";

@@ -169,10 +169,16 @@ function hasTag(resource: Resource, { tag }: Asked): boolean {
 
 function noteWithheld(survey: Survey, candidates: Resource[], { tag, has, sortBy }: Asked): void {
   const usesDetails = tag || (has && has !== "muted") || (sortBy && sortBy !== "name");
-  const withheld = candidates.filter((resource) => !isShown(resource)).length;
-  if (!usesDetails || withheld === 0) return;
+  const withheld = candidates.filter((resource) => !isShown(resource));
+  if (!usesDetails || withheld.length === 0) return;
   const why = "Their details are withheld, so they are not ranked or filtered by them.";
-  survey.note(`${withheld} local-only resources`, why);
+  survey.note({
+    source: "resources",
+    code: "withheld",
+    resources: withheld,
+    what: `${withheld.length} local-only resources`,
+    why,
+  });
 }
 
 function comparerFor(asked: Asked, byMeans: boolean): (a: Match, b: Match) => number {

@@ -76,7 +76,7 @@ export type History = z.output<typeof History>;
 export async function getHistory(survey: Survey, asked: z.output<typeof HistoryInput> = {}): Promise<History> {
   const from = startOf(asked.since, survey.now);
   const [rows, timeline, present, scope] = await Promise.all([
-    survey.attempt("past alerts", readAlertHistory(survey, from)),
+    survey.attempt({ source: "past-alerts", what: "past alerts" }, readAlertHistory(survey, from)),
     readTimeline(survey, from),
     readAlerts(survey),
     readScope(survey, asked.resourceId),

@@ -74,7 +74,9 @@ export async function getMetrics(
   const resource = await lookUpMeasured(survey, asked.resourceId);
   const [own, host] = await Promise.all([
     readOwnSeries(survey, resource, period.query),
-    resource.links.parentId ? survey.attempt("its host's load", readHostOf(survey, resource)) : undefined,
+    resource.links.parentId
+      ? survey.attempt({ source: "resources", what: "its host's load" }, readHostOf(survey, resource))
+      : undefined,
   ]);
   const [ofHost] = await Promise.all([
     host && readHostSeries(survey, host, period.query, own !== undefined),
@@ -159,7 +161,9 @@ function readHostSeries(
   wasOwnRead: boolean,
 ): Promise<ResourceSeries | undefined> {
   const reading = readSeries(survey, host, query);
-  return wasOwnRead ? survey.attempt("its host's history", reading) : reading.catch(() => undefined);
+  return wasOwnRead
+    ? survey.attempt({ source: "history", what: "its host's history", resources: [host] }, reading)
+    : reading.catch(() => undefined);
 }
 
 async function readOwnSeries(
@@ -172,7 +176,7 @@ async function readOwnSeries(
     // A range that Pulse's licence does not cover is the caller's to mend, so it fails the call.
     if (toFailure(error).info.status === 402) throw error;
   });
-  return survey.attempt("history", reading);
+  return survey.attempt({ source: "history", what: "history", resources: [resource] }, reading);
 }
 
 function noticeOnDisk(resource: Resource, isMeasured: boolean): string | undefined {

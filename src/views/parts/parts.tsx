@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from "preact";
 import { forDisplay } from "../../base/display.ts";
-import type { Unchecked as Gap } from "../../fleet/read/survey.ts";
+import type { Unchecked as Gap } from "../../fleet/model/gaps.ts";
 import { inPlainWords } from "../notices.ts";
 import { type Line, MARKS, momentOf, type Tone } from "../words.ts";
 

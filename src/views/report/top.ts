@@ -1,6 +1,6 @@
 // The top of the report: the verdict, and what it rests on.
 import { countBy } from "../../base/lists.ts";
-import type { Unchecked } from "../../fleet/read/survey.ts";
+import type { Unchecked } from "../../fleet/model/gaps.ts";
 import type { Briefing } from "../../report/briefing.ts";
 import type { ReportToRead } from "../../report/report.ts";
 import { shortfallOf, tallyOf } from "../attention-words.ts";
