@@ -45,9 +45,15 @@ export async function readInheritedWindows(
     .flatMap((resource) => inventory.ancestorsOf(resource).map(({ id }) => ({ guestId: resource.id, hostId: id })))
     .filter(({ hostId }) => inMaintenance.has(hostId));
   const hosts = [...groupBy(mayInherit, ({ hostId }) => hostId)];
-  if (hosts.length > MAX_HOSTS) survey.note(INHERITED, `Only the windows of ${MAX_HOSTS} hosts are read.`);
+  if (hosts.length > MAX_HOSTS)
+    survey.note({
+      source: "findings",
+      code: "skipped",
+      what: INHERITED,
+      why: `Only the windows of ${MAX_HOSTS} hosts are read.`,
+    });
   await mapConcurrently(hosts.slice(0, MAX_HOSTS), async ([hostId, guests]) => {
-    const window = await survey.attempt(INHERITED, readWindow(survey, hostId));
+    const window = await survey.attempt({ source: "findings", what: INHERITED }, readWindow(survey, hostId));
     if (!window?.coversDescendants) return;
     // Of several windows, the one that ends last counts, as in Pulse.
     for (const { guestId } of guests) if (window.end > (windows.get(guestId)?.end ?? 0)) windows.set(guestId, window);
