@@ -71,8 +71,10 @@ function install(source) {
     if (fs.existsSync(library)) fs.renameSync(library, earlier);
     fs.renameSync(fresh, library);
     if (fs.existsSync(command) && !fs.readFileSync(command).includes("pulse-mcp-lib")) {
-      fs.copyFileSync(command, `${command}.bak`);
-      console.log(`Another program was at ${command}. It is kept as ${command}.bak`);
+      let backup = `${command}.bak`;
+      for (let number = 2; fs.existsSync(backup); number++) backup = `${command}.${number}.bak`;
+      fs.copyFileSync(command, backup);
+      console.log(`Another program was at ${command}. It is kept as ${backup}`);
     }
     fs.renameSync(freshCommand, command);
     console.log(`Installed pulse-mcp ${version.trim()} as ${command}`);

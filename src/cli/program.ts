@@ -1,8 +1,8 @@
 import { Command, Option } from "commander";
 import { VERSION } from "../base/version.ts";
 import { usageError } from "./cli-error.ts";
-import { fromGoFlags } from "./config/go-flags.ts";
 import { OPTIONS, type Options, parserOf } from "./config/options.ts";
+import { sortWords } from "./config/words.ts";
 
 export interface Invocation {
   command: "serve" | "doctor" | "tools" | "call" | "watch" | "report" | "setup";
@@ -85,7 +85,9 @@ export function parseCommandLine(argv: string[]): Invocation {
   const options = [program, ...program.commands].flatMap((command) => command.options);
   const flagsOf = (valued: boolean): Set<string> =>
     new Set(options.filter(({ required }) => required === valued).map(({ long }) => String(long)));
-  program.parse(fromGoFlags(argv, flagsOf(false), flagsOf(true)), { from: "user" });
+  const { operands, flags, rest } = sortWords(argv, { switches: flagsOf(false), valued: flagsOf(true) });
+  refuseFlagsOfOtherCommands(program, operands[0], flags);
+  program.parse([...operands, ...flags, ...rest], { from: "user" });
   // Commander stores "" for an option whose parser found it unset.
   const given = Object.entries(chosen.optsWithGlobals()).filter(([, value]) => value !== "");
   return {
@@ -93,4 +95,15 @@ export function parseCommandLine(argv: string[]): Invocation {
     operands: chosen.processedArgs,
     options: Object.fromEntries(given),
   };
+}
+
+/** Commander would call such a flag unknown. `typed` is the command, if one was given. */
+function refuseFlagsOfOtherCommands({ commands }: Command, typed: string | undefined, flags: string[]): void {
+  const chosen = commands.find((command) => [command.name(), command.alias()].includes(typed ?? ""));
+  if (typed !== undefined && !chosen) return;
+  for (const flag of flags.map((word) => word.replace(/=.*/s, ""))) {
+    const owners = commands.filter(({ options }) => options.some(({ long }) => long === flag));
+    if (owners.length > 0 && !owners.some((owner) => owner === chosen))
+      throw usageError(`${flag} is only for: ${owners.map((owner) => `pulse-mcp ${owner.name()}`).join(", ")}.`);
+  }
 }

@@ -1,3 +1,4 @@
+import { parseJson, restoreNumbers } from "../base/json.ts";
 import type { Log } from "../base/log.ts";
 import type { Secrets } from "../base/secrets.ts";
 import { oneLine } from "../base/text.ts";
@@ -13,6 +14,12 @@ export function stderrLog(secrets?: Secrets): Log {
 /** Writes a command's output, and settles when it is out. Control characters are escaped as JSON would. */
 export function print(text: string): Promise<void> {
   return printAsItIs(escaped(text));
+}
+
+/** Prints JSON text: indented for a person, and as it is for a program. */
+export function printJson(text: string): Promise<void> {
+  const value = process.stdout.isTTY ? parseJson(text) : undefined;
+  return print(value === undefined ? text : restoreNumbers(JSON.stringify(value, null, 2)));
 }
 
 /** For output that is known to be safe, and whose colours and marks of direction must stay. */

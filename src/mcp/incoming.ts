@@ -62,6 +62,10 @@ export function namesRevision(params: unknown): boolean {
   return "io.modelcontextprotocol/protocolVersion" in asObject(asObject(params)._meta);
 }
 
+export function isStatelessRevision(revision: string): boolean {
+  return /^\d{4}-/.test(revision) && revision >= "2026-07-28";
+}
+
 function readMessage(value: unknown): Incoming {
   const { jsonrpc, id, method, params, result, error } = asObject(value);
   // A response is never refused, even a malformed one, or two confused peers could trade errors for ever.

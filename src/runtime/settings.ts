@@ -21,3 +21,6 @@ const CODEX_BUDGET = 10_000;
 export function budgetFor({ maxResultBytes }: Settings, clientName = ""): number {
   return maxResultBytes ?? (/^codex/i.test(clientName) ? CODEX_BUDGET : DEFAULT_BUDGET);
 }
+
+export const WITHOUT_INSIGHTS =
+  "The tools for alerts, metrics, backups and storage are off. To turn them on, add --insights to pulse-mcp's arguments, or give it to pulse-mcp setup.";

@@ -5,6 +5,7 @@ import { isoSeconds, SECOND } from "../base/time.ts";
 import { VERSION } from "../base/version.ts";
 import { FEED_STATUS } from "../pulse/events/feed.ts";
 import { REJECTED_TOKEN } from "../pulse/manifest/token-status.ts";
+import { WITHOUT_INSIGHTS } from "../runtime/settings.ts";
 import { type Call, defineTool } from "../runtime/tool.ts";
 
 const CHECK_TIMEOUT = 4 * SECOND;
@@ -29,6 +30,7 @@ const output = z.lazy(() =>
       .array(z.object({ name: z.string(), reason: z.string() }))
       .describe("The tools that the options or the token's scopes leave out."),
     warnings: z.array(z.string()).describe("Such as the capabilities that were skipped."),
+    notice: z.string().optional().describe("Without `--insights`, says what that flag adds."),
     events: FEED_STATUS,
     settings: z
       .object({
@@ -75,6 +77,7 @@ export const pulseStatus = defineTool({
       tools: catalogue.listed.size,
       hiddenTools: [...catalogue.hidden].map(([name, { reason }]) => ({ name, reason })),
       warnings: [...(live.manifest?.warnings ?? []), ...catalogue.warnings],
+      notice: settings.insights ? undefined : WITHOUT_INSIGHTS,
       events: feed.status(),
       settings: { ...settings, maxResultBytes: call.budget },
     };

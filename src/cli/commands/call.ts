@@ -7,7 +7,7 @@ import type { UserReply } from "../../runtime/writes/consent.ts";
 import { FAILED, usageError } from "../cli-error.ts";
 import { insightsFor, openRuntime } from "../open-runtime.ts";
 import type { Invocation } from "../program.ts";
-import { print, stderrLog } from "../terminal.ts";
+import { printJson, stderrLog } from "../terminal.ts";
 import { openTerminal, promptFor, type Terminal } from "./prompt.ts";
 
 async function askOn(terminal: Terminal | undefined, question: string): Promise<UserReply> {
@@ -31,7 +31,7 @@ export async function call({ operands: [name = "", json = "{}"], options }: Invo
     throw usageError(messageOf(error));
   });
   const [body, ...advice] = result.content.map((block) => block.text);
-  await print(body?.trimEnd() ?? "");
+  await printJson(body?.trimEnd() ?? "");
   const { page, omitted } = asObject(result.structuredContent);
   if (asObject(page).nextCursor || omitted)
     advice.push("The result was cut, and its cursor ends with this process. Add --max-result-bytes 0 for all of it.");

@@ -8,7 +8,7 @@ import { CliError, FAILED, usageError } from "../cli-error.ts";
 import { absolutePath } from "../config/setting-files.ts";
 import { openRuntime } from "../open-runtime.ts";
 import type { Invocation } from "../program.ts";
-import { print, printAsItIs } from "../terminal.ts";
+import { printAsItIs, printJson } from "../terminal.ts";
 import { replaceOutput } from "./replace-output.ts";
 
 /** For `--exit-code`. 1 and 2 mean what they do for every command. */
@@ -32,7 +32,7 @@ export async function report({ options }: Invocation): Promise<number> {
   const { baseUrl } = pulse.http.connection;
   if (html === "-") await printAsItIs(reportPage(found.toRead, baseUrl));
   else if (html) writePage(html, `${reportPage(found.toRead, baseUrl)}\n`);
-  if (json) await print(stringifyJson(found.json));
+  if (json) await printJson(stringifyJson(found.json));
   else if (!html) await printAsItIs(reportText(found.toRead, process.stdout.isTTY && process.stdout.hasColors()));
 
   const { problems, backups, storage, updates, changes, unchecked, status } = found.json;

@@ -16,6 +16,7 @@ import { INSIGHT_FLAGS } from "../setup/questions.ts";
 import { findRivals } from "../setup/rivals.ts";
 import { secretPaths } from "../setup/secret-paths.ts";
 import { verify } from "../setup/verify.ts";
+import { commandPrefix } from "../setup/wsl.ts";
 import { readStoredConnections, storeConnection } from "../stored/connection-files.ts";
 import { print, stderrLog } from "../terminal.ts";
 
@@ -46,7 +47,8 @@ export async function setup(invocation: Invocation, script: string): Promise<num
   const approval = options.allowWrites && options.confirm !== "off" ? client.approval : undefined;
   const rulesPath = approval && (approval.path?.(configPath, machine) ?? configPath);
   const addRules = (text: string): string => approval?.edit(text, name, RISKY_TOOLS) ?? text;
-  const addEntry = (text: string): string => putEntry(client, text, name, [node, script, ...args]);
+  const addEntry = (text: string): string =>
+    putEntry(client, text, name, [...commandPrefix(client, machine), node, script, ...args]);
   const edit = rulesPath === configPath ? (text: string): string => addRules(addEntry(text)) : addEntry;
   const rulesApart = rulesPath === configPath ? undefined : rulesPath;
 

@@ -6,7 +6,7 @@ import { fetchManifest } from "../../pulse/manifest/fetch-manifest.ts";
 import type { Capability } from "../../pulse/manifest/manifest.ts";
 import { readConnection } from "../config/connection.ts";
 import type { Invocation } from "../program.ts";
-import { print, stderrLog } from "../terminal.ts";
+import { print, printJson, stderrLog } from "../terminal.ts";
 
 export async function tools({ options }: Invocation): Promise<number> {
   const log = stderrLog();
@@ -14,7 +14,7 @@ export async function tools({ options }: Invocation): Promise<number> {
   for (const warning of manifest.warnings) log(warning);
   const { capabilities } = manifest;
   if (options.json) {
-    await print(stringifyJson(capabilities.map(toJson)));
+    await printJson(stringifyJson(capabilities.map(toJson)));
     return 0;
   }
   const categories = [...new Set(capabilities.map(({ category }) => category))];

@@ -51,9 +51,9 @@ export async function readConnection(given: Options, log: Log): Promise<Connecti
   };
 }
 
-/** The address as the user gave it, in a flag or a variable. */
+/** The address as the user gave it, in a flag or a variable. Pulse's own programs read PULSE_API_URL. */
 export function givenAddress({ baseUrl }: Options, environment: Environment): string | undefined {
-  return baseUrl ?? environment("PULSE_BASE_URL");
+  return baseUrl ?? environment("PULSE_BASE_URL") ?? environment("PULSE_API_URL");
 }
 
 export function expectsTls({ caFile, tlsFingerprint, clientCert }: Options): boolean {
@@ -68,7 +68,7 @@ export function warnOfPlainHttp(url: URL, log: Log): void {
 
 export function missingToken({ tokenEnv = DEFAULT_TOKEN_ENV }: Options): CliError {
   return new CliError(
-    `No API token. Set ${tokenEnv}, or use --token-file. Create a token in Pulse under Settings → API Access, or try --demo.`,
+    `No API token. Set ${tokenEnv}, use --token-file, or run pulse-mcp setup on a terminal. Create a token in Pulse under Settings → API Access, or try --demo.`,
   );
 }
 

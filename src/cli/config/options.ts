@@ -5,12 +5,14 @@ import { MIN_BUDGET } from "../../runtime/paging/pager.ts";
 import { type ConfirmMode, DEFAULT_BUDGET } from "../../runtime/settings.ts";
 import { usageError } from "../cli-error.ts";
 import { hostNames, type ListenAddress, listenAddress } from "./http-options.ts";
-import { pasted } from "./pasted.ts";
+import { isUnexpanded, pasted } from "./pasted.ts";
 
 export const DEFAULT_BASE_URL = "http://localhost:7655";
 export const DEFAULT_TOKEN_ENV = "PULSE_API_TOKEN";
 export const DEFAULTS = { timeout: 30, streamIdleTimeout: 45, confirm: "ask" } as const;
 const MAX_SECONDS = 86400;
+/** Without one of these the adapter would do more, or record less, than its user asked for. */
+const GUARDS = ["--org", "--toolsets", "--confirm", "--audit-log", "--tls-fingerprint"];
 
 /** The options that were given, checked and cleaned. Times are in seconds. */
 export interface Options {
@@ -53,7 +55,10 @@ interface OptionSpec {
 }
 
 export const OPTIONS: OptionSpec[] = [
-  { flags: "--base-url <url>", help: `Pulse's address (default: $PULSE_BASE_URL, else ${DEFAULT_BASE_URL})` },
+  {
+    flags: "--base-url <url>",
+    help: `Pulse's address; also --api-url (default: $PULSE_BASE_URL, else $PULSE_API_URL, else ${DEFAULT_BASE_URL})`,
+  },
   {
     flags: "--token-env <variable>",
     help: `variable that holds the API token (default: ${DEFAULT_TOKEN_ENV})`,
@@ -124,10 +129,15 @@ export function pushOptionsOf({ emitNotifications = false, channel = false }: Op
 
 /** Gives commander's parser for an option that takes a value. */
 export function parserOf({ flags, parse, list }: OptionSpec): (text: string, previous: unknown) => unknown {
+  const flag = flags.replace(/ .*/, "");
   return (text, previous) => {
+    if (GUARDS.includes(flag) && isUnexpanded(text))
+      throw usageError(
+        `${flag} was given a variable that was not expanded. Write its value out, or leave the flag out.`,
+      );
     const given = pasted(text);
     if (given === undefined) return previous;
-    const value = parse ? parse(given, flags.replace(/ .*/, "")) : given;
+    const value = parse ? parse(given, flag) : given;
     return list ? [previous ?? [], value].flat() : value;
   };
 }

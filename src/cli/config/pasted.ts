@@ -19,6 +19,11 @@ export function pasted(text: string | undefined): string | undefined {
   return value && !UNEXPANDED.test(value) ? value : undefined;
 }
 
+/** Whether a client failed to fill in a variable. Claude Desktop leaves `${user_config.x}` for a field that is blank. */
+export function isUnexpanded(text: string): boolean {
+  return UNEXPANDED.test(text.trim()) && !text.includes("{user_config.");
+}
+
 /** Reads a token, also from a pasted header or assignment. `source` says where it came from, for the error message. */
 export function pastedToken(text: string | undefined, source: string): string | undefined {
   const withoutVariable = pasted(text)?.replace(ASSIGNMENT, "");

@@ -1,13 +1,21 @@
+import { asTexts, type JsonObject } from "../../base/json.ts";
 import { usageError } from "../cli-error.ts";
 import { givenAddress } from "../config/connection.ts";
 import { readEnvironment } from "../config/environment.ts";
+import type { Options } from "../config/options.ts";
+import { pasted } from "../config/pasted.ts";
 import { absolutePath } from "../config/setting-files.ts";
 import type { Invocation } from "../program.ts";
 import type { StoredConnection } from "../stored/connection-files.ts";
+import { stderrLog } from "../terminal.ts";
+import { findEntry } from "./client-entry.ts";
 import { CLIENT_NAMES, findClient, type KnownClient } from "./clients/index.ts";
+import { entryArguments } from "./entry-arguments.ts";
 import type { Machine } from "./machine.ts";
 import { askAboutInsights, askForAddress, askForClient, INSIGHT_OPTIONS, isInteractive } from "./questions.ts";
+import { readConfig } from "./read-config.ts";
 import { connectionPath } from "./secret-paths.ts";
+import { refuseLinuxFile } from "./wsl.ts";
 
 export interface Choices {
   client: KnownClient;
@@ -25,8 +33,14 @@ export async function gatherChoices(
   if (typed === undefined && !isInteractive())
     throw usageError(`Name the client, as in: pulse-mcp setup CLIENT --base-url URL. The clients are ${CLIENT_NAMES}.`);
   const client = typed === undefined ? await askForClient() : findClient(typed);
+  if (!given.configFile && !given.print) refuseLinuxFile(client, machine);
   const configPath = given.configFile ? absolutePath(given.configFile) : client.configPath(machine);
-  const options = { ...given };
+  const kept = guardsToKeep(findEntry(client, readConfig(configPath, client.format === "toml").config, name), given);
+  if (Object.keys(kept).length > 0)
+    stderrLog()(
+      `Keeping ${entryArguments(kept).join(" ")} from the present entry. To drop one, delete it in ${configPath}`,
+    );
+  const options = { ...kept, ...given };
   if (!isInteractive() || options.print) return { client, configPath, options };
 
   // Warnings about the environment file are dropped here, because reading the connection gives them.
@@ -37,4 +51,22 @@ export async function gatherChoices(
   }
   if (!options.insights && !options.toolsets && (await askAboutInsights())) Object.assign(options, INSIGHT_OPTIONS);
   return { client, configPath, options };
+}
+
+/**
+ * An entry is written anew each time, and people run setup again for a new token or a new Node. The guards that they
+ * chose earlier must not be lost then, because nothing would show that they were.
+ */
+function guardsToKeep({ command, args }: JsonObject, given: Options): Options {
+  const words = asTexts([command, args].flat()).flatMap((word) =>
+    word.startsWith("-") ? word.split(/=(.*)/s, 2) : word,
+  );
+  const valueOfFlag = (flag: string): string | undefined =>
+    pasted(words.findLast((_, index) => [`--${flag}`, `-${flag}`].includes(words[index - 1] ?? "")));
+  const earlier = {
+    org: valueOfFlag("org"),
+    auditLog: valueOfFlag("audit-log"),
+    confirm: valueOfFlag("confirm") === "require" ? "require" : undefined,
+  };
+  return Object.fromEntries(Object.entries(earlier).filter(([key, value]) => value && !(key in given)));
 }

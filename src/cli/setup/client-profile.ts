@@ -7,6 +7,8 @@ export interface ClientProfile {
   title: string;
   format: "json" | "jsonc" | "toml";
   configPath(machine: Machine): string;
+  /** For an app that runs on Windows even where its user works in WSL: its file, below the Windows user's folder. */
+  windowsFile?: string;
   /** The key in its configuration under which MCP servers are listed. */
   section: string;
   /** The keys of an entry that runs `command`. `earlier` is the entry that is there now. */

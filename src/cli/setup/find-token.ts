@@ -26,11 +26,13 @@ interface TokenSearch {
   stored: StoredConnection[];
   /** Whether a token with these scopes can do none of the writes that the entry is meant to allow. */
   isTooWeak(scopes: string[] | undefined): boolean;
+  /** What to tick in Pulse for those writes. */
+  writeBoxes: string[];
 }
 
 /** Finds a token that Pulse accepts: the one that was given, or else one that is stored, or else one that is typed. */
 export async function findToken(search: TokenSearch): Promise<AcceptedToken> {
-  const { options, connection, storedAt, isTooWeak } = search;
+  const { options, connection, storedAt, isTooWeak, writeBoxes } = search;
   if (connection.token) return mustAccept(connection, connection.token);
 
   const hasOwn = existsSync(storedAt);
@@ -42,6 +44,7 @@ export async function findToken(search: TokenSearch): Promise<AcceptedToken> {
   if (kept) say("The stored token cannot change anything. Give one that can, or press Enter to keep it.");
   else if (path) say("Pulse no longer accepts the stored token.");
   say('Create a token in Pulse under Settings → API Access. To read the fleet, it needs "Monitoring & alerts (read)".');
+  if (writeBoxes.length > 0) say("For changes, also tick those that you want:", ...writeBoxes.map((box) => `  ${box}`));
   warnOfPlainHttp(new URL(connection.baseUrl), stderrLog());
   const read = async (typed: string | undefined): Promise<AcceptedToken> => {
     const token = pastedToken(typed, "The answer");

@@ -17,9 +17,9 @@ export function parseConfig(text: string, toml: boolean = false): JsonObject {
 }
 
 /** A file that cannot be read counts as empty, as it does for the client. */
-export function readConfig(path: string): ConfigSource {
+export function readConfig(path: string, toml: boolean = path.endsWith(".toml")): ConfigSource {
   try {
-    return { place: path, config: parseConfig(readSetting(path, path, MAX_CONFIG_BYTES), path.endsWith(".toml")) };
+    return { place: path, config: parseConfig(readSetting(path, path, MAX_CONFIG_BYTES), toml) };
   } catch {
     return { place: path, config: {} };
   }

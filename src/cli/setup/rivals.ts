@@ -23,7 +23,7 @@ export function findRivals(client: ClientProfile, machine: Machine, written: str
   const scope = own ? written.slice(0, -own.length) : "";
   const folders = [machine.cwd, ...(client.projects?.(machine) ?? [])].flatMap(withParents);
   const files = new Set(folders.flatMap((folder) => projectFiles.map((file) => join(folder, file))));
-  const sources = [...files].filter((file) => file.startsWith(scope)).map(readConfig);
+  const sources = [...files].filter((file) => file.startsWith(scope)).map((file) => readConfig(file));
   const seen = new Set([written, usual].map(identity));
   const rivals: Rival[] = [];
   for (const { place, config } of [...sources, ...(client.overrides?.(machine) ?? [])]) {

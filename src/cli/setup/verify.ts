@@ -6,12 +6,12 @@ import type { Connection } from "../../pulse/http/connection.ts";
 import { findCapability, type Manifest } from "../../pulse/manifest/manifest.ts";
 import { allowsScope } from "../../pulse/manifest/scopes.ts";
 import { candidatesOf } from "../../runtime/catalogue.ts";
-import { type Candidate, exclusionOf, unknownToolsets } from "../../runtime/policy.ts";
+import { exclusionOf, unknownToolsets } from "../../runtime/policy.ts";
 import { toolsOf } from "../../tools/index.ts";
 import type { Options } from "../config/options.ts";
 import { absolutePath } from "../config/setting-files.ts";
 import { NO_OWNER, needsOwner } from "../doctor/owner.ts";
-import { missingScopes } from "../missing-scopes.ts";
+import { boxesFor, type MissingScope, missingScopes } from "../missing-scopes.ts";
 import { insightsFor, settingsOf } from "../open-runtime.ts";
 import type { StoredConnection } from "../stored/connection-files.ts";
 import { checkAddress } from "./check-connection.ts";
@@ -41,12 +41,14 @@ export async function verify(
   const writes = candidates.filter((each) => each.tool.risk !== "read" && !exclusionOf(each, settings, undefined));
   const isTooWeak = (scopes: string[] | undefined): boolean =>
     writes.length > 0 && writes.every((each) => exclusionOf(each, settings, scopes));
-  const { token, scopes } = await findToken({ options, connection, storedAt, stored, isTooWeak });
+  const writers = writes.map(({ tool, scopes }) => ({ name: tool.name, scopes }));
+  const writeBoxes = boxesFor(writers);
+  const { token, scopes } = await findToken({ options, connection, storedAt, stored, isTooWeak, writeBoxes });
 
   const client = new PulseClient({ ...connection, token }, new Clock());
   const warnings = [
     readingWarning(manifest, scopes),
-    scopes && writingWarning(writes, scopes, isTooWeak(scopes)),
+    scopes && writingWarning(missingScopes(scopes, writers), isTooWeak(scopes)),
     writes.length > 0 && (await needsOwner(client, manifest)) && NO_OWNER,
   ];
   return { token, scopes, warnings: warnings.filter((warning) => typeof warning === "string") };
@@ -59,11 +61,7 @@ function readingWarning(manifest: Manifest, scopes: string[] | undefined): strin
   return `Warning: the token lacks the scope ${needed}, so the model cannot see the fleet. Create a token that has it ${NEW_TOKEN}`;
 }
 
-function writingWarning(writes: Candidate[], held: string[], allowsNone: boolean): string | undefined {
-  const missing = missingScopes(
-    held,
-    writes.map(({ tool, scopes }) => ({ name: tool.name, scopes })),
-  );
+function writingWarning(missing: MissingScope[], allowsNone: boolean): string | undefined {
   if (missing.length === 0) return undefined;
   const effect = allowsNone ? "the token can change nothing" : "the token allows only some changes";
   const lacks = missing.map(({ scope, neededBy }) => `${scope} (for ${neededBy.join(", ")})`).join("; ");

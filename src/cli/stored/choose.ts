@@ -35,10 +35,12 @@ export function withStoredConnection(given: CommandOptions, log: Log): CommandOp
     new CliError(message, FAILED, choicesAmong(listed, connections));
   if (named.length === 0) throw refusal("--connection names none of the stored connections, which are:", connections);
 
-  const address = givenAddress(given, readEnvironment(given, silent));
+  const environment = readEnvironment(given, silent);
+  const address = givenAddress(given, environment);
   const atAddress = named.filter((stored) => address === undefined || isAddressOf(stored, address));
   if (atAddress.length === 0) {
-    const source = given.baseUrl ? "--base-url" : "PULSE_BASE_URL";
+    const variable = environment("PULSE_BASE_URL") ? "PULSE_BASE_URL" : "PULSE_API_URL";
+    const source = given.baseUrl ? "--base-url" : variable;
     const stored = [...new Set(named.map((each) => each.address))].join(" and ");
     const advice = `A stored token goes only to its own address, which is ${stored}, and ${source} names another.`;
     if (wanted) throw new CliError(`${advice} Leave ${source} out, or run pulse-mcp setup for that address.`);

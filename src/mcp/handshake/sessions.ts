@@ -39,7 +39,10 @@ export class Sessions implements Endpoint {
     // Some clients still send the id of the session that has ended when they open the next.
     if (asObject(exchange.body).method !== "initialize") {
       return id === null
-        ? refuse(400, "Open with initialize, and send its Mcp-Session-Id with each request.")
+        ? refuse(
+            400,
+            "Open with initialize, and send its Mcp-Session-Id with each request. A client must be set to Streamable HTTP, not to SSE.",
+          )
         : refuse(404, "That session has ended. Open another with initialize.");
     }
     if (this.all.size >= MAX_SESSIONS) {

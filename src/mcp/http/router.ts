@@ -1,12 +1,10 @@
 import { asObject } from "../../base/json.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
 import { Sessions } from "../handshake/sessions.ts";
-import { namesRevision } from "../incoming.ts";
+import { isStatelessRevision, namesRevision } from "../incoming.ts";
 import { isPushing, type PushOptions } from "../push.ts";
 import { openEndpoint } from "../stateless/endpoint.ts";
 import type { Endpoint, Exchange } from "./exchange.ts";
-
-const FIRST_STATELESS_REVISION = "2026-07-28";
 
 /** Hands each request to the SDK that serves its revision. The stateless SDK loads when it is first needed. */
 export function routerOf(runtime: Runtime, push: PushOptions): Endpoint {
@@ -28,7 +26,5 @@ export function routerOf(runtime: Runtime, push: PushOptions): Endpoint {
 }
 
 function isStateless({ request, body }: Exchange): boolean {
-  const revision = request.headers.get("mcp-protocol-version") ?? "";
-  const headerSaysSo = /^\d{4}-/.test(revision) && revision >= FIRST_STATELESS_REVISION;
-  return headerSaysSo || namesRevision(asObject(body).params);
+  return isStatelessRevision(request.headers.get("mcp-protocol-version") ?? "") || namesRevision(asObject(body).params);
 }

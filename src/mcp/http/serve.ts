@@ -16,7 +16,7 @@ import { RefusalLog } from "./refusal-log.ts";
 import { routerOf } from "./router.ts";
 
 const METHODS = ["GET", "POST", "DELETE"];
-const NOTHING_HERE = `Nothing is here. MCP is served at /mcp, with no OAuth. ${SEND_THE_SECRET}`;
+const NOTHING_HERE = `Nothing is here. MCP is served at /mcp, over Streamable HTTP and not the older SSE transport, with no OAuth. ${SEND_THE_SECRET}`;
 export const MAX_CONNECTIONS = 8192;
 const TIMEOUTS = {
   requestTimeout: MINUTE,
@@ -101,6 +101,7 @@ export async function serveHttp(runtime: Runtime, options: HttpOptions): Promise
   server.on("drop", (peer) =>
     refusals.note(`a connection from ${peer?.remoteAddress}`, `${MAX_CONNECTIONS} connections are open already`),
   );
+  server.on("connection", (socket) => refusals.watch(socket));
   server.timeout = STALL;
   await once(server.listen(options.port, options.host), "listening");
 

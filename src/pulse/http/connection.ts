@@ -3,6 +3,7 @@ import type { Secrets } from "../../base/secrets.ts";
 export interface TlsSettings {
   /** PEM text that is trusted beside the system's roots. */
   extraRoots(): string[];
+  hasCaFile?: boolean;
   /** 64 lower-case hex digits. A certificate that matches needs no chain and no matching name. */
   fingerprint: string | undefined;
   client: { cert: string; key: string } | undefined;

@@ -1,3 +1,4 @@
+import { platform } from "node:os";
 import { Failure, messageOf } from "../../base/failure.ts";
 import { clip, oneLine } from "../../base/text.ts";
 import { TIMED_OUT } from "./exchange.ts";
@@ -5,6 +6,8 @@ import { outcomeUnknown } from "./proof.ts";
 
 const PROXY_FIX =
   "The request goes through a proxy: check HTTPS_PROXY or HTTP_PROXY, with user:password@ if it answers 407, or add Pulse's host to NO_PROXY.";
+const MAC_FIX =
+  "macOS gives this error to an app that may not use the local network. Allow the MCP client or terminal, and node, under System Settings → Privacy & Security → Local Network, and restart it. Otherwise check that the host is on.";
 
 export interface Attempt {
   baseUrl: string;
@@ -47,7 +50,15 @@ function diagnose(code: string, attempt: Attempt): [stage: string, fix: string] 
       "The TLS handshake failed. If the server wants a client certificate, give --client-cert and --client-key.",
     ];
   }
+  if (code === "EHOSTUNREACH" && platform() === "darwin") return [attempt.proxied ? "proxy" : "address", MAC_FIX];
   if (attempt.proxied) return ["proxy", PROXY_FIX];
+  if (code === "EHOSTUNREACH" || code === "ENETUNREACH")
+    return [
+      "address",
+      "This machine has no route to that host. Check --base-url, the network or VPN, and that the host is on.",
+    ];
+  if (code === "EPERM" || code === "EACCES")
+    return ["address", "This machine forbids the connection. Check its firewall, and any sandbox of the MCP client."];
   if (code === "ENOTFOUND" || code === "EAI_AGAIN") return ["address", "Check the host name in --base-url."];
   if (attempt.phase === "sent") {
     return [

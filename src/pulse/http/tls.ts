@@ -34,26 +34,32 @@ export function verifying(connect: buildConnector.connector, settings: TlsSettin
   return (options, callback) =>
     connect(options, (error, socket) => {
       if (error) return callback(error, null);
-      const refusal = judge(socket as TLSSocket, settings.fingerprint);
+      const refusal = judge(socket as TLSSocket, settings);
       if (!refusal) return callback(null, socket);
       socket.destroy();
       callback(refusal, null);
     });
 }
 
-function judge(socket: TLSSocket, pinned: string | undefined): Failure | undefined {
+function judge(socket: TLSSocket, { fingerprint: pinned, hasCaFile }: TlsSettings): Failure | undefined {
   const fingerprint = socket.getPeerCertificate().fingerprint256 ?? "unknown";
   if (pinned ? fingerprint.replaceAll(":", "").toLowerCase() === pinned : socket.authorized) return undefined;
   const fault = String(socket.authorizationError);
   const cause = pinned ? "does not match --tls-fingerprint" : `is not trusted (${fault})`;
-  const misnamed =
-    !pinned && fault.includes("ALTNAME")
-      ? " It is for another name than the one in --base-url, which --ca-file alone cannot cure."
-      : "";
+  const otherWay = pinned ? "Or leave the pin out, and trust its issuer with --ca-file." : howToTrust(fault, hasCaFile);
   return new Failure(
     "pulse_unreachable",
     `Pulse's TLS certificate ${cause}, so nothing was sent. Its SHA-256 fingerprint is ${fingerprint}. ` +
-      `If that is your server's, pin it with --tls-fingerprint, or trust its issuer with --ca-file.${misnamed}`,
+      `If that is your server's, pin it with --tls-fingerprint. ${otherWay}`,
     { details: { stage: "tls", fingerprint } },
   );
+}
+
+function howToTrust(fault: string, hasCaFile = false): string {
+  if (fault.includes("ALTNAME"))
+    return "It is for another name than the one in --base-url, which --ca-file cannot cure.";
+  if (/EXPIRED|NOT_YET_VALID/.test(fault)) return "Or renew it, if this machine's date is right.";
+  return hasCaFile
+    ? "The file in --ca-file lacks its issuer: it needs the root, and any intermediate that Pulse does not send."
+    : "Or trust its issuer with --ca-file.";
 }

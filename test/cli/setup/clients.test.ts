@@ -81,3 +81,14 @@ test("Claude Code's rules go where it reads them for that entry", () => {
     ["a/.claude", "home/.claude", "b"].map((folder) => join(folder, "settings.json")),
   );
 });
+
+test("packaged Claude Desktop's own copy of the file is edited only if it exists", () => {
+  const home = scratchFolder();
+  const machine = { platform: "win32", home, cwd: home, variable: () => undefined };
+  const file = "Roaming/Claude/claude_desktop_config.json";
+  const copy = join(home, "AppData/Local/Packages/Claude_abc/LocalCache", file);
+  mkdirSync(dirname(copy), { recursive: true });
+  expect(findClient("claude-desktop").configPath(machine)).toBe(join(home, "AppData", file));
+  writeFileSync(copy, "{}");
+  expect(findClient("claude-desktop").configPath(machine)).toBe(copy);
+});

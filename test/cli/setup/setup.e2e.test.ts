@@ -191,3 +191,36 @@ test("four runs at once on one file lose no entry", async () => {
   await Promise.all(names.map((name) => setup(["cursor", "--config-file", config, "--name", name], env)));
   expect(Object.keys(JSON.parse(readFileSync(config, "utf8")).mcpServers).sort()).toEqual(names);
 });
+
+test.runIf(process.platform === "linux")(
+  "in WSL, a Windows app's file must be named, and its entry runs wsl.exe",
+  async () => {
+    const { home, setup, config } = await machine();
+    const env = { WSL_DISTRO_NAME: "Debian" };
+    expect(await setup(["claude-desktop"], env)).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining("--config-file /mnt/c/Users/NAME/AppData/Roaming/Claude/"),
+    });
+    expect(readdirSync(home)).toEqual([]);
+    await setup(["claude-desktop", "--config-file", config], env);
+    expect(entryIn(config).join(" ")).toMatch(/^wsl\.exe --distribution Debian --user \S+ --exec \//);
+  },
+);
+
+test("a second run keeps the entry's guards, unless it is given others", async () => {
+  const { home, setup, config } = await machine();
+  const log = join(home, "audit.jsonl");
+  const args = ["--org", "lab", `-audit-log=${log}`, "--confirm", "require", "--insights"];
+  writeFileSync(config, JSON.stringify({ mcpServers: { pulse: { command: "pulse-mcp", args } } }));
+  const { stderr } = await setup(["cursor", "--config-file", config, "--org", "prod"]);
+  expect(stderr).toContain("Keeping --confirm require --audit-log");
+  expect(entryIn(config).slice(-7)).toEqual([
+    "--org",
+    "prod",
+    "--read-only",
+    "--confirm",
+    "require",
+    "--audit-log",
+    log,
+  ]);
+});

@@ -78,9 +78,9 @@ test("refusals are logged once a minute for each cause, with no secret", async (
   await expect
     .poll(() => output.stderr.match(/Refused.*/g))
     .toEqual([
-      "Refused a request from 127.0.0.1: the secret is missing or wrong (401).",
+      "Refused a request from 127.0.0.1: the secret is missing or wrong; set the client's header to Authorization: Bearer SECRET (401).",
       expect.stringMatching(/and Origin "http:.*\.example".*--http-allowed-hosts/),
-      "Refused 4 more within a minute: the secret is missing or wrong (401).",
+      "Refused 4 more within a minute: the secret is missing or wrong; set the client's header to Authorization: Bearer SECRET (401).",
     ]);
   expect(output.stderr).not.toContain(SECRET);
 });
@@ -101,4 +101,21 @@ test("a refused GET leaves the session's stream open", async () => {
   expect((await send(undefined, { ...headers, "mcp-protocol-version": "1999-01-01" })).status).toBe(400);
   pulse.world.publish("finding.created", { findingId: "f" });
   await expect.poll(() => messages.at(-1)?.method).toBe("notifications/finding.created");
+});
+
+test("each refusal that a client's settings can cause names the setting on stderr", async () => {
+  const { send, output, url } = await startHttp();
+  await send(undefined, {}, { path: "/.well-known/oauth-protected-resource" });
+  await send(rpc(1, "ping"), { "mcp-session-id": "ended" });
+  await send(undefined, { accept: "text/event-stream" });
+  await send(undefined, { accept: "text/event-stream" }, { path: "/sse" });
+  await send(INITIALIZE, {}, { path: "/" });
+  await send(rpc(1, "ping"), { "mcp-protocol-version": "2025-06-18" });
+  await send(INITIALIZE, { accept: "text/html" });
+  await send(INITIALIZE, { "content-type": "text/plain" });
+  await expect(fetch(String(url).replace("http:", "https:"))).rejects.toThrow();
+  const settings = ["older SSE transport", "end in /mcp", "Mcp-Session-Id", "Accept", "Content-Type", "http://"];
+  await expect
+    .poll(() => output.stderr.match(/Refused.*/g))
+    .toEqual(settings.map((each) => expect.stringContaining(each)));
 });

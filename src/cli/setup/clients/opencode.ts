@@ -25,7 +25,7 @@ export const opencode: ClientProfile = {
     const folders = [join(home, ".opencode"), variable("OPENCODE_CONFIG_DIR"), systemFolder(machine, "opencode")];
     const files = folders.flatMap((folder) => (folder ? FILES.map((file) => join(folder, file)) : []));
     return [
-      ...[variable("OPENCODE_CONFIG") ?? [], files].flat().map(readConfig),
+      ...[variable("OPENCODE_CONFIG") ?? [], files].flat().map((file) => readConfig(file)),
       { place: "OPENCODE_CONFIG_CONTENT", config: parseConfig(variable("OPENCODE_CONFIG_CONTENT") ?? "") },
     ];
   },
