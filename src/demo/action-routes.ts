@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { asObject, type JsonObject, omit } from "../base/json.ts";
 import { MINUTE, parseTime } from "../base/time.ts";
+import { changeResource } from "./change-routes.ts";
 import { capabilitiesOf } from "./context-routes.ts";
 import { type DemoResource, digest } from "./homelab.ts";
 import { type DemoRequest, type DemoResponse, type DemoRoute, refuse, route } from "./route.ts";
@@ -151,19 +152,19 @@ async function execute(action: DemoAction, { world }: DemoRequest): Promise<Demo
     resource.row = { ...resource.row, lastSeen: now() };
     await sleep(world.executionTime);
     restart(world, action, resource);
-    void world.nextReport().then(() => report(resource));
+    void world.nextReport().then(() => report(world, resource));
   }
   return [200, { actionId: action.id, state: action.state, result: action.result, audit: bare(action) }];
 }
 
 /** The agent's first report after a restart. Until it comes, the resource keeps its old row and its old `lastSeen`. */
-function report(resource: DemoResource): void {
+function report(world: World, resource: DemoResource): void {
   resource.row = omit(resource.row ?? {}, ["lastSeen"]);
   if (resource.crashLoops) return;
   const docker = asObject(resource.row.docker);
   const health = resource.healthAfterRestart ?? (docker.health ? "healthy" : undefined);
   if (health) resource.row.docker = { ...docker, health };
-  Object.assign(resource, { status: "online", alert: undefined });
+  changeResource(world, resource, { status: "online", alert: undefined });
 }
 
 /** Pulse marks an action as expired when someone reads it, and from then on nothing can start it. */

@@ -64,7 +64,7 @@ export const alertRoutes: DemoRoute[] = [
   }),
 ];
 
-function alertsOf({ resources, alertStates }: World): LiveAlert[] {
+export function alertsOf({ resources, alertStates }: World): LiveAlert[] {
   return resources.flatMap((resource) =>
     [resource.alert ?? [], resource.moreAlerts ?? []].flat().map((alert) => {
       const [partId = "", partName = ""] = alert.part ?? [];

@@ -84,6 +84,20 @@ const WEEKLY_WINDOW = {
   additionalProperties: false,
 };
 
+const LIST_RECENT_CHANGES = capability(
+  "list_recent_changes",
+  "GET /api/agent/changes",
+  "monitoring:read",
+  "List the alerts and changes of status that Pulse has recorded, newest first.",
+  input({
+    since: time("By default, 24 hours ago."),
+    before: time("By default, now."),
+    resourceId: text("Only this resource."),
+    kind: text("Only these kinds, with commas between them, such as alert_fired."),
+    limit: { type: "integer", minimum: 1, maximum: 200, description: "By default, 50." },
+  }),
+);
+
 /** `newer` is true for 6.9. */
 const byCategory = (newer: boolean): Record<string, JsonObject[]> => ({
   context: [
@@ -119,6 +133,7 @@ const byCategory = (newer: boolean): Record<string, JsonObject[]> => ({
       "monitoring:read",
       "Count Patrol's open findings and actions.",
     ),
+    ...(newer ? [LIST_RECENT_CHANGES] : []),
     capability(
       "subscribe_events",
       "GET /api/agent/events",

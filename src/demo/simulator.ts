@@ -6,6 +6,7 @@ import { allowsScope } from "../pulse/manifest/scopes.ts";
 import { actionRoutes } from "./action-routes.ts";
 import { alertRoutes } from "./alert-routes.ts";
 import { backupRoutes } from "./backup-routes.ts";
+import { changeRoutes } from "./change-routes.ts";
 import { contextRoutes } from "./context-routes.ts";
 import { findingRoutes } from "./finding-routes.ts";
 import { monitoringRoutes } from "./monitoring-routes.ts";
@@ -25,6 +26,7 @@ const ROUTES = [
   ...nodeRoutes,
   ...actionRoutes,
   ...alertRoutes,
+  ...changeRoutes,
   ...settingsRoutes,
   ...monitoringRoutes,
   ...backupRoutes,
@@ -51,9 +53,12 @@ export async function simulate(
     return send([200, world.manifest]);
   }
   if (path === "/api/version") return send([200, { version: `${world.generation}.0-demo` }]);
+  if (path === "/api/health") return send([200, { status: "healthy", uptime: world.uptime }]);
   if (path === "/api/security/status")
     return send([200, { detailLevel: scopes ? "authenticated" : "public", requiresAuth: true, tokenScopes: scopes }]);
   if (!scopes) return send([401, token ? "That token is not valid" : { error: "Authentication required" }]);
+  if (path === "/api/license/runtime-capabilities")
+    return send([200, { capabilities: world.licensedFor, hosted_mode: false }]);
 
   const asked = `${request.method} ${path}`;
   const match = ROUTES.find(({ pattern }) => pattern.test(asked));

@@ -43,6 +43,11 @@ export class World {
   nextReport = (): Promise<unknown> => sleep(500, undefined, { ref: false });
   subscribers = new Set<ServerResponse>();
   lastEventId = 0;
+  /** What 6.9 has announced of alerts and statuses, oldest first. */
+  changes: JsonObject[] = [];
+  /** In seconds. */
+  uptime = 9 * 3600;
+  licensedFor: string[] = [];
 
   constructor(generation: Generation = "6.3") {
     this.generation = generation;

@@ -10,6 +10,10 @@ const SHOWN_FIELDS = [
   "host",
   "message",
   "severity",
+  "alertType",
+  "alertLevel",
+  "alertResolution",
+  "lostFromSight",
   "title",
   "resourceName",
   "targetName",
@@ -58,7 +62,8 @@ export class Channel {
     const named = this.unsaid.has(event.kind) || this.unsaid.size < MAX_KINDS || event.kind === STREAM_GAP;
     const kind = named ? event.kind : "other";
     this.unsaid.set(kind, (this.unsaid.get(kind) ?? 0) + 1);
-    if (payloadOf(event).severity === "critical") this.critical++;
+    const { severity, alertLevel } = payloadOf(event);
+    if ((severity ?? alertLevel) === "critical") this.critical++;
     this.callOff?.();
     const hasSummedUp = this.lines > LINES_PER_WINDOW;
     const restOfWindow = this.windowEnd - now;

@@ -4,7 +4,9 @@ import { alertPollers } from "../fleet/events/alert-poller.ts";
 import { Fleet } from "../fleet/fleet.ts";
 import { ActionBook } from "../pulse/actions/action-book.ts";
 import { Executions } from "../pulse/actions/executions.ts";
+import type { PulseEvent } from "../pulse/events/event.ts";
 import { EventFeed } from "../pulse/events/feed.ts";
+import { Organisation } from "../pulse/events/organisation.ts";
 import { PendingActions } from "../pulse/events/pending-actions.ts";
 import { PulseClient } from "../pulse/http/client.ts";
 import type { Connection } from "../pulse/http/connection.ts";
@@ -43,15 +45,15 @@ export function createPulse({ connection, settings, streamIdleTimeout, clock, lo
   const pollers = [new PendingActions(http, live), ...(insights ? alertPollers(fleet) : [])];
   const stream = {
     idleTimeout: streamIdleTimeout,
-    filterByOrganisation: org !== undefined,
-    onEvent: (kind: string) => fleet.forgetAfterEvent(kind),
+    organisation: new Organisation(http, directory, org !== undefined),
+    onEvent: (event: PulseEvent) => fleet.forgetAfterEvent(event.kind),
   };
   return {
     http,
     live,
     directory,
     fleet,
-    feed: new EventFeed({ client: http, live, directory, log, ...stream }, pollers),
+    feed: new EventFeed({ client: http, live, log, ...stream }, pollers),
     actions: new ActionBook(http),
     executions: new Executions(clock),
     writes: new WriteQueue(clock, connection.timeout),

@@ -1,3 +1,4 @@
+import { announcesChanges } from "../pulse/events/changes.ts";
 import { type Capability, findCapability, type Manifest } from "../pulse/manifest/manifest.ts";
 import type { Tool } from "../runtime/tool.ts";
 import { decideAction } from "./actions/decide-action.ts";
@@ -55,6 +56,13 @@ export function toolsOf(manifest: Manifest | undefined, insights: Tool[]): (() =
     return () => make(capability);
   });
   const setter = findCapability(manifest, "set_operator_state");
-  const own = [getAction, listActions, runAction, waitForEvents(insights.length > 0), ...insights, pulseStatus];
+  const own = [
+    getAction,
+    listActions,
+    runAction,
+    waitForEvents(insights.length > 0 || announcesChanges(manifest)),
+    ...insights,
+    pulseStatus,
+  ];
   return [...pulses, ...(setter ? [() => updateOperatorState(setter)] : []), ...own.map((tool) => () => tool)];
 }

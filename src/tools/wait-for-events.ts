@@ -8,10 +8,12 @@ import { isNamed } from "../fleet/model/names.ts";
 import { OUTCOME, outcomeOf } from "../pulse/actions/outcome.ts";
 import {
   ACTION_COMPLETED,
+  CHANGE_KINDS,
   GAP,
   type PulseEvent,
   payloadOf,
   referencesOf,
+  STATUS_CHANGED,
   STREAM_GAP,
   subjectOf,
 } from "../pulse/events/event.ts";
@@ -183,7 +185,10 @@ async function filterOf(
   };
   const resource = resourceId ? await resolve(resourceId) : undefined;
   const strange = kinds.find((kind) => !feed.kinds.includes(kind));
-  if (strange)
+  if (strange && CHANGE_KINDS.includes(strange)) {
+    const needs = strange === STATUS_CHANGED ? "Pulse 6.7" : "Pulse 6.7, or pulse-mcp to be started with --insights";
+    doubts.push(`${strange} cannot come: it needs ${needs}.`);
+  } else if (strange)
     doubts.push(
       `"${clip(strange, 80)}" is not a known kind; the nearest is ${nearest(strange, feed.kinds) ?? "none"}.`,
     );

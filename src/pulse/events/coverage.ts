@@ -8,7 +8,8 @@ const CLOCK_TOLERANCE = 2 * SECOND;
 /** The stretch of time in which every event is accounted for. It is on Pulse's clock, as Pulse's records are. */
 export class Coverage {
   until: number;
-  private start: number;
+  /** When listening began. */
+  start: number;
   /** Converts monotonic time to Pulse's time, so that a change of this machine's date has no effect. */
   private offset: number;
   private calibrated = false;

@@ -6,9 +6,15 @@ export const FINDING_CREATED = "finding.created";
 export const APPROVAL_PENDING = "approval.pending";
 export const ACTION_COMPLETED = "action.completed";
 export const ACTION_PENDING = "action.pending";
+export const ALERT_FIRED = "alert.fired";
+export const ALERT_RESOLVED = "alert.resolved";
+export const STATUS_CHANGED = "resource.status_changed";
 export const STREAM_GAP = "stream.gap";
 
+/** What every Pulse sends. */
 export const STREAMED_KINDS = [FINDING_CREATED, APPROVAL_PENDING, ACTION_COMPLETED];
+/** What Pulse also sends from 6.7. */
+export const CHANGE_KINDS = [ALERT_FIRED, ALERT_RESOLVED, STATUS_CHANGED];
 
 /** The payload of a `stream.gap`. */
 export const GAP = z.lazy(() =>
@@ -29,6 +35,9 @@ const REFERENCES = z.lazy(() =>
   z.object({
     findingId: text,
     actionId: text,
+    approvalId: text,
+    changeId: text,
+    alertIdentifier: text,
     resourceId: text,
     resourceName: text,
     targetId: text,

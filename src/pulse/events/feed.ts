@@ -1,10 +1,12 @@
 import * as z from "zod";
 import type { Failure } from "../../base/failure.ts";
+import { Listeners } from "../../base/listeners.ts";
 import { distinct } from "../../base/lists.ts";
 import { MINUTE } from "../../base/time.ts";
 import { Audience } from "./audience.ts";
+import { streamedKinds } from "./changes.ts";
 import { Coverage } from "./coverage.ts";
-import { type GapReason, gapEvent, type Outlet, type PulseEvent, STREAM_GAP, STREAMED_KINDS } from "./event.ts";
+import { type GapReason, gapEvent, type Outlet, type PulseEvent, STREAM_GAP } from "./event.ts";
 import type { Journal } from "./journal.ts";
 import { type BlindSpot, keepPolling, type Poller, type PollProblem } from "./poller.ts";
 import { type StreamSources, Subscription } from "./subscription.ts";
@@ -19,7 +21,10 @@ export const FEED_STATUS = z.lazy(() =>
       .describe("The state of the connection to Pulse's event stream. It is `idle` while nobody listens."),
     gaps: z.int().describe("How many `stream.gap` events there have been."),
     skipped: z.int().describe("How many events were unreadable or too large."),
-    otherOrganisations: z.int().optional().describe("With `--org`: how many events belonged to other organisations."),
+    otherOrganisations: z
+      .int()
+      .optional()
+      .describe("Where Pulse can have several organisations: how many events belonged to the others."),
     lastError: z.object({ error: z.string(), message: z.string() }).optional().describe("Why the stream last ended."),
     pendingActionsError: z.string().optional().describe("Why polling for pending actions fails."),
     alertsError: z.string().optional().describe("Why polling for alerts fails."),
@@ -55,7 +60,11 @@ export class EventFeed {
 
   /** Every kind that a listener may get, besides those that Pulse adds later. */
   get kinds(): string[] {
-    return distinct([...STREAMED_KINDS, ...this.pollers.flatMap(({ kinds }) => kinds), STREAM_GAP]);
+    return distinct([
+      ...streamedKinds(this.sources.live.manifest),
+      ...this.pollers.flatMap(({ kinds }) => kinds),
+      STREAM_GAP,
+    ]);
   }
 
   get state(): FeedStatus["state"] {
@@ -134,7 +143,7 @@ export class EventFeed {
       state,
       gaps: counts.gaps,
       skipped: counts.skipped,
-      otherOrganisations: this.sources.filterByOrganisation ? counts.foreign : undefined,
+      otherOrganisations: this.sources.organisation.hasOthers ? counts.foreign : undefined,
       lastError: failure && { error: failure.code, message: failure.message },
       pendingActionsError: queue,
       alertsError: others.find(Boolean),
@@ -150,10 +159,16 @@ export class EventFeed {
       await this.audience.publish(event);
     };
     this.coverage = new Coverage(clock);
-    const subscription = new Subscription(this.sources, this.coverage, this.counts, emit, stop.signal);
+    const polls = this.pollers.map((poller) => ({ poller, prompts: new Listeners() }));
+    const emitUnlessTaken = async (event: PulseEvent): Promise<void> => {
+      const taker = polls.find(({ poller }) => poller.takes?.(event));
+      if (taker) taker.prompts.notify();
+      else await emit(event);
+    };
+    const subscription = new Subscription(this.sources, this.coverage, this.counts, emitUnlessTaken, stop.signal);
     this.running = { subscription, stop };
     void subscription.keepConnected();
-    for (const poller of this.pollers) {
+    for (const { poller, prompts } of polls) {
       const outcome = (failure: PollProblem | undefined): void => {
         if (failure) return void this.pollFailures.set(poller, failure);
         this.pollFailures.delete(poller);
@@ -164,7 +179,7 @@ export class EventFeed {
         this.pollGaps.set(poller, event);
         return emit(event);
       };
-      void keepPolling(poller, clock, stop.signal, { event: emit, outcome, gap });
+      void keepPolling(poller, clock, stop.signal, { prompts, event: emit, outcome, gap });
     }
   }
 }

@@ -1,5 +1,6 @@
 import type { Clock } from "../../base/clock.ts";
 import { toFailure } from "../../base/failure.ts";
+import type { Listeners } from "../../base/listeners.ts";
 import { MINUTE, SECOND } from "../../base/time.ts";
 import { isMissingRoute, requestedWait } from "../http/response.ts";
 import type { GapReason, PulseEvent } from "./event.ts";
@@ -24,6 +25,10 @@ export interface Poller {
   kinds: string[];
   /** In milliseconds, from the end of one poll to the next. */
   interval: number;
+  /** How soon after one poll the next may begin, if an event has prompted it. */
+  leastInterval?: number;
+  /** Whether it takes an event from Pulse for itself. That prompts a poll, whose events the clients get in its place. */
+  takes?(event: PulseEvent): boolean;
   /** Set if the last poll succeeded, but could see only a part of what there is. */
   blindSpot?: BlindSpot | undefined;
   /** Forgets what it has seen, because the clients that were told of it have stopped listening. */
@@ -37,6 +42,8 @@ export interface Poller {
 }
 
 interface PollHandlers {
+  /** Notifies when the poller has taken an event. */
+  prompts: Listeners;
   event(event: PulseEvent): Promise<void>;
   /** Called after each poll, with what kept it from seeing everything, if anything did. */
   outcome(problem: PollProblem | undefined): void;
@@ -59,12 +66,16 @@ export async function keepPolling(
     announced = blindSpot?.reason;
     if (isNews) await handlers.gap(blindSpot, clock.monotonic() - lastLookAt);
   };
+  let isPrompted = false;
+  handlers.prompts.add(() => {
+    isPrompted = true;
+  });
 
   while (!signal.aborted) {
+    isPrompted = false;
     const startedAt = clock.monotonic();
     const polled = await poller.poll(signal).catch(toFailure);
     if (signal.aborted) return;
-    let wait = poller.interval;
     if (Array.isArray(polled)) {
       const { blindSpot } = poller;
       hasWorked ||= !poller.whyOff?.();
@@ -72,6 +83,10 @@ export async function keepPolling(
       for (const event of polled) await handlers.event(event);
       await announce(blindSpot);
       lastLookAt = startedAt;
+      const { interval, leastInterval = interval } = poller;
+      await clock.sleep(Math.min(leastInterval, interval), signal);
+      if (!isPrompted && leastInterval < interval)
+        await handlers.prompts.until(() => true, clock, interval - leastInterval, signal);
     } else {
       // An older Pulse never had the route, and loses nothing by that. One that has answered before is only away, as
       // when a proxy says 404 while Pulse restarts.
@@ -79,8 +94,10 @@ export async function keepPolling(
       const note = `What begins and ends before a poll succeeds again is lost. ${polled.message}`;
       handlers.outcome(polled);
       if (!neverHadRoute) await announce({ reason: "poll_failed", note });
-      wait = neverHadRoute ? MISSING_ROUTE_INTERVAL : Math.max(RETRY_INTERVAL, requestedWait(polled));
+      await clock.sleep(
+        neverHadRoute ? MISSING_ROUTE_INTERVAL : Math.max(RETRY_INTERVAL, requestedWait(polled)),
+        signal,
+      );
     }
-    await clock.sleep(wait, signal);
   }
 }

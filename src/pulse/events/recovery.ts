@@ -9,6 +9,8 @@ import { withQuery } from "../http/route.ts";
 import type { LiveManifest } from "../manifest/live-manifest.ts";
 import { findCapability } from "../manifest/manifest.ts";
 import { allowsScope } from "../manifest/scopes.ts";
+import { announcesChanges, CHANGE_FAMILIES, CHANGES_CAPABILITY, CHANGES_LIMIT, recentChanges } from "./changes.ts";
+import type { Coverage } from "./coverage.ts";
 import { ACTION_COMPLETED, APPROVAL_PENDING, FINDING_CREATED, ownEvent, type PulseEvent, timeOf } from "./event.ts";
 
 /** The most that Pulse gives of either list. */
@@ -31,33 +33,50 @@ interface Found {
   truncated: boolean;
 }
 
-/** Rebuilds, from Pulse's lists, the events since `since` that the token may read. Never rejects. */
-export async function recover(client: PulseClient, live: LiveManifest, since: number): Promise<Recovery> {
+/** Rebuilds, from Pulse's lists, the events that may have been missed and that the token may read. Never rejects. */
+export async function recover(client: PulseClient, live: LiveManifest, coverage: Coverage): Promise<Recovery> {
+  const { start, doubtfulSince: since } = coverage;
   await live.ready();
+  const changes = findCapability(live.manifest, CHANGES_CAPABILITY);
   const findings = findCapability(live.manifest, "list_findings");
   const sources = [
     {
-      kind: FINDING_CREATED,
+      kinds: [FINDING_CREATED],
+      limit: LIST_LIMIT,
       scope: findings?.scope,
       load: findings && (() => newFindings(client, findings.path, since)),
     },
-    { kind: ACTION_COMPLETED, scope: READ_ACTIONS_SCOPE, load: () => settledActions(client, since) },
+    {
+      kinds: [ACTION_COMPLETED],
+      limit: LIST_LIMIT,
+      scope: READ_ACTIONS_SCOPE,
+      load: () => settledActions(client, since),
+    },
+    ...(announcesChanges(live.manifest) ? CHANGE_FAMILIES : []).map((family) => ({
+      kinds: Object.values(family.kinds),
+      limit: CHANGES_LIMIT,
+      scope: changes?.scope,
+      load:
+        changes &&
+        (() =>
+          recentChanges(client, { route: changes.path, timeout: TIMEOUT }, family, { start, doubtfulSince: since })),
+    })),
   ];
   const recovery: Recovery = { events: [], unrecovered: [APPROVAL_PENDING], notes: [] };
-  const lose = (kind: string, reason: string): void => {
-    recovery.unrecovered.push(kind);
-    recovery.notes.push(`${kind}: ${reason}.`);
+  const lose = (kinds: string[], reason: string): void => {
+    recovery.unrecovered.push(...kinds);
+    recovery.notes.push(`${kinds.join(" and ")}: ${reason}.`);
   };
-  for (const { kind, scope, load } of sources) {
-    if (!load) lose(kind, "Pulse offers no list of them");
-    else if (!allowsScope(live.token.scopes, scope)) lose(kind, `the token lacks the scope ${scope}`);
+  for (const { kinds, limit, scope, load } of sources) {
+    if (!load) lose(kinds, "Pulse offers no list of them");
+    else if (!allowsScope(live.token.scopes, scope)) lose(kinds, `the token lacks the scope ${scope}`);
     else {
       try {
         const { events, truncated } = await load();
         recovery.events.push(...events);
-        if (truncated) lose(kind, `Pulse lists only ${LIST_LIMIT}, and there may be more`);
+        if (truncated) lose(kinds, `Pulse lists only ${limit}, and there may be more`);
       } catch (error) {
-        lose(kind, `the list could not be read (${toFailure(error).code})`);
+        lose(kinds, `the list could not be read (${toFailure(error).code})`);
       }
     }
   }

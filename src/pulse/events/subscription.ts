@@ -5,11 +5,12 @@ import { backoff, parseTime, SECOND } from "../../base/time.ts";
 import type { PulseClient } from "../http/client.ts";
 import { requestedWait } from "../http/response.ts";
 import type { LiveManifest } from "../manifest/live-manifest.ts";
-import type { ResourceDirectory } from "../resource-directory.ts";
+import { streamedKinds } from "./changes.ts";
 import type { Coverage } from "./coverage.ts";
 import { Delivered } from "./delivered.ts";
-import { type GapReason, gapEvent, type PulseEvent, STREAM_GAP, STREAMED_KINDS, subjectOf } from "./event.ts";
+import { type GapReason, gapEvent, type PulseEvent } from "./event.ts";
 import { IdWatch } from "./id-watch.ts";
+import type { Organisation } from "./organisation.ts";
 import { recover } from "./recovery.ts";
 import { readStream, STREAM_PATH, type StreamHandlers } from "./stream.ts";
 
@@ -21,19 +22,15 @@ const PROMPT_START = SECOND;
  * The least time between gaps. Recovering from one costs requests, and a stream can lose events many times a second.
  */
 const GAP_SPACING = 2 * SECOND;
-/** The subject of Patrol's findings about itself, which no organisation has as a resource. */
-const PATROL_ITSELF = "ai-service";
 
 export interface StreamSources {
   client: PulseClient;
   live: LiveManifest;
-  directory: ResourceDirectory;
+  organisation: Organisation;
   log: Log;
   idleTimeout: number;
-  /** Set with `--org`: Pulse's stream carries the events of every organisation. */
-  filterByOrganisation: boolean;
   /** Called for each event from Pulse, before any client gets it. */
-  onEvent(kind: string): void;
+  onEvent(event: PulseEvent): void;
 }
 
 /** Stays connected to Pulse's event stream, and reports a gap for every period in which it may have missed events. */
@@ -73,7 +70,8 @@ export class Subscription {
       // The stream may never come back, so clients are told of the outage now, and not only when it ends.
       if (connection.openedAt === Infinity && !this.outage) {
         const notes = [`No events arrive until the stream is back; another gap will then say so. ${failure.message}`];
-        this.outage = gapEvent(coverage.until, coverage.now(), { reason: "down", unrecovered: STREAMED_KINDS, notes });
+        const unrecovered = streamedKinds(live.manifest);
+        this.outage = gapEvent(coverage.until, coverage.now(), { reason: "down", unrecovered, notes });
         await this.publish(this.outage);
       }
       if (connection.heard || clock.monotonic() - connection.openedAt > HEALTHY_AFTER) failures = 0;
@@ -102,7 +100,7 @@ export class Subscription {
         if (event.kind === "stream.connected") return;
         connection.heard = true;
         if (ids.showsLoss(asNumber(event.data.id), behind)) await this.suspectLoss("overflow");
-        if (event.kind !== "heartbeat" && (await this.isVisible(event))) await this.emit(event);
+        if (event.kind !== "heartbeat" && (await this.isOurs(event))) await this.emit(event);
         if (!this.inDoubt) coverage.extendTo(Math.min(parseTime(event.data.at) ?? Infinity, coverage.now()));
       },
       skipped: async (reason) => {
@@ -127,32 +125,28 @@ export class Subscription {
   private async closeGap(reason: GapReason, note?: string): Promise<void> {
     const { coverage } = this;
     const { client, live, onEvent } = this.sources;
-    const [from, since, to] = [coverage.until, coverage.doubtfulSince, coverage.now()];
+    const [from, to] = [coverage.until, coverage.now()];
     this.inDoubt = false;
     this.lastGapAt = client.clock.monotonic();
-    const { events, unrecovered, notes } = await recover(client, live, since);
-    onEvent(STREAM_GAP);
-    await this.publish(gapEvent(from, to, { reason, unrecovered, notes: note ? [note, ...notes] : notes }));
+    const { events, unrecovered, notes } = await recover(client, live, coverage);
+    const gap = gapEvent(from, to, { reason, unrecovered, notes: note ? [note, ...notes] : notes });
+    onEvent(gap);
+    await this.publish(gap);
     // These come from the organisation's own lists, and need no filter.
     for (const event of events) await this.emit(event);
     if (this.state === "connected" && !this.inDoubt) coverage.extendTo(to);
   }
 
-  /**
-   * Whether an event belongs to this organisation. If Pulse cannot say, this throws and ends the connection, so that
-   * a gap covers the event.
-   */
-  private async isVisible(event: PulseEvent): Promise<boolean> {
-    const subject = this.sources.filterByOrganisation ? subjectOf(event) : undefined;
-    const visible =
-      subject === undefined || subject === PATROL_ITSELF || (await this.sources.directory.find(subject)) !== undefined;
-    if (!visible) this.counts.foreign++;
-    return visible;
+  /** If Pulse cannot say whose an event is, this throws and ends the connection, so that a gap covers the event. */
+  private async isOurs(event: PulseEvent): Promise<boolean> {
+    const isOurs = await this.sources.organisation.owns(event);
+    if (!isOurs) this.counts.foreign++;
+    return isOurs;
   }
 
   private async emit(event: PulseEvent): Promise<void> {
     if (!this.delivered.admit(event, this.coverage.now())) return;
-    this.sources.onEvent(event.kind);
+    this.sources.onEvent(event);
     await this.publish(event);
   }
 }
