@@ -1,5 +1,6 @@
 import { Failure } from "../base/failure.ts";
 import type { JsonObject } from "../base/json.ts";
+import { STATUS_CHANGED } from "../pulse/events/event.ts";
 import { type Limits, MonitoringApi } from "../pulse/monitoring/api.ts";
 import type { AfterAction } from "./answers/after-action.ts";
 import type { Guest } from "./answers/guests-of.ts";
@@ -105,8 +106,9 @@ export class Fleet {
     for (const outdated of outdatedByWrite(path)) this.reads.forget(outdated);
   }
 
-  /** Drops the reads that an event of this kind shows to be out of date. */
-  forgetAfterEvent(kind: string): void {
+  /** Drops the reads that an event of this kind, about this resource, shows to be out of date. */
+  forgetAfterEvent(kind: string, resourceId?: string): void {
+    if (kind === STATUS_CHANGED && resourceId) this.reads.changedResources.add(resourceId);
     this.reads.forget(...outdatedByEvent(kind));
   }
 

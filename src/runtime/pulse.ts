@@ -4,7 +4,7 @@ import { alertPollers } from "../fleet/events/alert-poller.ts";
 import { Fleet } from "../fleet/fleet.ts";
 import { ActionBook } from "../pulse/actions/action-book.ts";
 import { Executions } from "../pulse/actions/executions.ts";
-import type { PulseEvent } from "../pulse/events/event.ts";
+import { type PulseEvent, subjectOf } from "../pulse/events/event.ts";
 import { EventFeed } from "../pulse/events/feed.ts";
 import { Organisation } from "../pulse/events/organisation.ts";
 import { PendingActions } from "../pulse/events/pending-actions.ts";
@@ -46,7 +46,7 @@ export function createPulse({ connection, settings, streamIdleTimeout, clock, lo
   const stream = {
     idleTimeout: streamIdleTimeout,
     organisation: new Organisation(http, directory, org !== undefined),
-    onEvent: (event: PulseEvent) => fleet.forgetAfterEvent(event.kind),
+    onEvent: (event: PulseEvent) => fleet.forgetAfterEvent(event.kind, subjectOf(event)),
   };
   return {
     http,

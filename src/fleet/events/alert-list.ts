@@ -7,11 +7,16 @@ import type { Read } from "../../pulse/monitoring/lenient.ts";
 import type { Alert } from "../model/alert.ts";
 import { MAX_ALERT_PAGES, toAlert } from "../read/alerts.ts";
 import type { Survey } from "../read/survey.ts";
+import { isStarting, STARTING } from "./endings.ts";
 
 const MAX_ALERTS = MAX_ALERT_PAGES * ATTENTION.pageSize;
-/** A change may hide behind the first page, so a longer list is read in full at this pace: two requests a minute. */
+/**
+ * A glance misses a change behind the first page, and an alert that came and went once more. So the whole list is read
+ * at this pace in any case: two requests a minute.
+ */
 const RECHECK_PER_PAGE = 30 * SECOND;
-/** Pulse's default filter leaves out the acknowledged, the suppressed and the resolved. */
+/** Pulse's default filter leaves these out. */
+const LEFT_OUT = ["acknowledged", "suppressed", "resolved"];
 const ALL = { filter: "all" };
 
 type AlertListing = Listing<Read<typeof ATTENTION>>;
@@ -19,8 +24,10 @@ type AlertListing = Listing<Read<typeof ATTENTION>>;
 /** Pulse's alerts at one look. */
 export interface AlertReading {
   open: Alert[];
-  /** Whether Pulse has shown that an alert is over. Being missing from a part of the list does not show that. */
-  hasEnded(id: string): boolean;
+  /** The last time that each of the others fired, as far as Pulse's history goes back. */
+  resolved: Alert[];
+  /** The known alerts that Pulse has shown to be over. Being missing from a part of the list does not show that. */
+  ended: Alert[];
   blindSpot: BlindSpot | undefined;
   /** Call this once the changes have been told. Until then, every look reads the list again. */
   accept(): void;
@@ -28,37 +35,40 @@ export interface AlertReading {
 
 /** Takes a glance at the first page of Pulse's alerts, and reads the whole list only if it may have changed. */
 export class AlertList {
+  /** How many requests the whole list took the last time. */
+  pages = 1;
   private fingerprint: string | undefined;
   private recheckAt = Infinity;
   /** Whether the glance includes the acknowledged and the suppressed. It does if there are any, and all fit on a page. */
   private glancesAtAll = false;
 
-  /** Gives `undefined` if nothing has changed. `knownIds` are the alerts that were open at the last look. */
-  async readIfChanged(survey: Survey, knownIds: string[]): Promise<AlertReading | undefined> {
+  /** Gives `undefined` if nothing has changed. `known` are the alerts that were open at the last look. */
+  async readIfChanged(survey: Survey, known: Alert[], isPrompted: boolean): Promise<AlertReading | undefined> {
     const { api, clock, limits } = survey;
     const glance = await api.list(ATTENTION, this.glancesAtAll ? ALL : {}, 1, limits);
     const fingerprint = fingerprintOf(glance);
-    if (fingerprint === this.fingerprint && clock.monotonic() < this.recheckAt) return undefined;
+    if (fingerprint === this.fingerprint && !isPrompted && clock.monotonic() < this.recheckAt) return undefined;
 
-    const isQuiet = this.fingerprint === undefined || fingerprint === this.fingerprint;
+    const isQuiet = !isPrompted && (this.fingerprint === undefined || fingerprint === this.fingerprint);
     const all = this.glancesAtAll && !glance.cut ? glance : await readAll(survey, isQuiet);
     const alerts = all.rows.map(toAlert);
     const open = alerts.filter(({ state }) => state !== "resolved");
-    const ended = await endedAmong(survey, knownIds, alerts, all);
-    const blindSpot = blindSpotOf(all);
+    const resolved = alerts.filter(({ state }) => state === "resolved");
+    const { closed, missing } = sortOut(known, alerts);
+    const doubt = blindSpotOf(all) ?? (missing.length > 0 && (await isStarting(survey)) ? STARTING : undefined);
+    if (!doubt) await confirmMissing(survey, missing, all);
     const accept = (): void => {
-      const pages = Math.min(MAX_ALERT_PAGES, Math.ceil(all.total / ATTENTION.pageSize));
-      const hasHandled = open.some(({ state }) => state === "acknowledged" || state === "suppressed");
-      const couldHideChange = pages > 1 && (hasHandled || glance.cut !== undefined || all.cut !== undefined);
+      this.pages = Math.min(MAX_ALERT_PAGES, Math.ceil(all.total / ATTENTION.pageSize) || 1);
       const glancedAtAll = this.glancesAtAll;
-      this.glancesAtAll = hasHandled && pages <= 1;
-      this.recheckAt = couldHideChange ? clock.monotonic() + pages * RECHECK_PER_PAGE : Infinity;
-      // The next glance can be compared only with a read that had the same filter. With none, it reads the whole list.
-      if (blindSpot?.reason === "poll_failed") this.fingerprint = undefined;
+      this.glancesAtAll = this.pages === 1 && open.some(({ state }) => LEFT_OUT.includes(state));
+      this.recheckAt = clock.monotonic() + this.pages * RECHECK_PER_PAGE;
+      // The next glance can be compared only with one that had the same filter, and showed what has now been told.
+      // With none, it reads the whole list.
+      if (doubt?.reason === "poll_failed") this.fingerprint = undefined;
       else if (this.glancesAtAll) this.fingerprint = fingerprintOf(all);
-      else this.fingerprint = glancedAtAll ? undefined : fingerprint;
+      else this.fingerprint = !glancedAtAll && isPartOf(glance, all) ? fingerprint : undefined;
     };
-    return { open, hasEnded: (id) => ended.has(id), blindSpot, accept };
+    return { open, resolved, ended: doubt ? closed : [...closed, ...missing], blindSpot: doubt, accept };
   }
 }
 
@@ -68,18 +78,29 @@ async function readAll({ api, limits }: Survey, isQuiet = false): Promise<AlertL
   return all;
 }
 
-async function endedAmong(survey: Survey, ids: string[], alerts: Alert[], all: AlertListing): Promise<Set<string>> {
-  const states = new Map(alerts.map(({ id, state }) => [id, state]));
-  const resolved = ids.filter((id) => states.get(id) === "resolved");
-  const missing = all.cut ? [] : ids.filter((id) => !states.has(id));
-  if (missing.length === 0 || all.total <= ATTENTION.pageSize) return new Set([...resolved, ...missing]);
+/** Of the known alerts that are no longer open, those that Pulse lists as resolved, and those that it does not list. */
+function sortOut(known: Alert[], listed: Alert[]): { closed: Alert[]; missing: Alert[] } {
+  const byId = new Map(listed.map((alert) => [alert.id, alert]));
+  const notOpen = known.filter(({ id }) => (byId.get(id)?.state ?? "resolved") === "resolved");
+  // In place of an alert that it has forgotten, Pulse lists the time before that it fired.
+  const isListed = ({ id, since = 0 }: Alert): boolean => byId.has(id) && (byId.get(id)?.since ?? since) >= since;
+  return { closed: notOpen.filter(isListed), missing: notOpen.filter((alert) => !isListed(alert)) };
+}
 
-  // An alert can slip between two pages while the list changes, so one that is missing is looked for once more.
+/** An alert can slip between two pages while the list changes, so one that is missing is looked for once more. */
+async function confirmMissing(survey: Survey, missing: Alert[], all: AlertListing): Promise<void> {
+  if (missing.length === 0 || all.total <= ATTENTION.pageSize) return;
   const again = await readAll(survey);
-  const stillOpen = again.rows.map(toAlert).filter(({ state }) => state !== "resolved");
-  const isDoubtful = again.cut !== undefined || stillOpen.some(({ id }) => missing.includes(id));
-  if (isDoubtful) throw new Failure("alerts_unavailable", "The list of alerts changed while it was being read.");
-  return new Set([...resolved, ...missing]);
+  const stillMissing = sortOut(missing, again.rows.map(toAlert));
+  if (again.cut || stillMissing.closed.length + stillMissing.missing.length < missing.length)
+    throw new Failure("alerts_unavailable", "The list of alerts changed while it was being read.");
+}
+
+/** Whether the list was the same at both reads. If an alert opened in between, the glance would hide its end. */
+function isPartOf(glance: AlertListing, all: AlertListing): boolean {
+  const active = new Set(all.rows.filter(({ state }) => !LEFT_OUT.includes(state ?? "")).map(keyOf));
+  const isCountedAlike = all.cut !== undefined || glance.total === active.size;
+  return isCountedAlike && glance.rows.every((row) => active.has(keyOf(row)));
 }
 
 function blindSpotOf({ cut, total }: AlertListing): BlindSpot | undefined {
@@ -91,6 +112,9 @@ function blindSpotOf({ cut, total }: AlertListing): BlindSpot | undefined {
 
 function fingerprintOf({ rows, head, total }: AlertListing): string {
   const { acknowledgedCount, suppressedCount, resolvedCount } = ATTENTION_HEAD.parse(head).summary ?? {};
-  const alerts = rows.map((row) => `${row.id} ${row.severity} ${row.state === "resolved"} ${row.firstObservedAt}`);
-  return [total, acknowledgedCount, suppressedCount, resolvedCount, ...alerts.sort()].join();
+  return [total, acknowledgedCount, suppressedCount, resolvedCount, ...rows.map(keyOf).sort()].join();
+}
+
+function keyOf({ id, severity, state, firstObservedAt }: Read<typeof ATTENTION>): string {
+  return `${id} ${severity} ${state === "resolved"} ${firstObservedAt}`;
 }

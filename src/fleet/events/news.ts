@@ -1,11 +1,14 @@
 import type { JsonObject } from "../../base/json.ts";
 import { distinct, unlessEmpty } from "../../base/lists.ts";
+import type { PulseEvent } from "../../pulse/events/event.ts";
+import type { BlindSpot } from "../../pulse/events/poller.ts";
 import { aboutInMessage, toItem } from "../answers/item.ts";
 import type { Symptom } from "../checks/symptom.ts";
 import type { Problem } from "../judge/problem.ts";
 import type { Inventory } from "../model/inventory.ts";
 import { isShown } from "../model/privacy.ts";
 import { bySeverity } from "../model/severity.ts";
+import type { Survey } from "../read/survey.ts";
 
 const MAX_RELATED = 50;
 
@@ -14,6 +17,17 @@ export interface AlertNews {
   kind: string;
   at: string;
   payload: JsonObject;
+  /** Why an alert's end is no recovery. It is apart from the payload, since it is told of a local-only resource too. */
+  ending?: { lostFromSight: true | undefined; alertResolution: string | undefined };
+}
+
+/** Remembers some of Pulse's alerts, and tells what has changed since its last look that succeeded. */
+export interface Watch {
+  /** `heard` are Pulse's own events for these alerts, which may grow while the look goes on. */
+  look(survey: Survey, heard: PulseEvent[]): Promise<AlertNews[]>;
+  readonly blindSpot?: BlindSpot | undefined;
+  /** How many requests its list takes, if that can be more than one. */
+  readonly pages?: number;
 }
 
 type Sighting = Pick<Symptom, "severity" | "since">;

@@ -1,3 +1,5 @@
+import { ALERT_FIRED, ALERT_RESOLVED, type PulseEvent } from "../../pulse/events/event.ts";
+import type { BlindSpot } from "../../pulse/events/poller.ts";
 import { ATTENTION, ATTENTION_HEAD } from "../../pulse/monitoring/alerts.ts";
 import { ACTIVE_ALERTS, STATE_SUMMARY } from "../../pulse/monitoring/settings.ts";
 import type { Symptom } from "../checks/symptom.ts";
@@ -5,25 +7,27 @@ import { stamp } from "../present/figures.ts";
 import { ALERT_READS } from "../read/outdated.ts";
 import { ownAlertSymptoms } from "../read/own-alerts.ts";
 import type { Survey } from "../read/survey.ts";
-import { ALERT_FIRED, ALERT_RESOLVED } from "./kinds.ts";
-import { type AlertNews, isNews, newsOf } from "./news.ts";
-import type { Watch } from "./watch.ts";
+import { isStarting, STARTING } from "./endings.ts";
+import { type AlertNews, isNews, newsOf, type Watch } from "./news.ts";
 
 /** Tells of Pulse's alerts about itself, such as notifications that cannot be delivered. */
 export class OwnAlertWatch implements Watch {
+  blindSpot: BlindSpot | undefined;
   /** By cause. */
   private known: Map<string, Symptom> | undefined;
 
   /** An alert that began before `startedAt` is no news. */
   constructor(private readonly startedAt: number) {}
 
-  async look(survey: Survey): Promise<AlertNews[]> {
+  async look(survey: Survey, heard: PulseEvent[]): Promise<AlertNews[]> {
     // Two counts are not taken at the same moment, so only the list can show that an alert has ended.
-    const mustRead = Boolean(this.known?.size) || (await countsMoreThanItLists(survey));
+    const mustRead = heard.length > 0 || Boolean(this.known?.size) || (await countsMoreThanItLists(survey));
     const open = mustRead ? ownAlertSymptoms(await survey.getFresh(ACTIVE_ALERTS)) : [];
     const before = this.known ?? byCause(open.filter(({ since = 0 }) => since < this.startedAt));
     const current = byCause(open);
-    this.known = current;
+    const missing = [...before.values()].filter(({ cause }) => !current.has(cause));
+    this.blindSpot = missing.length > 0 && (await isStarting(survey)) ? STARTING : undefined;
+    this.known = this.blindSpot ? byCause([...missing, ...open]) : current;
 
     const tell =
       (kind: string) =>
@@ -31,7 +35,7 @@ export class OwnAlertWatch implements Watch {
         newsOf(kind, { severity, resourceName: subject?.name, message, since: stamp(since) }, survey.now);
     const news = [
       ...open.filter((alert) => isNews(alert, before.get(alert.cause))).map(tell(ALERT_FIRED)),
-      ...[...before.values()].filter(({ cause }) => !current.has(cause)).map(tell(ALERT_RESOLVED)),
+      ...(this.blindSpot ? [] : missing).map(tell(ALERT_RESOLVED)),
     ];
     if (news.length > 0) survey.reads.forget(...ALERT_READS);
     return news;

@@ -1,3 +1,4 @@
+import { mapConcurrently } from "../../base/concurrently.ts";
 import { type Failure, toFailure } from "../../base/failure.ts";
 import { SECOND } from "../../base/time.ts";
 import { fillPath } from "../../pulse/http/route.ts";
@@ -20,9 +21,11 @@ interface InventoryRead {
 
 /** Every resource, as far as they can be read. It throws if not even the first page can. */
 export async function requireInventory(survey: Survey): Promise<Inventory> {
+  if (survey.reads.changedResources.size > 0) await catchUp(survey);
   const { inventory, cut, failure } = await survey.share<InventoryRead>({
     key: RESOURCES.path,
     async read(limits) {
+      survey.reads.changedResources.clear();
       const timeLeft = limits.deadline - survey.clock.monotonic();
       const deadline = limits.deadline - Math.min(TIME_FOR_THE_REST, timeLeft / 2);
       const { rows, cut, failure } = await survey.api.list(RESOURCES, {}, MAX_RESOURCE_PAGES, { ...limits, deadline });
@@ -62,4 +65,18 @@ export async function readResource(survey: Survey, id: string): Promise<Resource
     if (toFailure(error).code === "route_unavailable") return undefined;
     throw error;
   }
+}
+
+/** Reads the resources that have changed, or drops the inventory if reading all of it takes no more requests. */
+async function catchUp(survey: Survey): Promise<void> {
+  const { reads } = survey;
+  const inventory = inventoryAtHand(survey);
+  // An inventory that is being read now may have the old rows, so the ids stay until there is one to correct.
+  if (!inventory) return;
+  const ids = [...reads.changedResources];
+  reads.changedResources.clear();
+  const isCheaper = ids.length < inventory.all.length / RESOURCES.pageSize;
+  const listed = ids.filter((id) => inventory.get(id));
+  const fresh = isCheaper && (await mapConcurrently(listed, (id) => readResource(survey, id).catch(() => undefined)));
+  if (!fresh || fresh.includes(undefined)) reads.forget(RESOURCES.path);
 }

@@ -1,6 +1,12 @@
 // Which reads a write or an event makes out of date. The inventory of a large fleet costs many requests, so it is kept
 // where it cannot have changed. Each entry is the start of the paths of some routes.
-import { APPROVAL_PENDING, FINDING_CREATED } from "../../pulse/events/event.ts";
+import {
+  ALERT_FIRED,
+  ALERT_RESOLVED,
+  APPROVAL_PENDING,
+  FINDING_CREATED,
+  STATUS_CHANGED,
+} from "../../pulse/events/event.ts";
 
 const CONTEXT_READS = ["/api/agent/"];
 const FINDING_READS = ["/api/ai/patrol/findings", ...CONTEXT_READS];
@@ -28,6 +34,10 @@ const BY_WRITE: [path: RegExp, reads: string[]][] = [
 const BY_EVENT = new Map([
   [FINDING_CREATED, FINDING_READS],
   [APPROVAL_PENDING, CONTEXT_READS],
+  [ALERT_FIRED, ALERT_READS],
+  [ALERT_RESOLVED, ALERT_READS],
+  // Of the inventory, only the resource's own row is read again.
+  [STATUS_CHANGED, ["/api/resources/timeline", ...CONTEXT_READS]],
 ]);
 
 export function outdatedByWrite(path: string): string[] {

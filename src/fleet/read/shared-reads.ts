@@ -40,6 +40,8 @@ interface Slot {
 
 /** What the calls of one process have in common: the pace of their requests to Pulse, and what they read lately. */
 export class SharedReads {
+  /** The ids of the resources that Pulse has said have changed since the inventory was read. */
+  readonly changedResources = new Set<string>();
   private readonly slots = new Map<string, Slot>();
 
   constructor(

@@ -1,2 +1,0 @@
-export const ALERT_FIRED = "alert.fired";
-export const ALERT_RESOLVED = "alert.resolved";
