@@ -43,6 +43,8 @@ test.each([
   ["forgetAfterWrite", "/api/actions/act-1/execute", ["inventory", "alerts", "muting"]],
   ["forgetAfterWrite", "/api/from/the/future", ["inventory", "alerts", "muting"]],
   ["forgetAfterEvent", "finding.created", ["muting"]],
+  ["forgetAfterEvent", "alert.fired", ["alerts"]],
+  ["forgetAfterEvent", "alert.resolved", ["alerts"]],
   ["forgetAfterEvent", "action.completed", ["inventory", "alerts", "muting"]],
 ])("%s(%s) has these read again: %j", async (method, argument, expected) => {
   const { fleet, call, pulse } = await startFleet();
@@ -52,6 +54,20 @@ test.each([
   await call("get_attention");
   const routes = { inventory: /resources\?/, alerts: /attention/, muting: /fleet-context/ };
   expect(Object.keys(routes).filter((name) => pulse.sent(routes[name]).length > 0)).toEqual(expected);
+});
+
+test.each([
+  [0, 1],
+  [1500, 0],
+])("a change of status among %i more resources shows at once, for %i reads of the list", async (size, reads) => {
+  const { fleet, call, pulse, world } = await startFleet();
+  world.resources.push(...Array.from({ length: size }, (_, index) => demoResource(`r${index}`, "vm", "qemu")));
+  await call("find_resources", { query: "wiki" });
+  pulse.requests.length = 0;
+  world.find("wiki").status = "offline";
+  fleet.forgetAfterEvent("resource.status_changed", pulse.idOf("wiki"));
+  expect((await call("find_resources", { query: "wiki" })).resources).toMatchObject([{ status: "offline" }]);
+  expect(pulse.sent(/resources\?limit/)).toHaveLength(reads);
 });
 
 test("the poller has its share when the tools have used theirs, and stops at 300 in all", async () => {

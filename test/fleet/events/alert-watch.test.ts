@@ -192,3 +192,127 @@ test("Pulse's alerts about itself fire and resolve, with no handle", async () =>
   active = [];
   expect(await pollOwn()).toEqual([{ kind: "alert.resolved", ...payload }]);
 });
+
+test("an alert that opens between the two reads of one poll is resolved when it ends", async () => {
+  const { world, poll, pulse, clock } = await startWatching();
+  const wiki = world.find("wiki");
+  world.find("pihole").alert = BUSY;
+  const undo = pulse.on(/filter=all/, (_, { normally }) => {
+    wiki.alert = BUSY;
+    return normally();
+  });
+  expect(await poll()).toHaveLength(2);
+  undo();
+  wiki.alert = undefined;
+  clock.skipped += 10_000;
+  expect(await poll()).toMatchObject([{ kind: "alert.resolved", resourceName: "wiki" }]);
+});
+
+test("an alert that comes and goes between two polls is told once each time", async () => {
+  const { world, minute } = await startWatching();
+  for (const seconds of [1, 2]) {
+    world.find("wiki").alert = { ...BUSY, state: "resolved", since: new Date(Date.now() + seconds * 1000) };
+    expect([...(await minute()), ...(await minute())]).toMatchObject([
+      { kind: "alert.fired", resourceName: "wiki", message: "Busy" },
+      { kind: "alert.resolved", resourceName: "wiki" },
+    ]);
+  }
+});
+
+test("a Pulse that lists nothing for a moment is a blind spot, and resolves no alert", async () => {
+  const { world, poll, poller } = await startWatching();
+  const resources = world.resources.splice(0);
+  expect([await poll(), poller.blindSpot?.reason]).toEqual([[], "poll_failed"]);
+  world.resources.push(...resources);
+  expect([await poll(), poller.blindSpot]).toEqual([[], undefined]);
+});
+
+test.each([
+  ["is missing", undefined],
+  ["gives way to the time before that it fired", { ...BUSY, state: "resolved", since: "2020-01-01T00:00:00Z" }],
+])("an alert that %s after a restart is resolved only once Pulse has settled", async (_, alert) => {
+  const { world, poll, poller } = await startWatching((world) => Object.assign(world.find("wiki"), { alert: BUSY }));
+  world.uptime = 20;
+  world.find("wiki").alert = alert;
+  world.find("pihole").alert = BUSY;
+  expect(await poll()).toMatchObject([{ kind: "alert.fired", resourceName: "pihole" }]);
+  expect(poller.blindSpot?.reason).toBe("poll_failed");
+  world.uptime = 200;
+  expect(await poll()).toMatchObject([{ kind: "alert.resolved", resourceName: "wiki" }]);
+});
+
+test("Pulse's alerts about itself are not resolved by a restart either", async () => {
+  const { pulse, world, pollOwn } = await startWatching();
+  const active = [{ id: "delivery", level: "warning", message: "Notifications are not delivered" }];
+  pulse.on(/state\/summary/, (response) => json(response, { activeAlerts: 1000 }));
+  const undo = pulse.on(/alerts\/active/, (response) => json(response, active));
+  await pollOwn();
+  undo();
+  world.resources.length = 0;
+  expect(await pollOwn()).toEqual([]);
+});
+
+test.each([
+  ["a small fleet", 0],
+  ["a large fleet", 1500],
+])("in %s, only the alerts that end while their host is silent are lost from sight", async (_, size) => {
+  const host = demoResource("shed", "agent", "proxmox", { alert: { ...BUSY, kind: "cpu" } });
+  const guests = [false, true].map((localOnly) =>
+    demoResource(localOnly ? "private" : "public", "vm", "qemu", { parent: host, alert: BUSY, localOnly }),
+  );
+  const { world, poll } = await startWatching((world) => world.resources.push(host, ...guests, ...vms(size)));
+  host.silentFor = 2;
+  for (const resource of [host, ...guests, world.find("nextcloud")]) resource.alert = undefined;
+  const ends = Object.fromEntries((await poll()).map((event) => [event.resourceName, event.lostFromSight]));
+  expect(ends).toStrictEqual({ shed: true, public: true, private: true, nextcloud: undefined });
+});
+
+test("the end of an outage is a recovery, even if the host's row is still the old one", async () => {
+  const host = demoResource("shed", "agent", "proxmox", { alert: { ...DOWN, kind: "connectivity" }, silentFor: 40 });
+  const { poll } = await startWatching((world) => world.resources.push(host));
+  host.alert = undefined;
+  expect((await poll()).map(({ kind, lostFromSight }) => [kind, lostFromSight])).toEqual([
+    ["alert.resolved", undefined],
+  ]);
+});
+
+test("an alert on a new resource in a large fleet neither drops the inventory nor reads it again", async () => {
+  const { world, poll, pulse, call } = await startWatching((world) => world.resources.push(...vms(1500)));
+  pulse.requests.length = 0;
+  world.resources.push(demoResource("late", "vm", "qemu", { alert: BUSY, parent: world.find("wiki").parent }));
+  expect(await poll()).toMatchObject([{ resourceId: pulse.idOf("late"), hostId: world.find("wiki").parent.id }]);
+  await call("find_resources", { query: "wiki" });
+  expect(pulse.sent(/resources\?limit/)).toEqual([]);
+});
+
+test("an event does not wait for a large inventory that has grown old to be read again", async () => {
+  const { world, poll, pulse, clock } = await startWatching((world) => world.resources.push(...vms(1500)));
+  clock.skipped += 3_600_000;
+  pulse.requests.length = 0;
+  pulse.on(/resources\?limit=100/, () => {});
+  world.find("r7").alert = BUSY;
+  expect(await poll()).toMatchObject([{ resourceName: "r7" }]);
+  await expect.poll(() => pulse.sent(/resources\?limit=100/)).toHaveLength(1);
+});
+
+test("Pulse's event for an alert that it never lists is not lost", async () => {
+  const { poll, poller, pulse } = await startWatching();
+  const about = { alertIdentifier: "a1", alertType: "cpu", alertLevel: "critical", resourceId: pulse.idOf("wiki") };
+  for (const kind of ["alert.fired", "alert.resolved"]) expect(poller.takes(ownEvent(kind, "", about))).toBe(true);
+  const payload = { resourceName: "wiki", severity: "critical" };
+  expect([await poll(), await poll()]).toMatchObject([
+    [
+      { kind: "alert.fired", ...payload },
+      { kind: "alert.resolved", ...payload },
+    ],
+    [],
+  ]);
+});
+
+test("an alert that moved to an agent says so as it ends", async () => {
+  const { world, poll, poller } = await startWatching((world) => Object.assign(world.find("wiki"), { alert: BUSY }));
+  const wiki = Object.assign(world.find("wiki"), { alert: undefined });
+  const about = { alertIdentifier: `${wiki.sourceId}::alert`, alertResolution: "moved_to_agent" };
+  poller.takes(ownEvent("alert.resolved", "", about));
+  expect(await poll()).toMatchObject([{ kind: "alert.resolved", alertResolution: "moved_to_agent" }]);
+});

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { Failure } from "../../../src/base/failure.ts";
+import { Listeners } from "../../../src/base/listeners.ts";
 import { keepPolling } from "../../../src/pulse/events/poller.ts";
 
 const MISSING = new Failure("not_found", "404", { status: 404 });
@@ -29,7 +30,7 @@ async function gapsOf(steps) {
     },
   };
   const gap = ({ reason }, span) => gaps.push(`${reason} ${span / 1000}`);
-  await keepPolling(poller, clock, stop.signal, { event() {}, outcome() {}, gap });
+  await keepPolling(poller, clock, stop.signal, { prompts: new Listeners(), event() {}, outcome() {}, gap });
   return gaps;
 }
 

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { INITIALIZE, INITIALIZED, start, startRaw, startWithTime } from "../../support/adapter.ts";
-import { json, startPulse, streamOpened, TOKEN } from "../../support/pulse.ts";
+import { json, onBothGenerations, startPulse, streamOpened, TOKEN } from "../../support/pulse.ts";
 import { timeMachine } from "../../support/time.ts";
 
 test.each([
@@ -156,34 +156,6 @@ test("a queue of actions that cannot be read is a gap, and a warning", async () 
   );
 });
 
-test.each([3_600_000, -3_600_000])(
-  "a step of the wall clock by %i ms loses nothing in a gap, and what maintenance dismissed is not announced",
-  async (step) => {
-    const session = await startWithTime(["--emit-notifications"]);
-    const { pulse, world, adapter, time } = session;
-    await streamOpened(world);
-    await roundTrip(session);
-    await time.stepWallClock(step);
-    await roundTrip(session);
-    pulse.cutStream();
-    const dismissal = (metadata) => ({
-      dismissed_reason: "expected_behavior",
-      lifecycle: [{ type: "dismissed", metadata }],
-    });
-    for (const [title, fields] of [
-      ["missed"],
-      ["by maintenance", dismissal({ operator_state_cause: "maintenance_window" })],
-      ["by a person", dismissal({})],
-    ]) {
-      world.raiseFinding("wiki", "warning", title);
-      Object.assign(world.findings.at(-1), fields);
-    }
-    await time.until(() => world.subscribers.size);
-    await roundTrip(session);
-    expect(adapter.events("finding.created").map(({ payload }) => payload.title)).toEqual(["missed", "by a person"]);
-  },
-);
-
 test("a gap that has to wait its turn still begins where the loss did", async () => {
   const session = await startWithTime(["--emit-notifications"]);
   const { world, adapter, time } = session;
@@ -230,4 +202,34 @@ test("a token that loses the scope to list pending actions gives a gap", async (
   expect(gapsOf(adapter)).toMatchObject([
     { reason: "poll_failed", unrecovered: ["action.pending"], notes: [expect.stringContaining("actions:approve")] },
   ]);
+});
+
+onBothGenerations(() => {
+  test.each([3_600_000, -3_600_000])(
+    "a step of the wall clock by %i ms loses nothing in a gap, and what maintenance dismissed is not announced",
+    async (step) => {
+      const session = await startWithTime(["--emit-notifications"]);
+      const { pulse, world, adapter, time } = session;
+      await streamOpened(world);
+      await roundTrip(session);
+      await time.stepWallClock(step);
+      await roundTrip(session);
+      pulse.cutStream();
+      const dismissal = (metadata) => ({
+        dismissed_reason: "expected_behavior",
+        lifecycle: [{ type: "dismissed", metadata }],
+      });
+      for (const [title, fields] of [
+        ["missed"],
+        ["by maintenance", dismissal({ operator_state_cause: "maintenance_window" })],
+        ["by a person", dismissal({})],
+      ]) {
+        world.raiseFinding("wiki", "warning", title);
+        Object.assign(world.findings.at(-1), fields);
+      }
+      await time.until(() => world.subscribers.size);
+      await roundTrip(session);
+      expect(adapter.events("finding.created").map(({ payload }) => payload.title)).toEqual(["missed", "by a person"]);
+    },
+  );
 });
