@@ -42,10 +42,11 @@ export class Organisation {
     const subject = subjectOf(event);
     // Pulse itself keeps these kinds within their organisation.
     if (CHANGE_KINDS.includes(event.kind)) return true;
-    if (subject === PATROL_ITSELF || (subject === undefined && !recordPathOf(event))) return true;
+    if (subject === undefined && !recordPathOf(event)) return true;
     const hasOthers = await this.mayHaveOthers().catch(toFailure);
     if (hasOthers === false) return true;
-    if ((subject && (await this.directory.find(subject))) || (await this.hasRecordOf(event))) return true;
+    if (subject && subject !== PATROL_ITSELF && (await this.directory.find(subject))) return true;
+    if ((await this.hasRecordOf(event)) ?? subject === PATROL_ITSELF) return true;
     if (hasOthers !== true) throw hasOthers;
     return false;
   }
@@ -72,10 +73,13 @@ export class Organisation {
     return refusal?.info.status !== 501;
   }
 
-  /** An event's resource may have been deleted since, but its organisation still has the record that it tells of. */
-  private async hasRecordOf(event: PulseEvent): Promise<boolean> {
+  /**
+   * An event's resource may have been deleted since, but its organisation still has the record that it tells of. Gives
+   * `undefined` if the token may not read such records.
+   */
+  private async hasRecordOf(event: PulseEvent): Promise<boolean | undefined> {
     const path = recordPathOf(event);
-    if (!path) return false;
+    if (!path) return undefined;
     const { findingId, actionId, approvalId } = referencesOf(event);
     try {
       const { value } = await this.client.read({ method: "GET", path }, {});
@@ -83,7 +87,8 @@ export class Organisation {
       return records.some(({ id }) => id === (findingId ?? approvalId ?? actionId));
     } catch (error) {
       const { status } = toFailure(error).info;
-      if (status === 402 || status === 403 || status === 404) return false;
+      if (status === 404) return false;
+      if (status === 402 || status === 403) return undefined;
       throw error;
     }
   }

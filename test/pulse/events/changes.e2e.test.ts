@@ -33,7 +33,12 @@ test("without --insights, Pulse's alerts and changes of status pass as they are"
   await settle();
   const [{ id: changeId, metadata, ...status }] = world.changes;
   expect(heard()).toEqual([
-    { kind: "resource.status_changed", id: expect.any(Number), at: expect.any(String), payload: { changeId, ...status } },
+    {
+      kind: "resource.status_changed",
+      id: expect.any(Number),
+      at: expect.any(String),
+      payload: { changeId, ...status },
+    },
     expect.objectContaining({ kind: "alert.fired", payload: expect.objectContaining({ alertLevel: "critical" }) }),
   ]);
   expect(pulse.sent(/attention/)).toEqual([]);

@@ -72,6 +72,14 @@ test("an event about a deleted resource is passed on if the organisation has its
   expect(await heardOfUnknown(session)).toHaveLength(4);
 });
 
+test("of Patrol's findings about itself, only the organisation's own are heard", async () => {
+  const { world, adapter } = await start(["--emit-notifications"], { prepare: licensed });
+  await streamOpened(world);
+  world.findings.push({ id: "ours", severity: "warning" });
+  for (const findingId of ["theirs", "ours"]) world.publish("finding.created", { findingId, resourceId: "ai-service" });
+  await expect.poll(() => adapter.events("finding.created")).toMatchObject([{ payload: { findingId: "ours" } }]);
+});
+
 test("if the licence cannot be read, an event that may be another's is withheld, with a gap", async () => {
   const { pulse, world, adapter } = await start(["--emit-notifications"]);
   pulse.on(LICENCE, (response) => response.writeHead(500).end());
