@@ -55,5 +55,5 @@ export function sampleMemory(levelOn, { noise = 0, pick = (from, _to) => from, d
     const value = (levelOn((hour - 0.5) / 24) + levelOn((hour + 0.5) / 24)) / 2 + jitter();
     return { time: NOW + hour * HOUR, value, peak: value, low: value };
   });
-  return [series, { time: NOW, percent: levelOn(0) + jitter() }];
+  return [series, { time: NOW, value: levelOn(0) + jitter() }];
 }

@@ -66,9 +66,9 @@ export function sample(levelOn, { noise = 0, gap = 0, pick = (from, _to) => from
     .filter((hour) => hour <= gapEnd - gap || hour > gapEnd)
     .map((hour) => {
       const peak = Math.max(...[0, 0.5, 1, 1.5].map((before) => levelOn((hour - before) / 24)));
-      return { time: NOW + hour * HOUR, percent: peak + jitter() };
+      return { time: NOW + hour * HOUR, value: peak + jitter() };
     });
-  return [history, { time: NOW, percent: levelOn(0) + jitter() }];
+  return [history, { time: NOW, value: levelOn(0) + jitter() }];
 }
 
 /** The first day on which the level reaches 100%, within a year. */

@@ -1,6 +1,6 @@
 import { messageOf } from "../../base/failure.ts";
 import { stringifyJson } from "../../base/json.ts";
-import { startOf } from "../../fleet/model/since.ts";
+import { parseSince } from "../../fleet/model/when.ts";
 import { makeReport } from "../../report/report.ts";
 import { reportPage } from "../../views/report/page.tsx";
 import { reportText } from "../../views/report/text.ts";
@@ -43,7 +43,7 @@ export async function report({ options }: Invocation): Promise<number> {
 
 function startOfPeriod(since: string | undefined, now: number): number {
   try {
-    return startOf(since, now, "local");
+    return parseSince(since, now, "local");
   } catch (error) {
     throw usageError(`--${messageOf(error)}`);
   }

@@ -1,7 +1,9 @@
 // Tells noise from trouble, by how long an alert lasted and how it recurs. It only advises, and changes nothing.
+
 import { distinct, highest } from "../../base/lists.ts";
 import { median } from "../../base/numbers.ts";
 import { DAY, MINUTE } from "../../base/time.ts";
+import { EXHAUSTED } from "../model/limits.ts";
 
 /** One time that an alert fired. Pulse counts a firing that follows within minutes as the same one. */
 export interface Episode {
@@ -33,8 +35,6 @@ export const BRIEF = 15 * MINUTE;
 /** It takes this many episodes to call an alert noise, and this many days to give it a time of day. */
 const ENOUGH_REPEATS = 3;
 const SAME_TIME_OF_DAY = 30 * MINUTE;
-/** In percent. A memory or a disk that gets this full does harm however briefly. */
-const EXHAUSTED = 98;
 
 /** `episodes` may be those of several alerts with one cause. Those that overlap then count as one. */
 export function patternOf(episodes: Episode[]): Pattern {

@@ -1,17 +1,13 @@
 // Which way a metric is going over a period. Neither noise nor the time of day at which the period ends may decide it.
+
 import { groupBy } from "../../base/lists.ts";
-import { median } from "../../base/numbers.ts";
+import { mean, median } from "../../base/numbers.ts";
 import { DAY, HOUR } from "../../base/time.ts";
-import { pairs } from "./forecast/levels.ts";
-import { mean } from "./statistics.ts";
+import type { Point } from "../model/series.ts";
+import { pairs, valuesOf } from "../model/series.ts";
 
 export const TRENDS = ["rising", "falling", "flat", "daily_cycle", "unknown"] as const;
 type Trend = (typeof TRENDS)[number];
-
-interface Point {
-  time: number;
-  value: number;
-}
 
 /** A change counts once it is this many times what noise alone would typically give. */
 const BEYOND_CHANCE = 4;
@@ -39,7 +35,7 @@ export function trendOf(points: Point[], least: number): Trend {
 }
 
 function meanOf(points: Point[]): number {
-  return mean(points.map(({ value }) => value));
+  return mean(valuesOf(points));
 }
 
 function boundsOf(points: Point[]): [first: number, last: number] {

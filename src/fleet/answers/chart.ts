@@ -1,11 +1,11 @@
-import { bucketLengthOf } from "../analysis/statistics.ts";
-import type { Series } from "../model/series.ts";
+import type { Point, Series } from "../model/series.ts";
+import { lengthOf, peaksOf } from "../model/series.ts";
 
 /** The times and values that a chart draws, oldest first. */
 export type Line = [time: number, value: number][];
 
 /** Rounded, since a client keeps a chart's data with the conversation. */
-export function toLine(samples: { time: number; value: number }[]): Line {
+export function toLine(samples: Point[]): Line {
   return samples.map(({ time, value }) => [Math.round(time), Number(value.toFixed(2))]);
 }
 
@@ -17,7 +17,11 @@ export interface Buckets {
   length: number;
 }
 
-export function toBuckets(series: Series, longestBucket: number): Buckets {
-  const peaks = toLine(series.map(({ time, peak }) => ({ time, value: peak })));
-  return { peaks, length: Math.round(bucketLengthOf(series, longestBucket)) };
+export function toBuckets(series: Series): Buckets {
+  return { peaks: toLine(peaksOf(series)), length: Math.round(bucketLength(series)) };
+}
+
+/** Of a series from one request, whose buckets are all equally long. */
+export function bucketLength([first]: Series): number {
+  return first ? lengthOf(first) : 0;
 }

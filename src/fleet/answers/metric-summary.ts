@@ -1,10 +1,12 @@
 // One metric over a period, in a few figures.
+
 import * as z from "zod";
-import { round } from "../../base/numbers.ts";
-import { downsample, mean, percentile } from "../analysis/statistics.ts";
+import { mean, round } from "../../base/numbers.ts";
 import { TRENDS, trendOf } from "../analysis/trend.ts";
 import type { Series } from "../model/series.ts";
+import { lengthOf, quantile, resample, valuesOf } from "../model/series.ts";
 import { exactSpan, stamp } from "../present/figures.ts";
+import { bucketLength } from "./chart.ts";
 import { number, text } from "./fields.ts";
 
 export const Metric = z.enum(["cpu", "memory", "disk", "diskread", "diskwrite", "netin", "netout", "temperature"]);
@@ -39,13 +41,13 @@ const UNITS: Partial<Record<Metric, MetricSummary["unit"]>> = {
 const SERIES_LENGTH = 12;
 
 /** `series` has at least two samples. */
-export function summarise(metric: Metric, series: Series, present?: number, longestBucket?: number): MetricSummary {
+export function summarise(metric: Metric, series: Series, present?: number): MetricSummary {
   const unit = UNITS[metric] ?? "bytes/s";
   const isRate = unit === "bytes/s";
   const rounded = (value: number | undefined): number | undefined => round(value, isRate ? 0 : 1);
-  const values = series.map(({ value }) => value);
+  const values = valuesOf(series);
   const highest = series.reduce((best, sample) => (sample.peak > best.peak ? sample : best));
-  const { step, means, hasGaps } = downsample(series, SERIES_LENGTH, longestBucket);
+  const { step, means, hasGaps } = downsample(series);
   // A rate has no scale but its own. For a level, two points matter even where they are a small share of it.
   const tenth = mean(values) / 10;
   const leastChange = isRate ? tenth : Math.max(1, Math.min(2, tenth));
@@ -53,7 +55,7 @@ export function summarise(metric: Metric, series: Series, present?: number, long
     unit,
     now: rounded(present),
     mean: rounded(mean(values)),
-    p95: rounded(percentile(values, 0.95)),
+    p95: rounded(quantile(series, 0.95)),
     peak: rounded(highest.peak),
     peakAt: stamp(highest.time),
     trend: trendOf(series, leastChange),
@@ -63,4 +65,13 @@ export function summarise(metric: Metric, series: Series, present?: number, long
     from: stamp(series[0]?.time),
     to: stamp(series.at(-1)?.time),
   };
+}
+
+/** The means of up to `SERIES_LENGTH` stretches of equal length. A stretch with no samples is left out. */
+function downsample(series: Series): { step: number; means: Series; hasGaps: boolean } {
+  const whole = { from: series[0]?.from ?? 0, to: series.at(-1)?.to ?? 0 };
+  const count = Math.min(SERIES_LENGTH, Math.round(lengthOf(whole) / bucketLength(series)));
+  const step = lengthOf(whole) / count;
+  const means = resample(series, step, whole.from);
+  return { step, means, hasGaps: means.length < count };
 }

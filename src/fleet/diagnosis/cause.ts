@@ -1,10 +1,10 @@
 import { distinct } from "../../base/lists.ts";
 import { round } from "../../base/numbers.ts";
 import { DAY, HOUR, isoSeconds } from "../../base/time.ts";
-import type { Moment } from "../model/moment.ts";
 import type { Resource } from "../model/resource.ts";
+import type { Period, Series } from "../model/series.ts";
+import { meanIn, overlap, quantile, within } from "../model/series.ts";
 import type { ResourceHistory } from "./read.ts";
-import { meanIn, type Period, type Track, usualAround } from "./track.ts";
 
 export const CAUSE_KINDS = [
   "out_of_memory",
@@ -108,7 +108,7 @@ export function recurrencesOf(period: Period, all: Period[]): Period[] | undefin
 /** A track's level in a period against its usual one. Absent if Pulse lacks either. */
 export function figureOf(
   of: string,
-  track: Track,
+  track: Series,
   period: Period,
   unit: Figure["unit"] = "percent",
 ): Figure | undefined {
@@ -125,4 +125,19 @@ export function keptItsTraffic({ tracks }: ResourceHistory, period: Period, shar
 /** Such as "01:00 UTC". */
 export function timeOfDay(time: number): string {
   return `${isoSeconds(time).slice(11, 16)} UTC`;
+}
+
+export interface Moment {
+  time: number;
+  isRough: boolean;
+}
+
+export function usualOf(series: Series): number | undefined {
+  return quantile(series, 0.5);
+}
+
+/** What was usual in the three hours before and after a period, or else at any other time. */
+export function usualAround(series: Series, period: Period): number | undefined {
+  const outside = series.filter((sample) => overlap(sample, period) <= 0);
+  return usualOf(within(outside, { from: period.from - 3 * HOUR, to: period.to + 3 * HOUR })) ?? usualOf(outside);
 }

@@ -1,11 +1,22 @@
 // Whether the host ran out of CPU or memory, and who took it.
+
 import { round } from "../../base/numbers.ts";
+import type { Period } from "../model/series.ts";
+import { peakIn, within } from "../model/series.ts";
 import type { Survey } from "../read/survey.ts";
-import { type Case, type Cause, type Figure, figureOf, type Inquiry, keptItsTraffic, STRENGTH } from "./cause.ts";
+import {
+  type Case,
+  type Cause,
+  type Figure,
+  figureOf,
+  type Inquiry,
+  keptItsTraffic,
+  STRENGTH,
+  usualOf,
+} from "./cause.ts";
 import type { Neighbours } from "./neighbours.ts";
 import type { ResourceHistory } from "./read.ts";
 import { type Limit, type Saturation, saturationsOf } from "./saturation.ts";
-import { type Period, peakIn, usualOf, within } from "./track.ts";
 
 const LIMITS: Record<"cpu" | "memory", Limit> = { cpu: { level: 85, rise: 15 }, memory: { level: 93, rise: 8 } };
 const NAMES = { cpu: "CPU", memory: "memory" };

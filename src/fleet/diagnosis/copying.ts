@@ -1,9 +1,12 @@
 // Backups and replications read whole disks, which slows the guest that is copied, and often the others on its node.
+
 import { distinct, groupBy } from "../../base/lists.ts";
 import { DAY, MINUTE } from "../../base/time.ts";
 import type { Judgement } from "../judge/judge.ts";
 import { isShown } from "../model/privacy.ts";
 import type { Resource } from "../model/resource.ts";
+import type { Period } from "../model/series.ts";
+import { lengthOf, overlap, overlaps } from "../model/series.ts";
 import { span } from "../present/figures.ts";
 import {
   type Case,
@@ -15,7 +18,6 @@ import {
   SLUMP,
   STRENGTH,
 } from "./cause.ts";
-import { lengthOf, overlapOf, overlaps, type Period } from "./track.ts";
 
 /** Every guest has a short backup each night. Only a longer one is worth naming, unless it ran at the time asked about. */
 const LONG = 15 * MINUTE;
@@ -119,7 +121,7 @@ function jobsOf(backups: Copying[], host: Resource): Copying[] {
   const runs: Copying[][] = [];
   for (const backup of backups.toSorted((a, b) => a.from - b.from)) {
     const run = runs.at(-1);
-    if (run?.some((other) => overlapOf(other, backup) >= -PAUSE_IN_JOB)) run.push(backup);
+    if (run?.some((other) => overlap(other, backup) >= -PAUSE_IN_JOB)) run.push(backup);
     else runs.push([backup]);
   }
   return runs.flatMap((run): Copying[] => {

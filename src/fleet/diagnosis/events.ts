@@ -1,4 +1,5 @@
 // Things that were done to a resource or its host: a restart, a stop, a move or an action.
+
 import { MINUTE } from "../../base/time.ts";
 import { fillPath } from "../../pulse/http/route.ts";
 import { RESOURCE_CONTEXT } from "../../pulse/monitoring/contexts.ts";
@@ -6,11 +7,12 @@ import type { Inventory } from "../model/inventory.ts";
 import { isShown } from "../model/privacy.ts";
 import type { Resource } from "../model/resource.ts";
 import { Scope } from "../model/scope.ts";
+import type { Period } from "../model/series.ts";
+import { overlaps } from "../model/series.ts";
 import { isHost } from "../model/types.ts";
 import { type Change, type TimelineRow, toChanges } from "../read/changes.ts";
 import type { Survey } from "../read/survey.ts";
 import { type Case, type Cause, type Inquiry, STRENGTH } from "./cause.ts";
-import { overlaps, type Period } from "./track.ts";
 
 /** Something that happened this shortly before the moment that was asked about is very likely what was noticed. */
 const JUST_BEFORE = 15 * MINUTE;

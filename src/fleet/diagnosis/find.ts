@@ -1,16 +1,19 @@
 // Why a resource is, or was, slow or down. Blaming the innocent is worse than finding nothing, so each line of
 // inquiry names a cause only on clear evidence. docs/diagnosis.md has the method, and docs/performance.md its score.
+
 import { distinct } from "../../base/lists.ts";
 import { DAY, HOUR, MINUTE } from "../../base/time.ts";
 import { collect } from "../judge/judge.ts";
 import { isUnlistedGroup } from "../model/groups.ts";
-import type { Moment } from "../model/moment.ts";
 import { isShown } from "../model/privacy.ts";
 import type { Resource } from "../model/resource.ts";
 import { Scope } from "../model/scope.ts";
+import type { Period } from "../model/series.ts";
+import { lengthOf, overlap, overlaps, within } from "../model/series.ts";
 import { isHost } from "../model/types.ts";
 import { readTimeline } from "../read/changes.ts";
 import type { Survey } from "../read/survey.ts";
+import type { Moment } from "./cause.ts";
 import { type Case, type Cause, type Inquiry, STRENGTH } from "./cause.ts";
 import { inquireIntoContention } from "./contention.ts";
 import { inquireIntoCopying } from "./copying.ts";
@@ -21,7 +24,6 @@ import { inquireIntoOwnCpu } from "./own-limits.ts";
 import { emptyHistoryOf, type ResourceHistory, readHistoryOf } from "./read.ts";
 import { inquireIntoSlumps } from "./slumps.ts";
 import { inquireIntoProblems } from "./standing-problems.ts";
-import { lengthOf, overlapOf, overlaps, type Period, within } from "./track.ts";
 
 /** A cause that missed the moment that was asked about falls just below the next weaker kind of evidence. */
 const MISSING_THE_MOMENT = 1.2;
@@ -119,7 +121,7 @@ function periodAround(moment: Moment | undefined, now: number): Period {
 
 /** Without this, a resource that Pulse has no readings of would look like one whose readings were normal. */
 function noteMissingHistory(survey: Survey, { resource, tracks }: ResourceHistory, period: Period): void {
-  const covered = within(tracks.cpu, period).reduce((total, span) => total + overlapOf(span, period), 0);
+  const covered = within(tracks.cpu, period).reduce((total, span) => total + overlap(span, period), 0);
   if (covered >= lengthOf(period) / 2) return;
   const why = `Pulse has ${covered > 0 ? "readings for less than half" : "no readings"} of the period.`;
   survey.note({ source: "history", code: "missing", resources: [resource], what: `the load of ${resource.name}`, why });
@@ -128,7 +130,7 @@ function noteMissingHistory(survey: Survey, { resource, tracks }: ResourceHistor
 /** Leaves out what is only the effect of another cause, and lets that cause take its place. */
 function withoutEffects(causes: Cause[]): Cause[] {
   const together = (a: Cause, b: Cause): boolean =>
-    a.period !== undefined && b.period !== undefined && overlapOf(a.period, b.period) > lengthOf(b.period) / 2;
+    a.period !== undefined && b.period !== undefined && overlap(a.period, b.period) > lengthOf(b.period) / 2;
   const explains = (cause: Cause, effect: Cause): boolean => {
     const isOfSame = cause.resource.id === effect.resource.id;
     if (cause.kind === "out_of_memory") return isOfSame && (effect.kind === "restart" || effect.kind === "own_problem");

@@ -1,14 +1,16 @@
 // A guest or a container that runs out of its own memory: slowly, suddenly, or so far that it is killed.
+
 import { lowest } from "../../base/lists.ts";
 import { round } from "../../base/numbers.ts";
 import { DAY, HOUR, isoSeconds, MINUTE } from "../../base/time.ts";
 import { memoryTrend } from "../analysis/forecast/memory.ts";
 import type { Resource } from "../model/resource.ts";
+import type { Period, Series } from "../model/series.ts";
+import { meanIn, overlaps, peakIn, within } from "../model/series.ts";
 import { span } from "../present/figures.ts";
-import { type Case, type Cause, type Figure, type Inquiry, STRENGTH } from "./cause.ts";
+import { type Case, type Cause, type Figure, type Inquiry, STRENGTH, usualAround, usualOf } from "./cause.ts";
 import { ownLimitCauses } from "./own-limits.ts";
 import type { ResourceHistory } from "./read.ts";
-import { meanIn, overlaps, type Period, peakIn, type Track, usualAround, usualOf, within } from "./track.ts";
 
 /** A reading is taken every few seconds, so the last one before a kill may be this far short of the limit. */
 const NEAR_THE_LIMIT = 92;
@@ -73,13 +75,13 @@ function killOf({ subject, host, period, now }: Case, restarts: number[]): Cause
   return { kind: "out_of_memory", resource, period: when, strength: STRENGTH.killed, message, figures };
 }
 
-function wasFullBefore(memory: Track, time: number): boolean {
+function wasFullBefore(memory: Series, time: number): boolean {
   const before = peakIn(memory, { from: time - 6 * MINUTE, to: time }) ?? 0;
   // A guest whose memory is always full is not killed for that, and restarts for other reasons.
   return before >= NEAR_THE_LIMIT && before - (usualOf(memory) ?? 0) >= 10;
 }
 
-function memoryFigure(of: string, memory: Track, time: number): Figure | undefined {
+function memoryFigure(of: string, memory: Series, time: number): Figure | undefined {
   const during = round(peakIn(memory, { from: time - 6 * MINUTE, to: time }), 0);
   const usual = round(usualOf(memory), 0);
   return during === undefined || usual === undefined ? undefined : { of, unit: "percent", during, usual };
@@ -103,7 +105,7 @@ function growthOf({ subject, moment, now }: Case): Cause | undefined {
   const isPresent = now - time < 15 * MINUTE && !resource.staleSince;
   const percent = isPresent ? resource.usage.memory : meanIn(tracks.memory, { from: time - 15 * MINUTE, to: time });
   if (percent === undefined) return undefined;
-  const { growthPercentPerDay: growth, daysUntilFull = Infinity } = memoryTrend(weekOfMemory, { time, percent });
+  const { growthPercentPerDay: growth, daysUntilFull = Infinity } = memoryTrend(weekOfMemory, { time, value: percent });
   if (growth === undefined || (percent < SHORT_OF_MEMORY && daysUntilFull > SOON)) return undefined;
 
   const lowPoint = lowest(weekOfMemory.map(({ value }) => value)) ?? percent;

@@ -1,16 +1,19 @@
 // Which of the things that run on a host added to its load in a period. Each is judged by its change, so one that
 // is always busy adds nothing.
+
 import { mapConcurrently } from "../../base/concurrently.ts";
 import { HOUR, MINUTE, parseDuration } from "../../base/time.ts";
 import { WORKLOAD_CHARTS } from "../../pulse/monitoring/metrics.ts";
 import type { Inventory } from "../model/inventory.ts";
 import { isShown } from "../model/privacy.ts";
 import type { Resource } from "../model/resource.ts";
+import type { Period, Series } from "../model/series.ts";
+import { added, lengthOf, meanIn } from "../model/series.ts";
 import { isGuest, isHost } from "../model/types.ts";
 import { toSeries } from "../read/series.ts";
 import type { Survey } from "../read/survey.ts";
+import { usualAround } from "./cause.ts";
 import { LAST_DAY, LAST_HOUR, LAST_WEEK, readTracks, type Tier } from "./read.ts";
-import { added, lengthOf, meanIn, type Period, type Track, toTrack, usualAround } from "./track.ts";
 
 /** Of this many neighbours, each one's history is read. Among more, one chart of them all picks the suspects. */
 const MAX_UNCHARTED = 6;
@@ -27,7 +30,7 @@ export type Gauge = "cpu" | "memory" | "disk";
 
 export interface Rise {
   resource: Resource;
-  track: Track;
+  track: Series;
   /** What it added: points of the host's CPU or memory, or bytes a second. */
   added: number;
 }
@@ -93,7 +96,7 @@ export class Neighbours {
     return this.all.reduce((total, { cores = 1 }) => total + cores, 0);
   }
 
-  private riseOf(resource: Resource, track: Track, period: Period, gauge: Gauge): Rise {
+  private riseOf(resource: Resource, track: Series, period: Period, gauge: Gauge): Rise {
     // A neighbour that has no other readings was not running before.
     const change = (meanIn(track, period) ?? 0) - (usualAround(track, period) ?? 0);
     return { resource, track, added: change * this.weightOf(resource, gauge) };
@@ -125,8 +128,7 @@ export class Neighbours {
     if (!candidates.some(({ id }) => byResource.has(id))) return undefined;
     const rises = candidates.map((resource) => {
       const chart = byResource.get(resource.id);
-      const trackOf = (metric: "cpu" | "memory" | "diskread" | "diskwrite"): Track =>
-        toTrack(toSeries(chart?.[metric] ?? []), 0);
+      const trackOf = (metric: "cpu" | "memory" | "diskread" | "diskwrite"): Series => toSeries(chart?.[metric] ?? []);
       const track = gauge === "disk" ? added(trackOf("diskread"), trackOf("diskwrite")) : trackOf(gauge);
       return this.riseOf(resource, track, period, gauge);
     });

@@ -1,9 +1,10 @@
 // Whether a guest or a container ran out of what it was given, while its host may have had plenty.
+
 import { round } from "../../base/numbers.ts";
+import { peakIn, within } from "../model/series.ts";
 import { isGuest } from "../model/types.ts";
-import { type Case, type Cause, figureOf, type Inquiry, STRENGTH } from "./cause.ts";
+import { type Case, type Cause, figureOf, type Inquiry, STRENGTH, usualOf } from "./cause.ts";
 import { type Limit, saturationsOf } from "./saturation.ts";
-import { peakIn, usualOf, within } from "./track.ts";
 
 const LIMITS: Record<"cpu" | "memory", Limit> = { cpu: { level: 90, rise: 15 }, memory: { level: 96, rise: 10 } };
 /** A guest whose CPU is usually above this has too few cores. */

@@ -1,9 +1,9 @@
 import { HOUR, MINUTE } from "../../base/time.ts";
 import type { Resource } from "../model/resource.ts";
 import type { Series } from "../model/series.ts";
+import { added, extended, resample } from "../model/series.ts";
 import { readSeries, type SeriesQuery } from "../read/series.ts";
 import type { Survey } from "../read/survey.ts";
-import { added, extended, type Track, toTrack } from "./track.ts";
 
 /** One of the resolutions in which Pulse keeps its history. */
 export interface Tier extends SeriesQuery {
@@ -16,7 +16,7 @@ export const LAST_DAY: Tier = { range: "24h", maxPoints: 480, step: 3 * MINUTE }
 export const LAST_WEEK: Tier = { range: "7d", maxPoints: 168, step: HOUR };
 
 /** `disk` and `traffic` are in bytes a second, in both directions together. */
-export type Tracks = Record<"cpu" | "memory" | "disk" | "traffic", Track>;
+export type Tracks = Record<"cpu" | "memory" | "disk" | "traffic", Series>;
 
 export interface ResourceHistory {
   resource: Resource;
@@ -32,11 +32,11 @@ export async function readHistoryOf(survey: Survey, resource: Resource): Promise
     readTracks(survey, resource, LAST_HOUR),
     readTracks(survey, resource, LAST_WEEK),
   ]);
-  const whole = (gauge: keyof Tracks): Track => extended(extended(day[gauge], hour[gauge]), week[gauge]);
+  const whole = (gauge: keyof Tracks): Series => extended(extended(day[gauge], hour[gauge]), week[gauge]);
   return {
     resource,
     tracks: { cpu: whole("cpu"), memory: whole("memory"), disk: whole("disk"), traffic: whole("traffic") },
-    weekOfMemory: week.memory.map(({ from, to, value, peak }) => ({ time: (from + to) / 2, value, peak, low: value })),
+    weekOfMemory: resample(week.memory, 2 * HOUR),
   };
 }
 
@@ -45,12 +45,12 @@ export function emptyHistoryOf(resource: Resource): ResourceHistory {
 }
 
 /** A failure is noted as unchecked, and gives empty tracks. */
-export async function readTracks(survey: Survey, resource: Resource, { step, ...query }: Tier): Promise<Tracks> {
+export async function readTracks(survey: Survey, resource: Resource, { range, maxPoints }: Tier): Promise<Tracks> {
   const read = await survey.attempt(
     { source: "history", what: `the history of ${resource.name}`, resources: [resource] },
-    readSeries(survey, resource, query),
+    readSeries(survey, resource, { range, maxPoints }),
   );
-  const trackOf = (metric: string): Track => toTrack(read?.series.get(metric) ?? [], step);
+  const trackOf = (metric: string): Series => read?.series.get(metric) ?? [];
   return {
     cpu: trackOf("cpu"),
     memory: trackOf("memory"),

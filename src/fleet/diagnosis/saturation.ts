@@ -1,9 +1,11 @@
 // When a CPU or a memory ran out. That takes both a level near the limit, and a rise to it: memory that is always
 // nearly full is usually a cache.
+
 import { distinct } from "../../base/lists.ts";
 import { HOUR, MINUTE } from "../../base/time.ts";
-import { type Case, recurrencesOf } from "./cause.ts";
-import { lengthOf, overlaps, type Period, periodsWhere, type Span, type Track, usualOf } from "./track.ts";
+import type { Period, Sample, Series } from "../model/series.ts";
+import { lengthOf, overlaps, periodsWhere } from "../model/series.ts";
+import { type Case, recurrencesOf, usualOf } from "./cause.ts";
 
 export interface Limit {
   /** In percent. */
@@ -20,15 +22,17 @@ export interface Saturation extends Period {
 export const SHORTEST_SATURATION = 10 * MINUTE;
 
 /** The times that matter to a case in which a track was at its limit, longest first. */
-export function saturationsOf(track: Track, limit: Limit, { period, moment, now }: Case): Saturation[] {
+export function saturationsOf(track: Series, limit: Limit, { period, moment, now }: Case): Saturation[] {
   const usual = usualOf(track) ?? 0;
-  const isAtLimit = (span: Span): boolean => {
+  const isAtLimit = (span: Sample): boolean => {
     if (lengthOf(span) < HOUR / 2) return span.value >= limit.level && span.value - usual >= limit.rise;
     // Of an hour, Pulse keeps the mean and the highest minute. Together they tell how long it was at that peak.
     const timeAtPeak = (lengthOf(span) * (span.value - usual)) / (span.peak - usual);
     return span.peak >= limit.level && span.peak - usual >= 2 * limit.rise && timeAtPeak >= 1.5 * SHORTEST_SATURATION;
   };
-  const all = periodsWhere(track, isAtLimit).map((found) => widened(found, track, (limit.level + usual) / 2));
+  const all = periodsWhere(track, isAtLimit, 5 * MINUTE).map((found) =>
+    widened(found, track, (limit.level + usual) / 2),
+  );
   const isLongEnough = (found: Period): boolean => lengthOf(found) >= SHORTEST_SATURATION;
   const lasting = all.filter(isLongEnough);
 
@@ -52,8 +56,8 @@ export function saturationsOf(track: Track, limit: Limit, { period, moment, now 
 }
 
 /** The span in which a saturation begins or ends is only partly at the limit. It counts if it is so for half its time. */
-function widened(period: Period, track: Track, halfway: number): Period {
-  const isEdge = (span: Span, time: number): boolean =>
+function widened(period: Period, track: Series, halfway: number): Period {
+  const isEdge = (span: Sample, time: number): boolean =>
     span.value >= halfway && Math.min(Math.abs(span.to - time), Math.abs(span.from - time)) < lengthOf(span) / 4;
   const before = track.find((span) => span.from < period.from && isEdge(span, period.from));
   const after = track.find((span) => span.to > period.to && isEdge(span, period.to));

@@ -1,19 +1,11 @@
 // A disk can be saturated while every CPU idles, and Pulse has no figure for that. What it can show is that a guest
 // got much less done than usual, just while a neighbour read or wrote much more.
+
 import { HOUR, isoSeconds, MINUTE } from "../../base/time.ts";
-import { type Case, type Cause, figureOf, type Inquiry, LEAST_TRAFFIC, SLUMP, STRENGTH } from "./cause.ts";
+import type { Period, Series } from "../model/series.ts";
+import { lengthOf, meanIn, overlap, overlaps, periodsWhere, within } from "../model/series.ts";
+import { type Case, type Cause, figureOf, type Inquiry, LEAST_TRAFFIC, SLUMP, STRENGTH, usualOf } from "./cause.ts";
 import type { Neighbours } from "./neighbours.ts";
-import {
-  lengthOf,
-  meanIn,
-  overlapOf,
-  overlaps,
-  type Period,
-  periodsWhere,
-  type Track,
-  usualOf,
-  within,
-} from "./track.ts";
 
 const [SHORTEST_SLUMP, LONGEST_SLUMP] = [15 * MINUTE, 6 * HOUR];
 /** A neighbour's disk is surging if it adds this many bytes a second, and is this many times as busy as usual. */
@@ -25,7 +17,7 @@ export async function inquireIntoSlumps(question: Case, neighbours: Neighbours, 
   const slumps = slumpsIn(tracks.traffic).filter((slump) => overlaps(slump, question.period));
   const isExplained = (slump: Period): boolean =>
     explained.some(
-      ({ period }) => period && overlapOf(period, slump) > lengthOf(slump) / 2 && lengthOf(period) < LONGEST_SLUMP,
+      ({ period }) => period && overlap(period, slump) > lengthOf(slump) / 2 && lengthOf(period) < LONGEST_SLUMP,
     );
   const [longest] = slumps.filter((slump) => !isExplained(slump)).sort((a, b) => lengthOf(b) - lengthOf(a));
   if (!longest) {
@@ -51,10 +43,10 @@ export async function inquireIntoSlumps(question: Case, neighbours: Neighbours, 
   return { causes: [cause] };
 }
 
-function slumpsIn(traffic: Track): Period[] {
+function slumpsIn(traffic: Series): Period[] {
   const usual = usualOf(traffic) ?? 0;
   if (usual < LEAST_TRAFFIC) return [];
-  return periodsWhere(traffic, ({ value }) => value < (SLUMP + 0.1) * usual).filter((period) => {
+  return periodsWhere(traffic, ({ value }) => value < (SLUMP + 0.1) * usual, 5 * MINUTE).filter((period) => {
     // Traffic also falls at the end of a working day, but then it stays low for the night.
     const before = usualOf(within(traffic, { from: period.from - HOUR, to: period.from })) ?? 0;
     const after = usualOf(within(traffic, { from: period.to, to: period.to + HOUR })) ?? before;

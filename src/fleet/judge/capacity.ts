@@ -1,7 +1,7 @@
 // What runs out: stores, filesystems and guests' memory.
+
 import { mapConcurrently } from "../../base/concurrently.ts";
 import { distinct } from "../../base/lists.ts";
-import type { Level } from "../analysis/forecast/levels.ts";
 import { type MemoryTrend, memoryTrend } from "../analysis/forecast/memory.ts";
 import { type Forecast, forecast } from "../analysis/forecast/predict.ts";
 import type { Symptom } from "../checks/symptom.ts";
@@ -10,7 +10,8 @@ import type { Alerts } from "../model/alert.ts";
 import { isGroup } from "../model/groups.ts";
 import type { Resource } from "../model/resource.ts";
 import type { Scope } from "../model/scope.ts";
-import { canFill, isZfsDataset, type Store, storesOf } from "../model/stores.ts";
+import type { Point } from "../model/series.ts";
+import { canFill, type Store, storesOf } from "../model/stores.ts";
 import { isGuest } from "../model/types.ts";
 import { alertSymptoms } from "../problems/alert-symptoms.ts";
 import { chooseAmong } from "../read/choose-weeks.ts";
@@ -21,7 +22,7 @@ export interface StoreForecast {
   store: Store;
   forecast: Omit<Forecast, "forecast"> & { forecast: Forecast["forecast"] | Unread };
   /** How full it was in the last week. */
-  levels: Level[];
+  levels: Point[];
   /** Present if the store is full soon enough to matter. */
   symptom: Symptom | undefined;
 }
@@ -142,24 +143,21 @@ function hasNoBasis({ forecast }: StoreForecast["forecast"]): boolean {
 function examineStore(store: Store, weeks: Weeks, now: number): StoreForecast {
   const { resource, percent, hasHistory } = store;
   const week = hasHistory ? (weeks.get(resource.id) ?? "not_examined") : undefined;
-  const history = typeof week === "object" ? levelsToForecast(resource, week) : [];
-  const present = percent === undefined ? history.at(-1) : { time: resource.staleSince ?? now, percent };
+  const history = typeof week === "object" ? week.disk : [];
+  const present = percent === undefined ? history.at(-1) : { time: resource.staleSince ?? now, value: percent };
   const predicted: Forecast = present ? forecast(history, present, now) : { forecast: "no_data" };
   // A store that is full needs no history to show it.
   const result: StoreForecast["forecast"] =
     typeof week === "string" && predicted.forecast !== "full" ? { forecast: week } : predicted;
-  const levels = typeof week === "object" ? week.disk : [];
-  return { store, forecast: result, levels, symptom: storeSymptom({ ...store, percent: present?.percent }, result) };
-}
-
-/** A ZFS dataset is full when its free space is gone, whoever took it. So that is what is followed, in today's size. */
-function levelsToForecast(resource: Resource, { disk, free }: Week): Level[] {
-  const total = resource.disk?.total;
-  if (!isZfsDataset(resource) || !total || free.length === 0) return disk;
-  return free.map(({ time, low }) => ({ time, percent: 100 - (100 * low) / total }));
+  return {
+    store,
+    forecast: result,
+    levels: history,
+    symptom: storeSymptom({ ...store, percent: present?.value }, result),
+  };
 }
 
 function trendOf({ id, usage }: Resource, weeks: Weeks, now: number): MemoryTrend | undefined {
   const week = weeks.get(id);
-  return typeof week === "object" ? memoryTrend(week.memory, { time: now, percent: usage.memory ?? 0 }) : undefined;
+  return typeof week === "object" ? memoryTrend(week.memory, { time: now, value: usage.memory ?? 0 }) : undefined;
 }

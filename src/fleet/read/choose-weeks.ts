@@ -1,12 +1,14 @@
 // Which histories to read, where there are more than one answer may ask for.
+
 import { highest, lowest } from "../../base/lists.ts";
 import { DAY, HOUR } from "../../base/time.ts";
 import type { Limits } from "../../pulse/monitoring/api.ts";
 import { STORAGE_CHARTS, WORKLOAD_CHARTS } from "../../pulse/monitoring/metrics.ts";
-import { type Level, levelAt } from "../analysis/forecast/levels.ts";
+import { levelAt } from "../analysis/forecast/levels.ts";
 import type { Capacity } from "../forecast/causes.ts";
 import type { Inventory } from "../model/inventory.ts";
 import type { Resource } from "../model/resource.ts";
+import type { Point } from "../model/series.ts";
 import { isGuest, isStore } from "../model/types.ts";
 import { toSeries } from "./series.ts";
 import type { Survey } from "./survey.ts";
@@ -25,7 +27,7 @@ const LEAST_GROWTH = 0.25;
 const DAYS_BACK = [1, 3, 6];
 
 /** A rough week. The charts drop points and have no peaks, so they serve to choose and never to judge. */
-type Sketch = Partial<Record<Capacity, Level[]>>;
+type Sketch = Partial<Record<Capacity, Point[]>>;
 /** By the platform's id. */
 type Sketches = [id: string, sketch: Sketch][];
 
@@ -44,7 +46,10 @@ const CHARTS: Chart[] = [
     helps: isGuest,
     async read({ api }, limits) {
       const { data } = await api.get(WORKLOAD_CHARTS, { range: "7d", maxPoints: 30 }, limits);
-      return Object.entries(data ?? {}).map(([id, of]) => [id, { memory: levels(of?.memory), disk: levels(of?.disk) }]);
+      return Object.entries(data ?? {}).map(([id, of]) => [
+        id,
+        { memory: toSeries(of?.memory ?? []), disk: toSeries(of?.disk ?? []) },
+      ]);
     },
   },
   {
@@ -54,14 +59,10 @@ const CHARTS: Chart[] = [
     async read({ api }, limits) {
       // This route takes its range in minutes.
       const { pools } = await api.get(STORAGE_CHARTS, { range: 7 * 24 * 60 }, limits);
-      return Object.entries(pools).map(([id, of]) => [id, { disk: levels(of?.usage) }]);
+      return Object.entries(pools).map(([id, of]) => [id, { disk: toSeries(of?.usage ?? []) }]);
     },
   },
 ];
-
-function levels(points: Parameters<typeof toSeries>[0] = []): Level[] {
-  return toSeries(points).map(({ time, value }) => ({ time, percent: value }));
-}
 
 /** The candidates that may run out soonest, as many as fit into `MAX_REQUESTS`. */
 export async function chooseAmong(survey: Survey, candidates: Resource[], inventory: Inventory): Promise<Resource[]> {
@@ -92,11 +93,11 @@ async function readSketches(survey: Survey, chart: Chart): Promise<Sketches> {
 }
 
 function roughDaysLeft(resource: Resource, sketch: Sketch, now: number): number {
-  const daysLeft = (percent: number | undefined, history: Level[] = []): number | undefined => {
+  const daysLeft = (percent: number | undefined, history: Point[] = []): number | undefined => {
     if (percent === undefined) return undefined;
     const growths = DAYS_BACK.map((days) => {
       const then = levelAt(history, now - days * DAY, 6 * HOUR);
-      return then && (percent - then.percent) / days;
+      return then && (percent - then.value) / days;
     });
     return (100 - percent) / Math.max(LEAST_GROWTH, highest(growths) ?? UNKNOWN_GROWTH);
   };

@@ -1,10 +1,10 @@
 import { invalidArguments } from "../../base/failure.ts";
 import { lowest } from "../../base/lists.ts";
-import { round } from "../../base/numbers.ts";
+import { mean, round } from "../../base/numbers.ts";
 import { parseDuration } from "../../base/time.ts";
 import { WORKLOAD_CHARTS } from "../../pulse/monitoring/metrics.ts";
-import { mean } from "../analysis/statistics.ts";
 import type { Inventory } from "../model/inventory.ts";
+import { valuesOf } from "../model/series.ts";
 import { toSeries } from "./series.ts";
 import type { Survey } from "./survey.ts";
 
@@ -40,7 +40,7 @@ export async function readMeanLoads(
     );
     // One point is the present value, and no mean.
     const [cpuMean, memoryMean] = [cpu, memory].map((points) =>
-      points.length > 1 ? round(mean(points.map(({ value }) => value))) : undefined,
+      points.length > 1 ? round(mean(valuesOf(points))) : undefined,
     );
     const resource = inventory.get(key);
     if (resource)

@@ -1,8 +1,11 @@
+import { median } from "../../base/numbers.ts";
+import { DAY, HOUR, MINUTE, parseDuration } from "../../base/time.ts";
 import type { Limits, MonitoringApi } from "../../pulse/monitoring/api.ts";
 import type { Read } from "../../pulse/monitoring/lenient.ts";
 import { METRIC_HISTORY } from "../../pulse/monitoring/metrics.ts";
 import type { Resource } from "../model/resource.ts";
 import type { Series } from "../model/series.ts";
+import { pairs } from "../model/series.ts";
 import type { Survey } from "./survey.ts";
 
 export interface ResourceSeries {
@@ -16,6 +19,13 @@ export interface SeriesQuery {
   range: string;
   maxPoints: number;
 }
+
+/** Pulse keeps one value an hour for this long. Before 6.9, it refuses a longer range without a licence. */
+export const HOURS_KEPT_FOR = 7 * DAY;
+/** It keeps one value a day for this long. */
+export const DAYS_KEPT_FOR = 90 * DAY;
+/** Samples that are further apart than this are taken to have gaps between them. */
+const SLOWEST_POLL = 5 * MINUTE;
 
 const SAME_AS = new Map([
   ["usage", "disk"],
@@ -44,14 +54,38 @@ export async function fetchSeries(
   // The source "live" is one sample that Pulse makes from the present value, or from nothing.
   if (!body || body.source === "live") return { end: body?.end, series: new Map() };
   const lists = Object.entries(body.metric ? { [body.metric]: body.points } : body.metrics);
-  const series = lists.map(([name, points]): [string, Series] => [SAME_AS.get(name) ?? name, toSeries(points)]);
+  const series = lists.map(([name, points]): [string, Series] => [
+    SAME_AS.get(name) ?? name,
+    toSeries(points, longestBucket(query)),
+  ]);
   return { end: body.end, series: new Map(series.filter(([, samples]) => samples.length > 0)) };
 }
 
-/** Leaves out the negative values, which are Pulse's way to say "unknown". */
-export function toSeries(points: Read<typeof METRIC_HISTORY>["points"]): Series {
-  const samples = points.flatMap(({ timestamp: time, value = -1, max = value, min = value }) =>
-    time === undefined || value < 0 ? [] : [{ time, value, peak: Math.max(value, max), low: Math.min(value, min) }],
-  );
-  return samples.sort((a, b) => a.time - b.time);
+/** The longest that a bucket can be in Pulse's answer to a query. */
+function longestBucket({ range, maxPoints }: SeriesQuery): number {
+  const length = parseDuration(range) ?? DAY;
+  const kept = length > HOURS_KEPT_FOR ? DAY : length > DAY ? HOUR : SLOWEST_POLL;
+  return Math.max(length / maxPoints, kept);
+}
+
+/**
+ * Pulse stamps a bucket at its middle, and does not say how long it is. That is taken from the usual time between
+ * two points, up to `longest`: a guest that ran for one sample each night has gaps, and no buckets of a day.
+ */
+export function toSeries(points: Read<typeof METRIC_HISTORY>["points"], longest = Infinity): Series {
+  // A negative value is Pulse's way to say "unknown".
+  const known = points
+    .flatMap(({ timestamp: time, value = -1, max = value, min = value }) =>
+      time === undefined || value < 0 ? [] : [{ time, value, peak: Math.max(value, max), low: Math.min(value, min) }],
+    )
+    .sort((a, b) => a.time - b.time);
+  const usualGap = median(pairs(known).map(([before, after]) => after.time - before.time));
+  const half = Math.min(longest, usualGap || MINUTE) / 2;
+  return known.map((point) => ({ ...point, from: point.time - half, to: point.time + half }));
+}
+
+/** Pulse before 6.9 silently reads a range that it cannot parse as 24 hours. */
+export function pulseRange(length: number): string {
+  if (length > DAY && length % DAY === 0) return `${length / DAY}d`;
+  return length % HOUR === 0 ? `${length / HOUR}h` : `${Math.round(length / MINUTE)}m`;
 }

@@ -1,9 +1,10 @@
 import { MINUTE, SECOND } from "../../base/time.ts";
 import { METRIC_HISTORY } from "../../pulse/monitoring/metrics.ts";
-import type { Level } from "../analysis/forecast/levels.ts";
-import { inLatestCapacity } from "../analysis/forecast/predict.ts";
+import type { DiskHistory } from "../analysis/forecast/size.ts";
+import { inPresentSize } from "../analysis/forecast/size.ts";
 import type { Resource } from "../model/resource.ts";
-import type { Series } from "../model/series.ts";
+import type { Point, Series } from "../model/series.ts";
+import { isZfsDataset } from "../model/stores.ts";
 import { fetchSeries } from "./series.ts";
 import type { Survey } from "./survey.ts";
 
@@ -17,10 +18,12 @@ const LAST_SECONDS = 15 * SECOND;
 
 /** The last week of one resource, on this machine's clock. */
 export interface Week {
-  /** The peaks of its disk, scaled to its latest size. */
-  disk: Level[];
-  /** Of a store: the bytes that were free. */
-  free: Series;
+  /** The peaks of its disk, in percent of its present size. */
+  disk: Point[];
+  memory: Series;
+}
+
+interface RawWeek extends DiskHistory {
   memory: Series;
 }
 
@@ -49,20 +52,23 @@ export async function readWeek(survey: Survey, resource: Resource, isAlone: bool
     key: keyOf(resource),
     isPast: true,
     keepFor: () => KEEP_WEEK_FOR,
-    async read(limits): Promise<Week> {
+    async read(limits): Promise<RawWeek> {
       const { series, end = clock.now() } = await fetchSeries(api, resource, WEEK, limits);
       // Pulse's clock may differ from this one.
       const skew = end - clock.now();
       const seriesOf = (metric: string): Series =>
-        (series.get(metric) ?? []).map((sample) => ({ ...sample, time: sample.time - skew }));
-      const peaks = seriesOf("disk").map(({ time, peak }) => ({ time, percent: peak }));
-      return { disk: inLatestCapacity(peaks, seriesOf("total")), free: seriesOf("avail"), memory: seriesOf("memory") };
+        (series.get(metric) ?? []).map((sample) => {
+          const { from, time, to } = sample;
+          return { ...sample, from: from - skew, time: time - skew, to: to - skew };
+        });
+      return { used: seriesOf("disk"), size: seriesOf("total"), free: seriesOf("avail"), memory: seriesOf("memory") };
     },
   });
-  return (
-    (await survey.attempt(
-      { source: "history", what: `the history of ${resource.name}`, resources: [resource] },
-      reading,
-    )) ?? "unavailable"
+  const week = await survey.attempt(
+    { source: "history", resources: [resource], what: `the history of ${resource.name}` },
+    reading,
   );
+  return week
+    ? { disk: inPresentSize(week, resource.disk?.total, isZfsDataset(resource)), memory: week.memory }
+    : "unavailable";
 }

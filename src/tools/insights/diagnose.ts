@@ -7,9 +7,9 @@ import { CAUSE_KINDS, type Cause, timeOfDay } from "../../fleet/diagnosis/cause.
 import { findCauses } from "../../fleet/diagnosis/find.ts";
 import { hasLoad } from "../../fleet/diagnosis/neighbours.ts";
 import { isGroup } from "../../fleet/model/groups.ts";
-import { momentOf } from "../../fleet/model/moment.ts";
 import { isShown } from "../../fleet/model/privacy.ts";
 import type { Resource } from "../../fleet/model/resource.ts";
+import { parseWhen } from "../../fleet/model/when.ts";
 import { noticeOf, stamp } from "../../fleet/present/figures.ts";
 import { Identity, identityOf } from "../../fleet/present/identity.ts";
 import { about } from "../../fleet/present/redact.ts";
@@ -58,7 +58,8 @@ export const Diagnosis = Head.extend({
 export type Diagnosis = z.output<typeof Diagnosis>;
 
 export async function diagnose(survey: Survey, asked: z.output<typeof DiagnoseInput>): Promise<Diagnosis> {
-  const moment = momentOf(asked.at, survey.now);
+  const when = parseWhen("at", asked.at, survey.now);
+  const moment = when.from === when.to ? { time: when.from, isRough: when.isRough } : undefined;
   const scope = await readScopeOfOne(survey, asked.resourceId);
   const subject = scope.resource as Resource;
   const resource = identityOf(subject, survey.now);

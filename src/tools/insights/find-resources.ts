@@ -2,7 +2,7 @@ import * as z from "zod";
 import { invalidArguments } from "../../base/failure.ts";
 import { countBy, unlessEmpty } from "../../base/lists.ts";
 import { listedWords } from "../../base/text.ts";
-import { DAY, parseDuration } from "../../base/time.ts";
+import { DAY } from "../../base/time.ts";
 import { counts, Head, headOf, number, resourceId, severity, text } from "../../fleet/answers/fields.ts";
 import type { Health } from "../../fleet/judge/health.ts";
 import { collect, type Judgement } from "../../fleet/judge/judge.ts";
@@ -11,6 +11,7 @@ import type { Inventory } from "../../fleet/model/inventory.ts";
 import { meansEverything, tidy } from "../../fleet/model/names.ts";
 import { isShown } from "../../fleet/model/privacy.ts";
 import type { Resource } from "../../fleet/model/resource.ts";
+import { parseLength } from "../../fleet/model/when.ts";
 import { updatesOf } from "../../fleet/present/facts/index.ts";
 import { restartsOf } from "../../fleet/present/facts/workloads.ts";
 import { ageOf } from "../../fleet/present/figures.ts";
@@ -86,7 +87,7 @@ interface Match {
 }
 
 export async function findResources(survey: Survey, given: Asked = {}): Promise<SearchResult> {
-  const period = periodOf(given);
+  const period = periodOf(given, survey.now);
   const filterOf = (word: string | undefined): string | undefined =>
     word && meansEverything(word.trim()) ? undefined : word;
   const asked = {
@@ -129,10 +130,9 @@ export async function findResources(survey: Survey, given: Asked = {}): Promise<
   return { ...answer, notice: inventory.whole ? notice : whyNone(inventory).notice, nearest };
 }
 
-function periodOf({ period, sortBy }: Asked): number | undefined {
+function periodOf({ period, sortBy }: Asked, now: number): number | undefined {
   if (period === undefined) return sortBy === "idle" ? 7 * DAY : undefined;
-  const length = parseDuration(period);
-  if (!length) throw invalidArguments("period takes a length with its unit, such as 24h or 7d.");
+  const length = parseLength("period", period, now);
   if (sortBy && !["cpu", "memory", "idle"].includes(sortBy))
     throw invalidArguments("period goes with sortBy cpu, memory or idle.");
   return length;

@@ -184,7 +184,7 @@ function toRow(
     jumpPercent: round(forecast.jumpPercent),
     cycleDays: round(forecast.cycleDays),
     daysUntilFullIfNotPruned: round(forecast.daysUntilFullIfNotPruned),
-    history: levels.length > 1 ? toLine(levels.map(({ time, percent }) => ({ time, value: percent }))) : undefined,
+    history: levels.length > 1 ? toLine(levels) : undefined,
   };
 }
 

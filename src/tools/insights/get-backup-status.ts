@@ -30,8 +30,8 @@ import { isGoodCopy } from "../../fleet/model/backup.ts";
 import type { Inventory } from "../../fleet/model/inventory.ts";
 import { isShown } from "../../fleet/model/privacy.ts";
 import type { Scope } from "../../fleet/model/scope.ts";
-import { startOf } from "../../fleet/model/since.ts";
 import { isGuest } from "../../fleet/model/types.ts";
+import { parseSince } from "../../fleet/model/when.ts";
 import { abridge, ageOf, stamp } from "../../fleet/present/figures.ts";
 import { Identity, identityOf, identityOfUnlisted } from "../../fleet/present/identity.ts";
 import { about, freeText, shorten } from "../../fleet/present/redact.ts";
@@ -103,7 +103,7 @@ export async function getBackupStatus(
   survey: Survey,
   asked: z.output<typeof BackupStatusInput> = {},
 ): Promise<BackupStatus> {
-  const from = startOf(asked.since, survey.now);
+  const from = parseSince(asked.since, survey.now);
   const judgement = await collect(survey, readScope(survey, asked.resourceId), { backupsSince: from });
   const { scope, symptoms } = judgement;
   const { now } = survey;

@@ -20,7 +20,7 @@ import { collectUnchecked, pastProblemsOfAlerts } from "../../fleet/judge/judge.
 import type { Problem } from "../../fleet/judge/problem.ts";
 import { ALERT_STATES } from "../../fleet/model/alert.ts";
 import { bySeverity } from "../../fleet/model/severity.ts";
-import { startOf } from "../../fleet/model/since.ts";
+import { parseSince } from "../../fleet/model/when.ts";
 import { exactSpan, stamp } from "../../fleet/present/figures.ts";
 import { Identity } from "../../fleet/present/identity.ts";
 import { about } from "../../fleet/present/redact.ts";
@@ -74,7 +74,7 @@ export const History = Head.extend({
 export type History = z.output<typeof History>;
 
 export async function getHistory(survey: Survey, asked: z.output<typeof HistoryInput> = {}): Promise<History> {
-  const from = startOf(asked.since, survey.now);
+  const from = parseSince(asked.since, survey.now);
   const [rows, timeline, present, scope] = await Promise.all([
     survey.attempt({ source: "past-alerts", what: "past alerts" }, readAlertHistory(survey, from)),
     readTimeline(survey, from),

@@ -2,8 +2,7 @@ import * as z from "zod";
 import { toFailure } from "../../base/failure.ts";
 import { distinct, unlessEmpty } from "../../base/lists.ts";
 import { isoSeconds, MINUTE } from "../../base/time.ts";
-import { bucketLengthOf } from "../../fleet/analysis/statistics.ts";
-import { type Buckets, type Line, toBuckets, toLine } from "../../fleet/answers/chart.ts";
+import { type Buckets, bucketLength, type Line, toBuckets, toLine } from "../../fleet/answers/chart.ts";
 import { Head, headOf, resourceId, text } from "../../fleet/answers/fields.ts";
 import { Metric, MetricSummary, summarise } from "../../fleet/answers/metric-summary.ts";
 import { collectUnchecked } from "../../fleet/judge/judge.ts";
@@ -19,8 +18,8 @@ import { isDiskUseUnknown } from "../../fleet/present/facts/index.ts";
 import { exactSpan, noticeOf, stamp } from "../../fleet/present/figures.ts";
 import { Identity, identityOf, Load, loadOf } from "../../fleet/present/identity.ts";
 import { about } from "../../fleet/present/redact.ts";
-import { type ResourceSeries, readSeries, type SeriesQuery } from "../../fleet/read/series.ts";
-import { longestBucketOf, periodOf, pulseRange } from "../../fleet/read/series-period.ts";
+import { pulseRange, type ResourceSeries, readSeries, type SeriesQuery } from "../../fleet/read/series.ts";
+import { periodOf } from "../../fleet/read/series-period.ts";
 import type { Survey } from "../../fleet/read/survey.ts";
 import { lookUpMeasured, readHostOf } from "../../fleet/resolve/measured.ts";
 import { defineTool } from "../../runtime/tool.ts";
@@ -99,8 +98,6 @@ export async function getMetrics(
   const noData = own && unlessEmpty(missing);
   const measuredOfHost = measuredIn(ofHost, distinct<Metric>(["cpu", "memory", ...measured.keys()]));
   const hostHistory = host && stateOfHistory(host, ofHost, measuredOfHost);
-  const longestBucket = longestBucketOf(period.query);
-  const bucketsOf = (series: Series): Buckets => toBuckets(series, longestBucket);
   const [anySeries] = measured.values();
   return {
     ...headOf(survey),
@@ -108,9 +105,9 @@ export async function getMetrics(
     resource: { ...identityOf(resource, survey.now), ...loadOf(resource), lastSeen: stamp(resource.row.lastSeen) },
     range: pulseRange(period.length),
     period: { from: isoSeconds(from), to: isoSeconds(to) },
-    resolution: anySeries && exactSpan(bucketLengthOf(anySeries, longestBucket)),
+    resolution: anySeries && exactSpan(bucketLength(anySeries)),
     metrics: byMetric(measured, (series, metric) =>
-      summarise(metric, series, presentValueOf(metric, series, resource, now), longestBucket),
+      summarise(metric, series, presentValueOf(metric, series, resource, now)),
     ),
     noData,
     notice: noticeOf(
@@ -121,12 +118,12 @@ export async function getMetrics(
     parent: host && {
       ...identityOf(host, survey.now),
       ...loadOf(host),
-      metrics: hostHistory === "read" ? summariseHost(measuredOfHost, longestBucket) : undefined,
+      metrics: hostHistory === "read" ? summariseHost(measuredOfHost) : undefined,
     },
     series: byMetric(measured, toLine),
-    buckets: byMetric(measured, bucketsOf),
+    buckets: byMetric(measured, toBuckets),
     hostSeries: host && ofHost && { ...about(host), ...byMetric(measuredOfHost, toLine) },
-    hostBuckets: host && ofHost && { ...about(host), ...byMetric(measuredOfHost, bucketsOf) },
+    hostBuckets: host && ofHost && { ...about(host), ...byMetric(measuredOfHost, toBuckets) },
     hostHistory,
   };
 }
@@ -136,11 +133,11 @@ function byMetric<Value>(measured: Measured, make: (series: Series, metric: Metr
 }
 
 /** Only what guests compete for is told, so that the answer stays short. */
-function summariseHost(measured: Measured, longestBucket: number): Record<string, MetricSummary> {
+function summariseHost(measured: Measured): Record<string, MetricSummary> {
   const shared = new Map(
     [...measured].filter(([metric]) => !["disk", "temperature", "netin", "netout"].includes(metric)),
   );
-  return byMetric(shared, (series, metric) => summarise(metric, series, undefined, longestBucket));
+  return byMetric(shared, (series, metric) => summarise(metric, series, undefined));
 }
 
 function stateOfHistory(

@@ -10,7 +10,7 @@ const historyOf = ({ sourceId }) => new RegExp(`history.*${encodeURIComponent(so
 function addStore({ pulse, world }, name, levelOn, totalOn = (_day) => 1) {
   const store = demoResource(name, "storage", "dir", { usage: { disk: levelOn(0) } });
   const points = (fields) => sample(levelOn)[0].map((level) => ({ timestamp: level.time, ...fields(level) }));
-  const usage = points(({ percent }) => ({ value: 1, max: percent }));
+  const usage = points(({ value }) => ({ value: 1, max: value }));
   const total = points(({ time }) => ({ value: totalOn((time - NOW) / 86_400_000) }));
   world.resources.push(store);
   pulse.on(historyOf(store), (response) => json(response, { end: NOW, metrics: { usage, total } }));

@@ -44,7 +44,7 @@ test("any series gives a finite time to a leak, and to nothing else", () => {
         value += change;
         return { time: NOW - (drawn.length - index) * 7_200_000, value };
       });
-      const { trend, daysUntilFull } = memoryTrend(series, { time: NOW, percent: value });
+      const { trend, daysUntilFull } = memoryTrend(series, { time: NOW, value });
       expect(Number.isFinite(daysUntilFull)).toBe(trend === "leak");
     }),
   );

@@ -2,7 +2,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { forecast, inLatestCapacity } from "../../../src/fleet/analysis/forecast/predict.ts";
+import { forecast } from "../../../src/fleet/analysis/forecast/predict.ts";
+import { inPresentSize } from "../../../src/fleet/analysis/forecast/size.ts";
 import { ROOT } from "../../support/files.ts";
 import { hasRecordings, recordedBody } from "../../support/recordings.ts";
 import { KINDS, NOW, picker, ramp, sample, trueDays } from "../../support/storage-series.ts";
@@ -70,15 +71,44 @@ test("growth is found under any nightly prune, and through one clean-up", () => 
 
 test("the present figure outranks history, whichever way it differs", () => {
   const [history] = sample((day) => 80 + 2 * day);
-  const days = (percent, later = 0) => forecast(history, { time: NOW + later, percent }).daysUntilFull;
+  const days = (percent, later = 0) => forecast(history, { time: NOW + later, value: percent }).daysUntilFull;
   expect([days(80), days(40), days(40, DAY / 4), days(96), days(100)]).toEqual([10, 30, 30, 2, 0].map(near));
 });
 
+/** The days left by a week in which `usedOn` and `sizeOn` give the bytes of any day. */
+function daysLeftOf(usedOn, sizeOn, { hasFree = true } = {}) {
+  const seriesOf = (valueOn) =>
+    sample(() => 0)[0].map(({ time }) => {
+      const value = valueOn((time - NOW) / DAY);
+      return { time, value, peak: value, low: value };
+    });
+  const percentOn = (day) => (100 * usedOn(day)) / sizeOn(day);
+  const free = hasFree ? seriesOf((day) => sizeOn(day) - usedOn(day)) : [];
+  const history = inPresentSize({ used: seriesOf(percentOn), size: seriesOf(sizeOn), free }, sizeOn(0));
+  return forecast(history, { time: NOW, value: percentOn(0) }).daysUntilFull;
+}
+
 test("a resize slows the growth by as much as it adds room", () => {
-  const [history, present] = sample((day) => (98 + 2 * day) / (day < -0.25 ? 1 : 2));
-  const capacities = history.map(({ time }) => ({ time, value: time <= NOW - DAY / 4 ? 500 : 1000 }));
-  expect(forecast(inLatestCapacity(history, capacities), present).daysUntilFull).toEqual(near(51));
+  expect(
+    daysLeftOf(
+      (day) => 490 + 10 * day,
+      (day) => (day < -0.25 ? 500 : 1000),
+    ),
+  ).toEqual(near(51));
 });
+
+test.each([true, false])(
+  "a store whose size shrinks is full when its free space is gone (Pulse has that: %s)",
+  (hasFree) => {
+    expect(
+      daysLeftOf(
+        () => 100,
+        (day) => 400 - 100 * day,
+        { hasFree },
+      ),
+    ).toEqual(near(3));
+  },
+);
 
 test("too little history, or none that is recent, gives no figure", () => {
   const growing = (day) => 50 + 2 * day;
@@ -100,9 +130,9 @@ test("any series gives finite figures, and days only to a store that fills", () 
       let time = NOW;
       const history = drawn.map(([hours, level]) => {
         time += (hours * DAY) / 24;
-        return { time, percent: level };
+        return { time, value: level };
       });
-      const result = forecast(history, { time, percent: now });
+      const result = forecast(history, { time, value: now });
       const figures = Object.values(result).filter((value) => typeof value === "number");
       expect(figures.filter((figure) => !Number.isFinite(figure))).toEqual([]);
       expect(result.daysUntilFull >= 0).toBe(["full", "filling"].includes(result.forecast));
@@ -133,8 +163,11 @@ describe.skipIf(!hasRecordings)("a real Pulse's week", () => {
     ["west-e-service-pool", 65.2],
   ])("%s is a cycle", (name, peak) => {
     const { end, metrics } = recordedBody(`extra-week-metrics-history-${name}`);
-    const history = metrics.usage.map(({ timestamp, max }) => ({ time: timestamp, percent: max }));
+    const history = metrics.usage.map(({ timestamp, max }) => ({ time: timestamp, value: max }));
     const { percent } = recordedBody(`extra-week-resource-${name}`).metrics.disk;
-    expect(forecast(history, { time: end, percent })).toMatchObject({ forecast: "cycle", peakPercent: near(peak) });
+    expect(forecast(history, { time: end, value: percent })).toMatchObject({
+      forecast: "cycle",
+      peakPercent: near(peak),
+    });
   });
 });

@@ -20,7 +20,7 @@ function trendsOf(range, shape, noise, metric = "memory") {
     const series = Array.from({ length: count }, (_, index) => {
       const time = start + (index * length) / count;
       const value = shape(index / count, time) + (noise * draws[index]) / 1000;
-      return { time, value, peak: value, low: value };
+      return { time, from: time - length / count / 2, to: time + length / count / 2, value, peak: value, low: value };
     });
     return summarise(metric, series).trend;
   });

@@ -1,17 +1,19 @@
 import { median } from "../../../base/numbers.ts";
 import { DAY } from "../../../base/time.ts";
-import { type Level, LONGEST_GAP, pairs, rate, rise, spanOf, stepOf } from "./levels.ts";
+import type { Point } from "../../model/series.ts";
+import { pairs } from "../../model/series.ts";
+import { LONGEST_GAP, rate, rise, spanOf, stepOf } from "./levels.ts";
 import { sharedSlope, trendOf } from "./trend.ts";
 
 /** From a peak down to the next trough. */
-type Fall = [Level, Level];
+type Fall = [Point, Point];
 
 export interface Cycle {
   period: number;
   /** How many prunes the history shows. */
   prunes: number;
   /** The last peak, and the points a day by which the peaks rise. */
-  peak: Level;
+  peak: Point;
   growth: number;
   /** Points a day between two prunes. */
   climb: number;
@@ -21,15 +23,15 @@ export interface Cycle {
 const LONGEST_PERIOD = 9 * DAY;
 
 /** Whether the store is pruned at least once a day, so that only its daily peaks tell anything. */
-export function isPrunedDaily(levels: Level[], tolerance: number): boolean {
+export function isPrunedDaily(levels: Point[], tolerance: number): boolean {
   const intervals = pairs(fallsOf(levels, tolerance).map(([peak]) => peak)).map(spanOf);
   return intervals.length > 0 && median(intervals) < 1.1 * DAY;
 }
 
 /** The cycle of filling and pruning that the levels show, if any. */
-export function cycleOf(levels: Level[], tolerance: number): Cycle | undefined {
+export function cycleOf(levels: Point[], tolerance: number): Cycle | undefined {
   const falls = fallsOf(levels, tolerance);
-  const [first, last] = [levels[0] as Level, levels.at(-1) as Level];
+  const [first, last] = [levels[0] as Point, levels.at(-1) as Point];
   const turns = [first, ...falls.flat(), last];
   const climbs = pairs(turns).filter((pair, index) => index % 2 === 0 && spanOf(pair) > 0);
   const longest = climbs.toSorted((a, b) => spanOf(b) - spanOf(a))[0];
@@ -52,7 +54,7 @@ export function cycleOf(levels: Level[], tolerance: number): Cycle | undefined {
   return { period, prunes: 1, peak: prune[0], growth: kept > blur ? (kept / spanOf(longest)) * DAY : 0, climb };
 }
 
-function repeatedCycle(prunes: Fall[], levels: Level[], climb: number, blur: number): Cycle {
+function repeatedCycle(prunes: Fall[], levels: Point[], climb: number, blur: number): Cycle {
   // A fall that is much deeper than the others is a clean-up, which need not start from a peak.
   const deepest = prunes.length > 2 ? 1.2 * median(prunes.map(rise)) - blur : -Infinity;
   const all = prunes.filter((fall) => rise(fall) >= deepest).map(([peak]) => peak);
@@ -63,29 +65,29 @@ function repeatedCycle(prunes: Fall[], levels: Level[], climb: number, blur: num
   return {
     period: median(pairs(all).map(spanOf)),
     prunes: all.length,
-    peak: peaks.at(-1) as Level,
+    peak: peaks.at(-1) as Point,
     growth: Math.abs((slope * spanOf(peaks)) / DAY) > blur ? slope : 0,
     climb,
   };
 }
 
-function during(levels: Level[], [from, to]: [Level, Level]): Level[] {
+function during(levels: Point[], [from, to]: [Point, Point]): Point[] {
   return levels.slice(levels.indexOf(from), levels.indexOf(to) + 1);
 }
 
 /** Every fall of more than `tolerance`. One ends when the level has risen by that much again. */
-function fallsOf(levels: Level[], tolerance: number): Fall[] {
+function fallsOf(levels: Point[], tolerance: number): Fall[] {
   const falls: Fall[] = [];
-  let peak = levels[0] as Level;
+  let peak = levels[0] as Point;
   let open: Fall | undefined;
   for (const level of levels) {
     if (!open) {
-      if (level.percent >= peak.percent) peak = level;
-      if (peak.percent - level.percent <= tolerance) continue;
+      if (level.value >= peak.value) peak = level;
+      if (peak.value - level.value <= tolerance) continue;
       open = [peak, level];
       falls.push(open);
-    } else if (level.percent < open[1].percent) open[1] = level;
-    else if (level.percent - open[1].percent > tolerance) [open, peak] = [undefined, level];
+    } else if (level.value < open[1].value) open[1] = level;
+    else if (level.value - open[1].value > tolerance) [open, peak] = [undefined, level];
   }
   return falls;
 }

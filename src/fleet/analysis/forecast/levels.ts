@@ -1,52 +1,45 @@
+// The levels of a store or a memory, in percent used.
+
 import { median } from "../../../base/numbers.ts";
 import { DAY, HOUR } from "../../../base/time.ts";
-
-/** How full a store was, in percent, at its highest around `time`. */
-export interface Level {
-  time: number;
-  percent: number;
-}
+import type { Point } from "../../model/series.ts";
+import { pairs } from "../../model/series.ts";
 
 /** A change of less than this many points is never an event, however quiet the series. */
 const SMALLEST_EVENT = 0.5;
 /** A longer silence may hide a peak. */
 export const LONGEST_GAP = 6 * HOUR;
 
-/** Each item with the next. */
-export function pairs<Item>(items: Item[]): [Item, Item][] {
-  return items.slice(1).map((item, index) => [items[index] as Item, item]);
-}
-
-export function spanOf(levels: Level[]): number {
+export function spanOf(levels: Point[]): number {
   return (levels.at(-1)?.time ?? 0) - (levels[0]?.time ?? 0);
 }
 
 /** The usual time from one level to the next. */
-export function stepOf(levels: Level[]): number {
+export function stepOf(levels: Point[]): number {
   return median(pairs(levels).map(spanOf));
 }
 
-export function rise([from, to]: [Level, Level]): number {
-  return to.percent - from.percent;
+export function rise([from, to]: [Point, Point]): number {
+  return to.value - from.value;
 }
 
 /** In points a day. */
-export function rate(pair: [Level, Level]): number {
+export function rate(pair: [Point, Point]): number {
   return (rise(pair) / spanOf(pair)) * DAY;
 }
 
 /** The levels after `from`, up to and including `to`. */
-export function between(levels: Level[], from: number, to: number): Level[] {
+export function between(levels: Point[], from: number, to: number): Point[] {
   return levels.filter(({ time }) => time > from && time <= to);
 }
 
-export function highest(levels: Level[]): Level | undefined {
-  return levels.toSorted((a, b) => b.percent - a.percent || b.time - a.time)[0];
+export function highest(levels: Point[]): Point | undefined {
+  return levels.toSorted((a, b) => b.value - a.value || b.time - a.time)[0];
 }
 
 /** The level nearest to `time`, if there is one within `slack`. */
-export function levelAt(levels: Level[], time: number, slack: number): Level | undefined {
-  const distance = (level: Level): number => Math.abs(level.time - time);
+export function levelAt(levels: Point[], time: number, slack: number): Point | undefined {
+  const distance = (level: Point): number => Math.abs(level.time - time);
   return levels.filter((level) => distance(level) <= slack).sort((a, b) => distance(a) - distance(b))[0];
 }
 
@@ -55,7 +48,7 @@ export function levelAt(levels: Level[], time: number, slack: number): Level | u
  * lies from the median change, or from the next one if that is less, as in a smooth wave. Neither counts growth, or
  * the odd step or prune.
  */
-export function toleranceOf(levels: Level[]): number {
+export function toleranceOf(levels: Point[]): number {
   const rates = pairs(levels).map(rate);
   const usual = median(rates);
   // The divisors are what each median comes to for normal noise with a deviation of 1.
@@ -65,7 +58,7 @@ export function toleranceOf(levels: Level[]): number {
 }
 
 /** The peak of each 24 hours, counted back from the last level. A day with a long gap may lack it, and is left out. */
-export function dailyPeaks(levels: Level[]): Level[] {
+export function dailyPeaks(levels: Point[]): Point[] {
   const step = stepOf(levels);
   // Half a step of slack keeps a level that is a moment late in its own day.
   const end = (levels.at(-1)?.time ?? 0) + step / 2;
@@ -75,6 +68,6 @@ export function dailyPeaks(levels: Level[]): Level[] {
     const times = [time - DAY, ...day.map((level) => level.time), time];
     const peak = highest(day);
     const isWhole = pairs(times).every(([from, to]) => to - from <= Math.max(LONGEST_GAP, 2 * step));
-    return peak && isWhole ? [{ time: time - step / 2, percent: peak.percent }] : [];
+    return peak && isWhole ? [{ time: time - step / 2, value: peak.value }] : [];
   });
 }

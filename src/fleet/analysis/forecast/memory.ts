@@ -1,19 +1,20 @@
 // Memory rises for many harmless reasons. It is a leak only if it rose throughout the last hours or days, is higher
 // than it has been all week, and is not slowing to a halt. docs/forecast.md has the method, and
 // docs/performance.md its score.
+
 import { highest } from "../../../base/lists.ts";
 import { median } from "../../../base/numbers.ts";
 import { DAY, HOUR } from "../../../base/time.ts";
-import type { Series } from "../../model/series.ts";
-import { between, type Level, LONGEST_GAP, pairs, rate, spanOf, toleranceOf } from "./levels.ts";
+import { EXHAUSTED, FULL } from "../../model/limits.ts";
+import type { Point } from "../../model/series.ts";
+import { pairs, valuesOf } from "../../model/series.ts";
+import { between, LONGEST_GAP, rate, spanOf, toleranceOf } from "./levels.ts";
 
 const SHORTEST_HISTORY = 2 * DAY;
 /** In points a day. Anything slower cannot be told from drift. */
 const MIN_GROWTH = 1;
 /** A level counts as reached once it has been held for this many samples, so that a spike does not. */
 const HELD_FOR = 3;
-/** A fall from this level was most likely a process killed for want of memory, and is no sign of a harmless cycle. */
-const EXHAUSTED = 98;
 
 export interface MemoryTrend {
   /**
@@ -37,9 +38,9 @@ interface Rise {
 }
 
 /** `series` is in percent, in buckets of an hour or two. `present` is the latest reading, which history lags behind. */
-export function memoryTrend(series: Series, present: Level): MemoryTrend {
+export function memoryTrend(series: Point[], present: Point): MemoryTrend {
   // Means and not peaks, since a short spike of memory is given back.
-  const history = series.filter(({ time }) => time < present.time).map(({ time, value }) => ({ time, percent: value }));
+  const history = series.filter(({ time }) => time < present.time);
   const isRecent = present.time - (history.at(-1)?.time ?? 0) <= DAY / 2;
   if (spanOf(history) < SHORTEST_HISTORY || !isRecent) return { trend: "too_little_history" };
 
@@ -51,20 +52,20 @@ export function memoryTrend(series: Series, present: Level): MemoryTrend {
   if (!isNewHigh(levels, rise, noise)) return { trend: "recurring" };
 
   // With a daily cycle, the memory runs out at the day's peak.
-  const peak = Math.max(present.percent, heldPeak(between(levels, present.time - DAY, present.time)));
-  const room = Math.max(0, 100 - peak);
+  const peak = Math.max(present.value, heldPeak(between(levels, present.time - DAY, present.time)));
+  const room = Math.max(0, FULL - peak);
   if (rise.stillToCome <= room) return { trend: "levelling_off" };
   return { trend: "leak", growthPercentPerDay: rise.growth, daysUntilFull: room / rise.growth };
 }
 
 /** Compares each level with that of a day before, which cancels a daily cycle. One step shows for only 24 hours. */
-function riseOverDays(levels: Level[], noise: number): Rise | undefined {
-  const present = levels.at(-1) as Level;
+function riseOverDays(levels: Point[], noise: number): Rise | undefined {
+  const present = levels.at(-1) as Point;
   const gains = levels
-    .map(({ time, percent }) => ({ time, percent: percent - levelOn(levels, time - DAY) }))
-    .filter(({ percent }) => Number.isFinite(percent));
+    .map(({ time, value }) => ({ time, value: value - levelOn(levels, time - DAY) }))
+    .filter(({ value }) => Number.isFinite(value));
   const gainBetween = (fromHoursAgo: number, toHoursAgo: number): number =>
-    median(between(gains, present.time - fromHoursAgo * HOUR, present.time - toHoursAgo * HOUR).map(percentOf));
+    median(valuesOf(between(gains, present.time - fromHoursAgo * HOUR, present.time - toHoursAgo * HOUR)));
 
   const lastThreeHalfDays = [gainBetween(36, 24), gainBetween(24, 12), gainBetween(12, 0)];
   const [before, , growth] = lastThreeHalfDays as [number, number, number];
@@ -72,13 +73,13 @@ function riseOverDays(levels: Level[], noise: number): Rise | undefined {
   if (!lastThreeHalfDays.every((gain) => gain >= least)) return undefined;
 
   // Once growth stops, the level is flat, and the gain over a day shrinks with every hour.
-  const isFlatNow = present.percent - levelOn(levels, present.time - 6 * HOUR) < growth / 12;
-  const hasStopped = isFlatNow && gainBetween(18, 6) - (gains.at(-1)?.percent ?? 0) > Math.max(noise, growth / 6);
+  const isFlatNow = present.value - levelOn(levels, present.time - 6 * HOUR) < growth / 12;
+  const hasStopped = isFlatNow && gainBetween(18, 6) - (gains.at(-1)?.value ?? 0) > Math.max(noise, growth / 6);
   return { growth, within: DAY, stillToCome: hasStopped ? 0 : sumOfFurtherGains(before, growth, noise / 2) };
 }
 
 /** For a leak that began too lately to show over days: each of the last three stretches of `hours` rose. */
-function riseOverHours(levels: Level[], hours: number, noise: number): Rise | undefined {
+function riseOverHours(levels: Point[], hours: number, noise: number): Rise | undefined {
   const [end, length] = [levels.at(-1)?.time ?? 0, hours * HOUR];
   const marks = [3, 2, 1, 0].map((stretches) => levelOn(levels, end - stretches * length));
   const gains = pairs(marks).map(([from, to]) => to - from);
@@ -99,33 +100,30 @@ function sumOfFurtherGains(earlier: number, latest: number, noise: number): numb
   return (latest * share) / (1 - share);
 }
 
-function isNewHigh(levels: Level[], { growth, within }: Rise, noise: number): boolean {
+function isNewHigh(levels: Point[], { growth, within }: Rise, noise: number): boolean {
   const start = (levels.at(-1)?.time ?? 0) - within;
   const earlier = between(levels, -Infinity, start);
+  // A fall from the top was most likely a process killed for want of memory, and is no sign of a harmless cycle.
   const climbedToTheTop = earlier.some(
-    ({ time, percent }) => percent >= EXHAUSTED && percent - levelOn(levels, time - DAY) > growth / 2,
+    ({ time, value }) => value >= EXHAUSTED && value - levelOn(levels, time - DAY) > growth / 2,
   );
   // The peaks of a sawtooth differ by up to a few hours' climb, depending on where the buckets fall.
   const margin = Math.max(noise, growth / 6);
   return climbedToTheTop || heldPeak(between(levels, start, Infinity)) - heldPeak(earlier) > margin;
 }
 
-function heldPeak(levels: Level[]): number {
+function heldPeak(levels: Point[]): number {
   const held = levels
     .slice(HELD_FOR - 1)
-    .map((_, index) => Math.min(...levels.slice(index, index + HELD_FOR).map(percentOf)));
+    .map((_, index) => Math.min(...valuesOf(levels.slice(index, index + HELD_FOR))));
   return highest(held) ?? 0;
 }
 
 /** The level at any time, on the line between its neighbours. It is NaN outside the history and in a long gap. */
-function levelOn(levels: Level[], time: number): number {
+function levelOn(levels: Point[], time: number): number {
   const index = levels.findIndex((level) => level.time >= time);
   const [before, after] = [levels[index - 1], levels[index]];
-  if (after?.time === time) return after.percent;
+  if (after?.time === time) return after.value;
   if (!before || !after || after.time - before.time > LONGEST_GAP) return Number.NaN;
-  return before.percent + (rate([before, after]) * (time - before.time)) / DAY;
-}
-
-function percentOf({ percent }: Level): number {
-  return percent;
+  return before.value + (rate([before, after]) * (time - before.time)) / DAY;
 }

@@ -4,8 +4,11 @@
 
 import { median } from "../../../base/numbers.ts";
 import { DAY } from "../../../base/time.ts";
+import { FULL } from "../../model/limits.ts";
+import type { Point } from "../../model/series.ts";
+import { pairs, valuesOf } from "../../model/series.ts";
 import { type Cycle, cycleOf, isPrunedDaily } from "./cycle.ts";
-import { between, dailyPeaks, highest, type Level, pairs, rise, spanOf, stepOf, toleranceOf } from "./levels.ts";
+import { between, dailyPeaks, highest, rise, spanOf, stepOf, toleranceOf } from "./levels.ts";
 import { surgeOf, trendOf } from "./trend.ts";
 
 export const MIN_FORECAST_DAYS = 3;
@@ -15,8 +18,6 @@ const OLDEST_END = 2 * DAY;
 const MIN_GROWTH = 0.01;
 /** A single jump in a week of history may be a weekly one, so the next is expected within this many days. */
 const JUMP_DAYS = 7;
-/** A capacity that changes by more than this share at once was resized. A shared pool's drifts by less. */
-const RESIZE = 0.05;
 /**
  * A present level this many points above or below the whole week is not described by that week: the history is of
  * something else, or something has just happened. A clean-up is common and leaves the growth as it was, so it gets more.
@@ -40,31 +41,31 @@ export interface Forecast {
 }
 
 /** `history` is oldest first. `present` is the latest reading, which outranks it. Days count from `now`. */
-export function forecast(history: Level[], present: Level, now = present.time): Forecast {
-  if (present.percent >= 100) return { forecast: "full", daysUntilFull: 0 };
+export function forecast(history: Point[], present: Point, now = present.time): Forecast {
+  if (present.value >= FULL) return { forecast: "full", daysUntilFull: 0 };
   const last = history.at(-1);
   if (!last) return { forecast: "no_data" };
   const step = stepOf(history);
   const isEnough = history.length > MIN_FORECAST_DAYS && spanOf(history) + 1.5 * step > MIN_FORECAST_DAYS * DAY;
   if (!isEnough || now - Math.min(last.time, present.time) > OLDEST_END) return { forecast: "too_little_history" };
-  const percents = history.map(({ percent }) => percent);
+  const percents = valuesOf(history);
   const unlikeHistory = { forecast: "too_little_history", pattern: "unlike_history" } as const;
-  const above = present.percent - Math.max(...percents);
+  const above = present.value - Math.max(...percents);
   if (above > FAR_ABOVE) return { ...unlikeHistory, jumpPercent: above };
-  if (Math.min(...percents) - present.percent > FAR_BELOW) return unlikeHistory;
+  if (Math.min(...percents) - present.value > FAR_BELOW) return unlikeHistory;
   const result = fromPresent(history, present);
   const { daysUntilFull: days } = result;
   return days ? { ...result, daysUntilFull: Math.max(0, days - Math.max(0, now - present.time) / DAY) } : result;
 }
 
-function fromPresent(history: Level[], present: Level): Forecast {
-  const [last, step] = [history.at(-1) as Level, stepOf(history)];
+function fromPresent(history: Point[], present: Point): Forecast {
+  const [last, step] = [history.at(-1) as Point, stepOf(history)];
   const levels =
     present.time - last.time > step / 2
       ? [...history, present]
-      : history.with(-1, { time: last.time, percent: Math.max(last.percent, present.percent) });
+      : history.with(-1, { time: last.time, value: Math.max(last.value, present.value) });
   const tolerance = toleranceOf(history);
-  const lastPeak = highest(between(levels, (levels.at(-1) ?? last).time - DAY + step / 2, Infinity))?.percent ?? 0;
+  const lastPeak = highest(between(levels, (levels.at(-1) ?? last).time - DAY + step / 2, Infinity))?.value ?? 0;
   const cleaned = peakAfterCleanUp(levels, present, DAY, lastPeak, tolerance);
   // A clean-up may have come before that day reached its peak, so the last day is then left out.
   const peaks = isPrunedDaily(levels, tolerance) ? dailyPeaks(levels).slice(0, cleaned ? -1 : undefined) : levels;
@@ -76,13 +77,13 @@ function fromPresent(history: Level[], present: Level): Forecast {
   if (cycle && (cycle.prunes > 1 || peaks === levels)) return ofCycle(cycle, levels, present, tolerance);
 
   const level = cleaned ?? lastPeak;
-  if (level >= 100) return { forecast: "filling", daysUntilFull: 1, peakPercent: level, pattern: "cycle" };
+  if (level >= FULL) return { forecast: "filling", daysUntilFull: 1, peakPercent: level, pattern: "cycle" };
   const { growth, stepped, jump } = trendOf(peaks, peakTolerance);
   const surge = surgeOf(levels, tolerance) ?? 0;
   if (surge > 1.25 * Math.max(0, growth)) return { ...project(level, surge), pattern: "surge" };
   const steady = project(level, growth);
   if (!jump) return { ...steady, ...(stepped && { pattern: "steps" }) };
-  const isOneJumpAway = level + jump >= 100 && (steady.daysUntilFull ?? Infinity) > JUMP_DAYS;
+  const isOneJumpAway = level + jump >= FULL && (steady.daysUntilFull ?? Infinity) > JUMP_DAYS;
   return {
     ...steady,
     ...(isOneJumpAway && { forecast: "filling", daysUntilFull: JUMP_DAYS }),
@@ -91,41 +92,25 @@ function fromPresent(history: Level[], present: Level): Forecast {
   };
 }
 
-/** Scales the levels to the latest capacity, so that enlarging a store looks like slower growth and not like a clean-up. */
-export function inLatestCapacity(levels: Level[], capacities: { time: number; value: number }[]): Level[] {
-  const resizes = pairs(capacities.filter(({ value }) => value > 0)).filter(
-    ([before, after]) => Math.abs(after.value / before.value - 1) > RESIZE,
-  );
-  return levels.map(({ time, percent }) => ({
-    time,
-    percent: resizes
-      .filter(([before]) => time <= before.time)
-      .reduce((scaled, [before, after]) => (scaled * before.value) / after.value, percent),
-  }));
-}
-
 function project(level: number, growth: number): Forecast {
   const figures = { growthPercentPerDay: growth, peakPercent: level };
   if (growth < MIN_GROWTH) return { forecast: "not_growing", ...figures };
-  return { forecast: "filling", daysUntilFull: Math.max(0, 100 - level) / growth, ...figures };
+  return { forecast: "filling", daysUntilFull: Math.max(0, FULL - level) / growth, ...figures };
 }
 
-function ofCycle(cycle: Cycle, levels: Level[], present: Level, tolerance: number): Forecast {
+function ofCycle(cycle: Cycle, levels: Point[], present: Point, tolerance: number): Forecast {
   const { period, prunes, peak, growth, climb } = cycle;
   const facts = { cycleDays: period / DAY, prunesSeen: prunes };
   const sincePeak = (present.time - peak.time) / DAY;
-  const expected = peak.percent + Math.max(0, growth) * sincePeak;
-  const unpruned = project(present.percent, Math.max(climb, surgeOf(levels, tolerance) ?? 0));
-  if (present.percent > expected + tolerance + climb / 4) return { ...unpruned, pattern: "prune_overdue", ...facts };
-  const level = Math.max(
-    present.percent,
-    peakAfterCleanUp(levels, present, period, expected, 2 * tolerance) ?? expected,
-  );
+  const expected = peak.value + Math.max(0, growth) * sincePeak;
+  const unpruned = project(present.value, Math.max(climb, surgeOf(levels, tolerance) ?? 0));
+  if (present.value > expected + tolerance + climb / 4) return { ...unpruned, pattern: "prune_overdue", ...facts };
+  const level = Math.max(present.value, peakAfterCleanUp(levels, present, period, expected, 2 * tolerance) ?? expected);
   const byPeaks = project(level, growth);
   return {
     ...byPeaks,
     // A peak of 100% is a store that fills before each prune.
-    ...(level >= 100 ? unpruned : byPeaks.forecast === "not_growing" && { forecast: "cycle" }),
+    ...(level >= FULL ? unpruned : byPeaks.forecast === "not_growing" && { forecast: "cycle" }),
     pattern: "cycle",
     ...facts,
     daysUntilFullIfNotPruned: unpruned.daysUntilFull,
@@ -137,8 +122,8 @@ function ofCycle(cycle: Cycle, levels: Level[], present: Level, tolerance: numbe
  * earlier periods added between this point and their peak. It gives `undefined` unless that is clearly below `peak`.
  */
 function peakAfterCleanUp(
-  levels: Level[],
-  present: Level,
+  levels: Point[],
+  present: Point,
   period: number,
   peak: number,
   tolerance: number,
@@ -146,13 +131,13 @@ function peakAfterCleanUp(
   const step = stepOf(levels);
   const swings = Array.from({ length: Math.floor(spanOf(levels) / period) }, (_, index) => {
     const time = present.time - (index + 1) * period;
-    const then = between(levels, time - step, time + step).map(({ percent }) => percent);
+    const then = valuesOf(between(levels, time - step, time + step));
     const tops = [time, time + period].map((end) => highest(between(levels, end - period, end)));
     // In a growing store the peak before this point is the lower one, but the history may not reach back to it.
     const top = time - period >= (levels[0]?.time ?? 0) ? tops[0] : tops[1];
-    return (top?.percent ?? Number.NaN) - Math.min(...then);
+    return (top?.value ?? Number.NaN) - Math.min(...then);
   }).filter(Number.isFinite);
-  const level = present.percent + Math.max(0, median(swings));
+  const level = present.value + Math.max(0, median(swings));
   // The present is one reading while each level is the peak of a bucket, so allow for the growth of two buckets.
   return level < peak - tolerance - 2 * Math.abs(median(pairs(levels).map(rise))) ? level : undefined;
 }

@@ -1,6 +1,8 @@
-import { median, sum } from "../../../base/numbers.ts";
+import { mean, median, sum } from "../../../base/numbers.ts";
 import { DAY, HOUR } from "../../../base/time.ts";
-import { type Level, levelAt, pairs, rate, rise, spanOf, stepOf } from "./levels.ts";
+import type { Point } from "../../model/series.ts";
+import { pairs, valuesOf } from "../../model/series.ts";
+import { levelAt, rate, rise, spanOf, stepOf } from "./levels.ts";
 
 export interface Trend {
   /** Points a day. */
@@ -25,7 +27,7 @@ const STRETCHES = [
  * The growth is the slope between sudden shifts, plus the shifts that repeat. A shift that happens only once is a
  * clean-up or a copy, and says nothing about tomorrow.
  */
-export function trendOf(levels: Level[], tolerance: number): Trend {
+export function trendOf(levels: Point[], tolerance: number): Trend {
   const { stretches, shifts } = splitAtShifts(levels, tolerance);
   const ups = shifts.filter(({ size }) => size > tolerance);
   const downs = shifts.filter(({ size }) => size < -tolerance);
@@ -37,9 +39,9 @@ export function trendOf(levels: Level[], tolerance: number): Trend {
 }
 
 function splitAtShifts(
-  levels: Level[],
+  levels: Point[],
   tolerance: number,
-): { stretches: Level[][]; shifts: { size: number; length: number }[] } {
+): { stretches: Point[][]; shifts: { size: number; length: number }[] } {
   const changes = pairs(levels);
   const [usual, step] = [median(changes.map(rate)), stepOf(levels)];
   const stretches = [levels.slice(0, 1)];
@@ -66,11 +68,11 @@ function splitAtShifts(
 }
 
 /** The least-squares slope of parallel lines, one through each stretch; 0 if the scatter could explain it. */
-export function sharedSlope(stretches: Level[][]): number {
+export function sharedSlope(stretches: Point[][]): number {
   const centred = stretches.flatMap((levels) => {
-    const meanTime = sum(levels.map(({ time }) => time)) / levels.length;
-    const meanPercent = sum(levels.map(({ percent }) => percent)) / levels.length;
-    return levels.map(({ time, percent }) => ({ x: (time - meanTime) / DAY, y: percent - meanPercent }));
+    const meanTime = mean(levels.map(({ time }) => time));
+    const meanValue = mean(valuesOf(levels));
+    return levels.map(({ time, value }) => ({ x: (time - meanTime) / DAY, y: value - meanValue }));
   });
   const spread = sum(centred.map(({ x }) => x * x));
   const slope = sum(centred.map(({ x, y }) => x * y)) / spread;
@@ -83,7 +85,7 @@ export function sharedSlope(stretches: Level[][]): number {
  * Points a day, if every one of the latest stretches rose by clearly more than the same hours of earlier days did.
  * That keeps a step, which fills one stretch, and office hours, which come every day, from passing for a surge.
  */
-export function surgeOf(levels: Level[], tolerance: number): number | undefined {
+export function surgeOf(levels: Point[], tolerance: number): number | undefined {
   const [end, step] = [levels.at(-1)?.time ?? 0, stepOf(levels)];
   const rateUpTo = (time: number, length: number): number => {
     const [from, to] = [levelAt(levels, time - length, step / 2), levelAt(levels, time, step / 2)];
