@@ -38,9 +38,19 @@ export class Fleet {
 
   /** Works out one answer, and takes out of it what must not leave. An error's details are redacted too. */
   async answer<Answer>(asking: Asking, work: (survey: Survey) => Promise<Answer>): Promise<Answer> {
+    return (await this.answerWithView(asking, work)).body;
+  }
+
+  /** The same, and the answer in a person's words, for a view. Both withhold the same. */
+  async answerWithView<Answer>(
+    asking: Asking,
+    work: (survey: Survey) => Promise<Answer>,
+  ): Promise<{ body: Answer; forView(): Answer }> {
     const survey = this.survey(asking);
     try {
-      return redact(await work(survey), survey.disclosure);
+      const answer = await work(survey);
+      const forView = (): Answer => redact(answer, { ...survey.disclosure, isPerson: true });
+      return { body: redact(answer, survey.disclosure), forView };
     } catch (error) {
       if (error instanceof Failure) error.info.details &&= redact(error.info.details, survey.disclosure);
       throw error;

@@ -9,7 +9,7 @@ import type { Unchecked } from "../fleet/model/gaps.ts";
 import { isShown } from "../fleet/model/privacy.ts";
 import { updatesOf } from "../fleet/present/facts/index.ts";
 import { type Identity, identityOf } from "../fleet/present/identity.ts";
-import { disclosureToPerson, redact } from "../fleet/present/redact.ts";
+import { redact } from "../fleet/present/redact.ts";
 import { listUnchecked } from "../fleet/present/unchecked.ts";
 import { MAX_ALERT_PAGES } from "../fleet/read/alerts.ts";
 import { readInventory, requireInventory } from "../fleet/read/inventory.ts";
@@ -72,7 +72,8 @@ interface Judged {
 export async function makeReport(fleet: Fleet, request: Request): Promise<{ json: Report; toRead: ReportToRead }> {
   const since = isoSeconds(request.from);
   const whole = fleet.survey({ timeLimit: DEADLINE, keepReads: true, waitForAllowance: request.onWait });
-  const toPerson = disclosureToPerson(whole.disclosure, request.showLocalOnly);
+  // No model reads the text and the page, so they show paths.
+  const toPerson = { ...whole.disclosure, isPerson: true, paths: true, localOnly: request.showLocalOnly };
   const hang = await hangOf(whole);
   const failures: Unchecked[] = [];
   const surveys: Survey[] = [];

@@ -3,7 +3,6 @@ import type { State } from "../fleet/judge/problem.ts";
 import { bySeverity } from "../fleet/model/severity.ts";
 import { span } from "../fleet/present/figures.ts";
 import type { Attention } from "../tools/insights/get-attention.ts";
-import { inPlainWords } from "./notices.ts";
 import { counted, dotted, type Line, type Tone, timeOf, toneOf, withoutName } from "./words.ts";
 
 /** An open alert is the usual case, and needs no words. */
@@ -40,7 +39,7 @@ function toLine(item: Item, asOf = ""): Line {
     label: severity,
     subject: name,
     host: host === name ? undefined : host,
-    text: message ? inPlainWords(withoutName(message, name)) : notice,
+    text: message ? withoutName(message, name) : notice,
     detail: dotted(
       partName && !message?.includes(partName) && partName,
       count && counted(count, "alert"),

@@ -1,7 +1,7 @@
 import type { StorageForecast, StoreRow } from "../tools/insights/forecast-storage.ts";
 import { counted, dotted, percent, type Tone, toneOf } from "./words.ts";
 
-export const VERDICTS = {
+const VERDICTS = {
   filling: "Filling",
   full: "Full",
   cycle: "In a prune cycle",

@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { demoResource } from "../../src/demo/homelab.ts";
-import { redact, shorten } from "../../src/fleet/present/redact.ts";
+import { noticeOf } from "../../src/fleet/present/figures.ts";
+import { freeText, redact, shorten, toModel } from "../../src/fleet/present/redact.ts";
 import { itemsOf, startFleet } from "../support/fleet.ts";
 import { json } from "../support/pulse.ts";
 
@@ -74,4 +75,25 @@ test("a local-only host's readings are withheld beside its guest's metrics", asy
   world.find("pve1").localOnly = true;
   const { parent } = await ask("get_metrics", { resourceId: "wiki" });
   expect(Object.keys(parent)).toEqual(["id", "name", "type", "status"]);
+});
+
+test("a model and a person each get their own words of a notice", () => {
+  const answer = {
+    notice: noticeOf("Some are left out.", toModel("Call find_resources.")),
+    only: noticeOf(toModel("See unchecked.")),
+  };
+  expect(redact(answer, {})).toEqual({ notice: "Some are left out. Call find_resources.", only: "See unchecked." });
+  expect(redact(answer, { isPerson: true })).toEqual({ notice: "Some are left out." });
+});
+
+test.each([
+  ["192.168.1.60", "[address …1.60]"],
+  ["https://192.168.1.61:8006", "[address …1.61]"],
+  ["https://pve2.example.org:8006/", "[address …pve2]"],
+  ["https://root.admin:secret@pve2.example.org", "[address]"],
+  ["2001:db8::a1", "[address …a1]"],
+  ["office", "office"],
+])("a person reads the name %s as %s, and a model gets no part of an address", (name, toPerson) => {
+  expect(redact(freeText(name), { isPerson: true })).toBe(toPerson);
+  expect(redact(freeText(name), {})).toBe(name === "office" ? name : "[address]");
 });

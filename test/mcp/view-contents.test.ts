@@ -5,6 +5,7 @@ import { expect, test } from "vitest";
 import { DAY, HOUR, MINUTE } from "../../src/base/time.ts";
 import { demoResource } from "../../src/demo/homelab.ts";
 import { forecastData, forecastStorage } from "../../src/tools/insights/forecast-storage.ts";
+import { getAttention } from "../../src/tools/insights/get-attention.ts";
 import { getMetrics } from "../../src/tools/insights/get-metrics.ts";
 import { AttentionView } from "../../src/views/attention.tsx";
 import { problemLines } from "../../src/views/attention-words.ts";
@@ -23,8 +24,9 @@ const textOf = (View, data) =>
   htmlOf(View, data)
     .replace(/<\/?(span|b)\b[^>]*>/g, "")
     .replace(/(\s*<[^>]*>\s*)+/g, "\n");
-const attentionText = async ({ ask }) => textOf(AttentionView, await ask("get_attention"));
-const storesOf = async ({ fleet }) => forecastData(await fleet.answer({}, (survey) => forecastStorage(survey)));
+const forView = async ({ fleet }, work) => (await fleet.answerWithView({}, work)).forView();
+const attentionText = async (session) => textOf(AttentionView, await forView(session, getAttention));
+const storesOf = async (session) => forecastData(await forView(session, forecastStorage));
 const metricsOf = ({ fleet }, asked) => fleet.answer({}, (survey) => getMetrics(survey, asked));
 const historyOf = (world, name) => new RegExp(`history.*${encodeURIComponent(world.find(name).sourceId)}(&|$)`);
 
@@ -60,13 +62,6 @@ test("a row says in plain words why Pulse raises no alert", () => {
   expect(problemLines({ items: [item] })[0].detail).toBe("your settings keep its alert quiet");
 });
 
-test.each([
-  ["No backup: a, b and 2 more. get_backup_status has them all.", /2 more\. Ask about backups to see them all\.$/],
-  ["Patrol has open findings for it: see get_resource_context", /for it$/],
-])("the row of %j names no tool", (message, words) => {
-  expect(problemLines({ items: [{ severity: "warning", resource: { name: "web" }, message }] })[0].text).toMatch(words);
-});
-
 test("a row says its resource's name once", async () => {
   expect(await attentionText(await startFleet())).toContain("jellyfin on docker01: has stopped answering");
   const item = { severity: "warning", resource: { name: "web" }, message: "VM 'web' is powered off" };
@@ -82,7 +77,7 @@ test("notices are in a person's words", async () => {
 
 test("a nearly full store with no date has its alert's severity, and stands above those with none", async () => {
   expect(textOf(ForecastView, await storesOf(await startFleet()))).toMatch(
-    /shelf, filesystem 2 TiB\n◆ Low on space, no history.*backup-store\n▲ Full in 12 days.*Full in over a year/s,
+    /shelf, filesystem 1.95 TiB\n◆ Low on space, no history.*backup-store\n▲ Full in 12 days.*Full in over a year/s,
   );
 });
 

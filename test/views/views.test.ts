@@ -73,7 +73,7 @@ test("a few minutes of history, too short to be a line in a week's chart, are dr
 
 test("stores come worst first, each with its history, and the page follows the host's theme", async () => {
   const { frame, text, tell } = await (await startViews()).show("forecast_storage");
-  expect(text).toMatch(/shelf, filesystem 2 TiB.*97% used.*backup-store.*Full in 12 days.*local-zfs/s);
+  expect(text).toMatch(/shelf, filesystem 1.95 TiB.*97% used.*backup-store.*Full in 12 days.*local-zfs/s);
   const charts = await frame.locator("canvas").count();
   await frame.getByRole("button").click();
   await expect.poll(() => frame.locator("canvas").count()).toBeGreaterThan(charts);

@@ -45,8 +45,7 @@ function titleOf(problem: Problem): string | undefined {
 function asOne(cause: string, alike: [Problem, ...Problem[]]): Problem {
   const [first] = alike;
   const guests = alike.flatMap(({ resource }) => resource ?? []);
-  const rest = guests.length > MAX_NAMES ? " get_backup_status has them all." : "";
-  const message = `${titleOf(first)}: ${namesOf(guests, MAX_NAMES)}.${rest}`;
+  const message = `${titleOf(first)}: ${namesOf(guests, MAX_NAMES)}.`;
   const { severity } = first;
   const headline: Symptom = { kind: "backup", cause, severity, message, resource: undefined, headline: true };
   return {

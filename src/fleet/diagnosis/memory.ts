@@ -2,6 +2,7 @@
 
 import { lowest } from "../../base/lists.ts";
 import { round } from "../../base/numbers.ts";
+import { sizeInWords } from "../../base/sizes.ts";
 import { DAY, HOUR, isoSeconds, MINUTE } from "../../base/time.ts";
 import { memoryTrend } from "../analysis/forecast/memory.ts";
 import type { Resource } from "../model/resource.ts";
@@ -58,7 +59,7 @@ function killOf({ subject, host, period, now }: Case, restarts: number[]): Cause
   const isHostFull = hostsPeak !== undefined && hostsPeak >= NEAR_THE_LIMIT;
   const atLimit =
     limit && !isHostFull && limit < (host?.resource.memory?.total ?? Infinity)
-      ? ` at its limit of ${inWords(limit)}`
+      ? ` at its limit of ${sizeInWords(limit)}`
       : "";
   const sentences = [
     isMarked
@@ -93,10 +94,6 @@ function hostFigure(host: ResourceHistory, { from }: Period): Figure | undefined
 
 function counted(days: number): string {
   return days === 1 ? "a day" : `${days} days`;
-}
-
-function inWords(bytes: number): string {
-  return bytes >= 2 ** 30 ? `${round(bytes / 2 ** 30)} GiB` : `${Math.round(bytes / 2 ** 20)} MiB`;
 }
 
 function growthOf({ subject, moment, now }: Case): Cause | undefined {

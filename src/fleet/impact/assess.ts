@@ -10,7 +10,7 @@ import { isGuest, isHost, isStore } from "../model/types.ts";
 import { namesOf } from "../present/figures.ts";
 import type { Survey } from "../read/survey.ts";
 import { backupBlockers, describeBackups } from "./backups.ts";
-import { BLOCKER_KINDS, type Blocker, type Situation } from "./blocker.ts";
+import { BLOCKER_KINDS, type Blocker, type Downtime } from "./blocker.ts";
 import { clusterBlockers, clustersOf } from "./clusters.ts";
 import { type Reach, reachOf } from "./reach.ts";
 import { examineRoom, type Room } from "./room.ts";
@@ -59,18 +59,18 @@ export async function assess(survey: Survey, target: Resource, inventory: Invent
     hasBlindSpot = true;
     survey.noteNotCovered(sentence);
   };
-  const situation: Situation = { ...reach, survey, inventory, judgement, noteBlindSpot };
-  const { room, blockers: ofRoom } = examineRoom(situation, clusters);
+  const downtime: Downtime = { ...reach, survey, inventory, judgement, noteBlindSpot };
+  const { room, blockers: ofRoom } = examineRoom(downtime, clusters);
   const blockers = [
     ...ofRoom,
-    ...backupBlockers(situation),
-    ...storageBlockers(situation, stores),
-    ...workloadBlockers(situation, clusters),
-    ...clusters.flatMap((cluster) => clusterBlockers(cluster, situation)),
+    ...backupBlockers(downtime),
+    ...storageBlockers(downtime, stores),
+    ...workloadBlockers(downtime, clusters),
+    ...clusters.flatMap((cluster) => clusterBlockers(cluster, downtime)),
   ]
     .map(withoutLocalOnlyDetails)
     .sort((a, b) => rankIn(BLOCKER_KINDS, a.kind) - rankIn(BLOCKER_KINDS, b.kind));
-  noteStandingLimits(situation);
+  noteStandingLimits(downtime);
 
   const isComplete = !hasBlindSpot && survey.unchecked() === undefined;
   const verdictWithoutBlockers = isComplete ? "no_blocker_seen" : "unknown";
@@ -80,7 +80,7 @@ export async function assess(survey: Survey, target: Resource, inventory: Invent
     mayStop: reach.mayStop,
     blockers,
     room,
-    backups: describeBackups(situation),
+    backups: describeBackups(downtime),
   };
 }
 
@@ -91,7 +91,7 @@ function withoutLocalOnlyDetails(blocker: Blocker): Blocker {
   return { kind: "withheld", resource: blocker.resource, message };
 }
 
-function noteStandingLimits({ target, matchedByName, survey, judgement, noteBlindSpot }: Situation): void {
+function noteStandingLimits({ target, matchedByName, survey, judgement, noteBlindSpot }: Downtime): void {
   // The judgement excuses the silence of what is muted, but old readings still cannot show that nothing is under way.
   if (target.staleSince && judgement.mutedIds.has(target.id)) noteBlindSpot("It is muted, and its readings are old.");
   survey.noteNotCovered("Pulse does not know what uses it over the network, or what starts again by itself.");

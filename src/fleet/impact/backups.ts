@@ -9,20 +9,20 @@ import { isShown } from "../model/privacy.ts";
 import type { Resource } from "../model/resource.ts";
 import { isGuest } from "../model/types.ts";
 import { ageOf } from "../present/figures.ts";
-import type { Blocker, Situation } from "./blocker.ts";
+import type { Blocker, Downtime } from "./blocker.ts";
 
-export function backupBlockers(situation: Situation): Blocker[] {
+export function backupBlockers(downtime: Downtime): Blocker[] {
   return [
-    ...runningBackupBlockers(situation),
-    ...pbsJobBlockers(situation),
-    ...protectionBlockers(situation),
-    ...replicationBlockers(situation),
+    ...runningBackupBlockers(downtime),
+    ...pbsJobBlockers(downtime),
+    ...protectionBlockers(downtime),
+    ...replicationBlockers(downtime),
   ];
 }
 
 /** What is in order about the backups, or what depends on those that the target keeps. */
-export function describeBackups(situation: Situation): string | undefined {
-  const { target, judgement, survey } = situation;
+export function describeBackups(downtime: Downtime): string | undefined {
+  const { target, judgement, survey } = downtime;
   if (keepsBackups(target)) {
     const copies = judgement.backups?.backups.filter(isGoodCopy) ?? [];
     const isKeptHere = ({ place }: (typeof copies)[number]): boolean =>
@@ -30,7 +30,7 @@ export function describeBackups(situation: Situation): string | undefined {
     const owners = distinct(copies.filter(isKeptHere).map(({ resource }) => resource));
     if (owners.length > 0) return `It keeps backups of ${guestsIn(owners)}. Those copies are out of reach without it.`;
   }
-  const protections = protectionsOf(situation).filter((each) => isShown(each.guest) && !isInDoubt(each));
+  const protections = protectionsOf(downtime).filter((each) => isShown(each.guest) && !isInDoubt(each));
   if (protections.length === 0) return undefined;
   const backedUp = protections.filter(({ lastSuccess }) => lastSuccess !== undefined);
   const age = ageOf(lowest(backedUp.map(({ lastSuccess }) => lastSuccess)), survey.now);
@@ -51,13 +51,13 @@ function keepsBackups({ type, row }: Resource): boolean {
   return type === "pbs" || !!row.storage?.content?.includes("backup");
 }
 
-function protectionsOf({ affected, mayStop, judgement }: Situation): Protection[] {
+function protectionsOf({ affected, mayStop, judgement }: Downtime): Protection[] {
   const ids = new Set([...affected, ...mayStop].map(({ id }) => id));
   return judgement.backups?.protections.filter(({ guest }) => ids.has(guest.id)) ?? [];
 }
 
-function runningBackupBlockers(situation: Situation): Blocker[] {
-  const { target, affected, mayStop, judgement, survey } = situation;
+function runningBackupBlockers(downtime: Downtime): Blocker[] {
+  const { target, affected, mayStop, judgement, survey } = downtime;
   const ids = new Set([...affected, ...mayStop].map(({ id }) => id));
   // For a place that keeps backups, the examination has those that are written to it, and those of its usual guests.
   const running = (judgement.backups?.running ?? []).filter(
@@ -72,14 +72,14 @@ function runningBackupBlockers(situation: Situation): Blocker[] {
       return { kind: "backup_running", resource: resource ?? target, name: resource ? undefined : name, message };
     });
   const message = "Its backup is running, and may be writing to a store that would go down.";
-  const possible = possibleWriters(situation)
+  const possible = possibleWriters(downtime)
     .filter((guest) => !known.some(({ resource }) => resource.id === guest.id))
     .map((resource): Blocker => ({ kind: "backup_running", resource, message }));
   return [...known, ...possible];
 }
 
 /** Proxmox does not say where a running backup goes, so any store for backups that its node reaches may be the one. */
-function possibleWriters({ target, affected, inventory, disks }: Situation): Resource[] {
+function possibleWriters({ target, affected, inventory, disks }: Downtime): Resource[] {
   const hasPbsInside = affected.some((each) => each.type === "pbs" && each !== target);
   const isBackupStore = keepsBackups(target) && target.row.proxmox !== undefined;
   return inventory.all.filter((guest) => {
@@ -89,7 +89,7 @@ function possibleWriters({ target, affected, inventory, disks }: Situation): Res
   });
 }
 
-function pbsJobBlockers({ target, affected, inventory }: Situation): Blocker[] {
+function pbsJobBlockers({ target, affected, inventory }: Downtime): Blocker[] {
   const serverOfDatastore = target.type === "storage" ? inventory.hostOf(target) : undefined;
   return distinct([...affected, serverOfDatastore]).flatMap((resource) =>
     pbsJobsOf(resource.row)
@@ -98,9 +98,9 @@ function pbsJobBlockers({ target, affected, inventory }: Situation): Blocker[] {
   );
 }
 
-function protectionBlockers(situation: Situation): Blocker[] {
-  const { judgement, noteBlindSpot } = situation;
-  const protections = protectionsOf(situation);
+function protectionBlockers(downtime: Downtime): Blocker[] {
+  const { judgement, noteBlindSpot } = downtime;
+  const protections = protectionsOf(downtime);
   if (protections.some(isInDoubt)) noteBlindSpot("Pulse cannot tell whether every guest here has a backup.");
   const faults = judgement.symptoms.filter((symptom) => symptom.kind === "backup" && isNotable(symptom));
   return protections.flatMap(({ guest: resource, state, reason }): Blocker[] => {
@@ -112,7 +112,7 @@ function protectionBlockers(situation: Situation): Blocker[] {
   });
 }
 
-function replicationBlockers({ affected, judgement, inventory }: Situation): Blocker[] {
+function replicationBlockers({ affected, judgement, inventory }: Downtime): Blocker[] {
   const ids = new Set(affected.map(({ id }) => id));
   return judgement.replication.flatMap(({ guestKey, target, isRunning, error }): Blocker[] => {
     const guest = inventory.get(guestKey);

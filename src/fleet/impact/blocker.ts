@@ -4,8 +4,8 @@ import type { Resource } from "../model/resource.ts";
 import type { Survey } from "../read/survey.ts";
 import type { Reach } from "./reach.ts";
 
-/** Each kind of reason to wait, the most pressing first, with its gist for a line that has room for a few words. */
-export const BLOCKER_GISTS = {
+/** Each kind of reason to wait, the most pressing first, with its label, for a line that has room for a few words. */
+export const BLOCKER_LABELS = {
   backup_running: "a backup is running",
   replication_running: "replication is running or due",
   locked: "locked by a task",
@@ -24,8 +24,8 @@ export const BLOCKER_GISTS = {
   hosts_others: "containers run in it",
   withheld: "a local-only resource",
 };
-export type BlockerKind = keyof typeof BLOCKER_GISTS;
-export const BLOCKER_KINDS = Object.keys(BLOCKER_GISTS) as [BlockerKind, ...BlockerKind[]];
+export type BlockerKind = keyof typeof BLOCKER_LABELS;
+export const BLOCKER_KINDS = Object.keys(BLOCKER_LABELS) as [BlockerKind, ...BlockerKind[]];
 
 /** One reason to wait. Its message names no resource but its own, so that equal reasons can be told as one. */
 export interface Blocker {
@@ -36,8 +36,8 @@ export interface Blocker {
   message: string;
 }
 
-/** What the rules have to go by. */
-export interface Situation extends Reach {
+/** The taking down of one resource: what it reaches, and what the rules have to go by. */
+export interface Downtime extends Reach {
   survey: Survey;
   inventory: Inventory;
   judgement: Judgement;

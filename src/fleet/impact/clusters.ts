@@ -5,7 +5,7 @@ import type { Inventory } from "../model/inventory.ts";
 import { clusterKeyOf } from "../model/kubernetes-objects.ts";
 import type { Resource } from "../model/resource.ts";
 import { isHost } from "../model/types.ts";
-import type { Blocker, Situation } from "./blocker.ts";
+import type { Blocker, Downtime } from "./blocker.ts";
 
 export interface Cluster {
   platform: Platform;
@@ -98,7 +98,7 @@ export function isDown(member: Resource, { symptoms }: Judgement): boolean {
   return symptoms.some(({ resource, kind }) => resource?.id === member.id && kinds.includes(kind));
 }
 
-export function clusterBlockers(cluster: Cluster, { judgement }: Situation): Blocker[] {
+export function clusterBlockers(cluster: Cluster, { judgement }: Downtime): Blocker[] {
   const down = cluster.peers.filter((peer) => isDown(peer, judgement));
   const message = `Already down or not reporting, in the same ${cluster.platform.name} cluster.`;
   return [

@@ -1,25 +1,22 @@
 // Whether a hypervisor's running guests can be moved to the other nodes of its cluster.
+
 import { distinct } from "../../base/lists.ts";
-import { round } from "../../base/numbers.ts";
+import { sizeInWords } from "../../base/sizes.ts";
 import { type Placement, type Puzzle, place } from "../analysis/placement.ts";
 import { guestKey } from "../model/platform-ids.ts";
 import { isShown } from "../model/privacy.ts";
 import type { Resource } from "../model/resource.ts";
 import { isGuest, isHost } from "../model/types.ts";
 import { namesOf } from "../present/figures.ts";
-import type { Blocker, Situation } from "./blocker.ts";
+import type { Blocker, Downtime } from "./blocker.ts";
 import { type Cluster, isDown } from "./clusters.ts";
 import { isShared } from "./disks.ts";
 
 export type Room = Puzzle<Resource, Resource> & Placement<Resource, Resource>;
 
-export function inGiB(bytes: number): number {
-  return round(bytes / 2 ** 30) ?? 0;
-}
-
 /** There is no `room` unless the target is a node of a cluster, and has guests to move. */
-export function examineRoom(situation: Situation, clusters: Cluster[]): { room?: Room; blockers: Blocker[] } {
-  const { target, stops, inventory, survey } = situation;
+export function examineRoom(downtime: Downtime, clusters: Cluster[]): { room?: Room; blockers: Blocker[] } {
+  const { target, stops, inventory, survey } = downtime;
   const guests = stops.filter((each) => isGuest(each) && inventory.hostOf(each)?.id === target.id);
   if (!isHost(target) || guests.length === 0) return { blockers: [] };
   const cluster = clusters.find(
@@ -34,19 +31,19 @@ export function examineRoom(situation: Situation, clusters: Cluster[]): { room?:
     "room weighs configured against free memory only: not CPUs, networks or passed-through devices.",
   );
   const puzzle = {
-    needs: needsOf(guests, situation),
-    free: freeMemoryOf(cluster.peers, situation),
-    canRunOn: storeRuleFor(guests, situation),
+    needs: needsOf(guests, downtime),
+    free: freeMemoryOf(cluster.peers, downtime),
+    canRunOn: storeRuleFor(guests, downtime),
   };
   const room = { ...puzzle, ...place(puzzle) };
   const ofUnplaced = room.unplaced.map(
     (resource): Blocker => ({ kind: "no_room", resource, message: whyUnplaced(resource, room) }),
   );
-  return { room, blockers: [...ofUnplaced, ...localStorageBlockers(guests, situation)] };
+  return { room, blockers: [...ofUnplaced, ...localStorageBlockers(guests, downtime)] };
 }
 
 /** A local-only guest is left out, since the sums would give its size away. */
-function needsOf(guests: Resource[], { survey, noteBlindSpot }: Situation): Map<Resource, number> {
+function needsOf(guests: Resource[], { survey, noteBlindSpot }: Downtime): Map<Resource, number> {
   const shown = guests.filter(isShown);
   if (shown.length < guests.length) noteBlindSpot("room leaves out the guests that are local-only.");
   const unsized = shown.filter(({ memoryBytes }) => !memoryBytes);
@@ -62,7 +59,7 @@ function needsOf(guests: Resource[], { survey, noteBlindSpot }: Situation): Map<
 }
 
 /** Of the peers that are up, the roomiest first. */
-function freeMemoryOf(peers: Resource[], { survey, judgement }: Situation): Map<Resource, number> {
+function freeMemoryOf(peers: Resource[], { survey, judgement }: Downtime): Map<Resource, number> {
   const up = peers.filter((peer) => !isDown(peer, judgement));
   if (!up.every(isShown)) survey.noteNotCovered("room leaves out the nodes that are local-only.");
   const unmeasured = up.filter((peer) => isShown(peer) && peer.memory?.free === undefined);
@@ -80,7 +77,7 @@ function freeMemoryOf(peers: Resource[], { survey, judgement }: Situation): Map<
 }
 
 /** A guest can move only to a node that reaches the shared stores which are known to hold its disks. */
-function storeRuleFor(guests: Resource[], { disks }: Situation): Room["canRunOn"] {
+function storeRuleFor(guests: Resource[], { disks }: Downtime): Room["canRunOn"] {
   const neededStores = new Map(
     guests.map((guest) => {
       const { stores, known } = disks.disksOf(guest);
@@ -101,10 +98,10 @@ function whyUnplaced(guest: Resource, { needs, free, canRunOn }: Room): string {
   if (usable.length === 0) return "No other online node has the store that holds its disks.";
   const most = Math.max(...usable);
   if ((needs.get(guest) ?? 0) <= most) return "No node has enough memory left once the larger guests are placed.";
-  return `Fits on no other node: it needs more than the ${inGiB(most)} GiB that the roomiest has free.`;
+  return `Fits on no other node: it needs more than the ${sizeInWords(most)} that the roomiest has free.`;
 }
 
-function localStorageBlockers(guests: Resource[], { disks, survey, judgement }: Situation): Blocker[] {
+function localStorageBlockers(guests: Resource[], { disks, survey, judgement }: Downtime): Blocker[] {
   const blockers: Blocker[] = [];
   const doubtfulStores: Resource[] = [];
   for (const guest of guests) {

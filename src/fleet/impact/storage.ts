@@ -8,7 +8,7 @@ import { isShown } from "../model/privacy.ts";
 import type { Resource } from "../model/resource.ts";
 import { isGuest, isHost, isStore } from "../model/types.ts";
 import { fullnessRiskOf } from "../problems/platforms/storage.ts";
-import type { Blocker, Situation } from "./blocker.ts";
+import type { Blocker, Downtime } from "./blocker.ts";
 import type { Reach } from "./reach.ts";
 
 /** A pool or an array that is degraded, or is being rebuilt, has one of these. */
@@ -25,11 +25,11 @@ export function storesNeeded({ target, affected, disks }: Reach, inventory: Inve
   ]);
 }
 
-export function storageBlockers(situation: Situation, needed: Resource[]): Blocker[] {
-  return [...unwellStorageBlockers(situation, needed), ...inUseBlockers(situation)];
+export function storageBlockers(downtime: Downtime, needed: Resource[]): Blocker[] {
+  return [...unwellStorageBlockers(downtime, needed), ...inUseBlockers(downtime)];
 }
 
-function unwellStorageBlockers({ target, affected, judgement }: Situation, needed: Resource[]): Blocker[] {
+function unwellStorageBlockers({ target, affected, judgement }: Downtime, needed: Resource[]): Blocker[] {
   const neededIds = new Set(needed.map(({ id }) => id));
   // Restarting a guest does not touch the pool under it, so only a store that is away counts for that.
   const strainedIds = new Set([...affected, ...(isHost(target) ? needed : [])].map(({ id }) => id));
@@ -51,7 +51,7 @@ function threatensData({ kind, severity, message }: Symptom, resource: Resource)
   return KINDS_OF_LOST_REDUNDANCY.includes(kind) && message !== fullnessRiskOf(resource);
 }
 
-function inUseBlockers({ target, stops, mayStop }: Situation): Blocker[] {
+function inUseBlockers({ target, stops, mayStop }: Downtime): Blocker[] {
   if (!isStore(target)) return [];
   const inUse = (message: string) => (resource: Resource) => ({ kind: "in_use" as const, resource, message });
   return [

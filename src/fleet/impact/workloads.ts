@@ -6,24 +6,24 @@ import { replicasOf } from "../model/replicas.ts";
 import type { Resource } from "../model/resource.ts";
 import { isGuest } from "../model/types.ts";
 import { type Owner, ownersOf } from "../model/workloads.ts";
-import type { Blocker, Situation } from "./blocker.ts";
+import type { Blocker, Downtime } from "./blocker.ts";
 import { type Cluster, isDown, swarmNodeIdOf } from "./clusters.ts";
 import { isRunning } from "./reach.ts";
 
-export function workloadBlockers(situation: Situation, clusters: Cluster[]): Blocker[] {
-  const pods = situation.affected.filter((each) => each.type === "pod" && isRunning(each));
+export function workloadBlockers(downtime: Downtime, clusters: Cluster[]): Blocker[] {
+  const pods = downtime.affected.filter((each) => each.type === "pod" && isRunning(each));
   return [
-    ...lockBlockers(situation),
-    ...nestingBlockers(situation),
-    ...swarmServiceBlockers(situation),
-    ...podBlockers(pods, situation.inventory),
-    ...budgetBlockers(pods, situation.inventory),
-    ...clusters.flatMap((cluster) => kubernetesNodeBlockers(cluster, pods, situation)),
+    ...lockBlockers(downtime),
+    ...nestingBlockers(downtime),
+    ...swarmServiceBlockers(downtime),
+    ...podBlockers(pods, downtime.inventory),
+    ...budgetBlockers(pods, downtime.inventory),
+    ...clusters.flatMap((cluster) => kubernetesNodeBlockers(cluster, pods, downtime)),
   ];
 }
 
 /** A running backup is a blocker of its own, and a hibernated guest's lock is no task's. */
-function lockBlockers({ affected }: Situation): Blocker[] {
+function lockBlockers({ affected }: Downtime): Blocker[] {
   return affected.flatMap((resource): Blocker[] => {
     const { lock, backupInProgress } = resource.row.proxmox ?? {};
     if (!lock || lock === "suspended" || (lock === "backup" && backupInProgress)) return [];
@@ -32,7 +32,7 @@ function lockBlockers({ affected }: Situation): Blocker[] {
 }
 
 /** Someone who thinks of one guest may not know that it is a Docker host or a Kubernetes node too. */
-function nestingBlockers({ affected, stops, matchedByName, inventory }: Situation): Blocker[] {
+function nestingBlockers({ affected, stops, matchedByName, inventory }: Downtime): Blocker[] {
   const containers = stops.filter(({ type }) => type === "app-container" || type === "pod");
   const message = "A guest that runs containers or pods of its own, which stop if it does.";
   return [...affected.filter(isGuest), ...matchedByName]
@@ -41,7 +41,7 @@ function nestingBlockers({ affected, stops, matchedByName, inventory }: Situatio
 }
 
 /** A manager lists the tasks of every node, and a node's own agent lists their containers. Either may be missing. */
-function swarmServiceBlockers({ affected, inventory }: Situation): Blocker[] {
+function swarmServiceBlockers({ affected, inventory }: Downtime): Blocker[] {
   const nodeIds = distinct(affected.map(swarmNodeIdOf));
   const serviceOf = (replica: Resource): Resource | undefined => ownersOf(replica, inventory)[0]?.resource;
   const isTaskHere = ({ type, row: { docker } }: Resource): boolean =>
@@ -110,8 +110,8 @@ function budgetBlockers(pods: Resource[], inventory: Inventory): Blocker[] {
   });
 }
 
-function kubernetesNodeBlockers(cluster: Cluster, pods: Resource[], situation: Situation): Blocker[] {
-  const { inventory, judgement, survey, noteBlindSpot } = situation;
+function kubernetesNodeBlockers(cluster: Cluster, pods: Resource[], downtime: Downtime): Blocker[] {
+  const { inventory, judgement, survey, noteBlindSpot } = downtime;
   const [node] = cluster.leaving;
   if (cluster.platform.name !== "Kubernetes" || !node) return [];
   survey.noteNotCovered("Pulse has no pod requests, affinities or budget selectors, so pods are not placed.");

@@ -16,7 +16,8 @@ import type { Resource } from "../model/resource.ts";
 import type { Scope } from "../model/scope.ts";
 import type { FailingSource } from "../model/sources.ts";
 import { isGuest } from "../model/types.ts";
-import { stamp } from "../present/figures.ts";
+import { noticeOf, stamp } from "../present/figures.ts";
+import { toModel } from "../present/redact.ts";
 import {
   readFleetBackups,
   readGuestBackups,
@@ -187,7 +188,7 @@ function noteLimits(survey: Survey, scope: Scope, { sources, guests, doubts, unr
     survey.noteNotCovered(`Backups of ${howMany(beyond)} outside Proxmox: Pulse collects none.`, about(beyond));
   if (unseen.length > 0)
     survey.noteNotCovered(
-      `Backups of ${howMany(unseen)}: Pulse cannot see them. get_backup_status says why.`,
+      noticeOf(`Backups of ${howMany(unseen)}: Pulse cannot see them.`, toModel("get_backup_status says why.")),
       about(unseen),
     );
 

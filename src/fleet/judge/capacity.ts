@@ -13,6 +13,8 @@ import type { Scope } from "../model/scope.ts";
 import type { Point } from "../model/series.ts";
 import { canFill, type Store, storesOf } from "../model/stores.ts";
 import { isGuest } from "../model/types.ts";
+import { noticeOf } from "../present/figures.ts";
+import { toModel } from "../present/redact.ts";
 import { alertSymptoms } from "../problems/alert-symptoms.ts";
 import { chooseAmong } from "../read/choose-weeks.ts";
 import type { Survey } from "../read/survey.ts";
@@ -85,10 +87,10 @@ async function readWeeks(survey: Survey, scope: Scope, candidates: Resource[], r
   );
   const left = optional.filter(({ id }) => !weeks.has(id));
   const kinds = optional.every(isGuest) ? "guests" : "stores, hosts and guests";
-  const advice = "Give one, or its host, as resourceId.";
+  const advice = toModel("Give one, or its host, as resourceId.");
   if (left.length > 0)
     survey.noteNotCovered(
-      `The growth of ${left.length} of ${optional.length} ${kinds}, the least likely to run out. ${advice}`,
+      noticeOf(`The growth of ${left.length} of ${optional.length} ${kinds}, the least likely to run out.`, advice),
       { source: "history", resources: left },
     );
   return weeks;

@@ -15,7 +15,7 @@ import type { Scope } from "../model/scope.ts";
 import { comesFrom, type FailingSource } from "../model/sources.ts";
 import { isHost } from "../model/types.ts";
 import { ageOf, namesOf } from "../present/figures.ts";
-import { shorten } from "../present/redact.ts";
+import { combine, freeText, shorten } from "../present/redact.ts";
 import { isExcused } from "../problems/muting.ts";
 import { silentHostOf } from "../problems/outages.ts";
 import type { Sources } from "../read/sources.ts";
@@ -62,19 +62,20 @@ export function noteUnchecked(survey: Survey, scope: Scope, watch: Watch): void 
   const unexplained = reliedOn.filter((resource) => !failing.some((source) => comesFrom(resource, source)));
   noteSilence(survey, scope, unexplained, mutedIds);
   if (!scope.resource && !sources.hasConnections)
-    survey.noteNotCovered("Connections that never worked: Pulse lists them only for settings:read.");
+    survey.noteNotCovered("Connections that never worked: Pulse lists them only for a token with settings:read.");
 }
 
 /** Something that is meant to be away leaves nothing to check again, so it is only a standing limit. */
 export function noteSource(survey: Survey, failing: FailingSource, source: Source, resources: Resource[]): void {
-  const what = shorten(failing.name, 60);
+  const what = freeText(shorten(failing.name, 60));
   const why = `Pulse cannot collect from it (${failing.state}), so its data is old or missing.`;
   if (failing.isExpected) noteMeantToBeAway(survey, what, { source, resources });
   else survey.note({ source, code: "stale", resources, what, why });
 }
 
 function noteMeantToBeAway(survey: Survey, names: string, about: Omit<Limit, "sentence">): void {
-  survey.noteNotCovered(`${names}: muted or expected to be offline, and not reporting.`, about);
+  const sentence = combine([names], ([who]) => `${who}: muted or expected to be offline, and not reporting.`);
+  survey.noteNotCovered(sentence, about);
 }
 
 function noteAlerts(survey: Survey, { evaluatedAt = survey.now, coverage = "current" }: Alerts): void {

@@ -1,14 +1,6 @@
 // A mount path is shown only with `--reveal-addresses`. These names tell filesystems apart without it.
+import { sizeInWords } from "../../base/sizes.ts";
 import type { Filesystem } from "./usage.ts";
-
-const UNITS = ["bytes", "KiB", "MiB", "GiB", "TiB", "PiB"];
-
-/** Such as `512 MiB` or `1.8 TiB`. */
-export function sizeInWords(bytes: number): string {
-  const power = Math.min(UNITS.length - 1, Math.floor(Math.log2(Math.max(1, bytes)) / 10));
-  const amount = bytes / 1024 ** power;
-  return `${Number(amount.toFixed(amount < 10 ? 1 : 0))} ${UNITS[power]}`;
-}
 
 /**
  * Names a filesystem as `/`, by its drive letter, or by its size. Those of one size are numbered in the order of their

@@ -1,4 +1,5 @@
-import { filesystemLabel, sizeInWords } from "./filesystem-names.ts";
+import { sizeInWords } from "../../base/sizes.ts";
+import { filesystemLabel } from "./filesystem-names.ts";
 import type { Resource } from "./resource.ts";
 import { isGuest, isHost, isStore } from "./types.ts";
 import { type Filesystem, hasDiskThatFills } from "./usage.ts";

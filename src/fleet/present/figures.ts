@@ -1,5 +1,6 @@
 import { unlessEmpty } from "../../base/lists.ts";
 import { DAY, HOUR, isoSeconds, MINUTE, SECOND } from "../../base/time.ts";
+import { combine } from "./redact.ts";
 
 export function stamp(time: number | undefined): string | undefined {
   return time === undefined ? undefined : isoSeconds(time);
@@ -44,6 +45,9 @@ export function inOneLine(statements: string[]): string {
 }
 
 /** Joins the sentences that apply into one notice. */
+export function noticeOf(first: string, ...rest: (string | false | undefined)[]): string;
+export function noticeOf(...sentences: (string | false | undefined)[]): string | undefined;
 export function noticeOf(...sentences: (string | false | undefined)[]): string | undefined {
-  return sentences.filter(Boolean).join(" ") || undefined;
+  const applying = sentences.filter((sentence): sentence is string => Boolean(sentence));
+  return combine(applying, (texts) => texts.join(" ")) || undefined;
 }

@@ -1,7 +1,6 @@
 // The one place that decides what may leave. An answer is built in full, with marks that say whom each part is
 // about, and `redact` then goes over it once.
 
-import { isIP } from "node:net";
 import { isObject, type JsonObject } from "../../base/json.ts";
 import { clip } from "../../base/text.ts";
 import type { Privacy } from "../model/privacy.ts";
@@ -12,11 +11,8 @@ export interface Disclosure {
   addresses: boolean;
   paths: boolean;
   localOnly: boolean;
-}
-
-/** The report's text and page are read by a person and by no model, so they show paths. */
-export function disclosureToPerson(ofTools: Disclosure, showLocalOnly: boolean): Disclosure {
-  return { ...ofTools, paths: true, localOnly: showLocalOnly };
+  /** The reader of the report or of a view, to whom the names of tools and fields mean nothing. */
+  isPerson?: boolean;
 }
 
 export const NOTICES = {
@@ -40,6 +36,9 @@ const NAME_FIELDS = new Set([
 const URL_IN_TEXT = /\b[a-z]{2,8}:\/\/[^\s"')]*/gi;
 const IPV4 = /\b\d{1,3}(?:\.\d{1,3}){3}(?::\d{1,5})?\b/g;
 const MAYBE_IPV6 = /(?<!\w)[\da-f]{0,4}(?::[\da-f]{0,4}){2,8}(?:(?:\.\d{1,3}){3})?(?!\w)/gi;
+/** The last two parts of an IPv4 address, the last of an IPv6 or MAC address, or the first of a URL's host name. */
+const END_OF_ADDRESS =
+  /(?<=\d\.\d{1,3}\.)\d{1,3}\.\d{1,3}|(?<=:[\da-f]{0,4}:)[\da-f]{1,4}(?![\da-f:.])|(?<=:\/\/)[a-z][\w-]*(?=\.[^@]*$)/i;
 const MAC = /\b[\da-f]{2}(?:[:-][\da-f]{2}){5}\b/gi;
 /** A name under /dev is left alone, since it says which disk to pull. So is one of Pulse's own routes. */
 const PATH = /(?:(?<=^|[\s('"`[=:,])\/(?!dev\/|api\/|\s)|\b[a-z]:\\|\\\\)[^\s)'"`\],;]*/gi;
@@ -81,18 +80,42 @@ export function ifDisclosed<Value>(kind: "addresses" | "paths", value: Value, ot
   return new Guarded((disclosure) => (disclosure[kind] ? value : otherwise)) as Value;
 }
 
-/** For text that goes into a field for names, but is no resource's name, so that it must be masked after all. */
+/** Text that `redact` will choose. Put it into an answer as it is, or through `combine` or `shorten`: it has no string's methods. */
+function guardedText(choose: (disclosure: Disclosure) => string | undefined): string {
+  return new Guarded(choose) as unknown as string;
+}
+
+/** A sentence that names a tool, an argument or a field. A person gets `toPerson` instead, or else nothing. */
+export function toModel(sentence: string, toPerson = ""): string {
+  return guardedText((disclosure) => mask(disclosure.isPerson ? toPerson : sentence, disclosure));
+}
+
+/** Makes one text of several, of which some may depend on the reader. */
+export function combine(texts: string[], join: (texts: string[]) => string): string {
+  if (texts.every((text) => typeof text === "string")) return join(texts);
+  return guardedText((disclosure) => join(redact(texts, disclosure).filter(Boolean)) || undefined);
+}
+
+/**
+ * A name that is no resource's, such as a connection's, so that it must be masked after all. Where it is an address, a
+ * person is shown how that ends, in order to tell it from its neighbours.
+ */
 export function freeText(text: string): string {
-  return new Guarded((disclosure) => mask(text, disclosure)) as unknown as string;
+  return guardedText((disclosure) => {
+    const masked = mask(text, disclosure);
+    const ending = disclosure.isPerson && masked !== text ? END_OF_ADDRESS.exec(text)?.[0] : undefined;
+    return ending ? masked.replace("[address]", `[address …${ending}]`) : masked;
+  });
 }
 
 /** For a label that says nothing once it is masked, and is better left out then. */
 export function unlessMasked(text: string): string | undefined {
-  return new Guarded((disclosure) => (mask(text, disclosure) === text ? text : undefined)) as unknown as string;
+  return guardedText((disclosure) => (mask(text, disclosure) === text ? text : undefined));
 }
 
 /** Shortens text without leaving the first half of an address, which masking would no longer recognise. */
 export function shorten(text: string, length: number): string {
+  if (typeof text !== "string") return combine([text], ([chosen = ""]) => shorten(chosen, length));
   if (text.length <= length) return text;
   return clip(text, length).replace(/(?<![\da-f.:-])[\da-f]{0,4}[.:-][\da-f.:-]{0,45}\u2026$/i, "…");
 }
@@ -133,9 +156,14 @@ function mask(text: string, { addresses, paths }: Disclosure, length = MAX_TEXT)
   if (!addresses) {
     masked = masked
       .replace(URL_IN_TEXT, "[address]")
-      .replace(MAYBE_IPV6, (word) => (isIP(word) || isIP(word.replace(/:\d*$/, "")) ? "[address]" : word))
+      .replace(MAYBE_IPV6, (word) => (isIPv6(word) || isIPv6(word.replace(/:\d*$/, "")) ? "[address]" : word))
       .replace(MAC, "[address]")
       .replace(IPV4, "[address]");
   }
   return paths ? masked : masked.replace(PATH, "[path]");
+}
+
+/** The views' bundle reaches this file, so it cannot use node:net. */
+function isIPv6(word: string): boolean {
+  return URL.canParse(`http://[${word}]`);
 }

@@ -1,6 +1,6 @@
-import { distinct, groupBy } from "../../base/lists.ts";
-import type { Unchecked } from "../model/gaps.ts";
-import { shorten } from "./redact.ts";
+import { distinct, groupBy, unlessEmpty } from "../../base/lists.ts";
+import type { Limit, Unchecked } from "../model/gaps.ts";
+import { combine, shorten } from "./redact.ts";
 
 const MAX_LENGTH = 200;
 
@@ -10,7 +10,16 @@ export function listUnchecked(gaps: Unchecked[], most = Number.POSITIVE_INFINITY
   const rest = byReason.splice(most).flatMap(([, same]) => same);
   if (rest.length > 0) byReason.push(["Each for a reason of its own.", rest]);
   return byReason.map(([why, same]) => ({
-    what: shorten(distinct(same.map(({ what }) => what)).join(", "), length),
+    what: combine(
+      same.map(({ what }) => what),
+      (names) => shorten(distinct(names).join(", "), length),
+    ),
     why: shorten(why, length),
   }));
+}
+
+/** Each limit once, in an order that does not depend on which read ended first. */
+export function listLimits(limits: Limit[], length = MAX_LENGTH): string[] | undefined {
+  const byWords = new Map(limits.map(({ sentence }) => [String(sentence), sentence]));
+  return unlessEmpty([...byWords.values()].sort().map((sentence) => shorten(sentence, length)));
 }

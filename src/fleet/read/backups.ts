@@ -6,6 +6,8 @@ import { PBS_BACKUPS, POSTURES, PVE_BACKUPS, RECOVERY_POINTS, ROLLUPS } from "..
 import type { BackupReads, Posture } from "../model/backup.ts";
 import { type Backup, PBS, PVE, RECORDED_FOR } from "../model/backup.ts";
 import type { Resource } from "../model/resource.ts";
+import { noticeOf } from "../present/figures.ts";
+import { toModel } from "../present/redact.ts";
 import { fromPbs, fromPoint, fromPve, fromRollup } from "./backup-records.ts";
 import type { Survey } from "./survey.ts";
 
@@ -23,7 +25,7 @@ const BATCH = 150;
 export async function readFleetBackups(survey: Survey): Promise<BackupReads> {
   const [newest, lists] = await Promise.all([readNewestPoints(survey, {}), readLists(survey, [{}], {})]);
   if (!newest.hasOlder) return { points: newest.points, pointsFrom: newest.from, ...lists };
-  const older = await readGistOfOlderPoints(survey, newest.from);
+  const older = await readOlderPoints(survey, newest.from);
   return { points: withoutRepeats([...(newest.points ?? []), ...older]), pointsFrom: newest.from, ...lists };
 }
 
@@ -65,7 +67,7 @@ async function readNewestPoints(survey: Survey, query: JsonObject): Promise<Newe
 }
 
 /** Of the points before `from`, those that can still matter: the failures, and each subject's last good copy. */
-async function readGistOfOlderPoints(survey: Survey, from: number): Promise<Backup[]> {
+async function readOlderPoints(survey: Survey, from: number): Promise<Backup[]> {
   const listing = await survey.list("last good backups", ROLLUPS, { kind: "backup" }, MAX_ROLLUP_PAGES, true);
   const rollups = listing?.rows ?? [];
   const isProxmox = (provider: string): boolean => provider === PVE || provider === PBS;
@@ -147,7 +149,10 @@ export async function readPostures(survey: Survey, guests: Resource[]): Promise<
   const ids = guests.slice(0, MAX_BATCHES * BATCH).map(({ id }) => id);
   if (ids.length < guests.length)
     survey.noteNotCovered(
-      `Pulse's fresh verdict on the backups of ${guests.length - ids.length} guests. Ask about one host.`,
+      noticeOf(
+        `Pulse's fresh verdict on the backups of ${guests.length - ids.length} guests.`,
+        toModel("Ask about one host."),
+      ),
     );
   const starts = Array.from({ length: Math.ceil(ids.length / BATCH) }, (_, index) => index * BATCH);
   const listings = await mapConcurrently(starts, (start) =>

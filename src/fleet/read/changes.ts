@@ -58,7 +58,7 @@ export async function readTimeline(survey: Survey, from: number): Promise<Timeli
       source: "changes",
       code: "cut",
       what: "state changes",
-      why: `Only the newest ${rows.length} of ${count} were read. Ask about a shorter period.`,
+      why: `Only the newest ${rows.length} of ${count} were read. A shorter period would be whole.`,
     });
   return rows;
 }

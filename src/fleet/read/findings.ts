@@ -60,7 +60,7 @@ function untitledFinding({ canonicalId, resourceName, resourceType, findings }: 
     id: undefined,
     subject: { id: canonicalId, name: resourceName, type: resourceType },
     severity: findings?.critical ? "critical" : "warning",
-    title: "Patrol has open findings for it: see get_resource_context",
+    title: "Patrol has open findings for it, whose titles were not read",
     since: undefined,
     acknowledged: false,
   };

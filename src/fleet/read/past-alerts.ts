@@ -40,7 +40,7 @@ export async function readAlertHistory(survey: Survey, since: number): Promise<H
       source: "past-alerts",
       code: "cut",
       what: "past alerts",
-      why: `Only ${FEWER_ALERTS} were read, because all are too large. Ask about a shorter period.`,
+      why: `Only ${FEWER_ALERTS} were read, because all are too large. A shorter period would be whole.`,
     });
     return survey.get(ALERT_HISTORY, { startTime, limit: FEWER_ALERTS });
   }

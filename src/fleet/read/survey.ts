@@ -1,14 +1,14 @@
 import type { Clock } from "../../base/clock.ts";
 import { cancelled, type Failure, toFailure } from "../../base/failure.ts";
 import type { JsonObject } from "../../base/json.ts";
-import { distinct, unlessEmpty } from "../../base/lists.ts";
+import { unlessEmpty } from "../../base/lists.ts";
 import { withQuery } from "../../pulse/http/route.ts";
 import type { Limits, Listing, Loss, MonitoringApi } from "../../pulse/monitoring/api.ts";
 import type { PagedRoute, Route } from "../../pulse/monitoring/lenient.ts";
 import type { Gap, GapCode, Limit, Source, Unchecked } from "../model/gaps.ts";
 import type { Resource } from "../model/resource.ts";
-import { type Disclosure, shorten } from "../present/redact.ts";
-import { listUnchecked } from "../present/unchecked.ts";
+import type { Disclosure } from "../present/redact.ts";
+import { listLimits, listUnchecked } from "../present/unchecked.ts";
 import type { FleetOptions } from "./options.ts";
 import { sourceOfRoute } from "./route-sources.ts";
 import { SHARE_FOR, type SharedReads, type Sharing } from "./shared-reads.ts";
@@ -146,7 +146,7 @@ export class Survey {
   }
 
   notCovered(): string[] | undefined {
-    return unlessEmpty(distinct(this.standingLimits.map(({ sentence }) => shorten(sentence, 200))).sort());
+    return listLimits(this.standingLimits);
   }
 
   /** The gaps, for the answer. Throws if nothing at all could be read, because that is no answer. */

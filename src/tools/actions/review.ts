@@ -2,7 +2,7 @@ import * as z from "zod";
 import { Failure, toFailure } from "../../base/failure.ts";
 import { asText, type JsonObject, omit } from "../../base/json.ts";
 import { SECOND } from "../../base/time.ts";
-import type { Gist } from "../../fleet/impact/gist.ts";
+import type { ImpactSummary } from "../../fleet/impact/summary.ts";
 import { type Action, readAction } from "../../pulse/actions/action.ts";
 import { isMissingRoute } from "../../pulse/http/response.ts";
 import type { Capability } from "../../pulse/manifest/manifest.ts";
@@ -91,7 +91,7 @@ async function describe(verb: string, actionId: string, record: Action | undefin
     return named?.name ?? id;
   };
   const affected = plan?.predictedBlastRadius ?? [];
-  const [gist, [target, ...radius]] = await Promise.all([
+  const [impact, [target, ...radius]] = await Promise.all([
     impactOf(record, call),
     Promise.all([String(request?.resourceId), ...affected.slice(0, MAX_NAMED_RESOURCES)].map(nameOf)),
   ]);
@@ -104,26 +104,31 @@ async function describe(verb: string, actionId: string, record: Action | undefin
   const blastRadius =
     radius.length > 0 ? namesLine("Blast radius", radius, affected.length) : "Blast radius: not stated";
   const rollback = `Rollback: ${plan?.rollbackAvailable ? "available" : "not available"}. ${source}`;
-  if (!gist) return question(headline, parameters, blastRadius, rollback);
+  if (!impact) return question(headline, parameters, blastRadius, rollback);
 
-  // There is no fifth line. The gist takes that of the parameters if there are none, or else that of the radius's names.
-  if (Object.keys(params).length === 0) return question(headline, gistLine("", gist), blastRadius, rollback);
-  return question(headline, parameters, gistLine(`Blast radius: ${affected.length || "not stated"}. `, gist), rollback);
+  // There is no fifth line. The impact takes that of the parameters if there are none, or else that of the radius's names.
+  if (Object.keys(params).length === 0) return question(headline, impactLine("", impact), blastRadius, rollback);
+  return question(
+    headline,
+    parameters,
+    impactLine(`Blast radius: ${affected.length || "not stated"}. `, impact),
+    rollback,
+  );
 }
 
-/** With `--insights`, the gist of `assess_impact` for an action that stops a guest. It never fails the question. */
-async function impactOf({ request }: Action, { pulse, runtime, signal }: Call): Promise<Gist | undefined> {
+/** With `--insights`, a summary of `assess_impact` for an action that stops a guest. It never fails the question. */
+async function impactOf({ request }: Action, { pulse, runtime, signal }: Call): Promise<ImpactSummary | undefined> {
   const id = String(request?.resourceId);
   if (!runtime.settings.insights || !GUEST_ID.test(id) || !STOPS_GUEST.test(String(request?.capabilityName)))
     return undefined;
-  const { gistOfImpact } = await import("../../fleet/impact/gist.ts");
+  const { summariseImpact } = await import("../../fleet/impact/summary.ts");
   return pulse.fleet
-    .answer({ signal, timeLimit: IMPACT_TIME_LIMIT }, (survey) => gistOfImpact(survey, id))
+    .answer({ signal, timeLimit: IMPACT_TIME_LIMIT }, (survey) => summariseImpact(survey, id))
     .catch(() => ({ label: "Impact", points: ["not checked, as Pulse gave no answer"] }));
 }
 
-/** As many of the gist's points as fit on one line, with a count of the rest. */
-function gistLine(start: string, { label, points }: Gist): string {
+/** As many of the impact's points as fit on one line, with a count of the rest. */
+function impactLine(start: string, { label, points }: ImpactSummary): string {
   const line = (count: number): string => {
     const more = count < points.length ? ` (+${points.length - count})` : "";
     return `${start}${label}: ${points.slice(0, count).join("; ")}${more}`;

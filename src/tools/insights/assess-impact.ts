@@ -1,18 +1,19 @@
 import * as z from "zod";
 import { invalidArguments } from "../../base/failure.ts";
-import { jsonBytes } from "../../base/json.ts";
 import { countBy, distinct, groupBy, unlessEmpty } from "../../base/lists.ts";
+import { inGiB } from "../../base/sizes.ts";
 import { counts, Head, headOf, resourceId, text } from "../../fleet/answers/fields.ts";
 import { assess, canBeAssessed, type Impact, VERDICTS } from "../../fleet/impact/assess.ts";
-import { BLOCKER_GISTS, BLOCKER_KINDS, type Blocker } from "../../fleet/impact/blocker.ts";
+import { BLOCKER_KINDS, BLOCKER_LABELS, type Blocker } from "../../fleet/impact/blocker.ts";
 import { isRunning } from "../../fleet/impact/reach.ts";
-import { inGiB, type Room } from "../../fleet/impact/room.ts";
-import type { Unchecked } from "../../fleet/model/gaps.ts";
+import type { Room } from "../../fleet/impact/room.ts";
 import { isShown } from "../../fleet/model/privacy.ts";
 import type { Resource } from "../../fleet/model/resource.ts";
 import { abridge } from "../../fleet/present/figures.ts";
+import { fitToSize } from "../../fleet/present/fit.ts";
 import { Identity, identityOf } from "../../fleet/present/identity.ts";
-import { about, redact, shorten } from "../../fleet/present/redact.ts";
+import { about, shorten } from "../../fleet/present/redact.ts";
+import { listUnchecked } from "../../fleet/present/unchecked.ts";
 import type { Survey } from "../../fleet/read/survey.ts";
 import { readScopeOfOne } from "../../fleet/resolve/scope.ts";
 import { defineTool } from "../../runtime/tool.ts";
@@ -106,16 +107,14 @@ export async function assessImpact(survey: Survey, args: z.output<typeof ImpactI
     room: impact.room && roomOf(impact.room, detail),
     backups: impact.backups,
     ...head,
-    unchecked: head.unchecked && abridgeUnchecked(head.unchecked, detail),
+    unchecked: head.unchecked && listUnchecked(survey.gaps, detail.rows, detail.message),
     notice: isRunning(resource) ? undefined : "It is already stopped or offline, so this rests on its last readings.",
   });
-  const answers = DETAILS.map(withDetail);
-  const fits = (answer: ImpactResult): boolean => jsonBytes(redact(answer, survey.disclosure)) <= MAX_IMPACT_BYTES;
-  return answers.find(fits) ?? (answers.at(-1) as ImpactResult);
+  return fitToSize(DETAILS, withDetail, MAX_IMPACT_BYTES, survey.disclosure);
 }
 
 function summaryOf({ verdict, blockers, room }: Impact): string {
-  if (verdict === "wait") return `Wait: ${distinct(blockers.map(({ kind }) => BLOCKER_GISTS[kind])).join("; ")}.`;
+  if (verdict === "wait") return `Wait: ${distinct(blockers.map(({ kind }) => BLOCKER_LABELS[kind])).join("; ")}.`;
   if (verdict === "unknown")
     return "This is not a yes: no blocker was found, but not all could be checked. See unchecked and notCovered.";
   const condition = room ? ", once its guests are moved as in room" : "";
@@ -170,15 +169,6 @@ function roomOf({ needs, free, taken, unplaced }: Room, detail: Detail): ImpactR
     moreNodes: taken.size - nodes.length || undefined,
     unplaced: unplaced.length > 0 ? { neededGiB: needOf(unplaced), names: namesIn(unplaced, detail) } : undefined,
   };
-}
-
-function abridgeUnchecked(all: Unchecked[], { rows, message }: Detail): Unchecked[] {
-  const rest = all.slice(rows).map(({ what }) => what);
-  const more = rest.length > 0 ? [{ what: rest.join(", "), why: "Each for a reason of its own." }] : [];
-  return [...all.slice(0, rows), ...more].map(({ what, why }) => ({
-    what: shorten(what, message),
-    why: shorten(why, message),
-  }));
 }
 
 export const assessImpactTool = defineTool({

@@ -1,5 +1,4 @@
 import * as z from "zod";
-import { jsonBytes } from "../../base/json.ts";
 import { unlessEmpty } from "../../base/lists.ts";
 import { isoSeconds, MINUTE } from "../../base/time.ts";
 import { Head, headOf, number, resourceId, text } from "../../fleet/answers/fields.ts";
@@ -11,6 +10,7 @@ import { isShown } from "../../fleet/model/privacy.ts";
 import type { Resource } from "../../fleet/model/resource.ts";
 import { parseWhen } from "../../fleet/model/when.ts";
 import { noticeOf, stamp } from "../../fleet/present/figures.ts";
+import { fitToSize } from "../../fleet/present/fit.ts";
 import { Identity, identityOf } from "../../fleet/present/identity.ts";
 import { about } from "../../fleet/present/redact.ts";
 import type { Survey } from "../../fleet/read/survey.ts";
@@ -19,7 +19,7 @@ import { defineTool } from "../../runtime/tool.ts";
 import { INSIGHT } from "./insight.ts";
 
 export const MAX_DIAGNOSIS_BYTES = 3000;
-const MAX_CAUSES = 5;
+const CAUSE_COUNTS = [5, 4, 3, 2, 1];
 const NOT_COVERED = [
   "I/O wait, latency, steal, swap and load average: Pulse keeps no history of them.",
   "The network between machines, and what goes on inside the application.",
@@ -79,9 +79,7 @@ export async function diagnose(survey: Survey, asked: z.output<typeof DiagnoseIn
     ruledOut,
     notCovered: notCoveredOf(subject),
   });
-  let most = MAX_CAUSES;
-  while (most > 1 && jsonBytes(withCauses(most)) > MAX_DIAGNOSIS_BYTES) most--;
-  return withCauses(most);
+  return fitToSize(CAUSE_COUNTS, withCauses, MAX_DIAGNOSIS_BYTES, survey.disclosure);
 }
 
 function notCoveredOf(subject: Resource): string[] {

@@ -15,7 +15,7 @@ import { bySeverity, type Severity } from "../../fleet/model/severity.ts";
 import { ALL_FILESYSTEMS } from "../../fleet/model/stores.ts";
 import { noticeOf } from "../../fleet/present/figures.ts";
 import { Identity, identityOf } from "../../fleet/present/identity.ts";
-import { about, ifDisclosed, NOTICES } from "../../fleet/present/redact.ts";
+import { about, ifDisclosed, NOTICES, toModel } from "../../fleet/present/redact.ts";
 import { requireInventory } from "../../fleet/read/inventory.ts";
 import type { Survey } from "../../fleet/read/survey.ts";
 import { readScope } from "../../fleet/resolve/scope.ts";
@@ -67,13 +67,25 @@ export interface ChartedForecast extends StorageForecast {
   stores: (StoreRow & { history?: Line | undefined })[];
 }
 
+const NEEDS_HISTORY = `a forecast needs ${MIN_FORECAST_DAYS} days of recent history, near the present level.`;
+const ONE_HISTORY = "Pulse has no history of these; it keeps only one for each host or guest.";
+const PRUNED = "these fill and are pruned, and their peaks do not rise.";
+const FAILED = "Pulse answered with an error for the history of these.";
+const SPARED = "the fullest stores came first, to spare Pulse.";
+
 const EXPLANATIONS: Partial<Record<Outcome, string>> = {
-  too_little_history: `a forecast needs ${MIN_FORECAST_DAYS} days of recent history, near the present level.`,
-  no_data: "Pulse has no history of these; it keeps only one for each host or guest.",
-  cycle: "these fill and are pruned, and their peaks do not rise. With prunesSeen 1, it may have been a clean-up.",
-  unavailable: "Pulse answered with an error for the history of these.",
-  not_examined: "the fullest stores came first, to spare Pulse. Call again in a minute for the rest.",
-  local_only: NOTICES["local-only"],
+  too_little_history: toModel(`too_little_history: ${NEEDS_HISTORY}`, `Too little history: ${NEEDS_HISTORY}`),
+  no_data: toModel(`no_data: ${ONE_HISTORY}`, `No history: ${ONE_HISTORY}`),
+  cycle: toModel(
+    `cycle: ${PRUNED} With prunesSeen 1, it may have been a clean-up.`,
+    `In a prune cycle: ${PRUNED} With one prune seen, it may have been a clean-up.`,
+  ),
+  unavailable: toModel(`unavailable: ${FAILED}`, `History unreadable: ${FAILED}`),
+  not_examined: toModel(
+    `not_examined: ${SPARED} Call again in a minute for the rest.`,
+    `Not examined: ${SPARED} Ask again in a minute for the rest.`,
+  ),
+  local_only: toModel(`local_only: ${NOTICES["local-only"]}`),
 };
 
 export async function forecastStorage(
@@ -88,10 +100,7 @@ export async function forecastStorage(
 
   const listed = onceForEachWithheld(forecasts.toSorted(bySoonest), severityOf);
   const counts = countBy(listed, outcomeOf);
-  const explanations = Object.keys(counts).map((outcome) => {
-    const explanation = EXPLANATIONS[outcome as Outcome];
-    return explanation && `${outcome}: ${explanation}`;
-  });
+  const explanations = Object.keys(counts).map((outcome) => EXPLANATIONS[outcome as Outcome]);
   const fullest = forecasts
     .filter(({ store }) => isShown(store.resource) && store.percent !== undefined)
     .slice(0, FULLEST)
@@ -103,9 +112,12 @@ export async function forecastStorage(
     ...headOf(survey),
     notice: noticeOf(
       !asked.resourceId &&
-        "Guests' disks are left out unless found to be filling: give a guest or its host as resourceId.",
+        toModel(
+          "Guests' disks are left out unless found to be filling: give a guest or its host as resourceId.",
+          "Guests' disks are left out unless found to be filling: ask about a guest or its host.",
+        ),
       listed.some(({ store }) => isShown(store.resource) && store.label === ALL_FILESYSTEMS) &&
-        "all is the sum of a VM's filesystems; one of them may fill sooner.",
+        `"all" is the sum of a VM's filesystems; one of them may fill sooner.`,
       listed.some(({ store }) => isShown(store.resource) && store.resource.type === "app-container") &&
         "A container has no disk of its own to fill: ask about its host.",
       // A notice is cut at a fixed length, and these only spell out a word that each row has.
@@ -210,7 +222,7 @@ export const forecastStorageTool = defineTool({
   output: StorageForecast,
   view: "forecast",
   async run(args, call) {
-    const forecast = await call.pulse.fleet.answer(call, (survey) => forecastStorage(survey, args));
-    return { body: withoutCharts(forecast), viewData: () => forecastData(forecast) };
+    const { body, forView } = await call.pulse.fleet.answerWithView(call, (survey) => forecastStorage(survey, args));
+    return { body: withoutCharts(body), viewData: () => forecastData(forView()) };
   },
 });

@@ -8,6 +8,7 @@ import { collect, type Judgement } from "../../fleet/judge/judge.ts";
 import type { Problem } from "../../fleet/judge/problem.ts";
 import { noticeOf } from "../../fleet/present/figures.ts";
 import { Identity } from "../../fleet/present/identity.ts";
+import { toModel } from "../../fleet/present/redact.ts";
 import { readMaintenanceWindows } from "../../fleet/read/overview.ts";
 import type { Survey } from "../../fleet/read/survey.ts";
 import { readScope } from "../../fleet/resolve/scope.ts";
@@ -50,7 +51,7 @@ export async function attentionOf(survey: Survey, judgement: Judgement): Promise
     resource: identityOfScope(scope, survey.now),
     coverage: head.unchecked ? "partial" : "current",
     notice: noticeOf(
-      head.unchecked && "This is not the whole picture: see unchecked.",
+      head.unchecked && toModel("This is not the whole picture: see unchecked."),
       notificationsOff,
       whatIsLeftOut(judgement),
     ),
@@ -74,7 +75,10 @@ function whatIsLeftOut({ quiet, scope }: Judgement): string | false {
     quiet.length > 0 && `${quiet.length} stopped or with minor faults`,
     stale.length > 0 && `${stale.length} with old readings`,
   ].filter(Boolean);
-  return counts.length > 0 && `Not listed: ${counts.join(", and ")}. find_resources with status "unwell" has them.`;
+  return (
+    counts.length > 0 &&
+    noticeOf(`Not listed: ${counts.join(", and ")}.`, toModel('find_resources with status "unwell" has them.'))
+  );
 }
 
 export type AttentionData = Attention;
@@ -93,7 +97,7 @@ export const getAttentionTool = defineTool({
   view: "attention",
   alwaysLoad: true,
   async run(args, call) {
-    const body = await call.pulse.fleet.answer(call, (survey) => getAttention(survey, args));
-    return { body, viewData: () => attentionData(body) };
+    const { body, forView } = await call.pulse.fleet.answerWithView(call, (survey) => getAttention(survey, args));
+    return { body, viewData: () => attentionData(forView()) };
   },
 });

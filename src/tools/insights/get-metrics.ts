@@ -1,12 +1,12 @@
 import * as z from "zod";
 import { toFailure } from "../../base/failure.ts";
 import { distinct, unlessEmpty } from "../../base/lists.ts";
+import { sizeInWords } from "../../base/sizes.ts";
 import { isoSeconds, MINUTE } from "../../base/time.ts";
 import { type Buckets, bucketLength, type Line, toBuckets, toLine } from "../../fleet/answers/chart.ts";
 import { Head, headOf, resourceId, text } from "../../fleet/answers/fields.ts";
 import { Metric, MetricSummary, summarise } from "../../fleet/answers/metric-summary.ts";
 import { collectUnchecked } from "../../fleet/judge/judge.ts";
-import { sizeInWords } from "../../fleet/model/filesystem-names.ts";
 import { Inventory } from "../../fleet/model/inventory.ts";
 import { isShown } from "../../fleet/model/privacy.ts";
 import type { Resource } from "../../fleet/model/resource.ts";
@@ -17,7 +17,7 @@ import { hasDiskThatFills } from "../../fleet/model/usage.ts";
 import { isDiskUseUnknown } from "../../fleet/present/facts/index.ts";
 import { exactSpan, noticeOf, stamp } from "../../fleet/present/figures.ts";
 import { Identity, identityOf, Load, loadOf } from "../../fleet/present/identity.ts";
-import { about } from "../../fleet/present/redact.ts";
+import { about, toModel } from "../../fleet/present/redact.ts";
 import { pulseRange, type ResourceSeries, readSeries, type SeriesQuery } from "../../fleet/read/series.ts";
 import { periodOf } from "../../fleet/read/series-period.ts";
 import type { Survey } from "../../fleet/read/survey.ts";
@@ -111,7 +111,8 @@ export async function getMetrics(
     ),
     noData,
     notice: noticeOf(
-      noData && "Pulse has no data in this range for the metrics in noData. That does not mean that they are zero.",
+      noData &&
+        toModel("Pulse has no data in this range for the metrics in noData. That does not mean that they are zero."),
       wanted.includes("disk") && noticeOnDisk(resource, measured.has("disk")),
       hostHistory === "absent" && "Pulse has no history of its host in this period.",
     ),
@@ -180,13 +181,15 @@ function noticeOnDisk(resource: Resource, isMeasured: boolean): string | undefin
   const { row, disk, filesystems, usage } = resource;
   if (isDiskUseUnknown(resource)) return "How full its disk is now is unknown.";
   if (!isMeasured) return undefined;
-  if (row.physicalDisk) return "metrics.disk is how busy it is, not how full.";
-  if (!hasDiskThatFills(row)) return "metrics.disk is its writable layer's share of its size, which fills nothing.";
-  if (isSumOfFilesystems(resource)) return "metrics.disk is the sum of its filesystems, and diskPercent its fullest.";
+  const diskIs = (words: string, ofFields = ""): string =>
+    toModel(`metrics.disk is ${words}${ofFields}.`, `The disk chart is ${words}.`);
+  if (row.physicalDisk) return diskIs("how busy it is, not how full");
+  if (!hasDiskThatFills(row)) return diskIs("its writable layer's share of its size, which fills nothing");
+  if (isSumOfFilesystems(resource)) return diskIs("the sum of its filesystems", ", and diskPercent its fullest");
   const isAnotherFuller = filesystemWithHistory(resource) !== filesystems[0] && disk?.percent !== usage.disk;
   if (!disk || !isAnotherFuller) return undefined;
   const size = disk.total ? ` (${sizeInWords(disk.total)})` : "";
-  return `metrics.disk is of one filesystem${size}, and diskPercent of its fullest.`;
+  return diskIs(`of one filesystem${size}`, ", and diskPercent of its fullest");
 }
 
 function presentValueOf(metric: Metric, series: Series, resource: Resource, end: number): number | undefined {
@@ -214,8 +217,8 @@ export const getMetricsTool = defineTool({
   output: Metrics,
   view: "metrics",
   async run(args, call) {
-    const answer = await call.pulse.fleet.answer(call, (survey) => getMetrics(survey, args));
-    const { series = {}, buckets, hostSeries, hostBuckets, hostHistory, ...body } = answer;
-    return { body, viewData: (): MetricsData => ({ ...body, series, buckets, hostSeries, hostBuckets, hostHistory }) };
+    const answer = await call.pulse.fleet.answerWithView(call, (survey) => getMetrics(survey, args));
+    const { series, buckets, hostSeries, hostBuckets, hostHistory, ...body } = answer.body;
+    return { body, viewData: (): MetricsData => ({ series: {}, ...answer.forView() }) };
   },
 });

@@ -1,15 +1,13 @@
 import * as z from "zod";
 import { mapConcurrently } from "../../base/concurrently.ts";
-import { jsonBytes } from "../../base/json.ts";
 import { countBy, distinct } from "../../base/lists.ts";
-import { round } from "../../base/numbers.ts";
+import { inGiB } from "../../base/sizes.ts";
 import { counts, Head, headOf, number, resourceId, text } from "../../fleet/answers/fields.ts";
 import { aboutInMessage, Item, toItem } from "../../fleet/answers/item.ts";
 import { readNotified } from "../../fleet/answers/notifications.ts";
 import { collect } from "../../fleet/judge/judge.ts";
 import type { Problem } from "../../fleet/judge/problem.ts";
 import { usesDatastore } from "../../fleet/model/dependencies.ts";
-import type { Unchecked } from "../../fleet/model/gaps.ts";
 import { isUnlistedGroup } from "../../fleet/model/groups.ts";
 import type { Inventory } from "../../fleet/model/inventory.ts";
 import { isShown } from "../../fleet/model/privacy.ts";
@@ -17,8 +15,10 @@ import { type Promised, promisedOn } from "../../fleet/model/promised.ts";
 import type { Resource } from "../../fleet/model/resource.ts";
 import { Facts, factsOf } from "../../fleet/present/facts/index.ts";
 import { abridge, ageOf, stamp } from "../../fleet/present/figures.ts";
+import { fitToSize } from "../../fleet/present/fit.ts";
 import { Identity, identityOf, Load, loadOf } from "../../fleet/present/identity.ts";
-import { about, redact, shorten } from "../../fleet/present/redact.ts";
+import { about, shorten } from "../../fleet/present/redact.ts";
+import { listUnchecked } from "../../fleet/present/unchecked.ts";
 import type { Survey } from "../../fleet/read/survey.ts";
 import { readScopeOfOne } from "../../fleet/resolve/scope.ts";
 import { fillPath } from "../../pulse/http/route.ts";
@@ -108,7 +108,7 @@ export async function getResource(survey: Survey, asked: z.output<typeof Resourc
   const withListsOf = (most: number): ResourceResult => ({
     asOf: head.asOf,
     resource: { ...identityOf(resource, survey.now), ...loadOf(resource) },
-    unchecked: most < 2 ? inOneEntry(head.unchecked) : head.unchecked,
+    unchecked: most < 2 && head.unchecked ? listUnchecked(survey.gaps, 1, 120) : head.unchecked,
     notCovered:
       head.notCovered &&
       abridge(
@@ -124,8 +124,7 @@ export async function getResource(survey: Survey, asked: z.output<typeof Resourc
     consumers: consumersOf(resource, inventory, most),
     operatorState: operatorStateOf(context, most),
   });
-  const fits = (most: number): boolean => jsonBytes(redact(withListsOf(most), survey.disclosure)) <= MAX_RESOURCE_BYTES;
-  return withListsOf(LIST_LENGTHS.find(fits) ?? 0);
+  return fitToSize(LIST_LENGTHS, withListsOf, MAX_RESOURCE_BYTES, survey.disclosure);
 }
 
 function inBrief(problem: Problem, asked: Resource, now: number, length: number): z.output<typeof BriefProblem> {
@@ -149,11 +148,10 @@ function shareOf({ node, installed, running }: Promised): number {
 }
 
 function toNodeSums({ node, installed, running, stopped, notCounted }: Promised): z.output<typeof NodeSums> {
-  const inGiB = (bytes: number | undefined): number | undefined => round(bytes && bytes / 2 ** 30);
   return {
     ...about(node),
     name: node.name,
-    memoryGiB: inGiB(installed.memory),
+    memoryGiB: installed.memory && inGiB(installed.memory),
     promisedGiB: inGiB(running.memory),
     stoppedGiB: inGiB(stopped.memory) || undefined,
     cores: installed.cores,
@@ -161,11 +159,6 @@ function toNodeSums({ node, installed, running, stopped, notCounted }: Promised)
     stoppedCores: stopped.cores || undefined,
     guestsNotCounted: notCounted.length || undefined,
   };
-}
-
-function inOneEntry(unchecked: Unchecked[] | undefined): Unchecked[] | undefined {
-  const what = unchecked?.map((entry) => entry.what).join(", ");
-  return what === undefined ? undefined : [{ what: shorten(what, 200), why: "get_attention says why." }];
 }
 
 function whyOnlyWarning({ staleSince, status }: Resource, now: number): string | undefined {

@@ -1,7 +1,6 @@
 import type { ComponentChildren, JSX } from "preact";
 import { forDisplay } from "../../base/display.ts";
 import type { Unchecked as Gap } from "../../fleet/model/gaps.ts";
-import { inPlainWords } from "../notices.ts";
 import { type Line, MARKS, momentOf, type Tone } from "../words.ts";
 
 /** Its mark and its words say what its colour says. */
@@ -62,7 +61,7 @@ export function Unchecked({ gaps }: { gaps: Gap[] | undefined }): JSX.Element | 
 
 /** What to know before relying on an answer. */
 export function Notice({ notice = "", asFootnote }: { notice?: string; asFootnote?: boolean }): JSX.Element | null {
-  const words = forDisplay(inPlainWords(notice));
+  const words = forDisplay(notice);
   return words ? <p class={asFootnote ? "muted small note" : "note"}>{words}</p> : null;
 }
 
@@ -73,7 +72,7 @@ export function NotCovered({ limits }: { limits: string[] | undefined }): JSX.El
       <b>Not covered</b>
       <ul class="bulleted">
         {limits.map((limit) => (
-          <li key={limit}>{forDisplay(inPlainWords(limit))}</li>
+          <li key={limit}>{forDisplay(limit)}</li>
         ))}
       </ul>
     </div>

@@ -7,7 +7,6 @@ import type { Place } from "../../report/places.ts";
 import type { Updates } from "../../report/report.ts";
 import { STATES } from "../attention-words.ts";
 import { nameOf, reasonOf, verdictOf } from "../forecast-words.ts";
-import { inWordsOfReport } from "../notices.ts";
 import { counted, dotted, type Line, timeOf, toneOf, withoutName } from "../words.ts";
 
 export interface Row extends Line {
@@ -25,7 +24,7 @@ interface About {
 function wordsOf({ resource, message, notice, place }: Placed<About>): Omit<Row, "tone" | "label"> {
   const subject = resource.name ?? resource.id ?? "Unnamed";
   const host = resource.host === subject ? undefined : resource.host;
-  return { subject, host, text: message ? inWordsOfReport(withoutName(message, subject)) : notice, place };
+  return { subject, host, text: message ? withoutName(message, subject) : notice, place };
 }
 
 function timesOf(count: number): string {

@@ -11,7 +11,7 @@ import { momentOf, type Tone } from "../words.ts";
 import { foldLines } from "./fold.ts";
 import type { Row } from "./lines.ts";
 import { sectionsOf } from "./sections.ts";
-import { topOf } from "./top.ts";
+import { badgesOf, basisOf } from "./top.ts";
 
 const OWN_LAYOUT = `
 .report a { color: inherit; text-decoration-thickness: 1px; text-underline-offset: 2px }
@@ -32,8 +32,7 @@ export function reportPage(report: ReportToRead, baseUrl: string): string {
 }
 
 function Page({ report, baseUrl }: { report: ReportToRead; baseUrl: string }): JSX.Element {
-  const { asOf } = report;
-  const { badges, basis, unchecked, notCovered } = topOf(report);
+  const { asOf, unchecked, notCovered } = report;
   const sections = sectionsOf(report);
   const hasChart = sections.some(({ rows }) => rows.some(({ store }) => store && hasHistoryToDraw(store)));
   return (
@@ -52,8 +51,8 @@ function Page({ report, baseUrl }: { report: ReportToRead; baseUrl: string }): J
           <div class="heading spread">
             <h1>Pulse report</h1> <span class="muted">{momentOf(asOf)}</span>
           </div>
-          <Badges badges={badges} />
-          <Sentences sentences={basis} />
+          <Badges badges={badgesOf(report)} />
+          <Sentences sentences={basisOf(report)} />
           <Unchecked gaps={unchecked} />
           {notCovered.length > 0 && (
             <div class="box small">

@@ -4,7 +4,7 @@ import type { ReportToRead } from "../../report/report.ts";
 import { MARKS, momentOf, type Tone } from "../words.ts";
 import type { Row } from "./lines.ts";
 import { sectionsOf } from "./sections.ts";
-import { topOf } from "./top.ts";
+import { badgesOf, basisOf } from "./top.ts";
 
 type Style = "bold" | "dim" | "red" | "yellow" | "green";
 
@@ -26,11 +26,11 @@ export function reportText(report: ReportToRead, coloured: boolean): string {
   const block = (title: string, lines: string[]): string[] =>
     lines.length > 0 ? [[paint("bold", title), ...lines].join("\n  ")] : [];
 
-  const { badges, basis, unchecked, notCovered } = topOf(report);
+  const { unchecked, notCovered } = report;
   return [
     ...block(`Pulse report, ${momentOf(report.asOf)}`, [
-      ...badges.map(([tone, words]) => badge(tone, words)),
-      ...basis.map(forDisplay),
+      ...badgesOf(report).map(([tone, words]) => badge(tone, words)),
+      ...basisOf(report).map(forDisplay),
     ]),
     ...block(
       "Could not be checked",

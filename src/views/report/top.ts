@@ -1,31 +1,11 @@
 // The top of the report: the verdict, and what it rests on.
 import { countBy } from "../../base/lists.ts";
-import type { Unchecked } from "../../fleet/model/gaps.ts";
-import type { Briefing } from "../../report/briefing.ts";
 import type { ReportToRead } from "../../report/report.ts";
 import { shortfallOf, tallyOf } from "../attention-words.ts";
-import { inWordsOfReport } from "../notices.ts";
 import { counted, type Tone } from "../words.ts";
 
-export interface Top {
-  badges: [Tone, string][];
-  /** What was checked, and what to know before relying on the verdict. */
-  basis: string[];
-  unchecked: Unchecked[];
-  notCovered: string[];
-}
-
-export function topOf(report: ReportToRead): Top {
-  return {
-    badges: badgesOf(report),
-    basis: report.briefing ? basisOf(report, report.briefing) : [],
-    unchecked: report.unchecked.map(({ what, why }) => ({ what, why: inWordsOfReport(why) })),
-    notCovered: report.notCovered.map(inWordsOfReport),
-  };
-}
-
 /** The badges count all that was found, whether or not it is shown. */
-function badgesOf({ status, briefing, unchecked, notificationsOff }: ReportToRead): [Tone, string][] {
+export function badgesOf({ status, briefing, unchecked, notificationsOff }: ReportToRead): [Tone, string][] {
   if (!briefing) return [["critical", "Nothing could be checked"]];
   const { problems, storage, backups, inventory } = briefing;
   const badges = tallyOf(countBy(problems, ({ severity }) => severity));
@@ -40,7 +20,9 @@ function badgesOf({ status, briefing, unchecked, notificationsOff }: ReportToRea
   return badges;
 }
 
-function basisOf({ backups, storage, notificationsOff }: ReportToRead, briefing: Briefing): string[] {
+/** What was checked, and what to know before relying on the verdict. */
+export function basisOf({ briefing, backups, storage, notificationsOff }: ReportToRead): string[] {
+  if (!briefing) return [];
   const { inventory, openAlerts, minor } = briefing;
   const guests = Object.entries(backups?.protection ?? {})
     .filter(([state]) => state !== "unknown" && state !== "not_checked")

@@ -31,7 +31,7 @@ test("what fills comes first, then what has no date, fullest first", async () =>
     { name: "media", daysUntilFull: expect.closeTo(18, 0), pattern: "steps" },
     { name: "resized", daysUntilFull: expect.closeTo(40, 0), growthPercentPerDay: 1.25 },
     { name: "local-zfs", host: "pve1", daysUntilFull: 480 },
-    { name: "shelf", filesystem: "2 TiB", usedPercent: 97, forecast: "no_data" },
+    { name: "shelf", filesystem: "1.95 TiB", usedPercent: 97, forecast: "no_data" },
     { name: "pruned", forecast: "cycle", peakPercent: 89.8, cycleDays: 3, daysUntilFullIfNotPruned: 2.5 },
     { name: "vault", forecast: "cycle" },
     { name: "new-ssd", forecast: "too_little_history" },

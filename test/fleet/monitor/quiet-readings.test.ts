@@ -88,7 +88,7 @@ test("a full filesystem is named, so that two of one host can be told apart", as
   const { ask } = await startHealthy(() => [host]);
   expect((await ask("get_attention")).items.map(({ message }) => message)).toEqual([
     "Its root filesystem is 97% full",
-    "Its 2 TiB filesystem is 96% full",
+    "Its 1.95 TiB filesystem is 96% full",
   ]);
 });
 

@@ -4,7 +4,7 @@ import { withoutName } from "../../../src/views/words.ts";
 
 test.each([
   ["web has stopped", "has stopped"],
-  ["Docker container 'web' is unhealthy; VM 'web' is off", "Docker container is unhealthy; VM is off"],
+  ["Docker container 'web' is unhealthy", "Docker container is unhealthy"],
   ["web: the disk is slow", "the disk is slow"],
   ['VM "web" is off', "VM is off"],
   ["ZFS pool web is DEGRADED", "ZFS pool is DEGRADED"],

@@ -46,7 +46,7 @@ test.each([
   ["/", 2 ** 30, "/"],
   ["D:\\", 2 ** 30, "D:"],
   ["/boot", 2 ** 29, "512 MiB"],
-  ["/srv/clients", 2e12, "1.8 TiB"],
+  ["/srv/clients", 2e12, "1.82 TiB"],
 ])("the filesystem at %s of %i bytes is called %s", (mount, total, label) => {
   expect(filesystemLabel({ mount, total }, [{ mount, total }])).toBe(label);
 });

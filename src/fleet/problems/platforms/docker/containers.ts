@@ -1,6 +1,6 @@
 import { distinct } from "../../../../base/lists.ts";
+import { sizeInWords } from "../../../../base/sizes.ts";
 import { HOUR, MINUTE } from "../../../../base/time.ts";
-import { sizeInWords } from "../../../model/filesystem-names.ts";
 import type { Inventory } from "../../../model/inventory.ts";
 import { isShown } from "../../../model/privacy.ts";
 import type { Resource } from "../../../model/resource.ts";
