@@ -7,7 +7,7 @@ const BOTH_REVISIONS = ["test/mcp/{http,stdio}/**", "test/mcp/revisions.e2e.test
 
 function testsOf(mode: string): string[] {
   if (APART.includes(mode)) return [`test/${mode}/*.test.ts`];
-  if (mode === "stateless") return ["test/**/*.e2e.test.ts"];
+  if (["stateless", "processes"].includes(mode)) return ["test/**/*.e2e.test.ts"];
   return ["test/**/*.test.ts"];
 }
 
@@ -21,8 +21,10 @@ export default defineConfig(({ mode }) => ({
     ],
     globalSetup: mode === "live" ? [] : ["test/support/global-setup.ts"],
     setupFiles: ["test/support/seed.ts"],
-    // Most tests wait on a process or a timer, not on the CPU.
-    maxWorkers: 4,
+    // Each worker loads and optimises the code for itself, so more of them cost more than their overlap saves.
+    maxWorkers: 3,
+    // The tests make much short-lived garbage, and optimising undici's HTTP parser never pays off in them.
+    execArgv: ["--max-semi-space-size=64", "--no-wasm-tier-up", "--no-wasm-dynamic-tiering"],
     // Loading the SDKs again for each file would take a fifth of the run.
     isolate: false,
     testTimeout: APART.includes(mode) ? 300_000 : 90_000,

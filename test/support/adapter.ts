@@ -1,19 +1,21 @@
-import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { AjvJsonSchemaValidator as StatelessValidator } from "@modelcontextprotocol/client/validators/ajv";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
+import { AjvJsonSchemaValidator } from "@modelcontextprotocol/sdk/validation/ajv";
 import { onTestFinished } from "vitest";
 import { ROOT, SCRATCH } from "./files.ts";
 import { awayFromHome } from "./home.ts";
+import { BIN, HostedTransport, startProgram, tryToHost } from "./processes.ts";
 import { startPulse, TOKEN } from "./pulse.ts";
 import { checkResult } from "./results.ts";
 import { StatelessClient, StatelessStdioTransport } from "./stateless.ts";
 import { timeMachine } from "./time.ts";
 
-export const BIN = join(ROOT, "bin", "pulse-mcp.js");
+export { BIN };
 export const YES = { action: "accept", content: { confirm: true } };
 export const ENV = {
   PULSE_API_TOKEN: TOKEN,
@@ -25,13 +27,33 @@ export const ENV = {
 export const STATELESS = import.meta.env.MODE === "stateless";
 
 /** An SDK's client, over stdio to any command. */
-export async function connectTo([command, ...args], { env = {}, stateless = STATELESS, ...options } = {}) {
+export async function connectTo(
+  [command, ...args],
+  { env = {}, stateless = STATELESS, ownProcess = false, ...options } = {},
+) {
+  const away = awayFromHome(env);
+  const hosted = tryToHost([command, ...args], { env: away, ownProcess });
   const Transport = stateless ? StatelessStdioTransport : StdioClientTransport;
-  return connectOver(new Transport({ command, args, env: awayFromHome(env), stderr: "pipe" }), {
-    stateless,
-    ...options,
-  });
+  const transport = hosted ? new HostedTransport(hosted) : new Transport({ command, args, env: away, stderr: "pipe" });
+  const adapter = await connectOver(transport, { stateless, ...options });
+  // This runs before the client closes, which would wait for the calls that the test has left in flight.
+  onTestFinished(() => void hosted?.kill("SIGKILL"));
+  return adapter;
 }
+
+/** An SDK's client would compile every tool's output schema again each time that it lists the tools. */
+function compilingOnce(validator) {
+  const compiled = new Map();
+  return {
+    getValidator(schema) {
+      const text = JSON.stringify(schema);
+      if (!compiled.has(text)) compiled.set(text, validator.getValidator(schema));
+      return compiled.get(text);
+    },
+  };
+}
+const VALIDATOR = compilingOnce(new AjvJsonSchemaValidator());
+const STATELESS_VALIDATOR = compilingOnce(new StatelessValidator());
 
 /** With `answer`, the client can ask its user. */
 export async function connectOver(
@@ -39,7 +61,11 @@ export async function connectOver(
   { stateless = false, answer = undefined, name = "test", declares = {} } = {},
 ) {
   const capabilities = { ...(answer && { elicitation: {} }), ...declares };
-  const client = new (stateless ? StatelessClient : Client)({ name, version: "1" }, { capabilities });
+  const jsonSchemaValidator = stateless ? STATELESS_VALIDATOR : VALIDATOR;
+  const client = new (stateless ? StatelessClient : Client)(
+    { name, version: "1" },
+    { capabilities, jsonSchemaValidator },
+  );
   const adapter = {
     client,
     stderr: "",
@@ -87,8 +113,8 @@ export async function start(
 }
 
 /** Any program, with its output gathered. */
-export function launch([command, ...args], options = {}) {
-  const child = spawn(command, args, { ...options, env: awayFromHome(options.env) });
+export function launch(command, options = {}) {
+  const child = startProgram(command, { ...options, env: awayFromHome(options.env) });
   const output = { stdout: "", stderr: "" };
   for (const name of ["stdout", "stderr"]) {
     child[name].setEncoding("utf8").on("data", (chunk) => {

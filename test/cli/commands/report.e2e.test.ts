@@ -126,6 +126,7 @@ describe("the exit code", () => {
     alertOfSeverity("critical")(pulse);
     const { child, done } = launch([process.execPath, BIN, "report", "--base-url", pulse.url, "--exit-code"], {
       env: ENV,
+      ownProcess: true,
     });
     child.stdout.destroy();
     expect(await done).toMatchObject({ code: 3, stderr: "" });

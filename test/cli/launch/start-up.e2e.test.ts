@@ -5,8 +5,11 @@ import { expect, test } from "vitest";
 import { engines } from "../../../package.json";
 import { BIN, execute, INITIALIZE, run } from "../../support/adapter.ts";
 import { ROOT, scratchFile, scratchFolder } from "../../support/files.ts";
+import { useRealProcesses } from "../../support/processes.ts";
 import { WINDOWS } from "../../support/programs.ts";
 import { json, startPulse } from "../../support/pulse.ts";
+
+useRealProcesses();
 
 const NEEDED = engines.node.replace(">=", "");
 

@@ -5,9 +5,12 @@ import { deferred } from "../../../src/base/deferred.ts";
 import { approvedRestart, planRestart, rpc, YES } from "../../support/adapter.ts";
 import { scratchFile } from "../../support/files.ts";
 import { messagesOf, startHttp, statelessRequest } from "../../support/http.ts";
+import { useRealProcesses } from "../../support/processes.ts";
 import { WINDOWS } from "../../support/programs.ts";
 import { json, streamClosed, streamOpened } from "../../support/pulse.ts";
 import { timeMachine } from "../../support/time.ts";
+
+useRealProcesses();
 
 const callOf = (id, name, args = {}) => rpc(id, "tools/call", { name, arguments: args });
 const kindsOf = (messages) => messages.map(({ method }) => method.replace("notifications/", ""));

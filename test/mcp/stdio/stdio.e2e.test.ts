@@ -1,7 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { BIN, callLine, INITIALIZE, INITIALIZED, launch, rpc, run, startRaw } from "../../support/adapter.ts";
+import { useRealProcesses } from "../../support/processes.ts";
 import { json, startPulse, TOKEN } from "../../support/pulse.ts";
+
+useRealProcesses();
 
 test("every bad line gets its error, and the next line works", async () => {
   const adapter = startRaw(["--demo"]);
