@@ -2,7 +2,15 @@ import { isObject, type JsonObject, mapStrings, parseJson, stringifyJson } from 
 
 const MASK = "[redacted]";
 const SECRET_NAME =
-  /passw|^(pass|pwd|auth|sig)$|passphrase|secret|token(?!_?(name|id))|credential|authoriz|cookie|key$/i;
+  /passw|^(pass|pwd|auth|sig)$|passphrase|secret(?!_?ref)|token(?!_?(name|id))|credential|authoriz|cookie|key$/i;
+/**
+ * Pulse's declarative configuration, which is the argument `document`, also keeps secrets under these plain names. The
+ * address of a webhook, for example, is all that is needed to post to it.
+ */
+const SECRET_NAME_IN_DOCUMENT = new RegExp(
+  `${SECRET_NAME.source}|ur[li]$|^(value|targets|headers|customFields|body)$`,
+  "i",
+);
 const ADDRESS_NAME = /host|url|uri|address|endpoint|server/i;
 /** Finds credentials in any text: what comes before the host of a URL, or `user:password@` with no scheme. */
 const USER_INFO = /(?<=\/\/)[^/\s]*(?=@)|(?<![^\s/])(?!mailto:)[^\s/:]*:(?!\/\/)[^\s]{1,256}(?=@)/g;
@@ -51,7 +59,7 @@ export class Secrets {
   /** Returns a copy of tool arguments that is safe to show to a user or to write to a log. */
   maskArguments(args: JsonObject): JsonObject {
     const all = this.with(args);
-    return mapStrings(maskByName(args, false), (text) => all.mask(maskInText(text))) as JsonObject;
+    return mapStrings(maskByName(args, false, SECRET_NAME), (text) => all.mask(maskInText(text))) as JsonObject;
   }
 
   /**
@@ -99,26 +107,36 @@ function maskInText(text: string): string {
  * Masks the values of fields whose names suggest a secret. The names are kept, so that a question can list them. A
  * boolean is never a secret.
  */
-function maskByName(value: unknown, isSecret: boolean): unknown {
-  if (Array.isArray(value)) return value.map((item) => maskByName(item, isSecret));
+function maskByName(value: unknown, isSecret: boolean, names: RegExp): unknown {
+  if (Array.isArray(value)) return value.map((item) => maskByName(item, isSecret, names));
   if (!isObject(value)) return isSecret && typeof value !== "boolean" ? MASK : value;
   const masked = ([key, item]: [string, unknown]): [string, unknown] => {
-    const holdsSecret = isSecret || SECRET_NAME.test(key);
+    const holdsSecret = isSecret || names.test(key);
     const isAddress = typeof item === "string" && ADDRESS_NAME.test(key) && !holdsSecret;
-    return [key, isAddress ? item.replace(WHOLE_USER_INFO, `$<scheme>${MASK}`) : maskByName(item, holdsSecret)];
+    return [
+      key,
+      isAddress
+        ? item.replace(WHOLE_USER_INFO, `$<scheme>${MASK}`)
+        : maskByName(item, holdsSecret, secretNamesUnder(key, names)),
+    ];
   };
   return Object.fromEntries(Object.entries(value).map(masked));
+}
+
+function secretNamesUnder(key: string, names: RegExp): RegExp {
+  return key === "document" ? SECRET_NAME_IN_DOCUMENT : names;
 }
 
 /**
  * Finds the secrets in arguments. Only an address is searched for `user:password@`, because in other text something
  * like `owner:alice@example.com` would be taken for a password and masked in Pulse's answer.
  */
-function secretsIn(value: unknown, name = ""): string[] {
+function secretsIn(value: unknown, name = "", names = SECRET_NAME): string[] {
+  if (Array.isArray(value)) return value.flatMap((item) => secretsIn(item, name, names));
   if (typeof value === "object" && value !== null)
-    return Object.entries(value).flatMap(([key, item]) => secretsIn(item, key));
+    return Object.entries(value).flatMap(([key, item]) => secretsIn(item, key, secretNamesUnder(key, names)));
   if (typeof value !== "string") return [];
-  if (SECRET_NAME.test(name)) return [value];
+  if (names.test(name)) return [value];
   const password = ADDRESS_NAME.test(name) ? WHOLE_USER_INFO.exec(value)?.groups?.password : undefined;
   const inQuery = [...value.matchAll(PARAMETER)].map(([, key = "", text]) =>
     SECRET_NAME.test(key) ? text : undefined,

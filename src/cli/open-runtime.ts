@@ -41,6 +41,7 @@ export function settingsOf(options: Options): Settings {
     readOnly: options.readOnly === true,
     toolsets: options.toolsets,
     confirm: options.confirm ?? DEFAULTS.confirm,
+    clientApproves: options.clientApproves,
     org: options.org,
     maxResultBytes: options.maxResultBytes,
     insights: options.insights === true,

@@ -1,15 +1,17 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { asObject, type JsonObject, omit } from "../base/json.ts";
 import { MINUTE, parseTime } from "../base/time.ts";
+import { allowsScope, type Needed } from "../pulse/manifest/scopes.ts";
 import { changeResource } from "./change-routes.ts";
 import { capabilitiesOf } from "./context-routes.ts";
 import { type DemoResource, digest } from "./homelab.ts";
-import { type DemoRequest, type DemoResponse, type DemoRoute, refuse, route } from "./route.ts";
+import { type DemoRequest, type DemoResponse, type DemoRoute, onlyIn, refuse, route } from "./route.ts";
 import { type DemoAction, now, type World } from "./world.ts";
 
 const PLAN_LIFE = 5 * MINUTE;
 const OPEN_STATES = ["pending_approval", "approved", "executing"];
 const NOT_FOUND = refuse(404, "action_not_found", "There is no action with that id.");
+const OTHER_PLAN = refuse(409, "action_plan_identity_mismatch", "That is another plan's hash.");
 
 export const actionRoutes: DemoRoute[] = [
   route("POST /api/actions/plan", "actions:plan", plan),
@@ -27,30 +29,37 @@ export const actionRoutes: DemoRoute[] = [
     200,
     listOf(world, ({ state }) => state === "pending_approval", 100),
   ]),
-  route("GET /api/actions", "actions:approve", ({ world, query }) => {
-    const view = query.get("view") ?? "pending";
-    if (view !== "pending" && view !== "settled")
-      return refuse(400, "invalid_action_list_view", "The view is pending or settled.");
-    return [
-      200,
-      {
-        view,
-        ...listOf(
-          world,
-          ({ state }) => OPEN_STATES.includes(state) === (view === "pending"),
-          Number(query.get("limit") ?? 100),
-        ),
-      },
-    ];
-  }),
-  route("GET /api/actions/{id}", "actions:approve", ({ world, id }) => {
-    const action = world.actions.get(id);
-    return action ? [200, { audit: expireIfDue(action), readOnly: false }] : NOT_FOUND;
-  }),
+  ...onlyIn("6.3", readingRoutes("actions:approve", ["pending", "settled"])),
+  ...onlyIn("6.9", [
+    ...readingRoutes(["actions:plan", "actions:approve"], ["pending", "settled", "all"]),
+    route("POST /api/actions/{id}/refresh", "actions:plan", refresh),
+  ]),
 ];
 
+function readingRoutes(scope: Needed, views: string[]): DemoRoute[] {
+  const maySee = ({ world, token }: DemoRequest, { id }: DemoAction): boolean =>
+    allowsScope(world.tokens.get(token), "actions:approve") || world.planners.get(id) === token;
+  return [
+    route("GET /api/actions", scope, (request) => {
+      const view = request.query.get("view") ?? "pending";
+      if (!views.includes(view)) return refuse(400, "invalid_action_list_view", `The views are ${views.join(", ")}.`);
+      const isInView = ({ state }: DemoAction): boolean =>
+        view === "all" || OPEN_STATES.includes(state) === (view === "pending");
+      const limit = Number(request.query.get("limit") ?? 100);
+      return [200, { view, ...listOf(request.world, (action) => isInView(action) && maySee(request, action), limit) }];
+    }),
+    route("GET /api/actions/{id}", scope, (request) => {
+      const action = request.world.actions.get(request.id);
+      return action && maySee(request, action) ? [200, { audit: expireIfDue(action), readOnly: false }] : NOT_FOUND;
+    }),
+  ];
+}
+
 function listOf(world: World, wanted: (action: DemoAction) => boolean, limit: number): JsonObject {
-  const newestFirst = [...world.actions.values()].filter(wanted).sort((a, b) => b.updatedAt.localeCompare(a.updatedAt));
+  const newestFirst = [...world.actions.values()]
+    .map(expireIfDue)
+    .filter(wanted)
+    .sort((a, b) => b.updatedAt.localeCompare(a.updatedAt));
   const actions = newestFirst.slice(0, limit);
   return { actions, count: actions.length, readOnly: false };
 }
@@ -60,7 +69,7 @@ function bare(action: DemoAction): JsonObject {
   return omit(action, ["resource", "blastRadius"]);
 }
 
-function plan({ world, body }: DemoRequest): DemoResponse {
+function plan({ world, token, body }: DemoRequest): DemoResponse {
   const { requestId, resourceId, capabilityName, reason, params, requestedBy: _, ...unknown } = body;
   if (!requestId || !reason || Object.keys(unknown).length > 0)
     return refuse(400, "invalid_action_request", "The plan request is not valid.");
@@ -101,7 +110,20 @@ function plan({ world, body }: DemoRequest): DemoResponse {
     blastRadius: affected,
   };
   world.actions.set(id, action);
+  world.planners.set(id, token);
   return [200, action.plan];
+}
+
+function refresh(request: DemoRequest): DemoResponse {
+  const { world, id, body } = request;
+  const old = world.actions.get(id);
+  if (!old) return NOT_FOUND;
+  if (body.planHash !== old.plan.planHash) return OTHER_PLAN;
+  if (expireIfDue(old).state !== "expired")
+    return refuse(409, "action_refresh_not_allowed", "Only a plan that has expired can be refreshed.");
+  const [status, planned] = plan({ ...request, body: { ...old.request, requestId: `refresh:${id}` } });
+  const audit = world.actions.get(String(asObject(planned).actionId));
+  return audit ? [200, { audit, readOnly: false }] : [status, planned];
 }
 
 function onAction(
@@ -115,8 +137,7 @@ function onAction(
     if (Object.keys(body).some((field) => !fields.includes(field)))
       return refuse(400, invalid, "The body has an unknown field.");
     if (!action) return NOT_FOUND;
-    if (body.planHash && body.planHash !== action.plan.planHash)
-      return refuse(409, "action_plan_identity_mismatch", "That is another plan's hash.");
+    if (body.planHash && body.planHash !== action.plan.planHash) return OTHER_PLAN;
     if (expireIfDue(action).state === "expired") return refuse(409, "action_plan_expired", "The plan is too old.");
     if (body.outcome === "rejected" || !["pending_approval", "approved"].includes(action.state))
       return handle(action, request);

@@ -16,7 +16,9 @@ function input(properties: JsonObject, required: string[] = [], rules: JsonObjec
 /** What Pulse's answers to the writes have in them. */
 const ANSWERS_WITH: [RegExp, string[]][] = [
   [/_node(_|$)/, ["status"]],
-  [/_action$/, ["actionId"]],
+  [/^(plan|decide|execute)_action$/, ["actionId"]],
+  [/^refresh_action$/, ["audit"]],
+  [/^apply_declarative_config$/, ["applied"]],
 ];
 
 /** `route` is the method and the path. A GET is a read, and anything else a write unless `rest` says otherwise. */
@@ -97,6 +99,64 @@ const LIST_RECENT_CHANGES = capability(
     limit: { type: "integer", minimum: 1, maximum: 200, description: "By default, 50." },
   }),
 );
+
+const CONFIG_PATH = "/api/config/declarative";
+const desired = {
+  document: {
+    type: "object",
+    description: "The configuration. A section that is left out stays as it is.",
+    additionalProperties: true,
+  },
+  prune: flag("Delete what a given section leaves out."),
+};
+
+const DECLARATIVE_CONFIG = [
+  capability(
+    "get_declarative_config",
+    `GET ${CONFIG_PATH}`,
+    "settings:read",
+    "Export the alert rules, checks, operator states and notifications, without their secrets.",
+    input({ format: choice("json by default.", ["json", "yaml"]) }),
+  ),
+  capability(
+    "plan_declarative_config",
+    `POST ${CONFIG_PATH}/plan`,
+    "settings:read",
+    "Show what a configuration would change.",
+    {
+      ...input(desired, ["document"]),
+      actionMode: "read",
+    },
+  ),
+  capability("apply_declarative_config", `POST ${CONFIG_PATH}/apply`, "settings:write", "Store a configuration.", {
+    ...input({ ...desired, planHash: text("From its plan."), confirm: flag("Apply it without a plan.") }, ["document"]),
+    errorCodes: ["declarative_config_plan_drift", "declarative_config_apply_failed"],
+  }),
+];
+
+const ACTION_QUEUE = [
+  capability(
+    "list_actions",
+    "GET /api/actions",
+    "actions:plan",
+    "List actions.",
+    input({
+      view: choice("pending by default.", ["pending", "settled", "all"]),
+      limit: { type: "integer", minimum: 1, maximum: 500 },
+    }),
+  ),
+  capability("get_action", "GET /api/actions/{actionId}", "actions:plan", "Read one action.", input({ actionId })),
+  capability(
+    "refresh_action",
+    "POST /api/actions/{actionId}/refresh",
+    "actions:plan",
+    "Plan an expired action again.",
+    {
+      ...governed("action_not_found", "action_plan_identity_mismatch", "action_refresh_not_allowed"),
+      ...input({ actionId, planHash: text("The old plan's hash.") }, ["planHash"]),
+    },
+  ),
+];
 
 /** `newer` is true for 6.9. */
 const byCategory = (newer: boolean): Record<string, JsonObject[]> => ({
@@ -189,6 +249,7 @@ const byCategory = (newer: boolean): Record<string, JsonObject[]> => ({
       ...input({ subnet: text("A CIDR, or auto."), use_cache: flag("Reuse the last scan.") }),
       actionMode: "mixed",
     }),
+    ...(newer ? DECLARATIVE_CONFIG : []),
   ],
   "operator-state": [
     capability(
@@ -274,6 +335,7 @@ const byCategory = (newer: boolean): Record<string, JsonObject[]> => ({
     ),
   ],
   action: [
+    ...(newer ? ACTION_QUEUE : []),
     capability(
       "plan_action",
       "POST /api/actions/plan",

@@ -8,6 +8,7 @@ import { alertRoutes } from "./alert-routes.ts";
 import { backupRoutes } from "./backup-routes.ts";
 import { changeRoutes } from "./change-routes.ts";
 import { contextRoutes } from "./context-routes.ts";
+import { declarativeRoutes } from "./declarative-routes.ts";
 import { findingRoutes } from "./finding-routes.ts";
 import { monitoringRoutes } from "./monitoring-routes.ts";
 import { nodeRoutes } from "./node-routes.ts";
@@ -28,6 +29,7 @@ const ROUTES = [
   ...alertRoutes,
   ...changeRoutes,
   ...settingsRoutes,
+  ...declarativeRoutes,
   ...monitoringRoutes,
   ...backupRoutes,
 ].map((entry) => ({
@@ -61,12 +63,23 @@ export async function simulate(
     return send([200, { capabilities: world.licensedFor, hosted_mode: false }]);
 
   const asked = `${request.method} ${path}`;
-  const match = ROUTES.find(({ pattern }) => pattern.test(asked));
+  const match = ROUTES.find(
+    ({ pattern, generation = world.generation }) => generation === world.generation && pattern.test(asked),
+  );
   if (!match) return send([404, "404 page not found"]);
-  if (!allowsScope(scopes, match.scope)) return send([403, { error: "missing_scope", requiredScope: match.scope }]);
+  if (!allowsScope(scopes, match.scope))
+    return send([403, { error: "missing_scope", requiredScope: [match.scope].flat()[0] }]);
   if (match.route === STREAM.route) return subscribe(world, response);
   const id = decodeURIComponent(match.pattern.exec(asked)?.[1] ?? "");
-  send(await match.handle({ world, id, query: new URLSearchParams(search), body: asObject(body && parseJson(body)) }));
+  send(
+    await match.handle({
+      world,
+      token: String(token),
+      id,
+      query: new URLSearchParams(search),
+      body: asObject(body && parseJson(body)),
+    }),
+  );
 }
 
 function subscribe(world: World, response: ServerResponse): void {
@@ -78,13 +91,13 @@ function subscribe(world: World, response: ServerResponse): void {
   );
 }
 
-function respond(request: IncomingMessage, response: ServerResponse, [status, body]: DemoResponse): void {
+function respond(request: IncomingMessage, response: ServerResponse, [status, body, type]: DemoResponse): void {
   response.statusCode = status;
   if (body === undefined) return void response.end();
   const plain = typeof body === "string";
   const text = `${plain ? body : JSON.stringify(body)}\n`;
   const gzip = text.length >= GZIP_FROM_BYTES && request.headers["accept-encoding"]?.includes("gzip");
-  response.setHeader("content-type", plain ? "text/plain; charset=utf-8" : "application/json");
+  response.setHeader("content-type", type ?? (plain ? "text/plain; charset=utf-8" : "application/json"));
   if (gzip) response.setHeader("content-encoding", "gzip");
   response.end(gzip ? gzipSync(text) : text);
 }

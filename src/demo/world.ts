@@ -37,6 +37,15 @@ export class World {
   findings: JsonObject[] = [];
   operatorStates = new Map<string, JsonObject>();
   actions = new Map<string, DemoAction>();
+  /** The token that planned each action, by the action's id. */
+  planners = new Map<string, string>();
+  /** The lists of the declarative configuration that the demo has, with their secrets. */
+  declared: Record<"availabilityTargets" | "webhooks", JsonObject[]> = {
+    availabilityTargets: [
+      { id: "router-ping", name: "Router", address: "192.0.2.1", protocol: "icmp", enabled: false },
+    ],
+    webhooks: [{ id: "family-chat", name: "Family chat", url: { value: "https://chat.example/hook" }, enabled: false }],
+  };
   /** In milliseconds. */
   executionTime = 300;
   /** Settles when an agent next reports. Until then, Pulse shows a resource as it was before an action. */

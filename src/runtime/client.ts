@@ -29,7 +29,7 @@ export class Client implements ClientContext {
   ) {
     this.closing = this.closer.signal;
     setMaxListeners(0, this.closing);
-    this.consent = new ConsentDesk(runtime.settings.confirm, !shared, runtime.clock);
+    this.consent = new ConsentDesk(runtime.settings, !shared, runtime.clock);
     this.nodes = new SeenNodes(runtime.nodes);
     this.pager = new Pager(this.newSnapshots("results"));
   }

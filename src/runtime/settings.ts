@@ -8,6 +8,8 @@ export interface Settings {
   /** The toolsets and the single tools that were chosen. `undefined` means all of them. */
   toolsets: string[] | undefined;
   confirm: ConfirmMode;
+  /** The tools, in lower case, for which the client shows a prompt of its own. */
+  clientApproves: string[] | undefined;
   org: string | undefined;
   /** If this is `undefined`, each client gets its default budget. */
   maxResultBytes: number | undefined;

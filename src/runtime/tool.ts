@@ -12,7 +12,7 @@ import type { ViewName } from "./views.ts";
 
 /**
  * Every call other than a `read` is queued and audited. A `mixed` call only tries something out, such as a
- * connection. A `confirm` call needs the user to say yes first.
+ * connection. A `confirm` call is put to the user first, if the client can ask.
  */
 export type Risk = "read" | "mixed" | "write" | "confirm";
 
@@ -30,6 +30,11 @@ export interface Tool<
   /** By default, the category of the first of `buildsOn`. */
   toolset?: string;
   risk: Risk;
+  /**
+   * Whether a call with these arguments does something that cannot be taken back, such as a deletion. It is put to the
+   * user whatever the tool's `risk`, and is refused if nobody can be asked.
+   */
+  needsYes?: ((args: z.output<Input>) => boolean) | undefined;
   /**
    * The tool itself makes sure that one plan takes effect only once, so `run` may be called again with the same plan
    * to learn what became of it.
@@ -58,7 +63,7 @@ export interface Tool<
   /** Reorders a result that has to be paged, so that its first page matters most. */
   arrange?(body: JsonObject): JsonObject;
   /**
-   * For a tool whose risk is `confirm`: works out exactly what would be done, and the question to ask. Without it,
+   * For a call that is put to the user: works out exactly what would be done, and the question to ask. Without it,
    * the question shows the arguments.
    */
   propose?(args: z.output<Input>, call: Call): Promise<Proposal<Plan> | AnswerFor<Output>>;
@@ -107,6 +112,11 @@ export interface Call {
   noteResource(resourceId: string, result: string): void;
   /** Lets the writes behind this one go ahead before it has ended. */
   endTurn(): void;
+}
+
+/** Whether any call of this tool is put to the user. `setup` turns on the client's own prompt for these tools. */
+export function mayAsk({ risk, needsYes }: Tool): boolean {
+  return risk === "confirm" || needsYes !== undefined;
 }
 
 /** Types the arguments of `run` from `input`, and the body of its successful answer from `output`. */

@@ -11,16 +11,26 @@ import { capabilitySchema } from "../schema/capability-schema.ts";
 import { toZod } from "../schema/to-zod.ts";
 
 const DELETING = /(^|[_-])(delete|remove|purge|prune|destroy|wipe|erase)($|[_-])/i;
+/** The writes that are known to be small, or easy to undo. Nobody is asked about them. */
+const ROUTINE_WRITES = [
+  ...["add_node", "update_node", "refresh_node_cluster_membership"],
+  ...["test_node_credentials", "test_node_connection", "discover_lan"],
+  ...["acknowledge_finding", "snooze_finding", "dismiss_finding", "resolve_finding"],
+  // Their answers have the earlier record, which can be stored again.
+  ...["set_operator_state", "clear_operator_state"],
+];
 
 /** The tool of a capability that needs no special care, which includes any that Pulse adds later. */
 export function fromManifest(capability: Capability): Omit<Tool, "propose" | "withdraw"> {
   const { name, title, description, outputSchema } = capability;
+  const risk = riskOf(capability);
   return {
     name,
     title,
     description,
     buildsOn: [name],
-    risk: riskOf(capability),
+    risk,
+    ...(risk === "confirm" && { needsYes: (args) => isDeletion(capability) || asksToDelete(args) }),
     input: inputOf(capability),
     capability,
     outputSchema,
@@ -36,11 +46,22 @@ function inputOf(capability: Capability): z.ZodObject {
   }
 }
 
-/** The default risk of a capability. Some tools, such as `plan_action` and `clear_operator_state`, set their own. */
-function riskOf({ name, path, mode, method, approvalPolicy }: Capability): Risk {
+/** Nothing is known about a write that Pulse has added, so its user is asked. */
+function riskOf(capability: Capability): Risk {
+  const { name, mode, method, approvalPolicy } = capability;
   if (mode === "read" && method === "GET") return mode;
-  const deletes = method === "DELETE" || DELETING.test(name) || DELETING.test(path.split("/").at(-1) ?? "");
-  return deletes || approvalPolicy === "action_plan" ? "confirm" : mode;
+  if (approvalPolicy === "action_plan") return "confirm";
+  if (ROUTINE_WRITES.includes(name)) return mode;
+  return mode === "read" && !isDeletion(capability) ? mode : "confirm";
+}
+
+function isDeletion({ name, path, method }: Capability): boolean {
+  return method === "DELETE" || DELETING.test(name) || DELETING.test(path.split("/").at(-1) ?? "");
+}
+
+/** Whether a switch such as `prune` is on. */
+function asksToDelete(args: JsonObject): boolean {
+  return Object.entries(args).some(([name, value]) => value === true && DELETING.test(name));
 }
 
 /** Adds those fields of `more` that the manifest's schema lacks. */

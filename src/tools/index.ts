@@ -1,12 +1,14 @@
 import { announcesChanges } from "../pulse/events/changes.ts";
 import { type Capability, findCapability, type Manifest } from "../pulse/manifest/manifest.ts";
 import type { Tool } from "../runtime/tool.ts";
+import { inPlaceOfPulses } from "./actions/action-reader.ts";
 import { decideAction } from "./actions/decide-action.ts";
 import { executeAction } from "./actions/execute-action.ts";
 import { getAction } from "./actions/get-action.ts";
 import { listActions } from "./actions/list-actions.ts";
-import { planAction } from "./actions/plan-action.ts";
+import { planAction, refreshAction } from "./actions/plan-action.ts";
 import { runAction } from "./actions/run-action.ts";
+import { applyDeclarativeConfig } from "./apply-declarative-config.ts";
 import { byName } from "./context/by-name.ts";
 import { findingWrite, isFindingWrite } from "./context/finding-write.ts";
 import { getFleetContext } from "./context/get-fleet-context.ts";
@@ -33,10 +35,12 @@ const SPECIAL = new Map<string, (capability: Capability) => Tool>([
   ["list_nodes", listNodes],
   ["add_node", addNode],
   ["remove_node", removeNode],
+  ["apply_declarative_config", applyDeclarativeConfig],
   ["get_operator_state", getOperatorState],
   ["set_operator_state", setOperatorState],
   ["clear_operator_state", clearOperatorState],
   ["plan_action", planAction],
+  ["refresh_action", refreshAction],
   ["decide_action", decideAction],
   ["execute_action", executeAction],
 ]);
@@ -56,13 +60,12 @@ export function toolsOf(manifest: Manifest | undefined, insights: Tool[]): (() =
     return () => make(capability);
   });
   const setter = findCapability(manifest, "set_operator_state");
-  const own = [
-    getAction,
-    listActions,
-    runAction,
-    waitForEvents(insights.length > 0 || announcesChanges(manifest)),
-    ...insights,
-    pulseStatus,
+  const readers = [getAction, listActions].map((tool) => () => inPlaceOfPulses(tool, manifest));
+  const own = [runAction, waitForEvents(insights.length > 0 || announcesChanges(manifest)), ...insights, pulseStatus];
+  return [
+    ...pulses,
+    ...(setter ? [() => updateOperatorState(setter)] : []),
+    ...readers,
+    ...own.map((tool) => () => tool),
   ];
-  return [...pulses, ...(setter ? [() => updateOperatorState(setter)] : []), ...own.map((tool) => () => tool)];
 }

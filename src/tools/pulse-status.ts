@@ -37,6 +37,7 @@ const output = z.lazy(() =>
         readOnly: z.boolean(),
         toolsets: z.array(z.string()).optional(),
         confirm: z.enum(["ask", "require", "off"]),
+        clientApproves: z.array(z.string()).optional(),
         org: z.string().optional(),
         maxResultBytes: z.int().describe("The limit for this client, or 0 for none."),
         insights: z.boolean(),

@@ -62,7 +62,7 @@ function argumentsOf(capability, { path, body }) {
 }
 
 async function startReplay() {
-  const session = await start(["--max-result-bytes", "0"], {
+  const session = await start(["--confirm", "off", "--max-result-bytes", "0"], {
     prepare: ({ world }) => Object.assign(world, { manifest: sharedJson("manifests/v6.3.0.json") }),
   });
   return { ...session, capabilities: session.world.manifest.capabilities };

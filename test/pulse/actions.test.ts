@@ -34,3 +34,18 @@ test.each([[null], [""], [7], [{}]])("an execution whose status is %j is not tak
   const result = { success: true, actionResultV2: { execution: { status } } };
   expect(outcomeOf({ state: "completed", result }).execution).toBe("unknown");
 });
+
+test.each([
+  ["in its result", { result: { success: true, verification: { ran: false, success: true } } }],
+  [
+    "at its top",
+    { verification: { ran: false }, result: { success: true, verification: { ran: true, success: true } } },
+  ],
+  ["as an event", { success: true, verification: { ran: false } }],
+])("a record that says verified, but %s that no check ran, is unverified", (_where, evidence) => {
+  expect(outcomeOf({ state: "completed", verificationOutcome: { status: "verified" }, ...evidence })).toMatchObject({
+    execution: "succeeded",
+    verification: "unverified",
+    summary: expect.stringContaining("nothing confirms"),
+  });
+});

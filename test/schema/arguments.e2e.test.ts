@@ -69,7 +69,7 @@ test("other arguments are refused by name, and nothing is sent", async () => {
       { resourceId },
       "resourceId takes an id",
     ]),
-    ["remove_node", { nodeId: ".." }, "nodeId takes an id"],
+    ["update_node", { nodeId: ".." }, "nodeId takes an id"],
   ];
   for (const [name, args, message] of cases) {
     const result = await call(name, args);

@@ -182,3 +182,6 @@ export async function startWithTime(flags = [], options = {}) {
   const time = await timeMachine();
   return { ...(await start(flags, { ...options, env: { ...time.env, ...options.env } })), time };
 }
+
+/** The flags with which a client that cannot ask may delete. */
+export const UNATTENDED = ["--confirm", "off"];

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { demoResource } from "../../src/demo/homelab.ts";
-import { start, YES } from "../support/adapter.ts";
+import { start, UNATTENDED, YES } from "../support/adapter.ts";
 import { scratchFile } from "../support/files.ts";
 
 const WITH_GUESTS = { resourceId: "pve1", maintenanceFor: "2h", includeGuests: true };
@@ -26,7 +26,7 @@ test("every write's answer names what it was about", async () => {
 });
 
 test("a removal whose answer was lost names the node, since its id may now mean another", async () => {
-  const { call, pulse } = await start();
+  const { call, pulse } = await start(UNATTENDED);
   pulse.on(/^DELETE/, (response) => response.destroy());
   const { body } = await call("remove_node", { nodeId: "pve-0" });
   expect([body.error, body.nodeName]).toEqual(["outcome_unknown", "pve1"]);

@@ -3,8 +3,9 @@ import { writeAtomically } from "../../base/files.ts";
 import { CliError, FAILED, usageError } from "../cli-error.ts";
 import { readConnection } from "../config/connection.ts";
 import { type Options, usesHttp } from "../config/options.ts";
+import { insightsFor } from "../open-runtime.ts";
 import type { Invocation } from "../program.ts";
-import { RISKY_TOOLS, whoIsAsked } from "../setup/approval.ts";
+import { toolsToApprove, whoIsAsked } from "../setup/approval.ts";
 import { gatherChoices } from "../setup/choices.ts";
 import { entryName, putEntry } from "../setup/client-entry.ts";
 import { saveEdit, tryEdit } from "../setup/config-file.ts";
@@ -34,21 +35,25 @@ export async function setup(invocation: Invocation, script: string): Promise<num
   const paths = secretPaths(machine, configPath, name, connection.baseUrl);
   const variables = options.demo ? {} : entryVariables(options, connection);
   const hasVariables = Object.keys(variables).length > 0;
-  const args = entryArguments({
+  const entryOptions = {
     ...client.options,
     ...options,
     readOnly,
     baseUrl: options.demo || variables.PULSE_BASE_URL ? undefined : connection.baseUrl,
     tokenFile: options.demo ? undefined : paths.token,
     environmentFile: hasVariables ? paths.environment : undefined,
-  });
+  };
   const node = nodePath(script);
   // --confirm off is for an agent that runs with nobody there to approve.
   const approval = options.allowWrites && options.confirm !== "off" ? client.approval : undefined;
   const rulesPath = approval && (approval.path?.(configPath, machine) ?? configPath);
-  const addRules = (text: string): string => approval?.edit(text, name, RISKY_TOOLS) ?? text;
+  const insights = await insightsFor(options);
+  // The connected Pulse may add to these, once it has been reached.
+  let askedTools = toolsToApprove(insights);
+  const args = (): string[] => entryArguments({ ...entryOptions, ...(approval && { clientApproves: askedTools }) });
+  const addRules = (text: string): string => approval?.edit(text, name, askedTools) ?? text;
   const addEntry = (text: string): string =>
-    putEntry(client, text, name, [...commandPrefix(client, machine), node, script, ...args]);
+    putEntry(client, text, name, [...commandPrefix(client, machine), node, script, ...args()]);
   const edit = rulesPath === configPath ? (text: string): string => addRules(addEntry(text)) : addEntry;
   const rulesApart = rulesPath === configPath ? undefined : rulesPath;
 
@@ -68,7 +73,8 @@ export async function setup(invocation: Invocation, script: string): Promise<num
   tryEdit(configPath, edit);
   if (rulesApart) tryEdit(rulesApart, addRules);
   const verified = await verify({ ...options, readOnly }, connection, paths.token, stored).catch(nothingWritten);
-  const { token, scopes } = verified;
+  const { token, scopes, manifest } = verified;
+  askedTools = toolsToApprove(insights, manifest);
   if (!options.demo) writeAtomically(paths.token, `${token}\n`);
   if (hasVariables) writeAtomically(paths.environment, `${JSON.stringify(variables, null, 2)}\n`);
   // The rules come first, so that a failure leaves no entry that can write without them.
@@ -80,7 +86,7 @@ export async function setup(invocation: Invocation, script: string): Promise<num
       name,
       configFile: configPath,
       address: connection.baseUrl,
-      arguments: args,
+      arguments: args(),
     });
 
   const rivals = findRivals(client, machine, configPath, name);
@@ -94,7 +100,7 @@ export async function setup(invocation: Invocation, script: string): Promise<num
     rules?.backup && `The earlier settings are kept as ${rules.backup}`,
     rivals.length > 0 && `What follows holds only where ${client.title} uses this entry and no other; see the warning.`,
     ...(options.allowWrites
-      ? whoIsAsked(client, options, rulesPath)
+      ? whoIsAsked(client, options, rulesPath, askedTools)
       : ["The entry is read-only. To allow changes, run this again with --allow-writes."]),
     !options.insights && NO_INSIGHTS,
     !options.demo &&

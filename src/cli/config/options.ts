@@ -30,6 +30,7 @@ export interface Options {
   readOnly?: boolean;
   toolsets?: string[];
   confirm?: ConfirmMode;
+  clientApproves?: string[];
   auditLog?: string;
   insights?: boolean;
   revealAddresses?: boolean;
@@ -90,6 +91,12 @@ export const OPTIONS: OptionSpec[] = [
     list: true,
   },
   { flags: "--confirm <mode>", help: `ask, require or off (default: ${DEFAULTS.confirm})`, parse: confirmMode },
+  {
+    flags: "--client-approves <tools>",
+    help: "tools for which the client's own prompt counts as the user's yes; setup fills this in",
+    parse: listedWords,
+    list: true,
+  },
   { flags: "--audit-log <file>", help: "append a JSON line for each write attempt" },
   { flags: "--insights", help: "add tools for alerts, resources, metrics, backups and storage" },
   { flags: "--reveal-addresses", help: "let those tools show IP addresses, VMIDs and mount paths" },

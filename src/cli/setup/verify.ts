@@ -29,7 +29,7 @@ export async function verify(
   connection: Connection,
   storedAt: string,
   stored: StoredConnection[],
-): Promise<AcceptedToken & { warnings: string[] }> {
+): Promise<AcceptedToken & { manifest: Manifest; warnings: string[] }> {
   if (options.auditLog && !existsSync(dirname(absolutePath(options.auditLog))))
     throw new Error("The folder of --audit-log does not exist.");
   const manifest = await checkAddress(connection);
@@ -51,7 +51,7 @@ export async function verify(
     scopes && writingWarning(missingScopes(scopes, writers), isTooWeak(scopes)),
     writes.length > 0 && (await needsOwner(client, manifest)) && NO_OWNER,
   ];
-  return { token, scopes, warnings: warnings.filter((warning) => typeof warning === "string") };
+  return { token, scopes, manifest, warnings: warnings.filter((warning) => typeof warning === "string") };
 }
 
 /** The token of one of Pulse's own agents is accepted too, but it can read nothing. */

@@ -61,7 +61,12 @@ export class Executions {
   begin(actionId: string, intent: string | undefined, execution: Execution): void {
     this.byAction.set(actionId, execution);
     this.settledAt.delete(actionId);
-    if (intent === undefined) return;
+    if (intent !== undefined) this.noteSent(actionId, intent);
+  }
+
+  /** Records an action that is running, whoever sent it. The same request is a retry until its end has been told. */
+  noteSent(actionId: string, intent: string): void {
+    this.settledAt.delete(actionId);
     const others = this.sent.get(intent)?.filter((id) => id !== actionId) ?? [];
     this.sent.set(intent, [...others, actionId].slice(-MAX_ACTIONS_PER_INTENT));
     this.agreed.delete(intent);

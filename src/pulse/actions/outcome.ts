@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { asObject, type JsonObject } from "../../base/json.ts";
 import { clip } from "../../base/text.ts";
-import { flag, part, text } from "../monitoring/lenient.ts";
+import { flag, list, part, text } from "../monitoring/lenient.ts";
 import { type ActionState, knownState } from "./action.ts";
 
 const MAX_QUOTE_LENGTH = 240;
@@ -32,7 +32,7 @@ const EVIDENCE = z.lazy(() =>
   z.object({
     success: flag,
     errorMessage: text,
-    verification: part({ ran: flag, success: flag }),
+    readBacks: list(part({ ran: flag, success: flag })),
     verificationOutcome: part({ status }),
     actionResultV2: part({
       execution: part({ status, summary: text }),
@@ -69,7 +69,8 @@ const WORST_FIRST: Verification[] = ["failed", "unverified", "unknown", "verifie
 export function outcomeOf(record: JsonObject): Outcome {
   // An audit record has most of the evidence under `result`, and an event has it at the top.
   const { result, verificationOutcome } = record;
-  const evidence = EVIDENCE.parse({ ...record, ...asObject(result), verificationOutcome });
+  const readBacks = [record.verification, asObject(result).verification].filter(Boolean);
+  const evidence = EVIDENCE.parse({ ...record, ...asObject(result), verificationOutcome, readBacks });
   const state = knownState(record.state);
   const execution = executionOf(state, evidence);
   const stated = worstVerification(evidence);
@@ -100,11 +101,14 @@ function executionOf(state: ActionState | undefined, { success, actionResultV2 }
   return showsSuccess ? "succeeded" : "unknown";
 }
 
-/** Pulse gives the result of its check in up to three places. Where they disagree, the worst counts. */
-function worstVerification({ verificationOutcome, actionResultV2, verification: readBack }: Evidence): Verification {
+/** Pulse gives the result of its check in up to four places. Where they disagree, the worst counts. */
+function worstVerification({ verificationOutcome, actionResultV2, readBacks }: Evidence): Verification {
   const statuses = [verificationOutcome?.status, actionResultV2?.verification?.status].filter(Boolean);
   const stated = statuses.map((status) => VERIFICATION_BY_STATUS.get(status) ?? "unknown");
-  if (readBack?.ran && readBack.success !== undefined) stated.push(readBack.success ? "verified" : "failed");
+  for (const { ran, success } of readBacks.filter((readBack) => readBack !== undefined)) {
+    if (ran === false) stated.push("unverified");
+    if (ran && success !== undefined) stated.push(success ? "verified" : "failed");
+  }
   return WORST_FIRST.find((verification) => stated.includes(verification)) ?? "unknown";
 }
 

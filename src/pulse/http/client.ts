@@ -14,13 +14,15 @@ import { type Attempt, networkFailure } from "./network-failure.ts";
 import { type Proof, provenFailure, provenReply } from "./proof.ts";
 import { proxyFor } from "./proxy.ts";
 import { followRedirect, isRedirect } from "./redirect.ts";
-import { type Reply, readResponse, webPage } from "./response.ts";
+import { type Expected, type Reply, readResponse, webPage } from "./response.ts";
 
 export interface PulseRequest {
   method: string;
   /** The route below the base URL, already escaped, with its query. */
   path: string;
   body?: JsonObject | undefined;
+  /** The request asks for YAML, so such an answer is no proxy's. */
+  asksForYaml?: boolean;
 }
 
 export interface WriteRequest extends PulseRequest {
@@ -109,7 +111,7 @@ export class PulseClient {
     return this.replyOf(
       collector,
       options.unmasked && isGood ? new Secrets() : this.connection.secrets.with(request.body),
-      write,
+      { write, asksForYaml: request.asksForYaml },
     );
   }
 
@@ -122,7 +124,7 @@ export class PulseClient {
       throw webPage();
     };
     const collector = await this.follow({ method: "GET", path }, headers, false, { signal }, divert);
-    if (collector.response) this.replyOf(collector, this.connection.secrets, false);
+    if (collector.response) this.replyOf(collector, this.connection.secrets, { write: false });
   }
 
   /** Reads the token file again. Returns whether it had a new token. */
@@ -135,10 +137,10 @@ export class PulseClient {
     return true;
   }
 
-  private replyOf(collector: Collector, secrets: Secrets, write: boolean): Reply {
+  private replyOf(collector: Collector, secrets: Secrets, expected: Expected): Reply {
     const head = collector.response as ResponseHead;
     if (head.status === 401 && this.token) this.renewToken();
-    return readResponse(head, collector.body(), write, secrets, this.clock);
+    return readResponse(head, collector.body(), expected, secrets, this.clock);
   }
 
   private async follow(

@@ -14,6 +14,12 @@ export interface Reply extends ResponseHead {
   value: unknown;
 }
 
+/** What a request allows its answer to be, besides JSON. The answer to a write may be empty. */
+export interface Expected {
+  write: boolean;
+  asksForYaml?: boolean | undefined;
+}
+
 const MAX_REQUESTED_WAIT = 5 * MINUTE;
 const LOGIN_PROXY_ADVICE =
   "A login proxy stands before Pulse. Give its credentials with --header-env, or as user:password@ in PULSE_BASE_URL.";
@@ -22,13 +28,21 @@ const NO_OWNER_ADVICE =
 const utf8 = new TextDecoder();
 
 /** Turns a whole response into a reply, or throws the failure that it stands for. */
-export function readResponse(head: ResponseHead, body: Buffer, write: boolean, secrets: Secrets, clock: Clock): Reply {
+export function readResponse(
+  head: ResponseHead,
+  body: Buffer,
+  { write, asksForYaml }: Expected,
+  secrets: Secrets,
+  clock: Clock,
+): Reply {
   const { status, headers } = head;
   const { text, value } = secrets.parse(decode(head, body), status >= 300);
   const reply = { status, headers, text, value };
   if (status >= 300) throw refusal(reply, clock);
   if (value !== undefined || (text.trim() === "" && (write || status === 204))) return reply;
   if (isHtml(reply)) throw webPage();
+  if (asksForYaml && /yaml/i.test(headerOf(head, "content-type") ?? ""))
+    return { ...reply, text: JSON.stringify({ yaml: text }), value: { yaml: text } };
   throw measureJson(text).values > MAX_VALUES ? responseTooLarge() : unreadable("is not whole JSON");
 }
 

@@ -9,7 +9,7 @@ export function toRequest({ method, path: template, pathNames }: Capability, arg
   const path = fillPath(template, args);
   const rest = omit(args, pathNames);
   return method === "GET" || method === "DELETE"
-    ? { method, path: withQuery(path, rest) }
+    ? { method, path: withQuery(path, rest), ...(rest.format === "yaml" && { asksForYaml: true }) }
     : { method, path, body: rest };
 }
 

@@ -8,7 +8,8 @@ import type { AuditFile } from "./audit-file.ts";
 const MAX_UNCHECKED_NAMES = 50;
 
 /** How a write came to be allowed or refused, as the audit log records it. */
-export type Consent = "not_needed" | "off" | "client_cannot_ask" | "confirmed" | "confirmed_earlier" | "not_confirmed";
+export type Consent =
+  "not_needed" | "off" | "client_cannot_ask" | "client_approves" | "confirmed" | "confirmed_earlier" | "not_confirmed";
 
 /** Follows one write from its arrival to its result. It becomes one line in the audit log, if there is a log. */
 export class WriteAttempt {

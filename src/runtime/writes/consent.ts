@@ -5,7 +5,7 @@ import { RecentMap } from "../../base/recent-map.ts";
 import { randomId } from "../../base/text.ts";
 import { MINUTE } from "../../base/time.ts";
 import type { ToolResult } from "../result.ts";
-import type { ConfirmMode } from "../settings.ts";
+import type { Settings } from "../settings.ts";
 import type { Proposal, Tool } from "../tool.ts";
 import type { Consent, WriteAttempt } from "./audit-log.ts";
 
@@ -67,7 +67,7 @@ export class ConsentDesk {
   readonly used: RecentMap<UsedYes>;
 
   constructor(
-    readonly mode: ConfirmMode,
+    private readonly settings: Settings,
     private readonly remembers: boolean,
     private readonly clock: Clock,
   ) {
@@ -75,11 +75,22 @@ export class ConsentDesk {
   }
 
   /** Returns the consent that applies without asking, or `undefined` if the user has to be asked. */
-  standing(key: string | undefined, canAsk: boolean): Consent | undefined {
-    if (this.mode === "off") return "off";
+  standing({ tool, args, proposal: { key } }: Suspended, canAsk: boolean): Consent | undefined {
+    const { confirm, clientApproves } = this.settings;
+    if (confirm === "off") return "off";
     if (key && this.granted.get(key)) return "confirmed_earlier";
     if (canAsk) return undefined;
-    return this.mode === "require" ? "not_confirmed" : "client_cannot_ask";
+    if (confirm === "require") return "not_confirmed";
+    if (!tool.needsYes?.(args)) return "client_cannot_ask";
+    return clientApproves?.includes(tool.name.toLowerCase()) ? "client_approves" : "not_confirmed";
+  }
+
+  /** Why a write was refused without a question, and what its user can do about that. */
+  get whyNobodyIsAsked(): string {
+    return this.settings.confirm === "require"
+      ? "this client cannot ask, and --confirm is require"
+      : "this client cannot ask, and the change cannot be taken back. The user can make it in Pulse, or run pulse-mcp " +
+          "setup again with --allow-writes, which turns on the client's own prompt if it has one";
   }
 
   get isFull(): boolean {

@@ -26,7 +26,8 @@ export function namesLine(label: string, names: string[], total: number): string
     const shown = names.slice(0, count).map((name) => short(name, 30));
     return `${label}: ${shown.join(", ")}${more}`;
   };
-  let count = names.length;
+  // No line has room for more names than it has characters.
+  let count = Math.min(names.length, LINE_LENGTH);
   while (count > 1 && line(count).length > LINE_LENGTH) count--;
   return line(count);
 }

@@ -25,10 +25,13 @@ export class SeenNodes {
    */
   private shiftedFrom = new Map<string, number>();
 
+  private wasListed = false;
+
   constructor(private readonly everyone?: SeenNodes) {}
 
   noteListed(nodes: JsonObject[], at: number): void {
     this.everyone?.noteListed(nodes, at);
+    this.wasListed = true;
     this.lists.push({ at, nodes: identities(nodes) });
     // The oldest list is always kept and the second is dropped. A call that has waited long is then checked against a
     // list that is too old, never one that the client saw only later.
@@ -75,6 +78,12 @@ export class SeenNodes {
     if (!meant && !now) return undefined;
     if (meant && now && isSameNode(meant, before, now, listed)) return now;
     throw stale(id, `it meant ${label(meant)}, and now means ${label(now)}`);
+  }
+
+  /** Throws if `id` is a position that no list of this process has shown, so that it may date from before a restart. */
+  checkWasListed(id: string): void {
+    if (POSITION.test(id) && !(this.everyone ?? this).wasListed)
+      throw stale(id, "it may mean another node than when it was last listed");
   }
 
   private hasShifted(id: string): boolean {
@@ -132,6 +141,6 @@ export function label(node: JsonObject | undefined): string {
 export function stale(id: string, cause: string, advice = LIST_AGAIN): Failure {
   return new Failure(
     "node_id_stale",
-    `Node ids are list positions, and ${clip(id, 40)} has changed: ${cause}. Nothing was sent. ${advice}`,
+    `Node ids are list positions, and ${clip(id, 40)} is out of date: ${cause}. Nothing was sent. ${advice}`,
   );
 }

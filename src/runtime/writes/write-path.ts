@@ -13,19 +13,18 @@ type Write = Omit<Suspended, "proposal">;
 export function beginWrite(client: Client, write: Write, caller: Caller): Promise<ToolResult | Question> {
   const { tool, args, attempt } = write;
   return inTurn<Question>(client, write, caller, async (call) => {
-    if (tool.risk !== "confirm") return tool.run(args, call, undefined);
+    if (tool.risk !== "confirm" && !tool.needsYes?.(args)) return tool.run(args, call, undefined);
     const proposal = tool.propose ? await tool.propose(args, call) : plainProposal(tool, args, call);
     if ("body" in proposal) return proposal;
     if (proposal.question === undefined) return tool.run(args, call, proposal.plan);
 
     const proposed = { ...write, proposal };
-    const standing = client.consent.standing(proposal.key, caller.canAsk);
+    const standing = client.consent.standing(proposed, caller.canAsk);
     attempt.consent = standing ?? "not_confirmed";
     // If proposing has already sent a plan, its note in the audit log says that no consent was needed. Write the note
     // again, now that the consent is known.
     if (attempt.hasLeft) attempt.leave();
-    if (standing === "not_confirmed")
-      return decline(proposed, "this client cannot ask, and --confirm is require", call);
+    if (standing === "not_confirmed") return decline(proposed, client.consent.whyNobodyIsAsked, call);
     if (standing) return tool.run(args, call, proposal.plan);
     if (client.closing.aborted) return decline(proposed, "the client has gone", call);
     if (client.consent.isFull) return decline(proposed, "too many other questions await an answer", call);
@@ -80,7 +79,9 @@ async function inTurn<Pause extends Question>(
   }
 }
 
-function plainProposal(tool: Tool, args: JsonObject, { pulse }: Call): Proposal<undefined> {
+function plainProposal(tool: Tool, args: JsonObject, { pulse, willAsk }: Call): Proposal<undefined> {
+  // Arguments that are too many to show stop only a write whose user would have had to read them.
+  if (!willAsk) return { question: tool.name, plan: undefined };
   const masked = pulse.http.connection.secrets.maskArguments(args);
   const targets = tool.capability?.pathNames.map((name) => ` ${short(masked[name])}`) ?? [];
   return {

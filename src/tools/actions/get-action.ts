@@ -1,11 +1,11 @@
 import * as z from "zod";
-import { withFields } from "../../base/json.ts";
+import { omit, withFields } from "../../base/json.ts";
 import { readAction } from "../../pulse/actions/action.ts";
 import { auditOf } from "../../pulse/actions/action-book.ts";
 import { AFTER } from "../../pulse/actions/after.ts";
 import { OUTCOME, outcomeOf } from "../../pulse/actions/outcome.ts";
 import { ACTION_PATH, READ_ACTIONS_SCOPE } from "../../pulse/actions/routes.ts";
-import { fillPath } from "../../pulse/http/route.ts";
+import { fillPath, withQuery } from "../../pulse/http/route.ts";
 import { defineTool } from "../../runtime/tool.ts";
 import { noteEnd } from "./action-run.ts";
 import { checkAfter } from "./check-after.ts";
@@ -34,7 +34,7 @@ export const getAction = defineTool({
   ),
   async run(args, call) {
     const { pulse, signal } = call;
-    const body = await pulse.actions.read(fillPath(ACTION_PATH, args), signal);
+    const body = await pulse.actions.read(withQuery(fillPath(ACTION_PATH, args), omit(args, ["actionId"])), signal);
     const audit = auditOf(body);
     const record = readAction(audit);
     pulse.actions.note(record);

@@ -5,8 +5,12 @@ import { OUTCOME, type Outcome, outcomeOf } from "../../pulse/actions/outcome.ts
 import { ACTIONS_PATH, READ_ACTIONS_SCOPE } from "../../pulse/actions/routes.ts";
 import { rowsOf } from "../../pulse/http/response.ts";
 import { withQuery } from "../../pulse/http/route.ts";
+import { allowsScope } from "../../pulse/manifest/scopes.ts";
 import { defineTool } from "../../runtime/tool.ts";
 
+const DEFAULT_VIEW = "pending";
+const DEFAULT_LIMIT = 20;
+const ONLY_OWN = "This token sees only the actions that it planned itself. There may be others.";
 const optionalText = z.string().optional();
 
 const BRIEF_ACTION = z.lazy(() =>
@@ -41,19 +45,20 @@ export const listActions = defineTool({
   input: z.object({
     view: z
       .enum(["pending", "settled"])
-      .default("pending")
+      .default(DEFAULT_VIEW)
       .describe("pending: awaiting approval, approved or running. settled: finished, rejected or expired."),
-    limit: z.int().min(1).max(500).default(20),
+    limit: z.int().min(1).max(500).default(DEFAULT_LIMIT),
     brief: z.boolean().optional().describe("Prefer true: leaves out the plans, which are 5 KB each."),
   }),
   output: z.lazy(() =>
     z.looseObject({
       actions: z.array(z.union([BRIEF_ACTION, WHOLE_ACTION])).describe("Newest first."),
-      notice: optionalText.describe("Says that there may be more than `limit`."),
+      notice: optionalText.describe("Says that there may be more than `limit`, or than this token may see."),
     }),
   ),
-  async run({ view, limit, brief }, { pulse, signal }) {
-    const body = await pulse.actions.read(withQuery(ACTIONS_PATH, { view, limit }), signal);
+  // The manifest's own arguments may replace these, and have no defaults.
+  async run({ view = DEFAULT_VIEW, limit = DEFAULT_LIMIT, brief, ...more }, { pulse, signal }) {
+    const body = await pulse.actions.read(withQuery(ACTIONS_PATH, { view, limit, ...more }), signal);
     const outcomes = new Map<string, Outcome>();
     const actions = rowsOf(body.actions, "actions").map((record) => {
       const action = readAction(record);
@@ -62,12 +67,16 @@ export const listActions = defineTool({
       if (action.id) outcomes.set(action.id, outcome);
       return brief ? briefOf(action, outcome) : withFields(record, { outcome });
     });
-    const notice = `These are the newest ${limit}. Raise limit to see whether there are more.`;
+    const notices = [
+      actions.length === limit && `These are the newest ${limit}. Raise limit to see whether there are more.`,
+      !allowsScope(pulse.live.token.scopes, READ_ACTIONS_SCOPE) && ONLY_OWN,
+    ];
+    const notice = notices.filter(Boolean).join(" ");
     // An action that paging has left out of the answer was not shown.
     const onDelivered = (text: string): void => {
       for (const [id, outcome] of outcomes) if (text.includes(id)) pulse.executions.told(id, outcome);
     };
-    return { body: { ...body, actions, ...(actions.length === limit && { notice }) }, onDelivered };
+    return { body: { ...body, actions, ...(notice && { notice }) }, onDelivered };
   },
 });
 

@@ -31,9 +31,14 @@ export interface PinnedPlan {
 
 /**
  * Works out which plan a decision or an execution is about, and the question to put to the user.
- * `verb` begins that question. It is `undefined` where the call needs no confirmation.
+ * `verb` begins that question. It is `undefined` where the call needs no confirmation. `warning` ends its first line.
  */
-export async function review(args: JsonObject, call: Call, verb: string | undefined): Promise<Proposal<PinnedPlan>> {
+export async function review(
+  args: JsonObject,
+  call: Call,
+  verb: string | undefined,
+  warning?: string,
+): Promise<Proposal<PinnedPlan>> {
   const actionId = String(args.actionId);
   const asking = call.willAsk && verb !== undefined;
   const given = asText(args.planHash);
@@ -50,7 +55,7 @@ export async function review(args: JsonObject, call: Call, verb: string | undefi
     );
   const planHash = given ?? shown;
   return {
-    question: asking ? await describe(verb, actionId, record, call) : verb,
+    question: asking ? await describe({ verb, warning }, actionId, record, call) : verb,
     plan: { actionId, planHash },
     key: planHash && `${actionId} ${planHash}`,
   };
@@ -77,11 +82,17 @@ async function currentRecord(actionId: string, { pulse, signal }: Call, needed: 
 }
 
 /** The question for the user. It leaves out the reason and the requester, because the model wrote those. */
-async function describe(verb: string, actionId: string, record: Action | undefined, call: Call): Promise<string> {
+async function describe(
+  { verb, warning }: { verb: string; warning: string | undefined },
+  actionId: string,
+  record: Action | undefined,
+  call: Call,
+): Promise<string> {
   const { pulse } = call;
+  const ending = warning ? `? ${warning}` : "?";
   if (!record)
     return question(
-      `${verb} the action ${short(actionId)}?`,
+      `${verb} the action ${short(actionId)}${ending}`,
       "Pulse does not show this plan to this token. Review it in Pulse first.",
     );
   const { request, plan } = record;
@@ -98,7 +109,7 @@ async function describe(verb: string, actionId: string, record: Action | undefin
   const source = record.createdAt
     ? `Expires ${short(plan?.expiresAt ?? "at no stated time")}`
     : "As planned here; its record is unreadable.";
-  const headline = `${verb}: ${short(request?.capabilityName, 24)} ${short(target)}?`;
+  const headline = `${verb}: ${short(request?.capabilityName, 24)} ${short(target)}${ending}`;
   const params = request?.params ?? {};
   const parameters = parametersLine(pulse.http.connection.secrets.maskArguments(params));
   const blastRadius =

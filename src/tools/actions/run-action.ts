@@ -10,6 +10,7 @@ import { type Call, defineTool, type Proposal } from "../../runtime/tool.ts";
 import { short } from "../../runtime/writes/question.ts";
 import { callCapability } from "../from-manifest.ts";
 import { execute, lookUp, report } from "./execution.ts";
+import { findOnRecord, findRunning, REQUEST_PREFIX } from "./on-record.ts";
 import { makePlan } from "./plan-action.ts";
 import { type PinnedPlan, pinned, review } from "./review.ts";
 import { failure, inBrief, RUN_RESULT, type RunAnswer, type Subject, stoppedAt } from "./run-answer.ts";
@@ -47,11 +48,17 @@ export const runAction = defineTool<typeof input, Plan, typeof RUN_RESULT>({
   runsOnce: true,
   input,
   output: RUN_RESULT,
-  pageBytes: 1024,
+  pageBytes: 1150,
   async propose(args, call) {
     const resource = await resolveTarget(args.resourceId, call);
     const intent = intentOf({ ...args, resourceId: resource.id });
-    return (await resume(intent, resource, call)) ?? planAnew(args, intent, resource, call);
+    const resumed = await resume(intent, resource, call);
+    if (resumed) return resumed;
+    const { running, approved, earlier } = await findOnRecord(intent, call);
+    if (running) return runningElsewhere({ actionId: running, resource }, intent, call);
+    if (!approved) return planAnew(args, { intent, resource, earlier }, call);
+    call.noteActionId(approved);
+    return proposalFor({ actionId: approved, resource, earlier, intent, needsApproval: false, isResumed: true }, call);
   },
   withdraw,
   async run({ reason }, call, plan) {
@@ -66,6 +73,12 @@ export const runAction = defineTool<typeof input, Plan, typeof RUN_RESULT>({
     }
     const sentBefore = executions.get(actionId);
     if (!sentBefore) {
+      // Or another process may have started it in that time.
+      const running = call.willAsk ? await findRunning(intent, call) : undefined;
+      if (running) {
+        await withdraw(plan, call);
+        return runningElsewhere({ actionId: running, resource }, intent, call);
+      }
       executions.agree(actionId, intent);
       const refusal = plan.needsApproval && (await approve(plan, call, reason));
       if (refusal) return stoppedAt("approve", refusal, plan);
@@ -101,14 +114,18 @@ async function resume(intent: string, resource: Target, call: Call): Promise<Ste
   return proposalFor({ ...subject, intent, needsApproval, isResumed: true }, call);
 }
 
-async function planAnew(args: z.output<typeof input>, intent: string, resource: Target, call: Call): Promise<Step> {
-  const request = { requestId: `run-${randomId()}`, ...args, requestedBy: "agent:pulse-mcp" };
+async function planAnew(
+  args: z.output<typeof input>,
+  { intent, resource, earlier }: Pick<Draft, "intent" | "resource" | "earlier">,
+  call: Call,
+): Promise<Step> {
+  const request = { requestId: REQUEST_PREFIX + randomId(), ...args, requestedBy: "agent:pulse-mcp" };
   const planned = await makePlan(capabilityNamed("plan_action", call), request, resource, call).catch((error) =>
     refusedPlan(error, resource.id, call),
   );
   if (planned.failed) return stoppedAt("plan", planned, { resource });
   const { allowed, requiresApproval, message } = planned.body;
-  const subject = { actionId: String(planned.body.actionId), resource };
+  const subject = { actionId: String(planned.body.actionId), resource, earlier };
   call.noteActionId(subject.actionId);
   if (allowed === false) {
     const refusal = failure("action_not_run", `Pulse does not allow this action. ${asText(message) ?? ""}`);
@@ -119,7 +136,7 @@ async function planAnew(args: z.output<typeof input>, intent: string, resource: 
 
 async function proposalFor(draft: Draft, call: Call): Promise<Step> {
   try {
-    const proposal = await review({ actionId: draft.actionId }, call, "Approve and run");
+    const proposal = await review({ actionId: draft.actionId }, call, "Approve and run", draft.earlier);
     return { ...proposal, plan: { ...draft, ...proposal.plan } };
   } catch (error) {
     return stoppedAt("plan", answerOfFailure(toFailure(error)), draft);
@@ -130,6 +147,11 @@ async function proposalFor(draft: Draft, call: Call): Promise<Step> {
 async function repeated(subject: Subject, call: Call): Promise<RunAnswer> {
   call.noteActionId(subject.actionId);
   return inBrief(await report(subject.actionId, call), subject, call, true);
+}
+
+function runningElsewhere(subject: Subject, intent: string, call: Call): Promise<RunAnswer> {
+  call.pulse.executions.noteSent(subject.actionId, intent);
+  return repeated(subject, call);
 }
 
 /** Returns the reason if the action is not approved afterwards. */
@@ -158,7 +180,7 @@ async function withdraw(plan: Plan, call: Call): Promise<JsonObject> {
     plan.needsApproval && !plan.isResumed
       ? await decide("rejected", plan, call, "Not confirmed in the MCP client.")
       : undefined;
-  return { actionId: plan.actionId, resource: plan.resource, state: rejected?.body.state };
+  return { actionId: plan.actionId, resource: plan.resource, earlier: plan.earlier, state: rejected?.body.state };
 }
 
 function capabilityNamed(name: string, { pulse }: Call): Capability {

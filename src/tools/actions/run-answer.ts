@@ -21,6 +21,12 @@ const MAX_MESSAGE_LENGTH = 380;
 export const RUN_RESULT = z.lazy(() =>
   z.object({
     notice: z.string().optional().describe("Says that an earlier call asked for this action, so it was not run again."),
+    earlier: z
+      .string()
+      .optional()
+      .describe(
+        "Names the same action if it had run in the 20 minutes before this one, or says that this could not be checked.",
+      ),
     actionId: z.string().describe("For `get_action`."),
     resource: TARGET,
     state: z.enum(ACTION_STATES).optional().describe("The action's state in Pulse."),
@@ -36,6 +42,7 @@ type Stage = "plan" | "approve" | "execute";
 export interface Subject {
   actionId: string;
   resource: Target;
+  earlier?: string | undefined;
 }
 
 export function failure(error: ErrorCode, message: string): FailedAnswer {
@@ -53,8 +60,8 @@ export async function inBrief(executed: Answer, subject: Subject, call: Call, is
   const notice = isRepeat && stated && stated.execution !== "not_started" ? REPEAT_NOTICE : undefined;
   const ranInVain = checked?.outcome.execution === "succeeded" && checked.outcome.verification === "failed";
   if (checked && !executed.failed && !ranInVain) {
-    const { actionId, resource } = subject;
-    return { body: { notice, actionId, resource, state: knownState(body.state), ...checked }, onDelivered };
+    const { actionId, resource, earlier } = subject;
+    return { body: { notice, earlier, actionId, resource, state: knownState(body.state), ...checked }, onDelivered };
   }
   const cause = ranInVain ? failure("verification_failed", RAN_IN_VAIN).body : {};
   const stopped = stoppedAt("execute", { ...executed, body: { ...body, ...cause } }, subject);
@@ -62,10 +69,14 @@ export async function inBrief(executed: Answer, subject: Subject, call: Call, is
 }
 
 /** A failure in brief, with the stage at which it happened. */
-export function stoppedAt(stage: Stage, answer: Answer, { actionId, resource }: Partial<Subject>): FailedAnswer {
+export function stoppedAt(
+  stage: Stage,
+  answer: Answer,
+  { actionId, resource, earlier }: Partial<Subject>,
+): FailedAnswer {
   const { error, state, outcome } = answer.body;
   return {
-    body: { error, message: messageOf(stage, answer), stage, actionId, resource, state, outcome },
+    body: { error, message: messageOf(stage, answer), stage, earlier, actionId, resource, state, outcome },
     failed: true,
   };
 }

@@ -30,6 +30,8 @@ export function removeNode(capability: Capability): Tool {
       const node = await checkedNode(capability, args, call);
       if (named && (named.name !== node?.name || named.host !== node?.host))
         throw stale(id, `the user was asked about ${label(named)}, and it now means ${label(node)}`);
+      // A client's own prompt shows only the id, so the user cannot tell that a retry would remove the next node.
+      if (node && !named && call.runtime.settings.confirm !== "off") call.client.nodes.checkWasListed(id);
       // This throws only if the node was not removed. A removal whose answer was lost counts as made.
       const answer = await writeToNode(capability, args, node?.name, call);
       call.client.nodes.noteRemoved(id, call.arrivedAt);

@@ -7,8 +7,6 @@ export function clearOperatorState(capability: Capability): Tool {
   return defineTool({
     ...fromManifest(capability),
     description: `${capability.description} Returns the removed record as previous, which is null if there was none.`,
-    // The user is not asked, because the result contains the removed record, which can be stored again.
-    risk: "write",
     scopes: [capability.scope, READ_SCOPE],
     async run(args, call) {
       const { resourceId, name, notFound } = await resolveOrOrphan(capability, args.resourceId, true, call);

@@ -18,6 +18,7 @@ async function machine() {
   return { pulse, home, setup, config: join(home, "config") };
 }
 
+const ASKED = ["apply_declarative_config", "decide_action", "execute_action", "remove_node", "run_action"];
 const commandOf = ({ command, args = [] }) => [command, args].flat();
 const entryIn = (path) => commandOf(parseJsonc(readFileSync(path, "utf8")).mcpServers.pulse);
 
@@ -154,7 +155,7 @@ test("Claude Code gets its rules, hears who will be asked, and is told which ent
   expect(existsSync(join(home, ".claude"))).toBe(false);
   expect((await setup(["claude-code", "--allow-writes"])).stdout).toContain("Claude Code will ask you");
   expect(JSON.parse(readFileSync(join(home, ".claude", "settings.json"), "utf8")).permissions.ask).toEqual(
-    ["decide_action", "execute_action", "run_action", "remove_node"].map((tool) => `mcp__pulse__${tool}`),
+    ASKED.map((tool) => `mcp__pulse__${tool}`),
   );
 });
 
@@ -171,7 +172,7 @@ test("an HTTP entry for Codex loses its HTTP keys, gains what Codex needs, and i
     args: expect.arrayContaining(["--max-result-bytes", "10000"]),
     required: true,
     enabled: false,
-    tools: { decide_action: ask, execute_action: ask, run_action: ask, remove_node: ask },
+    tools: Object.fromEntries(ASKED.map((tool) => [tool, ask])),
   });
   expect((await again()).stdout).toContain("already up to date");
 });
@@ -223,4 +224,34 @@ test("a second run keeps the entry's guards, unless it is given others", async (
     "--audit-log",
     log,
   ]);
+});
+
+test("an entry may delete only with the tools for which setup turned on the client's prompt", async () => {
+  const { pulse, setup, config } = await machine();
+  pulse.addCapability({ name: "drop_check", method: "DELETE", path: "/api/checks/{id}" });
+  await setup(["opencode", "--config-file", config, "--allow-writes"]);
+  const { mcp, permission } = parseJsonc(readFileSync(config, "utf8"));
+  const { command } = mcp.pulse;
+  const allowed = command[command.indexOf("--client-approves") + 1].split(",");
+  expect(allowed).toEqual([...ASKED, "drop_check"].sort());
+  expect(permission).toEqual(Object.fromEntries(allowed.map((tool) => [`pulse_${tool}`, "ask"])));
+  expect(command).not.toContain("--confirm");
+  const { call } = await connectTo(command);
+  await call("list_nodes");
+  expect((await call("remove_node", { nodeId: "pve-0" })).body.nodeName).toBe("pve1");
+});
+
+test("a command that borrows an entry's connection does not borrow its client's prompt", async () => {
+  const { pulse, home, setup } = await machine();
+  await setup(["opencode", "--allow-writes"]);
+  const env = { HOME: home, USERPROFILE: home, PULSE_API_TOKEN: "" };
+  const { stdout } = await run(["call", "remove_node", '{"nodeId":"pve:pve1"}'], { env, detached: true });
+  expect([JSON.parse(stdout).error, pulse.writes()]).toEqual(["not_confirmed", []]);
+});
+
+test("the entry of a client that has no prompt to turn on allows no deletion, and setup says so", async () => {
+  const { setup, config } = await machine();
+  const { stdout } = await setup(["cursor", "--config-file", config, "--allow-writes"]);
+  expect(stdout).toContain("deletions are refused");
+  expect(entryIn(config)).not.toContain("--client-approves");
 });

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { text } from "node:stream/consumers";
 import { expect, test } from "vitest";
 import { deferred } from "../../../src/base/deferred.ts";
-import { approvedRestart, planRestart, rpc, YES } from "../../support/adapter.ts";
+import { approvedRestart, planRestart, rpc, UNATTENDED, YES } from "../../support/adapter.ts";
 import { scratchFile } from "../../support/files.ts";
 import { messagesOf, startHttp, statelessRequest } from "../../support/http.ts";
 import { useRealProcesses } from "../../support/processes.ts";
@@ -42,7 +42,10 @@ test("stateless callers share pages, but a yes covers one call, and the node tha
   const { pulse, connect } = await startHttp();
   let whileAsked = () => {};
   const answer = async () => (await whileAsked()) ?? YES;
-  const [one, two] = [await connect({ stateless: true, answer }), await connect({ stateless: true })];
+  const [one, two] = [
+    await connect({ stateless: true, answer }),
+    await connect({ stateless: true, answer: () => YES }),
+  ];
   const actionId = await approvedRestart({ pulse, call: one.call });
   expect((await one.call("execute_action", { actionId })).body.outcome.execution).toBe("succeeded");
   expect(one.questions).toHaveLength(2);
@@ -124,7 +127,7 @@ test.skipIf(WINDOWS)(
   async () => {
     const [log, time] = [scratchFile(""), await timeMachine()];
     const { pulse, child, done, output, connect, open, send } = await startHttp(
-      ["--confirm", "off", "--audit-log", log],
+      [...UNATTENDED, "--confirm", "off", "--audit-log", log],
       time,
     );
     const client = await connect();

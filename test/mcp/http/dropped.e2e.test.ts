@@ -1,6 +1,6 @@
 import { request } from "node:http";
 import { describe, expect, test } from "vitest";
-import { callLine, INITIALIZE, planRestart, rpc } from "../../support/adapter.ts";
+import { callLine, INITIALIZE, planRestart, rpc, UNATTENDED } from "../../support/adapter.ts";
 import { BEARER, messagesOf, startHttp, statelessRequest } from "../../support/http.ts";
 import { streamOpened } from "../../support/pulse.ts";
 
@@ -26,7 +26,7 @@ describe.each(["a session", "revision 2026-07-28"])("in %s", (kind) => {
   });
 
   test("a removal whose connection dropped is not repeated, even by a token that cannot list", async () => {
-    const server = await startHttp([], { scopes: ["settings:write"] });
+    const server = await startHttp(UNATTENDED, { scopes: ["settings:write"] });
     const params = { name: "remove_node", arguments: { nodeId: "pve-0" } };
     const atPulse = await dropAtPulse(server, /^DELETE/, params);
     const { call } = await server.connect();

@@ -1,11 +1,12 @@
 // Clients such as n8n open a new session for every call.
 import { describe, expect, test } from "vitest";
+import { UNATTENDED } from "../../support/adapter.ts";
 import { startHttp } from "../../support/http.ts";
 import { json, streamClosed, streamOpened } from "../../support/pulse.ts";
 import { timeMachine } from "../../support/time.ts";
 
 async function startForgetful({ stateless = false, ...options } = {}) {
-  const server = await startHttp([], options);
+  const server = await startHttp(UNATTENDED, options);
   const alone = async (work, kind = { stateless }) => {
     const adapter = await server.connect(kind);
     const result = await work(adapter);

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { start, startWithTime } from "../../support/adapter.ts";
+import { start, startWithTime, UNATTENDED } from "../../support/adapter.ts";
 import { json } from "../../support/pulse.ts";
 
 const plain =
@@ -13,7 +13,7 @@ test("a write ends in Pulse's own answer, in a refusal, or in outcome_unknown", 
       world.manifest.capabilities.find(({ name }) => name === "remove_node"),
       { responseShape: '{ status: "success" }', errorCodes: ["nodes_locked"] },
     );
-  const { pulse, call } = await start([], { prepare });
+  const { pulse, call } = await start(UNATTENDED, { prepare });
   const notPulses = ["", "{}", "null", "[]", '"OK"', "OK", '{"message":"accepted"}', '{"status":"queued"}', "<html>"];
   const cases = [
     ...notPulses.map((body) => [200, body, "outcome_unknown"]),

@@ -64,11 +64,32 @@ test.each([
 });
 
 test.each([
-  ["ask", undefined, undefined],
-  ["require", undefined, "not_confirmed"],
-  ["off", () => ({ action: "decline" }), undefined],
-])("--confirm %s, when nobody is asked", async (mode, answer, error) => {
-  const { call } = await start(["--confirm", mode], { answer });
+  ["", "not_confirmed", "client_cannot_ask"],
+  ["--client-approves run_action", "not_confirmed", "client_cannot_ask"],
+  ["--client-approves remove_node", "client_approves", "client_cannot_ask"],
+  ["--client-approves remove_node --confirm require", "not_confirmed", "not_confirmed"],
+  ["--confirm off", "off", "off"],
+])(
+  "from a client that cannot ask, with the flags '%s', a deletion is %s and an action %s",
+  async (flags, ...consents) => {
+    const log = scratchFile("");
+    const { pulse, call } = await start([...flags.split(" ").filter(Boolean), "--audit-log", log]);
+    await call("list_nodes");
+    await call("remove_node", { nodeId: "pve-1" });
+    await call("run_action", { resourceId: "jellyfin", capabilityName: "restart", reason: "r" });
+    const lines = readFileSync(log, "utf8").trim().split("\n");
+    expect(lines.map((line) => JSON.parse(line).consent)).toEqual(consents);
+    expect([/^DELETE/, /execute$/].map((write) => pulse.sent(write).length)).toEqual(
+      consents.map((consent) => (consent === "not_confirmed" ? 0 : 1)),
+    );
+  },
+);
+
+test.each([
+  ["--confirm", "off", undefined],
+  ["--client-approves", "remove_node", "not_confirmed"],
+])("with %s %s, the removal of a node whose user would decline ends in the error %s", async (flag, value, error) => {
+  const { call } = await start([flag, value], { answer: () => ({ action: "decline" }) });
   expect((await call("remove_node", { nodeId: "pve-1" })).body.error).toBe(error);
 });
 
@@ -153,29 +174,40 @@ test("a question has four lines, every parameter's name, and no secret", async (
   expect(lines[1]).not.toMatch(/hunter|root:|7655c0/);
 });
 
-test("a future capability asks if its policy is action_plan, or if it deletes", async () => {
-  const prepare = (pulse) => {
-    pulse.addCapability({
-      name: "format_disk",
-      method: "POST",
-      path: "/api/disks/{id}/format",
-      approvalPolicy: "action_plan",
-    });
-    pulse.addCapability({ name: "drop_backup", method: "DELETE", path: "/api/disks/{id}" });
-    pulse.addCapability({ name: "tidy_disk", method: "POST", path: "/api/disks/{id}/prune" });
-    pulse.addCapability({ name: "label_disk", method: "POST", path: "/api/disks/{id}/label" });
-    pulse.on(/disks/, (response) => json(response, { done: true }));
-  };
-  const { pulse, adapter, call } = await start([], { prepare, answer: () => ({ action: "decline" }) });
-  for (const name of ["format_disk", "drop_backup", "tidy_disk", "label_disk"])
-    await call(name, { id: "sda", secret: "hunter22" });
+function addFutureWrites(pulse) {
+  const post = (name, rest = {}) =>
+    pulse.addCapability({ name, method: "POST", path: `/api/disks/{id}/${name}`, ...rest });
+  post("format", { approvalPolicy: "action_plan" });
+  post("label");
+  post("probe", { actionMode: "mixed" });
+  post("tidy", { path: "/api/disks/{id}/prune" });
+  post("drop", { method: "DELETE" });
+  pulse.on(/disks/, (response) => json(response, { done: true }));
+}
+
+test("every write that the adapter does not know is asked about, and no routine one", async () => {
+  const { pulse, adapter, call } = await start([], { prepare: addFutureWrites, answer: () => ({ action: "decline" }) });
+  const names = ["format", "label", "probe", "tidy", "drop"];
+  for (const name of names) await call(name, { id: "sda", secret: "hunter22" });
   await call("clear_operator_state", { resourceId: "wiki" });
   expect(adapter.questions).toEqual(
-    ["format_disk", "drop_backup", "tidy_disk"].map(
-      (name) => `Run ${name} sda?\nParameters (2): id="sda", secret="[redacted]"\nRollback: not stated`,
-    ),
+    names.map((name) => `Run ${name} sda?\nParameters (2): id="sda", secret="[redacted]"\nRollback: not stated`),
   );
-  expect(pulse.writes().map(({ line }) => line.split("/").at(-1))).toEqual(["label", "operator-state"]);
+  expect(pulse.writes().map(({ line }) => line.split("/").at(-1))).toEqual(["operator-state"]);
+});
+
+test("from a client that cannot ask, an unknown write goes ahead unless it deletes", async () => {
+  const { call } = await start([], { prepare: addFutureWrites });
+  const errorOf = async (name, args = {}) => (await call(name, { id: "sda", ...args })).body.error;
+  const tooManyToShow = Object.fromEntries(Array.from({ length: 101 }, (_, index) => [`field${index}`, 1]));
+  const allowed = [
+    await errorOf("format"),
+    await errorOf("label", tooManyToShow),
+    await errorOf("label", { purge: false }),
+  ];
+  expect(allowed).toEqual([undefined, undefined, undefined]);
+  const refused = [await errorOf("tidy"), await errorOf("drop"), await errorOf("label", { purge: true })];
+  expect(refused).toEqual(Array(3).fill("not_confirmed"));
 });
 
 test.skipIf(!findProgram("script") || process.platform !== "linux").each([
