@@ -3,6 +3,7 @@ import type { JsonObject } from "../base/json.ts";
 import { STATUS_CHANGED } from "../pulse/events/event.ts";
 import { type Limits, MonitoringApi } from "../pulse/monitoring/api.ts";
 import type { AfterAction } from "./answers/after-action.ts";
+import type { AlertCounts, Listed } from "./answers/alert-counts.ts";
 import type { Guest } from "./answers/guests-of.ts";
 import type { Resolved } from "./model/names.ts";
 import { type ActionRun, RecentActions } from "./model/recent-actions.ts";
@@ -84,6 +85,14 @@ export class Fleet {
   async guestsOf(hostId: string, asking: Asking): Promise<Guest[]> {
     const { guestsOf } = await import("./answers/guests-of.ts");
     return this.answer(asking, (survey) => guestsOf(survey, hostId));
+  }
+
+  /** Counts the unresolved alerts, with or without `--insights`. Throws if they cannot be read. */
+  async countAlerts(asking: Asking, overview?: Promise<Listed[]>): Promise<AlertCounts> {
+    const { countAlerts } = await import("./answers/alert-counts.ts");
+    const survey = this.survey(asking);
+    const counts = await countAlerts(survey, overview);
+    return { ...counts, unchecked: redact(counts.unchecked, survey.disclosure) };
   }
 
   /** The resource above this one whose maintenance window covers it now, if there is one. */

@@ -32,7 +32,7 @@ export const STEPS = new Map<string, (string | string[])[]>([
       "Tell me what in my fleet needs attention.",
       [
         "Call get_attention for the alerts, the faults that raise none, and Patrol's findings.",
-        "Call get_fleet_context for Patrol findings and pending approvals; it knows nothing of alerts, so an empty result is no all-clear.",
+        "Call get_fleet_context for Patrol findings, pending approvals and counts of alerts; it knows nothing of metrics or backups, so zeros are no all-clear.",
       ],
       ["Read the worst few with get_resource.", "Read the worst few with get_resource_context."],
       "For one that is slow or down with no plain reason, call diagnose.",

@@ -131,10 +131,12 @@ function uriOf(id: string): string {
 
 function describe(row: JsonObject): string {
   const { total, critical } = asObject(row.findings);
+  const alerts = asObject(row.alerts);
   const approvals = asNumber(row.pendingApprovalCount);
   const parts = [
     row.resourceType,
     row.technology,
+    alerts.total && `alerts: ${alerts.total} (${alerts.critical ?? 0} critical)`,
     total && `findings: ${total} (${critical ?? 0} critical)`,
     approvals && `pending approvals: ${approvals}`,
   ];

@@ -49,8 +49,7 @@ export class AlertList {
     const fingerprint = fingerprintOf(glance);
     if (fingerprint === this.fingerprint && !isPrompted && clock.monotonic() < this.recheckAt) return undefined;
 
-    const isQuiet = !isPrompted && (this.fingerprint === undefined || fingerprint === this.fingerprint);
-    const all = this.glancesAtAll && !glance.cut ? glance : await readAll(survey, isQuiet);
+    const all = this.glancesAtAll && !glance.cut ? glance : await readAll(survey);
     const alerts = all.rows.map(toAlert);
     const open = alerts.filter(({ state }) => state !== "resolved");
     const resolved = alerts.filter(({ state }) => state === "resolved");
@@ -72,8 +71,8 @@ export class AlertList {
   }
 }
 
-async function readAll({ api, limits }: Survey, isQuiet = false): Promise<AlertListing> {
-  const all = await api.list(ATTENTION, ALL, MAX_ALERT_PAGES, { ...limits, isQuiet });
+async function readAll({ api, limits }: Survey): Promise<AlertListing> {
+  const all = await api.list(ATTENTION, ALL, MAX_ALERT_PAGES, limits);
   if (all.failure) throw all.failure;
   return all;
 }

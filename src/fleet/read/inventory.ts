@@ -7,6 +7,9 @@ import { Inventory } from "../model/inventory.ts";
 import { type Resource, toResource } from "../model/resource.ts";
 import { keepListFor, type Survey } from "./survey.ts";
 
+/** Filters for Pulse's list of resources, with the types as it spells them. */
+export const HOSTS = { type: "agent,docker-host,pbs,pmg" };
+export const GUESTS = { type: "vm,system-container" };
 const MAX_RESOURCE_PAGES = 200;
 /** Longer than other reads, because it is the most costly, and a question about one resource reads that afresh. */
 const KEEP_INVENTORY_FOR = 30 * SECOND;

@@ -19,15 +19,12 @@ import {
 import { type Resource, toResource, unreadResource } from "../model/resource.ts";
 import { identityOf } from "../present/identity.ts";
 import { withinLimits } from "../read/deadline.ts";
-import { inventoryAtHand, readInventory, readResource } from "../read/inventory.ts";
+import { GUESTS, HOSTS, inventoryAtHand, readInventory, readResource } from "../read/inventory.ts";
 import type { Survey } from "../read/survey.ts";
 import { ContextLookUp } from "./context-look-up.ts";
 import { groupsNamed, needsMember } from "./group-names.ts";
 import { looseMatches, nearestResources } from "./loose-names.ts";
 
-/** Filters for Pulse's list of resources, with the types as it spells them. */
-export const HOSTS = { type: "agent,docker-host,pbs,pmg" };
-export const GUESTS = { type: "vm,system-container" };
 const MAX_PAGES = 20;
 /** These errors are an answer, so no other route needs to be tried. */
 const FINAL_ERRORS = ["resource_not_found", "ambiguous_resource", "cancelled"];

@@ -4,9 +4,8 @@ import { isCanonicalId } from "../../pulse/resource-directory.ts";
 import { hasHostName, isSpeltLike, nameContains, vmidIn } from "../model/names.ts";
 import { type Resource, toResource } from "../model/resource.ts";
 import { Scope } from "../model/scope.ts";
-import { readResource, requireInventory } from "../read/inventory.ts";
+import { HOSTS, readResource, requireInventory } from "../read/inventory.ts";
 import type { Survey } from "../read/survey.ts";
-import { HOSTS } from "./look-up.ts";
 import { looseMatches } from "./loose-names.ts";
 
 const MAX_EXTRA_PAGES = 10;

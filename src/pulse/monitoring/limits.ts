@@ -7,8 +7,6 @@ export interface Loss extends Losses {
 }
 
 export interface Limits extends Claim {
-  /** The list is not known to be changing, so no requests are spent on checking where its pages meet. */
-  isQuiet?: boolean;
   /** Hears of the rows and times that could not be read. */
   onLoss?(loss: Loss): void;
 }

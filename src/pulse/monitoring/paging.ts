@@ -1,5 +1,6 @@
 // Pulse pages by position and keeps no snapshot. If a row is added or removed between two pages, the rows after it
-// shift, and one of them is repeated or skipped.
+// shift, and one of them is repeated or skipped. If another row comes or goes too, not even the total shows that. So
+// each page is asked for at a size that makes it overlap the one before, and the two must agree on the rows they share.
 import * as z from "zod";
 import { mapConcurrently } from "../../base/concurrently.ts";
 import { cancelled, type Failure, toFailure } from "../../base/failure.ts";
@@ -12,8 +13,6 @@ const PAGE = z.looseObject({
   data: z.array(z.unknown()).nullable(),
   meta: part({ total: number, totalPages: number, limit: number }),
 });
-/** Checking where two pages meet costs a request. A longer list is checked only by its totals and for repeats. */
-const MAX_PAGES_WITH_SEAMS_CHECKED = 10;
 
 export interface Listing<Row> {
   rows: Row[];
@@ -27,7 +26,15 @@ export interface Listing<Row> {
   failure: Failure | undefined;
 }
 
+/** The part of a list that one request asks for. */
+interface Span {
+  page: number;
+  limit: number;
+}
+
 interface Page {
+  /** The position of its first row in the whole list. */
+  start: number;
   sent: unknown[];
   head: z.output<typeof PAGE>;
 }
@@ -68,61 +75,40 @@ export class PagedList<Row> {
     return { ...this.limits, bulk: true };
   }
 
-  private async page(page: number, limit: number, limits: Limits): Promise<Page> {
+  private async page({ page, limit }: Span, limits: Limits): Promise<Page> {
     const route = { path: this.route.path, schema: PAGE };
     const head = await this.api.get(route, { ...this.query, limit, page }, limits);
-    return { sent: head.data ?? [], head: { ...head, data: [] } };
+    return { start: (page - 1) * limit, sent: head.data ?? [], head: { ...head, data: [] } };
   }
 
   private async pass(maxPages: number, limitsOfFirst: Limits): Promise<Pass> {
-    const { pageSize } = this.route;
-    const first = await this.page(1, pageSize, limitsOfFirst);
-    const total = first.head.meta?.total ?? first.sent.length;
-    const totalPages = first.head.meta?.totalPages ?? Math.ceil(total / pageSize);
-    const later = Array.from({ length: Math.max(0, Math.min(totalPages, maxPages) - 1) }, (_, index) => index + 2);
+    const first = await this.page({ page: 1, limit: this.route.pageSize }, limitsOfFirst);
+    const { meta } = first.head;
+    // Pulse may allow fewer rows on a page than were asked for.
+    const pageSize = meta?.limit && meta.limit >= 1 ? Math.min(meta.limit, this.route.pageSize) : this.route.pageSize;
+    const total = meta?.total ?? first.sent.length;
+    const totalPages = meta?.totalPages ?? Math.ceil(total / pageSize);
+    const isOverLimit = totalPages > maxPages;
+    // A list that is cut anyway is not worth checking.
+    const later = isOverLimit
+      ? Array.from({ length: maxPages - 1 }, (_, index) => ({ page: index + 2, limit: pageSize }))
+      : overlappingSpans(Math.min(meta?.total ?? Infinity, totalPages * pageSize), pageSize);
     let failure: Failure | undefined;
-    const rest = await mapConcurrently(later, async (page) => {
+    const rest = await mapConcurrently(later, async (span) => {
       try {
-        return failure ? undefined : await this.page(page, pageSize, this.bulk);
+        return failure ? undefined : await this.page(span, this.bulk);
       } catch (error) {
         failure ??= toFailure(error);
         return undefined;
       }
     });
     const pages: Pass["pages"] = [first, ...distinct(rest)];
-    const isOverLimit = totalPages > maxPages;
-    // A list that is cut anyway is not worth reading twice.
-    const hasShifted = !failure && !isOverLimit && pages.length > 1 && (await this.hasShifted(pages, total));
-    return { pages, total, failure, isOverLimit, hasShifted };
-  }
-
-  private async hasShifted(pages: Page[], total: number): Promise<boolean> {
-    const totalsDiffer = pages.some(({ head }) => (head.meta?.total ?? total) !== total);
-    const keys = pages.flatMap(({ sent }) => distinct(sent.map(keyOf)));
-    if (totalsDiffer || new Set(keys).size < keys.length) return true;
-    if (this.limits.isQuiet || pages.length > MAX_PAGES_WITH_SEAMS_CHECKED) return false;
-    const seams = pages.slice(1).map((_, index) => index + 1);
-    return (await mapConcurrently(seams, (seam) => this.hasSeamMoved(pages, seam))).includes(true);
-  }
-
-  /**
-   * If one row goes and a later one comes, the total stays and nothing is repeated, but a row is skipped. So this
-   * asks for a few rows around the start of a page, which must still be those that were read there.
-   */
-  private async hasSeamMoved(pages: Page[], seam: number): Promise<boolean> {
-    const start = seam * this.route.pageSize;
-    let size = 3;
-    while (start % size === 0) size++;
-    const pagesBefore = Math.floor(start / size);
-    const probe = await this.page(pagesBefore + 1, size, this.bulk).catch(() => undefined);
-    if (probe?.head.meta?.limit !== size) return false;
-    const asRead = pages.flatMap(({ sent }) => sent).slice(pagesBefore * size);
-    return probe.sent.some((row, index) => keyOf(row) !== keyOf(asRead[index]));
+    return { pages, total, failure, isOverLimit, hasShifted: !failure && !isOverLimit && disagree(pages, total) };
   }
 
   private toListing(pass: Pass): Listing<Row> {
     const { pages, total, failure } = pass;
-    const sent = new Map(pages.flatMap((page) => page.sent).map((row, index) => [keyOf(row) ?? index, row]));
+    const sent = new Map(pages.flatMap(placedRows).map(({ row, position }) => [keyOf(row) ?? position, row]));
     const results = [...sent.values()].map((row) => parseCounting(this.route.schema, row));
     const rows = results.flatMap(({ parsed }) => (parsed.success ? [parsed.data] : []));
     const loss = { path: this.route.path, rows: 0, times: 0 };
@@ -146,6 +132,40 @@ export class PagedList<Row> {
     const mayGoOn = meta?.total === undefined && !meta?.totalPages && pages[0].sent.length === this.route.pageSize;
     return mayGoOn ? `Only ${read} were read: Pulse did not say how many there are.` : undefined;
   }
+}
+
+/** The fewest requests after the first page that cover `total` rows, if each must repeat a row of the one before. */
+function overlappingSpans(total: number, pageSize: number): Span[] {
+  const spans: Span[] = [];
+  for (let covered = pageSize; covered < total; ) {
+    // Pages of one or two rows cannot overlap and still get further, so those only adjoin.
+    let best = { page: Math.floor(covered / pageSize) + 1, limit: pageSize };
+    let reach = covered;
+    for (let limit = pageSize; limit > 0; limit--) {
+      const page = Math.ceil(covered / limit);
+      if (page * limit > reach) [best, reach] = [{ page, limit }, page * limit];
+    }
+    spans.push(best);
+    covered = best.page * best.limit;
+  }
+  return spans;
+}
+
+function placedRows({ start, sent }: Page): { row: unknown; position: number }[] {
+  return sent.map((row, index) => ({ row, position: start + index }));
+}
+
+/** Whether the pages differ on the total, on which row is at a position, or on where a row is. */
+function disagree(pages: Page[], total: number): boolean {
+  if (pages.length === 1) return false;
+  if (pages.some(({ head }) => (head.meta?.total ?? total) !== total)) return true;
+  const keyAt = new Map<number, string | undefined>();
+  for (const { row, position } of pages.flatMap(placedRows)) {
+    if (keyAt.has(position) && keyAt.get(position) !== keyOf(row)) return true;
+    keyAt.set(position, keyOf(row));
+  }
+  const keys = [...keyAt.values()].filter((key) => key !== undefined);
+  return new Set(keys).size < keys.length;
 }
 
 /** A posture, which its explanation tells from other rows, has no id. But there is only one for each subject. */

@@ -104,6 +104,14 @@ export const STATE_SUMMARY = { path: "/api/state/summary", schema: z.object({ ac
 export const ACTIVE_ALERTS = {
   path: "/api/alerts/active",
   schema: rows(
-    z.object({ id: text, level: text, resourceId: text, message: text, startTime: time, acknowledged: flag }),
+    z.object({
+      id: text,
+      level: text,
+      resourceId: text,
+      resourceName: text,
+      message: text,
+      startTime: time,
+      acknowledged: flag,
+    }),
   ),
 };

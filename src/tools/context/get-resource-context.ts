@@ -4,15 +4,19 @@ import { PREDATES_ACTION } from "../../fleet/model/recent-actions.ts";
 import type { Capability } from "../../pulse/manifest/manifest.ts";
 import { extend } from "../../runtime/result.ts";
 import { type Call, defineTool, type Tool } from "../../runtime/tool.ts";
+import { COUNTS_ALERTS, describeAlerts, readAlertCounts } from "./alerts.ts";
 import { byName } from "./by-name.ts";
 
 export function getResourceContext(capability: Capability): Tool {
   const tool = byName(capability);
   return defineTool({
     ...tool,
+    description: `${tool.description} ${COUNTS_ALERTS}`,
     async run(args, call) {
-      const answer = await tool.run(args, call, undefined);
-      return predatesAction(answer.body, call) ? extend(answer, { notice: PREDATES_ACTION }) : answer;
+      const [answer, counts] = await Promise.all([tool.run(args, call, undefined), readAlertCounts(call)]);
+      if (answer.failed) return answer;
+      const alerts = describeAlerts(counts.byResource?.get(String(answer.body.canonicalId)), counts, call);
+      return extend(answer, { alerts, ...(predatesAction(answer.body, call) && { notice: PREDATES_ACTION }) });
     },
   });
 }

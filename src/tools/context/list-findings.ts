@@ -1,19 +1,23 @@
-import { asObject, type JsonObject, withFields } from "../../base/json.ts";
+import { asList, asObject, type JsonObject, withFields } from "../../base/json.ts";
 import type { Capability } from "../../pulse/manifest/manifest.ts";
 import { defineTool, type Tool } from "../../runtime/tool.ts";
 import { callCapability, fromManifest } from "../from-manifest.ts";
-import { noticeIfEmpty, PATROL_ONLY, SEVERITIES } from "./patrol-only.ts";
+import { whereAlertsAre } from "./alerts.ts";
+
+/** Worst first. */
+const SEVERITIES = ["critical", "warning", "watch", "info"];
 
 export function listFindings(capability: Capability): Tool {
   return defineTool({
     ...fromManifest(capability),
-    description: `${capability.description} ${PATROL_ONLY}`,
+    description: `${capability.description} Covers Patrol findings only, not alerts.`,
     arrange: worstFirst,
     async run(args, call) {
       const answer = await callCapability(capability, args, call);
-      const notice = noticeIfEmpty(answer.body.items, call);
+      if (asList(answer.body.items).length > 0) return answer;
+      const notice = `This covers Patrol findings only, not alerts, status or metrics, so it does not show that all is well. ${whereAlertsAre(call)}`;
       // A bare array has no room for the notice, and its readers expect an array.
-      return notice ? { ...answer, body: { ...answer.body, notice }, advice: notice } : answer;
+      return { ...answer, body: { ...answer.body, notice }, advice: notice };
     },
   });
 }

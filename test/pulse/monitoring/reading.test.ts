@@ -1,16 +1,19 @@
 import { gunzipSync } from "node:zlib";
 import { expect, test } from "vitest";
+import * as z from "zod";
 import { demoResource } from "../../../src/demo/homelab.ts";
+import { PagedList } from "../../../src/pulse/monitoring/paging.ts";
 import { names, startFleet } from "../../support/fleet.ts";
 import { json } from "../../support/pulse.ts";
+import { seededIntegers } from "../../support/random.ts";
 
 const guest = (name) => demoResource(name, "vm", "qemu");
 
-/** A fleet of three pages, which `change` alters right after each of the first `times` reads of its first page. */
+/** A fleet of twelve pages, which `change` alters right after each of the first `times` reads of its first page. */
 async function shiftingFleet(change, times = 1) {
   const fleet = await startFleet();
   const { world, pulse } = fleet;
-  world.resources.splice(0, Infinity, ...Array.from({ length: 250 }, (_, index) => guest(`guest-${index}`)));
+  world.resources.splice(0, Infinity, ...Array.from({ length: 1150 }, (_, index) => guest(`guest-${index}`)));
   let changes = 0;
   pulse.on(/resources\?limit=100&page=1$/, async (_, { normally }) => {
     await normally();
@@ -39,6 +42,34 @@ test.each(Object.keys(SHIFTS))("a list is unchecked if %s on every reading", asy
     what: "resources",
     why: expect.stringContaining("changed while it was read"),
   });
+});
+
+test("whichever rows come, go or move between its pages, a list has every lasting row or says that it is cut", async () => {
+  const limits = { signal: undefined, deadline: Infinity };
+  let wholeReads = 0;
+  for (let round = 0; round < 100; round++) {
+    const upTo = seededIntegers(round);
+    const rows = Array.from({ length: upTo(400) }, (_, index) => ({ id: `row-${index}` }));
+    const lasting = new Set(rows.map(({ id }) => id));
+    const changesAt = [upTo(12), upTo(60)];
+    let requests = 0;
+    const get = async (_route, { page, limit }) => {
+      if (changesAt.includes(requests++) && rows.length > 0) {
+        const [gone] = rows.splice(upTo(rows.length), 1);
+        const moves = upTo(3) === 0;
+        if (!moves) lasting.delete(gone.id);
+        rows.splice(upTo(rows.length + 1), 0, moves ? gone : { id: `new-${requests}` });
+      }
+      return { data: rows.slice((page - 1) * limit, page * limit), meta: { total: rows.length, limit } };
+    };
+    const route = { path: "/list", pageSize: 20, schema: z.object({ id: z.string() }) };
+    const listing = await new PagedList({ get }, route, {}, limits).read(100);
+    if (listing.cut) continue;
+    wholeReads++;
+    for (const { id } of listing.rows) lasting.delete(id);
+    expect([round, ...lasting]).toEqual([round]);
+  }
+  expect(wholeReads).toBeGreaterThan(70);
 });
 
 /** Lets `spoil` alter the simulator's own answers for a route. */
