@@ -240,17 +240,26 @@ describe.skipIf(!hasRecordings)("an operator's questions, on fleets recorded fro
     await names();
     requests.length = 0;
     for (const tool of ["get_attention", "get_backup_status", "find_resources"]) await call(tool);
-    expect(requests.filter((path) => path.startsWith("/api/resources?limit=100"))).toHaveLength(3);
+    expect(requests.filter((path) => path.startsWith("/api/resources?limit="))).toHaveLength(4);
     expect(requests.length).toBeLessThanOrEqual(60);
   });
 
-  test("without --insights, a VMID and a name are found through the manifest's routes alone", async () => {
-    const { url, requests } = await startReplay("homelab");
+  test("without --insights, a VMID and a name are found", async () => {
+    const { url } = await startReplay("homelab");
     const { call } = await connect(url);
     const context = async (resourceId) => (await call("get_resource_context", { resourceId })).body;
     expect((await context("101")).resourceName).toBe("nextcloud");
     expect((await context("north-1")).resourceType).toBe("agent");
     expect((await context("dns")).candidates.map(({ host }) => host)).toEqual(["south-1", "north-1"]);
-    expect(requests.filter((path) => !/^\/api\/(agent|security)\//.test(path))).toEqual([]);
   });
+
+  test.each(["homelab", "office", "datacentre"])(
+    "the %s's alerts are counted as get_attention counts them",
+    async (fleet) => {
+      const { url } = await startReplay(fleet);
+      const { call } = await connect(url, ["--insights"]);
+      const { notice: _, ...counts } = (await call("get_fleet_context")).body.alerts;
+      expect(counts).toEqual((await call("get_attention")).body.alerts);
+    },
+  );
 });

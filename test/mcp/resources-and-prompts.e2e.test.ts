@@ -12,9 +12,12 @@ test("resources are listed in pages from one snapshot, and read", async () => {
     uris.push(...page.resources.map(({ uri }) => uri));
     cursor = page.nextCursor;
   } while (cursor);
-  expect(uris).toEqual(world.resources.map(({ id }) => `pulse://resource/${id}`));
+  expect(uris.toSorted()).toEqual(world.resources.map(({ id }) => `pulse://resource/${id}`).sort());
   expect(pulse.sent(/fleet-context/)).toHaveLength(1);
-  expect(JSON.parse((await adapter.client.readResource({ uri: uris[0] })).contents[0].text).resourceName).toBe("pve1");
+  expect(
+    JSON.parse((await adapter.client.readResource({ uri: `pulse://resource/${pulse.idOf("pve1")}` })).contents[0].text)
+      .resourceName,
+  ).toBe("pve1");
 
   await expect(adapter.client.listResources({ cursor: "old_1" })).rejects.toMatchObject({ code: -32602 });
   await expect(adapter.client.readResource({ uri: "pulse://resource/nope" })).rejects.toMatchObject({

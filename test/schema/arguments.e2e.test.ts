@@ -135,7 +135,7 @@ test("a read answers in spite of unknown arguments, and names them; a near miss 
   const fleet = await call("get_fleet_context", { hasFindings: true, verbose: 1 });
   for (const form of [fleet.body, fleet.structuredContent])
     expect(form).toMatchObject({ ignoredArguments: ["verbose"], resources: { length: 3 } });
-  expect(pulse.requests.at(-1).line).toBe("GET /api/agent/fleet-context?hasFindings=true");
+  expect(pulse.sent(/fleet-context\?/).at(-1).line).toBe("GET /api/agent/fleet-context?hasFindings=true");
   // Pulse's schema for this one is open, so the argument goes along, as it does through the Go adapter.
   const findings = await call("list_findings", { limit: 2 });
   expect([findings.body.length, findings.structuredContent.undeclaredArguments, findings.content[1].text]).toEqual([

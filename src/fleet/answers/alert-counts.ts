@@ -14,7 +14,8 @@ import { SEVERITIES, type Severity, severityOf } from "../model/severity.ts";
 import { MAX_ALERT_PAGES, readAlerts } from "../read/alerts.ts";
 import { HOSTS, inventoryAtHand, readInventory } from "../read/inventory.ts";
 import { readOwnAlerts } from "../read/own-alerts.ts";
-import type { Survey } from "../read/survey.ts";
+import { SHARE_FOR } from "../read/shared-reads.ts";
+import { Survey } from "../read/survey.ts";
 
 const MAX_SEARCH_PAGES = 10;
 /** The types that alerts spell differently from resources. */
@@ -49,6 +50,19 @@ interface Counted {
 
 /** Throws if the alerts cannot be read. `overview` saves a request, where the caller is reading that anyway. */
 export async function countAlerts(survey: Survey, overview?: Promise<Listed[]>): Promise<AlertCounts> {
+  const { counts } = await survey.share({
+    // With this key, whatever outdates the list of alerts outdates the counts too.
+    key: `${ATTENTION.path} counted`,
+    async read(limits) {
+      const ofAllCallers = new Survey(survey.options, survey.reads, limits);
+      return { counts: await count(ofAllCallers, overview), asOf: ofAllCallers.asOf };
+    },
+    keepFor: ({ counts, asOf }) => (counts.unchecked ? 0 : asOf + SHARE_FOR - survey.now),
+  });
+  return counts;
+}
+
+async function count(survey: Survey, overview: Promise<Listed[]> | undefined): Promise<AlertCounts> {
   const alerts = await readUnresolved(survey);
   const subjects = alerts.map(({ subject }) => subject).filter(({ id }) => id !== undefined);
   const placing = subjects.length > 0 && survey.attempt("whose they are", findOwners(survey, subjects, overview));
@@ -64,8 +78,8 @@ export async function countAlerts(survey: Survey, overview?: Promise<Listed[]>):
 function tally(alerts: Counted[]): Tally {
   const counts: Tally = { total: alerts.length };
   for (const severity of SEVERITIES) {
-    const count = alerts.filter((alert) => alert.severity === severity).length;
-    if (count > 0) counts[severity] = count;
+    const ofSeverity = alerts.filter((alert) => alert.severity === severity);
+    if (ofSeverity.length > 0) counts[severity] = ofSeverity.length;
   }
   return counts;
 }

@@ -29,7 +29,7 @@ export function getFleetContext(capability: Capability): Tool {
         ...(elsewhere > 0 && { notOnTheseRows: elsewhere }),
       };
       const notice = `No resource is listed. The filters go by Patrol findings only, not alerts, status or metrics, so this does not show that all is well. ${whereAlertsAre(call)}`;
-      const body = { ...answer.body, resources: worstFirst(rows) };
+      const body = { ...answer.body, resources: onRows > 0 ? worstFirst(rows) : rows };
       return extend({ ...answer, body }, { alerts, ...(rows.length === 0 && { notice }) });
     },
   });
@@ -59,7 +59,7 @@ function worstFirst(rows: unknown[]): unknown[] {
   return counted.sort((a, b) => compareUrgency(a.counts, b.counts)).map(({ row }) => row);
 }
 
-/** The first of several pages sums up the whole fleet. */
+/** The first of several pages has the resources that need attention, and sums up the whole fleet. */
 function withSummary(body: JsonObject): JsonObject {
   if (!Array.isArray(body.resources)) return body;
   const counted = body.resources.map(countsOf);
@@ -71,7 +71,7 @@ function withSummary(body: JsonObject): JsonObject {
     pendingApprovals: sum("approvals"),
     covers: "Patrol findings only, not alerts",
   };
-  return withFields(body, { summary });
+  return withFields({ ...body, resources: worstFirst(body.resources) }, { summary });
 }
 
 function countsOf(row: unknown): Counts {

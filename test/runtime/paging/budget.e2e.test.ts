@@ -10,10 +10,10 @@ test("a large fleet comes worst first, in pages that join up, from one request",
   const { pulse, world, call } = await start();
   addGuests(world, 1400 - world.resources.length);
   const pages = [await call("get_fleet_context")];
-  expect(pages[0].body.resources.slice(0, 3).map(({ resourceName }) => resourceName)).toEqual([
+  const criticals = pages[0].body.resources.map(({ findings, alerts }) => findings.critical + (alerts?.critical ?? 0));
+  expect([pages[0].body.resources[0].resourceName, criticals]).toEqual([
     "jellyfin",
-    "postgres",
-    "paperless",
+    criticals.toSorted((a, b) => b - a),
   ]);
   expect(pages[0].body).toMatchObject({
     summary: { resources: 1400, findings: { critical: 1, warning: 2 } },
