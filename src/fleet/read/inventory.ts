@@ -1,8 +1,12 @@
 import { mapConcurrently } from "../../base/concurrently.ts";
-import { type Failure, toFailure } from "../../base/failure.ts";
+import { Failure, toFailure } from "../../base/failure.ts";
+import { distinct } from "../../base/lists.ts";
 import { SECOND } from "../../base/time.ts";
 import { fillPath } from "../../pulse/http/route.ts";
-import { RESOURCES } from "../../pulse/monitoring/resources.ts";
+import type { Limits, Listing, MonitoringApi } from "../../pulse/monitoring/api.ts";
+import { FLEET_CONTEXT } from "../../pulse/monitoring/contexts.ts";
+import type { Route } from "../../pulse/monitoring/lenient.ts";
+import { RESOURCES, type ResourceRow } from "../../pulse/monitoring/resources.ts";
 import { Inventory } from "../model/inventory.ts";
 import { type Resource, toResource } from "../model/resource.ts";
 import { keepListFor, type Survey } from "./survey.ts";
@@ -11,6 +15,10 @@ import { keepListFor, type Survey } from "./survey.ts";
 export const HOSTS = { type: "agent,docker-host,pbs,pmg" };
 export const GUESTS = { type: "vm,system-container" };
 const MAX_RESOURCE_PAGES = 200;
+/** Beyond this, pages that overlap would cost several more requests than checking the list against the overview. */
+const MAX_ROWS_WITH_OVERLAP = 2000;
+/** Each row that was skipped costs a request. */
+const MAX_SKIPPED = 20;
 /** Longer than other reads, because it is the most costly, and a question about one resource reads that afresh. */
 const KEEP_INVENTORY_FOR = 30 * SECOND;
 /** The inventory stops this long before the call's deadline, since other reads have to wait for it. */
@@ -31,13 +39,51 @@ export async function requireInventory(survey: Survey): Promise<Inventory> {
       survey.reads.changedResources.clear();
       const timeLeft = limits.deadline - survey.clock.monotonic();
       const deadline = limits.deadline - Math.min(TIME_FOR_THE_REST, timeLeft / 2);
-      const { rows, cut, failure } = await survey.api.list(RESOURCES, {}, MAX_RESOURCE_PAGES, { ...limits, deadline });
+      const { rows, cut, failure } = await listResources(survey.api, { ...limits, deadline });
       return { inventory: new Inventory(rows.map(toResource), !cut), cut, failure };
     },
     keepFor: ({ inventory, failure }) => keepListFor(inventory.all.length, failure, KEEP_INVENTORY_FOR),
   });
   if (cut) survey.note({ source: "resources", code: "cut", what: "resources", why: cut, failure });
   return inventory;
+}
+
+async function listResources(api: MonitoringApi, limits: Limits): Promise<Listing<ResourceRow>> {
+  const route = { ...RESOURCES, maxRowsWithOverlap: MAX_ROWS_WITH_OVERLAP };
+  const listing = await api.list(route, {}, MAX_RESOURCE_PAGES, limits);
+  if (listing.cut || listing.total <= MAX_ROWS_WITH_OVERLAP) return listing;
+  try {
+    return { ...listing, rows: [...listing.rows, ...(await readSkipped(api, listing.rows, limits))] };
+  } catch (error) {
+    const failure = toFailure(error);
+    return { ...listing, cut: `A row may be missing. ${failure.message}`, failure };
+  }
+}
+
+/** The rows that a list lacks, going by Pulse's overview, which has every id at one moment. */
+async function readSkipped(api: MonitoringApi, rows: ResourceRow[], limits: Limits): Promise<ResourceRow[]> {
+  const read = new Set(rows.map(({ id }) => id));
+  const overview = await api.get(FLEET_CONTEXT, {}, limits);
+  const missing = overview.resources.filter(({ canonicalId }) => !read.has(canonicalId));
+  // The list joins some hosts that the overview keeps apart, so it has the last word on which hosts there are.
+  const others = missing.filter(({ resourceType }) => resourceType !== "agent");
+  const hosts =
+    others.length < missing.length ? await api.list(RESOURCES, HOSTS, MAX_RESOURCE_PAGES, limits) : undefined;
+  if (hosts?.cut || others.length > MAX_SKIPPED)
+    throw new Failure("unexpected_response", "The list changed while it was read. Ask again.");
+  const found = await mapConcurrently(others, ({ canonicalId }) =>
+    unlessGone(api.get(routeOf(canonicalId), {}, limits)),
+  );
+  return distinct([...(hosts?.rows ?? []), ...found]).filter(({ id }) => !read.has(id));
+}
+
+function routeOf(id: string): Route<ResourceRow> {
+  return { ...RESOURCES, path: fillPath(`${RESOURCES.path}/{id}`, { id }) };
+}
+
+/** Pulse's "not found" is plain text, just like its answer for a route that it lacks. */
+function unlessGone(reading: Promise<ResourceRow>): Promise<ResourceRow | undefined> {
+  return reading.catch((error) => (toFailure(error).code === "route_unavailable" ? undefined : Promise.reject(error)));
 }
 
 /** The same for an answer that has something to say even without resources. */
@@ -55,19 +101,14 @@ export function inventoryAtHand(survey: Survey): Inventory | undefined {
 
 /** One resource as Pulse has it now. The shared inventory takes it over, so that no older figure follows a newer. */
 export async function readResource(survey: Survey, id: string): Promise<Resource | undefined> {
-  try {
-    const path = fillPath(`${RESOURCES.path}/{id}`, { id });
-    const resource = toResource(await survey.getFresh({ ...RESOURCES, path }));
-    const inventory = inventoryAtHand(survey);
-    const isNewToInventory = inventory?.whole && !inventory.get(id);
-    if (isNewToInventory) survey.reads.forget();
-    else inventory?.adopt(resource);
-    return resource;
-  } catch (error) {
-    // Pulse's "not found" is plain text, just like its answer for a route that it lacks.
-    if (toFailure(error).code === "route_unavailable") return undefined;
-    throw error;
-  }
+  const row = await unlessGone(survey.getFresh(routeOf(id)));
+  if (!row) return undefined;
+  const resource = toResource(row);
+  const inventory = inventoryAtHand(survey);
+  const isNewToInventory = inventory?.whole && !inventory.get(id);
+  if (isNewToInventory) survey.reads.forget();
+  else inventory?.adopt(resource);
+  return resource;
 }
 
 /** Reads the resources that have changed, or drops the inventory if reading all of it takes no more requests. */

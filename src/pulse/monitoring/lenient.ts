@@ -89,6 +89,8 @@ export interface Route<Value> {
 
 export interface PagedRoute<Row> extends Route<Row> {
   pageSize: number;
+  /** The pages of a longer list do not overlap, because its reader has a cheaper way to find a row that was skipped. */
+  maxRowsWithOverlap?: number;
 }
 
 export type Read<Of> = Of extends Route<infer Value> ? Value : never;

@@ -90,9 +90,13 @@ export class PagedList<Row> {
     const totalPages = meta?.totalPages ?? Math.ceil(total / pageSize);
     const isOverLimit = totalPages > maxPages;
     // A list that is cut anyway is not worth checking.
-    const later = isOverLimit
-      ? Array.from({ length: maxPages - 1 }, (_, index) => ({ page: index + 2, limit: pageSize }))
-      : overlappingSpans(Math.min(meta?.total ?? Infinity, totalPages * pageSize), pageSize);
+    const later =
+      isOverLimit || total > (this.route.maxRowsWithOverlap ?? Infinity)
+        ? Array.from({ length: Math.min(totalPages, maxPages) - 1 }, (_, index) => ({
+            page: index + 2,
+            limit: pageSize,
+          }))
+        : overlappingSpans(Math.min(meta?.total ?? Infinity, totalPages * pageSize), pageSize);
     let failure: Failure | undefined;
     const rest = await mapConcurrently(later, async (span) => {
       try {

@@ -2,6 +2,7 @@ import { gunzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import * as z from "zod";
 import { demoResource } from "../../../src/demo/homelab.ts";
+import { requireInventory } from "../../../src/fleet/read/inventory.ts";
 import { PagedList } from "../../../src/pulse/monitoring/paging.ts";
 import { names, startFleet } from "../../support/fleet.ts";
 import { json } from "../../support/pulse.ts";
@@ -9,11 +10,11 @@ import { seededIntegers } from "../../support/random.ts";
 
 const guest = (name) => demoResource(name, "vm", "qemu");
 
-/** A fleet of twelve pages, which `change` alters right after each of the first `times` reads of its first page. */
-async function shiftingFleet(change, times = 1) {
+/** A fleet of many pages, which `change` alters right after each of the first `times` reads of its first page. */
+async function shiftingFleet(change, times = 1, length = 1150) {
   const fleet = await startFleet();
   const { world, pulse } = fleet;
-  world.resources.splice(0, Infinity, ...Array.from({ length: 1150 }, (_, index) => guest(`guest-${index}`)));
+  world.resources.splice(0, Infinity, ...Array.from({ length }, (_, index) => guest(`guest-${index}`)));
   let changes = 0;
   pulse.on(/resources\?limit=100&page=1$/, async (_, { normally }) => {
     await normally();
@@ -43,6 +44,23 @@ test.each(Object.keys(SHIFTS))("a list is unchecked if %s on every reading", asy
     why: expect.stringContaining("changed while it was read"),
   });
 });
+
+test.each(["vm", "agent"])(
+  "a %s that a very long list skips is found through the overview, or missed aloud",
+  async (type) => {
+    const { fleet, world, fail } = await shiftingFleet(
+      SHIFTS["one row is removed and a later one added"],
+      Infinity,
+      2100,
+    );
+    for (const index of [100, 101]) world.resources[index].type = type;
+    const read = () => requireInventory(fleet.survey({ keepReads: true }));
+    const inventory = await read();
+    expect([inventory.whole, inventory.named("guest-100").length]).toEqual([true, 1]);
+    fail(/fleet-context/);
+    expect((await read()).whole).toBe(false);
+  },
+);
 
 test("whichever rows come, go or move between its pages, a list has every lasting row or says that it is cut", async () => {
   const limits = { signal: undefined, deadline: Infinity };
