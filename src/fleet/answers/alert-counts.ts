@@ -18,6 +18,7 @@ import { SHARE_FOR } from "../read/shared-reads.ts";
 import { Survey } from "../read/survey.ts";
 
 const MAX_SEARCH_PAGES = 10;
+const OWNERS = { source: "resources", what: "the resources that the alerts are about" } as const;
 /** The types that alerts spell differently from resources. */
 const RESOURCE_TYPES = new Map([
   ["node", "agent"],
@@ -65,7 +66,7 @@ export async function countAlerts(survey: Survey, overview?: Promise<Listed[]>):
 async function count(survey: Survey, overview: Promise<Listed[]> | undefined): Promise<AlertCounts> {
   const alerts = await readUnresolved(survey);
   const subjects = alerts.map(({ subject }) => subject).filter(({ id }) => id !== undefined);
-  const placing = subjects.length > 0 && survey.attempt("whose they are", findOwners(survey, subjects, overview));
+  const placing = subjects.length > 0 && survey.attempt(OWNERS, findOwners(survey, subjects, overview));
   const owners = (await placing) || undefined;
   const byResource = new Map<string, Tally>();
   for (const [id, own] of groupBy(alerts, ({ subject }) => owners?.get(subject))) {
@@ -135,7 +136,7 @@ async function readCandidates(survey: Survey, subjects: Subject[], fleetSize: nu
   const filters = [HOSTS, ...names.map((name) => ({ q: name }))];
   if (filters.length >= fleetSize / RESOURCES.pageSize) return readInventory(survey);
   const listings = await mapConcurrently(filters, (filter) =>
-    survey.list("whose they are", RESOURCES, filter, MAX_SEARCH_PAGES),
+    survey.list(OWNERS.what, RESOURCES, filter, MAX_SEARCH_PAGES),
   );
   const rows = new Map(listings.flatMap((listing) => listing?.rows ?? []).map((row) => [row.id, row]));
   const hasEveryCandidate = listings.every((listing) => listing && !listing.cut);
