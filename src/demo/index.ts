@@ -4,14 +4,15 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
 import { SECOND } from "../base/time.ts";
+import type { Generation } from "./manifest.ts";
 import { simulate } from "./simulator.ts";
 import { World } from "./world.ts";
 
 const HEARTBEAT_INTERVAL = 15 * SECOND;
 
 /** Starts the simulated Pulse on a free loopback port. Its state lasts as long as the process. */
-export async function startDemo(): Promise<{ url: string; token: string; world: World }> {
-  const world = new World();
+export async function startDemo(generation?: Generation): Promise<{ url: string; token: string; world: World }> {
+  const world = new World(generation);
   const token = randomBytes(32).toString("hex");
   world.tokens.set(token, ["*"]);
   const server = createServer((request, response) => {

@@ -1,6 +1,7 @@
 import type { Log } from "../../base/log.ts";
 import { Secrets } from "../../base/secrets.ts";
 import { SECOND } from "../../base/time.ts";
+import type { Generation } from "../../demo/manifest.ts";
 import type { Connection, ProxySettings } from "../../pulse/http/connection.ts";
 import { isLoopback } from "../../pulse/http/proxy.ts";
 import { CliError, usageError } from "../cli-error.ts";
@@ -12,7 +13,9 @@ import { readTlsSettings } from "./tls-settings.ts";
 
 /** Turns options and variables into a connection. It has no token if none was given. */
 export async function readConnection(given: Options, log: Log): Promise<Connection> {
-  const demo = given.demo ? await (await import("../../demo/index.ts")).startDemo() : undefined;
+  const demo = given.demo
+    ? await (await import("../../demo/index.ts")).startDemo(demoGeneration(given, log))
+    : undefined;
   const options: Options = demo ? { baseUrl: demo.url, org: given.org, timeout: given.timeout } : given;
   const environment = readEnvironment(options, log);
   const { baseUrl, credentials } = pastedAddress(
@@ -115,4 +118,10 @@ function readProxy(environment: Environment): ProxySettings {
       ?.replace(/^(?![a-z\d]+:\/\/)/i, "http://")
       .replace(/%(?![\da-f]{2})/gi, "%25");
   return { http: address("HTTP_PROXY"), https: address("HTTPS_PROXY"), bypass: variable("NO_PROXY") ?? "" };
+}
+
+function demoGeneration(options: Options, log: Log): Generation | undefined {
+  const wanted = readEnvironment(options, log)("PULSE_MCP_DEMO");
+  if (wanted === undefined || wanted === "6.3" || wanted === "6.9") return wanted;
+  throw usageError("PULSE_MCP_DEMO takes the version that the demo acts as: 6.3 or 6.9.");
 }

@@ -4,29 +4,31 @@ import { deferred } from "../../../src/base/deferred.ts";
 import { BIN, launch, planRestart, STATELESS, start, startWithTime, YES } from "../../support/adapter.ts";
 import { scratchFile } from "../../support/files.ts";
 import { findProgram } from "../../support/programs.ts";
-import { json, startPulse, TOKEN } from "../../support/pulse.ts";
+import { json, onBothGenerations, startPulse, TOKEN } from "../../support/pulse.ts";
 
 const approve = (call, actionId, rest = {}) => call("decide_action", { actionId, outcome: "approved", ...rest });
 
-test("one yes covers the approval and the execution of one plan, in Pulse's words", async () => {
-  const session = await start([], { answer: () => YES });
-  const { pulse, adapter, call } = session;
-  const { actionId, planHash, expiresAt } = await planRestart(session);
-  const results = await Promise.all([approve(call, actionId), call("execute_action", { actionId })]);
-  expect(results[1].body.outcome).toMatchObject({ execution: "succeeded", verification: "verified" });
-  // Where a question is a call's result, two calls at once cannot share one.
-  const asked = STATELESS ? 2 : 1;
-  expect(adapter.questions).toHaveLength(asked);
-  expect(adapter.questions[0].split("\n")).toEqual([
-    "Approve and run: restart jellyfin?",
-    "Parameters: none",
-    "Blast radius: jellyfin, docker01",
-    `Rollback: not available. Expires ${expiresAt}`,
-  ]);
-  expect(pulse.sent(/decision|execute$/).map(({ body }) => body.planHash)).toEqual([planHash, planHash]);
+onBothGenerations(() => {
+  test("one yes covers the approval and the execution of one plan, in Pulse's words", async () => {
+    const session = await start([], { answer: () => YES });
+    const { pulse, adapter, call } = session;
+    const { actionId, planHash, expiresAt } = await planRestart(session);
+    const results = await Promise.all([approve(call, actionId), call("execute_action", { actionId })]);
+    expect(results[1].body.outcome).toMatchObject({ execution: "succeeded", verification: "verified" });
+    // Where a question is a call's result, two calls at once cannot share one.
+    const asked = STATELESS ? 2 : 1;
+    expect(adapter.questions).toHaveLength(asked);
+    expect(adapter.questions[0].split("\n")).toEqual([
+      "Approve and run: restart jellyfin?",
+      "Parameters: none",
+      "Blast radius: jellyfin, docker01",
+      `Rollback: not available. Expires ${expiresAt}`,
+    ]);
+    expect(pulse.sent(/decision|execute$/).map(({ body }) => body.planHash)).toEqual([planHash, planHash]);
 
-  await approve(call, (await planRestart(session, "postgres")).actionId);
-  expect(adapter.questions).toHaveLength(asked + 1);
+    await approve(call, (await planRestart(session, "postgres")).actionId);
+    expect(adapter.questions).toHaveLength(asked + 1);
+  });
 });
 
 test("a plan that changed after the yes is asked about again", async () => {

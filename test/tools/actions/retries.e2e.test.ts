@@ -5,7 +5,7 @@ import { deferred } from "../../../src/base/deferred.ts";
 import { approvedRestart, callLine, planRestart, start, startWithTime, YES } from "../../support/adapter.ts";
 import { scratchFile } from "../../support/files.ts";
 import { startHttp, statelessRequest } from "../../support/http.ts";
-import { json, NOWHERE } from "../../support/pulse.ts";
+import { json, NOWHERE, onBothGenerations } from "../../support/pulse.ts";
 import { envelope } from "../../support/stateless.ts";
 
 const RESTART = { resourceId: "postgres", capabilityName: "restart", reason: "it hangs" };
@@ -175,16 +175,18 @@ test("a yes to another write that is sent again gets the first answer", async ()
   expect(pulse.writes()).toHaveLength(1);
 });
 
-test("after a 502 that never reached Pulse, a retry sends the same action, and the late request runs nothing", async () => {
-  const { pulse, world, call, time } = await startWithTime(["--toolsets", "daily"]);
-  const lost = loseExecute(pulse);
-  const first = (await time.during(call("run_action", RESTART))).body;
-  expect(first).toMatchObject({ error: "outcome_unknown", message: expect.stringContaining("has not started") });
-  const retry = (await call("run_action", RESTART)).body;
-  expect(retry).toMatchObject({ actionId: first.actionId, outcome: { execution: "succeeded" } });
-  expect(retry.notice).toBeUndefined();
-  await lost.arriveLate();
-  expect([statesOf(pulse), world.lastEventId - world.findings.length]).toEqual([["completed"], 1]);
+onBothGenerations(() => {
+  test("after a 502 that never reached Pulse, a retry sends the same action, and the late request runs nothing", async () => {
+    const { pulse, world, call, time } = await startWithTime(["--toolsets", "daily"]);
+    const lost = loseExecute(pulse);
+    const first = (await time.during(call("run_action", RESTART))).body;
+    expect(first).toMatchObject({ error: "outcome_unknown", message: expect.stringContaining("has not started") });
+    const retry = (await call("run_action", RESTART)).body;
+    expect(retry).toMatchObject({ actionId: first.actionId, outcome: { execution: "succeeded" } });
+    expect(retry.notice).toBeUndefined();
+    await lost.arriveLate();
+    expect([statesOf(pulse), world.lastEventId - world.findings.length]).toEqual([["completed"], 1]);
+  });
 });
 
 test("the yes to a lost execution does not let another client send it again", async () => {
@@ -252,17 +254,19 @@ test("no answer of run_action advises a tool that is not listed", async () => {
   expect(answers.join()).not.toMatch(/(get|plan|decide|execute|list)_action/);
 });
 
-test("every step's answer names the resource", async () => {
-  const session = await start();
-  const resource = { id: session.pulse.idOf("jellyfin"), name: "jellyfin" };
-  const plan = await planRestart(session);
-  const { actionId } = plan;
-  const later = [
-    await session.call("decide_action", { actionId, outcome: "approved" }),
-    await session.call("execute_action", { actionId }),
-    await session.call("get_action", { actionId }),
-  ];
-  expect([plan, ...later.map(({ body }) => body)]).toMatchObject(Array(4).fill({ resource }));
+onBothGenerations(() => {
+  test("every step's answer names the resource", async () => {
+    const session = await start();
+    const resource = { id: session.pulse.idOf("jellyfin"), name: "jellyfin" };
+    const plan = await planRestart(session);
+    const { actionId } = plan;
+    const later = [
+      await session.call("decide_action", { actionId, outcome: "approved" }),
+      await session.call("execute_action", { actionId }),
+      await session.call("get_action", { actionId }),
+    ];
+    expect([plan, ...later.map(({ body }) => body)]).toMatchObject(Array(4).fill({ resource }));
+  });
 });
 
 test("a retry of execute_action in a new session is not asked about an action that has run", async () => {

@@ -2,47 +2,49 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { approvedRestart, start, startWithTime, YES } from "../../support/adapter.ts";
 import { scratchFile } from "../../support/files.ts";
-import { json, NOWHERE } from "../../support/pulse.ts";
+import { json, NOWHERE, onBothGenerations } from "../../support/pulse.ts";
 
 const restart = (call, resourceId = "jellyfin", rest = {}) =>
   call("run_action", { resourceId, capabilityName: "restart", reason: "it hangs", ...rest });
 const stages = (pulse) => pulse.writes().map(({ line }) => line.split("/").at(-1));
 
-test("one call and one yes plan, approve and execute one plan, in under 1 KB and one audit line", async () => {
-  const path = scratchFile("");
-  const { pulse, world, adapter, call } = await start(["--audit-log", path], { answer: () => YES });
-  const { body, text } = await restart(call, "Jellyfin", { params: {} });
-  const [action] = world.actions.values();
-  expect(body).toMatchObject({ actionId: action.id, outcome: { execution: "succeeded", verification: "verified" } });
-  expect(Buffer.byteLength(text)).toBeLessThanOrEqual(1024);
-  expect(adapter.questions).toEqual([expect.stringMatching(/^Approve and run: restart jellyfin\?\n/)]);
-  expect(stages(pulse)).toEqual(["plan", "decision", "execute"]);
-  expect(pulse.writes().map(({ body }) => body.planHash)).toEqual([
-    undefined,
-    action.plan.planHash,
-    action.plan.planHash,
-  ]);
-  expect(JSON.parse(readFileSync(path, "utf8"))).toMatchObject({
-    tool: "run_action",
-    consent: "confirmed",
-    result: "ok",
-    actionId: action.id,
-    outcome: body.outcome,
-  });
+onBothGenerations(() => {
+  test("one call and one yes plan, approve and execute one plan, in under 1 KB and one audit line", async () => {
+    const path = scratchFile("");
+    const { pulse, world, adapter, call } = await start(["--audit-log", path], { answer: () => YES });
+    const { body, text } = await restart(call, "Jellyfin", { params: {} });
+    const [action] = world.actions.values();
+    expect(body).toMatchObject({ actionId: action.id, outcome: { execution: "succeeded", verification: "verified" } });
+    expect(Buffer.byteLength(text)).toBeLessThanOrEqual(1024);
+    expect(adapter.questions).toEqual([expect.stringMatching(/^Approve and run: restart jellyfin\?\n/)]);
+    expect(stages(pulse)).toEqual(["plan", "decision", "execute"]);
+    expect(pulse.writes().map(({ body }) => body.planHash)).toEqual([
+      undefined,
+      action.plan.planHash,
+      action.plan.planHash,
+    ]);
+    expect(JSON.parse(readFileSync(path, "utf8"))).toMatchObject({
+      tool: "run_action",
+      consent: "confirmed",
+      result: "ok",
+      actionId: action.id,
+      outcome: body.outcome,
+    });
 
-  expect(await restart(call, "paperless")).toMatchObject({
-    isError: true,
-    body: { error: "verification_failed", actionId: expect.any(String) },
+    expect(await restart(call, "paperless")).toMatchObject({
+      isError: true,
+      body: { error: "verification_failed", actionId: expect.any(String) },
+    });
+    expect((await restart(call)).body.actionId).not.toBe(action.id);
+    const brief = await call("list_actions", { view: "settled", brief: true });
+    expect(brief.body.actions[2]).toMatchObject({
+      id: action.id,
+      capabilityName: "restart",
+      resource: { name: "jellyfin" },
+      outcome: body.outcome,
+    });
+    expect(brief.text.length).toBeLessThan(1800);
   });
-  expect((await restart(call)).body.actionId).not.toBe(action.id);
-  const brief = await call("list_actions", { view: "settled", brief: true });
-  expect(brief.body.actions[2]).toMatchObject({
-    id: action.id,
-    capabilityName: "restart",
-    resource: { name: "jellyfin" },
-    outcome: body.outcome,
-  });
-  expect(brief.text.length).toBeLessThan(1800);
 });
 
 test.each([
