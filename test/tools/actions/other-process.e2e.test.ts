@@ -2,7 +2,10 @@
 import { expect, test } from "vitest";
 import { deferred } from "../../../src/base/deferred.ts";
 import { callLine, connect, INITIALIZE, planRestart, start, startRaw, YES } from "../../support/adapter.ts";
+import { useRealProcesses } from "../../support/processes.ts";
 import { onBothGenerations, startPulse } from "../../support/pulse.ts";
+
+useRealProcesses();
 
 const RESTART = { resourceId: "postgres", capabilityName: "restart", reason: "it hangs" };
 const ENDED = { state: "completed", result: { success: true } };
