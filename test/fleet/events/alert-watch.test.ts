@@ -194,7 +194,10 @@ test("Pulse's alerts about itself fire and resolve, with no handle", async () =>
 });
 
 test("an alert that opens between the two reads of one poll is resolved when it ends", async () => {
-  const { world, poll, pulse, clock } = await startWatching();
+  // With an acknowledged alert in the list, a poll would take only one read.
+  const { world, poll, pulse, clock } = await startWatching((world) => {
+    for (const resource of world.resources) Object.assign(resource, { alert: undefined, moreAlerts: [] });
+  });
   const wiki = world.find("wiki");
   world.find("pihole").alert = BUSY;
   const undo = pulse.on(/filter=all/, (_, { normally }) => {
