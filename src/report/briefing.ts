@@ -1,4 +1,5 @@
 // The judgement, arranged for a person. Each problem is in `problems`, and the other lists leave it out.
+
 import { countBy, groupBy, highest } from "../base/lists.ts";
 import { type Item, toItem } from "../fleet/answers/item.ts";
 import type { Symptom } from "../fleet/checks/symptom.ts";
@@ -7,6 +8,7 @@ import { capacityCauseOfAlert } from "../fleet/forecast/usage-alerts.ts";
 import { describe } from "../fleet/judge/describe.ts";
 import { type Judgement, lesserProblems } from "../fleet/judge/judge.ts";
 import type { Problem } from "../fleet/judge/problem.ts";
+import type { Inventory } from "../fleet/model/inventory.ts";
 import { stamp } from "../fleet/present/figures.ts";
 import type { Identity } from "../fleet/present/identity.ts";
 import type { ChartedForecast } from "../tools/insights/forecast-storage.ts";
@@ -39,7 +41,7 @@ export interface Briefing {
   problems: ProblemRow[];
   /** Resources that have only minor symptoms, such as being stopped. */
   minor: Placed<Item>[];
-  backups: { wereRead: boolean; problemCount: number; notes: BackupNote[] };
+  backups: { wereRead: boolean; areUnrecorded: boolean; problemCount: number; notes: BackupNote[] };
   /** The stores that are no problem, and how many others are one. */
   storage: { stores: Placed<ChartedStore>[]; problemCount: number };
   changes: Placed<History["items"][number]>[];
@@ -62,13 +64,14 @@ export function briefingOf(judgement: Judgement, { storage, changes }: Answers, 
     inventory: { current: inventory.all.length - stale, stale, isWhole: inventory.whole },
     openAlerts: alerts?.open.length,
     problems: problems.map((problem) => ({
-      ...toRow(problem, now),
+      ...toRow(problem, inventory, now),
       storeInQuestion: storesToldIn(problem, storeOf)[0],
       flaps: flapsOf(problem),
     })),
     minor: minorRows(judgement, storeOf, now),
     backups: {
       wereRead: Boolean(judgement.backups?.read.points || judgement.backups?.read.lists),
+      areUnrecorded: judgement.backups?.hasStoppedRecording ?? false,
       problemCount: problems.filter(({ symptoms }) => symptoms.some(({ backup }) => backup)).length,
       notes: (judgement.backups?.remarks ?? []).flatMap((remark) => backupNote(remark, judgement, now)),
     },
@@ -83,11 +86,11 @@ export function briefingOf(judgement: Judgement, { storage, changes }: Answers, 
 /** Adds the place of the resource that a row is about. */
 export function placed<Row extends object>(row: Row, { id }: Identity, { scope }: Judgement): Placed<Row> {
   const resource = scope.inventory.get(id);
-  return { ...row, place: resource && placeOf(resource) };
+  return { ...row, place: resource && placeOf(resource, scope.inventory) };
 }
 
-function toRow(problem: Problem, now: number): Placed<Item> {
-  return { ...toItem(problem, now), place: placeOfProblem(problem) };
+function toRow(problem: Problem, inventory: Inventory, now: number): Placed<Item> {
+  return { ...toItem(problem, now), place: placeOfProblem(problem, inventory) };
 }
 
 type StoreFinder = (symptom: Symptom) => ChartedStore | undefined;
@@ -139,14 +142,14 @@ function isOpen(item: History["items"][number]): boolean {
 function minorRows({ quiet, symptoms, scope }: Judgement, storeOf: StoreFinder, now: number): Placed<Item>[] {
   const quietIds = new Set(quiet.map(({ id }) => id));
   const minor = symptoms.filter((each) => quietIds.has(each.resource?.id ?? "") && !each.echo && !storeOf(each));
-  return lesserProblems(minor, scope.inventory).map((problem) => toRow(problem, now));
+  return lesserProblems(minor, scope.inventory).map((problem) => toRow(problem, scope.inventory, now));
 }
 
 function backupNote(remark: Symptom, { scope }: Judgement, now: number): BackupNote[] {
   const { at, lastSuccessAt, succeededSince } = remark.backup ?? {};
   return lesserProblems([remark], scope.inventory).map((problem) => ({
     ...toItem(problem, now),
-    place: placeOfBackups(remark.resource),
+    place: placeOfBackups(remark.resource, scope.inventory),
     at: stamp(at ?? undefined),
     lastSuccessAt: stamp(lastSuccessAt ?? undefined),
     succeededSince,

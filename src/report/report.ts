@@ -49,9 +49,9 @@ export interface Report {
 /** What the text and the page are made of. */
 export interface ReportToRead extends Omit<Report, "problems"> {
   /** Absent if nothing could be judged. */
-  briefing: Briefing | undefined;
+  briefing?: Briefing | undefined;
   notCovered: string[];
-  notificationsOff: string | undefined;
+  notificationsOff?: string | undefined;
 }
 
 export interface Request {
@@ -111,6 +111,13 @@ export async function makeReport(fleet: Fleet, request: Request): Promise<{ json
   return { json: redact({ ...head, problems, ...parts }, whole.disclosure), toRead: redact(toRead, toPerson) };
 }
 
+/** The report of a check that could not begin. The page may be published, so `why` loses its addresses and paths. */
+export function unmadeReport(why: string, now: number): ReportToRead {
+  const asOf = isoSeconds(now);
+  const unchecked = redact([{ what: "everything", why }], { addresses: false, paths: false, localOnly: false });
+  return { status: "incomplete", asOf, since: asOf, unchecked, notCovered: [] };
+}
+
 /** If neither the resources nor the alerts come in time, Pulse hangs, and each later read would only wait again. */
 async function hangOf(survey: Survey): Promise<Failure | undefined> {
   try {
@@ -133,7 +140,11 @@ function statusOf(judgement: Judgement | undefined, unchecked: Unchecked[]): Rep
   if (judgement?.problems.some(({ severity }) => severity === "critical")) return "critical";
   if (!judgement || unchecked.length > 0) return "incomplete";
   const { problems, backups, forecasts } = judgement;
-  const hasWarning = problems.length > 0 || backups?.remarks.length || forecasts.some(({ symptom }) => symptom);
+  const hasWarning =
+    problems.length > 0 ||
+    backups?.remarks.length ||
+    backups?.hasStoppedRecording ||
+    forecasts.some(({ symptom }) => symptom);
   return hasWarning ? "warning" : "ok";
 }
 

@@ -2,16 +2,12 @@
 // ask the user for permission, and would show another answer than the one that the model has.
 
 import { asObject, type JsonObject } from "../base/json.ts";
-import { bySeverity } from "../fleet/model/severity.ts";
 import type { ViewName } from "../runtime/views.ts";
-import type { StorageForecast } from "../tools/insights/forecast-storage.ts";
 
 /** Gives nothing for text that is not the tool's answer, or has had fields left out to fit. */
 export function dataFromText(view: ViewName, body: JsonObject): object | undefined {
   if (body.asOf === undefined || body.omitted !== undefined) return undefined;
   if (view === "attention") return body;
   if (view === "metrics") return { ...body, series: {} };
-  if (!Array.isArray(body.stores)) return undefined;
-  const { stores } = body as StorageForecast;
-  return { ...body, stores: stores.toSorted(bySeverity), total: asObject(body.page).total ?? stores.length };
+  return Array.isArray(body.stores) ? { ...body, total: asObject(body.page).total ?? body.stores.length } : undefined;
 }

@@ -15,13 +15,13 @@ const BESIDE_THE_HOST: Metric[] = ["cpu", "memory", "temperature"];
 export function linesOf(data: MetricsData, metric: Metric): ChartLine[] {
   const { resource, parent, series, buckets, hostSeries, hostBuckets } = data;
   const [means, bucketsOfMetric] = [series[metric], buckets?.[metric]];
-  const hasPeaks = bucketsOfMetric?.peaks.some(([, peak], index) => peak > (means?.[index]?.[1] ?? peak));
+  if (!means) return dotsOfSummary(resource.name ?? "", data.metrics?.[metric]);
+  const hasPeaks = bucketsOfMetric?.peaks.some(([, peak], index) => peak > (means[index]?.[1] ?? peak));
   const ofHost = BESIDE_THE_HOST.includes(metric) ? hostSeries?.[metric] : undefined;
-  const own = means ? samplesOf(means, bucketsOfMetric) : samplesOfSummary(data.metrics?.[metric]);
   const lines: ChartLine[] = [
     { name: parent?.name ?? "", role: "beside", samples: samplesOf(ofHost, hostBuckets?.[metric]) },
     { name: "peak", role: "peak", samples: hasPeaks ? samplesOf(bucketsOfMetric?.peaks, bucketsOfMetric) : [] },
-    { name: resource.name ?? "", role: "main", samples: own },
+    { name: resource.name ?? "", role: "main", samples: samplesOf(means, bucketsOfMetric) },
   ];
   return lines.filter(({ samples }) => samples.length > 0);
 }
@@ -30,13 +30,21 @@ function samplesOf(line: Line | undefined, buckets: Buckets | undefined): Sample
   return line && buckets ? withGaps(line, BUCKETS_TO_A_GAP * buckets.length) : [];
 }
 
-/** The few means that the answer's text has, for when the whole series did not arrive. */
-function samplesOfSummary(summary: MetricSummary | undefined): Sample[] {
-  const { series = [], times, from = "", step = "" } = summary ?? {};
+/**
+ * For when only the answer's text arrived. That has a few means and one peak, and does not say where readings were
+ * missing between them, so they are dots, which no line joins.
+ */
+function dotsOfSummary(name: string, summary: MetricSummary | undefined): ChartLine[] {
+  if (!summary) return [];
+  const { series, times, from = "", step = "", peak, peakAt } = summary;
   const length = parseDuration(step) ?? 0;
-  const samples = series.map((mean, index): Sample => {
+  const means = series.map((mean, index): Sample => {
     const start = times ? Date.parse(times[index] ?? "") : Date.parse(from) + index * length;
-    return [start, mean ?? null];
+    return [start + length / 2, mean ?? null];
   });
-  return withGaps(samples, 1.5 * length);
+  const peaks: Sample[] = peak !== undefined && peakAt ? [[Date.parse(peakAt), peak]] : [];
+  return [
+    { name: "peak", role: "peak", samples: peaks },
+    { name, role: "main", samples: withGaps(means, 0) },
+  ];
 }

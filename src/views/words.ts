@@ -22,8 +22,13 @@ const format = (options: Intl.DateTimeFormatOptions) => (time: number | string) 
 
 export const dayOf = format(DATE);
 export const hourOf = format(HOUR);
-export const timeOf = format({ ...DATE, ...HOUR });
 export const momentOf = format({ ...DATE, ...HOUR, year: "numeric", timeZoneName: "short" });
+
+/** A time in another year has its year. */
+export function timeOf(time: number | string): string {
+  const isThisYear = new Date(time).getFullYear() === new Date().getFullYear();
+  return format({ ...DATE, ...HOUR, ...(!isThisYear && { year: "numeric" }) })(time);
+}
 
 export function toneOf(severity: string | undefined): Tone {
   return severity === "critical" || severity === "warning" ? severity : "neutral";

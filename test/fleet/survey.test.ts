@@ -1,7 +1,7 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { readInventory } from "../../src/fleet/read/inventory.ts";
 import { readOverview } from "../../src/fleet/read/overview.ts";
-import { startFleet } from "../support/fleet.ts";
+import { startFleet, uncheckedIn } from "../support/fleet.ts";
 import { json } from "../support/pulse.ts";
 
 test("a list with a row that cannot be read counts as cut", async () => {
@@ -53,4 +53,27 @@ test("a gap that names resources leaves only those unchecked", async () => {
     true,
   ]);
   expect(survey.isUnchecked("backups", { id: "a" })).toBe(false);
+});
+
+describe("a standing limit is said only where it bears on the question", () => {
+  test.each([
+    ["get_attention", {}, /Backups.*Docker.*Growth/],
+    ["find_resources", { status: "unwell" }, /Backups.*Docker.*Growth/],
+    ["find_resources", { status: "unwell", type: "container" }, /Docker/],
+    ["find_resources", { query: "no-such-thing" }, /^$/],
+    ["find_resources", { sortBy: "cpu" }, /^$/],
+    ["get_backup_status", {}, /^Backups of 1 guest outside Proxmox: Pulse collects none.$/],
+    ["forecast_storage", {}, /^$/],
+    ["get_history", {}, /^$/],
+  ])("%s %j", async (tool, args, limits) => {
+    const { notCovered = [] } = await (await startFleet()).ask(tool, args);
+    expect(notCovered.join(" ")).toMatch(limits);
+  });
+});
+
+test("a search with no hits names the source that may hide one, and no read that could not", async () => {
+  const { ask, fail } = await startFleet();
+  fail(/replication|recovery/);
+  expect(uncheckedIn(await ask("find_resources", { query: "no-such-thing" }))).toBe("old-nuc");
+  expect(uncheckedIn(await ask("find_resources", { status: "unwell" }))).toContain("replication");
 });

@@ -10,6 +10,7 @@ import { getMetrics } from "../../src/tools/insights/get-metrics.ts";
 import { AttentionView } from "../../src/views/attention.tsx";
 import { problemLines } from "../../src/views/attention-words.ts";
 import { ForecastView } from "../../src/views/forecast.tsx";
+import { dataFromText } from "../../src/views/from-text.ts";
 import { MetricsView } from "../../src/views/metrics.tsx";
 import { linesOf } from "../../src/views/metrics-lines.ts";
 import { formatOf, titleOf } from "../../src/views/metrics-words.ts";
@@ -163,4 +164,21 @@ test("a rate under a byte a second keeps its digits", () => {
 
 test("only what is full is called 100%", () => {
   expect([99.97, 100].map(percent)).toEqual(["99.9%", "100%"]);
+});
+
+test("from the text alone, no line is drawn across a gap that it does not show, and its peak is drawn", async () => {
+  const session = await startFleet();
+  const end = Date.now();
+  const minutes = Array.from({ length: 60 }, (_, minute) => 60 - minute).filter((ago) => ago < 28 || ago > 33);
+  const cpu = minutes.map((ago) => ({ timestamp: end - ago * MINUTE, value: 20, max: ago === 10 ? 99 : 20 }));
+  session.pulse.on(historyOf(session.world, "nextcloud"), (response) => json(response, { end, metrics: { cpu } }));
+  const body = await session.ask("get_metrics", { resourceId: "nextcloud" });
+  const [peaks, means] = linesOf(dataFromText("metrics", body), "cpu");
+  expect(peaks.samples.map(([, value]) => value)).toEqual([99]);
+  expect(loneSamples(means.samples)).toHaveLength(body.metrics.cpu.series.length);
+});
+
+test("the text has the stores with a severity first, so that its first page draws them", async () => {
+  const { stores } = await (await startFleet()).ask("forecast_storage");
+  expect(stores.map(({ severity }) => severity?.[0] ?? "-").join("")).toMatch(/^c+w+-+$/);
 });

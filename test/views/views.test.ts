@@ -125,7 +125,7 @@ test.each([
   const { content } = await client.callTool({ name, arguments: args });
   await tell("sendToolResult", { content });
   await expect.poll(() => frame.locator("main").innerText()).toMatch(facts);
-  if (name === "get_metrics") expect(await drawnTenths(frame)).toMatch(/^1{9}/);
+  if (name === "get_metrics") expect(await drawnTenths(frame)).toMatch(/0.*0.*0/);
   expect(faults).toEqual([]);
 });
 

@@ -16,7 +16,9 @@ export function runCommand(invocation: Invocation, script: string): Promise<numb
   if (command === "doctor") return doctor(invocation);
   // tools needs no token, so the lack of one is no sign that a stored connection is wanted.
   if (command === "tools" && !options.connection) return tools(invocation);
-  const commands = { call, report, tools, watch };
+  // So does report, whose page must then say that the check failed.
+  if (command === "report") return report(invocation);
+  const commands = { call, tools, watch };
   return commands[command as keyof typeof commands]({
     ...invocation,
     options: withStoredConnection(options, stderrLog()),

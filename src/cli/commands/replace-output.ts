@@ -2,10 +2,12 @@ import {
   appendFileSync,
   chownSync,
   existsSync,
+  readFileSync,
   realpathSync,
   rmSync,
   type Stats,
   statSync,
+  truncateSync,
   writeFileSync,
 } from "node:fs";
 import { writeAtomically } from "../../base/files.ts";
@@ -21,8 +23,8 @@ export function replaceOutput(path: string, content: string): void {
   const old = statSync(path);
   try {
     // A device or a pipe, such as /dev/stdout, must stay what it is.
-    const isReplaced = old.isFile() && tryToReplace(realpathSync(path), content, old);
-    if (!isReplaced) writeFileSync(path, content);
+    if (!old.isFile()) writeFileSync(path, content);
+    else if (!tryToReplace(realpathSync(path), content, old)) overwrite(path, content);
   } catch (error) {
     if (isNew) rmSync(realpathSync(path));
     throw error;
@@ -38,4 +40,17 @@ function tryToReplace(path: string, content: string, old: Stats): boolean {
     if (CANNOT_BE_REPLACED.includes((error as NodeJS.ErrnoException).code ?? "")) return false;
     throw error;
   }
+}
+
+/** The file is not emptied first, so it keeps its room on a full disk, and the old content can be put back. */
+function overwrite(path: string, content: string): void {
+  const old = readFileSync(path);
+  try {
+    writeFileSync(path, content, { flag: "r+" });
+  } catch (error) {
+    truncateSync(path, old.length);
+    writeFileSync(path, old, { flag: "r+" });
+    throw error;
+  }
+  truncateSync(path, Buffer.byteLength(content));
 }

@@ -1,14 +1,17 @@
+import { Clock } from "../../base/clock.ts";
 import { messageOf } from "../../base/failure.ts";
 import { stringifyJson } from "../../base/json.ts";
 import { parseSince } from "../../fleet/model/when.ts";
-import { makeReport } from "../../report/report.ts";
+import { makeReport, unmadeReport } from "../../report/report.ts";
+import type { Runtime } from "../../runtime/runtime.ts";
 import { reportPage } from "../../views/report/page.tsx";
 import { reportText } from "../../views/report/text.ts";
 import { CliError, FAILED, usageError } from "../cli-error.ts";
 import { absolutePath } from "../config/setting-files.ts";
 import { openRuntime } from "../open-runtime.ts";
 import type { Invocation } from "../program.ts";
-import { printAsItIs, printJson } from "../terminal.ts";
+import { withStoredConnection } from "../stored/choose.ts";
+import { printAsItIs, printJson, stderrLog } from "../terminal.ts";
 import { replaceOutput } from "./replace-output.ts";
 
 /** For `--exit-code`. 1 and 2 mean what they do for every command. */
@@ -19,10 +22,10 @@ export async function report({ options }: Invocation): Promise<number> {
   if (html === "-" && json) throw usageError("--json and --html - would both print. Give --html a file.");
   if (showLocalOnly && json && !html)
     throw usageError("--show-local-only is for the text and the page. --json always withholds what the tools do.");
-  // The report says all that the runtime would log.
-  const { pulse, clock } = await openRuntime({ ...options, insights: true }, () => () => {});
-  const now = clock.now();
-  const from = startOfPeriod(options.since, now);
+  const { pulse, now, from } = await prepare(options).catch((error) => {
+    if (html && html !== "-") writeFailure(html, error);
+    throw error;
+  });
 
   showProgress("Reading from Pulse…");
   const onWait = (seconds: number): void => showProgress(`Waiting ${seconds} s, to keep within Pulse's rate limit…`);
@@ -39,6 +42,26 @@ export async function report({ options }: Invocation): Promise<number> {
   if (!(problems ?? backups ?? storage ?? updates ?? changes))
     throw new CliError(`Nothing could be checked. ${unchecked[0]?.why}`, FAILED);
   return options.exitCode ? EXIT_CODES[status] : 0;
+}
+
+async function prepare(
+  options: Invocation["options"],
+): Promise<{ pulse: Runtime["pulse"]; now: number; from: number }> {
+  const connected = withStoredConnection(options, stderrLog());
+  // The report says all that the runtime would log.
+  const { pulse, clock } = await openRuntime({ ...connected, insights: true }, () => () => {});
+  const now = clock.now();
+  return { pulse, now, from: startOfPeriod(options.since, now) };
+}
+
+/** Yesterday's page must not pass for today's, even if the check cannot begin. */
+function writeFailure(path: string, error: unknown): void {
+  const report = unmadeReport(messageOf(error), new Clock().now());
+  try {
+    writePage(path, `${reportPage(report, "")}\n`);
+  } catch (failure) {
+    stderrLog()(messageOf(failure));
+  }
 }
 
 function startOfPeriod(since: string | undefined, now: number): number {

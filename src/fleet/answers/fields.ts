@@ -2,6 +2,7 @@
 import * as z from "zod";
 import { isoSeconds } from "../../base/time.ts";
 import { STATES } from "../judge/problem.ts";
+import type { Question } from "../model/gaps.ts";
 import type { Scope } from "../model/scope.ts";
 import { SEVERITIES } from "../model/severity.ts";
 import { type Identity, identityOf } from "../present/identity.ts";
@@ -26,8 +27,12 @@ export const Head = z.object({
 export type Head = z.output<typeof Head>;
 
 /** Call this after the last read, or it would miss what that read could not check. */
-export function headOf(survey: Survey): Head {
-  return { asOf: isoSeconds(survey.asOf), unchecked: survey.unchecked(), notCovered: survey.notCovered() };
+export function headOf(survey: Survey, question: Question = {}): Head {
+  return {
+    asOf: isoSeconds(survey.asOf),
+    unchecked: survey.unchecked(question),
+    notCovered: survey.notCovered(question),
+  };
 }
 
 /** The resource that an answer is about. Absent for the whole fleet. */

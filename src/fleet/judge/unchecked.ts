@@ -62,7 +62,9 @@ export function noteUnchecked(survey: Survey, scope: Scope, watch: Watch): void 
   const unexplained = reliedOn.filter((resource) => !failing.some((source) => comesFrom(resource, source)));
   noteSilence(survey, scope, unexplained, mutedIds);
   if (!scope.resource && !sources.hasConnections)
-    survey.noteNotCovered("Connections that never worked: Pulse lists them only for a token with settings:read.");
+    survey.noteNotCovered("Connections that never worked: Pulse lists them only for a token with settings:read.", {
+      source: "sources",
+    });
 }
 
 /** Something that is meant to be away leaves nothing to check again, so it is only a standing limit. */
@@ -70,7 +72,7 @@ export function noteSource(survey: Survey, failing: FailingSource, source: Sourc
   const what = freeText(shorten(failing.name, 60));
   const why = `Pulse cannot collect from it (${failing.state}), so its data is old or missing.`;
   if (failing.isExpected) noteMeantToBeAway(survey, what, { source, resources });
-  else survey.note({ source, code: "stale", resources, what, why });
+  else survey.note({ source, code: "missing", resources, what, why });
 }
 
 function noteMeantToBeAway(survey: Survey, names: string, about: Omit<Limit, "sentence">): void {

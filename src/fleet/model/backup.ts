@@ -81,9 +81,12 @@ export function goalOf(backup: Backup): string {
   return backup.schedule ? `${subjectOf(backup)} ${backup.schedule}` : subjectOf(backup);
 }
 
-/** Pulse records a recovery point on the poll that first lists a backup. */
-export function shouldBeRecorded({ time = 0 }: Backup, now: number): boolean {
-  return now - time > 2 * MINUTE && now - time < RECORDED_FOR;
+/**
+ * Pulse records a recovery point on the poll that first lists a backup. One that still runs proves nothing, since its
+ * point has no time of completion, and so is listed last, beyond the pages that are read.
+ */
+export function shouldBeRecorded({ time = 0, outcome }: Backup, now: number): boolean {
+  return outcome !== "running" && now - time > 2 * MINUTE && now - time < RECORDED_FOR;
 }
 
 /** Pulse's own verdict on how well one guest is backed up. */

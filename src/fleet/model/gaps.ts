@@ -58,3 +58,34 @@ export interface Unchecked {
   what: string;
   why: string;
 }
+
+/** What an answer is about, so that it is not opened by gaps and limits that could not have changed it. */
+export interface Question {
+  /** The sources that the answer makes no use of. */
+  ignores?: Source[];
+  /** The only sources whose standing limits bear on it. */
+  limitsOf?: Source[];
+  /** The only resources that it could have told of. */
+  resources?: Resource[];
+}
+
+export function gapsBearingOn(question: Question, gaps: Gap[]): Gap[] {
+  // What is missing from the list of resources may be just what was asked for.
+  const mayHideResources = ({ source, code }: Gap): boolean =>
+    source === "sources" || (source === "resources" && code !== "stale");
+  return gaps.filter((gap) => mayHideResources(gap) || bearsOn(question, gap));
+}
+
+export function limitsBearingOn(question: Question, limits: Limit[]): Limit[] {
+  return limits.filter(({ source, resources }) => {
+    if (!source) return true;
+    return (question.limitsOf?.includes(source) ?? true) && bearsOn(question, { source, resources });
+  });
+}
+
+function bearsOn(question: Question, { source, resources }: Pick<Gap, "source" | "resources">): boolean {
+  if (question.ignores?.includes(source)) return false;
+  if (!question.resources) return true;
+  const ids = new Set(question.resources.map(({ id }) => id));
+  return resources ? resources.some(({ id }) => ids.has(id)) : ids.size > 0;
+}

@@ -5,7 +5,16 @@ import { unlessEmpty } from "../../base/lists.ts";
 import { withQuery } from "../../pulse/http/route.ts";
 import type { Limits, Listing, Loss, MonitoringApi } from "../../pulse/monitoring/api.ts";
 import type { PagedRoute, Route } from "../../pulse/monitoring/lenient.ts";
-import type { Gap, GapCode, Limit, Source, Unchecked } from "../model/gaps.ts";
+import {
+  type Gap,
+  type GapCode,
+  gapsBearingOn,
+  type Limit,
+  limitsBearingOn,
+  type Question,
+  type Source,
+  type Unchecked,
+} from "../model/gaps.ts";
 import type { Resource } from "../model/resource.ts";
 import type { Disclosure } from "../present/redact.ts";
 import { listLimits, listUnchecked } from "../present/unchecked.ts";
@@ -145,15 +154,15 @@ export class Survey {
     );
   }
 
-  notCovered(): string[] | undefined {
-    return listLimits(this.standingLimits);
+  notCovered(question: Question = {}): string[] | undefined {
+    return listLimits(limitsBearingOn(question, this.standingLimits));
   }
 
   /** The gaps, for the answer. Throws if nothing at all could be read, because that is no answer. */
-  unchecked(): Unchecked[] | undefined {
+  unchecked(question: Question = {}): Unchecked[] | undefined {
     const failure = this.gaps.find(({ code }) => code === "failed")?.failure;
     if (failure && !this.hasReadAnything) throw failure;
-    return unlessEmpty(listUnchecked(this.gaps, MAX_UNCHECKED));
+    return unlessEmpty(listUnchecked(gapsBearingOn(question, this.gaps), MAX_UNCHECKED));
   }
 }
 

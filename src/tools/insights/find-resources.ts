@@ -121,7 +121,10 @@ export async function findResources(survey: Survey, given: Asked = {}): Promise<
   const identities = (some: Resource[]): Identity[] | undefined =>
     unlessEmpty(some.map((resource) => identityOf(resource, survey.now)));
   const groups = identities(filtered.filter(isUnlistedGroup).slice(0, MAX_GROUPS));
-  const answer = { ...headOf(survey), total: matches.length, resources, groups };
+  // Only a search by health can be taken for an all-clear.
+  const asksAboutHealth = statuses.some((word) => word !== "online" && word !== "offline");
+  const head = headOf(survey, { resources: candidates, ...(!asksAboutHealth && { limitsOf: [] }) });
+  const answer = { ...head, total: matches.length, resources, groups };
   if (matches.length > 0) return answer;
   if (groups) return { ...answer, notice: "Only groups match. Give a group's id as parent, or as resourceId." };
   if (called.length > 0 || !asked.query) return { ...answer, ...whyNone(inventory) };

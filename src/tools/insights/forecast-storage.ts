@@ -58,7 +58,9 @@ export const StorageForecast = Head.extend({
     .array(StoreRow.pick({ name: true, host: true, filesystem: true, usedPercent: true }))
     .optional()
     .describe("The three fullest, since a store with no date may be nearly full and far down the list."),
-  stores: z.array(StoreRow).describe("What is filling comes first, and then what has no date, fullest first."),
+  stores: z
+    .array(StoreRow)
+    .describe("Those with a severity come first, then what is filling, then what has no date, fullest first."),
 });
 export type StorageForecast = z.output<typeof StorageForecast>;
 
@@ -109,7 +111,7 @@ export async function forecastStorage(
       return { name, host, filesystem, usedPercent };
     });
   return {
-    ...headOf(survey),
+    ...headOf(survey, { ignores: ["backups", "replication", "own-alerts"], limitsOf: ["resources", "history"] }),
     notice: noticeOf(
       !asked.resourceId &&
         toModel(
@@ -125,7 +127,7 @@ export async function forecastStorage(
     ),
     counts,
     fullest: listed.length > FULLEST ? fullest : undefined,
-    stores: listed.map((forecast) => toRow(forecast, survey.now, severityOf(forecast))),
+    stores: listed.map((forecast) => toRow(forecast, survey.now, severityOf(forecast))).sort(bySeverity),
   };
 }
 
@@ -204,12 +206,11 @@ export interface ForecastData extends ChartedForecast {
   total: number;
 }
 
-/** The worst come first, so that a store that is nearly full and has no date stands above one that has years. */
 export function forecastData(forecast: ChartedForecast): ForecastData {
   return {
     ...forecast,
     total: forecast.stores.length,
-    stores: forecast.stores.toSorted(bySeverity).slice(0, MAX_VIEW_ROWS),
+    stores: forecast.stores.slice(0, MAX_VIEW_ROWS),
   };
 }
 
@@ -217,7 +218,7 @@ export const forecastStorageTool = defineTool({
   ...INSIGHT,
   name: "forecast_storage",
   description:
-    "When will disk space run out? Which pool, datastore or host filesystem fills up first: days until its peak reaches 100%, soonest first, from the last 7 days. One with no date may still be nearly full.",
+    "When will disk space run out? Which pool, datastore or host filesystem fills up first: days until its peak reaches 100%, worst first, from the last 7 days. One with no date may still be nearly full.",
   input: ForecastInput,
   output: StorageForecast,
   view: "forecast",

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { countBy, rankIn, unlessEmpty } from "../../base/lists.ts";
-import { isoSeconds } from "../../base/time.ts";
+import { countBy, lowest, rankIn, unlessEmpty } from "../../base/lists.ts";
+import { DAY, isoSeconds } from "../../base/time.ts";
 import { PROTECTION_STATES } from "../../fleet/analysis/backups/protection.ts";
 import { oldSnapshotsOf } from "../../fleet/analysis/backups/snapshots.ts";
 import {
@@ -67,6 +67,7 @@ export type BackupItem = z.output<typeof BackupItem>;
 
 export const BackupStatus = Head.extend({
   since: z.string(),
+  recordsSince: text.describe("Where Pulse's records cover less than the period: when they begin."),
   resource: Identity.optional(),
   ...Tallies.partial().shape,
   protection: z
@@ -114,10 +115,13 @@ export async function getBackupStatus(
   const items = [...symptoms, ...examination.remarks].flatMap((symptom) =>
     symptom.backup ? [{ ...toItem(symptom, symptom.backup, scope.inventory, now), state: stateOf(symptom) }] : [],
   );
+  // A day without a backup is usual, and does not show that the records begin later than the period.
+  const oldest = lowest([...examination.backups, ...recent].map(({ time }) => time));
   const namesBeyondPulse = beyondPulse.map(({ guest }) => guest.name);
   return {
-    ...headOf(survey),
+    ...headOf(survey, { ignores: ["history", "own-alerts"], limitsOf: ["resources", "backups", "replication"] }),
     since: isoSeconds(from),
+    recordsSince: oldest !== undefined && oldest > from + DAY ? isoSeconds(oldest) : undefined,
     resource: identityOfScope(scope, now),
     notice: noticeOn(examination, scope),
     ...((read.points || examination.backups.length > 0) && talliesOf(recent)),

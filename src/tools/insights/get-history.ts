@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { countBy, highest, lowest } from "../../base/lists.ts";
 import { round } from "../../base/numbers.ts";
-import { isoSeconds } from "../../base/time.ts";
+import { DAY, isoSeconds } from "../../base/time.ts";
 import { BRIEF, type Pattern, patternOf } from "../../fleet/analysis/episodes.ts";
 import {
   counts,
@@ -61,6 +61,7 @@ type AlertItem = z.output<typeof AlertItem>;
 
 export const History = Head.extend({
   since: z.string(),
+  recordsSince: text.describe("Where Pulse has no record at all of the period's first days: when its records begin."),
   resource: Identity.optional(),
   alerts: z
     .object({ began: z.number(), ended: z.number(), flapping: z.number(), noise: number })
@@ -91,9 +92,15 @@ export async function getHistory(survey: Survey, asked: z.output<typeof HistoryI
   const judged = problems.map((problem) => judge(problem, survey.now));
   const changes = toChanges(timeline ?? [], scope, survey.now);
   const items = mostTellingFirst(judged, changes);
+  const oldest =
+    rows &&
+    timeline &&
+    lowest([...rows.map(({ startTime }) => startTime), ...timeline.map(({ observedAt }) => observedAt)]);
   return {
-    ...headOf(survey),
+    // That some alerts are off is worth telling someone who asks what happened to one resource.
+    ...headOf(survey, scope.resource ? {} : { limitsOf: ["resources"] }),
     since: isoSeconds(from),
+    recordsSince: oldest !== undefined && oldest > from + DAY ? isoSeconds(oldest) : undefined,
     resource: identityOfScope(scope, survey.now),
     alerts: rows && {
       began: alerts.filter(({ starts }) => starts.length > 0).length,

@@ -100,7 +100,7 @@ export async function getMetrics(
   const hostHistory = host && stateOfHistory(host, ofHost, measuredOfHost);
   const [anySeries] = measured.values();
   return {
-    ...headOf(survey),
+    ...headOf(survey, { limitsOf: ["resources", "history"] }),
     asOf: isoSeconds(now),
     resource: { ...identityOf(resource, survey.now), ...loadOf(resource), lastSeen: stamp(resource.row.lastSeen) },
     range: pulseRange(period.length),

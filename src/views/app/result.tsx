@@ -40,6 +40,7 @@ export function Result({ view, isLaterPage, result }: Props): JSX.Element {
       {!whole && view !== "attention" && (
         <p class="muted small note">
           This is drawn from the answer's text, since the chat did not pass on the history.
+          {view === "metrics" && " The dots are the text's few means, and its one peak."}
         </p>
       )}
     </>

@@ -122,7 +122,8 @@ function asDrawn(store: ChartedStore, tone: Tone): ChartedStore {
   return { ...store, severity, name: name && forDisplay(name), filesystem: filesystem && forDisplay(filesystem) };
 }
 
-function addressOf({ path, name, alertId }: Place, baseUrl: string): string {
+function addressOf({ path, view, name, alertId }: Place, baseUrl: string): string {
   if (alertId) return `${baseUrl}/patrol?${new URLSearchParams({ attention: alertId })}`;
-  return name ? `${baseUrl}${path}?${new URLSearchParams({ q: name })}` : `${baseUrl}${path}`;
+  const query = new URLSearchParams({ ...(view && { tab: view }), ...(name && { q: name }) });
+  return query.size > 0 ? `${baseUrl}${path}?${query}` : `${baseUrl}${path}`;
 }

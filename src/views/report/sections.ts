@@ -53,10 +53,10 @@ export function sectionsOf(report: ReportToRead): Section[] {
   return [
     section("Problems", ofProblems(report, briefing)),
     ...(minor.rows.length > 0 ? [section("Stopped, and minor faults", { summary: [], ...minor })] : []),
-    section(`Backups since ${timeOf(since)}`, backups && ofBackups(backups, briefing)),
+    section(`Backups since ${timeOf(backups?.recordsSince ?? since)}`, backups && ofBackups(backups, briefing)),
     section("What fills up", storage && ofStorage(briefing)),
     section("Updates", updates && ofUpdates(updates)),
-    section(`What changed since ${timeOf(since)}`, changes && ofChanges(changes, briefing)),
+    section(`What changed since ${timeOf(changes?.recordsSince ?? since)}`, changes && ofChanges(changes, briefing)),
   ];
 }
 
@@ -107,6 +107,7 @@ function ofBackups(status: BackupStatus, { backups }: Briefing): Content {
   return {
     summary: [
       !backups.wereRead && "Pulse's records of backups could not be read, so failures may be missing.",
+      status.recordsSince && "Pulse has no earlier record of a backup.",
       resourcesBackedUp !== undefined && `${counted(resourcesBackedUp, "resource")} backed up in this period.`,
       running && `${counted(running.total, "backup")} running now.`,
       guests && `Guests: ${guests}`,
@@ -139,18 +140,20 @@ function ofStorage({ storage: { stores, problemCount }, inventory }: Briefing): 
 }
 
 function ofUpdates({ resources, withheld, unchecked }: Updates): Content {
+  const isWhole = !unchecked && withheld === 0;
   return {
     summary: [
-      resources.length === 0 && (unchecked ? "None among what could be checked." : "Pulse knows of none."),
+      resources.length === 0 && (isWhole ? "Pulse knows of none." : "None among what could be checked."),
       withheld > 0 && `This leaves out ${counted(withheld, "local-only resource")}.`,
     ],
     ...listed(resources, MOST.updates, updateRow),
   };
 }
 
-function ofChanges({ alerts, changes, items, unchecked }: History, briefing: Briefing): Content {
+function ofChanges({ alerts, changes, items, unchecked, recordsSince }: History, briefing: Briefing): Content {
   return {
     summary: [
+      recordsSince && "Pulse has no earlier record in the period.",
       !alerts && "Pulse's past alerts could not be read.",
       !changes && "Pulse's record of state changes could not be read.",
       items.length === 0 && (alerts ?? changes) && (unchecked ? "Nothing among what could be checked." : "Nothing."),

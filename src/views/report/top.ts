@@ -10,6 +10,7 @@ export function badgesOf({ status, briefing, unchecked, notificationsOff }: Repo
   const { problems, storage, backups, inventory } = briefing;
   const badges = tallyOf(countBy(problems, ({ severity }) => severity));
   if (status === "ok") badges.push(["good", "Nothing needs attention"]);
+  else if (backups.areUnrecorded) badges.push(["warning", "Pulse has stopped recording backups"]);
   else if (problems.length === 0 && unchecked.length === 0) badges.push(["good", "No problems now"]);
 
   const filling = storage.stores.filter(({ severity }) => severity).length;

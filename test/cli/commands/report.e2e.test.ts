@@ -166,6 +166,16 @@ describe.skipIf(!existsSync("/dev/full"))("on a full disk", () => {
 });
 
 describe.skipIf(process.platform === "win32")("--html FILE", () => {
+  test("says that the check failed, in place of yesterday's page, if the token file is missing", async () => {
+    const folder = scratchFolder();
+    const file = join(folder, "report.html");
+    writeFileSync(file, "yesterday");
+    const flags = ["--base-url", "http://127.0.0.1:1", "--token-file", join(folder, "gone"), "--html", file];
+    expect((await run(["report", ...flags], { env: { PULSE_API_TOKEN: "" } })).code).not.toBe(0);
+    const page = readFileSync(file, "utf8");
+    expect([page, page.includes(folder)]).toEqual([expect.stringMatching(/Nothing could be checked.*token/s), false]);
+  });
+
   test("keeps a link, and the permissions of the file behind it", async () => {
     const folder = scratchFolder();
     const [file, link] = [join(folder, "report.html"), join(folder, "latest.html")];

@@ -16,7 +16,7 @@ function addStore({ pulse, world }, name, levelOn, totalOn = (_day) => 1) {
   pulse.on(historyOf(store), (response) => json(response, { end: NOW, metrics: { usage, total } }));
 }
 
-test("what fills comes first, then what has no date, fullest first", async () => {
+test("the worst come first, then what fills, then what has no date, fullest first", async () => {
   const session = await startFleet();
   addStore(session, "sudden", (day) => 50 + 20 * Math.max(0, day + 2));
   addStore(session, "stepped", (day) => 92 + 8 * Math.floor(day / 3.5 + 0.3));
@@ -24,14 +24,15 @@ test("what fills comes first, then what has no date, fullest first", async () =>
   const size = (day) => (day < -0.25 ? 1 : 2);
   addStore(session, "resized", (day) => (99 + 2.5 * day) / size(day), size);
   const { stores, fullest, notice, unchecked } = await session.ask("forecast_storage");
-  expect(stores.slice(0, 10)).toMatchObject([
+  expect(stores.slice(0, 11)).toMatchObject([
     { name: "sudden", forecast: "filling", daysUntilFull: 0.5, pattern: "surge" },
     { name: "stepped", daysUntilFull: 3.5, usedPercent: 92 },
+    { name: "shelf", filesystem: "1.95 TiB", usedPercent: 97, forecast: "no_data" },
+    { name: "tax-office" },
     { name: "backup-store", daysUntilFull: 12, growthPercentPerDay: 1.5 },
     { name: "media", daysUntilFull: expect.closeTo(18, 0), pattern: "steps" },
     { name: "resized", daysUntilFull: expect.closeTo(40, 0), growthPercentPerDay: 1.25 },
     { name: "local-zfs", host: "pve1", daysUntilFull: 480 },
-    { name: "shelf", filesystem: "1.95 TiB", usedPercent: 97, forecast: "no_data" },
     { name: "pruned", forecast: "cycle", peakPercent: 89.8, cycleDays: 3, daysUntilFullIfNotPruned: 2.5 },
     { name: "vault", forecast: "cycle" },
     { name: "new-ssd", forecast: "too_little_history" },
@@ -62,7 +63,9 @@ test("history is kept, but a fresher level outranks it, and one failure hides no
   const { ask, pulse, world, fail } = await startFleet();
   const mend = fail(historyOf(world.find("local-zfs")));
   const first = await ask("forecast_storage");
-  expect([first.counts.unavailable, first.stores[0].daysUntilFull]).toEqual([1, 12]);
+  expect([first.counts.unavailable, first.stores.find(({ name }) => name === "backup-store").daysUntilFull]).toEqual([
+    1, 12,
+  ]);
   expect(first.unchecked.map(({ what }) => what)).toContain("the history of local-zfs");
 
   mend();

@@ -91,6 +91,14 @@ test("no backup is claimed only where Pulse can see the cluster's backups", asyn
   expect(lines(await ask("get_backup_status", { resourceId: "unseen" }))).toEqual(["unknown unseen"]);
 });
 
+test("a backup that still runs, and is not among the points, is no sign that recording has stopped", async () => {
+  const { ask, pulse } = await startFleet();
+  const backupTime = new Date(Date.now() - 600_000).toISOString();
+  const backups = [{ id: "running", backupType: "vm", vmid: "100", backupTime, inProgress: true }];
+  pulse.on(/backups\/pbs/, (response) => json(response, { data: { backups } }));
+  expect((await ask("get_backup_status")).notice).toBeUndefined();
+});
+
 test("when Pulse has stopped recording, that is said, and Proxmox's own lists fill in", async () => {
   const { ask, world } = await startFleet();
   const before = await ask("get_backup_status");

@@ -1,9 +1,11 @@
 import { describe, expect, test } from "vitest";
+import { DAY } from "../../../src/base/time.ts";
 import { demoResource } from "../../../src/demo/homelab.ts";
 import { STATE_SUMMARY } from "../../../src/pulse/monitoring/settings.ts";
 import { makeReport } from "../../../src/report/report.ts";
 import { reportPage } from "../../../src/views/report/page.tsx";
 import { reportText } from "../../../src/views/report/text.ts";
+import { timeOf } from "../../../src/views/words.ts";
 import { startFleet } from "../../support/fleet.ts";
 import { guestOn, startHealthy } from "../../support/healthy.ts";
 import { addHostile } from "../../support/hostile.ts";
@@ -64,6 +66,58 @@ describe("a green top", () => {
   test("says that notifications are off", async () => {
     expect((await reportOf(await startFleet())).top).toContain("notifications are off");
   });
+});
+
+test("the top is amber, and not green, when Pulse has stopped recording backups", async () => {
+  const session = await startHealthy();
+  session.world.notRecordingFor = 20;
+  const { top, json } = await reportOf(session);
+  expect(top).toMatch(/▲ Pulse has stopped recording backups.*Restart Pulse/s);
+  expect([top.includes("✓"), json.status]).toEqual([false, "warning"]);
+});
+
+test("a period that begins before Pulse's records is headed by the time that they cover", async () => {
+  const from = Date.now() - 60 * DAY;
+  const { json, section } = await reportOf(await startHealthy(), { from });
+  expect(Date.parse(json.backups.recordsSince)).toBeGreaterThan(from + 20 * DAY);
+  expect(section("Backups")).toContain(
+    `Backups since ${timeOf(json.backups.recordsSince)}\n  Pulse has no earlier record`,
+  );
+});
+
+test("a period that Pulse's records cover is headed by its own start", async () => {
+  const { json, section } = await reportOf(await startFleet());
+  expect(section("Backups")).toContain(`Backups since ${timeOf(json.since)}`);
+});
+
+test("two connections that are named by their addresses can be told apart", async () => {
+  const session = await startHealthy();
+  const instances = ["192.168.1.60", "192.168.1.61"].map((instance) => ({
+    type: "pve",
+    instance,
+    pollStatus: { consecutiveFailures: 9 },
+    deadLetter: { present: true },
+  }));
+  session.pulse.on(/scheduler\/health/, (response) => sendJson(response, { instances }));
+  const { section, page, json } = await reportOf(session);
+  for (const title of ["Problems", "Could not"]) expect(section(title)).toMatch(/1\.60\].*1\.61\]|1\.61\].*1\.60\]/s);
+  expect(page).not.toContain("192.168");
+  expect(JSON.stringify(json)).not.toMatch(/1\.6[01]/);
+});
+
+test("updates are not said to be none while a local-only host is left out", async () => {
+  const row = { proxmox: { pendingUpdates: 12 } };
+  const session = await startHealthy(() => [demoResource("vault", "agent", "proxmox", { localOnly: true, row })]);
+  expect((await reportOf(session)).section("Updates")).toMatch(/None among what could be checked.*1 local-only/s);
+});
+
+test.skip("a store at 97% keeps its severity while the alert settings cannot be read", async () => {
+  const session = await startHealthy((node) => [storeOn(node, "tank", 97)]);
+  const severity = async () =>
+    (await reportOf(session)).json.storage.stores.find(({ name }) => name === "tank").severity;
+  const usual = await severity();
+  session.fail(/alerts\/config/);
+  expect([usual, await severity()]).toEqual([expect.stringMatching(/critical|warning/), usual]);
 });
 
 test("the top is red when no resource has a current reading", async () => {

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { foldLines } from "../../../src/views/report/fold.ts";
-import { withoutName } from "../../../src/views/words.ts";
+import { timeOf, withoutName } from "../../../src/views/words.ts";
 
 test.each([
   ["web has stopped", "has stopped"],
@@ -21,6 +21,12 @@ test.each([
   ["Docker", "Docker is unreachable", "is unreachable"],
 ])("in the row of %s, which is an ordinary word too, %j reads %j", (name, message, expected) => {
   expect(withoutName(message, name)).toBe(expected);
+});
+
+test("a time has its year only if that is another", () => {
+  const year = new Date().getFullYear();
+  expect(timeOf(`${year - 1}-06-15T12:00:00`)).toBe(`15 Jun ${year - 1}, 12:00`);
+  expect(timeOf(`${year}-06-15T12:00:00`)).toBe("15 Jun, 12:00");
 });
 
 test("folding keeps every line short, and changes no word, tag or entity, wherever the limit falls", () => {
