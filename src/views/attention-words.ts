@@ -6,7 +6,7 @@ import type { Attention } from "../tools/insights/get-attention.ts";
 import { counted, dotted, type Line, type Tone, timeOf, toneOf, withoutName } from "./words.ts";
 
 /** An open alert is the usual case, and needs no words. */
-export const STATES: Partial<Record<State, string>> = {
+const STATES: Partial<Record<State, string>> = {
   no_alert: "no alert in Pulse",
   silenced: "your settings keep its alert quiet",
   muted: "muted, in maintenance or expected offline",
@@ -26,30 +26,44 @@ export function tallyOf(counts: Record<string, number>): [Tone, string][] {
 
 /** Worst first, and otherwise in the answer's order. Grouping them by host would put criticals below warnings. */
 export function problemLines({ items, asOf }: Attention): Line[] {
-  return items.toSorted(bySeverity).map((item) => toLine(item, asOf));
+  return items.toSorted(bySeverity).map((item) => problemLine(item, Date.parse(asOf)));
 }
 
-function toLine(item: Item, asOf = ""): Line {
-  const { severity, resource, message, notice, part, count, state, since, maintenance, recommendation } = item;
-  const { name = "Unnamed", host, staleFor } = resource;
-  const age = Date.parse(asOf) - Date.parse(since ?? "");
-  const partName = part && withoutName(part, name);
+/** `alsoSay` are further details, which only the caller knows. */
+export function problemLine(item: Item, now: number, ...alsoSay: (string | 0 | undefined)[]): Line {
+  const { severity, resource, count, state, since, maintenance, recommendation } = item;
+  const age = now - Date.parse(since ?? "");
   return {
     tone: toneOf(severity),
     label: severity,
-    subject: name,
-    host: host === name ? undefined : host,
-    text: message ? withoutName(message, name) : notice,
+    ...subjectAndText(item),
     detail: dotted(
-      partName && !message?.includes(partName) && partName,
-      count && counted(count, "alert"),
-      STATES[state],
+      partOf(item),
       age > 0 && `for ${span(age)}`,
-      staleFor && `readings ${staleFor} old`,
+      count && counted(count, "alert"),
+      ...alsoSay,
+      STATES[state],
+      resource.staleFor && `readings ${resource.staleFor} old`,
       maintenance && `maintenance from ${timeOf(maintenance.start)} to ${timeOf(maintenance.end)}`,
       recommendation && `Patrol advises: ${recommendation}`,
     ),
   };
+}
+
+export function subjectAndText({
+  resource,
+  message,
+  notice,
+}: Pick<Item, "resource" | "message" | "notice">): Pick<Line, "subject" | "host" | "text"> {
+  const subject = resource.name ?? resource.id ?? "Unnamed";
+  const host = resource.host === subject ? undefined : resource.host;
+  return { subject, host, text: message ? withoutName(message, subject) : notice };
+}
+
+/** Which filesystem, array or container an alert names, unless its message says that. */
+function partOf({ part, resource, message = "" }: Item): string | undefined {
+  const words = part && withoutName(part, resource.name ?? "").replace(/^\((.*)\)$/, "$1");
+  return words && !message.includes(words) ? words : undefined;
 }
 
 /** The badge of an answer that could not check everything. */

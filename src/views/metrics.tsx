@@ -1,12 +1,13 @@
 import type { JSX } from "preact";
+import prettyBytes from "pretty-bytes";
 import { forDisplay } from "../base/display.ts";
 import type { Metric, MetricSummary } from "../fleet/answers/metric-summary.ts";
-import type { MetricsData } from "../tools/insights/get-metrics.ts";
+import type { Identity } from "../fleet/present/identity.ts";
+import type { Metrics, MetricsData } from "../tools/insights/get-metrics.ts";
 import { linesOf } from "./metrics-lines.ts";
-import { figuresOf, formatOf, subtitleOf, titleOf } from "./metrics-words.ts";
 import { Chart } from "./parts/chart.tsx";
 import { Badge, Heading, Key, NotCovered, Notice, State, Unchecked } from "./parts/parts.tsx";
-import { percent } from "./words.ts";
+import { dotted, percent, timeOf } from "./words.ts";
 
 export function MetricsView({ data }: { data: MetricsData }): JSX.Element {
   const { resource, parent, noData } = data;
@@ -90,5 +91,53 @@ function Card({ metric, summary, data }: { metric: Metric; summary: MetricSummar
         format={format}
       />
     </section>
+  );
+}
+
+const TITLES: Record<Metric, string> = {
+  cpu: "CPU",
+  memory: "Memory",
+  disk: "Disk space used",
+  diskread: "Disk reads",
+  diskwrite: "Disk writes",
+  netin: "Network in",
+  netout: "Network out",
+  temperature: "Temperature",
+};
+
+/** For these types, Pulse's `disk` is not how full something is. */
+const OTHER_DISK_TITLES: Record<string, string> = {
+  physical_disk: "Time busy",
+  "app-container": "Writable layer",
+};
+
+const FORMATS: Record<MetricSummary["unit"], (value: number) => string> = {
+  percent,
+  celsius: (value) => `${Math.round(value)} °C`,
+  "bytes/s": (value) => `${prettyBytes(Number(value.toPrecision(3)))}/s`,
+};
+
+export function titleOf(metric: Metric, { type = "" }: Identity): string {
+  return (metric === "disk" && OTHER_DISK_TITLES[type]) || TITLES[metric];
+}
+
+export function formatOf({ unit }: MetricSummary): (value: number) => string {
+  return FORMATS[unit];
+}
+
+function figuresOf(summary: MetricSummary): string {
+  const format = formatOf(summary);
+  const figure = (name: "mean" | "p95" | "peak"): string | false =>
+    summary[name] !== undefined && `${name} ${format(summary[name])}`;
+  return dotted(figure("mean"), figure("p95"), figure("peak"));
+}
+
+function subtitleOf({ resource, range, period, asOf }: Metrics): string {
+  const isPast = period !== undefined && period.to !== asOf;
+  return dotted(
+    resource.type,
+    resource.host && `on ${resource.host}`,
+    resource.status,
+    isPast ? `${timeOf(period.from)} to ${timeOf(period.to)}` : range && `last ${range}`,
   );
 }

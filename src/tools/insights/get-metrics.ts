@@ -7,7 +7,8 @@ import { type Buckets, bucketLength, type Line, toBuckets, toLine } from "../../
 import { Head, headOf, resourceId, text } from "../../fleet/answers/fields.ts";
 import { Metric, MetricSummary, summarise } from "../../fleet/answers/metric-summary.ts";
 import { collectUnchecked } from "../../fleet/judge/judge.ts";
-import { Inventory } from "../../fleet/model/inventory.ts";
+import { isGroup } from "../../fleet/model/groups.ts";
+import { Inventory, membersOf } from "../../fleet/model/inventory.ts";
 import { isShown } from "../../fleet/model/privacy.ts";
 import type { Resource } from "../../fleet/model/resource.ts";
 import { Scope } from "../../fleet/model/scope.ts";
@@ -18,10 +19,12 @@ import { isDiskUseUnknown } from "../../fleet/present/facts/index.ts";
 import { exactSpan, noticeOf, stamp } from "../../fleet/present/figures.ts";
 import { Identity, identityOf, Load, loadOf } from "../../fleet/present/identity.ts";
 import { about, toModel } from "../../fleet/present/redact.ts";
+import { readInventory, readResource, requireInventory } from "../../fleet/read/inventory.ts";
 import { pulseRange, type ResourceSeries, readSeries, type SeriesQuery } from "../../fleet/read/series.ts";
 import { periodOf } from "../../fleet/read/series-period.ts";
 import type { Survey } from "../../fleet/read/survey.ts";
-import { lookUpMeasured, readHostOf } from "../../fleet/resolve/measured.ts";
+import { needsMember } from "../../fleet/resolve/group-names.ts";
+import { lookUp } from "../../fleet/resolve/look-up.ts";
 import { defineTool } from "../../runtime/tool.ts";
 import { INSIGHT } from "./insight.ts";
 
@@ -127,6 +130,21 @@ export async function getMetrics(
     hostBuckets: host && ofHost && { ...about(host), ...byMetric(measuredOfHost, toBuckets) },
     hostHistory,
   };
+}
+
+/** The resource that `given` names. A group that Pulse keeps no metrics of is refused, with its members. */
+async function lookUpMeasured(survey: Survey, given: string): Promise<Resource> {
+  const resource = await lookUp(survey, given, { fresh: true });
+  if (!isGroup(resource) || resource.row.metricsTarget) return resource;
+  const inventory = await readInventory(survey);
+  if (membersOf(resource, inventory).length === 0) return resource;
+  throw needsMember(resource, inventory, survey.now);
+}
+
+/** What a resource shares its load with, as it is now. For a pod that is its node, and not its parent, the cluster. */
+async function readHostOf(survey: Survey, resource: Resource): Promise<Resource | undefined> {
+  const id = resource.type === "pod" ? (await requireInventory(survey)).hostOf(resource)?.id : resource.links.parentId;
+  return id === undefined ? undefined : readResource(survey, id);
 }
 
 function byMetric<Value>(measured: Measured, make: (series: Series, metric: Metric) => Value): Record<string, Value> {

@@ -3,10 +3,10 @@ import type { ComponentType, JSX } from "preact";
 import { useErrorBoundary } from "preact/hooks";
 import { forDisplay } from "../../base/display.ts";
 import { asObject, asText, type JsonObject, parseJson } from "../../base/json.ts";
-import { VIEW_DATA, type ViewName } from "../../runtime/views.ts";
+import type { ViewName } from "../../runtime/views.ts";
+import { VIEW_DATA } from "../../runtime/views.ts";
 import { AttentionView } from "../attention.tsx";
 import { ForecastView } from "../forecast.tsx";
-import { dataFromText } from "../from-text.ts";
 import { MetricsView } from "../metrics.tsx";
 import { State } from "../parts/parts.tsx";
 import { dotted } from "../words.ts";
@@ -65,4 +65,16 @@ function Failed({ body, text, advice }: { body: JsonObject; text: string; advice
       </ul>
     </>
   );
+}
+
+/**
+ * Some hosts hand a view only a result's text. The view then draws that, and does not call the tool again, which could
+ * ask the user for permission, and would show another answer than the one that the model has. Gives nothing for text
+ * that is not the tool's answer, or has had fields left out to fit.
+ */
+export function dataFromText(view: ViewName, body: JsonObject): object | undefined {
+  if (body.asOf === undefined || body.omitted !== undefined) return undefined;
+  if (view === "attention") return body;
+  if (view === "metrics") return { ...body, series: {} };
+  return Array.isArray(body.stores) ? { ...body, total: asObject(body.page).total ?? body.stores.length } : undefined;
 }

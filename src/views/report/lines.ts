@@ -1,13 +1,11 @@
 // The words of each kind of row.
 import type { Item } from "../../fleet/answers/item.ts";
-import { span } from "../../fleet/present/figures.ts";
-import type { Identity } from "../../fleet/present/identity.ts";
 import type { BackupNote, Briefing, ChartedStore, Placed, ProblemRow } from "../../report/briefing.ts";
 import type { Place } from "../../report/places.ts";
 import type { Updates } from "../../report/report.ts";
-import { STATES } from "../attention-words.ts";
+import { problemLine, subjectAndText } from "../attention-words.ts";
 import { nameOf, reasonOf, verdictOf } from "../forecast-words.ts";
-import { counted, dotted, type Line, timeOf, toneOf, withoutName } from "../words.ts";
+import { counted, dotted, type Line, timeOf, toneOf } from "../words.ts";
 
 export interface Row extends Line {
   place: Place | undefined;
@@ -15,16 +13,8 @@ export interface Row extends Line {
   store?: ChartedStore | undefined;
 }
 
-interface About {
-  resource: Identity;
-  message?: string | undefined;
-  notice?: string | undefined;
-}
-
-function wordsOf({ resource, message, notice, place }: Placed<About>): Omit<Row, "tone" | "label"> {
-  const subject = resource.name ?? resource.id ?? "Unnamed";
-  const host = resource.host === subject ? undefined : resource.host;
-  return { subject, host, text: message ? withoutName(message, subject) : notice, place };
+function wordsOf(item: Placed<Pick<Item, "resource" | "message" | "notice">>): Omit<Row, "tone" | "label"> {
+  return { ...subjectAndText(item), place: item.place };
 }
 
 function timesOf(count: number): string {
@@ -32,31 +22,10 @@ function timesOf(count: number): string {
 }
 
 export function problemRow(problem: ProblemRow, now: number): Row {
-  const { severity, resource, count, state, since, flaps, recommendation, storeInQuestion: store } = problem;
-  const age = now - Date.parse(since ?? "");
-  return {
-    tone: toneOf(severity),
-    label: severity,
-    ...wordsOf(problem),
-    detail: dotted(
-      partOf(problem),
-      age > 0 && `for ${span(age)}`,
-      count && counted(count, "alert"),
-      flaps && `ended and came back ${timesOf(flaps)}`,
-      STATES[state],
-      resource.staleFor && `readings ${resource.staleFor} old`,
-      recommendation && `Patrol advises: ${recommendation}`,
-    ),
-    store,
-  };
-}
-
-/** Which filesystem, array or container it is, unless the message says that. */
-function partOf({ part, resource, message = "", storeInQuestion }: ProblemRow): string | undefined {
-  const filesystem = storeInQuestion?.filesystem;
-  if (filesystem && filesystem !== "all") return `filesystem ${filesystem}`;
-  const words = part && withoutName(part, resource.name ?? "").replace(/^\((.*)\)$/, "$1");
-  return words && !message.includes(words) ? words : undefined;
+  const { flaps, place, storeInQuestion: store } = problem;
+  const filesystem = store?.filesystem;
+  const part = filesystem && filesystem !== "all" ? `filesystem ${filesystem}` : problem.part;
+  return { ...problemLine({ ...problem, part }, now, flaps && `ended and came back ${timesOf(flaps)}`), place, store };
 }
 
 export function minorRow(item: Placed<Item>): Row {

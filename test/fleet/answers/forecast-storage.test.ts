@@ -71,7 +71,7 @@ test("history is kept, but a fresher level outranks it, and one failure hides no
   mend();
   pulse.requests.length = 0;
   world.find("backup-store").usage.disk = 40;
-  expect((await ask("forecast_storage")).stores[1]).toMatchObject({
+  expect((await ask("forecast_storage")).stores.find(({ name }) => name === "backup-store")).toMatchObject({
     usedPercent: 40,
     daysUntilFull: expect.closeTo(40, -1),
   });
