@@ -23,7 +23,7 @@ test("details are withheld where a failed or cut inventory leaves it open whethe
   const alert = (name) => ({
     id: name,
     severity: "critical",
-    subjectResourceId: `odd:${name}`,
+    subjectResourceId: `docker:odd/${name}`,
     subjectResourceName: name,
     title: `${name} broke`,
   });

@@ -108,3 +108,11 @@ test("maintenance on a cluster's name is refused with its members", async () => 
   const { body, isError } = await call("update_operator_state", { ...WITH_GUESTS, resourceId: "Production West" });
   expect([isError, body.candidates.map(({ name }) => name), pulse.writes()]).toEqual([true, ["west1"], []]);
 });
+
+test("includeGuests writes a local-only guest, and only counts it", async () => {
+  const { call, world, pulse } = await start();
+  world.find("wiki").localOnly = true;
+  const { body, text } = await call("update_operator_state", WITH_GUESTS);
+  expect(world.operatorStates.get(pulse.idOf("wiki")).maintenanceEndAt).toBe(body.maintenanceEndAt);
+  expect([body.localOnlyGuests, text.includes("wiki")]).toEqual([1, false]);
+});

@@ -28,6 +28,7 @@ export async function alertsLeftOpen(survey: Survey, id: string, state: JsonObje
   const [alerts, inventory] = await Promise.all([readAlerts(survey), readInventory(survey)]);
   const muted = inventory.get(id);
   if (!alerts || !muted) return { alertsNotice: UNKNOWN };
+  survey.disclosure.scopeId = id;
   const scope = new Scope(inventory, muted);
   const unsuppressed = alerts.open.filter((alert) => alert.state !== "suppressed");
   const open = problemsOfAlerts(unsuppressed, inventory, survey.now)

@@ -49,7 +49,7 @@ export function toProblems(symptoms: Symptom[], inventory: Inventory): Problem[]
       state: stateOf(ofCause),
       resource,
       subject,
-      privacy: resource ? strictestOf(resources) : inventory.privacyOfUnlisted(subject.name),
+      privacy: resource ? strictestOf(resources) : privacyWithoutResource(subject, ofCause, inventory),
       since: lowest(ofCause.map(({ since }) => since)),
       symptoms: ofCause,
       alerts: distinct(ofCause.map(({ alert }) => alert)),
@@ -61,6 +61,12 @@ export function toProblems(symptoms: Symptom[], inventory: Inventory): Problem[]
 export function byUrgency(a: Problem, b: Problem): number {
   const lastIf = (test: (problem: Problem) => boolean): number => Number(test(a)) - Number(test(b));
   return lastIf(isOnlySilenced) || bySeverity(a, b) || lastIf(({ state }) => HANDLED.includes(state));
+}
+
+/** The words of an alert or a finding are Pulse's, and may say anything about their subject. */
+function privacyWithoutResource(subject: Subject, symptoms: Symptom[], inventory: Inventory): Privacy {
+  const quotesPulse = symptoms.some(({ alert, finding }) => alert ?? finding);
+  return quotesPulse ? inventory.privacyOfSubject(subject) : inventory.privacyOfUnlisted(subject.name);
 }
 
 function kindOf({ alert, kind }: Symptom): string {

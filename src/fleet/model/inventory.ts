@@ -1,8 +1,8 @@
 import { distinct, groupBy, rankIn } from "../../base/lists.ts";
 import { Groups, isGroup } from "./groups.ts";
 import { isNodeOf } from "./kubernetes-objects.ts";
-import { ownerName, withoutPart } from "./platform-ids.ts";
-import { isShown, type Privacy } from "./privacy.ts";
+import { guestKeyIn, ownerName, withoutPart } from "./platform-ids.ts";
+import { isPublicKind, isShown, type Privacy } from "./privacy.ts";
 import type { Resource } from "./resource.ts";
 import { GUEST_TYPES, HOST_TYPES, isHost, STORE_TYPES } from "./types.ts";
 import { WORKLOAD_TYPES } from "./workloads.ts";
@@ -72,7 +72,7 @@ export class Inventory {
   /** The resource that a subject is, or is a part of. */
   ownerOf(subject: Subject): Resource | undefined {
     const { id = "" } = subject;
-    const byId = this.get(id) ?? this.get(withoutPart(id));
+    const byId = this.get(id) ?? this.get(withoutPart(id)) ?? this.get(guestKeyIn(id));
     // In only part of the fleet, an alias or a name may look unique and still be another resource's.
     if (byId || !this.whole) return byId;
     return this.get(this.byAlias.get(withoutPart(id))) ?? this.guessOwner(subject);
@@ -82,6 +82,14 @@ export class Inventory {
   privacyOfUnlisted(name: string | undefined): Privacy {
     const namesakes = distinct([name, name && ownerName(name)]).flatMap((each) => this.named(each));
     return this.whole && namesakes.every(isShown) ? "shown" : "in-doubt";
+  }
+
+  /**
+   * The same for the subject of an alert, a finding or a change. That may also be newer than this inventory, or missing
+   * while Pulse restarts, or have been local-only until it was deleted.
+   */
+  privacyOfSubject(subject: Subject): Privacy {
+    return isPublicKind(subject) ? this.privacyOfUnlisted(subject.name) : "in-doubt";
   }
 
   /** What a resource runs on. The parent of a dataset or a disk may be a pool, which is on a host in turn. */
@@ -124,7 +132,7 @@ export class Inventory {
     const onlyNamesake = namesakes.length === 1 ? namesakes[0] : undefined;
     if (onlyNamesake && !isShown(onlyNamesake)) return onlyNamesake;
     // A wrong guess must not show a local-only resource's details under another resource.
-    if (!isShown({ privacy: this.privacyOfUnlisted(name) })) return undefined;
+    if (!isShown({ privacy: this.privacyOfSubject({ id, name, type }) })) return undefined;
     // The id of a container that has gone still begins with the id of its host.
     return onlyNamesake ?? this.get(id.split("/", 1)[0]);
   }

@@ -2,6 +2,7 @@
 import { Failure } from "../../base/failure.ts";
 import { distinct } from "../../base/lists.ts";
 import { clip } from "../../base/text.ts";
+import { isShown } from "./privacy.ts";
 import type { Resource } from "./resource.ts";
 
 export const MAX_CANDIDATES = 20;
@@ -65,9 +66,14 @@ export function isClusterTakenForCeph({ id, name }: Resolved, text: string): boo
   return id.startsWith("ceph-") && !isNamed(name, text) && !/^ceph-[\da-f]{16}$|[\da-f]{8}-[\da-f]{4}-/i.test(text);
 }
 
+/** A local-only resource answers only to its id and its name, or a search would give away what a result withholds. */
+export function hasVmid(resource: Resource, vmid: string | undefined): boolean {
+  return vmid !== undefined && isShown(resource) && resource.links.proxmox.vmid === vmid;
+}
+
 /** A host also answers to its host names, with or without their domain. */
-export function hasHostName({ links }: Resource, text: string): boolean {
-  return links.hostNames.some((name) => isNamed(name, text) || isNamed(name.split(".")[0], text));
+export function hasHostName(host: Resource, text: string): boolean {
+  return isShown(host) && host.links.hostNames.some((name) => isNamed(name, text) || isNamed(name.split(".")[0], text));
 }
 
 /** This is never "not found", because some tools pass such text on to Pulse, which would take it for the Ceph row. */

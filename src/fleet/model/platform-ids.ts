@@ -17,6 +17,12 @@ export function guestKey(instance: string | undefined, vmid: string | undefined)
   return instance && vmid ? `guest\n${instance}\n${vmid}` : undefined;
 }
 
+/** The key of the guest in an id of the form `INSTANCE:NODE:VMID`, which may name a node that the guest has left. */
+export function guestKeyIn(id: string): string | undefined {
+  const [, instance, vmid] = /^(.+):[^:]+:(\d+)$/.exec(id) ?? [];
+  return guestKey(instance, vmid);
+}
+
 /** The key of one node of a Proxmox cluster. */
 export function hostKey(instance: string | undefined, node: string | undefined): string {
   return `host\n${instance}\n${node}`;

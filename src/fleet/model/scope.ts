@@ -2,6 +2,7 @@ import { dependenciesOfAll } from "./dependencies.ts";
 import type { Inventory, Subject } from "./inventory.ts";
 import { isNamed } from "./names.ts";
 import { ownerName } from "./platform-ids.ts";
+import { isShown } from "./privacy.ts";
 import type { Resource } from "./resource.ts";
 
 /** What a question is about: the whole fleet, or one resource or group with its parts and what runs on it. */
@@ -42,7 +43,10 @@ export class Scope {
   private dependenciesById(): Map<string, Resource> {
     if (!this.knownDependencies) {
       const found = this.resource ? dependenciesOfAll(this.resources, this.inventory) : [];
-      this.knownDependencies = new Map(found.map((each) => [each.id, each]));
+      // The stores and the node that a local-only resource depends on would say where it runs. Its checks do not.
+      const told =
+        this.resource && !isShown(this.resource) ? found.filter(({ type }) => type === "network-endpoint") : found;
+      this.knownDependencies = new Map(told.map((each) => [each.id, each]));
     }
     return this.knownDependencies;
   }

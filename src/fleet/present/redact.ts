@@ -11,6 +11,8 @@ export interface Disclosure {
   addresses: boolean;
   paths: boolean;
   localOnly: boolean;
+  /** The id of the resource or group that the answer is about, unless that is the whole fleet. */
+  scopeId?: string | undefined;
   /** The reader of the report or of a view, to whom the names of tools and fields mean nothing. */
   isPerson?: boolean;
 }
@@ -26,6 +28,21 @@ const PUBLIC_FIELDS = new Set([
   ...["severity", "state", "alert", "count", "problem", "what", "at", "since", "began", "ended", "flaps"],
   ...["asOf", "coverage", "unchecked", "notCovered", "total", "bySeverity", "alerts", "changes", "items", "problems"],
 ]);
+
+/** In an answer about a host, these would say which local-only resource is on that host. */
+const IDENTIFYING_FIELDS = new Set([
+  "id",
+  "name",
+  "resourceId",
+  "resourceName",
+  "on",
+  "alert",
+  "at",
+  "since",
+  "began",
+  "ended",
+]);
+const UNNAMED = "It is local-only, or may be, so it is not named here. An answer about the whole fleet names it.";
 
 /** Names pass as Pulse wrote them, even one that looks like an address. Every other text is masked. */
 const NAME_FIELDS = new Set([
@@ -48,8 +65,16 @@ const MAX_NOTICE = 1000;
 
 const MARK = Symbol("whom a part of an answer is about");
 
+/** A resource, or something like a problem that has one. */
+interface Marked {
+  privacy: Privacy;
+  id?: string | undefined;
+  resource?: { id: string } | undefined;
+}
+
 interface Mark {
   privacy: Privacy;
+  id: string | undefined;
   instead(notice: string): JsonObject;
 }
 
@@ -57,8 +82,8 @@ interface Mark {
  * Spread this into a part of an answer to say whom it is about. If that subject is local-only, the part keeps only
  * its public fields, and gains those that `instead` gives. A part whose `resource` is marked needs no mark of its own.
  */
-export function about({ privacy }: { privacy: Privacy }, instead: Mark["instead"] = () => ({})): object {
-  return { [MARK]: { privacy, instead } };
+export function about(subject: Marked, instead: Mark["instead"] = () => ({})): object {
+  return { [MARK]: { privacy: subject.privacy, id: subject.resource?.id ?? subject.id, instead } };
 }
 
 /** A value that depends on the reader. Until `redact` has chosen, it reads as what everyone may see. */
@@ -133,17 +158,20 @@ function redactValue(value: unknown, field: string, disclosure: Disclosure): unk
   }
   if (Array.isArray(value)) return value.map((item) => redactValue(item, field, disclosure));
   if (!isObject(value)) return value;
-  const allowed = disclosure.localOnly ? value : withoutDetails(value);
+  const allowed = disclosure.localOnly ? value : withoutDetails(value, disclosure);
   const fields = Object.entries(allowed).map(([name, item]) => [name, redactValue(item, name, disclosure)]);
   return Object.fromEntries(fields.filter(([, item]) => item !== undefined));
 }
 
-function withoutDetails(part: JsonObject): JsonObject {
+function withoutDetails(part: JsonObject, { scopeId }: Disclosure): JsonObject {
   const ownMark = markOf(part);
-  const privacy = strictestOf([ownMark, markOf(part.resource)].filter((mark) => mark !== undefined));
+  const marks = [ownMark, markOf(part.resource)].filter((mark) => mark !== undefined);
+  const privacy = strictestOf(marks);
   if (privacy === "shown") return part;
-  const notice = NOTICES[privacy];
-  const kept = Object.entries(part).filter(([name]) => PUBLIC_FIELDS.has(name));
+  const isUnnamed = scopeId !== undefined && marks.some(({ id }) => id !== undefined && id !== scopeId);
+  const notice = isUnnamed ? UNNAMED : NOTICES[privacy];
+  const mayStay = (name: string): boolean => PUBLIC_FIELDS.has(name) && !(isUnnamed && IDENTIFYING_FIELDS.has(name));
+  const kept = Object.entries(part).filter(([name]) => mayStay(name));
   return { ...Object.fromEntries(kept), ...(ownMark ? ownMark.instead(notice) : { notice }) };
 }
 

@@ -97,7 +97,7 @@ function toChange(same: [ChangeRow, ...ChangeRow[]], inventory: Inventory, now: 
   const from = same.at(-1)?.from;
   const change = {
     what,
-    resource: resource ? identityOf(resource, now) : identityOfUnlisted({ id }, inventory.privacyOfUnlisted(undefined)),
+    resource: resource ? identityOf(resource, now) : identityOfUnlisted({ id }, inventory.privacyOfSubject({ id })),
     at: stamp(observedAt),
     times: same.length > 1 ? same.length : undefined,
   };

@@ -1,9 +1,11 @@
 // What follows when a name is a group's.
+
 import { Failure } from "../../base/failure.ts";
 import { MonitoringApi } from "../../pulse/monitoring/api.ts";
 import { RESOURCES } from "../../pulse/monitoring/resources.ts";
 import { Inventory, membersOf } from "../model/inventory.ts";
 import { isNamed, MAX_CANDIDATES, quoted } from "../model/names.ts";
+import { isShown } from "../model/privacy.ts";
 import { type Resource, toResource } from "../model/resource.ts";
 import { identityOf } from "../present/identity.ts";
 import { limitsOf } from "../read/deadline.ts";
@@ -20,7 +22,7 @@ export function groupsNamed(text: string, inventory: Inventory): Resource[] {
 
 /** The error for a call that needs one resource, and was given a group. */
 export function needsMember(group: Resource, inventory: Inventory, now: number): Failure {
-  const members = membersOf(group, inventory);
+  const members = membersOf(group, inventory).filter(isShown);
   return chooseMember(
     group,
     members.slice(0, MAX_CANDIDATES).map((member) => identityOf(member, now)),
@@ -41,7 +43,7 @@ export async function needsNode(
     .catch(() => undefined);
   const nodes = new Inventory(listing?.rows.map(toResource) ?? [], false);
   const groups = groupsNamed(text, nodes);
-  const members = groups.flatMap((group) => membersOf(group, nodes)).slice(0, MAX_CANDIDATES);
+  const members = groups.flatMap((group) => membersOf(group, nodes).filter(isShown)).slice(0, MAX_CANDIDATES);
   const candidates = members.map(({ id, name, type }) => ({ id, name, type }));
   return groups[0] && chooseMember(groups[0], candidates);
 }

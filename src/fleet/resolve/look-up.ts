@@ -7,6 +7,7 @@ import { Inventory, membersOf } from "../model/inventory.ts";
 import {
   connectionNeedsNode,
   hasHostName,
+  hasVmid,
   isClusterTakenForCeph,
   isNamed,
   MAX_CANDIDATES,
@@ -16,6 +17,7 @@ import {
   undecided,
   vmidIn,
 } from "../model/names.ts";
+import { isShown } from "../model/privacy.ts";
 import { type Resource, toResource, unreadResource } from "../model/resource.ts";
 import { identityOf } from "../present/identity.ts";
 import { withinLimits } from "../read/deadline.ts";
@@ -26,6 +28,7 @@ import { groupsNamed, needsMember } from "./group-names.ts";
 import { looseMatches, nearestResources } from "./loose-names.ts";
 
 const MAX_PAGES = 20;
+const ONLY_BY_NAME = "A local-only guest is found only by its name or id.";
 /** These errors are an answer, so no other route needs to be tried. */
 const FINAL_ERRORS = ["resource_not_found", "ambiguous_resource", "cancelled"];
 
@@ -79,6 +82,8 @@ class ListLookUp {
   private hostsRead: Resource[] | undefined;
   /** Set if a list was cut, so that it may have held another match. */
   private doubt: { why: string; failure: Failure | undefined } | undefined;
+  /** Set if the text is a VMID, and some guests do not answer to theirs. */
+  private mayMissVmid = false;
 
   constructor(
     private readonly survey: Survey,
@@ -115,7 +120,7 @@ class ListLookUp {
     if (!first) throw this.doubt?.failure ?? this.notFound(nearestResources(text, pool));
     if (found.length > 1 || !isUnlistedGroup(first)) return this.settle(found, true);
     if (options.orGroup) return first;
-    const members = membersOf(first, inventory);
+    const members = membersOf(first, inventory).filter(isShown);
     if (members.length === 1 && !options.exact) return this.settle(members, true);
     throw needsMember(first, inventory, survey.now);
   }
@@ -125,8 +130,10 @@ class ListLookUp {
     const named = similar.filter(({ id, name }) => id === text || isNamed(name, text));
     const vmid = vmidIn(text);
     if (vmid) {
-      const hasVmid = ({ links }: Resource): boolean => links.proxmox.vmid === vmid;
-      return [...(await this.guests()).filter(hasVmid), ...named.filter((resource) => !hasVmid(resource))];
+      const guests = await this.guests();
+      // Only the presence of such guests counts, and never their VMIDs, so that the answer gives none of them away.
+      this.mayMissVmid = guests.some((guest) => !isShown(guest) && guest.links.proxmox.vmid !== undefined);
+      return [...guests.filter((guest) => hasVmid(guest, vmid)), ...named.filter((each) => !hasVmid(each, vmid))];
     }
     if (named.length === 0) return (await this.hosts()).filter((host) => hasHostName(host, text));
     return named.every(({ type }) => type === "ceph") && (await this.namesCluster()) ? [] : named;
@@ -152,8 +159,15 @@ class ListLookUp {
   private async byAlias(): Promise<Resource | undefined> {
     const { options, clock, limits } = this.survey;
     const alias = await withinLimits(options.directory.find(this.text), clock, limits);
-    if (!alias || !isClusterTakenForCeph(alias, this.text)) return alias && readResource(this.survey, alias.id);
-    const nodes = (await this.hosts()).filter(({ links }) => isNamed(links.proxmox.instance, this.text));
+    if (!alias) return undefined;
+    if (!isClusterTakenForCeph(alias, this.text)) {
+      const resource = await readResource(this.survey, alias.id);
+      // A platform's id has the host and the VMID in it.
+      return resource && isShown(resource) ? resource : undefined;
+    }
+    const nodes = (await this.hosts()).filter(
+      (host) => isShown(host) && isNamed(host.links.proxmox.instance, this.text),
+    );
     if (nodes.length === 1 && !this.options.exact) return this.settle(nodes, true);
     throw connectionNeedsNode(this.text, nodes);
   }
@@ -170,7 +184,7 @@ class ListLookUp {
     const { survey, text, doubt, options } = this;
     const [first] = found;
     if (!first) throw doubt?.failure ?? this.notFound([]);
-    if (found.length > 1 || (options.exact && (partly || doubt))) {
+    if (found.length > 1 || (options.exact && (partly || doubt || this.mayMissVmid))) {
       const candidates = found
         .slice(0, MAX_CANDIDATES)
         .map((resource) => ({ ...identityOf(resource, survey.now), namespace: resource.row.kubernetes?.namespace }));
@@ -190,6 +204,6 @@ class ListLookUp {
   private notFound(nearest: Resource[]): Failure {
     const unread = this.doubt?.why ?? this.survey.whyUnread("resources")?.why;
     const advice = unread ? `It may be among those that were not read: ${unread}` : "Search with find_resources.";
-    return notFound(this.text, advice, nearest);
+    return notFound(this.text, this.mayMissVmid ? `${ONLY_BY_NAME} ${advice}` : advice, nearest);
   }
 }

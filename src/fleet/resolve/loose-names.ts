@@ -1,8 +1,10 @@
 // How people and models really type a name. These rules serve reads and searches. A write needs the name itself.
+
 import { distinct } from "../../base/lists.ts";
 import { nearest } from "../../base/text.ts";
 import { GROUP_TYPES } from "../model/groups.ts";
-import { isSpeltLike, nameContains, vmidIn, wordsOf } from "../model/names.ts";
+import { hasVmid, isSpeltLike, nameContains, vmidIn, wordsOf } from "../model/names.ts";
+import { isShown } from "../model/privacy.ts";
 import type { Resource } from "../model/resource.ts";
 import { isHost } from "../model/types.ts";
 import { typesCalled } from "./words.ts";
@@ -15,7 +17,7 @@ const MAX_QUALIFIERS = 3;
 /** The resources in `pool` that the text may mean. The first rule that finds any decides. */
 export function looseMatches(text: string, pool: Resource[], qualifiersLeft = MAX_QUALIFIERS): Resource[] {
   const vmid = vmidIn(text);
-  if (vmid) return pool.filter(({ links }) => links.proxmox.vmid === vmid);
+  if (vmid) return pool.filter((resource) => hasVmid(resource, vmid));
   const mayBeQualified = qualifiersLeft > 0 && wordsOf(text).length <= MAX_WORDS;
   const readings = mayBeQualified ? readingsOf(text) : [];
   return firstFound([
@@ -56,6 +58,7 @@ function firstFound(rules: (() => Resource[])[]): Resource[] {
 /** A Proxmox node also answers to the name of Pulse's connection to it, unless that is its cluster's. */
 function namesOf(resource: Resource): string[] {
   const { name, links, row } = resource;
+  if (!isShown(resource)) return [name];
   const connection = isHost(resource) && !row.proxmox?.clusterName ? links.proxmox.instance : undefined;
   return distinct([name, connection, ...links.hostNames]);
 }
@@ -103,9 +106,10 @@ function fitting(qualifier: string | undefined): Reading["fits"] {
   if (qualifier === undefined) return () => true;
   const types = typesCalled(qualifier);
   const vmid = vmidIn(qualifier.trim());
-  return ({ type, host, row, links: { proxmox } }) => {
-    const places = [host, row.parentName, proxmox.node, row.proxmox?.clusterName, row.kubernetes?.namespace];
-    const hasVmid = vmid !== undefined && proxmox.vmid === vmid;
-    return types.includes(type) || hasVmid || places.some((place) => isSpeltLike(place, qualifier));
+  return (resource) => {
+    const { type, host, row, links } = resource;
+    const places = [host, row.parentName, links.proxmox.node, row.proxmox?.clusterName, row.kubernetes?.namespace];
+    const isThere = isShown(resource) && places.some((place) => isSpeltLike(place, qualifier));
+    return types.includes(type) || hasVmid(resource, vmid) || isThere;
   };
 }

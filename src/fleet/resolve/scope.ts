@@ -26,7 +26,10 @@ export function meansWholeFleet(given: string, inventory: Inventory): boolean {
 
 async function scopeOfOne(survey: Survey, given: string, inventory: Inventory): Promise<Scope> {
   const resource = await lookUp(survey, given, { fresh: true, orUnread: true, orGroup: true });
+  survey.disclosure.scopeId = resource.id;
   if (isUnlistedGroup(resource)) return new Scope(inventory, resource);
+  if (resource.privacy === "local-only")
+    survey.noteNotCovered("It is local-only, so the stores and the node that it depends on are left out.");
   const [namesake] = groupsNamed(tidy(given), inventory);
   if (namesake) survey.noteNotCovered(`A ${namesake.type} has the same name. To ask about that, give ${namesake.id}.`);
   return new Scope(inventory.including([resource]), resource);

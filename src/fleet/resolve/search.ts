@@ -1,7 +1,7 @@
 import type { JsonObject } from "../../base/json.ts";
 import { RESOURCES } from "../../pulse/monitoring/resources.ts";
 import { isCanonicalId } from "../../pulse/resource-directory.ts";
-import { hasHostName, isSpeltLike, nameContains, vmidIn } from "../model/names.ts";
+import { hasHostName, hasVmid, isSpeltLike, nameContains, vmidIn } from "../model/names.ts";
 import { type Resource, toResource } from "../model/resource.ts";
 import { Scope } from "../model/scope.ts";
 import { HOSTS, readResource, requireInventory } from "../read/inventory.ts";
@@ -26,9 +26,12 @@ export async function readSearchScope(survey: Survey, text: string): Promise<Sco
 }
 
 export function isCalledExactly(resource: Resource, text: string): boolean {
-  const vmid = vmidIn(text);
-  const hasVmid = vmid !== undefined && resource.links.proxmox.vmid === vmid;
-  return hasVmid || resource.id === text || isSpeltLike(resource.name, text) || hasHostName(resource, text);
+  return (
+    hasVmid(resource, vmidIn(text)) ||
+    resource.id === text ||
+    isSpeltLike(resource.name, text) ||
+    hasHostName(resource, text)
+  );
 }
 
 /** What a search finds: all that has the text in its name or, failing that, what the text may mean. */

@@ -151,10 +151,10 @@ async function filterByTypeAndParent(
   const types = typesIn(type ?? "", typesInFleet);
   const hasParent = parent !== undefined && !meansWholeFleet(parent, inventory);
   const owner = hasParent ? await lookUp(survey, parent, { orGroup: true }) : undefined;
-  return resources.filter(
-    (resource) =>
-      (types.length === 0 || types.includes(resource.type)) && (!owner || inventory.isChild(resource, owner)),
-  );
+  const ofType = resources.filter((resource) => types.length === 0 || types.includes(resource.type));
+  if (!owner) return ofType;
+  if (!ofType.every(isShown)) survey.noteNotCovered("parent leaves out local-only resources, wherever they are.");
+  return ofType.filter((resource) => isShown(resource) && inventory.isChild(resource, owner));
 }
 
 function hasTrait(resource: Resource, { has }: Asked, { mutedIds }: Judgement): boolean {

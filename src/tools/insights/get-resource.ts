@@ -173,7 +173,7 @@ function childrenOf(resource: Resource, inventory: Inventory, most: number): Res
   return {
     total: children.length,
     byType: Object.fromEntries(commonestFirst.slice(0, most + 2)),
-    names: children.length <= 3 * most ? children.map(({ name }) => name) : undefined,
+    names: children.length <= 3 * most ? children.filter(isShown).map(({ name }) => name) : undefined,
   };
 }
 
@@ -183,7 +183,7 @@ function consumersOf(store: Resource, inventory: Inventory, most: number): strin
   const { topConsumers, consumerCount = 0 } = store.row.storage;
   const usesIt = (guest: Resource): boolean => guest.type === "vm" && usesDatastore(guest, store);
   const names = distinct([...topConsumers, ...inventory.all.filter(usesIt)].map((consumer) => consumer.name));
-  const shown = names.slice(0, most);
+  const shown = names.filter((name) => inventory.named(name).every(isShown)).slice(0, most);
   const rest = Math.max(consumerCount, names.length) - shown.length;
   return rest > 0 ? [...shown, `and ${rest} more`] : abridge(shown, most);
 }

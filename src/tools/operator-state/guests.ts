@@ -42,7 +42,7 @@ interface Plan {
   host: Resolved;
   hostChange: StateChange;
   /** A guest has no `change` if the host's record does all that was asked for it. */
-  guests: { guest: Resolved; inherited: true | undefined; change: StateChange | undefined }[];
+  guests: { guest: Resolved; isLocalOnly: boolean; inherited: true | undefined; change: StateChange | undefined }[];
   guestsNotice: string | undefined;
 }
 
@@ -82,15 +82,23 @@ export async function storeWithGuests(
     results.push({ ...guest, inherited, ...outcome });
   }
 
+  // Naming a local-only guest says where it runs, so it is named only if the caller has to retry or undo its write.
+  const localOnly = new Set(guests.filter(({ isLocalOnly }) => isLocalOnly).map(({ guest }) => guest.id));
+  const named = results.filter(({ id, result, replaced }) => !localOnly.has(id) || result !== "ok" || replaced);
+  const localOnlyGuests = results.length - named.length || undefined;
   const unwritten = results.filter(({ result }) => result !== "ok");
   if (!ofHost.failed && unwritten.length === 0) {
     const open = await call.pulse.fleet.alertsLeftOpen(host.id, ofHost.body, call.signal);
-    return extend(ofHost, { guests: results, ...(guestsNotice && { guestsNotice }), ...open });
+    return extend(ofHost, { guests: named, localOnlyGuests, ...(guestsNotice && { guestsNotice }), ...open });
   }
   const message = `The host was written, but ${unwritten.length} of its ${guests.length} guests were not, or not for certain. See guests, and call again for those alone.`;
   const failure = ofHost.failed ? {} : { error: "not_applied", message };
-  const unwrittenFirst = [...unwritten, ...results.filter(({ result }) => result === "ok")];
-  return { body: { ...failure, ...ofHost.body, guests: unwrittenFirst }, advice: ofHost.advice, failed: true };
+  const unwrittenFirst = [...unwritten, ...named.filter(({ result }) => result === "ok")];
+  return {
+    body: { ...failure, ...ofHost.body, guests: unwrittenFirst, localOnlyGuests },
+    advice: ofHost.advice,
+    failed: true,
+  };
 }
 
 async function planWrites(
@@ -111,10 +119,10 @@ async function planWrites(
     !opensForAll &&
     endsWindow(change) &&
     coversDescendants((await readStored(capability, host.id, call)) ?? {}, call.clock.now());
-  const guests = listed.map(({ isDescendant, ...guest }) =>
+  const guests = listed.map(({ isDescendant, isLocalOnly, ...guest }) =>
     isDescendant && (opensForAll || endsForAll)
-      ? { guest, inherited: true as const, change: withoutMaintenance(change) }
-      : { guest, inherited: undefined, change },
+      ? { guest, isLocalOnly, inherited: true as const, change: withoutMaintenance(change) }
+      : { guest, isLocalOnly, inherited: undefined, change },
   );
 
   const writes = guests.filter((guest) => guest.change).length;

@@ -44,6 +44,7 @@ export const STORED = z.lazy(() =>
   z.looseObject({
     resourceName: z.string().optional().describe("The name of the resource that was written."),
     guests: z.array(GUEST_RESULT).optional().describe("With `includeGuests`: what became of each."),
+    localOnlyGuests: z.int().optional().describe("How many more it has reached, which are not named."),
     guestsNotice: z.string().optional().describe("Says whether a host's maintenance covers its guests."),
     previous: z.looseObject({}).nullable().describe("The record that was replaced, or `null` if there was none."),
     warning: z.string().optional().describe("Says that the change has not had all the effect that it asked for."),
