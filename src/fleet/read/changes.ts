@@ -14,7 +14,7 @@ import type { Survey } from "./survey.ts";
 export type TimelineRow = Read<typeof TIMELINE>["recentChanges"][number];
 
 export const Change = z.object({
-  what: z.enum(["state", "restart", "moved", "activity", "command"]),
+  what: z.enum(["state", "restart", "moved", "activity", "command", "removed"]),
   resource: Identity,
   at: z.string().optional().describe("The time of the last of these changes."),
   from: z.string().optional().describe("The status or host before the first of these changes."),
@@ -40,6 +40,8 @@ const WHAT = new Map<string, Change["what"]>([
 ]);
 const CHANGE_KINDS = [...WHAT.keys()];
 const MAX_CHANGES = 5000;
+/** The ids of guests. Pods and Docker's containers come and go all day, and a host's id changes as Pulse learns of it. */
+const GUEST_ID = /^(vm|system-container)-[\da-f]{16}$/;
 /** Worst first. */
 const STATUSES = ["offline", "unknown", "warning", "online"];
 
@@ -68,12 +70,22 @@ export function isDiscovery({ from, to }: TimelineRow): boolean {
   return from === "absent" || to === "absent";
 }
 
+/** The rows that tell of a guest which has come back neither under its own id nor, at that moment, under a new one. */
+export function removalsIn(timeline: TimelineRow[], inventory: Inventory): Set<TimelineRow> {
+  const ofGuests = inventory.whole ? timeline.filter(({ resourceId = "" }) => GUEST_ID.test(resourceId)) : [];
+  const arrivals = new Set(ofGuests.filter(({ from }) => from === "absent").map(({ observedAt }) => observedAt));
+  const isGone = ({ to, resourceId: id, observedAt }: TimelineRow): boolean =>
+    to === "absent" && !arrivals.has(observedAt) && !inventory.ownerOf({ id });
+  return new Set(ofGuests.filter(isGone));
+}
+
 /** One item for each resource and kind of change, newest first. */
 export function toChanges(timeline: TimelineRow[], scope: Scope, now: number): Change[] {
   const { inventory } = scope;
+  const removals = removalsIn(timeline, inventory);
   const rows = timeline
     .flatMap((row): ChangeRow[] => {
-      const what = WHAT.get(row.kind ?? "");
+      const what = removals.has(row) ? "removed" : WHAT.get(row.kind ?? "");
       return what ? [{ ...row, what, resource: inventory.ownerOf({ id: row.resourceId }) }] : [];
     })
     .filter((row) => scope.includesRecord(row) && isRealChange(row, inventory))
@@ -84,7 +96,7 @@ export function toChanges(timeline: TimelineRow[], scope: Scope, now: number): C
 }
 
 function isRealChange(row: ChangeRow, inventory: Inventory): boolean {
-  if (isDiscovery(row)) return false;
+  if (isDiscovery(row)) return row.what === "removed";
   if (row.what === "state") return statusIn(row.from) !== statusIn(row.to);
   if (row.what !== "moved") return true;
   const [from, to] = [inventory.get(row.from), inventory.get(row.to)];
@@ -103,7 +115,7 @@ function toChange(same: [ChangeRow, ...ChangeRow[]], inventory: Inventory, now: 
   };
   if (what === "moved") return { ...change, from: inventory.get(from)?.name, to: inventory.get(to)?.name };
   if (what === "state") return { ...change, from: statusIn(from), to: statusIn(to), ...ifOver(same) };
-  return what === "restart" ? change : { ...change, message: reason && shorten(reason, 120) };
+  return what === "restart" || what === "removed" ? change : { ...change, message: reason && shorten(reason, 120) };
 }
 
 /** A resource that is back where it began would read as "online → online", so its worst status is told instead. */

@@ -1,6 +1,8 @@
 import { isUnlistedGroup } from "../model/groups.ts";
 import type { Inventory } from "../model/inventory.ts";
 import { meansEverything, tidy } from "../model/names.ts";
+import { isShown } from "../model/privacy.ts";
+import { isUnread } from "../model/resource.ts";
 import { Scope } from "../model/scope.ts";
 import { readInventory } from "../read/inventory.ts";
 import type { Survey } from "../read/survey.ts";
@@ -28,7 +30,7 @@ async function scopeOfOne(survey: Survey, given: string, inventory: Inventory): 
   const resource = await lookUp(survey, given, { fresh: true, orUnread: true, orGroup: true });
   survey.disclosure.scopeId = resource.id;
   if (isUnlistedGroup(resource)) return new Scope(inventory, resource);
-  if (resource.privacy === "local-only")
+  if (!isShown(resource) && !isUnread(resource))
     survey.noteNotCovered("It is local-only, so the stores and the node that it depends on are left out.");
   const [namesake] = groupsNamed(tidy(given), inventory);
   if (namesake) survey.noteNotCovered(`A ${namesake.type} has the same name. To ask about that, give ${namesake.id}.`);

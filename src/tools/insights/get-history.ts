@@ -25,7 +25,7 @@ import { exactSpan, stamp } from "../../fleet/present/figures.ts";
 import { Identity } from "../../fleet/present/identity.ts";
 import { about } from "../../fleet/present/redact.ts";
 import { readAlerts } from "../../fleet/read/alerts.ts";
-import { Change, isDiscovery, readTimeline, toChanges } from "../../fleet/read/changes.ts";
+import { Change, isDiscovery, readTimeline, removalsIn, toChanges } from "../../fleet/read/changes.ts";
 import { flapsOf, type PastAlert, pastAlerts, readAlertHistory } from "../../fleet/read/past-alerts.ts";
 import type { Survey } from "../../fleet/read/survey.ts";
 import { readScope } from "../../fleet/resolve/scope.ts";
@@ -96,6 +96,7 @@ export async function getHistory(survey: Survey, asked: z.output<typeof HistoryI
     rows &&
     timeline &&
     lowest([...rows.map(({ startTime }) => startTime), ...timeline.map(({ observedAt }) => observedAt)]);
+  const discoveries = (timeline ?? []).filter(isDiscovery).length - removalsIn(timeline ?? [], scope.inventory).size;
   return {
     // That some alerts are off is worth telling someone who asks what happened to one resource.
     ...headOf(survey, scope.resource ? {} : { limitsOf: ["resources"] }),
@@ -109,7 +110,7 @@ export async function getHistory(survey: Survey, asked: z.output<typeof HistoryI
       noise: judged.filter(({ pattern }) => pattern.isNoise).length || undefined,
     },
     changes: timeline && countBy(changes, ({ what }) => what),
-    discoveryIgnored: scope.resource ? undefined : timeline?.filter(isDiscovery).length || undefined,
+    discoveryIgnored: scope.resource ? undefined : discoveries || undefined,
     total: items.length,
     items,
   };

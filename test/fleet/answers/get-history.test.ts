@@ -65,3 +65,22 @@ test("history takes an alert's state from the present, and gives an open one no 
   const silent = world.resources.find(({ parent }) => parent?.silentFor);
   expect((await ask("get_history", { resourceId: silent.id })).unchecked).toMatchObject([{ what: "old-nuc" }]);
 });
+
+test("a guest that was removed and has not come back is told, unlike one that Pulse dropped for a moment", async () => {
+  const { ask, pulse } = await startFleet();
+  const ids = ["vm-0123456789abcdef", "pod-0123456789abcdef", pulse.idOf("wiki")];
+  const observedAt = new Date().toISOString();
+  const recentChanges = ids.map((resourceId) => ({
+    kind: "state_transition",
+    resourceId,
+    from: "online",
+    to: "absent",
+    observedAt,
+  }));
+  pulse.on(/timeline/, (response) => json(response, { count: 3, recentChanges }));
+  const { items, discoveryIgnored } = await ask("get_history");
+  expect([items.filter(({ what }) => what !== "alert"), discoveryIgnored]).toMatchObject([
+    [{ what: "removed", resource: { id: ids[0] } }],
+    2,
+  ]);
+});
