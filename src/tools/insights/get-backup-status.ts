@@ -67,7 +67,7 @@ export type BackupItem = z.output<typeof BackupItem>;
 
 export const BackupStatus = Head.extend({
   since: z.string(),
-  recordsSince: text.describe("Where Pulse's records cover less than the period: when they begin."),
+  recordsSince: text.describe("The period's oldest record of a backup, if it is over a day after since."),
   resource: Identity.optional(),
   ...Tallies.partial().shape,
   protection: z
@@ -116,7 +116,7 @@ export async function getBackupStatus(
     symptom.backup ? [{ ...toItem(symptom, symptom.backup, scope.inventory, now), state: stateOf(symptom) }] : [],
   );
   // A day without a backup is usual, and does not show that the records begin later than the period.
-  const oldest = lowest([...examination.backups, ...recent].map(({ time }) => time));
+  const oldest = lowest(recent.filter(({ kind }) => kind !== "snapshot").map(({ time }) => time));
   const namesBeyondPulse = beyondPulse.map(({ guest }) => guest.name);
   return {
     ...headOf(survey, { ignores: ["history", "own-alerts"], limitsOf: ["resources", "backups", "replication"] }),

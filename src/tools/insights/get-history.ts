@@ -61,7 +61,7 @@ type AlertItem = z.output<typeof AlertItem>;
 
 export const History = Head.extend({
   since: z.string(),
-  recordsSince: text.describe("Where Pulse has no record at all of the period's first days: when its records begin."),
+  recordsSince: text.describe("The period's oldest record, if it is over a day after since."),
   resource: Identity.optional(),
   alerts: z
     .object({ began: z.number(), ended: z.number(), flapping: z.number(), noise: number })

@@ -12,6 +12,8 @@ const MOST = { problems: 100, minor: 15, backups: 30, stores: 30, updates: 30, c
 /** The fullest stores are shown even if they are not filling. */
 const FULLEST_STORES = 3;
 
+const NONE_EARLIER = "Pulse has no earlier record in the period that was asked for.";
+
 const PROTECTION: Record<string, string> = {
   protected: "protected",
   attention: "in need of attention",
@@ -107,7 +109,7 @@ function ofBackups(status: BackupStatus, { backups }: Briefing): Content {
   return {
     summary: [
       !backups.wereRead && "Pulse's records of backups could not be read, so failures may be missing.",
-      status.recordsSince && "Pulse has no earlier record of a backup.",
+      status.recordsSince && NONE_EARLIER,
       resourcesBackedUp !== undefined && `${counted(resourcesBackedUp, "resource")} backed up in this period.`,
       running && `${counted(running.total, "backup")} running now.`,
       guests && `Guests: ${guests}`,
@@ -153,7 +155,7 @@ function ofUpdates({ resources, withheld, unchecked }: Updates): Content {
 function ofChanges({ alerts, changes, items, unchecked, recordsSince }: History, briefing: Briefing): Content {
   return {
     summary: [
-      recordsSince && "Pulse has no earlier record in the period.",
+      recordsSince && NONE_EARLIER,
       !alerts && "Pulse's past alerts could not be read.",
       !changes && "Pulse's record of state changes could not be read.",
       items.length === 0 && (alerts ?? changes) && (unchecked ? "Nothing among what could be checked." : "Nothing."),
