@@ -77,7 +77,7 @@ test("on a fleet of 1,400, every answer is under 6 KB", async () => {
     world.resources.length,
     157,
   ]);
-  expect(pulse.sent(/resources\?/)).toHaveLength(15);
+  expect(pulse.sent(/resources\?/)).toHaveLength(16);
 });
 
 test("update_alert changes all of an item's alerts, by a handle that any process takes, and reads them back", async () => {

@@ -107,6 +107,11 @@ test("a guest that inherits a weekly window counts as muted, with that window's 
   const host = await update({ resourceId: "attic-pi", maintenanceRecurrence: WEEKLY, includeGuests: true });
   const maintenance = { start: host.maintenanceActiveStartAt, end: host.maintenanceActiveEndAt };
   expect(await item()).toMatchObject({ state: "muted", maintenance });
+  expect((await call("get_resource", { resourceId: "zigbee" })).body.operatorState).toEqual({
+    maintenanceWindowActive: true,
+    maintenanceStartAt: maintenance.start,
+    maintenanceEndAt: maintenance.end,
+  });
   await update({ resourceId: "attic-pi", maintenanceScope: "resource" });
   expect((await item()).state).not.toBe("muted");
 });

@@ -19,6 +19,8 @@ import { fitToSize } from "../../fleet/present/fit.ts";
 import { Identity, identityOf, Load, loadOf } from "../../fleet/present/identity.ts";
 import { about, shorten } from "../../fleet/present/redact.ts";
 import { listUnchecked } from "../../fleet/present/unchecked.ts";
+import type { MaintenanceWindow } from "../../fleet/read/maintenance.ts";
+import { readMaintenanceWindows } from "../../fleet/read/overview.ts";
 import type { Survey } from "../../fleet/read/survey.ts";
 import { readScopeOfOne } from "../../fleet/resolve/scope.ts";
 import { fillPath } from "../../pulse/http/route.ts";
@@ -85,16 +87,17 @@ export type ResourceResult = z.output<typeof ResourceResult>;
 
 /** One resource in at most 2 KB: its facts, why it is unwell, what it belongs to and what depends on it. */
 export async function getResource(survey: Survey, asked: z.output<typeof ResourceInput>): Promise<ResourceResult> {
-  const { scope, problems: worstFirst } = await collect(survey, readScopeOfOne(survey, asked.resourceId));
+  const { scope, mutedIds, problems: worstFirst } = await collect(survey, readScopeOfOne(survey, asked.resourceId));
   const { inventory } = scope;
   const resource = scope.resource as Resource;
   const own = worstFirst.filter(({ symptoms }) => symptoms.some((symptom) => symptom.resource?.id === resource.id));
   const ownFirst = distinct([...own, ...worstFirst]);
   const path = fillPath(RESOURCE_CONTEXT.path, { id: resource.id });
-  const [context, notified] = await Promise.all([
+  const [context, windows, notified] = await Promise.all([
     isShown(resource) && !isUnlistedGroup(resource)
       ? survey.read("operator state", { ...RESOURCE_CONTEXT, path })
       : undefined,
+    mutedIds.has(resource.id) ? readMaintenanceWindows(survey, [resource.id], inventory) : undefined,
     mapConcurrently(ownFirst.slice(0, MAX_NOTIFIED), (problem) => readNotified(survey, problem)),
   ]);
   const messageLength = Math.max(LEAST_MESSAGE_LENGTH, Math.floor(ROOM_FOR_MESSAGES / ownFirst.length));
@@ -122,7 +125,7 @@ export async function getResource(survey: Survey, asked: z.output<typeof Resourc
     hostId: inventory.hostOf(resource)?.id,
     children: childrenOf(resource, inventory, most),
     consumers: consumersOf(resource, inventory, most),
-    operatorState: operatorStateOf(context, most),
+    operatorState: operatorStateOf(withWindow(context?.operatorState, windows?.get(resource.id), survey.now), most),
   });
   return fitToSize(LIST_LENGTHS, withListsOf, MAX_RESOURCE_BYTES, survey.disclosure);
 }
@@ -188,12 +191,17 @@ function consumersOf(store: Resource, inventory: Inventory, most: number): strin
   return rest > 0 ? [...shown, `and ${rest} more`] : abridge(shown, most);
 }
 
-function operatorStateOf(
-  context: Read<typeof RESOURCE_CONTEXT> | undefined,
-  most: number,
-): ResourceResult["operatorState"] {
-  if (!context?.operatorState) return undefined;
-  const { note, maintenanceStartAt, maintenanceEndAt, ...rest } = context.operatorState;
+type State = Read<typeof RESOURCE_CONTEXT>["operatorState"];
+
+/** A resource's own record has neither the times of a weekly window, nor a window that it inherits. */
+function withWindow(state: State, window: MaintenanceWindow | undefined, now: number): Partial<State> {
+  if (!window || window.start > now) return state;
+  return { ...state, maintenanceWindowActive: true, maintenanceStartAt: window.start, maintenanceEndAt: window.end };
+}
+
+function operatorStateOf(state: Partial<State>, most: number): ResourceResult["operatorState"] {
+  if (!state) return undefined;
+  const { note, maintenanceStartAt, maintenanceEndAt, ...rest } = state;
   return {
     ...rest,
     maintenanceStartAt: stamp(maintenanceStartAt),
