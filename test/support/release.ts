@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { createHash, generateKeyPairSync, sign } from "node:crypto";
 import { once } from "node:events";
-import { cpSync, existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { unzipSync } from "fflate";
@@ -38,6 +38,9 @@ export function copyCheckout({ withDependencies = true } = {}) {
     "install-mcp.ps1",
   ];
   for (const name of names) cpSync(join(ROOT, name), join(folder, name), { recursive: true, preserveTimestamps: true });
+  // A lock file that is newer than the linked dependencies would have the copy's build install them again, under the
+  // other tests' feet.
+  utimesSync(join(folder, "package-lock.json"), 1, 1);
   if (withDependencies) symlinkSync(join(ROOT, "node_modules"), join(folder, "node_modules"), "junction");
   return folder;
 }
