@@ -26,7 +26,7 @@ const compiledFiles = new Map();
 let runs = 0;
 
 /** Starts the program whose script is `bin`, and gives a stand-in for its `ChildProcess`. */
-export function hostProgram(bin, args, { env, preloads }) {
+export function hostProgram(bin, args, { env, preload }) {
   const [stdin, stdout, stderr] = [new PassThrough(), new PassThrough(), new PassThrough()];
   const child = Object.assign(new EventEmitter(), { stdin, stdout, stderr, exitCode: null, signalCode: null });
   const lifetime = new Lifetime();
@@ -58,7 +58,7 @@ export function hostProgram(bin, args, { env, preloads }) {
     },
   });
   const load = loader(globalsFor(ownProcess, lifetime), builtinsFor(ownProcess, lifetime));
-  for (const preload of preloads) load(preload);
+  if (preload) load(preload);
   const { main } = load(resolve(bin, "../../dist/main.js"));
   setImmediate(() => main({ script: bin, onLoaded() {}, onServing() {} }));
   return child;
@@ -124,7 +124,9 @@ function builtinsFor(ownProcess, lifetime) {
   };
   return {
     process: ownProcess,
-    os: overlay(realRequire("os"), { homedir: () => ownProcess.env.HOME }),
+    os: overlay(realRequire("os"), {
+      homedir: () => ownProcess.env[process.platform === "win32" ? "USERPROFILE" : "HOME"],
+    }),
     net: overlay(net, { connect: lifetime.track(net.connect, destroy) }),
     tls: overlay(tls, { connect: lifetime.track(tls.connect, destroy) }),
     http: overlay(http, {

@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { afterAll, beforeAll } from "vitest";
 import { ROOT, SCRATCH } from "./files.ts";
@@ -10,8 +10,7 @@ export const BIN = join(ROOT, "bin", "pulse-mcp.js");
 
 /** Node and the system read these for a whole process. */
 const PROCESS_WIDE = /^(TZ|LANG|LC_|NODE_(?!OPTIONS)|SSL_|OPENSSL_|UV_)/;
-/** `setup` starts other programs, and an audit log is shared out by process id. */
-const NEEDS_A_PROCESS = /^(setup$|--?audit-log)/;
+const FIRST_FOLDER = process.cwd();
 
 const hostsByDefault = ["test", "stateless"].includes(import.meta.env.MODE);
 let mayHost = hostsByDefault;
@@ -27,30 +26,48 @@ export function useRealProcesses() {
 }
 
 /** Starts the built program in this process. Gives `undefined` for a command that needs a process of its own. */
-export function tryToHost([command, script, ...args], { env, ownProcess = false, ...otherOptions }) {
-  const [, preload] = /^--require (".*\.cjs")$/.exec(env.NODE_OPTIONS) ?? [];
-  const canHost =
-    command === process.execPath &&
-    script === BIN &&
-    // Only a real start goes through the code cache, so a test that chooses its folder wants one.
-    [undefined, SCRATCH].includes(env.XDG_CACHE_HOME) &&
-    (preload || !env.NODE_OPTIONS) &&
-    Object.values(otherOptions).every((option) => option === undefined) &&
-    !Object.keys(env).some((name) => PROCESS_WIDE.test(name)) &&
-    !args.some((argument) => NEEDS_A_PROCESS.test(argument));
-  if (ownProcess || !mayHost || !canHost) return undefined;
+export function tryToHost([command, script, ...args], { ownProcess = false, ...options }) {
+  const isProgram = command === process.execPath && script === BIN;
+  if (!isProgram || !mayHost || ownProcess || needsProcess(args, options)) return undefined;
+  const { env, cwd } = options;
   const given = Object.entries(env).filter(([, value]) => value !== undefined);
-  return hostProgram(BIN, args, {
+  const child = hostProgram(BIN, args, {
     env: Object.fromEntries(given.map(([name, value]) => [name, String(value)])),
-    preloads: preload ? [JSON.parse(preload)] : [],
+    preload: preloadIn(env),
   });
+  if (cwd) {
+    process.chdir(cwd);
+    child.on("exit", () => process.chdir(FIRST_FOLDER));
+  }
+  return child;
+}
+
+function needsProcess(args, { env, cwd, ...otherOptions }) {
+  const reasons = [
+    Object.keys(otherOptions).length > 0,
+    Object.keys(env).some((name) => PROCESS_WIDE.test(name)),
+    env.NODE_OPTIONS && !preloadIn(env),
+    // Only a real start goes through the code cache, so a test that chooses its folder wants one.
+    ![undefined, SCRATCH].includes(env.XDG_CACHE_HOME),
+    // Another run has the working folder.
+    cwd && process.cwd() !== FIRST_FOLDER,
+    // An audit log is shared out by process id.
+    args.some((argument) => /^--?audit-log/.test(argument)),
+  ];
+  return reasons.some(Boolean);
+}
+
+/** Only the preloads in this folder are known to leave the rest of a process alone. */
+function preloadIn({ NODE_OPTIONS = "" }) {
+  const path = JSON.parse(/^--require ("[^"]+")$/.exec(NODE_OPTIONS)?.[1] ?? '""');
+  return dirname(path) === join(ROOT, "test", "support") ? path : undefined;
 }
 
 export function startProgram(command, options) {
   return tryToHost(command, options) ?? spawn(command[0], command.slice(1), options);
 }
 
-/** A client's end of stdio to a hosted program. Only the SDK's class for servers takes streams, and either end is alike. */
+/** A client's end of stdio to a hosted program. Only the SDK's class for servers takes streams. Both ends are alike. */
 export class HostedTransport extends StdioServerTransport {
   #child;
   #closed;

@@ -3,11 +3,8 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { BIN, ENV, execute, INITIALIZE, launch, run } from "../../support/adapter.ts";
 import { ROOT, scratchFolder } from "../../support/files.ts";
-import { useRealProcesses } from "../../support/processes.ts";
 import { startProxy } from "../../support/proxy.ts";
 import { json, startPulse, streamOpened, TOKEN } from "../../support/pulse.ts";
-
-useRealProcesses();
 
 async function doctor(url, env = {}) {
   const { code, stdout } = await run(["doctor", "--json", "--base-url", url], { env });

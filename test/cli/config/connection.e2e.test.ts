@@ -3,12 +3,9 @@ import { describe, expect, test } from "vitest";
 import { connect, run } from "../../support/adapter.ts";
 import { selfSigned } from "../../support/certificates.ts";
 import { scratchFile } from "../../support/files.ts";
-import { useRealProcesses } from "../../support/processes.ts";
 import { findProgram } from "../../support/programs.ts";
 import { startProxy } from "../../support/proxy.ts";
 import { listen, startPulse, streamOpened, TOKEN } from "../../support/pulse.ts";
-
-useRealProcesses();
 
 /** Runs a read, and gives its exit code and body. */
 async function read(flags, env = {}) {
