@@ -48,7 +48,7 @@ test.each([
     /routing\?\.scope|privacy [!=]==/,
     /^fleet\/(present\/redact|model\/(resource|privacy))\.ts/,
   ],
-  ["the assembling of problems", /\btoProblems\(/, /^fleet\/judge\//],
+  ["the assembling of problems", /\b(toProblem|correlate)\(/, /^fleet\/judge\//],
 ])("%s is used only where it belongs", (_name, use, home) => {
   expect(filesWith(use).filter((path) => !home.test(path))).toEqual([]);
 });

@@ -116,7 +116,7 @@ export function homelab(): DemoResource[] {
       parent: pve,
       vmid: 101,
       usage: { cpu: 96, memory: 88, disk: 61 },
-      alert: { severity: "warning", message: "CPU has been above 90% for 20 minutes" },
+      alert: { severity: "warning", kind: "cpu", message: "CPU has been above 90% for 20 minutes" },
       snapshot: { name: "before-php-8", days: 64 },
       row: { tags: ["web"] },
       backup: { age: 31, error: "the backup store did not answer within 120 s" },
@@ -166,7 +166,7 @@ export function homelab(): DemoResource[] {
     demoResource("backup-store", "storage", "pbs", {
       usage: { disk: 82 },
       growth: 1.5,
-      alert: { severity: "warning", message: "The store is over 80% full" },
+      alert: { severity: "warning", kind: "usage", message: "The store is over 80% full" },
     }),
     demoResource("new-ssd", "storage", "lvm", { parent: pve, usage: { disk: 9 }, growth: 4, historyHours: 20 }),
     demoResource("mail-gateway", "pmg", "proxmox", { usage: { cpu: 4, memory: 37 }, localOnly: true }),

@@ -3,11 +3,12 @@
 import { countBy, groupBy, highest } from "../base/lists.ts";
 import { type Item, toItem } from "../fleet/answers/item.ts";
 import type { Symptom } from "../fleet/checks/symptom.ts";
-import { capacityCause } from "../fleet/forecast/causes.ts";
-import { capacityCauseOfAlert } from "../fleet/forecast/usage-alerts.ts";
-import { describe } from "../fleet/judge/describe.ts";
-import { type Judgement, lesserProblems } from "../fleet/judge/judge.ts";
+import { spaceTopic } from "../fleet/checks/topics.ts";
+import { nextStep } from "../fleet/judge/advice.ts";
+import { groupAlike } from "../fleet/judge/alike.ts";
+import type { Judgement } from "../fleet/judge/judge.ts";
 import type { Problem } from "../fleet/judge/problem.ts";
+import { keyOf, narrow } from "../fleet/judge/problem.ts";
 import type { Inventory } from "../fleet/model/inventory.ts";
 import { stamp } from "../fleet/present/figures.ts";
 import type { Identity } from "../fleet/present/identity.ts";
@@ -21,6 +22,7 @@ export type Placed<Row> = Row & { place?: Place | undefined };
 export type ChartedStore = ChartedForecast["stores"][number];
 
 export interface ProblemRow extends Placed<Item> {
+  next?: string | undefined;
   /** The store or filesystem that is full, or will be. */
   storeInQuestion?: ChartedStore | undefined;
   /** How often its alert ended in the period, only to begin again. */
@@ -53,7 +55,8 @@ interface Answers {
 }
 
 export function briefingOf(judgement: Judgement, { storage, changes }: Answers, now: number): Briefing {
-  const { scope, problems, alerts } = judgement;
+  const { scope, alerts } = judgement;
+  const problems = groupAlike(judgement.problems);
   const { inventory } = scope;
   const stores = storage?.stores ?? [];
   const storeOf = storeFinder(judgement, stores);
@@ -65,6 +68,7 @@ export function briefingOf(judgement: Judgement, { storage, changes }: Answers, 
     openAlerts: alerts?.open.length,
     problems: problems.map((problem) => ({
       ...toRow(problem, inventory, now),
+      next: nextStep(problem),
       storeInQuestion: storesToldIn(problem, storeOf)[0],
       flaps: flapsOf(problem),
     })),
@@ -73,7 +77,7 @@ export function briefingOf(judgement: Judgement, { storage, changes }: Answers, 
       wereRead: Boolean(judgement.backups?.read.points || judgement.backups?.read.lists),
       areUnrecorded: judgement.backups?.hasStoppedRecording ?? false,
       problemCount: problems.filter(({ symptoms }) => symptoms.some(({ backup }) => backup)).length,
-      notes: (judgement.backups?.remarks ?? []).flatMap((remark) => backupNote(remark, judgement, now)),
+      notes: judgement.remarks.map((remark) => backupNote(remark, judgement, now)),
     },
     storage: {
       stores: stores.filter((store) => !storesInProblems.has(store)).map((store) => placed(store, store, judgement)),
@@ -99,27 +103,17 @@ type StoreFinder = (symptom: Symptom) => ChartedStore | undefined;
 function storeFinder({ forecasts }: Judgement, rows: ChartedStore[]): StoreFinder {
   // Before it is redacted, a row's filesystem reads as its label.
   const byLabel = new Map(rows.map((row) => [`${row.id} ${row.filesystem ?? ""}`, row]));
-  const byCause = new Map(
+  const byTopic = new Map(
     forecasts.map(({ store: { resource, mount, label = "" } }) => [
-      capacityCause(resource, "disk", mount),
+      keyOf(spaceTopic(resource, mount)),
       byLabel.get(`${resource.id} ${label}`),
     ]),
   );
-  return (symptom) =>
-    byCause.get(capacityCauseOfAlert(symptom) ?? causeByMountInName(symptom) ?? symptom.ownCause ?? symptom.cause);
+  return ({ topic }) => byTopic.get(keyOf(topic));
 }
 
-/** Where a disk alert's id leads to no filesystem, its name may: Pulse calls it "HOST (MOUNT)". */
-function causeByMountInName({ alert, resource }: Symptom): string | undefined {
-  if (alert?.kind !== "disk" || !resource) return undefined;
-  const named = resource.filesystems.find(({ mount }) => alert.subject.name?.endsWith(` (${mount})`));
-  return named && capacityCause(resource, "disk", named.mount);
-}
-
-/** That a store fills slowly may have joined another of its problems, whose words then leave it out. */
-function storesToldIn(problem: Problem, storeOf: StoreFinder): ChartedStore[] {
-  const told = problem.symptoms.filter(({ minor, message }) => !minor || describe(problem).includes(message));
-  return told.flatMap((symptom) => storeOf(symptom) ?? []);
+function storesToldIn({ symptoms }: Problem, storeOf: StoreFinder): ChartedStore[] {
+  return symptoms.flatMap((symptom) => storeOf(symptom) ?? []);
 }
 
 /** The history names only an alert's resource, so flapping is told only where that leaves no doubt of the problem. */
@@ -139,21 +133,21 @@ function isOpen(item: History["items"][number]): boolean {
 }
 
 /** A store that is only worth watching is left to the list of stores. */
-function minorRows({ quiet, symptoms, scope }: Judgement, storeOf: StoreFinder, now: number): Placed<Item>[] {
-  const quietIds = new Set(quiet.map(({ id }) => id));
-  const minor = symptoms.filter((each) => quietIds.has(each.resource?.id ?? "") && !each.echo && !storeOf(each));
-  return lesserProblems(minor, scope.inventory).map((problem) => toRow(problem, scope.inventory, now));
+function minorRows({ minor, scope }: Judgement, storeOf: StoreFinder, now: number): Placed<Item>[] {
+  return minor
+    .flatMap((problem) => narrow(problem, (symptom) => !symptom.echo && !storeOf(symptom), scope.inventory))
+    .map((problem) => toRow(problem, scope.inventory, now));
 }
 
-function backupNote(remark: Symptom, { scope }: Judgement, now: number): BackupNote[] {
-  const { at, lastSuccessAt, succeededSince } = remark.backup ?? {};
-  return lesserProblems([remark], scope.inventory).map((problem) => ({
-    ...toItem(problem, now),
+function backupNote(remark: Problem, { scope }: Judgement, now: number): BackupNote {
+  const { at, lastSuccessAt, succeededSince } = remark.symptoms[0]?.backup ?? {};
+  return {
+    ...toItem(remark, now),
     place: placeOfBackups(remark.resource, scope.inventory),
     at: stamp(at ?? undefined),
     lastSuccessAt: stamp(lastSuccessAt ?? undefined),
     succeededSince,
-  }));
+  };
 }
 
 /** An open alert is among the problems, unless the list of open alerts could not be read in full. */

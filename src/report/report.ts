@@ -4,7 +4,7 @@ import { type Failure, messageOf, toFailure } from "../base/failure.ts";
 import { isoSeconds, MINUTE } from "../base/time.ts";
 import { readNotificationsOff } from "../fleet/answers/notifications.ts";
 import type { Fleet } from "../fleet/fleet.ts";
-import { collect, type Judgement } from "../fleet/judge/judge.ts";
+import { type Judgement, judge } from "../fleet/judge/judge.ts";
 import type { Unchecked } from "../fleet/model/gaps.ts";
 import { isShown } from "../fleet/model/privacy.ts";
 import { updatesOf } from "../fleet/present/facts/index.ts";
@@ -88,7 +88,7 @@ export async function makeReport(fleet: Fleet, request: Request): Promise<{ json
     );
   // A failed read is not kept. The checks run together, so that they share that too, and wait for it only once.
   const [judged, backups, storage, updates, updatesToRead, changes] = await Promise.all([
-    check("problems", (survey) => judge(survey, request.from)),
+    check("problems", (survey) => judgeFleet(survey, request.from)),
     check("backups", (survey) => getBackupStatus(survey, { since })),
     check("storage", forecastStorage),
     check("updates", (survey) => pendingUpdates(survey, whole.disclosure.localOnly)),
@@ -130,8 +130,8 @@ async function hangOf(survey: Survey): Promise<Failure | undefined> {
 }
 
 /** The judgement with all its parts, so that no store and no backup of the period is left out of it. */
-async function judge(survey: Survey, from: number): Promise<Judged> {
-  const judgement = await collect(survey, readScope(survey, undefined), { backupsSince: from, forecasts: true });
+async function judgeFleet(survey: Survey, from: number): Promise<Judged> {
+  const judgement = await judge(survey, readScope(survey, undefined), { backupsSince: from, forecasts: true });
   const notificationsOff = await readNotificationsOff(survey);
   return { judgement, attention: await attentionOf(survey, judgement), notificationsOff };
 }
@@ -139,12 +139,12 @@ async function judge(survey: Survey, from: number): Promise<Judged> {
 function statusOf(judgement: Judgement | undefined, unchecked: Unchecked[]): Report["status"] {
   if (judgement?.problems.some(({ severity }) => severity === "critical")) return "critical";
   if (!judgement || unchecked.length > 0) return "incomplete";
-  const { problems, backups, forecasts } = judgement;
+  const { problems, remarks, backups, forecasts } = judgement;
   const hasWarning =
     problems.length > 0 ||
-    backups?.remarks.length ||
+    remarks.length > 0 ||
     backups?.hasStoppedRecording ||
-    forecasts.some(({ symptom }) => symptom);
+    forecasts.some(({ isFilling }) => isFilling);
   return hasWarning ? "warning" : "ok";
 }
 

@@ -135,8 +135,7 @@ const ANSWERS = {
     expect([facts.ceph.health, notice, problems]).toEqual(["HEALTH_OK", has(/stale/), []]),
   30: ({ problems }) =>
     expect(problems).toMatchObject([
-      { message: expect.stringContaining("Pending: PodInitializing") },
-      { on: "Prod Euw1 K8s 03", message: expect.stringContaining("NotReady") },
+      { on: "Prod Euw1 K8s 03", message: expect.stringMatching(/^Pending: PodInitializing.*NotReady/) },
     ]),
   31: ({ resources }) =>
     expect(names(resources.filter(({ why }) => /\d of \d/.test(why))).sort()).toEqual([
@@ -190,7 +189,7 @@ const ANSWERS = {
   45: ({ causes }) => expect(causes).toEqual([]),
   46: ({ items }) => expect(names(items.filter(({ noise }) => noise))).toEqual(["search"]),
   47: ({ items }) =>
-    expect(told(items.filter(({ alert }) => !alert))).toEqual([
+    expect(told(items.filter(({ state }) => state !== "open"))).toEqual([
       has(/^wiki: .*threshold to 99/),
       has(/^payroll: .*no backup/),
     ]),

@@ -125,6 +125,7 @@ test("a host's answer still counts the problem of its local-only guest", async (
     severity: "critical",
     resource: { type: "vm", status: "online" },
     state: "open",
+    check: "withheld",
     notice: expect.stringContaining("not named here"),
   });
 });

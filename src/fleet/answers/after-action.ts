@@ -1,14 +1,15 @@
 // Pulse's own check of an action ignores a container's health. This judges the resource by its next reading.
+
 import { cancelled, toFailure } from "../../base/failure.ts";
 import { isoSeconds, SECOND } from "../../base/time.ts";
 import type { After } from "../../pulse/actions/after.ts";
-import { isNotable, type Kind, type Symptom } from "../checks/symptom.ts";
+import { runChecks } from "../checks/catalogue.ts";
+import { hasEffect, isNotable, type Symptom, sentenceOf } from "../checks/symptom.ts";
 import { Inventory } from "../model/inventory.ts";
 import { isShown } from "../model/privacy.ts";
 import { type ActionRun, mayOverlap, predates, readingTimeOf } from "../model/recent-actions.ts";
 import type { Resource } from "../model/resource.ts";
 import { about, shorten } from "../present/redact.ts";
-import { rowSymptoms } from "../problems/platforms/index.ts";
 import { readResource } from "../read/inventory.ts";
 import type { Survey } from "../read/survey.ts";
 
@@ -18,8 +19,6 @@ const LONGEST_PAUSE = 4 * SECOND;
 const TIME_FOR_A_LOOK = SECOND;
 const LEAVES_IT_UP = ["start", "restart", "update"];
 const LEAVES_IT_DOWN = ["stop", "shutdown"];
-/** The symptoms that say that a resource does not do its work. A full disk, say, is not the action's failure. */
-const DOWN_OR_UNHEALTHY: Kind[] = ["stopped", "availability", "health", "pod", "replicas"];
 
 export interface AfterAction {
   /** `unjudged` is for an action, such as cleaning a cache, that says nothing about whether its resource is up. */
@@ -53,7 +52,7 @@ async function look(survey: Survey, run: ActionRun): Promise<{ found: AfterActio
   try {
     const resource = await readResource(survey, run.resourceId);
     if (!resource) return noReading("Pulse does not list it under this id now. An update gives it a new one.", true);
-    const found = judge(resource, run, survey.now);
+    const found = judgeReading(resource, run, survey.now);
     if (predates(resource, run) || mayLag(resource, run, found))
       return noReading("No reading newer than the action has come yet.");
     return { found, isFinal: found.verdict !== "not-known" };
@@ -69,12 +68,12 @@ function mayLag(resource: Resource, run: ActionRun, { verdict }: AfterAction): b
   return isBad && resource.type !== "app-container" && mayOverlap(resource, run);
 }
 
-function judge(resource: Resource, { verb = "" }: ActionRun, now: number): AfterAction {
+function judgeReading(resource: Resource, { verb = "" }: ActionRun, now: number): AfterAction {
   const { status, row } = resource;
   const isDown = status === "offline";
   // Being stopped is a minor symptom, because it is often meant.
-  const symptom = rowSymptoms(resource, { inventory: new Inventory([resource], false), now }).find(
-    (each) => keepsItFromWork(each, resource) && (isDown || isNotable(each)),
+  const symptom = runChecks({ inventory: new Inventory([resource], false), now }, [resource]).find(
+    (each) => keepsItFromWork(each) && (isDown || isNotable(each)),
   );
   const readAt = readingTimeOf(resource);
   const after = {
@@ -85,14 +84,14 @@ function judge(resource: Resource, { verb = "" }: ActionRun, now: number): After
     state: isShown(resource) ? (row.docker?.containerState ?? row.proxmox?.runtimeStatus) : undefined,
     // A stopped container keeps the result of its last health check.
     health: isDown ? undefined : row.docker?.health,
-    message: symptom && shorten(symptom.message, 100),
+    message: symptom && shorten(sentenceOf(symptom), 100),
   };
   return { verdict: verdictOf(resource, verb, symptom), after };
 }
 
-/** A container that runs may still carry the mark of an earlier crash. */
-function keepsItFromWork({ kind }: Symptom, { status }: Resource): boolean {
-  return DOWN_OR_UNHEALTHY.includes(kind) || (kind === "crash" && status !== "online");
+/** A full disk, say, is not the action's failure. Nor is a fault that Pulse's status ignores, such as of one service. */
+function keepsItFromWork(symptom: Symptom): boolean {
+  return hasEffect(symptom, "down", "failing") && !symptom.besideStatus;
 }
 
 function verdictOf({ status, row }: Resource, verb: string, symptom: Symptom | undefined): AfterAction["verdict"] {

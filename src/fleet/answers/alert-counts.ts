@@ -97,7 +97,7 @@ async function readUnresolved(survey: Survey): Promise<Counted[]> {
       severity: severityOf(level),
     }));
   }
-  const [alerts, ofPulseItself] = await Promise.all([readAlerts(survey), readOwnAlerts(survey)]);
+  const [alerts, ofPulseItself = []] = await Promise.all([readAlerts(survey), readOwnAlerts(survey)]);
   return [...(alerts?.open ?? []), ...ofPulseItself.map(({ severity }) => ({ subject: { id: undefined }, severity }))];
 }
 

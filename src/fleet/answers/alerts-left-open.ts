@@ -43,6 +43,14 @@ export async function alertsLeftOpen(survey: Survey, id: string, state: JsonObje
 }
 
 function inBrief(problem: Problem, now: number): JsonObject {
-  const { severity, resource, message = "", alert, count } = toItem(problem, now);
-  return { ...aboutInMessage(problem), severity, on: resource.name, message: shorten(message, 100), alert, count };
+  const { severity, resource, message = "", alert, check, count } = toItem(problem, now);
+  return {
+    ...aboutInMessage(problem),
+    severity,
+    on: resource.name,
+    message: shorten(message, 100),
+    alert,
+    check,
+    count,
+  };
 }

@@ -2,21 +2,26 @@ import * as z from "zod";
 import { KINDS } from "../checks/symptom.ts";
 import { describe } from "../judge/describe.ts";
 import type { Problem } from "../judge/problem.ts";
+import { handleOf } from "../judge/problem.ts";
 import { ownerName } from "../model/platform-ids.ts";
 import { stamp } from "../present/figures.ts";
 import { Identity, identityOf, identityOfUnlisted } from "../present/identity.ts";
 import { about, shorten, unlessMasked } from "../present/redact.ts";
-import { handleOf } from "../problems/causes.ts";
 import { number, severity, state, text } from "./fields.ts";
 
 const MAX_MESSAGE = 300;
 const MAX_RECOMMENDATION = 200;
+/** The id of a check would say what is wrong with a local-only resource. */
+export const WITHHELD = { check: "withheld" };
 
 /** A problem as a result has it. */
 export const Item = z
   .object({
     severity,
     resource: Identity,
+    check: z
+      .string()
+      .describe("The id of [its check](checks.md), or withheld. It stays the same while the fault lasts."),
     kind: z
       .union([z.enum(KINDS), z.string()])
       .optional()
@@ -25,7 +30,7 @@ export const Item = z
     part: text.describe("Which filesystem, array or container of the resource."),
     since: text,
     state,
-    alert: text.describe("The handle for update_alert."),
+    alert: text.describe("Its handle, for update_alert, whether or not Pulse has an alert for it."),
     count: number.describe("How many alerts it stands for, if several."),
     findingId: text,
     recommendation: text.describe("Patrol's, for a finding."),
@@ -39,18 +44,19 @@ export const Item = z
 export type Item = z.output<typeof Item>;
 
 export function toItem(problem: Problem, now: number): Item {
-  const { severity, resource, subject, privacy, kind, state, alerts, symptoms } = problem;
-  const finding = symptoms.find((symptom) => symptom.finding)?.finding;
+  const { severity, resource, subject, privacy, topic, kind, state, alerts, findings } = problem;
+  const [finding] = findings;
   return {
-    ...about(problem, (notice) => ({ notice })),
+    ...about(problem, (notice) => ({ ...WITHHELD, notice })),
     severity,
     resource: resource ? identityOf(resource, now) : identityOfUnlisted(subject, privacy),
+    check: topic.check,
     kind,
     message: shorten(describe(problem), MAX_MESSAGE),
     part: partOf(problem),
     since: stamp(problem.since),
     state,
-    alert: alerts.length > 0 || finding?.id ? handleOf(problem.cause) : undefined,
+    alert: handleOf(problem),
     count: alerts.length > 1 ? alerts.length : undefined,
     findingId: finding?.id,
     recommendation: finding?.recommendation && shorten(finding.recommendation, MAX_RECOMMENDATION),
@@ -59,7 +65,7 @@ export function toItem(problem: Problem, now: number): Item {
 
 /** For a shorter form of an item that has no `notice`, and says in its `message` why the details are withheld. */
 export function aboutInMessage(problem: Problem, alsoInstead: object = {}): object {
-  return about(problem, (message) => ({ message, ...alsoInstead }));
+  return about(problem, (message) => ({ ...WITHHELD, message, ...alsoInstead }));
 }
 
 /** The id of a part has a slash in it. A pool's devices are named in the message instead. */

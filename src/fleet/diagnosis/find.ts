@@ -3,7 +3,7 @@
 
 import { distinct } from "../../base/lists.ts";
 import { DAY, HOUR, MINUTE } from "../../base/time.ts";
-import { collect } from "../judge/judge.ts";
+import { judge } from "../judge/judge.ts";
 import { isUnlistedGroup } from "../model/groups.ts";
 import { isShown } from "../model/privacy.ts";
 import type { Resource } from "../model/resource.ts";
@@ -44,7 +44,7 @@ export async function findCauses(survey: Survey, scope: Scope, moment: Moment | 
   const host = owner && isHost(owner) && (runsOnHost(subject) || owner === subject) ? owner : undefined;
   const period = periodAround(moment, survey.now);
   const [judgement, timeline, ofSubject, ofOtherHost] = await Promise.all([
-    collect(survey, Promise.resolve(new Scope(inventory, host ?? subject)), { withoutGrowth: true }),
+    judge(survey, Promise.resolve(new Scope(inventory, host ?? subject)), { withoutGrowth: true }),
     readTimeline(survey, period.from),
     readHistoryOf(survey, subject),
     host && host !== subject && isShown(host) ? readHistoryOf(survey, host) : undefined,
@@ -94,7 +94,7 @@ async function findCausesInGroup(
 ): Promise<Diagnosis> {
   const period = periodAround(moment, survey.now);
   const [judgement, timeline] = await Promise.all([
-    collect(survey, Promise.resolve(scope), { withoutGrowth: true }),
+    judge(survey, Promise.resolve(scope), { withoutGrowth: true }),
     readTimeline(survey, period.from),
   ]);
   const question: Case = { subject: emptyHistoryOf(group), host: undefined, period, moment, now: survey.now };

@@ -1,33 +1,20 @@
 // The problems that the judgement has already found, as far as they can make a resource slow or take it down.
+
 import { distinct } from "../../base/lists.ts";
-import type { Kind, Symptom } from "../checks/symptom.ts";
+import type { Symptom } from "../checks/symptom.ts";
+import { hasEffect } from "../checks/symptom.ts";
 import { describe } from "../judge/describe.ts";
 import type { Judgement } from "../judge/judge.ts";
 import type { Problem } from "../judge/problem.ts";
 import { dependenciesOf } from "../model/dependencies.ts";
+import { saysFailed } from "../model/disks.ts";
+import { EXHAUSTED } from "../model/limits.ts";
 import { isShown } from "../model/privacy.ts";
 import type { Resource } from "../model/resource.ts";
 import { isGuest, isStore } from "../model/types.ts";
 import { shorten } from "../present/redact.ts";
 import { type Case, type Cause, type Inquiry, STRENGTH } from "./cause.ts";
 import { hasLoad } from "./neighbours.ts";
-
-const KINDS_OF_BEING_DOWN: Kind[] = [
-  "availability",
-  "source",
-  "stopped",
-  "crash",
-  "health",
-  "replicas",
-  "pod",
-  "job",
-  "volume",
-  "endpoints",
-  "service",
-];
-const KINDS_OF_BEING_HINDERED: Kind[] = ["zfs", "raid", "ceph", "incident", "lock", "sensor", "engine", "limit"];
-/** A disk or a store slows nothing until it is this full. */
-const FULL = 98;
 
 export function inquireIntoProblems(question: Case, judgement: Judgement): Inquiry {
   const { resource: subject } = question.subject;
@@ -74,18 +61,11 @@ function messageOf(problem: Problem, isDirect: boolean): string {
 }
 
 /** How strongly a symptom bears on running well. One about backups, updates or wear does not at all. */
-function effectOf({ kind, alert, cause, ownCause, resource, severity }: Symptom): number {
-  // An alert has the cause of the symptom that tells of the same thing, and the cause has that symptom's kind in it.
-  const isOf = (kinds: Kind[]): boolean =>
-    kinds.some((each) => (alert ? (ownCause ?? cause).split(" ").includes(each) : kind === each));
-  if (isOf(KINDS_OF_BEING_DOWN)) return STRENGTH.down;
-  const isAboutSpace = kind === "usage" || alert?.kind === "usage" || alert?.kind === "disk";
-  const isHindered =
-    isOf(KINDS_OF_BEING_HINDERED) || alert?.kind === "temperature" || (isAboutSpace && isFull(resource));
-  const hasFailed = severity === "critical" && resource?.row.physicalDisk?.health?.toUpperCase() === "FAILED";
-  return isHindered || hasFailed ? STRENGTH.burdened : 0;
-}
-
-function isFull(resource: Resource | undefined): boolean {
-  return (resource?.usage.disk ?? 0) >= FULL;
+function effectOf(symptom: Symptom): number {
+  const { resource, severity } = symptom;
+  if (hasEffect(symptom, "down", "failing")) return STRENGTH.down;
+  // A disk or a store slows nothing until it is all but full.
+  const isFull = hasEffect(symptom, "fills up") && (resource?.usage.disk ?? 0) >= EXHAUSTED;
+  const hasFailed = severity === "critical" && saysFailed(resource?.row.physicalDisk?.health);
+  return hasEffect(symptom, "slow") || isFull || hasFailed ? STRENGTH.burdened : 0;
 }

@@ -7,6 +7,7 @@ import { FLEET_CONTEXT } from "../../pulse/monitoring/contexts.ts";
 import { text, time } from "../../pulse/monitoring/lenient.ts";
 import { problemsOfAlerts } from "../judge/judge.ts";
 import type { Problem } from "../judge/problem.ts";
+import { keyOf } from "../judge/problem.ts";
 import type { Alert } from "../model/alert.ts";
 import type { Inventory } from "../model/inventory.ts";
 import { severityOf } from "../model/severity.ts";
@@ -40,7 +41,7 @@ interface Standing {
   alertIds: Set<string>;
 }
 
-/** Tells what has fired and what has ended from one look at Pulse's alerts to the next, once for each cause. */
+/** Tells what has fired and what has ended from one look at Pulse's alerts to the next, once for each problem. */
 export class AlertWatch implements Watch {
   blindSpot: BlindSpot | undefined;
   private readonly list = new AlertList();
@@ -51,7 +52,7 @@ export class AlertWatch implements Watch {
   private outOfSight = new Set<string>();
   /** When each alert that was listed lately last began, by id. */
   private readonly lastBegan = new RecentMap<number>(10_000);
-  /** By cause. Absent until the alerts that were open at the start have been matched to their resources. */
+  /** By the key of its topic. Absent until the alerts that were open at the start have been matched to their resources. */
   private standing: Map<string, Standing> | undefined;
 
   /** An alert that began before `startedAt` is no news. */
@@ -142,9 +143,9 @@ export class AlertWatch implements Watch {
 
     this.standing ??= new Map();
     for (const problem of [...problemsOfAlerts(atStart, inventory, survey.now), ...begun]) {
-      const alertIds = this.standing.get(problem.cause)?.alertIds ?? new Set();
+      const alertIds = this.standing.get(keyOf(problem.topic))?.alertIds ?? new Set();
       for (const { id } of problem.alerts) alertIds.add(id);
-      this.standing.set(problem.cause, { payload: payloadOf(problem, inventory, survey.now), alertIds });
+      this.standing.set(keyOf(problem.topic), { payload: payloadOf(problem, inventory, survey.now), alertIds });
     }
     return begun.map((problem) => payloadOf(problem, inventory, survey.now));
   }
@@ -152,11 +153,11 @@ export class AlertWatch implements Watch {
   /** Forgets the problems whose last alerts have ended, and gives their payloads. */
   private removeEnded(ended: Map<string, Alert>): { payload: JsonObject; lastAlerts: Alert[] }[] {
     const over = [];
-    for (const [cause, { payload, alertIds }] of this.standing ?? []) {
+    for (const [key, { payload, alertIds }] of this.standing ?? []) {
       const lastAlerts = [...alertIds].flatMap((id) => ended.get(id) ?? []);
       for (const { id } of lastAlerts) alertIds.delete(id);
       if (alertIds.size > 0) continue;
-      this.standing?.delete(cause);
+      this.standing?.delete(key);
       over.push({ payload, lastAlerts });
     }
     return over;

@@ -43,11 +43,11 @@ export function newsOf(kind: string, payload: JsonObject, now: number): AlertNew
 
 /** What an event says of a problem. It is a shorter form of its item in `get_attention`. */
 export function payloadOf(problem: Problem, inventory: Inventory, now: number): JsonObject {
-  const { resource, alert, severity, message, count, since } = toItem(problem, now);
+  const { resource, alert, check, severity, message, count, since } = toItem(problem, now);
   const hostId = problem.resource && inventory.hostOf(problem.resource)?.id;
   const whose = { resourceId: resource.id, resourceName: resource.name, host: resource.host, hostId };
   const relatedIds = unlessEmpty(othersIn(problem, inventory).filter((id) => id !== resource.id && id !== hostId));
-  return { ...aboutInMessage(problem), alert, severity, ...whose, relatedIds, message, count, since };
+  return { ...aboutInMessage(problem), alert, check, severity, ...whose, relatedIds, message, count, since };
 }
 
 /** A problem is told under one resource, but someone may be waiting for news of another that has one of its alerts. */

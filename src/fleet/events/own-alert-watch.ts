@@ -2,10 +2,10 @@ import { ALERT_FIRED, ALERT_RESOLVED, type PulseEvent } from "../../pulse/events
 import type { BlindSpot } from "../../pulse/events/poller.ts";
 import { ATTENTION, ATTENTION_HEAD } from "../../pulse/monitoring/alerts.ts";
 import { ACTIVE_ALERTS, STATE_SUMMARY } from "../../pulse/monitoring/settings.ts";
-import type { Symptom } from "../checks/symptom.ts";
+import type { OwnAlert } from "../model/alert.ts";
 import { stamp } from "../present/figures.ts";
 import { ALERT_READS } from "../read/outdated.ts";
-import { ownAlertSymptoms } from "../read/own-alerts.ts";
+import { toOwnAlerts } from "../read/own-alerts.ts";
 import type { Survey } from "../read/survey.ts";
 import { isStarting, STARTING } from "./endings.ts";
 import { type AlertNews, isNews, newsOf, type Watch } from "./news.ts";
@@ -13,8 +13,8 @@ import { type AlertNews, isNews, newsOf, type Watch } from "./news.ts";
 /** Tells of Pulse's alerts about itself, such as notifications that cannot be delivered. */
 export class OwnAlertWatch implements Watch {
   blindSpot: BlindSpot | undefined;
-  /** By cause. */
-  private known: Map<string, Symptom> | undefined;
+  /** By id. */
+  private known: Map<string, OwnAlert> | undefined;
 
   /** An alert that began before `startedAt` is no news. */
   constructor(private readonly startedAt: number) {}
@@ -22,19 +22,19 @@ export class OwnAlertWatch implements Watch {
   async look(survey: Survey, heard: PulseEvent[]): Promise<AlertNews[]> {
     // Two counts are not taken at the same moment, so only the list can show that an alert has ended.
     const mustRead = heard.length > 0 || Boolean(this.known?.size) || (await countsMoreThanItLists(survey));
-    const open = mustRead ? ownAlertSymptoms(await survey.getFresh(ACTIVE_ALERTS)) : [];
-    const before = this.known ?? byCause(open.filter(({ since = 0 }) => since < this.startedAt));
-    const current = byCause(open);
-    const missing = [...before.values()].filter(({ cause }) => !current.has(cause));
+    const open = mustRead ? toOwnAlerts(await survey.getFresh(ACTIVE_ALERTS)) : [];
+    const before = this.known ?? byId(open.filter(({ since = 0 }) => since < this.startedAt));
+    const current = byId(open);
+    const missing = [...before.values()].filter(({ id }) => !current.has(id));
     this.blindSpot = missing.length > 0 && (await isStarting(survey)) ? STARTING : undefined;
-    this.known = this.blindSpot ? byCause([...missing, ...open]) : current;
+    this.known = this.blindSpot ? byId([...missing, ...open]) : current;
 
     const tell =
       (kind: string) =>
-      ({ severity, subject, message, since }: Symptom) =>
-        newsOf(kind, { severity, resourceName: subject?.name, message, since: stamp(since) }, survey.now);
+      ({ severity, message, since }: OwnAlert) =>
+        newsOf(kind, { severity, resourceName: "Pulse", message, since: stamp(since) }, survey.now);
     const news = [
-      ...open.filter((alert) => isNews(alert, before.get(alert.cause))).map(tell(ALERT_FIRED)),
+      ...open.filter((alert) => isNews(alert, before.get(alert.id))).map(tell(ALERT_FIRED)),
       ...(this.blindSpot ? [] : missing).map(tell(ALERT_RESOLVED)),
     ];
     if (news.length > 0) survey.reads.forget(...ALERT_READS);
@@ -51,6 +51,6 @@ async function countsMoreThanItLists(survey: Survey): Promise<boolean> {
   return activeAlerts > total + (ATTENTION_HEAD.parse(head).summary?.acknowledgedCount ?? 0);
 }
 
-function byCause(alerts: Symptom[]): Map<string, Symptom> {
-  return new Map(alerts.map((alert) => [alert.cause, alert]));
+function byId(alerts: OwnAlert[]): Map<string, OwnAlert> {
+  return new Map(alerts.map((alert) => [alert.id, alert]));
 }

@@ -1,7 +1,7 @@
 // What it would mean to reboot a resource or to take it away. What is wrong comes from the one judgement. The rules
 // here only say which of it, and which of the work that is under way, is a reason to wait.
 import { rankIn } from "../../base/lists.ts";
-import { collect } from "../judge/judge.ts";
+import { judge } from "../judge/judge.ts";
 import type { Inventory } from "../model/inventory.ts";
 import { isShown } from "../model/privacy.ts";
 import type { Resource } from "../model/resource.ts";
@@ -52,7 +52,7 @@ export async function assess(survey: Survey, target: Resource, inventory: Invent
   const stores = storesNeeded(reach, inventory);
   const others = [...reach.affected, ...reach.mayStop, ...stores, ...clusters.flatMap(({ peers }) => peers)];
   const scope = new ImpactScope(inventory, target, others);
-  const judgement = await collect(survey, Promise.resolve(scope), { withoutGrowth: true });
+  const judgement = await judge(survey, Promise.resolve(scope), { withoutGrowth: true });
 
   let hasBlindSpot = false;
   const noteBlindSpot = (sentence: string): void => {

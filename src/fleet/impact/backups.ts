@@ -1,7 +1,8 @@
 // The reasons to wait that come from backups and replication: what would be cut short, and what could not be restored.
+
 import { distinct, lowest } from "../../base/lists.ts";
 import type { Protection } from "../analysis/backups/protection.ts";
-import { isNotable } from "../checks/symptom.ts";
+import { hasEffect, isNotable, sentenceOf } from "../checks/symptom.ts";
 import { isGoodCopy } from "../model/backup.ts";
 import { pbsJobsOf } from "../model/pbs-jobs.ts";
 import { hostKey } from "../model/platform-ids.ts";
@@ -102,12 +103,14 @@ function protectionBlockers(downtime: Downtime): Blocker[] {
   const { judgement, noteBlindSpot } = downtime;
   const protections = protectionsOf(downtime);
   if (protections.some(isInDoubt)) noteBlindSpot("Pulse cannot tell whether every guest here has a backup.");
-  const faults = judgement.symptoms.filter((symptom) => symptom.kind === "backup" && isNotable(symptom));
+  const faults = judgement.symptoms.filter(
+    (symptom) => hasEffect(symptom, "no good copy") && symptom.kind === "backup" && isNotable(symptom),
+  );
   return protections.flatMap(({ guest: resource, state, reason }): Blocker[] => {
     if (state === "no_backup" || state === "unprotected")
       return [{ kind: "no_backup", resource, message: "It has no backup." }];
     const fault = faults.find((symptom) => symptom.resource?.id === resource.id && symptom.severity !== "info");
-    const message = fault?.message ?? (state === "stale" ? reason : undefined);
+    const message = fault ? sentenceOf(fault) : state === "stale" && reason;
     return message ? [{ kind: "backup_failing", resource, message }] : [];
   });
 }

@@ -1,5 +1,8 @@
 // The clusters that would lose a member, and whether they can spare it.
+
 import { distinct } from "../../base/lists.ts";
+import type { Symptom } from "../checks/symptom.ts";
+import { hasEffect } from "../checks/symptom.ts";
 import type { Judgement } from "../judge/judge.ts";
 import type { Inventory } from "../model/inventory.ts";
 import { clusterKeyOf } from "../model/kubernetes-objects.ts";
@@ -94,8 +97,9 @@ export function isDown(member: Resource, { symptoms }: Judgement): boolean {
   if (status === "offline" || row.docker?.managerReachability === "unreachable") return true;
   if (isKubernetesNode(member)) return !row.kubernetes?.ready;
   // A check that is attached to a host may be of one of its services, so its failure does not show the host to be down.
-  const kinds = row.availability ? ["source"] : ["source", "availability"];
-  return symptoms.some(({ resource, kind }) => resource?.id === member.id && kinds.includes(kind));
+  const showsIt = (symptom: Symptom): boolean =>
+    row.availability ? symptom.check === "source.failing" : hasEffect(symptom, "down");
+  return symptoms.some((symptom) => symptom.resource?.id === member.id && showsIt(symptom));
 }
 
 export function clusterBlockers(cluster: Cluster, { judgement }: Downtime): Blocker[] {

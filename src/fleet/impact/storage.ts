@@ -1,18 +1,16 @@
 // The reasons to wait that come from disks, pools and stores.
+
 import { distinct } from "../../base/lists.ts";
-import type { Kind, Symptom } from "../checks/symptom.ts";
+import type { Symptom } from "../checks/symptom.ts";
+import { hasEffect } from "../checks/symptom.ts";
 import { describe } from "../judge/describe.ts";
 import { isOfInstance } from "../model/groups.ts";
 import type { Inventory } from "../model/inventory.ts";
 import { isShown } from "../model/privacy.ts";
 import type { Resource } from "../model/resource.ts";
 import { isGuest, isHost, isStore } from "../model/types.ts";
-import { fullnessRiskOf } from "../problems/platforms/storage.ts";
 import type { Blocker, Downtime } from "./blocker.ts";
 import type { Reach } from "./reach.ts";
-
-/** A pool or an array that is degraded, or is being rebuilt, has one of these. */
-const KINDS_OF_LOST_REDUNDANCY: Kind[] = ["zfs", "raid", "ceph", "risk"];
 
 /** The stores that guests need in order to move or to start again, and the Ceph that a node may be a part of. */
 export function storesNeeded({ target, affected, disks }: Reach, inventory: Inventory): Resource[] {
@@ -34,10 +32,10 @@ function unwellStorageBlockers({ target, affected, judgement }: Downtime, needed
   // Restarting a guest does not touch the pool under it, so only a store that is away counts for that.
   const strainedIds = new Set([...affected, ...(isHost(target) ? needed : [])].map(({ id }) => id));
   const matters = (symptom: Symptom): boolean => {
-    const { resource, kind, minor, echo, silencedBy } = symptom;
+    const { resource, minor, echo, silencedBy } = symptom;
     // Muting a degraded pool does not make it any safer to take its host down.
     if (!resource || echo || (minor && silencedBy !== "user")) return false;
-    if (kind === "availability") return neededIds.has(resource.id);
+    if (hasEffect(symptom, "down")) return neededIds.has(resource.id);
     return strainedIds.has(resource.id) && threatensData(symptom, resource);
   };
   return judgement.problemsOf(matters).map((problem) => {
@@ -46,9 +44,9 @@ function unwellStorageBlockers({ target, affected, judgement }: Downtime, needed
   });
 }
 
-function threatensData({ kind, severity, message }: Symptom, resource: Resource): boolean {
-  if (kind === "disk") return severity === "critical";
-  return KINDS_OF_LOST_REDUNDANCY.includes(kind) && message !== fullnessRiskOf(resource);
+/** A disk that is only worn or warm is no reason to wait. */
+function threatensData(symptom: Symptom, { row }: Resource): boolean {
+  return hasEffect(symptom, "data at risk") && (!row.physicalDisk || symptom.severity === "critical");
 }
 
 function inUseBlockers({ target, stops, mayStop }: Downtime): Blocker[] {

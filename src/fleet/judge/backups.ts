@@ -1,17 +1,12 @@
-import { groupBy, lowest } from "../../base/lists.ts";
-import { failuresIn } from "../analysis/backups/failures.ts";
+import { lowest } from "../../base/lists.ts";
+import type { BackupFaults } from "../analysis/backups/examine.ts";
+import { beyondPulseIn, findBackupFaults, isBeyondPulse, isInDoubt } from "../analysis/backups/examine.ts";
 import { mergeBackups } from "../analysis/backups/merge.ts";
 import { canHaveBackups } from "../analysis/backups/owners.ts";
 import { type Protection, protectionOf } from "../analysis/backups/protection.ts";
 import { type RunningBackup, runningBackups } from "../analysis/backups/running.ts";
 import { isInScope } from "../analysis/backups/scope.ts";
-import { joinCauses } from "../backups/causes.ts";
-import { deletedGuestSymptom, failureSymptoms, lapseSymptoms, protectionSymptom } from "../backups/symptoms.ts";
-import { Wishes } from "../backups/wishes.ts";
-import type { Symptom } from "../checks/symptom.ts";
-import type { Alert } from "../model/alert.ts";
-import type { AlertSettings } from "../model/alert-settings.ts";
-import { type Backup, isGoodCopy, type Posture } from "../model/backup.ts";
+import { type Backup, isGoodCopy } from "../model/backup.ts";
 import type { Resource } from "../model/resource.ts";
 import type { Scope } from "../model/scope.ts";
 import type { FailingSource } from "../model/sources.ts";
@@ -44,26 +39,15 @@ export interface BackupExamination {
   /** The guests of platforms whose backups Pulse does not collect. */
   beyondPulse: Protection[];
   hasStoppedRecording: boolean;
-  /** What is wrong now. It does not depend on the period. */
-  symptoms: Symptom[];
-  /** What is no problem now, but belongs in an account of backups: past failures, doubts and deleted guests. */
-  remarks: Symptom[];
-}
-
-export interface Context {
-  sources: FailingSource[];
-  settings: AlertSettings | undefined;
-  /** The open alerts. */
-  alerts: Alert[] | undefined;
-  /** The start of the period, for an answer that gives an account of one. */
-  since?: number | undefined;
+  faults: BackupFaults;
 }
 
 /** Gives `undefined` if no period was asked about, and nothing in the scope can have backups. */
 export async function examineBackups(
   survey: Survey,
   scope: Scope,
-  { sources, settings, alerts = [], since }: Context,
+  sources: FailingSource[],
+  since: number | undefined,
 ): Promise<BackupExamination | undefined> {
   const { now } = survey;
   const { inventory } = scope;
@@ -73,7 +57,6 @@ export async function examineBackups(
     guest ? readGuestBackups(survey, guest) : readFleetBackups(survey),
     guest ? [] : readStoredPostures(survey),
   ]);
-  const wishes = new Wishes(settings?.backupDefaults);
   const merged = mergeBackups(reads, inventory, now);
   const inScope = (backup: Backup): boolean => isInScope(backup, scope);
   const backups = merged.all.filter(inScope);
@@ -84,42 +67,14 @@ export async function examineBackups(
   const needsOthers = guest?.links.proxmox.vmid && fresh.some(({ lastSuccessfulPointAt }) => !lastSuccessfulPointAt);
   const postures = [...(needsOthers ? await readSomePostures(survey) : stored), ...fresh];
   const protections = protectionOf(guests, { backups: merged, postures, listsRead: reads.listsRead, sources, now });
-  // Someone who asks about one such guest is told that Pulse cannot know. For many, it is said once.
-  const isAboutOne = scope.resource !== undefined && protections.length === 1;
-  const beyondPulse = new Set(isAboutOne ? [] : protections.filter(isBeyondPulse));
-  const doubts = protections.filter(isInDoubt);
-  const unprotected = protections.filter(
-    (each) => !["protected", "not_checked"].includes(each.state) && !isInDoubt(each),
-  );
-
-  // A success makes up for a failure wherever its copy is kept, so the scope is applied only afterwards.
-  const open = failuresIn(merged.all, scope, now).open.filter(inScope);
-  const symptoms = joinCauses(
-    {
-      failures: failureSymptoms(open, inventory, wishes, "open"),
-      protections: unprotected.map((protection) => ({
-        protection,
-        symptom: protectionSymptom(protection, wishes, now),
-      })),
-      lapses: lapseSymptoms(merged.all, scope, sources, wishes, now),
-    },
-    alerts,
-    inventory,
-  );
 
   const periodsReads = since === undefined ? reads : await readPeriod(survey, reads, since);
   const ofPeriod = periodsReads === reads ? merged : mergeBackups(periodsReads, inventory, now);
   const isRecent = (backup: Backup): boolean => since !== undefined && (backup.time ?? now) >= since && inScope(backup);
-  const past = failuresIn(ofPeriod.all, scope, now);
-  const remarks = [
-    ...failureSymptoms(past.madeUpFor.filter(isRecent), inventory, wishes, "made up for").map(({ symptom }) => symptom),
-    ...failureSymptoms(past.moot.filter(isRecent), inventory, wishes, "moot").map(({ symptom }) => symptom),
-    ...doubts.filter((each) => !beyondPulse.has(each)).map((each) => protectionSymptom(each, wishes, now)),
-    ...unlistedGuestSymptoms(scope, stored, merged.all, wishes),
-  ];
+  const evidence = { all: merged.all, ofPeriod: ofPeriod.all, isRecent, protections, stored, sources, now };
 
   const unrecordedSince = lowest([merged, ...protections].map((each) => each.unrecordedSince));
-  noteLimits(survey, scope, { sources, guests, doubts, unrecordedSince });
+  noteLimits(survey, scope, { sources, guests, doubts: protections.filter(isInDoubt), unrecordedSince });
   return {
     backups,
     recent: ofPeriod.all.filter(isRecent),
@@ -127,10 +82,9 @@ export async function examineBackups(
     snapshots: reads.listed.filter(({ kind }) => kind === "snapshot"),
     read: { points: reads.points !== undefined, lists: reads.listsRead },
     protections,
-    beyondPulse: [...beyondPulse],
+    beyondPulse: beyondPulseIn(scope, protections),
     hasStoppedRecording: unrecordedSince !== undefined,
-    symptoms,
-    remarks,
+    faults: findBackupFaults(scope, evidence),
   };
 }
 
@@ -143,29 +97,6 @@ function guestsOf(scope: Scope, backups: Backup[]): Resource[] {
 function leastBackedUpFirst(guests: Resource[], backups: Backup[]): Resource[] {
   const backedUp = new Set(backups.filter(isGoodCopy).map(({ resource }) => resource));
   return guests.toSorted((a, b) => Number(backedUp.has(a)) - Number(backedUp.has(b)));
-}
-
-/** That Pulse cannot see a guest's backups says nothing against the guest. */
-function isInDoubt({ state, isUnexplained }: Protection): boolean {
-  return state === "unknown" && !isUnexplained;
-}
-
-function isBeyondPulse(protection: Protection): boolean {
-  return isInDoubt(protection) && !protection.guest.links.proxmox.vmid;
-}
-
-function unlistedGuestSymptoms(scope: Scope, stored: Posture[], backups: Backup[], wishes: Wishes): Symptom[] {
-  const { inventory } = scope;
-  const byGuest = groupBy(backups, ({ subjectId }) => subjectId);
-  return stored.flatMap((posture) => {
-    if (inventory.get(posture.subjectResourceId)) return [];
-    // In only part of the fleet, it may be a guest that was not read. It is told of only if it is not protected.
-    if (!inventory.whole && posture.state === "protected") return [];
-    const own = byGuest.get(posture.subjectResourceId) ?? [];
-    if (!own.some((backup) => isInScope(backup, scope)) && scope.resource) return [];
-    const withName = own.find(({ name, vmid }) => name && name !== vmid);
-    return [deletedGuestSymptom(posture, inventory.whole ? (withName ?? own[0]) : undefined, inventory, wishes)];
-  });
 }
 
 interface Limits {

@@ -1,50 +1,26 @@
-// What runs out: stores, filesystems and guests' memory.
+// Reads the weeks from which stores, filesystems and guests' memory are forecast.
 
 import { mapConcurrently } from "../../base/concurrently.ts";
 import { distinct } from "../../base/lists.ts";
-import { type MemoryTrend, memoryTrend } from "../analysis/forecast/memory.ts";
-import { type Forecast, forecast } from "../analysis/forecast/predict.ts";
-import type { Symptom } from "../checks/symptom.ts";
-import { joinCauses, memorySymptom, storeSymptom } from "../forecast/symptoms.ts";
-import type { Alerts } from "../model/alert.ts";
+import type { Capacity, StoreForecast, Weeks } from "../analysis/forecast/capacity.ts";
+import { forecastCapacity } from "../analysis/forecast/capacity.ts";
 import { isGroup } from "../model/groups.ts";
 import type { Resource } from "../model/resource.ts";
 import type { Scope } from "../model/scope.ts";
-import type { Point } from "../model/series.ts";
-import { canFill, type Store, storesOf } from "../model/stores.ts";
+import { canFill, storesOf } from "../model/stores.ts";
 import { isGuest } from "../model/types.ts";
 import { noticeOf } from "../present/figures.ts";
 import { toModel } from "../present/redact.ts";
-import { alertSymptoms } from "../problems/alert-symptoms.ts";
 import { chooseAmong } from "../read/choose-weeks.ts";
 import type { Survey } from "../read/survey.ts";
-import { isWeekAtHand, readWeek, type Unread, type Week } from "../read/week.ts";
-
-export interface StoreForecast {
-  store: Store;
-  forecast: Omit<Forecast, "forecast"> & { forecast: Forecast["forecast"] | Unread };
-  /** How full it was in the last week. */
-  levels: Point[];
-  /** Present if the store is full soon enough to matter. */
-  symptom: Symptom | undefined;
-}
-
-export interface CapacityExamination {
-  /** Fullest first. For the whole fleet, a guest's disks are here only if they have a symptom. */
-  forecasts: StoreForecast[];
-  symptoms: Symptom[];
-}
-
-/** By resource id. A resource whose week was not asked for is absent. */
-type Weeks = Map<string, Week | Unread>;
+import { isWeekAtHand, readWeek } from "../read/week.ts";
 
 /** Examines what is likeliest to run out. With `everyStore`, it also examines all that `forecast_storage` lists. */
-export async function examineCapacity(
+export async function readCapacity(
   survey: Survey,
   scope: Scope,
-  alerts: Alerts | undefined,
   { everyStore = false, notesShortHistories = true } = {},
-): Promise<CapacityExamination> {
+): Promise<Capacity> {
   const isListed = (resource: Resource): boolean => scope.resource !== undefined || !isGuest(resource);
   const isAskedAbout = (resource: Resource): boolean => everyStore && resource === scope.resource && !isGroup(resource);
   const resources = scope.resources.filter((each) => canFill(each) || isAskedAbout(each));
@@ -56,17 +32,9 @@ export async function examineCapacity(
   const required = everyStore ? withHistory.filter(isListed) : [];
   const weeks = await readWeeks(survey, scope, distinct([...inUse, ...guests]), required);
 
-  const forecasts = stores.map((store) => examineStore(store, weeks, survey.now));
-  const trends = new Map(guests.map((guest) => [guest, trendOf(guest, weeks, survey.now)]));
-  const symptoms = distinct([
-    ...forecasts.map(({ symptom }) => symptom),
-    ...guests.map((guest) => memorySymptom(guest, trends.get(guest))),
-  ]);
-  if (notesShortHistories) noteShortHistories(survey, forecasts, trends);
-  return {
-    forecasts: forecasts.filter(({ store, symptom }) => symptom || isListed(store.resource)),
-    symptoms: joinCauses(symptoms, alertSymptoms(alerts?.open ?? [], scope.inventory)),
-  };
+  const capacity = forecastCapacity(stores, guests, weeks, survey.now);
+  if (notesShortHistories) noteShortHistories(survey, capacity);
+  return capacity;
 }
 
 async function readWeeks(survey: Survey, scope: Scope, candidates: Resource[], required: Resource[]): Promise<Weeks> {
@@ -117,11 +85,7 @@ function noteSkipped(survey: Survey, skipped: Resource[]): void {
     });
 }
 
-function noteShortHistories(
-  survey: Survey,
-  forecasts: StoreForecast[],
-  trends: Map<Resource, MemoryTrend | undefined>,
-): void {
+function noteShortHistories(survey: Survey, { forecasts, memory: trends }: Capacity): void {
   const ofDisks = forecasts
     .filter(
       ({ store, forecast }) =>
@@ -140,26 +104,4 @@ function noteShortHistories(
 
 function hasNoBasis({ forecast }: StoreForecast["forecast"]): boolean {
   return forecast === "no_data" || forecast === "too_little_history";
-}
-
-function examineStore(store: Store, weeks: Weeks, now: number): StoreForecast {
-  const { resource, percent, hasHistory } = store;
-  const week = hasHistory ? (weeks.get(resource.id) ?? "not_examined") : undefined;
-  const history = typeof week === "object" ? week.disk : [];
-  const present = percent === undefined ? history.at(-1) : { time: resource.staleSince ?? now, value: percent };
-  const predicted: Forecast = present ? forecast(history, present, now) : { forecast: "no_data" };
-  // A store that is full needs no history to show it.
-  const result: StoreForecast["forecast"] =
-    typeof week === "string" && predicted.forecast !== "full" ? { forecast: week } : predicted;
-  return {
-    store,
-    forecast: result,
-    levels: history,
-    symptom: storeSymptom({ ...store, percent: present?.value }, result),
-  };
-}
-
-function trendOf({ id, usage }: Resource, weeks: Weeks, now: number): MemoryTrend | undefined {
-  const week = weeks.get(id);
-  return typeof week === "object" ? memoryTrend(week.memory, { time: now, value: usage.memory ?? 0 }) : undefined;
 }

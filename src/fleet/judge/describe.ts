@@ -1,45 +1,118 @@
-import { distinct } from "../../base/lists.ts";
-import { isNotable, type Symptom } from "../checks/symptom.ts";
+// A problem in one line.
+import { distinct, groupBy, rankIn } from "../../base/lists.ts";
+import { checkById } from "../checks/catalogue.ts";
+import { isNotable, type Symptom, sentenceOf } from "../checks/symptom.ts";
+import type { Resource } from "../model/resource.ts";
 import { bySeverity } from "../model/severity.ts";
 import { abridge, inOneLine, namesOf } from "../present/figures.ts";
-import type { Problem } from "./problem.ts";
+import { describeAlike } from "./alike.ts";
+import type { PlacedSymptom, Problem } from "./problem.ts";
 
 const MAX_SENTENCES = 3;
 
-/** A problem in one line. */
-export function describe({ symptoms, resource }: Problem): string {
-  const own = symptoms.filter(({ downWith }) => !downWith);
-  const down = distinct(symptoms.map((symptom) => symptom.downWith && symptom.resource));
-  const headline = own.find((symptom) => symptom.headline && symptom.resource === resource);
-  const downWithIt = down.length > 0 ? [`down with it: ${namesOf(down)}`] : [];
-  return inOneLine([...sentencesOf(own, headline), ...downWithIt]);
+export function describe(problem: Problem): string {
+  if (problem.members) return describeAlike(problem.members);
+  const { symptoms } = problem;
+  const own = symptoms.filter(({ follows, finding, isAside }) => !follows && !finding && !isAside);
+  // A finding that has joined a problem is still told, since Patrol may have seen something else.
+  const ofPatrol = symptoms.filter(({ finding, follows }) => finding && !follows).map(sentenceOf);
+  const asides = distinct(symptoms.filter(({ isAside }) => isAside).map(sentenceOf));
+  return inOneLine([...describeOwn(own, problem), ...describeConsequences(problem), ...ofPatrol, ...asides]);
 }
 
 /** `symptoms` are worst first. */
-function sentencesOf(symptoms: Symptom[], headline: Symptom | undefined): string[] {
+function describeOwn(symptoms: PlacedSymptom[], { resource, topic }: Problem): string[] {
   // When Pulse cannot collect from a source, that explains all the rest.
-  const source = symptoms.find(({ kind }) => kind === "source");
-  if (source) return [source.message];
+  const source = symptoms.find(({ check }) => check === "source.failing");
+  if (source) return [sentenceOf(source)];
 
   const alerts = symptoms.filter(({ alert }) => alert);
   // What only repeats another resource's problem must not crowd out this one's own.
   const hasOwn = symptoms.some(isNotable);
-  const others = symptoms.filter(({ alert, echo }) => !alert && !(echo && hasOwn));
-  const [worstAlert] = alerts;
-  // The headline sums up what may be dozens of alerts. The last clause of the worst has the detail, such as a count.
+  const others = symptoms.filter((each) => !each.alert && !(hasOwn && (each.echo || isOnItsWayUp(each))));
+  // A headline sums up what may be dozens of alerts. The last clause of the worst has the detail, such as a count.
+  const detail = alerts[0]?.gist.split("; ").at(-1);
+
+  const isSpread = topic.workload !== undefined && others.some((symptom) => symptom.resource !== resource);
+  const summary =
+    isSpread && resource ? summariseWorkload(resource, others, alerts[0]?.resource === resource) : undefined;
+  if (summary) return distinct([summary, detail]);
+
+  const headline = others.find((symptom) => symptom.headline && symptom.resource === resource);
   if (headline) {
     const worse = others.find((symptom) => bySeverity(symptom, headline) < 0);
     // A container's own row tells of its crash in full, and its alerts only repeat that.
-    const detail = headline.kind === "crash" ? undefined : worstAlert?.message.split("; ").at(-1);
-    return distinct([headline.message, worse?.message, detail]);
+    const ofOtherFaults = others.filter(({ check }) => check === "container.unhealthy");
+    const rest = headline.kind === "crash" ? ofOtherFaults.map(sentenceOf) : [detail];
+    return distinct([sentenceOf(headline), worse && sentenceOf(worse), ...rest]);
   }
 
-  // An alert's own words are enough, unless the resource's row shows that things are worse than the alert says.
-  const isAlertWorst = worstAlert?.severity === symptoms[0]?.severity;
-  const besideAlerts = isAlertWorst ? [] : others.filter(isNotable);
-  // A minor symptom that has joined this problem from a cause of its own is something that no alert here says.
-  const joined = others.filter(({ minor, ownCause }) => minor && ownCause);
-  const told = worstAlert ? [...besideAlerts, ...alerts, ...joined] : others;
-  const sentences = distinct(told.map(({ message }) => message));
+  // An alert's own words are enough for its fault, unless the resource's row shows that things are worse than it says.
+  const isToldBy = (symptom: Symptom, alert: Symptom): boolean =>
+    [alert.check, alert.topic.check].includes(symptom.check) && (symptom.minor || bySeverity(alert, symptom) <= 0);
+  const untold = others.filter((symptom) => !alerts.some((alert) => isToldBy(symptom, alert)));
+  const told = [...untold.filter(isNotable), ...alerts, ...untold.filter((symptom) => !isNotable(symptom))];
+  return abridge(distinct(told.map(sentenceOf)), MAX_SENTENCES) ?? [];
+}
+
+/** A task that is only starting, with no error, explains nothing. */
+function isOnItsWayUp({ minor, check, details }: Symptom): boolean {
+  return check === "swarm.task" && minor === true && details === undefined;
+}
+
+function describeConsequences({ symptoms, topic }: Problem): string[] {
+  const byResource = groupBy(
+    symptoms.filter(({ follows }) => follows),
+    ({ resource }) => resource,
+  );
+  if (byResource.size === 0) return [];
+  const { affects } = checkById(topic.check);
+  if (affects) return [`${affects}: ${namesOf(distinct([...byResource.keys()]))}`];
+  const sentences = [...byResource].map(([resource, [worst]]) => `${resource?.name}: ${sentenceOf(worst)}`);
   return abridge(sentences, MAX_SENTENCES) ?? [];
+}
+
+/** What each type is called in a sentence. Those that tell most about the cause come first. */
+const NOUNS = new Map([
+  ["pod", "pod"],
+  ["docker-task", "task"],
+  ["app-container", "container"],
+  ["k8s-job", "Job"],
+  ["k8s-event", "event"],
+  ["k8s-persistent-volume-claim", "claim"],
+  ["k8s-service", "Service"],
+  ["k8s-pod-disruption-budget", "budget"],
+  ["k8s-replicaset", "ReplicaSet"],
+]);
+
+/** The one sentence that stands for the symptoms of a workload and of all that belongs to it. */
+function summariseWorkload(lead: Resource, symptoms: Symptom[], isToldByAlert: boolean): string {
+  const own = symptoms.filter(({ resource }) => resource === lead);
+  const isRepeat = ({ resource }: Symptom): boolean =>
+    resource?.type === "k8s-endpoint-slice" || (resource?.type === "k8s-replicaset" && own.length > 0);
+  const types = [...NOUNS.keys()];
+  const ofParts = symptoms
+    .filter((symptom) => symptom.resource !== lead && !isRepeat(symptom))
+    .sort((a, b) => rankIn(types, a.resource?.type) - rankIn(types, b.resource?.type));
+
+  const alike = groupBy(ofParts, ({ resource, gist }) => `${resource?.type} ${gist}`);
+  return distinct([
+    ...symptoms.map(({ preface }) => preface),
+    ...(isToldByAlert ? [] : own.map(withoutPreface)),
+    ...(abridge([...alike.values()].map(describeParts), MAX_SENTENCES) ?? []),
+  ]).join("; ");
+}
+
+function describeParts(alike: [Symptom, ...Symptom[]]): string {
+  const [first] = alike;
+  const { resource } = first;
+  // An event's message names what it is about, and its own name says nothing.
+  if (!resource || resource.type === "k8s-event") return withoutPreface(first);
+  const noun = NOUNS.get(resource.type) ?? resource.type;
+  const count = distinct(alike.map((symptom) => symptom.resource)).length;
+  return `${count === 1 ? noun : `${count} ${noun}s, such as`} ${resource.name}: ${withoutPreface(first)}`;
+}
+
+function withoutPreface({ gist, details }: Symptom): string {
+  return sentenceOf({ gist, details });
 }

@@ -1,12 +1,14 @@
-import { distinct, rankIn } from "../../base/lists.ts";
+import { distinct, groupBy, rankIn } from "../../base/lists.ts";
+import { checkById } from "../checks/catalogue.ts";
 import type { Symptom } from "../checks/symptom.ts";
+import { isNotable } from "../checks/symptom.ts";
 import type { Inventory } from "../model/inventory.ts";
 import type { Resource } from "../model/resource.ts";
 import { bySeverity, SEVERITIES, type Severity } from "../model/severity.ts";
 import { ageOf, inOneLine } from "../present/figures.ts";
 import { shorten } from "../present/redact.ts";
 import { describe } from "./describe.ts";
-import { type Problem, toProblems } from "./problem.ts";
+import { keyOf, narrow, type Problem } from "./problem.ts";
 
 const MAX_WHY = 140;
 const MAX_REASONS = 3;
@@ -25,18 +27,41 @@ export interface Health {
   rank: number;
 }
 
-/** `symptoms` are all those of `resource` itself. */
-export function healthOf(resource: Resource, symptoms: Symptom[], inventory: Inventory, now: number): Health {
-  const problems = toProblems(symptoms, inventory).sort(bySeverity);
+/** Makes the function that gives a resource's health. `all` are the problems of the fleet, the minor ones too. */
+export function healthFinder(all: Problem[], inventory: Inventory, now: number): (resource: Resource) => Health {
+  const pairs = all.flatMap((problem) => {
+    const resources = distinct([problem.resource, ...problem.symptoms.map(({ resource }) => resource)]);
+    return resources.map(({ id }) => ({ id, problem }));
+  });
+  const byResource = groupBy(pairs, ({ id }) => id);
+  return (resource) => {
+    const problems = (byResource.get(resource.id) ?? []).flatMap(({ problem }) => {
+      // A workload is as well as its pods and tasks are.
+      const isItsLead = problem.topic.workload && problem.resource?.id === resource.id;
+      if (isItsLead && problem.symptoms.some(isNotable)) return problem;
+      const own = (isAside: boolean): Problem[] =>
+        narrow(problem, (each) => each.resource?.id === resource.id && Boolean(each.isAside) === isAside, inventory);
+      return [...own(false), ...own(true)];
+    });
+    return healthOf(resource, problems.sort(bySeverity), now);
+  };
+}
+
+function healthOf(resource: Resource, problems: Problem[], now: number): Health {
   const [worst] = problems;
   if (!worst) return healthWithoutSymptoms(resource, now);
-  const isOnlyStopped = (problem: Problem): boolean =>
-    resource.status === "offline" && problem.symptoms.some(({ kind }) => kind === "stopped");
+  const faults = groupBy(
+    problems.flatMap(({ symptoms }) => symptoms),
+    ({ topic }) => keyOf(topic),
+  );
+  const isOnlyStopped = (fault: Symptom[]): boolean =>
+    resource.status === "offline" && fault.some(({ kind }) => kind === "stopped");
   // A guest that lacks a backup needs attention, but nothing is wrong with how it runs.
-  const isOfBackups = (problem: Problem): boolean => problem.symptoms.every(({ kind }) => kind === "backup");
+  const isOfBackups = (fault: Symptom[]): boolean =>
+    fault.every(({ topic }) => checkById(topic.check).kind === "backup");
   const conditions: Condition[] = ["unwell"];
   if (resource.staleSince) conditions.push("stale");
-  if (problems.some((problem) => !isOnlyStopped(problem) && !isOfBackups(problem))) conditions.push("faulty");
+  if ([...faults.values()].some((fault) => !isOnlyStopped(fault) && !isOfBackups(fault))) conditions.push("faulty");
   return { severity: worst.severity, why: whyOf(problems), conditions, rank: rankIn(SEVERITIES, worst.severity) };
 }
 

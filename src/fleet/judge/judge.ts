@@ -1,34 +1,33 @@
 // The one judgement. All that Pulse says becomes symptoms here, and symptoms become problems. The tools, the alert
 // events, the views and the report select from the result, and decide nothing themselves.
-import { distinct, groupBy } from "../../base/lists.ts";
-import { groupBackupProblems } from "../backups/group.ts";
-import { isNotable, type Symptom, withCause } from "../checks/symptom.ts";
+
+import { distinct } from "../../base/lists.ts";
+import type { StoreForecast } from "../analysis/forecast/capacity.ts";
+import { checkById, runChecks } from "../checks/catalogue.ts";
+import type { Reads } from "../checks/check.ts";
+import { isNotable, type Symptom } from "../checks/symptom.ts";
 import type { Alert, Alerts } from "../model/alert.ts";
 import type { ReplicationJob } from "../model/backup.ts";
 import type { Inventory } from "../model/inventory.ts";
 import type { Resource } from "../model/resource.ts";
-import { Scope } from "../model/scope.ts";
+import type { Scope } from "../model/scope.ts";
+import { Silencers } from "../model/silencers.ts";
 import { hostOfSource } from "../model/sources.ts";
-import { quietReadingSymptoms } from "../monitor/quiet-readings.ts";
-import { alertSymptoms } from "../problems/alert-symptoms.ts";
-import { findingSymptoms } from "../problems/finding-symptoms.ts";
-import { mergeWorkloads } from "../problems/merge/index.ts";
-import { honourMuting } from "../problems/muting.ts";
-import { blameHosts } from "../problems/outages.ts";
-import { rowSymptoms } from "../problems/platforms/index.ts";
-import { sourceSymptoms } from "../problems/source-symptoms.ts";
+import { isGuest } from "../model/types.ts";
 import { readAlerts } from "../read/alerts.ts";
 import { readFindings } from "../read/findings.ts";
 import { type Overview, readMutedIds, readOverview } from "../read/overview.ts";
 import { readOwnAlerts } from "../read/own-alerts.ts";
-import { readReplication, replicationSymptoms } from "../read/replication.ts";
+import { readReplication } from "../read/replication.ts";
 import { readAlertSettings } from "../read/settings.ts";
 import { readSources } from "../read/sources.ts";
 import type { Survey } from "../read/survey.ts";
 import { type BackupExamination, examineBackups } from "./backups.ts";
-import { examineCapacity, type StoreForecast } from "./capacity.ts";
-import { type Health, healthOf } from "./health.ts";
-import { byUrgency, type Problem, toProblems } from "./problem.ts";
+import { readCapacity } from "./capacity.ts";
+import { correlate } from "./correlate.ts";
+import { type Health, healthFinder } from "./health.ts";
+import type { PlacedSymptom } from "./problem.ts";
+import { byUrgency, narrow, type Problem } from "./problem.ts";
 import { noteUnchecked, type Watch } from "./unchecked.ts";
 
 /** The parts of the judgement that cost many requests, and are made only for an answer that has a use for them. */
@@ -47,71 +46,82 @@ export interface Judgement {
   scope: Scope;
   /** What needs attention in the scope, worst first. */
   problems: Problem[];
+  /** The faults that need no attention, such as being stopped, of the resources that have no problem. */
+  minor: Problem[];
+  /** What is no problem now, but belongs in an account of backups: past failures, doubts and deleted guests. */
+  remarks: Problem[];
   /** Every symptom in the scope, the minor ones too. */
-  symptoms: Symptom[];
-  /** The resources that have only minor symptoms, such as being stopped, and so no problem here. */
-  quiet: Resource[];
+  symptoms: PlacedSymptom[];
   healthOf(resource: Resource): Health;
   /** The problems that some of the symptoms in the scope make, minor or not. */
-  problemsOf(isWanted: (symptom: Symptom) => boolean): Problem[];
+  problemsOf(isWanted: (symptom: PlacedSymptom) => boolean): Problem[];
   mutedIds: Set<string>;
   /** Those of the whole fleet. Absent if they could not be read. */
   alerts: Alerts | undefined;
   replication: ReplicationJob[];
   backups: BackupExamination | undefined;
-  forecasts: StoreForecast[];
+  /** Fullest first. For the whole fleet, a guest's disks are here only if they are filling. */
+  forecasts: (StoreForecast & { isFilling: boolean })[];
 }
 
 /** Judges a scope, and notes in the survey what could not be checked. The scope is read along with the rest. */
-export async function collect(survey: Survey, scoping: Promise<Scope>, extras: Extras = {}): Promise<Judgement> {
+export async function judge(survey: Survey, scoping: Promise<Scope>, extras: Extras = {}): Promise<Judgement> {
   const [watch, replication, scope] = await Promise.all([readWatch(survey, scoping), readReplication(survey), scoping]);
   const { alerts, settings, mutedIds, overview } = watch;
   const sources = watch.sources.failing;
   const { inventory } = scope;
-  const [ofPulseItself, findings, backups, capacity] = await Promise.all([
-    scope.resource ? [] : readOwnAlerts(survey),
+  const { forecasts: everyStore, notesShortHistories } = extras;
+  const [ownAlerts, findings, backups, history] = await Promise.all([
+    scope.resource ? undefined : readOwnAlerts(survey),
     readFindings(survey, scope, overview),
-    examineBackups(survey, scope, { sources, settings, alerts: alerts?.open, since: extras.backupsSince }),
-    extras.withoutGrowth
-      ? { symptoms: [], forecasts: [] }
-      : examineCapacity(survey, scope, alerts, {
-          everyStore: extras.forecasts,
-          notesShortHistories: extras.notesShortHistories,
-        }),
+    examineBackups(survey, scope, sources, extras.backupsSince),
+    extras.withoutGrowth ? undefined : readCapacity(survey, scope, { everyStore, notesShortHistories }),
   ]);
   noteUnchecked(survey, scope, watch);
 
-  const ofAlerts = alertSymptoms(alerts?.open ?? [], inventory);
-  const ofRows = inventory.all.flatMap((resource) => rowSymptoms(resource, { inventory, now: survey.now, settings }));
-  const ofFleet = [
-    ...ofPulseItself,
-    ...sourceSymptoms(sources, inventory),
-    ...mergeWorkloads([...ofAlerts, ...ofRows], inventory, mutedIds),
-    ...replicationSymptoms(replication, inventory),
-    ...findingSymptoms(findings, inventory),
-    ...(settings ? quietReadingSymptoms(inventory, settings, ofAlerts, mutedIds) : []),
-  ];
-  // These were examined for this scope alone, which for a PBS includes the guests whose copies it keeps.
-  const ofScope = [...(backups?.symptoms ?? []), ...capacity.symptoms];
-  const all = honourMuting([...ofFleet, ...ofScope], inventory, mutedIds);
-  const symptoms = all.filter((symptom, index) => index >= ofFleet.length || scope.includesRecord(symptom));
-
-  const problems = groupBackupProblems(problemsIn(scope, all, symptoms));
-  const withProblem = new Set(problems.flatMap((problem) => problem.symptoms.map(({ resource }) => resource)));
-  const byResource = groupBy(all, ({ resource }) => resource?.id);
+  const reads: Reads = {
+    ...{ inventory, now: survey.now, mutedIds, settings, silencers: settings && new Silencers(settings, inventory) },
+    ...{ alerts: alerts?.open, ownAlerts, findings, sources, replication, backups: backups?.faults, history },
+  };
+  const found = runChecks(reads, inventory.all);
+  const isRemark = ({ check }: Symptom): boolean => checkById(check).remark === true;
+  const all = correlate(
+    found.filter((symptom) => !isRemark(symptom)),
+    reads,
+  );
+  const filling = new Set(found.map(({ forecast }) => forecast));
   return {
     scope,
-    problems,
-    symptoms,
-    quiet: distinct(symptoms.map(({ resource }) => resource)).filter((resource) => !withProblem.has(resource)),
-    healthOf: (resource) => healthOf(resource, byResource.get(resource.id) ?? [], inventory, survey.now),
-    problemsOf: (isWanted) => toProblems(symptoms.filter(isWanted), inventory).sort(byUrgency),
+    ...select(all, scope),
+    remarks: found.filter(isRemark).flatMap((remark) => correlate([remark], reads)),
+    healthOf: healthFinder(all, inventory, survey.now),
     mutedIds,
     alerts,
-    replication,
+    replication: replication ?? [],
     backups,
-    forecasts: capacity.forecasts,
+    forecasts: (history?.forecasts ?? [])
+      .map((forecast) => ({ ...forecast, isFilling: filling.has(forecast) }))
+      .filter(({ store, isFilling }) => isFilling || scope.resource !== undefined || !isGuest(store.resource)),
   };
+}
+
+/** A problem counts if any of its symptoms is in the scope, and is then told whole, as with a pool on three stores. */
+function select(all: Problem[], scope: Scope): Pick<Judgement, "problems" | "minor" | "symptoms" | "problemsOf"> {
+  // Backups were examined for this scope alone, which for a PBS includes the guests whose copies it keeps.
+  const isInScope = (symptom: PlacedSymptom): boolean =>
+    symptom.kind === "backup" || scope.includesRecord(symptom) || scope.includes(symptom.home.workload?.lead);
+  const symptoms = new Set(all.flatMap((problem) => problem.symptoms.filter(isInScope)));
+  const inScope = all.filter((problem) => problem.symptoms.some((symptom) => symptoms.has(symptom)));
+  const problemsOf: Judgement["problemsOf"] = (isWanted) =>
+    inScope
+      .flatMap((problem) => narrow(problem, (symptom) => symptoms.has(symptom) && isWanted(symptom), scope.inventory))
+      .sort(byUrgency);
+
+  const isAskedAbout = ({ resource }: Symptom): boolean => resource !== undefined && resource.id === scope.resource?.id;
+  const problems = inScope.filter((problem) => problem.symptoms.some((each) => isNotable(each) || isAskedAbout(each)));
+  const withProblem = new Set(problems.flatMap((problem) => problem.symptoms.map(({ resource }) => resource)));
+  const minor = problemsOf(({ resource }) => resource !== undefined && !withProblem.has(resource));
+  return { problems: problems.sort(byUrgency), minor, symptoms: [...symptoms], problemsOf };
 }
 
 /** For an answer that tells of no problems, but must still say where Pulse is blind. */
@@ -134,59 +144,20 @@ async function readWatch(survey: Survey, scoping: Promise<Scope>): Promise<Watch
   return { alerts, settings, sources: { ...sources, failing }, overview, mutedIds };
 }
 
-/** The problems that some open alerts belong to, from those alerts and the resources' rows alone. */
+/** The problems that some open alerts belong to, from those alerts and their resources' rows alone. */
 export function problemsOfAlerts(
   alerts: Alert[],
   inventory: Inventory,
   now: number,
-  mutedIds = new Set<string>(),
+  mutedIds?: Set<string>,
 ): Problem[] {
-  const ofAlerts = alertSymptoms(alerts, inventory);
-  const resources = distinct(ofAlerts.map(({ resource }) => resource));
-  const ofRows = resources.flatMap((resource) => rowSymptoms(resource, { inventory, now }));
-  const merged = mergeWorkloads([...ofAlerts, ...ofRows], inventory, mutedIds);
-  return toProblems(honourMuting(merged, inventory, mutedIds), inventory).filter(
-    (problem) => problem.alerts.length > 0,
-  );
-}
-
-/** The same with what went down with a host put down to that host, as an answer about the whole fleet has it. */
-export function outagesOfAlerts(alerts: Alert[], inventory: Inventory): Problem[] {
-  const merged = mergeWorkloads(alertSymptoms(alerts, inventory), inventory);
-  return toProblems(blameHosts(merged, new Scope(inventory)), inventory);
+  const reads = { inventory, now, alerts, mutedIds };
+  const resources = distinct(alerts.map(({ subject }) => inventory.ownerOf(subject)));
+  return correlate(runChecks(reads, resources), reads, false).filter((problem) => problem.alerts.length > 0);
 }
 
 /** The problems that some alerts were. What the resources' rows say now has no bearing on the past. */
 export function pastProblemsOfAlerts(alerts: Alert[], inventory: Inventory): Problem[] {
-  return toProblems(mergeWorkloads(alertSymptoms(alerts, inventory), inventory), inventory);
-}
-
-/** Symptoms that need no attention, such as a guest being stopped, in the form of problems, for a list of their own. */
-export function lesserProblems(symptoms: Symptom[], inventory: Inventory): Problem[] {
-  return toProblems(symptoms, inventory);
-}
-
-/** A problem counts if any of its symptoms is in the scope, and is then told whole, as with a pool on three stores. */
-function problemsIn(scope: Scope, all: Symptom[], inScope: Symptom[]): Problem[] {
-  const causes = new Set(inScope.map(({ cause }) => cause));
-  const relevant = all.filter(({ cause }) => causes.has(cause));
-  const problems = toProblems(joinMinorSymptoms(blameHosts(relevant, scope)), scope.inventory);
-  const isAskedAbout = ({ resource }: Symptom): boolean => resource !== undefined && resource.id === scope.resource?.id;
-  return problems
-    .filter(({ symptoms }) => symptoms.some((symptom) => isNotable(symptom) || isAskedAbout(symptom)))
-    .sort(byUrgency);
-}
-
-/** A minor symptom is no item by itself. Where its resource has a real problem, it is told along with that. */
-function joinMinorSymptoms(symptoms: Symptom[]): Symptom[] {
-  const notable = symptoms.filter(isNotable);
-  const notableCauses = new Set(notable.map(({ cause }) => cause));
-  const ownNotable = notable.filter(({ downWith, finding }) => !downWith && !finding);
-  const byResource = groupBy(ownNotable, ({ resource }) => resource?.id);
-  return symptoms.map((symptom) => {
-    const { minor, echo, cause, resource } = symptom;
-    if (!minor || echo || !resource || notableCauses.has(cause)) return symptom;
-    const [companion] = byResource.get(resource.id) ?? [];
-    return companion ? withCause(symptom, companion.cause) : symptom;
-  });
+  const reads = { inventory, now: 0, alerts };
+  return correlate(runChecks(reads, []), reads, false);
 }

@@ -1,9 +1,11 @@
-import { distinct, groupBy, lowest, rankIn } from "../../base/lists.ts";
-import type { Symptom } from "../checks/symptom.ts";
-import { ALERT_STATES, type Alert } from "../model/alert.ts";
+import { createHash } from "node:crypto";
+import { distinct, lowest, rankIn } from "../../base/lists.ts";
+import type { Symptom, Topic } from "../checks/symptom.ts";
+import { ALERT_STATES, type Alert, type Finding } from "../model/alert.ts";
 import { ownsPool } from "../model/disks.ts";
 import type { Inventory, Subject } from "../model/inventory.ts";
-import { type Privacy, strictestOf } from "../model/privacy.ts";
+import { guestKey } from "../model/platform-ids.ts";
+import { isShown, type Privacy, strictestOf } from "../model/privacy.ts";
 import type { Resource } from "../model/resource.ts";
 import { bySeverity, type Severity } from "../model/severity.ts";
 
@@ -17,9 +19,19 @@ export type State = (typeof STATES)[number];
 /** The states of what someone has already seen to, the least thoroughly first. */
 const HANDLED: State[] = ["acknowledged", "suppressed", "muted", "silenced"];
 
-/** The symptoms that share a cause. */
+/** A symptom that has been given to its problem. */
+export interface PlacedSymptom extends Symptom {
+  /** The topic of its problem: its own, or that of what explains it. */
+  home: Topic;
+  /** It is a consequence of another resource's fault, as a guest that is down with its host is. */
+  follows: boolean;
+  /** It is a minor fault of its own, and is only told along with the problem. */
+  isAside?: boolean;
+}
+
+/** The symptoms of one fault. */
 export interface Problem {
-  cause: string;
+  topic: Topic;
   /** The kind of its symptoms, or Pulse's own kind of its alert. */
   kind: string;
   /** That of its worst symptom. */
@@ -30,37 +42,90 @@ export interface Problem {
   privacy: Privacy;
   since: number | undefined;
   /** Worst first. */
-  symptoms: Symptom[];
+  symptoms: PlacedSymptom[];
   alerts: Alert[];
+  findings: Finding[];
+  /** If it stands for several like problems: those problems. */
+  members?: Problem[];
 }
 
-export function toProblems(symptoms: Symptom[], inventory: Inventory): Problem[] {
-  return [...groupBy(symptoms, ({ cause }) => cause)].map(([cause, ofCause]) => {
-    const [worst] = ofCause.sort(bySeverity);
-    const own = ofCause.filter(({ downWith }) => !downWith);
-    const resources = distinct(ofCause.map(({ resource, downWith }) => downWith ?? resource));
-    // Of the stores that share a pool, the one that is that pool is the one to name.
-    const resource = resources.find(({ row }) => ownsPool(row)) ?? resources[0];
-    const subject = own.find((symptom) => symptom.subject)?.subject ?? { id: undefined };
-    return {
-      cause,
-      kind: cause.startsWith("zfs ") ? "zfs" : kindOf(own.find(({ alert }) => alert) ?? own[0] ?? worst),
-      severity: worst.severity,
-      state: stateOf(ofCause),
-      resource,
-      subject,
-      privacy: resource ? strictestOf(resources) : privacyWithoutResource(subject, ofCause, inventory),
-      since: lowest(ofCause.map(({ since }) => since)),
-      symptoms: ofCause,
-      alerts: distinct(ofCause.map(({ alert }) => alert)),
-    };
-  });
+export function keyOf({ check, about, part = "" }: Topic): string {
+  return `${check} ${about} ${part}`;
 }
 
-/** Sorts the worst first. Among equals, what nobody has seen to comes before what someone has. */
+/** A handle is short, the same in every process, and free of the platforms' ids. Users store it, so its recipe stays. */
+export function handleOf({ topic, resource }: Pick<Problem, "topic" | "resource">): string {
+  // Whoever knows a local-only resource's id could otherwise try each check, and learn which fault a handle is of.
+  const salt = resource && !isShown(resource) ? withheldIdOf(resource) : "";
+  return `alert-${createHash("sha256")
+    .update(`${keyOf(topic)}${salt}`)
+    .digest("hex")
+    .slice(0, 12)}`;
+}
+
+function withheldIdOf({ row: { agent, docker, proxmox }, links }: Resource): string {
+  return (
+    guestKey(proxmox?.instance, proxmox?.vmid) ?? agent?.agentId ?? docker?.containerId ?? links.platformIds[0] ?? ""
+  );
+}
+
+/** `placed` all have the same home. */
+export function toProblem(placed: [PlacedSymptom, ...PlacedSymptom[]], inventory: Inventory): Problem {
+  // Without the fault that they follow from, consequences are told for themselves.
+  const isOnlyConsequences = placed.every(({ follows }) => follows);
+  const symptoms = placed.map((each) => (isOnlyConsequences ? { ...each, follows: false } : each)).sort(bySeverity);
+  const own = symptoms.filter(({ follows, isAside }) => !follows && !isAside);
+  const topic = placed[0].home;
+  const resource = resourceToName(own.length > 0 ? own : symptoms);
+  const subject = own.find((symptom) => symptom.subject)?.subject ?? { id: undefined };
+  const resources = distinct([resource, ...symptoms.map((symptom) => symptom.resource)]);
+  return {
+    topic,
+    kind: topic.check === "zfs.pool" && topic.part ? "zfs" : (kindOf(own, resource) ?? placed[0].kind),
+    severity: symptoms[0]?.severity ?? placed[0].severity,
+    state: stateOf(symptoms),
+    resource,
+    subject,
+    privacy: resource ? strictestOf(resources) : privacyWithoutResource(subject, symptoms, inventory),
+    since: lowest(symptoms.map(({ since }) => since)),
+    symptoms,
+    alerts: distinct(symptoms.map(({ alert }) => alert)),
+    findings: distinct(symptoms.map(({ finding }) => finding)),
+  };
+}
+
+/** The same problem with only some of its symptoms, for an answer that has a use for no others. */
+export function narrow(
+  problem: Problem,
+  isWanted: (symptom: PlacedSymptom) => boolean,
+  inventory: Inventory,
+): Problem[] {
+  const [first, ...rest] = problem.symptoms.filter(isWanted);
+  return first ? [toProblem([first, ...rest], inventory)] : [];
+}
+
+/** Sorts the worst first. Among equals, what nobody has seen to comes before what someone has, and a host that is down first of all. */
 export function byUrgency(a: Problem, b: Problem): number {
   const lastIf = (test: (problem: Problem) => boolean): number => Number(test(a)) - Number(test(b));
-  return lastIf(isOnlySilenced) || bySeverity(a, b) || lastIf(({ state }) => HANDLED.includes(state));
+  return (
+    lastIf(isOnlySilenced) ||
+    bySeverity(a, b) ||
+    lastIf(({ state }) => HANDLED.includes(state)) ||
+    lastIf(({ topic }) => topic.check !== "host.down") ||
+    lastIf(({ alerts }) => alerts.length === 0)
+  );
+}
+
+function resourceToName(symptoms: PlacedSymptom[]): Resource | undefined {
+  const resources = distinct(symptoms.map(({ resource }) => resource));
+  // A pod that alone has a symptom is named itself. Nobody asks about an event by name, so its object is named.
+  const isSpread = resources.length > 1 || symptoms.some(({ alert, kind }) => alert || kind === "event");
+  // Pods of one unlisted Deployment may name different ReplicaSets, of which any will do.
+  const leads = isSpread ? distinct(symptoms.map(({ home }) => home.workload?.lead)) : [];
+  const lead = leads.find((each) => each.type !== "pod" && resources.includes(each)) ?? leads[0];
+  // Of the stores that share a pool, the one that is that pool is the one to name.
+  const ofTopic = resources.find(({ id }) => id === symptoms[0]?.home.about);
+  return lead ?? resources.find(({ row }) => ownsPool(row)) ?? ofTopic ?? resources[0];
 }
 
 /** The words of an alert or a finding are Pulse's, and may say anything about their subject. */
@@ -69,15 +134,22 @@ function privacyWithoutResource(subject: Subject, symptoms: Symptom[], inventory
   return quotesPulse ? inventory.privacyOfSubject(subject) : inventory.privacyOfUnlisted(subject.name);
 }
 
-function kindOf({ alert, kind }: Symptom): string {
-  return alert?.kind ?? kind;
+function kindOf(own: PlacedSymptom[], named: Resource | undefined): string | undefined {
+  const ofRows = own.filter(({ finding }) => !finding);
+  return (
+    ofRows.find(({ alert }) => alert)?.alert?.kind ??
+    (ofRows.find(({ resource }) => resource === named) ?? ofRows[0])?.kind
+  );
 }
 
 /** A problem with several alerts has the state of the least handled, so it is acknowledged only when all of them are. */
 function stateOf(symptoms: Symptom[]): State {
-  const finding = symptoms.find((symptom) => symptom.finding)?.finding;
-  if (finding) return finding.acknowledged ? "acknowledged" : "open";
-  const states = distinct(symptoms.map(({ alert, state }) => alert?.state ?? state));
+  const ofAlerts = distinct(symptoms.map(({ alert, state }) => alert?.state ?? state));
+  // Most tokens that can change an alert cannot change a finding, so a finding counts only where there is no alert.
+  const ofFindings = symptoms.flatMap(({ finding }): State[] =>
+    finding ? [finding.acknowledged ? "acknowledged" : "open"] : [],
+  );
+  const states: State[] = ofAlerts.length > 0 ? ofAlerts : ofFindings;
   const unhandled = states.find((state) => !HANDLED.includes(state));
   const [leastHandled] = states.sort((a, b) => rankIn(HANDLED, a) - rankIn(HANDLED, b));
   return unhandled ?? leastHandled ?? stateWithoutAlert(symptoms);

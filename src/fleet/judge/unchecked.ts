@@ -16,10 +16,10 @@ import { comesFrom, type FailingSource } from "../model/sources.ts";
 import { isHost } from "../model/types.ts";
 import { ageOf, namesOf } from "../present/figures.ts";
 import { combine, freeText, shorten } from "../present/redact.ts";
-import { isExcused } from "../problems/muting.ts";
-import { silentHostOf } from "../problems/outages.ts";
 import type { Sources } from "../read/sources.ts";
 import type { Survey } from "../read/survey.ts";
+import { silentHostOf } from "./outages.ts";
+import { isExcused } from "./silence.ts";
 
 /** Pulse evaluates its alerts on every poll. This leaves room for a clock that is a few minutes off. */
 const OLDEST_EVALUATION = 15 * MINUTE;

@@ -43,7 +43,12 @@ export interface Finding {
   subject: Subject;
   severity: Severity;
   title: string;
+  /** Such as reliability or capacity. */
+  category?: string | undefined;
   recommendation?: string | undefined;
   since: number | undefined;
   acknowledged: boolean;
 }
+
+/** An alert about Pulse itself, such as notifications that cannot be delivered. It has no resource, and cannot be changed. */
+export interface OwnAlert extends Pick<Alert, "id" | "severity" | "state" | "message" | "since"> {}

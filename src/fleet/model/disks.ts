@@ -35,3 +35,21 @@ export function disksOf(host: Resource, inventory: Inventory): Resource[] {
 export function ownsPool({ storage }: ResourceRow): boolean {
   return storage?.zfsPool !== undefined && (storage.type?.includes("zfs") ?? true);
 }
+
+/** The stores whose ZFS pool has trouble with this very disk. ZFS names a member by its device, or by its serial number. */
+export function poolsThatLost(disk: Resource, inventory: Inventory): Resource[] {
+  const { devPath = "", serial } = disk.row.physicalDisk ?? {};
+  const host = inventory.hostOf(disk);
+  const device = devPath.split("/").at(-1);
+  if (!host || !device) return [];
+  const isThisDisk = (path = ""): boolean => {
+    const name = path.split("/").at(-1) ?? "";
+    const withoutPartition = name.replace(/(?<=\d)p\d+$|(?<=^[a-z]*d[a-z]+)\d+$/, "");
+    return withoutPartition === device || (serial !== undefined && name.includes(`_${serial}`));
+  };
+  const hasLostIt = ({ row }: Resource): boolean | undefined =>
+    row.storage?.zfsPool?.devices.some(({ name, state, readErrors, writeErrors, checksumErrors }) => {
+      return isThisDisk(name) && (state !== "ONLINE" || Boolean(readErrors || writeErrors || checksumErrors));
+    });
+  return inventory.all.filter((store) => hasLostIt(store) && inventory.hostOf(store)?.id === host.id);
+}

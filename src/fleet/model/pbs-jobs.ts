@@ -1,5 +1,7 @@
 import { groupBy, highest } from "../../base/lists.ts";
 import type { ResourceRow } from "../../pulse/monitoring/resources.ts";
+import type { Inventory } from "./inventory.ts";
+import type { Resource } from "./resource.ts";
 
 type Pbs = NonNullable<ResourceRow["pbs"]>;
 type Run = Pbs["jobHealthEvidence"][number];
@@ -109,4 +111,12 @@ function resultOf(status: string | undefined): Result {
 function nameOf(family = "", id = "", store?: string): string {
   const where = store && !id.endsWith(store) ? ` of ${store}` : "";
   return `${family} job ${id.replace(`${family}:`, "")}${where}`;
+}
+
+export function isDatastore({ row }: Resource): boolean {
+  return row.storage?.type === "pbs-datastore";
+}
+
+export function datastoresOf(server: Resource, inventory: Inventory): Resource[] {
+  return inventory.all.filter((each) => isDatastore(each) && each.links.parentId === server.id);
 }

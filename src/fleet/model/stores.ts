@@ -80,3 +80,20 @@ function labelOfWhole(resource: Resource): string {
 export function isZfsDataset({ row }: Resource): boolean {
   return ["zfs-dataset", "zfspool"].includes(row.storage?.type ?? "");
 }
+
+/**
+ * Pulse lists a PBS datastore again for each cluster that backs up to it, and a shared store again for each
+ * connection that mounts it. The datasets of a ZFS pool all draw on the pool's free space, unless they have a quota.
+ */
+export function isSameSpace(one: Resource, other: Resource): boolean {
+  if (!one.row.storage || !other.row.storage || one === other) return false;
+  const [a, b] = [one.row.storage, other.row.storage];
+  const { total = 0, free = Number.NaN } = one.disk ?? {};
+  // The two were read at different moments.
+  const hasSameFree = Math.abs(free - (other.disk?.free ?? Number.NaN)) <= total / 1000;
+  if (a.type === "zfs-dataset" && b.type === a.type) return hasSameFree && one.links.parentId === other.links.parentId;
+  const types = [a.type, b.type];
+  const isSameDatastore = types.includes("pbs") && types.every((type) => type === "pbs" || type === "pbs-datastore");
+  const isSameShare = a.shared === true && b.shared === true && one.name === other.name;
+  return (isSameDatastore || isSameShare) && hasSameFree && total === other.disk?.total;
+}

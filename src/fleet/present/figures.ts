@@ -51,3 +51,7 @@ export function noticeOf(...sentences: (string | false | undefined)[]): string |
   const applying = sentences.filter((sentence): sentence is string => Boolean(sentence));
   return combine(applying, (texts) => texts.join(" ")) || undefined;
 }
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}

@@ -133,9 +133,9 @@ export function freeText(text: string): string {
   });
 }
 
-/** For a label that says nothing once it is masked, and is better left out then. */
-export function unlessMasked(text: string): string | undefined {
-  return guardedText((disclosure) => (mask(text, disclosure) === text ? text : undefined));
+/** For text that says nothing once it is masked. It is then left out, or `otherwise` stands in its place. */
+export function unlessMasked(text: string, otherwise?: string): string {
+  return guardedText((disclosure) => (mask(text, disclosure) === text ? text : otherwise));
 }
 
 /** Shortens text without leaving the first half of an address, which masking would no longer recognise. */

@@ -5,7 +5,6 @@ import { DAY, HOUR } from "../../base/time.ts";
 import type { Limits } from "../../pulse/monitoring/api.ts";
 import { STORAGE_CHARTS, WORKLOAD_CHARTS } from "../../pulse/monitoring/metrics.ts";
 import { levelAt } from "../analysis/forecast/levels.ts";
-import type { Capacity } from "../forecast/causes.ts";
 import type { Inventory } from "../model/inventory.ts";
 import type { Resource } from "../model/resource.ts";
 import type { Point } from "../model/series.ts";
@@ -27,7 +26,7 @@ const LEAST_GROWTH = 0.25;
 const DAYS_BACK = [1, 3, 6];
 
 /** A rough week. The charts drop points and have no peaks, so they serve to choose and never to judge. */
-type Sketch = Partial<Record<Capacity, Point[]>>;
+type Sketch = Partial<Record<"memory" | "disk", Point[]>>;
 /** By the platform's id. */
 type Sketches = [id: string, sketch: Sketch][];
 

@@ -21,6 +21,7 @@ export async function readFindings(survey: Survey, scope: Scope, overview: Overv
     subject: { id: row.resource_id, name: row.resource_name, type: row.resource_type },
     severity: severityOf(row.severity),
     title: row.title ?? "Untitled",
+    category: row.category,
     recommendation: row.recommendation,
     since: row.detected_at,
     acknowledged: row.acknowledged_at !== undefined,
@@ -40,12 +41,13 @@ async function readContext(survey: Survey, entry: Overview[number]): Promise<Fin
   const path = fillPath(RESOURCE_CONTEXT.path, { id: entry.canonicalId });
   const context = await survey.get({ ...RESOURCE_CONTEXT, path }).catch(() => undefined);
   const findings = (context?.activeFindings ?? [])
-    .map(({ id, severity, title = "Untitled", recommendation, detectedAt }): Finding => {
+    .map(({ id, severity, title = "Untitled", category, recommendation, detectedAt }): Finding => {
       return {
         ...untitledFinding(entry),
         id,
         severity: severityOf(severity),
         title,
+        category,
         recommendation,
         since: detectedAt,
       };

@@ -1,18 +1,16 @@
 import { HOUR, MINUTE, SECOND } from "../../base/time.ts";
 import { REPLICATION } from "../../pulse/monitoring/backups.ts";
 import type { Read } from "../../pulse/monitoring/lenient.ts";
-import type { Symptom } from "../checks/symptom.ts";
 import type { ReplicationJob } from "../model/backup.ts";
-import type { Inventory } from "../model/inventory.ts";
 import { guestKey } from "../model/platform-ids.ts";
 import { span } from "../present/figures.ts";
 import type { Survey } from "./survey.ts";
 
 type Row = Read<typeof REPLICATION>["data"][number];
 
-export async function readReplication(survey: Survey): Promise<ReplicationJob[]> {
+export async function readReplication(survey: Survey): Promise<ReplicationJob[] | undefined> {
   const jobs = await survey.read("replication", REPLICATION);
-  return (jobs?.data ?? []).map((job) => ({
+  return jobs?.data.map((job) => ({
     guestKey: guestKey(job.instance, job.guestId),
     guestName: job.guestName,
     target: job.targetNode,
@@ -43,18 +41,4 @@ function delayOf({ schedule = "", lastSyncTime, nextSyncTime, lastPolled }: Row,
   // What happened after Pulse last heard from the cluster is not known.
   const delay = (lastPolled ?? now) - dueAt;
   return delay >= Math.max(2 * interval, HOUR) ? `its next run is ${span(delay)} overdue` : undefined;
-}
-
-export function replicationSymptoms(jobs: ReplicationJob[], inventory: Inventory): Symptom[] {
-  return jobs
-    .filter(({ error }) => error)
-    .map(({ guestKey, guestName, target = "another node", error, lastSync }) => ({
-      kind: "replication",
-      cause: `${guestKey} replication`,
-      severity: "warning",
-      message: `Replication to ${target} fails: ${error}`,
-      resource: inventory.get(guestKey),
-      subject: { id: undefined, name: guestName },
-      backup: { problem: "replication_failed", lastSuccessAt: lastSync ?? null },
-    }));
 }

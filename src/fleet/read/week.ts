@@ -1,9 +1,10 @@
 import { MINUTE, SECOND } from "../../base/time.ts";
 import { METRIC_HISTORY } from "../../pulse/monitoring/metrics.ts";
+import type { Unread, Week } from "../analysis/forecast/capacity.ts";
 import type { DiskHistory } from "../analysis/forecast/size.ts";
 import { inPresentSize } from "../analysis/forecast/size.ts";
 import type { Resource } from "../model/resource.ts";
-import type { Point, Series } from "../model/series.ts";
+import type { Series } from "../model/series.ts";
 import { isZfsDataset } from "../model/stores.ts";
 import { fetchSeries } from "./series.ts";
 import type { Survey } from "./survey.ts";
@@ -16,19 +17,9 @@ const RESERVE = 40;
 /** Nor when the call has less time left than this. */
 const LAST_SECONDS = 15 * SECOND;
 
-/** The last week of one resource, on this machine's clock. */
-export interface Week {
-  /** The peaks of its disk, in percent of its present size. */
-  disk: Point[];
-  memory: Series;
-}
-
 interface RawWeek extends DiskHistory {
   memory: Series;
 }
-
-/** Why a resource has no history to go on, although Pulse may keep one. */
-export type Unread = "unavailable" | "not_examined";
 
 function keyOf({ id }: Resource): string {
   return `the week of ${id}`;

@@ -51,7 +51,9 @@ export const FLEET_CONTEXT = {
 export const RESOURCE_CONTEXT = {
   path: "/api/agent/resource-context/{id}",
   schema: z.object({
-    activeFindings: list(part({ id: text, severity: text, title: text, recommendation: text, detectedAt: time })),
+    activeFindings: list(
+      part({ id: text, severity: text, title: text, category: text, recommendation: text, detectedAt: time }),
+    ),
     recentActions: list(part({ capabilityName: text, state: text, updatedAt: time })),
     operatorState: part(OPERATOR_STATE.shape),
   }),
@@ -64,6 +66,7 @@ export const FINDINGS = {
       id: text,
       severity: text,
       title: text,
+      category: text,
       resource_id: text,
       resource_name: text,
       resource_type: text,

@@ -5,7 +5,7 @@ import { listedWords } from "../../base/text.ts";
 import { DAY } from "../../base/time.ts";
 import { counts, Head, headOf, number, resourceId, severity, text } from "../../fleet/answers/fields.ts";
 import type { Health } from "../../fleet/judge/health.ts";
-import { collect, type Judgement } from "../../fleet/judge/judge.ts";
+import { type Judgement, judge } from "../../fleet/judge/judge.ts";
 import { isUnlistedGroup } from "../../fleet/model/groups.ts";
 import type { Inventory } from "../../fleet/model/inventory.ts";
 import { meansEverything, tidy } from "../../fleet/model/names.ts";
@@ -98,7 +98,7 @@ export async function findResources(survey: Survey, given: Asked = {}): Promise<
     sortBy: given.sortBy ?? (period ? "cpu" : undefined),
   };
   const statuses = statusesIn(asked.status ?? "");
-  const judgement = await collect(survey, readSearchScope(survey, asked.query));
+  const judgement = await judge(survey, readSearchScope(survey, asked.query));
   const { inventory } = judgement.scope;
   if (meansWholeFleet(asked.query, inventory)) asked.query = "";
   // Groups are found only on request, so that the list of everything stays Pulse's own.

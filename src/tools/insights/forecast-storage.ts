@@ -5,10 +5,10 @@ import { FORECASTS, MIN_FORECAST_DAYS, PATTERNS } from "../../fleet/analysis/for
 import { type Line, toLine } from "../../fleet/answers/chart.ts";
 import { Head, headOf, number, resourceId, severity, text } from "../../fleet/answers/fields.ts";
 import type { Symptom } from "../../fleet/checks/symptom.ts";
-import { capacityCause } from "../../fleet/forecast/causes.ts";
-import { capacityCauseOfAlert } from "../../fleet/forecast/usage-alerts.ts";
-import type { StoreForecast } from "../../fleet/judge/capacity.ts";
-import { collect } from "../../fleet/judge/judge.ts";
+import { spaceTopic } from "../../fleet/checks/topics.ts";
+import type { Judgement } from "../../fleet/judge/judge.ts";
+import { judge } from "../../fleet/judge/judge.ts";
+import { keyOf } from "../../fleet/judge/problem.ts";
 import { isShown } from "../../fleet/model/privacy.ts";
 import { Scope } from "../../fleet/model/scope.ts";
 import { bySeverity, type Severity } from "../../fleet/model/severity.ts";
@@ -23,6 +23,8 @@ import { defineTool } from "../../runtime/tool.ts";
 import { INSIGHT, MAX_VIEW_ROWS } from "./insight.ts";
 
 const FULLEST = 3;
+
+type JudgedStore = Judgement["forecasts"][number];
 
 export const ForecastInput = z.object({ resourceId: resourceId.optional() });
 
@@ -97,7 +99,7 @@ export async function forecastStorage(
   // With no resources at all, an empty list of stores would read as good news.
   const ofFleet = async (): Promise<Scope> => new Scope(await requireInventory(survey));
   const scoping = asked.resourceId === undefined ? ofFleet() : readScope(survey, asked.resourceId);
-  const { forecasts, symptoms } = await collect(survey, scoping, { forecasts: true, notesShortHistories: false });
+  const { forecasts, symptoms } = await judge(survey, scoping, { forecasts: true, notesShortHistories: false });
   const severityOf = severitiesOfStores(symptoms);
 
   const listed = onceForEachWithheld(forecasts.toSorted(bySoonest), severityOf);
@@ -135,19 +137,19 @@ export function withoutCharts({ stores, ...rest }: ChartedForecast): StorageFore
   return { ...rest, stores: stores.map(({ history: _, ...row }) => row) };
 }
 
-function outcomeOf({ store, forecast }: StoreForecast): Outcome {
+function outcomeOf({ store, forecast }: JudgedStore): Outcome {
   return isShown(store.resource) ? forecast.forecast : "local_only";
 }
 
 /** The sort is stable, so stores of one rank that have no date stay fullest first. */
-function bySoonest(a: StoreForecast, b: StoreForecast): number {
+function bySoonest(a: JudgedStore, b: JudgedStore): number {
   return rankOf(a) - rankOf(b) || (a.forecast.daysUntilFull ?? 0) - (b.forecast.daysUntilFull ?? 0);
 }
 
-function rankOf(each: StoreForecast): number {
+function rankOf(each: JudgedStore): number {
   const outcome = outcomeOf(each);
   if (outcome === "full") return 0;
-  if (outcome === "filling" || each.symptom) return 1;
+  if (outcome === "filling" || each.isFilling) return 1;
   if (outcome === "not_growing") return 3;
   if (outcome === "local_only") return 5;
   const isUnmeasured = outcome === "no_data" && each.store.percent === undefined;
@@ -155,9 +157,9 @@ function rankOf(each: StoreForecast): number {
 }
 
 /** The rows for the filesystems of a local-only host would all look the same, so only the worst is kept. */
-function onceForEachWithheld(forecasts: StoreForecast[], severityOf: SeverityOf): StoreForecast[] {
+function onceForEachWithheld(forecasts: JudgedStore[], severityOf: SeverityOf): JudgedStore[] {
   const byResource = groupBy(forecasts, ({ store }) => store.resource);
-  const worstFirst = (a: StoreForecast, b: StoreForecast): number =>
+  const worstFirst = (a: JudgedStore, b: JudgedStore): number =>
     bySeverity({ severity: severityOf(a) }, { severity: severityOf(b) });
   return forecasts.filter((each) => {
     const { resource } = each.store;
@@ -165,17 +167,17 @@ function onceForEachWithheld(forecasts: StoreForecast[], severityOf: SeverityOf)
   });
 }
 
-type SeverityOf = (forecast: StoreForecast) => Severity | undefined;
+type SeverityOf = (forecast: JudgedStore) => Severity | undefined;
 
 /** Looks up the worst that the judgement says of a store's space, whether in an alert, a reading or a forecast. */
 function severitiesOfStores(symptoms: Symptom[]): SeverityOf {
-  const byCapacity = groupBy(symptoms, (symptom) => capacityCauseOfAlert(symptom) ?? symptom.ownCause ?? symptom.cause);
+  const byTopic = groupBy(symptoms, ({ topic }) => keyOf(topic));
   return ({ store: { resource, mount } }) =>
-    byCapacity.get(capacityCause(resource, "disk", mount))?.toSorted(bySeverity)[0]?.severity;
+    byTopic.get(keyOf(spaceTopic(resource, mount)))?.toSorted(bySeverity)[0]?.severity;
 }
 
 function toRow(
-  { store, forecast, levels }: StoreForecast,
+  { store, forecast, levels }: JudgedStore,
   now: number,
   severity?: Severity,
 ): ChartedForecast["stores"][number] {

@@ -4,7 +4,8 @@ import { isoSeconds } from "../../base/time.ts";
 import { counts, Head, headOf, identityOfScope, number, resourceId, severity } from "../../fleet/answers/fields.ts";
 import { Item, toItem } from "../../fleet/answers/item.ts";
 import { readNotificationsOff } from "../../fleet/answers/notifications.ts";
-import { collect, type Judgement } from "../../fleet/judge/judge.ts";
+import { groupAlike } from "../../fleet/judge/alike.ts";
+import { type Judgement, judge } from "../../fleet/judge/judge.ts";
 import type { Problem } from "../../fleet/judge/problem.ts";
 import { noticeOf } from "../../fleet/present/figures.ts";
 import { Identity } from "../../fleet/present/identity.ts";
@@ -24,16 +25,17 @@ export const Attention = Head.extend({
   total: z.number().describe("How many items there are."),
   bySeverity: z.partialRecord(severity, z.number()),
   alerts: counts.optional().describe("Pulse's alerts before they are grouped. Absent if they could not be read."),
-  items: z.array(Item).describe("One for each cause, worst first."),
+  items: z.array(Item).describe("One for each fault, worst first."),
 });
 export type Attention = z.output<typeof Attention>;
 
 export async function getAttention(survey: Survey, asked: z.output<typeof AttentionInput> = {}): Promise<Attention> {
-  return attentionOf(survey, await collect(survey, readScope(survey, asked.resourceId)));
+  return attentionOf(survey, await judge(survey, readScope(survey, asked.resourceId)));
 }
 
 export async function attentionOf(survey: Survey, judgement: Judgement): Promise<Attention> {
   const { scope, problems } = judgement;
+  const items = groupAlike(problems);
   const alerts = problems.flatMap((problem) => problem.alerts);
   const [windows, notificationsOff] = await Promise.all([
     readMaintenanceWindows(survey, mayHaveWindow(judgement), scope.inventory),
@@ -56,10 +58,10 @@ export async function attentionOf(survey: Survey, judgement: Judgement): Promise
       whatIsLeftOut(judgement),
     ),
     resourcesChecked: scope.resources.filter(({ staleSince }) => !staleSince).length,
-    total: problems.length,
-    bySeverity: countBy(problems, ({ severity }) => severity),
+    total: items.length,
+    bySeverity: countBy(items, ({ severity }) => severity),
     alerts: judgement.alerts && { total: alerts.length, ...countBy(alerts, ({ severity }) => severity) },
-    items: problems.map(withWindow),
+    items: items.map(withWindow),
   };
 }
 
@@ -69,7 +71,8 @@ function mayHaveWindow({ problems, mutedIds, scope }: Judgement): string[] {
   return ids.filter((id) => mutedIds.has(id) || id === scope.resource?.id);
 }
 
-function whatIsLeftOut({ quiet, scope }: Judgement): string | false {
+function whatIsLeftOut({ minor, scope }: Judgement): string | false {
+  const quiet = distinct(minor.flatMap(({ symptoms }) => symptoms.map(({ resource }) => resource)));
   const stale = scope.resources.filter((resource) => resource.staleSince && resource !== scope.resource);
   const counts = [
     quiet.length > 0 && `${quiet.length} stopped or with minor faults`,

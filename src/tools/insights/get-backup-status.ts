@@ -22,11 +22,14 @@ import {
   state,
   text,
 } from "../../fleet/answers/fields.ts";
-import { BACKUP_PROBLEMS, type BackupDetails } from "../../fleet/backups/details.ts";
+import { Item, WITHHELD } from "../../fleet/answers/item.ts";
 import type { Symptom } from "../../fleet/checks/symptom.ts";
+import { sentenceOf } from "../../fleet/checks/symptom.ts";
 import type { BackupExamination } from "../../fleet/judge/backups.ts";
-import { collect, type Judgement } from "../../fleet/judge/judge.ts";
-import { isGoodCopy } from "../../fleet/model/backup.ts";
+import { type Judgement, judge } from "../../fleet/judge/judge.ts";
+import type { Problem } from "../../fleet/judge/problem.ts";
+import { handleOf } from "../../fleet/judge/problem.ts";
+import { BACKUP_PROBLEMS, type BackupDetails, isGoodCopy } from "../../fleet/model/backup.ts";
 import type { Inventory } from "../../fleet/model/inventory.ts";
 import { isShown } from "../../fleet/model/privacy.ts";
 import type { Scope } from "../../fleet/model/scope.ts";
@@ -50,6 +53,7 @@ const BackupItem = z.object({
   problem: z.enum(BACKUP_PROBLEMS),
   severity,
   state: state.optional().describe("muted if the user told Pulse to ignore it, or else that of its alert."),
+  ...Item.pick({ check: true, alert: true }).shape,
   kind: z.enum(["backup", "snapshot", "job"]).optional().describe("What was attempted."),
   resource: z
     .object({ ...Identity.shape, inInventory: z.literal(false).optional() })
@@ -105,15 +109,16 @@ export async function getBackupStatus(
   asked: z.output<typeof BackupStatusInput> = {},
 ): Promise<BackupStatus> {
   const from = parseSince(asked.since, survey.now);
-  const judgement = await collect(survey, readScope(survey, asked.resourceId), { backupsSince: from });
-  const { scope, symptoms } = judgement;
+  const judgement = await judge(survey, readScope(survey, asked.resourceId), { backupsSince: from });
+  const { scope } = judgement;
   const { now } = survey;
   const examination = judgement.backups as BackupExamination;
   const { recent, protections, beyondPulse, read } = examination;
   const ofGuest = scope.resource && isGuest(scope.resource) ? protections[0] : undefined;
-  const stateOf = statesIn(judgement);
-  const items = [...symptoms, ...examination.remarks].flatMap((symptom) =>
-    symptom.backup ? [{ ...toItem(symptom, symptom.backup, scope.inventory, now), state: stateOf(symptom) }] : [],
+  const items = [...judgement.problemsOf(() => true), ...judgement.remarks].flatMap((problem) =>
+    problem.symptoms.flatMap((symptom) =>
+      symptom.backup ? toItem(symptom, symptom.backup, problem, judgement, now) : [],
+    ),
   );
   // A day without a backup is usual, and does not show that the records begin later than the period.
   const oldest = lowest(recent.filter(({ kind }) => kind !== "snapshot").map(({ time }) => time));
@@ -141,8 +146,15 @@ export async function getBackupStatus(
   };
 }
 
-function toItem(symptom: Symptom, details: BackupDetails, inventory: Inventory, now: number): BackupItem {
-  const { resource, subject = { id: undefined }, severity, message } = symptom;
+function toItem(
+  symptom: Symptom,
+  details: BackupDetails,
+  whole: Problem,
+  judgement: Judgement,
+  now: number,
+): BackupItem {
+  const { inventory } = judgement.scope;
+  const { resource, subject = { id: undefined }, severity, silencedBy } = symptom;
   const { problem, kind, host, at, lastSuccessAt, succeededSince, count } = details;
   const privacy = resource?.privacy ?? inventory.privacyOfUnlisted(subject.name);
   const {
@@ -152,30 +164,28 @@ function toItem(symptom: Symptom, details: BackupDetails, inventory: Inventory, 
     ...identity
   } = resource ? identityOf(resource, now) : { ...identityOfUnlisted(subject, privacy), host };
   const isDeleted = !resource && inventory.whole && subject.id !== undefined;
+  const isMuted = silencedBy !== undefined || judgement.mutedIds.has(resource?.id ?? "");
   // A job is no resource, and the host where it ran takes the place of one.
   const whose =
     kind === "job"
       ? { kind, host }
       : { resource: { ...identity, inInventory: isDeleted ? (false as const) : undefined } };
   return {
-    ...about({ privacy }, (notice) => ({ ...whose, notice })),
+    ...about({ privacy }, (notice) => ({ ...whose, ...WITHHELD, notice })),
     problem,
     severity,
+    // Most backup problems have no alert and nobody has muted them, and those get no state.
+    state: isMuted ? "muted" : whole.alerts[0] && whole.state,
+    check: whole.topic.check,
+    alert: handleOf(whole),
     kind,
     ...whose,
     at: at === null ? null : stamp(at),
     lastSuccessAt: lastSuccessAt === null ? null : stamp(lastSuccessAt),
-    reason: shorten(details.reason ?? message, 300),
+    reason: shorten(details.reason ?? sentenceOf(symptom), 300),
     succeededSince,
     count,
   };
-}
-
-/** Most backup problems have no alert and nobody has muted them, and those get no state. */
-function statesIn({ problems, mutedIds }: Judgement): (symptom: Symptom) => BackupItem["state"] {
-  const alerted = new Map(problems.filter(({ alerts }) => alerts.length > 0).map(({ cause, state }) => [cause, state]));
-  return ({ silencedBy, resource, cause }) =>
-    silencedBy || mutedIds.has(resource?.id ?? "") ? "muted" : alerted.get(cause);
 }
 
 /** The old backups of a deleted guest come last, since they ask for nothing but a clean-up. */

@@ -5,7 +5,10 @@ import { inGiB } from "../../base/sizes.ts";
 import { counts, Head, headOf, number, resourceId, text } from "../../fleet/answers/fields.ts";
 import { aboutInMessage, Item, toItem } from "../../fleet/answers/item.ts";
 import { readNotified } from "../../fleet/answers/notifications.ts";
-import { collect } from "../../fleet/judge/judge.ts";
+import { sentenceOf } from "../../fleet/checks/symptom.ts";
+import { nextStep } from "../../fleet/judge/advice.ts";
+import { groupAlike } from "../../fleet/judge/alike.ts";
+import { judge } from "../../fleet/judge/judge.ts";
 import type { Problem } from "../../fleet/judge/problem.ts";
 import { usesDatastore } from "../../fleet/model/dependencies.ts";
 import { isUnlistedGroup } from "../../fleet/model/groups.ts";
@@ -14,7 +17,7 @@ import { isShown } from "../../fleet/model/privacy.ts";
 import { type Promised, promisedOn } from "../../fleet/model/promised.ts";
 import type { Resource } from "../../fleet/model/resource.ts";
 import { Facts, factsOf } from "../../fleet/present/facts/index.ts";
-import { abridge, ageOf, stamp } from "../../fleet/present/figures.ts";
+import { abridge, ageOf, inOneLine, stamp } from "../../fleet/present/figures.ts";
 import { fitToSize } from "../../fleet/present/fit.ts";
 import { Identity, identityOf, Load, loadOf } from "../../fleet/present/identity.ts";
 import { about, shorten } from "../../fleet/present/redact.ts";
@@ -40,9 +43,17 @@ const MAX_NOTIFIED = 5;
 
 export const ResourceInput = z.object({ resourceId });
 
-const BriefProblem = Item.pick({ severity: true, message: true, state: true, alert: true, count: true }).extend({
+const BriefProblem = Item.pick({
+  severity: true,
+  message: true,
+  state: true,
+  alert: true,
+  check: true,
+  count: true,
+}).extend({
   on: text.describe("The part, guest or other resource that has it. Absent for the resource itself."),
   host: text,
+  next: text.describe("What to do about it. A command in it changes nothing."),
   notified: text.describe("Whether Pulse told anyone of its worst alert."),
 });
 
@@ -87,10 +98,13 @@ export type ResourceResult = z.output<typeof ResourceResult>;
 
 /** One resource in at most 2 KB: its facts, why it is unwell, what it belongs to and what depends on it. */
 export async function getResource(survey: Survey, asked: z.output<typeof ResourceInput>): Promise<ResourceResult> {
-  const { scope, mutedIds, problems: worstFirst } = await collect(survey, readScopeOfOne(survey, asked.resourceId));
+  const { scope, mutedIds, problems: ungrouped } = await judge(survey, readScopeOfOne(survey, asked.resourceId));
   const { inventory } = scope;
   const resource = scope.resource as Resource;
-  const own = worstFirst.filter(({ symptoms }) => symptoms.some((symptom) => symptom.resource?.id === resource.id));
+  const worstFirst = groupAlike(ungrouped);
+  const own = worstFirst.filter((problem) =>
+    [problem, ...problem.symptoms].some((each) => each.resource?.id === resource.id),
+  );
   const ownFirst = distinct([...own, ...worstFirst]);
   const path = fillPath(RESOURCE_CONTEXT.path, { id: resource.id });
   const [context, windows, notified] = await Promise.all([
@@ -131,17 +145,24 @@ export async function getResource(survey: Survey, asked: z.output<typeof Resourc
 }
 
 function inBrief(problem: Problem, asked: Resource, now: number, length: number): z.output<typeof BriefProblem> {
-  const { severity, resource, message = "", part, state, alert, count } = toItem(problem, now);
+  const { severity, resource, message = "", part, state, alert, check, count } = toItem(problem, now);
   const isOwn = resource.id === asked.id;
+  // The problem only names what follows from it, so the resource's own state is said first.
+  const ownSigns = problem.symptoms
+    .filter((each) => each.follows && each.resource?.id === asked.id)
+    .slice(0, 1)
+    .map(sentenceOf);
   return {
     ...aboutInMessage(problem, isOwn ? { on: undefined } : {}),
     severity,
     on: isOwn ? part : resource.name,
     host: isOwn || resource.host === asked.name ? undefined : resource.host,
-    message: shorten(message, length),
+    message: shorten(inOneLine([...ownSigns, message]), length),
     state,
     alert,
+    check,
     count,
+    next: nextStep(problem),
   };
 }
 

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { Failure, invalidArguments, toFailure } from "../../base/failure.ts";
 import type { JsonObject } from "../../base/json.ts";
-import { countBy } from "../../base/lists.ts";
+import { countBy, distinct } from "../../base/lists.ts";
 import { DAY, isoSeconds, MINUTE, parseDuration, SECOND } from "../../base/time.ts";
 import { text } from "../../fleet/answers/fields.ts";
 import { toItem } from "../../fleet/answers/item.ts";
@@ -55,13 +55,21 @@ export async function updateAlert(survey: Survey, asked: Asked, post: Post): Pro
   // A write rests on the alerts as they are now, not on what an earlier call has read.
   survey.reads.forget(ATTENTION.path);
   const problem = await problemOfHandle(survey, tidy(asked.alert));
-  const findingId = problem.symptoms.find(({ finding }) => finding)?.finding?.id;
-  const outcome = findingId
-    ? await changeFinding(survey, findingId, asked, post)
-    : await changeAlerts(survey, problem, asked, post);
+  const outcome = await changeProblem(survey, problem, asked, post);
   const { resource, alert, message } = toItem(problem, survey.now);
   const result = { ...outcome, change: asked.change };
   return { ...about(problem, () => result), ...result, alert, resource, about: message };
+}
+
+/** Pulse cannot undo a change to a finding, and few tokens may make one, so one that has joined alerts is left as it is. */
+async function changeProblem(survey: Survey, problem: Problem, asked: Asked, post: Post): Promise<Outcome> {
+  const [findingId] = distinct(problem.findings.map(({ id }) => id));
+  if (findingId && problem.alerts.length === 0) return changeFinding(survey, findingId, asked, post);
+  const ofAlerts = await changeAlerts(survey, problem, asked, post);
+  if (!findingId || !ofAlerts.success) return ofAlerts;
+  const message =
+    "Its alerts are changed, but not Patrol's finding about it. To change that, give its findingId as alert.";
+  return { ...ofAlerts, message };
 }
 
 async function changeFinding(survey: Survey, id: string, asked: Asked, post: Post): Promise<Outcome> {
@@ -106,7 +114,7 @@ function suppressionOf({ for: length, reason }: Asked, now: number): { reason: s
 /** Pulse shows a suppressed alert as that alone, so a change to its acknowledgement could not be read back. */
 function changeableAlerts({ alerts }: Problem, change: Asked["change"]): Alert[] {
   if (alerts.length === 0)
-    throw new Failure("alert_not_found", "That problem has no alert now, so there is nothing to change.");
+    throw new Failure("alert_not_found", "Pulse has no alert for that problem, so there is nothing to change there.");
   if (alerts.length > MAX_ALERTS)
     throw invalidArguments(`That handle stands for over ${MAX_ALERTS} alerts. Change them in Pulse itself.`);
   const changeable = change.endsWith("suppress") ? alerts : alerts.filter(({ state }) => state !== "suppressed");

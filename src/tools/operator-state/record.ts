@@ -24,6 +24,7 @@ const OPEN_ALERT = z.lazy(() =>
     on: z.string().optional().describe("The name of the resource."),
     message: z.string().optional(),
     alert: z.string().optional().describe("The handle for `update_alert`."),
+    check: z.string().describe("The id of [its check](checks.md)."),
     count: z.int().optional().describe("How many alerts it stands for."),
   }),
 );

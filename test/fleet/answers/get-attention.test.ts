@@ -129,7 +129,7 @@ test("a question about one resource is answered while the resources cannot be re
   fail(/resources\?/);
   const known = await ask("get_attention", { resourceId: "jellyfin" });
   expect([known.items, uncheckedIn(known)]).toMatchObject([
-    [{ message: expect.stringContaining("health check") }, { kind: "finding" }],
+    [{ message: expect.stringContaining("health check"), findingId: "finding-1" }],
     "resources",
   ]);
   await expect(ask("find_resources")).rejects.toMatchObject({ info: { status: 500 } });

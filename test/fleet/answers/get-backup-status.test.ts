@@ -182,6 +182,8 @@ test("a local-only PBS's failed job is told without its details, and a container
       kind: "job",
       at: null,
       host: "backup-box",
+      check: "withheld",
+      alert: expect.stringMatching(/^alert-/),
       notice: expect.stringContaining("local-only"),
     },
   ]);

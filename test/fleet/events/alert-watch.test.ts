@@ -78,7 +78,9 @@ test("every event has the handle, the severity and the host of its item in get_a
   });
   for (const [resource, alerts] of hidden) Object.assign(resource, alerts);
   const events = (await poll()).map(({ alert, severity, host }) => [alert, severity, host]);
-  const items = (await ask("get_attention")).items.filter(({ alert, findingId }) => alert && !findingId);
+  const items = (await ask("get_attention")).items.filter(
+    ({ state, kind }) => state !== "no_alert" && kind !== "finding",
+  );
   expect(events.length).toBeGreaterThan(4);
   expect(events.sort()).toEqual(items.map(({ alert, severity, resource }) => [alert, severity, resource.host]).sort());
 });

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { startHealthy } from "../../support/healthy.ts";
 import { json } from "../../support/pulse.ts";
 
-test("an alert of Pulse's about itself is an item, with no handle", async () => {
+test("an alert of Pulse's about itself is an item", async () => {
   const { ask, pulse } = await startHealthy();
   const own = {
     id: "pulse-system-notification-delivery",
@@ -12,8 +12,15 @@ test("an alert of Pulse's about itself is an item, with no handle", async () => 
   };
   pulse.on(/state\/summary/, (response) => json(response, { activeAlerts: 1 }));
   pulse.on(/alerts\/active/, (response) => json(response, [own]));
-  expect((await ask("get_attention")).items).toEqual([
-    { severity: "warning", resource: { name: "Pulse" }, kind: "monitor", message: "Mail is not sent", state: "open" },
+  expect((await ask("get_attention")).items).toMatchObject([
+    {
+      check: "pulse.itself",
+      severity: "warning",
+      resource: { name: "Pulse" },
+      kind: "monitor",
+      message: "Mail is not sent",
+      state: "open",
+    },
   ]);
 });
 

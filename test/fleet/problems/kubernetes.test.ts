@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { longestGapOf } from "../../../src/fleet/problems/platforms/kubernetes/schedule.ts";
+import { longestGapOf } from "../../../src/fleet/analysis/cron.ts";
 import { startFleet } from "../../support/fleet.ts";
 import "../../support/seed.ts";
 import {

@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
 import { demoResource } from "../../../src/demo/homelab.ts";
-import { handleOf } from "../../../src/fleet/problems/causes.ts";
 import { expectToolsToAgree } from "../../support/agreement.ts";
 import { startFleet } from "../../support/fleet.ts";
 import {
@@ -149,12 +148,4 @@ test("the handle of a merged item changes all its alerts", async () => {
   for (const { alert } of (await fleet.ask("get_attention")).items)
     await fleet.ask("update_alert", { alert, change: "acknowledge" });
   expect(fleet.pulse.writes()).toHaveLength(4);
-});
-
-test("the handle that a merged alert was released with still works", async () => {
-  const fleet = await startFleet();
-  await itemsAmong(fleet, [looping]);
-  const alert = handleOf(`${looping.sourceId} docker-container-restart-loop`);
-  await fleet.ask("update_alert", { alert, change: "acknowledge" });
-  expect(fleet.pulse.writes().map(({ line }) => line)).toContainEqual(expect.stringContaining("restart-loop"));
 });

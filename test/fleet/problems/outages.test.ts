@@ -26,7 +26,7 @@ test("what went down with its host is one item with it, and gets no all-clear of
   world.alertStates.clear();
   await ask("update_alert", { alert: own.alert, change: "acknowledge" });
   const sent = pulse.writes().map(({ line }) => line);
-  expect([own.resource.name, sent.length, sent[2]]).toEqual(["a", 3, sent[0]]);
+  expect([own.alert, sent.slice(2)]).toEqual([items[0].alert, sent.slice(0, 2)]);
 
   world.alertStates.clear();
   silent.sourceStatus.docker.lastSeen = new Date(Date.now() + 60_000);

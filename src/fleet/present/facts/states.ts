@@ -1,7 +1,9 @@
 // What a platform says of the state of a machine, its services and its checks.
+
 import * as z from "zod";
 import { distinct, highest } from "../../../base/lists.ts";
-import { type Check, checksOf } from "../../model/probes.ts";
+import type { Probe } from "../../model/probes.ts";
+import { checksOf } from "../../model/probes.ts";
 import type { Resource } from "../../model/resource.ts";
 import { stamp } from "../figures.ts";
 import { brief, flag, lines, listed, number, text } from "./fields.ts";
@@ -91,12 +93,12 @@ function checkFacts({ row, type }: Resource, most: number): StateFacts {
 }
 
 /** Pulse also writes `available: false` for a check that is switched off or has no result. */
-function hasResult({ enabled, available, probeOutcome, lastChecked, lastError }: Check): boolean {
+function hasResult({ enabled, available, probeOutcome, lastChecked, lastError }: Probe): boolean {
   if (enabled === false) return false;
   return available === true || (probeOutcome !== "indeterminate" && (lastChecked ?? lastError) !== undefined);
 }
 
-function describeCheck(check: Check): string {
+function describeCheck(check: Probe): string {
   const name = check.name ?? check.protocol;
   if (!hasResult(check)) return `${name}: ${check.enabled === false ? "switched off" : "no result"}`;
   return `${name}: ${check.available ? "passes" : "fails"}`;

@@ -26,6 +26,7 @@ export const storage = part({
 export const physicalDisk = part({
   devPath: text,
   model: text,
+  serial: text,
   diskType: text,
   health: text,
   wearout: number,

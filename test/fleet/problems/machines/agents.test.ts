@@ -41,7 +41,7 @@ test("each way in which a host with an agent can be broken is one item with its 
     ["failing source", plain("online", { sourceStatus }), "warning", "refused"],
     ["crashed guest", guest("warning", "crashed"), "critical", "crashed"],
     ["paused guest", guest("warning", "paused"), "warning", "paused"],
-    ["unknown guest", guest("unknown", "unknown"), "unknown", "unknown state"],
+    ["unknown guest", guest("unknown", "unknown"), "unknown", 'state "unknown"'],
   ]);
 });
 

@@ -1,6 +1,6 @@
 import { expect } from "vitest";
 import { demoResource } from "../../../../src/demo/homelab.ts";
-import { handleOf } from "../../../../src/fleet/problems/causes.ts";
+import { handleOf } from "../../../../src/fleet/judge/problem.ts";
 
 /** `update_alert`, and the events `alert.fired` and `alert.resolved`. */
 export function alerts(run) {
@@ -16,7 +16,11 @@ export function alerts(run) {
     };
     const resource = demoResource(`alerting-${raised.length}`, "vm", "qemu", { alert });
     world.resources.push(resource);
-    const entry = { resource, id: `${resource.sourceId}::probe`, handle: handleOf(`${resource.sourceId} probe`) };
+    const entry = {
+      resource,
+      id: `${resource.sourceId}::probe`,
+      handle: handleOf({ topic: { check: "alert.other", about: resource.id, part: "probe" } }),
+    };
     raised.push(entry);
     return entry;
   }

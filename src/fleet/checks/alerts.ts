@@ -1,0 +1,120 @@
+// Pulse's alerts and Patrol's findings. An alert is reported as the check that lists its kind, so that it joins what
+// that check finds by itself, and the problem keeps its handle.
+import type { Alert } from "../model/alert.ts";
+import { targetOf } from "../model/alert-target.ts";
+import type { Inventory } from "../model/inventory.ts";
+import { type Check, defineCheck } from "./check.ts";
+import { asPulseSays, type Sign } from "./rule.ts";
+import { ANY_PART } from "./symptom.ts";
+
+/** Pulse alone judges these, and they are listed so that each has an id and a next step. */
+const ALERTS_ONLY = [
+  defineCheck({
+    id: "container.update",
+    title: "A container's image has an update",
+    kind: "updates",
+    alerts: ["docker-container-update"],
+    next: "Read the image's release notes, and update the container",
+    rules: {},
+  }),
+  defineCheck({
+    id: "snapshot.old",
+    title: "A snapshot is old or large",
+    kind: "backup",
+    alerts: ["snapshot-age"],
+    next: "Delete the snapshot if you no longer need it, since it grows and is no backup",
+    rules: {},
+  }),
+  defineCheck({
+    id: "io.high",
+    title: "Disk or network traffic is high",
+    kind: "usage",
+    alerts: ["diskRead", "diskWrite", "networkIn", "networkOut"],
+    findings: ["performance"],
+    next: "See whether a backup or a copy is running, and whether that is usual at this hour",
+    rules: {},
+  }),
+];
+
+const ownAlert = defineCheck({
+  id: "pulse.itself",
+  title: "Pulse has an alert about itself",
+  kind: "monitor",
+  needs: ["ownAlerts"],
+  next: "Open Alerts in Pulse, and test its notifications",
+  rules: { alert: asPulseSays() },
+  search: ({ found, ownAlerts }) =>
+    ownAlerts.map(({ id, severity, message, state, since }) => {
+      const topic = { check: "pulse.itself", about: id };
+      return found.alert({ severity, message }, { topic, state, since, subject: { id: undefined, name: "Pulse" } });
+    }),
+});
+
+const finding = defineCheck({
+  id: "patrol.finding",
+  title: "Patrol has a finding",
+  kind: "finding",
+  needs: ["findings"],
+  next: "Read the finding under Patrol in Pulse",
+  rules: { finding: asPulseSays() },
+  search: ({ found, findings, inventory }) =>
+    findings.map((finding) => {
+      const { id, subject, severity, title: message, since } = finding;
+      const topic = { check: "patrol.finding", about: id ?? subject.id ?? "" };
+      return found.finding(
+        { severity, message },
+        { topic, resource: inventory.ownerOf(subject), subject, since, finding },
+      );
+    }),
+});
+
+/** `others` are the rest of the catalogue. */
+export function alertChecks(others: Check[]): Check[] {
+  const byKind = new Map(
+    [...others, ...ALERTS_ONLY].flatMap((check) => check.alerts?.map((kind) => [kind, check]) ?? []),
+  );
+  const checkOfKind = (kind: string): Check | undefined =>
+    byKind.get(kind) ?? byKind.get(kind.replace(/^.+(?=-)/, "*"));
+  const anyAlert = defineCheck({
+    id: "alert.other",
+    title: "Pulse has an alert of a kind that no other check lists",
+    kind: "alert",
+    needs: ["alerts"],
+    next: "Open the alert in Pulse",
+    rules: { alert: asPulseSays() },
+    search: ({ found, alerts, inventory }) =>
+      alerts.map((alert) =>
+        found.alert({ severity: alert.severity, message: alert.message }, place(alert, checkOfKind, inventory)),
+      ),
+  });
+  return [...ALERTS_ONLY, ownAlert, anyAlert, finding];
+}
+
+function place(alert: Alert, checkOfKind: (kind: string) => Check | undefined, inventory: Inventory): Partial<Sign> {
+  const { subject, since } = alert;
+  const owner = inventory.ownerOf(subject);
+  const { resource, part, kind = alert.kind } = targetOf(alert, owner, inventory);
+  const check = checkOfKind(kind);
+  const rest = { resource: owner, subject, since, alert };
+  const subjectKey = subject.id ?? subject.name ?? "";
+  if (!check) {
+    const isOfWhole = resource && inventory.get(subject.id) === resource;
+    return { ...rest, topic: { check: "alert.other", about: isOfWhole ? resource.id : subjectKey, part: kind } };
+  }
+  if (resource) {
+    const topic = check.topic?.(resource, inventory, part) ?? { check: check.id, about: resource.id, part };
+    return { ...rest, check: check.id, topic, explainedBy: check.explainedBy?.(resource, inventory) ?? [] };
+  }
+  // An alert about the backups of something unlisted, such as a host on a PBS, is called "NAME backup".
+  const about = check.id === "backup.stale" ? (subject.name?.replace(/ backup$/, "") ?? subjectKey) : subjectKey;
+  const mayExplain = { "backup.stale": ["backup.failed", "backup.stale"], "container.unhealthy": ["container.down"] }[
+    check.id
+  ];
+  return {
+    ...rest,
+    check: check.id,
+    // All the alerts of a pool and of its devices begin with the same id.
+    topic: { check: check.id, about: part ? (about.split("/", 1)[0] ?? about) : about, part },
+    explainedBy: mayExplain?.map((id) => ({ check: id, about, part: ANY_PART })) ?? [],
+  };
+}

@@ -1,0 +1,273 @@
+// Readings that are high, and what is running out. Pulse's usage alerts tell of the same faults.
+import { highest } from "../../base/lists.ts";
+import { round } from "../../base/numbers.ts";
+import { FAMILIES } from "../model/alert-settings.ts";
+import { filesystemLabel } from "../model/filesystem-names.ts";
+import type { Inventory } from "../model/inventory.ts";
+import { FULL, NEARLY_FULL } from "../model/limits.ts";
+import type { Resource } from "../model/resource.ts";
+import { type Gauge, triggerIn } from "../model/silencers.ts";
+import { ALL_FILESYSTEMS, isSameSpace, storeInWords } from "../model/stores.ts";
+import { isHost } from "../model/types.ts";
+import { type Check, type Context, defineCheck, type Reads } from "./check.ts";
+import { critical, type Sign, warning } from "./rule.ts";
+import { type Topic, topicOf } from "./symptom.ts";
+import { downTopic, spaceTopic } from "./topics.ts";
+
+const PAST_DEFAULT = ", past Pulse's default of {threshold}, but {silencer}";
+
+/**
+ * Tells of a reading that is past Pulse's default threshold while something keeps Pulse quiet about it. A load that
+ * nothing silences has only just risen, and Pulse will alert on it in a moment if it lasts. `newInstall` stands in where
+ * the user has switched the default threshold off.
+ */
+function silencedReading(
+  resource: Resource,
+  gauge: Gauge,
+  value: number | undefined,
+  newInstall: number,
+  { settings, silencers, mutedIds }: Reads,
+): { threshold: number; silencer: string } | undefined {
+  if (!settings || value === undefined) return undefined;
+  const defaults = FAMILIES.find((family) => family.defaults && family.has(resource))?.defaults?.(settings, resource);
+  const configured = defaults && triggerIn(defaults, gauge, resource);
+  // A family with no threshold for a gauge never had one, as with the temperature of most hosts.
+  if (!defaults || (configured === undefined && gauge === "temperature")) return undefined;
+  const isDefaultOff = configured !== undefined && (configured <= 0 || configured >= 100);
+  const threshold = configured && !isDefaultOff ? configured : newInstall;
+  if (value < threshold) {
+    const hidesFullDisk = gauge === "disk" && value >= NEARLY_FULL;
+    return hidesFullDisk
+      ? { threshold: newInstall, silencer: `its default threshold is raised to ${threshold}` }
+      : undefined;
+  }
+  const ofMuting = mutedIds?.has(resource.id) ? "it is muted" : undefined;
+  const silencer =
+    silencers?.of(resource, gauge, value) ?? ofMuting ?? (isDefaultOff ? "that alert is switched off" : undefined);
+  return silencer === undefined ? undefined : { threshold, silencer };
+}
+
+const SILENCED = { silencedBy: "threshold" } as const;
+
+/** A disk stays as full as it was, but an old reading of the load says nothing about the present. */
+function isCurrent({ staleSince }: Resource): boolean {
+  return !staleSince;
+}
+
+const cpuHigh = defineCheck({
+  id: "cpu.high",
+  title: "A CPU is busy",
+  kind: "usage",
+  alerts: ["cpu"],
+  findings: ["performance"],
+  next: "Find what uses the CPU, and whether that is usual at this hour",
+  limits: { newInstallPercent: 80 },
+  rules: { silenced: warning(`Its CPU is {value}% busy${PAST_DEFAULT}`) },
+  on: isCurrent,
+  find(resource, context) {
+    const value = resource.usage.cpu;
+    const silenced = silencedReading(resource, "cpu", value, context.limits.newInstallPercent, context);
+    return silenced && context.found.silenced({ value, ...silenced }, SILENCED);
+  },
+});
+
+const temperatureHigh = defineCheck({
+  id: "temperature.high",
+  title: "A processor is hot",
+  kind: "sensor",
+  effects: ["slow"],
+  alerts: ["temperature"],
+  next: "Check its fans and vents, and what keeps it busy",
+  command: "sensors",
+  // Most processors slow themselves down from the second of these on.
+  limits: { newInstallCelsius: 80, tooHotCelsius: 95 },
+  rules: {
+    tooHot: warning("A processor is at {value}°C"),
+    silenced: warning(`It is at {value} °C${PAST_DEFAULT}`, { kind: "usage" }),
+  },
+  on: ({ type }) => type !== "physical_disk",
+  find(resource, context) {
+    const { found, limits } = context;
+    const { temperature: value, row } = resource;
+    // Pulse has a threshold for a Proxmox node's temperature, but stops applying it once the node has an agent.
+    const ofGraphics = row.agent?.sensors?.gpu.map(({ temperatureCelsius }) => temperatureCelsius) ?? [];
+    const hottest = highest([isHost(resource) ? value : undefined, ...ofGraphics]) ?? 0;
+    const silenced =
+      isCurrent(resource) && silencedReading(resource, "temperature", value, limits.newInstallCelsius, context);
+    return [
+      hottest >= limits.tooHotCelsius && found.tooHot({ value: Math.round(hottest) }),
+      silenced && found.silenced({ value, ...silenced }, SILENCED),
+    ];
+  },
+});
+
+const memoryLow = defineCheck({
+  id: "memory.low",
+  title: "Memory is short, or is running out",
+  kind: "usage",
+  alerts: ["memory", "docker-container-memory-limit"],
+  findings: ["performance", "capacity"],
+  next: "Find which process holds the memory, and whether it keeps growing",
+  limits: { newInstallPercent: 85 },
+  rules: { silenced: warning(`Its memory is {value}% used${PAST_DEFAULT}`) },
+  // A container that is short of memory is a problem of its own, until it crashes.
+  explainedBy: (resource, inventory) => (resource.type === "app-container" ? [downTopic(resource, inventory)] : []),
+  on: isCurrent,
+  find(resource, context) {
+    const value = resource.usage.memory;
+    const silenced = silencedReading(resource, "memory", value, context.limits.newInstallPercent, context);
+    return silenced && context.found.silenced({ value, ...silenced }, SILENCED);
+  },
+});
+
+const LEAKING = "Its memory is {used} used and {outlook}";
+const STOP_LEAK = { next: "Find the process that grows, and restart it before the memory runs out" };
+
+const memoryLeak = defineCheck({
+  id: "memory.leak",
+  title: "A guest's memory keeps growing",
+  kind: "capacity",
+  needs: ["history"],
+  ...STOP_LEAK,
+  // A restart gives memory back at once, so a leak is critical later than a filling store is.
+  limits: { warningDays: 7, criticalDays: 2 },
+  rules: {
+    soon: critical(LEAKING, STOP_LEAK),
+    leaking: warning(LEAKING, STOP_LEAK),
+    // A VM that does not report its own use shows its cache as used too, so being full is not critical by itself.
+    full: warning("Its memory is full"),
+  },
+  topic: (guest) => topicOf("memory.low", guest),
+  search: ({ found, limits, history }) =>
+    [...history.memory].map(([resource, trend]) => {
+      const { daysUntilFull: days = Infinity, growthPercentPerDay = 0 } = trend ?? {};
+      const percent = resource.usage.memory ?? 0;
+      if (percent >= FULL)
+        return found.full({}, { resource, severity: days <= limits.criticalDays ? "critical" : "warning" });
+      if (days > limits.warningDays) return undefined;
+      const facts = { used: percentInWords(percent), outlook: outlook(growthPercentPerDay, days) };
+      return (days <= limits.criticalDays ? found.soon : found.leaking)(facts, { resource });
+    }),
+});
+
+const SPACE_RULES = {
+  nearlyFull: warning("{store} is {value}% full"),
+  silenced: warning(`{store} is {value}% full${PAST_DEFAULT}`),
+};
+// Pulse's threshold for a disk depends on its kind. Beyond `nearlyFullPercent`, no kind explains the lack of an alert.
+const SPACE_LIMITS = { newInstallStorePercent: 85, newInstallDiskPercent: 90, nearlyFullPercent: NEARLY_FULL };
+
+const spaceLow = defineCheck({
+  id: "space.low",
+  title: "Space is short, or is running out",
+  kind: "usage",
+  effects: ["fills up"],
+  alerts: ["disk", "usage"],
+  findings: ["capacity"],
+  next: "Find what takes the space, and then free some or add more",
+  command: "df -h",
+  limits: SPACE_LIMITS,
+  rules: SPACE_RULES,
+  topic: (resource, _inventory, mount) => spaceTopic(resource, mount),
+  explainedBy: sharersOfSpace,
+  // A host that only Docker reports has no thresholds in Pulse. One inside a guest repeats that guest's disk.
+  on: (resource) =>
+    FAMILIES.some((family) => family.defaults && family.has(resource)) || (isHost(resource) && !resource.links.hostKey),
+  find(resource, context) {
+    const { filesystems, usage } = resource;
+    if (filesystems.length === 0) return judgeSpace(resource, usage.disk, undefined, context);
+    return filesystems.map((filesystem, index) => {
+      const sign = judgeSpace(resource, filesystem.percent, filesystemLabel(filesystem, filesystems), context);
+      // An alert that names no filesystem is about the fullest.
+      return sign && { ...sign, part: filesystem.mount, explainedBy: index === 0 ? [spaceTopic(resource)] : [] };
+    });
+  },
+});
+
+function judgeSpace(
+  resource: Resource,
+  value: number | undefined,
+  label: string | undefined,
+  context: Context<keyof typeof SPACE_RULES, keyof typeof SPACE_LIMITS>,
+): Sign | undefined {
+  const { found, limits } = context;
+  const newInstall = resource.type === "storage" ? limits.newInstallStorePercent : limits.newInstallDiskPercent;
+  const silenced = silencedReading(resource, "disk", value, newInstall, context);
+  const facts = { store: storeInWords({ resource, label }), value };
+  if (silenced) return found.silenced({ ...facts, ...silenced }, SILENCED);
+  return (value ?? 0) >= limits.nearlyFullPercent ? found.nearlyFull(facts) : undefined;
+}
+
+/** Of the stores that are one space, the problem is told under the first. A PBS's own datastore comes before its users. */
+function sharersOfSpace(store: Resource, inventory: Inventory): Topic[] {
+  if (!store.row.storage) return [];
+  const rankOf = ({ row, id }: Resource): string => `${row.storage?.type === "pbs-datastore" ? 0 : 1} ${id}`;
+  return inventory.all
+    .filter((other) => isSameSpace(store, other) && rankOf(other) < rankOf(store))
+    .sort((a, b) => rankOf(a).localeCompare(rankOf(b)))
+    .map((other) => spaceTopic(other));
+}
+
+const spaceFilling = defineCheck({
+  id: "space.filling",
+  title: "A store or a filesystem is filling up",
+  kind: "capacity",
+  needs: ["history"],
+  next: "Find what grows, and then free some space or add more",
+  limits: { criticalDays: 7, watchDays: 30 },
+  rules: {
+    full: critical("{store} is full"),
+    soon: critical("{store} is {used} used{outlook}"),
+    later: warning("{store} is {used} used{outlook}", { minor: true }),
+    sudden: warning(
+      "{store} is {used} used, {jump} points more than at any time in its history: too sudden for a date",
+    ),
+  },
+  topic: (resource, _inventory, mount) => spaceTopic(resource, mount),
+  explainedBy: sharersOfSpace,
+  search: ({ found, limits, history }) =>
+    history.forecasts.map((forecast) => {
+      const { store, percent = 0 } = forecast;
+      const {
+        daysUntilFull: days = Infinity,
+        growthPercentPerDay: growth = 0,
+        jumpPercent = 0,
+        peakPercent = 0,
+        pattern,
+      } = forecast.forecast;
+      // What has stopped writes nothing, and its figures are those of its last run.
+      if (store.resource.status === "offline") return undefined;
+      const facts = { store: storeInWords(store), used: percentInWords(percent), jump: Math.round(jumpPercent) };
+      const rest = { resource: store.resource, part: store.mount, forecast };
+      // A sum is full only when each of its filesystems is, and they say so themselves.
+      if (percent >= FULL) return store.label !== ALL_FILESYSTEMS && found.full(facts, rest);
+      if (pattern === "unlike_history" && percent + jumpPercent >= FULL) return found.sudden(facts, rest);
+      if (days > limits.watchDays) return undefined;
+
+      const rule = days <= limits.criticalDays ? found.soon : found.later;
+      if (pattern === "jump" && peakPercent + growth * days < 99.9)
+        return rule({ ...facts, outlook: ` after a jump of ${facts.jump} points: another would fill it` }, rest);
+      return rule(
+        { ...facts, outlook: peakPercent >= FULL ? ", and is full at its peaks" : ` and ${outlook(growth, days)}` },
+        rest,
+      );
+    }),
+});
+
+/** Only what is full is called 100%. */
+function percentInWords(percent: number): string {
+  return `${percent > 99 ? percent : Math.round(percent)}%`;
+}
+
+function outlook(growth: number, days: number): string {
+  const points = round(growth, growth >= 10 ? 0 : growth >= 1 ? 1 : 2);
+  return `grows ${points} ${points === 1 ? "point" : "points"} a day: full ${timeInWords(days)}`;
+}
+
+function timeInWords(days: number): string {
+  const hours = Math.round(days * 24);
+  if (hours <= 1) return "within about an hour";
+  return hours < 48 ? `in about ${hours} hours` : `in about ${Math.round(days)} days`;
+}
+
+export const USAGE_CHECKS: Check[] = [cpuHigh, temperatureHigh, memoryLow, memoryLeak, spaceLow, spaceFilling];

@@ -1,0 +1,69 @@
+// An alert may be raised on one resource and be about another, or about a part. Only its subject's id, its subject's
+// name or its message then says which.
+import type { Alert } from "./alert.ts";
+import { disksOf } from "./disks.ts";
+import type { Inventory } from "./inventory.ts";
+import { datastoresOf } from "./pbs-jobs.ts";
+import { slug } from "./platform-ids.ts";
+import type { Resource } from "./resource.ts";
+import { filesystemWithHistory } from "./stores.ts";
+import { isHost } from "./types.ts";
+
+export interface AlertTarget {
+  /** Absent for something that Pulse does not list, such as a deleted container. */
+  resource: Resource | undefined;
+  /** A mount path, or the slug of a pool or a sensor. */
+  part?: string | undefined;
+  /** The kind of alert that it amounts to, where its own kind covers several faults. */
+  kind?: string;
+}
+
+/** A host's alert is on `agent:ID/disk:MOUNT`, and a guest's on `GUEST-disk-MOUNT-DEVICE`. */
+const FILESYSTEM_IN_SUBJECT = /(?:\/disk:|-disk-)(.+)$/;
+
+/** `owner` is the resource that the alert's subject leads to. */
+export function targetOf(alert: Alert, owner: Resource | undefined, inventory: Inventory): AlertTarget {
+  const { kind, subject } = alert;
+  const id = subject.id ?? "";
+  const pool = /\/zfs-pool:([^/]+)/.exec(id)?.[1];
+  if (pool) return { resource: owner, part: pool, kind: "zfs-pool-state" };
+  // An alert about a container that has gone is put down to its host, but is not about that host.
+  const isOfContainer = kind.startsWith("docker-container") || /^docker:.+\//.test(id);
+  if (!owner || (isOfContainer && isHost(owner))) return { resource: undefined };
+  // Pulse raises the incident of a dataset under the kind that it uses for pools.
+  if (owner.row.storage?.type === "zfs-dataset" && kind === "zfs-pool-state")
+    return { resource: owner, kind: "resource-incident" };
+  if (/^backup-(posture|storage)-incident$/.test(kind)) return datastoreNamedIn(alert, owner, inventory);
+  if (/^(disk-health|disk-wearout|diskTemperature)$/.test(kind))
+    return { resource: diskNamedIn(id, owner, inventory) ?? owner };
+  if (kind === "disk" || kind === "usage") return { resource: owner, part: mountNamedIn(alert, owner) };
+  return { resource: owner, part: /\/custom:(.+)$/.exec(id)?.[1] };
+}
+
+function datastoreNamedIn({ message }: Alert, owner: Resource, inventory: Inventory): AlertTarget {
+  const candidates = [owner, ...datastoresOf(owner, inventory)];
+  const datastore = candidates.find(({ row, name }) => row.storage && message.includes(`PBS datastore ${name} `));
+  if (!datastore) return { resource: owner, kind: "resource-incident" };
+  const fullness = datastore.row.storage?.risk?.reasons.find(({ code }) => code === "capacity_runway_low")?.summary;
+  return { resource: datastore, ...(fullness && message.includes(fullness) && { kind: "usage" }) };
+}
+
+/** An agent's alert about a disk is raised on the host, with a subject such as `agent:ID/disk:sda`. */
+function diskNamedIn(subjectId: string, host: Resource, inventory: Inventory): Resource | undefined {
+  const device = /\/disk(?:_temp)?:(?:dev-)?(.+)$/.exec(subjectId)?.[1];
+  if (!device) return undefined;
+  return disksOf(host, inventory).find(
+    ({ row }) => slug(row.physicalDisk?.devPath ?? "").replace(/^dev-/, "") === device,
+  );
+}
+
+function mountNamedIn({ subject: { id = "", name = "" }, message }: Alert, resource: Resource): string | undefined {
+  const key = resource.links.platformIds.includes(id) ? undefined : FILESYSTEM_IN_SUBJECT.exec(id)?.[1];
+  const byKey = resource.filesystems.find(({ mount = "", device = "" }) => {
+    // Nothing is left of `/` in a key. Pulse then writes "unknown" for a host, and "root" for a guest.
+    const ofMount = mount === "/" ? ["unknown", "root"] : [slug(mount)];
+    return key !== undefined && [...ofMount, slug(`${mount}-${device}`)].includes(slug(key));
+  });
+  const filesystem = byKey ?? resource.filesystems.find(({ mount }) => `${name} ${message}`.includes(`(${mount})`));
+  return filesystem?.mount ?? key ?? filesystemWithHistory(resource)?.mount;
+}
