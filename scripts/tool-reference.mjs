@@ -1,8 +1,10 @@
 // Writes docs/tools.md and the tables of error codes in docs/results.md, from what the built adapter lists
 // and what its source declares. With --check, it writes nothing, and fails if a page is out of date.
+
 import { readFileSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { checkReference } from "./lib/check-reference.mjs";
 import { connectToDemo } from "./lib/connect.mjs";
 import { ResultFields } from "./lib/result-fields.mjs";
 
@@ -128,4 +130,5 @@ ${errorTable(declared.OTHER_ERRORS)}
 `;
 
 updatePage("tools.md", () => tools);
+updatePage("checks.md", () => checkReference(declared));
 updatePage("results.md", (page) => page.replace(GENERATED_ERRORS, () => errors));

@@ -17,3 +17,5 @@ export function outputSchemaOf(name: string): object | undefined {
   const output = OUTPUTS.get(name);
   return output && z.toJSONSchema(output);
 }
+export { CATALOGUE } from "../../src/fleet/checks/catalogue.ts";
+export { EFFECTS } from "../../src/fleet/checks/symptom.ts";
