@@ -27,6 +27,8 @@ export default defineConfig(({ mode }) => ({
     execArgv: ["--max-semi-space-size=64", "--no-wasm-tier-up", "--no-wasm-dynamic-tiering"],
     // Loading the SDKs again for each file would take a fifth of the run.
     isolate: false,
+    // Only the files that have changed since the last run are transformed again.
+    experimental: { fsModuleCache: true },
     testTimeout: APART.includes(mode) ? 300_000 : 90_000,
     expect: { requireAssertions: true, poll: { timeout: 20_000, interval: 20 } },
   },

@@ -1,5 +1,5 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { gzipSync } from "node:zlib";
+import { constants, gzipSync } from "node:zlib";
 import { asObject, parseJson } from "../base/json.ts";
 import { MANIFEST_PATH } from "../pulse/manifest/manifest.ts";
 import { allowsScope } from "../pulse/manifest/scopes.ts";
@@ -99,5 +99,5 @@ function respond(request: IncomingMessage, response: ServerResponse, [status, bo
   const gzip = text.length >= GZIP_FROM_BYTES && request.headers["accept-encoding"]?.includes("gzip");
   response.setHeader("content-type", type ?? (plain ? "text/plain; charset=utf-8" : "application/json"));
   if (gzip) response.setHeader("content-encoding", "gzip");
-  response.end(gzip ? gzipSync(text) : text);
+  response.end(gzip ? gzipSync(text, { level: constants.Z_BEST_SPEED }) : text);
 }

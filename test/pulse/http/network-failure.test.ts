@@ -1,8 +1,9 @@
 import { platform } from "node:os";
 import { expect, test, vi } from "vitest";
-import { networkFailure } from "../../../src/pulse/http/network-failure.ts";
 
 vi.mock("node:os", async (original) => ({ ...(await original()), platform: vi.fn() }));
+// Files share their modules, so an earlier file may have loaded this one with the real `platform`.
+const { networkFailure } = await import("../../../src/pulse/http/network-failure.ts?with-mocked-os");
 
 test.each([
   ["EHOSTUNREACH", "darwin", "Local Network"],
