@@ -1,41 +1,18 @@
+import { LRUCache, type Perf } from "lru-cache";
 import type { Clock } from "./clock.ts";
 
-/** A map that keeps its `capacity` newest entries, each for at most `maxAge` milliseconds. */
-export class RecentMap<Value> {
-  private readonly entries = new Map<string, { value: Value; storedAt: number }>();
-  // All evictions share one iterator, because a new one would walk over every deleted slot again.
-  private oldest: Iterator<string> | undefined;
-
-  constructor(
-    private readonly capacity: number,
-    private readonly lifetime?: { clock: Clock; maxAge: number },
-  ) {}
-
-  get(key: string): Value | undefined {
-    const entry = this.entries.get(key);
-    return entry && this.now() - entry.storedAt <= (this.lifetime?.maxAge ?? 0) ? entry.value : undefined;
+/** A map that keeps the `capacity` entries that were used last, each for at most `maxAge` milliseconds. */
+export class RecentMap<Value extends {}> extends LRUCache<string, Value> {
+  constructor(capacity: number, lifetime?: { clock: Clock; maxAge: number }) {
+    // `max` would allocate room for every entry at start-up.
+    super({ maxSize: capacity, sizeCalculation: () => 1, ...(lifetime && expiring(lifetime.clock, lifetime.maxAge)) });
   }
+}
 
-  set(key: string, value: Value): void {
-    this.delete(key);
-    this.entries.set(key, { value, storedAt: this.now() });
-    if (this.entries.size <= this.capacity) return;
-    this.oldest ??= this.entries.keys();
-    this.entries.delete(this.oldest.next().value);
-  }
-
-  delete(key: string): void {
-    if (this.entries.delete(key)) this.oldest = undefined;
-  }
-
-  clear(): void {
-    this.entries.clear();
-    this.oldest = undefined;
-  }
-
-  private now(): number {
-    return this.lifetime?.clock.monotonic() ?? 0;
-  }
+/** The options that make a cache's entries expire by the program's clock. */
+export function expiring(clock: Clock, maxAge: number): { ttl: number; ttlResolution: 0; perf: Perf } {
+  // The library would keep for ever an entry that was stored at time 0.
+  return { ttl: maxAge, ttlResolution: 0, perf: { now: () => clock.monotonic() + 1 } };
 }
 
 /** Shares one load between callers for as long as `cache` keeps it. A failed load is not kept. */

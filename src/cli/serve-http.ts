@@ -1,13 +1,14 @@
 import { messageOf } from "../base/failure.ts";
+import type { Log } from "../base/log.ts";
 import { serveHttp } from "../mcp/http/serve.ts";
 import { isLoopback } from "../pulse/http/proxy.ts";
 import { CliError } from "./cli-error.ts";
-import type { ListenAddress } from "./config/http-options.ts";
-import { readSecret } from "./config/http-secret.ts";
-import { type Options, pushOptionsOf } from "./config/options.ts";
+import { readEnvironment } from "./config/environment.ts";
+import { type ListenAddress, type Options, pushOptionsOf } from "./config/options.ts";
+import { pastedToken } from "./config/pasted.ts";
+import { readSecretSetting } from "./config/setting-files.ts";
 import { openRuntime } from "./open-runtime.ts";
-import { onStopSignal } from "./signals.ts";
-import { stderrLog } from "./terminal.ts";
+import { onStopSignal, stderrLog } from "./terminal.ts";
 
 /** Serves MCP over HTTP until a signal comes, and the writes in flight have ended. */
 export async function serveOverHttp(
@@ -44,4 +45,20 @@ export async function serveOverHttp(
   onStopSignal(() => process.exit(1));
   log("Stopping once the writes in flight have ended. A second signal stops at once.");
   await server.stop();
+}
+
+const VARIABLE = "PULSE_MCP_HTTP_TOKEN";
+const FLAG = "--http-token-file";
+const MIN_LENGTH = 16;
+const HOW = "Make one with: openssl rand -hex 32";
+
+/** What a client must send as its bearer token. */
+export function readSecret(options: Options, log: Log): string {
+  const { httpTokenFile: file } = options;
+  const text = file ? readSecretSetting(file, FLAG, log) : readEnvironment(options)(VARIABLE);
+  const secret = pastedToken(text, file ? FLAG : VARIABLE);
+  if (!secret) throw new CliError(`--http needs a secret for its clients, in ${VARIABLE} or ${FLAG}. ${HOW}`);
+  if (secret.length < MIN_LENGTH)
+    throw new CliError(`The secret for --http has under ${MIN_LENGTH} characters, and could be guessed. ${HOW}`);
+  return secret;
 }

@@ -2,8 +2,7 @@ import { serveStdio } from "../mcp/stdio/serve.ts";
 import { usageError } from "./cli-error.ts";
 import { type Options, pushOptionsOf, usesHttp } from "./config/options.ts";
 import { openRuntime } from "./open-runtime.ts";
-import { onStopSignal } from "./signals.ts";
-import { stderrLog } from "./terminal.ts";
+import { onStopSignal, stderrLog } from "./terminal.ts";
 
 const ORPHAN_CHECK_INTERVAL = 250;
 

@@ -39,3 +39,8 @@ function escaped(text: string): string {
     character === "\r" ? "" : `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
 }
+
+/** Runs `action` for each signal that asks the program to end. */
+export function onStopSignal(action: () => void): void {
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, action);
+}

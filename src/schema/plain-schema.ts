@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { asList, asObject, asTexts, isObject, type JsonObject } from "../base/json.ts";
-import { describeKeyword } from "./rule-words.ts";
+import { describeKeyword } from "./rules.ts";
 
 /** The part of JSON Schema that every model provider takes. */
 export interface PlainSchema {

@@ -7,7 +7,7 @@ import type { UserReply } from "../../runtime/writes/consent.ts";
 import { FAILED, usageError } from "../cli-error.ts";
 import { insightsFor, openRuntime } from "../open-runtime.ts";
 import type { Invocation } from "../program.ts";
-import { printJson, stderrLog } from "../terminal.ts";
+import { onStopSignal, printJson, stderrLog } from "../terminal.ts";
 import { openTerminal, promptFor, type Terminal } from "./prompt.ts";
 
 async function askOn(terminal: Terminal | undefined, question: string): Promise<UserReply> {
@@ -24,7 +24,7 @@ export async function call({ operands: [name = "", json = "{}"], options }: Invo
     throw usageError(`Unknown tool: ${name}. It is one of the insight tools, so add --insights.`);
   // The runtime's log is silenced, because the result already says everything that it would.
   const client = new Client(await openRuntime(options, () => () => {}));
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => process.exit(FAILED));
+  onStopSignal(() => process.exit(FAILED));
   const terminal = openTerminal();
   const caller = { signal: client.closing, progress: () => {}, canAsk: terminal !== undefined };
   const result = await converse(client, name, args, caller, (question) => askOn(terminal, question)).catch((error) => {

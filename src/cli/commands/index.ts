@@ -1,12 +1,13 @@
+import { stringifyJson } from "../../base/json.ts";
+import { openRuntime } from "../open-runtime.ts";
 import type { Invocation } from "../program.ts";
 import { withStoredConnection } from "../stored/choose.ts";
-import { stderrLog } from "../terminal.ts";
+import { onStopSignal, print, stderrLog } from "../terminal.ts";
 import { call } from "./call.ts";
 import { doctor } from "./doctor.ts";
 import { report } from "./report.ts";
 import { setup } from "./setup.ts";
 import { tools } from "./tools.ts";
-import { watch } from "./watch.ts";
 
 /** Runs one of the commands that are meant for people, and returns its exit code. */
 export function runCommand(invocation: Invocation, script: string): Promise<number> {
@@ -23,4 +24,13 @@ export function runCommand(invocation: Invocation, script: string): Promise<numb
     ...invocation,
     options: withStoredConnection(options, stderrLog()),
   });
+}
+
+export async function watch({ options }: Invocation): Promise<number> {
+  const runtime = await openRuntime(options);
+  const stopped = new Promise<void>(onStopSignal);
+  runtime.pulse.feed.listen(runtime, ({ kind, data }) => print(stringifyJson({ kind, ...data })));
+  stderrLog()(`Watching for events. Ctrl-C ends it.${options.insights ? "" : " To see alerts too, add --insights."}`);
+  await stopped;
+  return 0;
 }

@@ -10,15 +10,13 @@ import { gatherChoices } from "../setup/choices.ts";
 import { entryName, putEntry } from "../setup/client-entry.ts";
 import { saveEdit, tryEdit } from "../setup/config-file.ts";
 import { entryArguments, entryVariables } from "../setup/entry-arguments.ts";
-import { entryWarnings } from "../setup/entry-warnings.ts";
+import { entryWarnings, findRivals } from "../setup/entry-warnings.ts";
 import { thisMachine } from "../setup/machine.ts";
 import { nodePath } from "../setup/node-path.ts";
 import { INSIGHT_FLAGS } from "../setup/questions.ts";
-import { findRivals } from "../setup/rivals.ts";
-import { secretPaths } from "../setup/secret-paths.ts";
 import { verify } from "../setup/verify.ts";
 import { commandPrefix } from "../setup/wsl.ts";
-import { readStoredConnections, storeConnection } from "../stored/connection-files.ts";
+import { readStoredConnections, secretPaths, storeConnection } from "../stored/connection-files.ts";
 import { print, stderrLog } from "../terminal.ts";
 
 const NO_INSIGHTS = `With this entry the model sees no alerts, metrics or backups. To show them, run this again with ${INSIGHT_FLAGS}.`;

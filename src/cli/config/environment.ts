@@ -12,8 +12,9 @@ export type Environment = (name: string) => string | undefined;
 /**
  * Reads the process's variables. A variable in `--environment-file` takes precedence. A stored connection has only
  * the variables in its file, so that no address, proxy or certificate in the shell can divert its secrets.
+ * Only the reading of the connection gives a `log`, so that each warning comes once.
  */
-export function readEnvironment({ environmentFile, storedAddress }: Options, log: Log): Environment {
+export function readEnvironment({ environmentFile, storedAddress }: Options, log: Log = () => {}): Environment {
   const stored = environmentFile ? parseVariables(readSecretSetting(environmentFile, "--environment-file", log)) : {};
   const inherited = storedAddress ? {} : process.env;
   return (name) => pasted(asText(stored[name]) ?? inherited[name]);

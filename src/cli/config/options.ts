@@ -4,8 +4,7 @@ import type { PushOptions } from "../../mcp/push.ts";
 import { MIN_BUDGET } from "../../runtime/paging/pager.ts";
 import { type ConfirmMode, DEFAULT_BUDGET } from "../../runtime/settings.ts";
 import { usageError } from "../cli-error.ts";
-import { hostNames, type ListenAddress, listenAddress } from "./http-options.ts";
-import { isUnexpanded, pasted } from "./pasted.ts";
+import { isUnexpanded, parseUrl, pasted } from "./pasted.ts";
 
 export const DEFAULT_BASE_URL = "http://localhost:7655";
 export const DEFAULT_TOKEN_ENV = "PULSE_API_TOKEN";
@@ -197,4 +196,31 @@ function budget(value: string, flag: string): number {
 
 export function usesHttp({ http, httpTokenFile, httpAllowedHosts }: Options): boolean {
   return Boolean(http ?? httpTokenFile ?? httpAllowedHosts);
+}
+
+const MAX_PORT = 65535;
+
+export interface ListenAddress {
+  /** The host as a URL spells it, with brackets around an IPv6 address. */
+  host: string;
+  port: number;
+}
+
+/** Reads `PORT`, `HOST:PORT`, or the URL that clients are given. Without a host, it listens only on loopback. */
+export function listenAddress(value: string, flag: string): ListenAddress {
+  const [, given, port] = /^(?:http:\/\/)?(?:(\[[\da-f:.]+\]|[\w.-]*):)?(\d+)(?:\/(?:mcp\/?)?)?$/i.exec(value) ?? [];
+  const host = parseUrl(`http://${given || "127.0.0.1"}`)?.hostname;
+  if (!host || !(Number(port) <= MAX_PORT))
+    throw usageError(`${flag} takes PORT or HOST:PORT, such as 8765, 0.0.0.0:8765 or [::1]:8765.`);
+  return { host, port: Number(port) };
+}
+
+/** Reads a list of host names. A scheme or a port on a name is ignored. */
+export function hostNames(value: string, flag: string): string[] {
+  return listedWords(value).map((word) => {
+    const name = parseUrl(word.includes("://") ? word : `http://${word}`)?.hostname;
+    if (!name || name.includes("*"))
+      throw usageError(`${flag} takes whole host names, separated by commas, such as mcp.example.com.`);
+    return name;
+  });
 }

@@ -12,9 +12,8 @@ import { fetchManifest } from "../../pulse/manifest/fetch-manifest.ts";
 import { findCapability, type Manifest } from "../../pulse/manifest/manifest.ts";
 import { allowsScope } from "../../pulse/manifest/scopes.ts";
 import { fetchTokenStatus, REJECTED_TOKEN } from "../../pulse/manifest/token-status.ts";
-import { type MissingScope, missingScopes } from "../missing-scopes.ts";
+import { type MissingScope, missingScopes, NO_OWNER, needsOwner } from "../token-needs.ts";
 import { anonymise } from "./anonymise.ts";
-import { NO_OWNER, needsOwner } from "./owner.ts";
 
 export const STEPS = ["address", "tls", "proxy", "manifest", "token", "fleet", "resource", "stream"] as const;
 /** How long the stream must stay open. Pulse's heartbeats are 15 s apart, so silence is no fault. */

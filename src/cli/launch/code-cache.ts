@@ -1,7 +1,7 @@
 import { closeSync, fstatSync, mkdirSync, openSync, readFileSync, type Stats, statSync } from "node:fs";
 import { join } from "node:path";
 import { crc32 } from "node:zlib";
-import { removeLeftovers, writeAtomically } from "../../base/files.ts";
+import { writeAtomically } from "../../base/files.ts";
 
 const CHECKSUM_BYTES = 4;
 
@@ -26,7 +26,6 @@ export function codeCache(bundle: string, source: Buffer): CodeCache {
     read() {
       try {
         if (!isPrivate(statSync(folder))) return undefined;
-        removeLeftovers(folder);
         const file = openSync(path, "r");
         const content = isPrivate(fstatSync(file)) ? readFileSync(file) : undefined;
         closeSync(file);

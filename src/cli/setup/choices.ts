@@ -6,15 +6,14 @@ import type { Options } from "../config/options.ts";
 import { pasted } from "../config/pasted.ts";
 import { absolutePath } from "../config/setting-files.ts";
 import type { Invocation } from "../program.ts";
-import type { StoredConnection } from "../stored/connection-files.ts";
+import { connectionPath, type StoredConnection } from "../stored/connection-files.ts";
 import { stderrLog } from "../terminal.ts";
 import { findEntry } from "./client-entry.ts";
 import { CLIENT_NAMES, findClient, type KnownClient } from "./clients/index.ts";
+import { readConfig } from "./config-file.ts";
 import { entryArguments } from "./entry-arguments.ts";
 import type { Machine } from "./machine.ts";
 import { askAboutInsights, askForAddress, askForClient, INSIGHT_OPTIONS, isInteractive } from "./questions.ts";
-import { readConfig } from "./read-config.ts";
-import { connectionPath } from "./secret-paths.ts";
 import { refuseLinuxFile } from "./wsl.ts";
 
 export interface Choices {
@@ -43,8 +42,7 @@ export async function gatherChoices(
   const options = { ...kept, ...given };
   if (!isInteractive() || options.print) return { client, configPath, options };
 
-  // Warnings about the environment file are dropped here, because reading the connection gives them.
-  const environment = readEnvironment(options, () => {});
+  const environment = readEnvironment(options);
   if (!options.demo && !givenAddress(options, environment)) {
     const own = stored.find(({ path }) => path === connectionPath(machine, configPath, name));
     options.baseUrl = await askForAddress(options, (own ?? stored[0])?.address);

@@ -1,8 +1,13 @@
 import { existsSync, lstatSync, readFileSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
+import { parse as parseJsonc } from "jsonc-parser";
+import { parse as parseToml } from "smol-toml";
 import { Clock } from "../../base/clock.ts";
 import { messageOf } from "../../base/failure.ts";
 import { withFileLock, writeAtomically } from "../../base/files.ts";
+import { asObject, type JsonObject } from "../../base/json.ts";
+import { readSetting } from "../config/setting-files.ts";
+import type { ConfigSource } from "./client-profile.ts";
 
 type Edit = (text: string) => string;
 
@@ -50,4 +55,25 @@ function saveBackup(path: string, content: Buffer): string {
   for (let number = 2; existsSync(backup); number++) backup = `${path}.${number}.bak`;
   writeAtomically(backup, content);
   return backup;
+}
+
+/** The limit is high because Claude Code keeps its history in its configuration file. */
+const MAX_CONFIG_BYTES = 256 * 1024 * 1024;
+
+/** Parses as much of a configuration as it can, and never throws. */
+export function parseConfig(text: string, toml: boolean = false): JsonObject {
+  try {
+    return asObject(toml ? parseToml(text, { integersAsBigInt: "asNeeded" }) : parseJsonc(text));
+  } catch {
+    return {};
+  }
+}
+
+/** A file that cannot be read counts as empty, as it does for the client. */
+export function readConfig(path: string, toml: boolean = path.endsWith(".toml")): ConfigSource {
+  try {
+    return { place: path, config: parseConfig(readSetting(path, path, MAX_CONFIG_BYTES), toml) };
+  } catch {
+    return { place: path, config: {} };
+  }
 }

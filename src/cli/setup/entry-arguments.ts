@@ -26,8 +26,7 @@ export function entryArguments(options: Options): string[] {
  * secrets, so they are saved in an owner-only file and not in the entry.
  */
 export function entryVariables(options: Options, connection: Connection): Record<string, string> {
-  // Warnings are dropped here, because they were given when the connection was read.
-  const environment = readEnvironment(options, () => {});
+  const environment = readEnvironment(options);
   const url = new URL(connection.baseUrl);
   const secure = url.protocol === "https:";
   const address = givenAddress(options, environment) ?? "";

@@ -10,10 +10,9 @@ import { exclusionOf, unknownToolsets } from "../../runtime/policy.ts";
 import { toolsOf } from "../../tools/index.ts";
 import type { Options } from "../config/options.ts";
 import { absolutePath } from "../config/setting-files.ts";
-import { NO_OWNER, needsOwner } from "../doctor/owner.ts";
-import { boxesFor, type MissingScope, missingScopes } from "../missing-scopes.ts";
 import { insightsFor, settingsOf } from "../open-runtime.ts";
 import type { StoredConnection } from "../stored/connection-files.ts";
+import { boxesFor, type MissingScope, missingScopes, NO_OWNER, needsOwner } from "../token-needs.ts";
 import { checkAddress } from "./check-connection.ts";
 import { type AcceptedToken, findToken } from "./find-token.ts";
 

@@ -35,7 +35,7 @@ export function withStoredConnection(given: CommandOptions, log: Log): CommandOp
     new CliError(message, FAILED, choicesAmong(listed, connections));
   if (named.length === 0) throw refusal("--connection names none of the stored connections, which are:", connections);
 
-  const environment = readEnvironment(given, silent);
+  const environment = readEnvironment(given);
   const address = givenAddress(given, environment);
   const atAddress = named.filter((stored) => address === undefined || isAddressOf(stored, address));
   if (atAddress.length === 0) {
@@ -67,11 +67,8 @@ function needsStoredConnection(given: Options, wanted: string | undefined): bool
   if (wanted && hasOwnSource)
     throw usageError("--connection brings its own token. Leave out --token-file, --token-env and --demo.");
   if (wanted) return true;
-  return !hasOwnSource && readEnvironment(given, silent)(DEFAULT_TOKEN_ENV) === undefined;
+  return !hasOwnSource && readEnvironment(given)(DEFAULT_TOKEN_ENV) === undefined;
 }
-
-/** Warnings about the environment file are dropped here, because reading the connection gives them. */
-function silent(): void {}
 
 function namesOf(stored: StoredConnection): string[] {
   return [labelOf(stored), stored.client, stored.name, stored.id].map((name) => name.toLowerCase());

@@ -3,7 +3,7 @@ import type { JSONRPCMessage } from "@modelcontextprotocol/sdk/types.js";
 import type { Client } from "../../runtime/client.ts";
 import { cancelledBy, isRequest } from "../incoming.ts";
 import type { PushOptions } from "../push.ts";
-import type { Receive, Send } from "../stdio/binding.ts";
+import type { Receive, Send } from "../stdio/transport.ts";
 import { createServer } from "./server.ts";
 
 /** The SDK ignores the cancellation of request 0. That id is therefore replaced by one that no client can send. */

@@ -16,11 +16,19 @@ import { converse } from "../../runtime/pipeline.ts";
 import { QUESTION_LIFE, type UserReply } from "../../runtime/writes/consent.ts";
 import { namesRevision } from "../incoming.ts";
 import { instructionsFor } from "../instructions.ts";
-import { progressOf } from "../progress.ts";
 import { type Notify, type PushOptions, pushCapabilities, startPushing } from "../push.ts";
 import { toRpcError } from "../rpc-error.ts";
 import { Subscriptions } from "../subscriptions.ts";
-import { CAPABILITIES, CONSENT_FORM, callerOf, SERVER_INFO, Surface, toolNameOf, userReplyOf } from "../surface.ts";
+import {
+  CAPABILITIES,
+  CONSENT_FORM,
+  callerOf,
+  progressOf,
+  SERVER_INFO,
+  Surface,
+  toolNameOf,
+  userReplyOf,
+} from "../surface.ts";
 import type { Delivery } from "./session.ts";
 
 type Extra = RequestHandlerExtra<Request, Notification>;

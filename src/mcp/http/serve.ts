@@ -1,16 +1,15 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
+import Negotiator from "negotiator";
 import { toFailure } from "../../base/failure.ts";
 import type { Log } from "../../base/log.ts";
 import { MINUTE, SECOND } from "../../base/time.ts";
 import { EXECUTION_TIMEOUT } from "../../pulse/actions/executions.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
 import type { PushOptions } from "../push.ts";
-import { spellOutAccept } from "./accept.ts";
-import { allowOrigin, answerPreflight } from "./cors.ts";
 import { deliveryOf, refuse, relay } from "./exchange.ts";
-import { Gate, type GateOptions, SEND_THE_SECRET } from "./gate.ts";
+import { allowOrigin, answerPreflight, Gate, type GateOptions, SEND_THE_SECRET } from "./gate.ts";
 import { Intake } from "./intake.ts";
 import { RefusalLog } from "./refusal-log.ts";
 import { routerOf } from "./router.ts";
@@ -118,4 +117,15 @@ export async function serveHttp(runtime: Runtime, options: HttpOptions): Promise
       await runtime.clock.within(closed, FAREWELL);
     },
   };
+}
+
+const SERVED_TYPES = ["application/json", "text/event-stream"];
+
+/**
+ * Rewrites an Accept header as the list of MCP's media types that it allows. The SDKs look for those by name, and would
+ * refuse a wildcard. A request with no such header accepts anything.
+ */
+export function spellOutAccept(header: string | undefined): string {
+  const negotiator = new Negotiator({ headers: { accept: header || "*/*" } });
+  return SERVED_TYPES.filter((type) => negotiator.mediaType([`${type};charset=utf-8`])).join(", ");
 }

@@ -2,7 +2,7 @@ import type { JSONRPCMessage, Transport } from "@modelcontextprotocol/server";
 import { asObject, type JsonObject } from "../../base/json.ts";
 import type { Client } from "../../runtime/client.ts";
 import { cancelledBy, isRequest } from "../incoming.ts";
-import type { Receive, Send } from "../stdio/binding.ts";
+import type { Receive, Send } from "../stdio/transport.ts";
 import { Surface } from "../surface.ts";
 import { LISTEN, Listening, MAX_LISTENS } from "./listening.ts";
 import { serversOf } from "./server.ts";

@@ -1,15 +1,16 @@
 // In revision 2026-07-28 a call that needs consent returns `input_required`, and the client repeats the call with its
 // user's reply. The signed state that travels with it holds only the question's id. The write itself stays in the
 // pipeline, which sends it once and checks that the repeated call is the same.
+
 import type { ServerContext } from "@modelcontextprotocol/server";
 import { invalidArguments, messageOf } from "../../base/failure.ts";
-import { measureJson, stringifyJson } from "../../base/json.ts";
+import { type JsonObject, measureJson, stringifyJson } from "../../base/json.ts";
 import { SECOND } from "../../base/time.ts";
+import type { Caller } from "../../runtime/call.ts";
 import type { Client } from "../../runtime/client.ts";
 import { answerQuestion, callTool } from "../../runtime/pipeline.ts";
 import { QUESTION_LIFE } from "../../runtime/writes/consent.ts";
 import { CONSENT_FORM, toolNameOf, userReplyOf } from "../surface.ts";
-import type { Handler } from "./handler.ts";
 import type * as Sdk from "./sdk/index.ts";
 
 export function callsInRounds(sdk: typeof Sdk, client: Client): Handler {
@@ -62,3 +63,6 @@ export function callsInRounds(sdk: typeof Sdk, client: Client): Handler {
     };
   };
 }
+
+/** Answers one request in revision 2026-07-28. */
+export type Handler = (params: JsonObject, caller: Caller, request: ServerContext["mcpReq"]) => Promise<object>;

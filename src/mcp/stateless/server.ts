@@ -4,11 +4,9 @@ import * as z from "zod";
 import { asObject, type JsonObject } from "../../base/json.ts";
 import { MINUTE } from "../../base/time.ts";
 import { instructionsFor } from "../instructions.ts";
-import { progressOf } from "../progress.ts";
 import { toRpcError } from "../rpc-error.ts";
-import { CAPABILITIES, callerOf, SERVER_INFO, type Surface } from "../surface.ts";
-import type { Handler } from "./handler.ts";
-import { callsInRounds } from "./rounds.ts";
+import { CAPABILITIES, callerOf, progressOf, SERVER_INFO, type Surface } from "../surface.ts";
+import { callsInRounds, type Handler } from "./rounds.ts";
 import type * as Sdk from "./sdk/index.ts";
 
 /**

@@ -1,4 +1,6 @@
-import { MAX_MESSAGE_BYTES } from "../incoming.ts";
+import { parseJson } from "../../base/json.ts";
+import { type Incoming, MAX_MESSAGE_BYTES, readMessages, refusal, TOO_LARGE } from "../incoming.ts";
+import { INVALID_REQUEST } from "../rpc-error.ts";
 
 const EDGE_BYTES = 200;
 const NEWLINE = 0x0a;
@@ -42,4 +44,15 @@ export class LineSplitter {
     const whole = Buffer.concat(this.pieces);
     this.pieces = [Buffer.concat([whole.subarray(0, EDGE_BYTES), whole.subarray(-EDGE_BYTES)])];
   }
+}
+
+const ID = String.raw`"id"\s*:\s*(\d+|"[\w.:-]*")`;
+const LEADING_ID = new RegExp(String.raw`^\s*\{(?:\s*"\w+"\s*:\s*"[^"]*"\s*,)*\s*${ID}`);
+const TRAILING_ID = new RegExp(String.raw`${ID}\s*\}\s*$`);
+
+/** Reads the messages in a line. A line that is too long is refused, with its id if that is at either end. */
+export function readLine(line: Line): Incoming | Incoming[] {
+  if ("text" in line) return readMessages(line.text);
+  const [, id = "null"] = LEADING_ID.exec(line.oversized.head) ?? TRAILING_ID.exec(line.oversized.tail) ?? [];
+  return refusal(parseJson(id), INVALID_REQUEST, TOO_LARGE);
 }

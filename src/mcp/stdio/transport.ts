@@ -1,5 +1,6 @@
 // JSON-RPC over stdio. The SDKs' own transports are not used, because they stop or stay silent on a bad line, do not
 // take batches, have no limits, and do not say when the input has ended and every request is answered.
+
 import type { Readable, Writable } from "node:stream";
 import { deferred } from "../../base/deferred.ts";
 import { asObject, type JsonObject, measureJson, stringifyJson } from "../../base/json.ts";
@@ -15,9 +16,7 @@ import {
   TOO_MANY,
 } from "../incoming.ts";
 import { INTERNAL_ERROR, INVALID_REQUEST } from "../rpc-error.ts";
-import type { Receive } from "./binding.ts";
-import { type Line, LineSplitter } from "./lines.ts";
-import { readLine } from "./read-line.ts";
+import { type Line, LineSplitter, readLine } from "./lines.ts";
 
 const MAX_BATCH = 100;
 /** When this much output is waiting to be read, the client's input is paused until it has caught up. */
@@ -153,3 +152,9 @@ export class StdioTransport {
     return this.draining;
   }
 }
+
+/** Sends a message down the pipe. A notification settles once the client has room for more. */
+export type Send = (message: JsonObject) => Promise<void>;
+
+/** Hands a message to the SDK that serves it. */
+export type Receive = (message: JsonObject) => void;

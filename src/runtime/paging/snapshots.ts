@@ -1,4 +1,6 @@
+import { LRUCache } from "lru-cache";
 import type { Clock } from "../../base/clock.ts";
+import { expiring } from "../../base/recent-map.ts";
 import { randomId } from "../../base/text.ts";
 import { MINUTE } from "../../base/time.ts";
 
@@ -8,32 +10,9 @@ const MAX_MEMORY = 160 * 1024 * 1024;
 const MAX_AGE = 10 * MINUTE;
 
 /** Holds every client's results that are being paged, within limits on their number, their memory and their age. */
-export class SnapshotPool {
-  private readonly held = new Map<string, { value: unknown; memory: number; callOff(): void }>();
-  private memory = 0;
-
-  constructor(private readonly clock: Clock) {}
-
-  add(value: unknown, memory: number): string {
-    for (const oldest of this.held.keys()) {
-      if (this.held.size < MAX_SNAPSHOTS && this.memory + memory <= MAX_MEMORY) break;
-      this.drop(oldest);
-    }
-    const id = randomId();
-    this.held.set(id, { value, memory, callOff: this.clock.after(MAX_AGE, () => this.drop(id)) });
-    this.memory += memory;
-    return id;
-  }
-
-  get(id: string): unknown {
-    return this.held.get(id)?.value;
-  }
-
-  drop(id: string): void {
-    const snapshot = this.held.get(id);
-    snapshot?.callOff();
-    this.memory -= snapshot?.memory ?? 0;
-    this.held.delete(id);
+export class SnapshotPool extends LRUCache<string, { purpose: string; value: unknown }> {
+  constructor(clock: Clock) {
+    super({ max: MAX_SNAPSHOTS, maxSize: MAX_MEMORY, ttlAutopurge: true, ...expiring(clock, MAX_AGE) });
   }
 }
 
@@ -53,14 +32,16 @@ export class Snapshots<Value> {
   ) {}
 
   add(value: Value, memory: number): string {
-    if (this.ids.length >= (this.shared ? MAX_SNAPSHOTS : MAX_PER_OWNER)) this.pool.drop(this.ids.shift() as string);
-    const id = this.pool.add({ purpose: this.purpose, value }, memory);
+    if (this.ids.length >= (this.shared ? MAX_SNAPSHOTS : MAX_PER_OWNER)) this.pool.delete(this.ids.shift() as string);
+    const id = randomId();
+    // The pool would not keep a snapshot that is larger than itself, and its cursor would be dead from the start.
+    this.pool.set(id, { purpose: this.purpose, value }, { size: Math.min(Math.ceil(memory) || 1, MAX_MEMORY) });
     this.ids.push(id);
     return id;
   }
 
   get(id: string): Value | undefined {
-    const snapshot = this.pool.get(id) as { purpose: string; value: Value } | undefined;
-    return snapshot?.purpose === this.purpose ? snapshot.value : undefined;
+    const snapshot = this.pool.get(id);
+    return snapshot?.purpose === this.purpose ? (snapshot.value as Value) : undefined;
   }
 }

@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { parse } from "jsonc-parser";
 import { expect, test } from "vitest";
 import { findClient } from "../../../src/cli/setup/clients/index.ts";
-import { findRivals } from "../../../src/cli/setup/rivals.ts";
+import { findRivals } from "../../../src/cli/setup/entry-warnings.ts";
 import { scratchFolder } from "../../support/files.ts";
 
 const entry = { pulse: { command: "x" } };

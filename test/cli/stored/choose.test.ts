@@ -4,9 +4,8 @@ import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { writeAtomically } from "../../../src/base/files.ts";
 import { parseCommandLine } from "../../../src/cli/program.ts";
 import { thisMachine } from "../../../src/cli/setup/machine.ts";
-import { connectionPath, secretPaths } from "../../../src/cli/setup/secret-paths.ts";
 import { withStoredConnection } from "../../../src/cli/stored/choose.ts";
-import { storeConnection } from "../../../src/cli/stored/connection-files.ts";
+import { connectionPath, secretPaths, storeConnection } from "../../../src/cli/stored/connection-files.ts";
 import { scratchFolder } from "../../support/files.ts";
 
 const [ADDRESS, OTHER] = ["https://pulse.test", "https://other.test"];

@@ -137,7 +137,7 @@ test("snapshots are bounded in number and in age", () => {
   );
   expect(() => pager.resume("tool", cursors[0])).toThrow("Start again");
   expect(pager.resume("tool", cursors[1]).structuredContent.page.total).toBe(999);
-  vi.advanceTimersByTime(10 * 60_000);
+  vi.advanceTimersByTime(10 * 60_000 + 1);
   expect(() => pager.resume("tool", cursors[64])).toThrow("Start again");
   vi.useRealTimers();
 });

@@ -1,9 +1,9 @@
 import { basename, dirname, join } from "node:path";
 import { asObject, type JsonObject } from "../../../base/json.ts";
 import { type ClientProfile, stdioEntry } from "../client-profile.ts";
+import { readConfig } from "../config-file.ts";
 import { addToJsonList } from "../edit-json.ts";
 import { type Machine, systemFolder } from "../machine.ts";
-import { readConfig } from "../read-config.ts";
 
 export const claudeCode: ClientProfile = {
   title: "Claude Code",

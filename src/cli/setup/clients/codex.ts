@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { asObject } from "../../../base/json.ts";
 import { type ClientProfile, stdioEntry } from "../client-profile.ts";
+import { readConfig } from "../config-file.ts";
 import { editToml } from "../edit-toml.ts";
 import type { Machine } from "../machine.ts";
-import { readConfig } from "../read-config.ts";
 
 export const codex: ClientProfile = {
   title: "Codex",

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { type ClientProfile, stdioEntry } from "../client-profile.ts";
+import { readConfig } from "../config-file.ts";
 import { addToJsonList } from "../edit-json.ts";
 import { type Machine, systemFolder } from "../machine.ts";
-import { readConfig } from "../read-config.ts";
 
 export const gemini: ClientProfile = {
   title: "Gemini CLI",

@@ -2,9 +2,9 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { asObject } from "../../../base/json.ts";
 import type { ClientProfile } from "../client-profile.ts";
+import { parseConfig, readConfig } from "../config-file.ts";
 import { setLastInJson } from "../edit-json.ts";
 import { configHome, systemFolder } from "../machine.ts";
-import { parseConfig, readConfig } from "../read-config.ts";
 
 const FILES = ["opencode.json", "opencode.jsonc"];
 
