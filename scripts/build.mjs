@@ -1,5 +1,6 @@
 // Bundles src/ into dist/. Serving loads launcher.js and main.js; the others load on demand.
 // With --readable the code is not minified, for profiling.
+import crypto from "node:crypto";
 import { mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -38,11 +39,36 @@ const loadOnDemand = {
   },
 };
 
-// The SDK's `zod/v4` only re-exports `zod`. Through that detour, esbuild would let the SDK run before zod is ready.
-const oneZod = {
-  name: "one-zod",
-  setup: (bundler) =>
-    bundler.onResolve({ filter: /^zod\/v4$/ }, ({ kind, resolveDir }) => bundler.resolve("zod", { kind, resolveDir })),
+/** Elsewhere most schemas are used during start-up, and postponing those only costs time. */
+const WITH_LAZY_SCHEMAS = ["fleet", "report", "pulse/monitoring", "tools/insights"].map((name) =>
+  join(root, "src", name),
+);
+
+const chooseZod = {
+  name: "choose-zod",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^zod$/ }, ({ importer }) =>
+      WITH_LAZY_SCHEMAS.some((folder) => importer.startsWith(folder))
+        ? { path: join(root, "scripts", "lib", "lazy-zod.mjs") }
+        : undefined,
+    );
+    // The SDK's `zod/v4` only re-exports `zod`. Through that detour, esbuild would let the SDK run before zod is ready.
+    bundler.onResolve({ filter: /^zod\/v4$/ }, ({ kind, resolveDir }) => bundler.resolve("zod", { kind, resolveDir }));
+  },
+};
+
+// Loading node:crypto takes a few percent of start-up, which hashes nothing. Its getters here load it on first use.
+const lazyCrypto = {
+  name: "lazy-crypto",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^node:crypto$/ }, ({ namespace }) =>
+      namespace === "lazy" ? undefined : { path: "crypto", namespace: "lazy" },
+    );
+    bundler.onLoad({ filter: /^/, namespace: "lazy" }, () => ({
+      contents: `for (const name of ${JSON.stringify(Object.keys(crypto))})
+        Object.defineProperty(exports, name, { enumerable: true, get: () => require("node:crypto")[name] });`,
+    }));
+  },
 };
 
 const common = {
@@ -58,7 +84,7 @@ const common = {
   legalComments: "none",
   metafile: true,
   write: false,
-  plugins: [loadOnDemand, oneZod, leaveOutUnused],
+  plugins: [loadOnDemand, chooseZod, lazyCrypto, leaveOutUnused],
 };
 // The script of the views' page. It becomes a string in views.js.
 const app = await build({

@@ -9,8 +9,11 @@ interface Launcher {
   script: string;
   /** Called once a command's code has been loaded. */
   onLoaded(): void;
-  /** Called once the code for serving has been loaded. Only that code is worth saving in the code cache. */
-  onServing(): void;
+  /**
+   * Called once the code for serving has been loaded. Only that code is worth saving in the code cache. `started`
+   * settles when the first request for the manifest has ended.
+   */
+  onServing(started: Promise<void>): void;
 }
 
 /** Runs the program and then ends the process, so that no leftover timer or socket can keep it alive. */

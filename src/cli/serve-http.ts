@@ -14,7 +14,7 @@ import { onStopSignal, stderrLog } from "./terminal.ts";
 export async function serveOverHttp(
   { host, port }: ListenAddress,
   options: Options,
-  onServing: () => void,
+  onServing: (started: Promise<void>) => void,
 ): Promise<void> {
   const log = stderrLog();
   const secret = readSecret(options, log);
@@ -23,7 +23,7 @@ export async function serveOverHttp(
   if (secret === token)
     throw new CliError("The secret for --http is Pulse's token, which no client may have. Make another for it.");
   secrets.add(secret);
-  onServing();
+  onServing(runtime.pulse.live.load());
 
   const server = await serveHttp(runtime, {
     host: host.replace(/[[\]]/g, ""),

@@ -7,7 +7,7 @@ import { onStopSignal, stderrLog } from "./terminal.ts";
 const ORPHAN_CHECK_INTERVAL = 250;
 
 /** Serves MCP over HTTP, or on stdio until the client is done or gone. */
-export async function serve(options: Options, onServing: () => void): Promise<void> {
+export async function serve(options: Options, onServing: (started: Promise<void>) => void): Promise<void> {
   if (options.http) {
     const { serveOverHttp } = await import("./serve-http.ts");
     return serveOverHttp(options.http, options, onServing);
@@ -17,7 +17,7 @@ export async function serve(options: Options, onServing: () => void): Promise<vo
   onStopSignal(() => process.exit(0));
   if (process.stdin.isTTY)
     stderrLog()("Waiting for an MCP client on stdin. For commands that a person can run, see --help.");
-  onServing();
+  onServing(runtime.pulse.live.load());
   const parent = process.ppid;
   await serveStdio(runtime, {
     input: process.stdin,

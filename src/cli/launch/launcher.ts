@@ -8,10 +8,16 @@ import { codeCache } from "./code-cache.ts";
 /** The build fills this in with the bundles that go through the code cache, named as `require` names them. */
 declare const CACHED_BUNDLES: string[];
 
+/** Optimising undici's HTTP parser costs 10 MB and delays exit, and makes no call measurably faster. */
+const WASM_OPTIMISERS = ["wasm-tier-up", "wasm-dynamic-tiering"];
+/** Reading the manifest would wake this compiler for code that is then done, at a cost of 2 MB and some milliseconds. */
+const JS_OPTIMISER = "turbofan";
+
+let switchedOff: string[] = [];
+
 /** Starts the program. Its bundles are compiled through V8's code cache, which Node 20 does not offer for `require`. */
 export function launch(script: string): void {
   const unsaved: (() => void)[] = [];
-  let isLoaded = false;
 
   const load = (name: string): unknown => {
     if (!CACHED_BUNDLES.includes(name)) return require(name);
@@ -20,10 +26,10 @@ export function launch(script: string): void {
     const cache = codeCache(filename, source);
     const cachedData = cache.read();
     // V8 accepts a cache only under the flags that it was made with, so restore the default flags while compiling.
-    if (isLoaded) optimiseWebAssembly(true);
+    const earlier = switchOffOnly([]);
     // The build keeps these bundles ASCII, and latin1 is the fastest way from there to a string.
     const compiled = new Script(source.toString("latin1"), { filename, cachedData });
-    if (isLoaded) optimiseWebAssembly(false);
+    switchOffOnly(earlier);
     if (!cachedData || compiled.cachedDataRejected) unsaved.push(() => cache.write(compiled.createCachedData()));
     const bundle = { exports: {} };
     compiled.runInThisContext()(bundle, bundle.exports, load);
@@ -32,23 +38,24 @@ export function launch(script: string): void {
 
   // Changing a V8 flag also invalidates the code caches of Node's own modules. So the change waits until those are
   // loaded, but still comes before the first request to Pulse.
-  const onLoaded = (): void =>
-    process.nextTick(() => {
-      isLoaded = true;
-      optimiseWebAssembly(false);
-    });
-  const onServing = (): void => {
-    onLoaded();
+  const onLoaded = (): void => process.nextTick(switchOffOnly, WASM_OPTIMISERS);
+  const onServing = (started: Promise<void>): void => {
+    process.nextTick(switchOffOnly, [...WASM_OPTIMISERS, JS_OPTIMISER]);
+    void started.then(() => setImmediate(switchOffOnly, WASM_OPTIMISERS));
     // Caches are saved at exit, when they also hold the functions that were compiled on first use.
     process.on("exit", () => {
-      optimiseWebAssembly(true);
+      switchOffOnly([]);
       for (const save of unsaved) save();
     });
   };
   void (load("./main.js") as { main: typeof main }).main({ script, onLoaded, onServing });
 }
 
-/** Optimising undici's HTTP parser costs 10 MB and delays exit, and makes no call measurably faster. */
-function optimiseWebAssembly(on: boolean): void {
-  for (const flag of ["wasm-tier-up", "wasm-dynamic-tiering"]) setFlagsFromString(`--${on ? "" : "no-"}${flag}`);
+/** Switches off these features of V8, and the others on again. Returns those that were off before. */
+function switchOffOnly(features: string[]): string[] {
+  const earlier = switchedOff;
+  for (const feature of earlier) setFlagsFromString(`--${feature}`);
+  for (const feature of features) setFlagsFromString(`--no-${feature}`);
+  switchedOff = features;
+  return earlier;
 }
