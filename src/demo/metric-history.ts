@@ -9,7 +9,8 @@ const LEAK_DAYS = 5;
 /** Pulse keeps a longer range in coarser steps, and its last point is then older. */
 function tierOf(length: number): { step: number; lag: number } {
   if (length <= 2 * HOUR) return { step: 10 * SECOND, lag: 0 };
-  return length <= DAY ? { step: MINUTE, lag: 10 * MINUTE } : { step: HOUR, lag: 2 * HOUR };
+  if (length <= DAY) return { step: MINUTE, lag: 10 * MINUTE };
+  return length <= 7 * DAY ? { step: HOUR, lag: 2 * HOUR } : { step: DAY, lag: DAY };
 }
 
 export function history({ world, query }: DemoRequest): DemoResponse {
@@ -17,7 +18,9 @@ export function history({ world, query }: DemoRequest): DemoResponse {
   if (!resourceType || !resourceId) return [400, "Give resourceType and resourceId"];
   if (/^(pod|k8s-)/.test(resourceType)) return [400, "Unsupported resourceType"];
   const length = parseDuration(range ?? "") ?? DAY;
-  if (length > 7 * DAY) return refuse(402, "license_required", "History beyond 7 days needs a licence.");
+  if (length > 365 * DAY && world.generation === "6.9") return [400, "The range is too long"];
+  if (length > 7 * DAY && world.generation === "6.3")
+    return refuse(402, "license_required", "History beyond 7 days needs a licence.");
   const resource = world.resources.find(({ sourceId }) => sourceId === resourceId);
   const end = Date.now();
   const ages = agesOf(resource, length, query);
@@ -97,6 +100,6 @@ function agesOf(resource: DemoResource | undefined, length: number, query: URLSe
   const stopped = resource?.usageBeforeStop && resource.status === "offline" ? STOPPED_HOURS_AGO * HOUR : 0;
   const newest = Math.max(silence, stopped, tierOf(length).lag);
   return Array.from({ length: count }, (_, index) => ((count - 1 - index) * length) / count).filter(
-    (age) => age >= newest && age < (resource?.historyHours ?? Infinity) * HOUR,
+    (age) => age >= newest && age < (resource?.historyHours ?? 90 * 24) * HOUR,
   );
 }

@@ -76,7 +76,7 @@ describe.skipIf(!hasRecordings)("the insight tools on recorded routes", () => {
       noData: ["cpu"],
     });
     answerWith(/history/, "extra-metrics-history-30d");
-    expect((await ask("get_metrics", { resourceId: VM, range: "30d" })).error).toBe("license_required");
+    expect((await ask("get_metrics", { resourceId: VM, range: "30d" })).range).toBe("7d");
     expect((await ask("get_metrics", { resourceId: "vm-0000000000000000" })).error).toBe("resource_not_found");
   });
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parseLength, parseSince, parseWhen } from "../../src/fleet/model/when.ts";
+import { parseAt, parseLength, parseSince, parseWhen } from "../../src/fleet/model/when.ts";
 
 const NOW = Date.parse("2030-01-31T12:00:00Z");
 
@@ -87,4 +87,9 @@ test.each([
 
 test("a length of nothing is refused by the name of its argument", () => {
   expect(() => parseLength("range", "now", NOW)).toThrow(/^range /);
+});
+
+test("at reaches back as far as Pulse's history does", () => {
+  expect(parseAt("90d", NOW).from).toBe(NOW - 90 * 86_400_000);
+  expect(() => parseAt("91d", NOW)).toThrow(/^at is over 90 days ago/);
 });

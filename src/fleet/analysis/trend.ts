@@ -1,5 +1,6 @@
 // Which way a metric is going over a period. Neither noise nor the time of day at which the period ends may decide it.
 
+import { linearRegression, linearRegressionLine, quantile, rootMeanSquare } from "simple-statistics";
 import { groupBy } from "../../base/lists.ts";
 import { mean, median } from "../../base/numbers.ts";
 import { DAY, HOUR } from "../../base/time.ts";
@@ -11,6 +12,10 @@ type Trend = (typeof TRENDS)[number];
 
 /** A change counts once it is this many times what noise alone would typically give. */
 const BEYOND_CHANCE = 4;
+/** The ends of a period are short, so a shift between them must be this many times the least change that counts. */
+const CLEAR_SHIFT = 4;
+/** With fewer samples at each end, noise alone would often put one end above the other. */
+const FEWEST_TO_COMPARE = 8;
 /** Pulse's history of two days ends up to three hours ago. */
 const TWO_DAYS = 2 * DAY - 4 * HOUR;
 /** The time of day must explain this share of the variance for a metric to have a daily cycle. */
@@ -31,7 +36,23 @@ export function trendOf(points: Point[], least: number): Trend {
     const outgrowsCycle = Math.abs(change) > 0.75 * swing || movesEveryDay(points, change);
     return isClear && outgrowsCycle ? direction : "daily_cycle";
   }
-  return isClear && (isOverADay(points) || !endsWhereItBegan(points, change)) ? direction : "flat";
+  if (isOverADay(points)) return isClear ? direction : "flat";
+  if (isClear && !endsWhereItBegan(points, change)) return direction;
+  const shift = shiftBetweenEnds(points);
+  if (Math.abs(shift) < CLEAR_SHIFT * least || endsWhereItBegan(points, shift)) return "flat";
+  return shift > 0 ? "rising" : "falling";
+}
+
+/**
+ * How far the last eighth lies from the first, if nearly all of one is above nearly all of the other, and else 0.
+ * This finds a shift of level that bursts in between would drown, and one that came late.
+ */
+function shiftBetweenEnds(points: Point[]): number {
+  const count = Math.floor(points.length / 8);
+  if (count < FEWEST_TO_COMPARE) return 0;
+  const [first, last] = [valuesOf(points.slice(0, count)), valuesOf(points.slice(-count))];
+  const isAbove = (high: number[], low: number[]): boolean => quantile(high, 0.15) > quantile(low, 0.85);
+  return isAbove(first, last) || isAbove(last, first) ? median(last) - median(first) : 0;
 }
 
 function meanOf(points: Point[]): number {
@@ -59,19 +80,16 @@ function endsToCompare(points: Point[]): [Point[], Point[]] {
 
 /** The standard deviation around the straight line that fits best. */
 function scatterOf(points: Point[]): number {
-  const [middle, level] = [mean(points.map(({ time }) => time)), meanOf(points)];
-  const spread = mean(points.map(({ time }) => (time - middle) ** 2));
-  const slope = mean(points.map(({ time, value }) => (time - middle) * (value - level))) / spread || 0;
-  return Math.sqrt(mean(points.map(({ time, value }) => (value - level - slope * (time - middle)) ** 2)));
+  const [start] = boundsOf(points);
+  const line = linearRegressionLine(linearRegression(points.map(({ time, value }) => [time - start, value])));
+  return rootMeanSquare(points.map(({ time, value }) => value - line(time - start)));
 }
 
 /** So it is with one turn of a daily cycle, and with a burst that is over. */
 function endsWhereItBegan(points: Point[], change: number): boolean {
   const count = Math.ceil(points.length / 40);
   const fromEndToEnd = meanOf(points.slice(-count)) - meanOf(points.slice(0, count));
-  const jitter = median(pairs(points).map(([before, after]) => Math.abs(after.value - before.value)));
-  const allowance = Math.min(Math.abs(change) / 4, jitter);
-  return Math.sign(change) * fromEndToEnd + allowance < Math.abs(change) / 2;
+  return Math.sign(change) * fromEndToEnd < Math.abs(change) / 2;
 }
 
 /** How far the busiest hours of the day are above the quietest. It is 0 if the metric has no daily cycle. */

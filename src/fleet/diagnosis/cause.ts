@@ -1,10 +1,12 @@
+// What every part of a diagnosis is asked, and what it answers.
+
 import { distinct } from "../../base/lists.ts";
 import { round } from "../../base/numbers.ts";
-import { DAY, HOUR, isoSeconds } from "../../base/time.ts";
+import { DAY, HOUR, MINUTE } from "../../base/time.ts";
 import type { Resource } from "../model/resource.ts";
-import type { Period, Series } from "../model/series.ts";
-import { meanIn, overlap, quantile, within } from "../model/series.ts";
-import type { ResourceHistory } from "./read.ts";
+import { meanIn, type Period, type Series } from "../model/series.ts";
+import type { Survey } from "../read/survey.ts";
+import { type Gauge, type Load, usualAround } from "./load.ts";
 
 export const CAUSE_KINDS = [
   "out_of_memory",
@@ -21,7 +23,7 @@ export const CAUSE_KINDS = [
   "host_problem",
 ] as const;
 
-/** How well the evidence ties a cause to being slow or down. Causes are ranked by this first, and then by their length. */
+/** How well the evidence ties a cause to being slow or down. Causes are ranked by this first. */
 export const STRENGTH = {
   /** It was killed, and Pulse shows why. */
   killed: 4.5,
@@ -29,26 +31,21 @@ export const STRENGTH = {
   cutOff: 4.2,
   /** It was stopped, or did not answer. */
   down: 4,
-  /** It had to wait for something that had run out. */
+  /** Something had run out, and its traffic fell. */
+  hurt: 3.25,
+  /** Something had run out that seldom does. */
   starved: 3,
   /** Its traffic fell while a neighbour was unusually busy. */
   slowed: 2.75,
-  /** Its memory has nearly run out, and still grows. */
+  /** Its memory has nearly run out, and still grows or is being swapped. */
   squeezed: 2.5,
-  /** Its host had run out of something, but its own traffic shows no clear fall. */
+  /** Something had run out, but it often does, or the traffic stayed as it was. */
   crowded: 2.25,
   /** Something that is known to slow things was happening to it. */
   burdened: 2,
   /** Something that may slow things was happening beside it. */
   nearby: 1,
 };
-
-/** In bytes a second. Less traffic than this comes and goes for no reason. */
-export const LEAST_TRAFFIC = 20_000;
-/** A guest that kept this share of its usual traffic shows no sign of having been slowed. */
-const UNHURT = 0.8;
-/** A fall of the traffic to this share is a slump, which does not happen by chance. */
-export const SLUMP = 0.55;
 
 export interface Figure {
   /** Such as "CPU of pve1". */
@@ -69,75 +66,66 @@ export interface Cause {
   figures?: (Figure | undefined)[];
   /** When else it has happened at the same time of day, its own period included. */
   recurs?: Period[] | undefined;
+  /** What ran out. Of the times that one resource used up one thing, all but the most telling come last. */
+  gauge?: Gauge;
+  /** From 0 to 1: how unlike the rest of the week it was. It ranks causes of one strength. */
+  rarity?: number;
 }
 
-/** What is being asked, with what has been read about the resource and its host. */
-export interface Case {
-  subject: ResourceHistory;
+export interface Question {
+  survey: Survey;
+  subject: Load;
   /** What it runs on. For a host, that is the subject itself. */
-  host: ResourceHistory | undefined;
+  host: Load | undefined;
   /** The period that is examined. */
   period: Period;
   /** The moment that was asked about, if one was. */
-  moment: Moment | undefined;
+  moment: number | undefined;
+  /** If no particular time was asked about, what happens on most days counts even if it did not happen today. */
+  includesDaily: boolean;
   now: number;
 }
 
-/** The causes that one line of inquiry has found, and what it has found to be normal. */
-export interface Inquiry {
+/** Sentences, of which those that do not apply are `false` or absent. */
+type Sentences = (string | false | undefined)[];
+
+/** What one part of a diagnosis has found. */
+export interface Findings {
   causes: Cause[];
-  ruledOut?: (string | false | undefined)[];
-  /** Something unusual for which it has found no cause. */
-  unexplained?: string;
+  /** What was normal, by data that covers the whole period. */
+  ruledOut?: Sentences;
+  /** What is unusual, but neither a cause nor ruled out. */
+  remarks?: Sentences;
+  notCovered?: Sentences;
 }
 
-/** Something counts as daily once it has been seen on this many days. */
-export const DAYS_TO_RECUR = 3;
+/** On fewer days, the bursts of real machines fall at one time of day about as often by chance as by schedule. */
+const DAYS_TO_RECUR = 4;
 /** A week's history has one value an hour, so times of day can be compared only this closely. */
 const SAME_TIME_OF_DAY = HOUR;
 
-/** Those of `all` that begin at about the same time of day as `period`, if that is so on enough days. */
-export function recurrencesOf(period: Period, all: Period[]): Period[] | undefined {
+/** Those of `all` that begin at about the same time of day as `period`, one for each day, if that is a habit. */
+export function recurrences(period: Period, all: Period[]): Period[] | undefined {
   const daysApart = ({ from }: Period): number => Math.round((period.from - from) / DAY);
   const same = all.filter((other) => Math.abs(period.from - other.from - daysApart(other) * DAY) <= SAME_TIME_OF_DAY);
   const days = distinct(same.map(daysApart));
-  if (days.length < DAYS_TO_RECUR) return undefined;
+  // What happens at all hours is bound to happen at this one too.
+  if (days.length < DAYS_TO_RECUR || same.length < all.length / 2) return undefined;
   return days.flatMap((day) => same.find((other) => daysApart(other) === day) ?? []);
 }
 
-/** A track's level in a period against its usual one. Absent if Pulse lacks either. */
-export function figureOf(
+/** A level in a period against the usual one. Absent if Pulse lacks either. */
+export function figure(
   of: string,
-  track: Series,
+  series: Series,
   period: Period,
   unit: Figure["unit"] = "percent",
 ): Figure | undefined {
-  const [during, usual] = [meanIn(track, period), usualAround(track, period)].map((value) => round(value, 0));
+  const [during, usual] = [meanIn(series, period), usualAround(series, period)].map((value) => round(value, 0));
   return during === undefined || usual === undefined ? undefined : { of, unit, during, usual };
 }
 
-/** Whether its traffic was measured, and stayed above `share` of the usual or is too little for a fall to show. */
-export function keptItsTraffic({ tracks }: ResourceHistory, period: Period, share = UNHURT): boolean {
-  const traffic = figureOf("its traffic", tracks.traffic, period);
-  return traffic !== undefined && (traffic.usual < LEAST_TRAFFIC || traffic.during > share * traffic.usual);
-}
-
-/** Such as "01:00 UTC". */
-export function timeOfDay(time: number): string {
-  return `${isoSeconds(time).slice(11, 16)} UTC`;
-}
-
-export interface Moment {
-  time: number;
-  isRough: boolean;
-}
-
-export function usualOf(series: Series): number | undefined {
-  return quantile(series, 0.5);
-}
-
-/** What was usual in the three hours before and after a period, or else at any other time. */
-export function usualAround(series: Series, period: Period): number | undefined {
-  const outside = series.filter((sample) => overlap(sample, period) <= 0);
-  return usualOf(within(outside, { from: period.from - 3 * HOUR, to: period.to + 3 * HOUR })) ?? usualOf(outside);
+/** The newest sample may end a little before the present, or after it. */
+export function isOngoing({ from, to }: Period, now: number): boolean {
+  return now - to < 4 * MINUTE && to > from;
 }

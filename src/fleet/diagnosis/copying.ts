@@ -1,23 +1,15 @@
 // Backups and replications read whole disks, which slows the guest that is copied, and often the others on its node.
 
-import { distinct, groupBy } from "../../base/lists.ts";
+import { distinct, groupBy, lowest } from "../../base/lists.ts";
 import { DAY, MINUTE } from "../../base/time.ts";
 import type { Judgement } from "../judge/judge.ts";
 import { isShown } from "../model/privacy.ts";
 import type { Resource } from "../model/resource.ts";
 import type { Period } from "../model/series.ts";
-import { lengthOf, overlap, overlaps } from "../model/series.ts";
+import { instant, lengthOf, overlap, overlaps } from "../model/series.ts";
 import { span } from "../present/figures.ts";
-import {
-  type Case,
-  type Cause,
-  figureOf,
-  type Inquiry,
-  keptItsTraffic,
-  recurrencesOf,
-  SLUMP,
-  STRENGTH,
-} from "./cause.ts";
+import { type Cause, type Findings, figure, type Question, recurrences, STRENGTH } from "./cause.ts";
+import { SLUMP, trafficKept, UNHURT } from "./load.ts";
 
 /** Every guest has a short backup each night. Only a longer one is worth naming, unless it ran at the time asked about. */
 const LONG = 15 * MINUTE;
@@ -34,44 +26,78 @@ interface Copying extends Period {
 }
 
 /** `judgement` is of the host, so it has the backups of all its guests. */
-export function inquireIntoCopying(question: Case, judgement: Judgement): Inquiry {
-  const { subject, host, period, moment, now } = question;
-  const backups = backupsOf(judgement, now);
+export function findCopying(question: Question, judgement: Judgement): Findings {
+  const { survey, subject, host, period, moment, includesDaily, now } = question;
+  const backups = backupsOf(judgement, Math.min(period.from, now - 7 * DAY), now);
   const shortest = moment ? LONG_AT_MOMENT : LONG;
   const all = [...backups, ...replicationsOf(judgement, now), ...(host ? jobsOf(backups, host.resource) : [])];
-  const long = all.filter((each) => lengthOf(each) >= shortest && isShown(each.resource));
+  const longOnes = all.filter((each) => lengthOf(each) >= shortest);
+  const long = longOnes.filter(({ resource }) => isShown(resource));
 
   const causes = [...groupBy(long, ({ kind, resource }) => `${kind} ${resource.id}`).values()].flatMap((same) => {
     const newestFirst = same.toSorted((a, b) => b.from - a.from);
     const inPeriod = newestFirst.filter((each) => overlaps(each, period));
     // One that runs on most nights counts even if it did not run in the last one.
     const candidates =
-      inPeriod.length > 0 || moment ? inPeriod : newestFirst.filter((each) => recurrencesOf(each, same));
-    const copying = candidates.find((each) => recurrencesOf(each, same)) ?? candidates[0];
-    return (copying && toCause(question, copying, recurrencesOf(copying, same))) ?? [];
+      inPeriod.length > 0 || !includesDaily ? inPeriod : newestFirst.filter((each) => recurrences(each, same));
+    const copying = candidates.find((each) => recurrences(each, same)) ?? candidates[0];
+    return (copying && toCause(question, copying, recurrences(copying, same))) ?? [];
   });
-  const isKnown = judgement.backups?.read.lists === true && subject.resource.links.proxmox.instance !== undefined;
   const where = host ? ` on ${host.resource.name}` : "";
-  const normal = long.some((each) => overlaps(each, period))
-    ? `The backups${where} did not show in its load.`
-    : `No backup or replication of over ${span(shortest)} ran${where}.`;
-  return { causes, ruledOut: [isKnown && causes.length === 0 && normal] };
+  const inPeriod = longOnes.filter((each) => overlaps(each, period));
+  const withheld = inPeriod.map(({ resource }) => resource).filter((resource) => !isShown(resource));
+  if (withheld.length > 0) {
+    const why = "Those of a local-only guest are withheld.";
+    survey.note({
+      source: "backups",
+      code: "withheld",
+      resources: withheld,
+      what: `some backups and replications${where}`,
+      why,
+    });
+  }
+  const isOnProxmox = subject.resource.links.proxmox.instance !== undefined;
+  if (causes.length > 0 || withheld.length > 0 || !isOnProxmox || judgement.backups?.read.lists !== true)
+    return { causes };
+  if (inPeriod.length > 0) return { causes, ruledOut: [`The backups${where} did not show in its load.`] };
+
+  // Pulse has only the latest tasks of each node. They are taken to cover the last day, or else back to the oldest.
+  const tasks = judgement.backups.backups.filter(({ kind }) => kind === "task");
+  const knownSince = Math.min(now - DAY, lowest(tasks.map(({ startedAt }) => startedAt)) ?? -Infinity);
+  if (period.from < knownSince) {
+    const why = "Pulse's list of backup tasks does not reach back to the period.";
+    survey.note({ source: "backups", code: "missing", what: `the backups${where}`, why });
+    return { causes };
+  }
+  const replications = replicationsOf(judgement, now);
+  const areReplicationsKnown =
+    !survey.whyUnread("replication") && replications.every(({ from }) => from <= period.from);
+  return {
+    causes,
+    ruledOut: [`No backup ${areReplicationsKnown ? "or replication " : ""}of over ${span(shortest)} ran${where}.`],
+    notCovered: [!areReplicationsKnown && "Each replication's runs before its last."],
+  };
 }
 
-function toCause({ subject, host, moment }: Case, copying: Copying, recurs: Period[] | undefined): Cause | undefined {
+function toCause(
+  { subject, host, moment }: Question,
+  copying: Copying,
+  recurs: Period[] | undefined,
+): Cause | undefined {
   const { kind, resource, from, to } = copying;
   const period = { from, to };
   const isOwn = resource.id === subject.resource.id;
   const hostName = host?.resource.name;
-  const cpu = host && figureOf(`CPU of ${hostName}`, host.tracks.cpu, period);
-  const disk = host && figureOf(`disk I/O of ${hostName}`, host.tracks.disk, period, "bytes/s");
+  const cpu = host && figure(`CPU of ${hostName}`, host.cpu, period);
+  const disk = host && figure(`disk I/O of ${hostName}`, host.disk, period, "bytes/s");
   const showsOnHost = (cpu && cpu.during - cpu.usual >= HOST_CPU_RISE) || (disk && disk.during > 2 * disk.usual);
   if (!isOwn && cpu && !showsOnHost) return undefined;
   const isJob = resource === host?.resource;
   const isBystander = !isOwn && subject !== host;
-  const wasAtMoment = moment !== undefined && overlaps(period, { from: moment.time, to: moment.time });
+  const wasAtMoment = moment !== undefined && overlaps(period, instant(moment));
+  const traffic = trafficKept(subject, period) ?? 1;
   // Nearly every node has such a job, so it is named for a guest only if that slumped, or was asked about just then.
-  const isRoutine = isJob && isBystander && keptItsTraffic(subject, period, SLUMP);
+  const isRoutine = isJob && isBystander && traffic > SLUMP;
   if (isRoutine && !wasAtMoment) return undefined;
 
   const length = `${Math.round(lengthOf(period) / MINUTE)} minutes`;
@@ -79,7 +105,7 @@ function toCause({ subject, host, moment }: Case, copying: Copying, recurs: Peri
   const isOwnGuest = isOwn && subject !== host;
   const isTelling = isOwnGuest || (!isRoutine && (recurs !== undefined || wasAtMoment));
   const where = subject === host ? "" : " on the same host";
-  const caveat = isBystander && keptItsTraffic(subject, period) ? " Its own traffic shows no clear fall." : "";
+  const caveat = isBystander && traffic > UNHURT ? " Its own traffic shows no clear fall." : "";
   return {
     kind,
     resource,
@@ -89,14 +115,13 @@ function toCause({ subject, host, moment }: Case, copying: Copying, recurs: Peri
     message: isOwnGuest
       ? `The period coincides with its own ${kind}, which read its disks for ${length}.`
       : `The period coincides with ${what}, for ${length}${where}.${caveat}`,
-    figures: [isOwnGuest ? figureOf("its disk I/O", subject.tracks.disk, period, "bytes/s") : disk, cpu],
+    figures: [isOwnGuest ? figure("its disk I/O", subject.disk, period, "bytes/s") : disk, cpu],
   };
 }
 
-function backupsOf({ backups }: Judgement, now: number): Copying[] {
+function backupsOf({ backups }: Judgement, since: number, now: number): Copying[] {
   const tasks = (backups?.backups ?? []).flatMap(({ kind, resource, startedAt, endedAt }): Copying[] => {
-    const isInWeek = startedAt !== undefined && now - startedAt < 7 * DAY;
-    return kind === "task" && resource && isInWeek && endedAt
+    return kind === "task" && resource && startedAt && endedAt && endedAt > since
       ? [{ kind: "backup", resource, from: startedAt, to: endedAt }]
       : [];
   });

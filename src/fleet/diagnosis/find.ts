@@ -1,150 +1,158 @@
-// Why a resource is, or was, slow or down. Blaming the innocent is worse than finding nothing, so each line of
-// inquiry names a cause only on clear evidence. docs/diagnosis.md has the method, and docs/performance.md its score.
+// Why a resource is, or was, slow or down. Blaming the innocent is worse than finding nothing, so a cause is named
+// only on clear evidence, and ruled out only by data that covers the period. docs/performance.md has the scores.
 
 import { distinct } from "../../base/lists.ts";
-import { DAY, HOUR, MINUTE } from "../../base/time.ts";
-import { judge } from "../judge/judge.ts";
+import { DAY, HOUR, isoSeconds, MINUTE } from "../../base/time.ts";
+import { type Judgement, judge } from "../judge/judge.ts";
 import { isUnlistedGroup } from "../model/groups.ts";
 import { isShown } from "../model/privacy.ts";
 import type { Resource } from "../model/resource.ts";
 import { Scope } from "../model/scope.ts";
 import type { Period } from "../model/series.ts";
-import { lengthOf, overlap, overlaps, within } from "../model/series.ts";
+import { lengthOf, overlap, overlaps } from "../model/series.ts";
 import { isHost } from "../model/types.ts";
-import { readTimeline } from "../read/changes.ts";
+import type { When } from "../model/when.ts";
 import type { Survey } from "../read/survey.ts";
-import type { Moment } from "./cause.ts";
-import { type Case, type Cause, type Inquiry, STRENGTH } from "./cause.ts";
-import { inquireIntoContention } from "./contention.ts";
-import { inquireIntoCopying } from "./copying.ts";
-import { happeningsOf, inquireIntoEvents, inquireIntoHostsEvents } from "./events.ts";
-import { inquireIntoMemory } from "./memory.ts";
+import { readWeek } from "../read/week.ts";
+import { type Cause, type Findings, type Question, STRENGTH } from "./cause.ts";
+import { findContention } from "./contention.ts";
+import { findCopying } from "./copying.ts";
+import { findOwnCpuLimit } from "./cpu.ts";
+import { findEvents, findEventsOfHosts, findHappenings, readChanges } from "./events.ts";
+import type { Load } from "./load.ts";
+import { readLoad, unmeasured } from "./load.ts";
+import { findLackOfMemory } from "./memory.ts";
 import { hasLoad, Neighbours, runsOnHost } from "./neighbours.ts";
-import { inquireIntoOwnCpu } from "./own-limits.ts";
-import { emptyHistoryOf, type ResourceHistory, readHistoryOf } from "./read.ts";
-import { inquireIntoSlumps } from "./slumps.ts";
-import { inquireIntoProblems } from "./standing-problems.ts";
+import { findLoadAverage, findSwapping } from "./pressure.ts";
+import { findSlumps } from "./slumps.ts";
+import { findStandingProblems } from "./standing-problems.ts";
 
-/** A cause that missed the moment that was asked about falls just below the next weaker kind of evidence. */
-const MISSING_THE_MOMENT = 1.2;
+/** A cause that missed the time that was asked about falls below the weaker kinds of evidence that met it. */
+const MISSING_THE_TIME = 1.3;
 
 export interface Diagnosis {
   period: Period;
   /** Best first. */
   causes: Cause[];
   ruledOut: string[];
-  unexplained: string | undefined;
+  remarks: string[];
+  notCovered: string[];
 }
 
-export async function findCauses(survey: Survey, scope: Scope, moment: Moment | undefined): Promise<Diagnosis> {
-  const { inventory } = scope;
+type Asked = Omit<Question, "subject" | "host">;
+
+export async function findCauses(survey: Survey, scope: Scope, when: When, now: number): Promise<Diagnosis> {
+  const moment = lengthOf(when) === 0 ? when.from : undefined;
+  const period = moment === undefined ? { from: when.from, to: when.to } : periodAround(when, now);
+  const includesDaily = when.to === now && lengthOf(when) >= DAY;
+  const asked = { survey, period, moment, includesDaily, now };
   const subject = scope.resource as Resource;
-  if (isUnlistedGroup(subject)) return findCausesInGroup(survey, scope, subject, moment);
-  const owner = isHost(subject) ? subject : inventory.hostOf(subject);
-  const host = owner && isHost(owner) && (runsOnHost(subject) || owner === subject) ? owner : undefined;
-  const period = periodAround(moment, survey.now);
-  const [judgement, timeline, ofSubject, ofOtherHost] = await Promise.all([
-    judge(survey, Promise.resolve(new Scope(inventory, host ?? subject)), { withoutGrowth: true }),
-    readTimeline(survey, period.from),
-    readHistoryOf(survey, subject),
-    host && host !== subject && isShown(host) ? readHistoryOf(survey, host) : undefined,
-  ]);
-  const ofHost = host === subject ? ofSubject : ofOtherHost;
-  const question: Case = { subject: ofSubject, host: ofHost, period, moment, now: survey.now };
-  if (host && !ofHost)
-    survey.note({
-      source: "history",
-      code: "withheld",
-      resources: [host],
-      what: "its host's load",
-      why: "Its host is local-only, so its details are withheld.",
-    });
-  if (hasLoad(subject))
-    for (const history of distinct([ofSubject, ofHost])) noteMissingHistory(survey, history, period);
-
-  const happenings = timeline && happeningsOf(distinct([subject, ofHost?.resource]), timeline, inventory, question);
-  const restarts =
-    happenings?.find(({ resource, change }) => resource === subject && change.what === "restart")?.times ?? [];
-  const neighbours = ofHost && new Neighbours(survey, inventory, ofHost.resource);
-  const inquiries: Inquiry[] = [
-    ...(runsOnHost(subject) ? [inquireIntoOwnCpu(question, neighbours?.weightOf(subject, "cpu"))] : []),
-    inquireIntoMemory(question, restarts),
-    ...(ofHost && neighbours ? [await inquireIntoContention(survey, question, ofHost, neighbours)] : []),
-    inquireIntoCopying(question, judgement),
-    await inquireIntoEvents(survey, question, happenings),
-    inquireIntoProblems(question, judgement),
-  ];
-  if (neighbours && runsOnHost(subject))
-    inquiries.push(
-      await inquireIntoSlumps(
-        question,
-        neighbours,
-        inquiries.flatMap(({ causes }) => causes),
-      ),
-    );
-  return diagnosisOf(inquiries, question);
-}
-
-/** Pulse has no history and no actions for a group that it does not list. So only its members can show a cause. */
-async function findCausesInGroup(
-  survey: Survey,
-  scope: Scope,
-  group: Resource,
-  moment: Moment | undefined,
-): Promise<Diagnosis> {
-  const period = periodAround(moment, survey.now);
-  const [judgement, timeline] = await Promise.all([
-    judge(survey, Promise.resolve(scope), { withoutGrowth: true }),
-    readTimeline(survey, period.from),
-  ]);
-  const question: Case = { subject: emptyHistoryOf(group), host: undefined, period, moment, now: survey.now };
-  const inquiries = [inquireIntoHostsEvents(question, scope, timeline), inquireIntoProblems(question, judgement)];
-  return diagnosisOf(inquiries, question);
-}
-
-function diagnosisOf(inquiries: Inquiry[], { period, moment }: Case): Diagnosis {
+  const findings = await (isUnlistedGroup(subject) ? examineGroup : examineResource)(asked, scope, subject);
+  const sentences = (field: Exclude<keyof Findings, "causes">): string[] =>
+    findings.flatMap((each) => each[field] ?? []).filter((sentence) => typeof sentence === "string");
   return {
     period,
-    causes: ranked(withoutEffects(inquiries.flatMap(({ causes }) => causes)), moment),
-    ruledOut: inquiries.flatMap(({ ruledOut = [] }) => ruledOut).filter((line) => typeof line === "string"),
-    unexplained: inquiries.find(({ unexplained }) => unexplained)?.unexplained,
+    causes: withRepeatsLast(ranked(withoutEffects(findings.flatMap(({ causes }) => causes)), asked)),
+    ruledOut: sentences("ruledOut"),
+    remarks: sentences("remarks"),
+    notCovered: sentences("notCovered"),
   };
 }
 
 /** The longer ago a moment is said to be, the less exactly it is meant. Beyond a day, Pulse has only hours. */
-function periodAround(moment: Moment | undefined, now: number): Period {
-  if (!moment) return { from: now - DAY, to: now };
-  const age = now - moment.time;
-  const margin = Math.min(2 * HOUR, Math.max(age > DAY ? HOUR : 20 * MINUTE, moment.isRough ? age / 8 : 0));
-  return { from: moment.time - margin, to: Math.min(now, moment.time + margin) };
+function periodAround({ from: time, isRough }: When, now: number): Period {
+  const age = now - time;
+  const margin = Math.min(2 * HOUR, Math.max(age > DAY ? HOUR : 20 * MINUTE, isRough ? age / 8 : 0));
+  return { from: time - margin, to: Math.min(now, time + margin) };
 }
 
-/** Without this, a resource that Pulse has no readings of would look like one whose readings were normal. */
-function noteMissingHistory(survey: Survey, { resource, tracks }: ResourceHistory, period: Period): void {
-  const covered = within(tracks.cpu, period).reduce((total, span) => total + overlap(span, period), 0);
-  if (covered >= lengthOf(period) / 2) return;
-  const why = `Pulse has ${covered > 0 ? "readings for less than half" : "no readings"} of the period.`;
-  survey.note({ source: "history", code: "missing", resources: [resource], what: `the load of ${resource.name}`, why });
+async function examineResource(asked: Asked, { inventory }: Scope, resource: Resource): Promise<Findings[]> {
+  const { survey, period, now } = asked;
+  const owner = isHost(resource) ? resource : inventory.hostOf(resource);
+  const machine = owner && isHost(owner) && hasLoad(resource) ? owner : undefined;
+  const [judgement, timeline, week, subject, otherHost] = await Promise.all([
+    judge(survey, Promise.resolve(new Scope(inventory, machine ?? resource)), { withoutGrowth: true }),
+    readChanges(asked),
+    hasLoad(resource) ? readWeek(survey, resource, true) : undefined,
+    hasLoad(resource) ? readLoad(survey, resource, period) : noLoad(resource),
+    machine && machine !== resource && isShown(machine) ? readLoad(survey, machine, period) : undefined,
+  ]);
+  const host = machine === resource ? subject : otherHost;
+  const question: Question = { ...asked, subject, host };
+  if (machine && !host) {
+    const why = "Its host is local-only, so its details are withheld.";
+    survey.note({ source: "history", code: "withheld", resources: [machine], what: "its host's load", why });
+  }
+  const loads = hasLoad(resource) ? distinct([subject, host]) : [];
+  for (const load of loads) noteMissingReadings(question, load);
+
+  const happenings = findHappenings(distinct([resource, host?.resource]), timeline, inventory, question);
+  const restarts = happenings.find((each) => each.resource === resource && each.change.what === "restart")?.times ?? [];
+  const neighbours = host && new Neighbours(survey, inventory, host.resource);
+  const findings: Findings[] = [];
+  if (runsOnHost(resource)) findings.push(findOwnCpuLimit(question, neighbours?.weight(resource, "cpu")));
+  if (hasLoad(resource))
+    findings.push(findLackOfMemory(question, restarts, typeof week === "object" ? week.memory : []));
+  if (host && neighbours)
+    for (const gauge of ["cpu", "memory"] as const)
+      findings.push(await findContention(question, host, neighbours, gauge));
+  const present = loads
+    .map((load) => load.resource)
+    .filter((each) => period.to === now && !each.staleSince && each.status !== "offline");
+  findings.push(
+    ...present.flatMap((each) => [findLoadAverage(each), findSwapping(each)]),
+    findCopying(question, judgement),
+    await findEvents(question, happenings),
+    findPresentFaults(question, judgement),
+  );
+  if (neighbours && runsOnHost(resource))
+    findings.push(
+      await findSlumps(
+        question,
+        neighbours,
+        findings.flatMap(({ causes }) => causes),
+      ),
+    );
+  return findings;
+}
+
+/** Pulse has no history and no actions for a group that it does not list. So only its members can show a cause. */
+async function examineGroup(asked: Asked, scope: Scope, group: Resource): Promise<Findings[]> {
+  const [judgement, timeline] = await Promise.all([
+    judge(asked.survey, Promise.resolve(scope), { withoutGrowth: true }),
+    readChanges(asked),
+  ]);
+  const question: Question = { ...asked, subject: noLoad(group), host: undefined };
+  return [findEventsOfHosts(question, scope, timeline), findPresentFaults(question, judgement)];
+}
+
+function noLoad(resource: Resource): Load {
+  return { resource, cpu: [], memory: [], disk: [], traffic: [] };
+}
+
+/** That nothing is wrong now rules nothing out for a period that is over. */
+function findPresentFaults(question: Question, judgement: Judgement): Findings {
+  const findings = findStandingProblems(question, judgement);
+  if (question.period.to === question.now) return findings;
+  return { causes: findings.causes, notCovered: ["Faults that have since ended: get_history has their alerts."] };
+}
+
+/** Without this, a host that hung would look like one whose readings were normal. */
+function noteMissingReadings({ survey, period }: Question, load: Load): void {
+  const { resource } = load;
+  const hasMemory = load.memory.length > 0 || resource.usage.memory !== undefined;
+  const ofCpu = unmeasured(load.cpu, period);
+  const gaps = ofCpu.length > 0 || !hasMemory ? ofCpu : unmeasured(load.memory, period);
+  const [longest] = gaps.sort((a, b) => lengthOf(b) - lengthOf(a));
+  if (!longest) return;
+  const others = gaps.length > 1 ? `, and in ${gaps.length - 1} shorter gaps` : "";
+  const why = `Pulse has no readings from ${isoSeconds(longest.from)} to ${isoSeconds(longest.to)}${others}.`;
+  const what = `the ${ofCpu.length > 0 ? "load" : "memory"} of ${resource.name}`;
+  survey.note({ source: "history", code: "missing", resources: [resource], what, why });
 }
 
 /** Leaves out what is only the effect of another cause, and lets that cause take its place. */
 function withoutEffects(causes: Cause[]): Cause[] {
-  const together = (a: Cause, b: Cause): boolean =>
-    a.period !== undefined && b.period !== undefined && overlap(a.period, b.period) > lengthOf(b.period) / 2;
-  const explains = (cause: Cause, effect: Cause): boolean => {
-    const isOfSame = cause.resource.id === effect.resource.id;
-    if (cause.kind === "out_of_memory") return isOfSame && (effect.kind === "restart" || effect.kind === "own_problem");
-    if (cause.kind === "backup" || cause.kind === "replication")
-      return (
-        together(cause, effect) &&
-        (effect.kind === "host_load" || (isOfSame && ["neighbour", "own_limit"].includes(effect.kind)))
-      );
-    // A starved guest's CPU can read as full, and a guest that saturates its host is at its own limit too.
-    const usedUpHost = (each: Cause): boolean => (each.figures?.length ?? 0) > 1;
-    return (
-      effect.kind === "own_limit" && !usedUpHost(effect) && usedUpHost(cause) && isOfSame && together(cause, effect)
-    );
-  };
   return causes
     .filter((effect) => !causes.some((cause) => explains(cause, effect)))
     .map((cause) => {
@@ -153,12 +161,42 @@ function withoutEffects(causes: Cause[]): Cause[] {
     });
 }
 
-function ranked(causes: Cause[], moment: Moment | undefined): Cause[] {
-  const scoreOf = ({ strength, period }: Cause): number => {
-    const missesMoment =
-      moment && period && !overlaps(period, { from: moment.time - 5 * MINUTE, to: moment.time + 5 * MINUTE });
-    return missesMoment && strength < STRENGTH.down ? strength - MISSING_THE_MOMENT : strength;
-  };
-  const totalLengthOf = ({ period, recurs }: Cause): number => (period ? lengthOf(period) * (recurs?.length ?? 1) : 0);
-  return causes.sort((a, b) => scoreOf(b) - scoreOf(a) || totalLengthOf(b) - totalLengthOf(a));
+function explains(cause: Cause, effect: Cause): boolean {
+  const isOfSame = cause.resource.id === effect.resource.id;
+  if (cause.kind === "out_of_memory") return isOfSame && (effect.kind === "restart" || effect.kind === "own_problem");
+  const isTogether =
+    cause.period && effect.period && overlap(cause.period, effect.period) > lengthOf(effect.period) / 2;
+  if (!isTogether) return false;
+  if (cause.kind === "backup" || cause.kind === "replication")
+    return effect.kind === "host_load" || (isOfSame && ["neighbour", "own_limit"].includes(effect.kind));
+  // A guest that uses up its host is at its own limit too. Only the first of those has the host's figure as well.
+  const usedUpHost = (each: Cause): boolean => (each.figures?.length ?? 0) > 1;
+  return (
+    isOfSame && cause.gauge === effect.gauge && effect.kind === "own_limit" && usedUpHost(cause) && !usedUpHost(effect)
+  );
+}
+
+/** What is unusual counts for more than what is long: nobody asks about the load that a machine has every day. */
+function ranked(causes: Cause[], asked: Asked): Cause[] {
+  const { moment } = asked;
+  const time = moment === undefined ? asked.period : { from: moment - 5 * MINUTE, to: moment + 5 * MINUTE };
+  const score = ({ strength, period }: Cause): number =>
+    period && !overlaps(period, time) && strength < STRENGTH.down ? strength - MISSING_THE_TIME : strength;
+  const totalLength = ({ period, recurs }: Cause): number => (period ? lengthOf(period) * (recurs?.length ?? 1) : 0);
+  return causes.sort(
+    (a, b) => score(b) - score(a) || (b.rarity ?? 0) - (a.rarity ?? 0) || totalLength(b) - totalLength(a),
+  );
+}
+
+/** One guest that runs out ten times a day would otherwise crowd out every other cause. */
+function withRepeatsLast(bestFirst: Cause[]): Cause[] {
+  const isRepeat = (cause: Cause, index: number): boolean =>
+    cause.gauge !== undefined &&
+    bestFirst
+      .slice(0, index)
+      .some(
+        ({ kind, resource, gauge }) =>
+          kind === cause.kind && resource.id === cause.resource.id && gauge === cause.gauge,
+      );
+  return [...bestFirst.filter((cause, index) => !isRepeat(cause, index)), ...bestFirst.filter(isRepeat)];
 }

@@ -2,44 +2,33 @@
 // is always busy adds nothing.
 
 import { mapConcurrently } from "../../base/concurrently.ts";
-import { HOUR, MINUTE, parseDuration } from "../../base/time.ts";
+import { sum } from "../../base/numbers.ts";
+import { parseDuration } from "../../base/time.ts";
 import { WORKLOAD_CHARTS } from "../../pulse/monitoring/metrics.ts";
 import type { Inventory } from "../model/inventory.ts";
 import { isShown } from "../model/privacy.ts";
 import type { Resource } from "../model/resource.ts";
-import type { Period, Series } from "../model/series.ts";
-import { added, lengthOf, meanIn } from "../model/series.ts";
+import { added, lengthOf, meanIn, type Period, type Series } from "../model/series.ts";
 import { isGuest, isHost } from "../model/types.ts";
-import { toSeries } from "../read/series.ts";
+import { type SeriesQuery, toSeries } from "../read/series.ts";
 import type { Survey } from "../read/survey.ts";
-import { usualAround } from "./cause.ts";
-import { LAST_DAY, LAST_HOUR, LAST_WEEK, readTracks, type Tier } from "./read.ts";
+import { type Gauge, isBeyondWeek, LAST_WEEK, rangeFor, readRange, usualAround } from "./load.ts";
 
 /** Of this many neighbours, each one's history is read. Among more, one chart of them all picks the suspects. */
 const MAX_UNCHARTED = 6;
 const MAX_SUSPECTS = 4;
 /** All the reading of neighbours for one answer stays within this many requests. */
-const MAX_REQUESTS = 18;
+const MAX_REQUESTS = 20;
 /** A chart has eight series for each guest, and at this many points for each series it is about 9 MB. */
 const MAX_CHART_POINTS = 20_000;
-const FEWEST_POINTS = 30;
-/** The chart route takes any other range for an hour, and says nothing. */
-const CHART_RANGES = ["1h", "4h", "8h", "12h", "24h", "7d"];
-
-export type Gauge = "cpu" | "memory" | "disk";
+/** The sizes in which a chart is asked for. They are few, so that one chart serves many periods. */
+const CHART_SIZES = [30, 120, 360];
 
 export interface Rise {
   resource: Resource;
-  track: Series;
+  series: Series;
   /** What it added: points of the host's CPU or memory, or bytes a second. */
   added: number;
-}
-
-export interface Rises {
-  /** Largest first. */
-  rises: Rise[];
-  /** How many neighbours may have added to the load unseen. */
-  unexamined: number;
 }
 
 export function runsOnHost(resource: Resource): boolean {
@@ -53,7 +42,7 @@ export function hasLoad(resource: Resource): boolean {
 
 export class Neighbours {
   /** Everything that runs on the host, the resource that was asked about included. */
-  readonly all: Resource[];
+  private readonly all: Resource[];
   private readonly requested = new Set<string>();
 
   constructor(
@@ -64,86 +53,83 @@ export class Neighbours {
     this.all = inventory.all.filter((each) => runsOnHost(each) && inventory.hostOf(each)?.id === host.id);
   }
 
-  async risesIn(period: Period, gauge: Gauge): Promise<Rises> {
+  /** Those that added at least `least`, largest first, and how many may have added to the load unseen. */
+  async risesIn(period: Period, gauge: Gauge, least: number): Promise<{ rises: Rise[]; unexamined: number }> {
     // Naming a local-only neighbour as the cause would give its load away.
     const candidates = this.all.filter(isShown);
-    const charted = candidates.length > MAX_UNCHARTED ? await this.rankByChart(candidates, period, gauge) : undefined;
-    const largestFirst = candidates.toSorted((a, b) => this.weightOf(b, gauge) - this.weightOf(a, gauge));
-    const tier = tierFor(period, this.survey.now);
-    const suspects = (charted?.slice(0, MAX_SUSPECTS) ?? largestFirst).filter(({ id }) =>
-      this.mayRequest(`${id} ${tier.range}`),
+    const query = rangeFor(period, this.survey.now);
+    const charted = candidates.length > MAX_UNCHARTED ? await this.chartedRises(candidates, period, gauge) : undefined;
+    // A chart drops points, so it is trusted only to within half of a rise.
+    const suspects = charted
+      ? charted
+          .filter((rise) => rise.added >= least / 2)
+          .slice(0, MAX_SUSPECTS)
+          .map(({ resource }) => resource)
+      : candidates.toSorted((a, b) => this.weight(b, gauge) - this.weight(a, gauge));
+    const examined = suspects.filter(({ id }) => this.mayRequest(id, query));
+    const rises = await mapConcurrently(examined, async (suspect) =>
+      this.rise(suspect, (await readRange(this.survey, suspect, query))[gauge], period, gauge),
     );
-    const tracks = await mapConcurrently(
-      suspects,
-      async (suspect) => (await readTracks(this.survey, suspect, tier))[gauge],
-    );
-    const rises = suspects.map((resource, index) => this.riseOf(resource, tracks[index] ?? [], period, gauge));
-    const examined = charted
-      ? candidates.length - Math.min(MAX_SUSPECTS, charted.length) + suspects.length
-      : suspects.length;
-    return { rises: rises.sort((a, b) => b.added - a.added), unexamined: this.all.length - examined };
+    return {
+      rises: rises.filter((rise) => rise.added >= least).sort((a, b) => b.added - a.added),
+      unexamined: this.all.length - candidates.length + suspects.length - examined.length,
+    };
+  }
+
+  /** It is empty once the requests are used up. */
+  async readWeek(resource: Resource, gauge: Gauge): Promise<Series> {
+    return this.mayRequest(resource.id, LAST_WEEK) ? (await readRange(this.survey, resource, LAST_WEEK))[gauge] : [];
   }
 
   /** The points of the host's gauge that one point of a neighbour's comes to. */
-  weightOf(resource: Resource, gauge: Gauge): number {
+  weight(resource: Resource, gauge: Gauge): number {
     if (gauge === "memory") return (resource.row.metrics?.memory?.total ?? 0) / (this.host.memory?.total ?? Infinity);
     // A guest's CPU is a share of its own cores, and a container's a share of the whole host.
-    if (gauge === "cpu" && isGuest(resource)) return (resource.cores ?? 1) / (this.host.cores ?? this.coresOfAll());
-    return 1;
+    if (gauge !== "cpu" || !isGuest(resource)) return 1;
+    return (resource.cores ?? 1) / (this.host.cores ?? sum(this.all.map(({ cores = 1 }) => cores)));
   }
 
-  private coresOfAll(): number {
-    return this.all.reduce((total, { cores = 1 }) => total + cores, 0);
-  }
-
-  private riseOf(resource: Resource, track: Series, period: Period, gauge: Gauge): Rise {
+  private rise(resource: Resource, series: Series, period: Period, gauge: Gauge): Rise {
     // A neighbour that has no other readings was not running before.
-    const change = (meanIn(track, period) ?? 0) - (usualAround(track, period) ?? 0);
-    return { resource, track, added: change * this.weightOf(resource, gauge) };
+    const change = (meanIn(series, period) ?? 0) - (usualAround(series, period) ?? 0);
+    return { resource, series, added: change * this.weight(resource, gauge) };
   }
 
   /**
    * A chart is thinned by dropping points, so it can miss a short period. It is asked for several points within the
    * period, and only chooses whose true history to read. Gives `undefined` if no such chart can be had.
    */
-  private async rankByChart(candidates: Resource[], period: Period, gauge: Gauge): Promise<Resource[] | undefined> {
+  private async chartedRises(candidates: Resource[], period: Period, gauge: Gauge): Promise<Rise[] | undefined> {
     const { survey, inventory } = this;
-    const age = survey.now - period.from;
-    const range = CHART_RANGES.find((each) => (parseDuration(each) ?? 0) >= age + 15 * MINUTE) ?? "7d";
+    if (isBeyondWeek(period, survey.now)) return undefined;
+    const { range } = rangeFor(period, survey.now);
     // Only a Proxmox node can be asked for alone. Any other value of `node` means the whole fleet.
     const node = this.host.row.proxmox?.sourceId;
     const inChart = node ? this.all.length : inventory.all.filter(runsOnHost).length;
     const pointsToHitOnce = (parseDuration(range) ?? 0) / lengthOf(period);
-    const affordable = Math.min(500, Math.floor(MAX_CHART_POINTS / inChart));
-    const maxPoints = Math.min(affordable, Math.max(FEWEST_POINTS, Math.ceil(3 * pointsToHitOnce)));
-    if (maxPoints < Math.max(FEWEST_POINTS, pointsToHitOnce) || !this.mayRequest(`chart ${range} ${maxPoints}`))
+    const wanted = CHART_SIZES.find((size) => size >= 3 * pointsToHitOnce) ?? Math.max(...CHART_SIZES);
+    const maxPoints = Math.min(wanted, Math.floor(MAX_CHART_POINTS / inChart));
+    const query = { range, maxPoints };
+    if (maxPoints < Math.max(Math.min(...CHART_SIZES), pointsToHitOnce) || !this.mayRequest("chart", query))
       return undefined;
 
-    const charts = await survey
-      .get(WORKLOAD_CHARTS, { range, maxPoints, ...(node && { node }) })
-      .catch(() => undefined);
+    const charts = await survey.get(WORKLOAD_CHARTS, { ...query, ...(node && { node }) }).catch(() => undefined);
     const byResource = new Map(
       Object.entries({ ...charts?.data, ...charts?.dockerData }).map(([key, chart]) => [inventory.get(key)?.id, chart]),
     );
     if (!candidates.some(({ id }) => byResource.has(id))) return undefined;
     const rises = candidates.map((resource) => {
-      const chart = byResource.get(resource.id);
-      const trackOf = (metric: "cpu" | "memory" | "diskread" | "diskwrite"): Series => toSeries(chart?.[metric] ?? []);
-      const track = gauge === "disk" ? added(trackOf("diskread"), trackOf("diskwrite")) : trackOf(gauge);
-      return this.riseOf(resource, track, period, gauge);
+      const of = (metric: "cpu" | "memory" | "diskread" | "diskwrite"): Series =>
+        toSeries(byResource.get(resource.id)?.[metric] ?? []);
+      return this.rise(resource, gauge === "disk" ? added(of("diskread"), of("diskwrite")) : of(gauge), period, gauge);
     });
-    return rises.sort((a, b) => b.added - a.added).map(({ resource }) => resource);
+    return rises.sort((a, b) => b.added - a.added);
   }
 
   /** What has been requested once is shared, and costs nothing again. */
-  private mayRequest(key: string): boolean {
+  private mayRequest(subject: string, { range, maxPoints }: SeriesQuery): boolean {
+    const key = `${subject} ${range} ${maxPoints}`;
     if (this.requested.size < MAX_REQUESTS) this.requested.add(key);
     return this.requested.has(key);
   }
-}
-
-/** The most detailed history that has both the period and some time before it. */
-function tierFor({ from }: Period, now: number): Tier {
-  if (now - from <= 45 * MINUTE) return LAST_HOUR;
-  return now - from <= 24 * HOUR ? LAST_DAY : LAST_WEEK;
 }

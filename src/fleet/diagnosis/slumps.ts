@@ -3,8 +3,9 @@
 
 import { HOUR, isoSeconds, MINUTE } from "../../base/time.ts";
 import type { Period, Series } from "../model/series.ts";
-import { lengthOf, meanIn, overlap, overlaps, periodsWhere, within } from "../model/series.ts";
-import { type Case, type Cause, figureOf, type Inquiry, LEAST_TRAFFIC, SLUMP, STRENGTH, usualOf } from "./cause.ts";
+import { lengthOf, meanIn, overlap, overlaps, periodsWhere, quantile } from "../model/series.ts";
+import { type Cause, type Findings, figure, isOngoing, type Question, STRENGTH } from "./cause.ts";
+import { covers, isBeyondWeek, LEAST_TRAFFIC, SLUMP, usualIn } from "./load.ts";
 import type { Neighbours } from "./neighbours.ts";
 
 const [SHORTEST_SLUMP, LONGEST_SLUMP] = [15 * MINUTE, 6 * HOUR];
@@ -12,25 +13,28 @@ const [SHORTEST_SLUMP, LONGEST_SLUMP] = [15 * MINUTE, 6 * HOUR];
 const [SURGE, SURGE_FACTOR] = [30_000_000, 5];
 
 /** `explained` are the causes that were found by other means. */
-export async function inquireIntoSlumps(question: Case, neighbours: Neighbours, explained: Cause[]): Promise<Inquiry> {
-  const { resource: subject, tracks } = question.subject;
-  const slumps = slumpsIn(tracks.traffic).filter((slump) => overlaps(slump, question.period));
+export async function findSlumps(question: Question, neighbours: Neighbours, explained: Cause[]): Promise<Findings> {
+  const { resource: subject, traffic } = question.subject;
+  const slumps = slumpsIn(traffic).filter((slump) => overlaps(slump, question.period));
   const isExplained = (slump: Period): boolean =>
     explained.some(
       ({ period }) => period && overlap(period, slump) > lengthOf(slump) / 2 && lengthOf(period) < LONGEST_SLUMP,
     );
   const [longest] = slumps.filter((slump) => !isExplained(slump)).sort((a, b) => lengthOf(b) - lengthOf(a));
   if (!longest) {
-    const wasMeasured = within(tracks.traffic, question.period).length > 0;
-    return { causes: [], ruledOut: [wasMeasured && slumps.length === 0 && "Its traffic had no unusual fall."] };
+    // A whole day's mean would not show one.
+    const wasMeasured = covers(traffic, question.period) && !isBeyondWeek(question.period, question.now);
+    const sentence = "Its traffic had no sudden fall of 15 minutes to 6 hours.";
+    return { causes: [], ruledOut: [wasMeasured && slumps.length === 0 && sentence] };
   }
 
-  const { rises } = await neighbours.risesIn(longest, "disk");
+  const { rises } = await neighbours.risesIn(longest, "disk", SURGE);
   const surging = rises.find(({ resource }) => resource.id !== subject.id);
-  const disk = surging && figureOf(`disk I/O of ${surging.resource.name}`, surging.track, longest, "bytes/s");
-  if (!surging || !disk || surging.added < SURGE || disk.during < SURGE_FACTOR * disk.usual) {
-    const when = `from ${isoSeconds(longest.from)} to ${isoSeconds(longest.to)}`;
-    return { causes: [], unexplained: `Its traffic fell by about half or more ${when}, and Pulse does not show why.` };
+  const disk = surging && figure(`disk I/O of ${surging.resource.name}`, surging.series, longest, "bytes/s");
+  if (!surging || !disk || disk.during < SURGE_FACTOR * disk.usual) {
+    const end = isOngoing(longest, question.now) ? "until now" : `to ${isoSeconds(longest.to)}`;
+    const remark = `Its traffic fell by about half or more from ${isoSeconds(longest.from)} ${end}, and Pulse does not show why.`;
+    return { causes: [], remarks: [remark] };
   }
   const cause: Cause = {
     kind: "neighbour",
@@ -38,18 +42,18 @@ export async function inquireIntoSlumps(question: Case, neighbours: Neighbours, 
     period: longest,
     strength: STRENGTH.slowed,
     message: `A fall in its traffic coincides with heavy disk use by ${surging.resource.name}, on the same host.`,
-    figures: [disk, figureOf("its traffic", tracks.traffic, longest, "bytes/s")],
+    figures: [disk, figure("its traffic", traffic, longest, "bytes/s")],
   };
   return { causes: [cause] };
 }
 
 function slumpsIn(traffic: Series): Period[] {
-  const usual = usualOf(traffic) ?? 0;
+  const usual = quantile(traffic, 0.5) ?? 0;
   if (usual < LEAST_TRAFFIC) return [];
   return periodsWhere(traffic, ({ value }) => value < (SLUMP + 0.1) * usual, 5 * MINUTE).filter((period) => {
     // Traffic also falls at the end of a working day, but then it stays low for the night.
-    const before = usualOf(within(traffic, { from: period.from - HOUR, to: period.from })) ?? 0;
-    const after = usualOf(within(traffic, { from: period.to, to: period.to + HOUR })) ?? before;
+    const before = usualIn(traffic, { from: period.from - HOUR, to: period.from }) ?? 0;
+    const after = usualIn(traffic, { from: period.to, to: period.to + HOUR }) ?? before;
     const isDeep = (meanIn(traffic, period) ?? Infinity) <= SLUMP * Math.min(before, after);
     return isDeep && lengthOf(period) >= SHORTEST_SLUMP && lengthOf(period) <= LONGEST_SLUMP;
   });

@@ -13,10 +13,10 @@ import { isShown } from "../model/privacy.ts";
 import type { Resource } from "../model/resource.ts";
 import { isGuest, isStore } from "../model/types.ts";
 import { shorten } from "../present/redact.ts";
-import { type Case, type Cause, type Inquiry, STRENGTH } from "./cause.ts";
+import { type Cause, type Findings, type Question, STRENGTH } from "./cause.ts";
 import { hasLoad } from "./neighbours.ts";
 
-export function inquireIntoProblems(question: Case, judgement: Judgement): Inquiry {
+export function findStandingProblems(question: Question, judgement: Judgement): Findings {
   const { resource: subject } = question.subject;
   const { inventory } = judgement.scope;
   const host = inventory.hostOf(subject);

@@ -3,6 +3,8 @@ import { invalidArguments } from "../../base/failure.ts";
 import { DAY, MINUTE, parseDuration, parseTime } from "../../base/time.ts";
 import type { Period } from "./series.ts";
 
+/** Pulse keeps one value a day of each metric for this long, and nothing older. */
+export const DAYS_KEPT_FOR = 90 * DAY;
 /** A model's idea of the present may be a little ahead of this machine's. */
 const CLOCK_SLACK = 5 * MINUTE;
 const MAX_LENGTH = 60;
@@ -40,6 +42,14 @@ export function parseWhen(argument: string, typed: string | undefined, now: numb
 /** The start of a period that ends `now`. */
 export function parseSince(since: string | undefined, now: number, zone: Zone = "utc"): number {
   return parseWhen("since", since, now, zone).from;
+}
+
+/** A time within the history that Pulse keeps. */
+export function parseAt(at: string | undefined, now: number): When {
+  const when = parseWhen("at", at, now);
+  if (now - when.from > DAYS_KEPT_FOR)
+    throw invalidArguments("at is over 90 days ago, which is beyond the history that Pulse keeps.");
+  return when;
 }
 
 /** The length of a period that ends `now`. */

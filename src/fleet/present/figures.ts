@@ -6,6 +6,11 @@ export function stamp(time: number | undefined): string | undefined {
   return time === undefined ? undefined : isoSeconds(time);
 }
 
+/** Such as "01:00 UTC". */
+export function timeOfDay(time: number): string {
+  return `${isoSeconds(time).slice(11, 16)} UTC`;
+}
+
 /** A length of time in its one most telling unit, such as `5m` or `100d`. */
 export function span(ms: number): string {
   if (ms >= 2 * DAY) return `${Math.floor(ms / DAY)}d`;

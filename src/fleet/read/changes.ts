@@ -80,7 +80,11 @@ export function removalsIn(timeline: TimelineRow[], inventory: Inventory): Set<T
 }
 
 /** One item for each resource and kind of change, newest first. */
-export function toChanges(timeline: TimelineRow[], scope: Scope, now: number): Change[] {
+export function toChanges(
+  timeline: TimelineRow[],
+  scope: Pick<Scope, "inventory" | "includesRecord">,
+  now: number,
+): Change[] {
   const { inventory } = scope;
   const removals = removalsIn(timeline, inventory);
   const rows = timeline

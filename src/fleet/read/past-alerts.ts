@@ -1,10 +1,11 @@
 import { toFailure } from "../../base/failure.ts";
-import { distinct, groupBy } from "../../base/lists.ts";
+import { distinct, groupBy, highest } from "../../base/lists.ts";
 import { isoSeconds } from "../../base/time.ts";
 import { ALERT_HISTORY } from "../../pulse/monitoring/alerts.ts";
 import type { Read } from "../../pulse/monitoring/lenient.ts";
 import type { Episode } from "../analysis/episodes.ts";
 import type { Alert, AlertState, Alerts } from "../model/alert.ts";
+import type { Period } from "../model/series.ts";
 import { severityOf } from "../model/severity.ts";
 import { alertStateOf } from "./alerts.ts";
 import type { TimelineRow } from "./changes.ts";
@@ -12,6 +13,7 @@ import type { Survey } from "./survey.ts";
 
 /** How many rows to ask for when all of them are too large. A row can be 25 KB. */
 const FEWER_ALERTS = 200;
+const MOVED = "moved_to_agent";
 
 type HistoryRow = Read<typeof ALERT_HISTORY>[number];
 
@@ -21,11 +23,20 @@ export interface PastAlert extends Alert {
   ends: number[];
   /** One for each of its rows. An alert that began before the period has none. */
   episodes: Episode[];
+  /** Pulse last closed it only to hand it to the resource's agent. That is no recovery, and is not among its `ends`. */
+  wasMoved: boolean;
+}
+
+/** What Pulse has on record of its alerts since some time. */
+export interface AlertRecords {
+  rows: HistoryRow[];
+  timeline: TimelineRow[];
+  present: Alerts | undefined;
 }
 
 /** How often an alert ended, if it also began again. */
-export function flapsOf({ ends, state }: PastAlert): number | undefined {
-  const endsForGood = state === "resolved" || state === "unknown" ? 1 : 0;
+export function flapsOf({ ends, state, wasMoved }: PastAlert): number | undefined {
+  const endsForGood = !wasMoved && (state === "resolved" || state === "unknown") ? 1 : 0;
   return ends.length > endsForGood ? ends.length : undefined;
 }
 
@@ -47,13 +58,7 @@ export async function readAlertHistory(survey: Survey, since: number): Promise<H
 }
 
 /** The alerts that began or ended since a time. One that began earlier has no row, and only the timeline has its end. */
-export function pastAlerts(
-  rows: HistoryRow[],
-  timeline: TimelineRow[],
-  present: Alerts | undefined,
-  since: number,
-  now: number,
-): PastAlert[] {
+export function pastAlerts({ rows, timeline, present }: AlertRecords, since: number, now: number): PastAlert[] {
   const resolutions = timeline.filter(({ kind }) => kind === "alert_resolved");
   const resolutionsById = groupBy(resolutions, ({ metadata }) => metadata?.alert_identifier);
   const rowsById = groupBy(rows, (row) => row.id ?? row);
@@ -70,6 +75,7 @@ export function pastAlerts(
     return {
       ...alert,
       state,
+      wasMoved: alert.wasMoved && !isOpen,
       starts: inPeriod(alert.starts),
       ends: inPeriod(alert.ends),
       episodes: isOpen ? withOpenEpisode(episodes, presentStarts.get(alert.id), now) : episodes,
@@ -79,7 +85,40 @@ export function pastAlerts(
     // A row keeps the state that it was last written with, even if Pulse has since dropped the alert.
     ...begun.map((alert) => withPresent(alert, present?.whole && alert.state !== "resolved" ? "unknown" : alert.state)),
     ...older.map((alert) => withPresent(alert, present?.whole ? "resolved" : "unknown")),
-  ].filter(({ starts, ends }) => starts.length + ends.length > 0);
+  ].filter(({ starts, ends, wasMoved }) => starts.length + ends.length > 0 || wasMoved);
+}
+
+/** The alerts that were open at any time of a period. One that outlasted it keeps its true end. */
+export function alertsDuring(
+  { rows, timeline, present }: AlertRecords,
+  { from, to }: Period,
+  now: number,
+): PastAlert[] {
+  const firings = [...rows.map(({ id, startTime }) => ({ id, since: startTime })), ...(present?.open ?? [])];
+  const later = groupBy(
+    firings.filter(({ since = 0 }) => since > to),
+    ({ id }) => id,
+  );
+  const isOfLaterFiring = ({ metadata, observedAt = 0 }: TimelineRow): boolean =>
+    later.get(metadata?.alert_identifier)?.some(({ since = 0 }) => since <= observedAt) ?? false;
+  const open = present?.open.filter(({ since = 0 }) => since <= to) ?? [];
+  const records = {
+    rows: rows.filter(({ startTime = 0 }) => startTime <= to),
+    timeline: timeline.filter((row) => !isOfLaterFiring(row)),
+    present: present && { ...present, open },
+  };
+  const changed = pastAlerts(records, from, now);
+  const ids = new Set(changed.map(({ id }) => id));
+  const unchanged = open
+    .filter(({ id }) => !ids.has(id))
+    .map((alert) => ({
+      ...alert,
+      starts: distinct([alert.since]),
+      ends: [],
+      episodes: withOpenEpisode([], alert.since, now),
+      wasMoved: false,
+    }));
+  return [...changed, ...unchanged];
 }
 
 /** `episodes` are newest first. The row of an alert that has only just fired again may not be written yet. */
@@ -101,9 +140,14 @@ function episodesOf({ startTime, operationalRecord, transitions, type = "", valu
 /** Firings some minutes apart are rows of their own. Faster ones share a row, whose transitions tell of them. */
 function fromRows(same: [HistoryRow, ...HistoryRow[]], resolutions: TimelineRow[]): PastAlert {
   const [newest] = same.sort((a, b) => (b.startTime ?? 0) - (a.startTime ?? 0));
-  const transitions = same.flatMap((row) => row.transitions.filter(({ to }) => to === "resolved"));
-  const ends = distinct([...transitions.map(({ at }) => at), ...same.map((row) => row.operationalRecord?.resolvedAt)]);
-  const loggedEnds = distinct(resolutions.map(({ observedAt }) => observedAt));
+  const moves = same.filter(({ resolution }) => resolution?.reason === MOVED);
+  const endsOf = ({ transitions, operationalRecord }: HistoryRow): number[] =>
+    distinct([
+      ...transitions.filter(({ to }) => to === "resolved").map(({ at }) => at),
+      operationalRecord?.resolvedAt,
+    ]).sort((a, b) => a - b);
+  const ends = distinct(same.flatMap((row) => (moves.includes(row) ? endsOf(row).slice(0, -1) : endsOf(row))));
+  const loggedEnds = moves.length > 0 ? [] : recoveriesIn(resolutions);
   return {
     id: newest.id ?? "",
     subject: { id: newest.resourceId, name: newest.resourceName },
@@ -115,11 +159,13 @@ function fromRows(same: [HistoryRow, ...HistoryRow[]], resolutions: TimelineRow[
     starts: distinct(same.map(({ startTime }) => startTime)),
     ends: loggedEnds.length > ends.length ? loggedEnds : ends,
     episodes: same.flatMap(episodesOf),
+    wasMoved: moves.includes(newest),
   };
 }
 
 function fromResolutions(same: [TimelineRow, ...TimelineRow[]]): PastAlert {
   const [{ resourceId, reason, metadata }] = same;
+  const ends = recoveriesIn(same);
   return {
     id: metadata?.alert_identifier ?? "",
     subject: { id: resourceId },
@@ -130,6 +176,12 @@ function fromResolutions(same: [TimelineRow, ...TimelineRow[]]): PastAlert {
     since: undefined,
     starts: [],
     episodes: [],
-    ends: distinct(same.map(({ observedAt }) => observedAt)),
+    ends,
+    wasMoved: same.some(({ observedAt = 0 }) => observedAt > (highest(ends) ?? 0)),
   };
+}
+
+function recoveriesIn(resolutions: TimelineRow[]): number[] {
+  const recoveries = resolutions.filter(({ metadata }) => metadata?.alert_resolution !== MOVED);
+  return distinct(recoveries.map(({ observedAt }) => observedAt));
 }

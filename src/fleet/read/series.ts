@@ -1,3 +1,4 @@
+import { toFailure } from "../../base/failure.ts";
 import { median } from "../../base/numbers.ts";
 import { DAY, HOUR, MINUTE, parseDuration } from "../../base/time.ts";
 import type { Limits, MonitoringApi } from "../../pulse/monitoring/api.ts";
@@ -6,6 +7,7 @@ import { METRIC_HISTORY } from "../../pulse/monitoring/metrics.ts";
 import type { Resource } from "../model/resource.ts";
 import type { Series } from "../model/series.ts";
 import { pairs } from "../model/series.ts";
+import { DAYS_KEPT_FOR } from "../model/when.ts";
 import type { Survey } from "./survey.ts";
 
 export interface ResourceSeries {
@@ -22,8 +24,7 @@ export interface SeriesQuery {
 
 /** Pulse keeps one value an hour for this long. Before 6.9, it refuses a longer range without a licence. */
 export const HOURS_KEPT_FOR = 7 * DAY;
-/** It keeps one value a day for this long. */
-export const DAYS_KEPT_FOR = 90 * DAY;
+export const ALL_DAYS: SeriesQuery = { range: pulseRange(DAYS_KEPT_FOR), maxPoints: DAYS_KEPT_FOR / DAY };
 /** Samples that are further apart than this are taken to have gaps between them. */
 const SLOWEST_POLL = 5 * MINUTE;
 
@@ -59,6 +60,10 @@ export async function fetchSeries(
     toSeries(points, longestBucket(query)),
   ]);
   return { end: body.end, series: new Map(series.filter(([, samples]) => samples.length > 0)) };
+}
+
+export function needsLicence(error: unknown): boolean {
+  return toFailure(error).info.status === 402;
 }
 
 /** The longest that a bucket can be in Pulse's answer to a query. */

@@ -1,12 +1,16 @@
-import { MINUTE, SECOND } from "../../base/time.ts";
+import { DAY, MINUTE, SECOND } from "../../base/time.ts";
 import { METRIC_HISTORY } from "../../pulse/monitoring/metrics.ts";
 import type { Unread, Week } from "../analysis/forecast/capacity.ts";
-import type { DiskHistory } from "../analysis/forecast/size.ts";
-import { inPresentSize } from "../analysis/forecast/size.ts";
+import { forecast } from "../analysis/forecast/predict.ts";
+import { type DiskHistory, inPresentSize } from "../analysis/forecast/size.ts";
+import { TIGHT } from "../model/limits.ts";
 import type { Resource } from "../model/resource.ts";
-import type { Series } from "../model/series.ts";
+import type { Point, Series } from "../model/series.ts";
 import { isZfsDataset } from "../model/stores.ts";
-import { fetchSeries } from "./series.ts";
+import { isStore } from "../model/types.ts";
+import { DAYS_KEPT_FOR } from "../model/when.ts";
+import type { SeriesQuery } from "./series.ts";
+import { ALL_DAYS, fetchSeries, needsLicence } from "./series.ts";
 import type { Survey } from "./survey.ts";
 
 /** The most history that needs no licence, in two-hour buckets. */
@@ -17,7 +21,7 @@ const RESERVE = 40;
 /** Nor when the call has less time left than this. */
 const LAST_SECONDS = 15 * SECOND;
 
-interface RawWeek extends DiskHistory {
+interface History extends DiskHistory {
   memory: Series;
 }
 
@@ -38,13 +42,56 @@ export function mayReadMore({ api, limits, clock }: Survey): boolean {
 /** Only the past is kept between calls, so a fresher present figure always counts. */
 export async function readWeek(survey: Survey, resource: Resource, isAlone: boolean): Promise<Week | Unread> {
   if (!isAlone && !mayReadMore(survey) && !isWeekAtHand(survey, resource)) return "not_examined";
+  const about = { source: "history" as const, resources: [resource], what: `the history of ${resource.name}` };
+  const week = await survey.attempt(about, readHistory(survey, resource, keyOf(resource), WEEK));
+  if (!week) return "unavailable";
+  const levelsIn = (history: History): Point[] => inPresentSize(history, resource.disk?.total, isZfsDataset(resource));
+  const disk = levelsIn(week);
+  const months = needsMonths(resource, disk, survey.now) ? await readMonths(survey, resource) : undefined;
+  return { disk, months: months ? levelsIn(months) : [], memory: week.memory };
+}
+
+/** They cost another request, so a store that has room and grows slowly does without. */
+function needsMonths(resource: Resource, week: Point[], now: number): boolean {
+  if (!isStore(resource) || !resource.disk) return false;
+  const {
+    pattern,
+    peakPercent = 0,
+    daysUntilFull = Infinity,
+  } = forecast(week, { time: now, value: resource.disk.percent });
+  return pattern !== undefined || peakPercent >= TIGHT || daysUntilFull * DAY <= DAYS_KEPT_FOR;
+}
+
+/** The forecast can do with the week, so a failure is not noted. */
+async function readMonths(survey: Survey, resource: Resource): Promise<History | undefined> {
+  const key = `the months of ${resource.id}`;
+  if (!mayReadMore(survey)) return survey.reads.peek<History>(key);
+  try {
+    // One store asks for all, so that a Pulse that refuses is not asked once for each.
+    const areGiven = await survey.share({
+      key: "whether Pulse gives months",
+      isPast: true,
+      keepFor: () => KEEP_WEEK_FOR,
+      read: () =>
+        readHistory(survey, resource, key, ALL_DAYS).then(
+          () => true,
+          (error) => (needsLicence(error) ? false : Promise.reject(error)),
+        ),
+    });
+    return areGiven ? await readHistory(survey, resource, key, ALL_DAYS) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function readHistory(survey: Survey, resource: Resource, key: string, query: SeriesQuery): Promise<History> {
   const { clock, api } = survey;
-  const reading = survey.share({
-    key: keyOf(resource),
+  return survey.share({
+    key,
     isPast: true,
     keepFor: () => KEEP_WEEK_FOR,
-    async read(limits): Promise<RawWeek> {
-      const { series, end = clock.now() } = await fetchSeries(api, resource, WEEK, limits);
+    async read(limits): Promise<History> {
+      const { series, end = clock.now() } = await fetchSeries(api, resource, query, limits);
       // Pulse's clock may differ from this one.
       const skew = end - clock.now();
       const seriesOf = (metric: string): Series =>
@@ -55,11 +102,4 @@ export async function readWeek(survey: Survey, resource: Resource, isAlone: bool
       return { used: seriesOf("disk"), size: seriesOf("total"), free: seriesOf("avail"), memory: seriesOf("memory") };
     },
   });
-  const week = await survey.attempt(
-    { source: "history", resources: [resource], what: `the history of ${resource.name}` },
-    reading,
-  );
-  return week
-    ? { disk: inPresentSize(week, resource.disk?.total, isZfsDataset(resource)), memory: week.memory }
-    : "unavailable";
 }

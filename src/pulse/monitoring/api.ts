@@ -60,8 +60,7 @@ export function tooSlow(): Failure {
 function explained(failure: Failure, path: string): Failure {
   if (isMissingRoute(failure)) return routeUnavailable(path);
   if (failure.info.status !== 402) return failure;
-  const advice =
-    'Pulse\'s licence does not cover that. History of up to 7 days needs none: ask for range "7d" or less.';
+  const advice = "Pulse's licence does not cover that. History of up to 7 days needs none.";
   return new Failure(failure.code, advice, { ...failure.info, advice });
 }
 

@@ -1,15 +1,15 @@
 import * as z from "zod";
 import { unlessEmpty } from "../../base/lists.ts";
-import { isoSeconds, MINUTE } from "../../base/time.ts";
+import { isoSeconds } from "../../base/time.ts";
 import { Head, headOf, number, resourceId, text } from "../../fleet/answers/fields.ts";
-import { CAUSE_KINDS, type Cause, timeOfDay } from "../../fleet/diagnosis/cause.ts";
+import { CAUSE_KINDS, type Cause, isOngoing } from "../../fleet/diagnosis/cause.ts";
 import { findCauses } from "../../fleet/diagnosis/find.ts";
 import { hasLoad } from "../../fleet/diagnosis/neighbours.ts";
 import { isGroup } from "../../fleet/model/groups.ts";
 import { isShown } from "../../fleet/model/privacy.ts";
 import type { Resource } from "../../fleet/model/resource.ts";
-import { parseWhen } from "../../fleet/model/when.ts";
-import { noticeOf, stamp } from "../../fleet/present/figures.ts";
+import { parseAt } from "../../fleet/model/when.ts";
+import { noticeOf, stamp, timeOfDay } from "../../fleet/present/figures.ts";
 import { fitToSize } from "../../fleet/present/fit.ts";
 import { Identity, identityOf } from "../../fleet/present/identity.ts";
 import { about } from "../../fleet/present/redact.ts";
@@ -21,7 +21,7 @@ import { INSIGHT } from "./insight.ts";
 export const MAX_DIAGNOSIS_BYTES = 3000;
 const CAUSE_COUNTS = [5, 4, 3, 2, 1];
 const NOT_COVERED = [
-  "I/O wait, latency, steal, swap and load average: Pulse keeps no history of them.",
+  "I/O wait, latency and steal, and past swap and load average: Pulse keeps no history of them.",
   "The network between machines, and what goes on inside the application.",
 ];
 
@@ -30,9 +30,7 @@ const MEMBERS_NOT_COVERED = "Its members' load, its guests' faults, and its pods
 
 export const DiagnoseInput = z.object({
   resourceId,
-  at: text.describe(
-    "When: such as now, 3h (ago), or a time with its zone. Without it: the last 24h, and what recurs daily.",
-  ),
+  at: text.describe("Such as now, 3h (ago), or a time with its zone. Without it: the last 24h, and what recurs daily."),
 });
 
 const CauseItem = z.object({
@@ -53,19 +51,21 @@ export const Diagnosis = Head.extend({
   period: z.object({ from: z.string(), to: z.string() }).optional().describe("The period that was examined."),
   causes: z.array(CauseItem).optional().describe("Best first. Absent for a local-only resource."),
   moreCauses: number.describe("How many weaker causes are left out."),
-  ruledOut: z.array(z.string()).optional().describe("What was examined, and was normal."),
+  ruledOut: z.array(z.string()).optional().describe("What was normal, by data that covers the period."),
 });
 export type Diagnosis = z.output<typeof Diagnosis>;
 
 export async function diagnose(survey: Survey, asked: z.output<typeof DiagnoseInput>): Promise<Diagnosis> {
-  const when = parseWhen("at", asked.at, survey.now);
-  const moment = when.from === when.to ? { time: when.from, isRough: when.isRough } : undefined;
+  const { now } = survey;
+  const when = parseAt(asked.at, now);
   const scope = await readScopeOfOne(survey, asked.resourceId);
   const subject = scope.resource as Resource;
   const resource = identityOf(subject, survey.now);
   if (!isShown(subject)) return { ...headOf(survey), resource };
 
-  const { period, causes, ruledOut, unexplained } = await findCauses(survey, scope, moment);
+  // Those that come later are limits of the judgement, most of which have no bearing on being slow.
+  const limitsOfName = survey.notCovered() ?? [];
+  const { period, causes, ruledOut, remarks, notCovered } = await findCauses(survey, scope, when, now);
   const head = headOf(survey);
   const nothing = head.unchecked ? "No cause shows in what could be checked." : "Pulse shows no cause in this period.";
   const withCauses = (most: number): Diagnosis => ({
@@ -73,11 +73,11 @@ export async function diagnose(survey: Survey, asked: z.output<typeof DiagnoseIn
     resource,
     period: { from: isoSeconds(period.from), to: isoSeconds(period.to) },
     unchecked: head.unchecked,
-    notice: noticeOf(causes.length === 0 && nothing, unexplained),
-    causes: causes.slice(0, most).map((cause) => toItem(cause, survey.now)),
+    notice: noticeOf(causes.length === 0 && nothing, ...remarks),
+    causes: causes.slice(0, most).map((cause) => toItem(cause, now)),
     moreCauses: causes.slice(most).length || undefined,
     ruledOut,
-    notCovered: notCoveredOf(subject),
+    notCovered: [...limitsOfName, ...notCovered, ...notCoveredOf(subject)],
   });
   return fitToSize(CAUSE_COUNTS, withCauses, MAX_DIAGNOSIS_BYTES, survey.disclosure);
 }
@@ -91,13 +91,13 @@ function toItem(
   { kind, resource, period, recurs, message, figures = [] }: Cause,
   now: number,
 ): z.output<typeof CauseItem> {
-  const isOngoing = !period || (now - period.to < 4 * MINUTE && period.to > period.from);
+  const goesOn = !period || isOngoing(period, now);
   return {
     kind,
     resource: { ...about(resource), id: resource.id, name: resource.name },
     from: stamp(period?.from),
-    to: isOngoing ? undefined : stamp(period.to),
-    ongoing: isOngoing || undefined,
+    to: goesOn ? undefined : stamp(period.to),
+    ongoing: goesOn || undefined,
     recurs:
       recurs &&
       period &&

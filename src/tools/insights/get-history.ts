@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { invalidArguments } from "../../base/failure.ts";
 import { countBy, highest, lowest } from "../../base/lists.ts";
 import { round } from "../../base/numbers.ts";
 import { DAY, isoSeconds } from "../../base/time.ts";
@@ -15,18 +16,18 @@ import {
   text,
 } from "../../fleet/answers/fields.ts";
 import { toItem } from "../../fleet/answers/item.ts";
-import { timeOfDay } from "../../fleet/diagnosis/cause.ts";
 import { collectUnchecked, pastProblemsOfAlerts } from "../../fleet/judge/judge.ts";
 import type { Problem } from "../../fleet/judge/problem.ts";
 import { ALERT_STATES } from "../../fleet/model/alert.ts";
+import type { Scope } from "../../fleet/model/scope.ts";
 import { bySeverity } from "../../fleet/model/severity.ts";
-import { parseSince } from "../../fleet/model/when.ts";
-import { exactSpan, stamp } from "../../fleet/present/figures.ts";
+import { parseSince, parseWhen } from "../../fleet/model/when.ts";
+import { exactSpan, stamp, timeOfDay } from "../../fleet/present/figures.ts";
 import { Identity } from "../../fleet/present/identity.ts";
 import { about } from "../../fleet/present/redact.ts";
 import { readAlerts } from "../../fleet/read/alerts.ts";
 import { Change, isDiscovery, readTimeline, removalsIn, toChanges } from "../../fleet/read/changes.ts";
-import { flapsOf, type PastAlert, pastAlerts, readAlertHistory } from "../../fleet/read/past-alerts.ts";
+import { alertsDuring, flapsOf, type PastAlert, pastAlerts, readAlertHistory } from "../../fleet/read/past-alerts.ts";
 import type { Survey } from "../../fleet/read/survey.ts";
 import { readScope } from "../../fleet/resolve/scope.ts";
 import { defineTool } from "../../runtime/tool.ts";
@@ -34,16 +35,23 @@ import { INSIGHT } from "./insight.ts";
 
 const RANK = { grave: 0, flapping: 1, critical: 2, offline: 3, lasting: 4, brief: 5, noise: 6, change: 7 };
 
-export const HistoryInput = z.object({ since, resourceId: resourceId.optional() });
+export const HistoryInput = z.object({
+  since,
+  until: text.describe("Gives a timeline, with its host's alerts. May be now."),
+  resourceId: resourceId.optional(),
+});
 
 const AlertItem = z.object({
   what: z.literal("alert"),
   severity,
   resource: Identity,
   message: text,
-  began: text.describe("When it first began in the period."),
-  ended: text.describe("When it last ended. Absent if it is open now."),
-  state: z.enum(ALERT_STATES).optional().describe("Absent where Pulse does not say."),
+  began: text.describe("When it first began."),
+  ended: text.describe("When it last ended. Absent if it is open now, or has moved."),
+  state: z
+    .enum([...ALERT_STATES, "moved"])
+    .optional()
+    .describe("moved is no recovery. Absent where Pulse does not say."),
   count: number.describe("How many alerts it stands for, if several."),
   flaps: number.describe("How often it ended, if it also began again."),
   lasted: text.describe("How long it lasted, or has so far. For one that recurs, this is its longest episode."),
@@ -61,6 +69,7 @@ type AlertItem = z.output<typeof AlertItem>;
 
 export const History = Head.extend({
   since: z.string(),
+  until: text,
   recordsSince: text.describe("The period's oldest record, if it is over a day after since."),
   resource: Identity.optional(),
   alerts: z
@@ -75,7 +84,10 @@ export const History = Head.extend({
 export type History = z.output<typeof History>;
 
 export async function getHistory(survey: Survey, asked: z.output<typeof HistoryInput> = {}): Promise<History> {
-  const from = parseSince(asked.since, survey.now);
+  const { now } = survey;
+  const to = asked.until?.trim() ? parseWhen("until", asked.until, now).to : undefined;
+  const from = asked.since === undefined ? (to ?? now) - DAY : parseSince(asked.since, now);
+  if (to !== undefined && to <= from) throw invalidArguments("until must be later than since.");
   const [rows, timeline, present, scope] = await Promise.all([
     survey.attempt({ source: "past-alerts", what: "past alerts" }, readAlertHistory(survey, from)),
     readTimeline(survey, from),
@@ -84,28 +96,33 @@ export async function getHistory(survey: Survey, asked: z.output<typeof HistoryI
   ]);
   await collectUnchecked(survey, scope);
 
-  const problems = pastProblemsOfAlerts(
-    pastAlerts(rows ?? [], timeline ?? [], present, from, survey.now),
-    scope.inventory,
-  ).filter(({ symptoms }) => symptoms.some((symptom) => scope.includesRecord(symptom)));
+  const records = { rows: rows ?? [], timeline: timeline ?? [], present };
+  const ofPeriod = to === undefined ? pastAlerts(records, from, now) : alertsDuring(records, { from, to }, now);
+  // What happened to its host is part of a resource's story, but what happened to the host's other guests is not.
+  const host = to === undefined || !scope.resource ? undefined : scope.inventory.hostOf(scope.resource);
+  const isTold = (record: Parameters<Scope["includesRecord"]>[0]): boolean =>
+    scope.includesRecord(record) || (host !== undefined && record.resource?.id === host.id);
+  const problems = pastProblemsOfAlerts(ofPeriod, scope.inventory).filter(({ symptoms }) => symptoms.some(isTold));
   const alerts = problems.flatMap(pastAlertsOf);
-  const judged = problems.map((problem) => judge(problem, survey.now));
-  const changes = toChanges(timeline ?? [], scope, survey.now);
-  const items = mostTellingFirst(judged, changes);
+  const judged = problems.map((problem) => judge(problem, now));
+  const logged = records.timeline.filter(({ observedAt = 0 }) => observedAt <= (to ?? Infinity));
+  const changes = toChanges(logged, { inventory: scope.inventory, includesRecord: isTold }, now);
+  const items = to === undefined ? mostTellingFirst(judged, changes) : oldestFirst(judged, changes);
   const oldest =
     rows &&
     timeline &&
     lowest([...rows.map(({ startTime }) => startTime), ...timeline.map(({ observedAt }) => observedAt)]);
-  const discoveries = (timeline ?? []).filter(isDiscovery).length - removalsIn(timeline ?? [], scope.inventory).size;
+  const discoveries = logged.filter(isDiscovery).length - removalsIn(logged, scope.inventory).size;
   return {
     // That some alerts are off is worth telling someone who asks what happened to one resource.
     ...headOf(survey, scope.resource ? {} : { limitsOf: ["resources"] }),
     since: isoSeconds(from),
+    until: stamp(to),
     recordsSince: oldest !== undefined && oldest > from + DAY ? isoSeconds(oldest) : undefined,
     resource: identityOfScope(scope, survey.now),
     alerts: rows && {
-      began: alerts.filter(({ starts }) => starts.length > 0).length,
-      ended: alerts.filter(({ ends }) => ends.length > 0).length,
+      began: alerts.filter(({ starts }) => starts.some((time) => time >= from)).length,
+      ended: alerts.filter(({ ends }) => ends.some((time) => time <= (to ?? Infinity))).length,
       flapping: alerts.filter(flapsOf).length,
       noise: judged.filter(({ pattern }) => pattern.isNoise).length || undefined,
     },
@@ -127,7 +144,10 @@ interface JudgedAlert {
 
 function judge(problem: Problem, now: number): JudgedAlert {
   const pattern = patternOf(pastAlertsOf(problem).flatMap(({ episodes }) => episodes));
-  return { item: { ...toAlertItem(problem, now), ...fieldsOf(pattern) }, pattern };
+  const item = { ...toAlertItem(problem, now), ...fieldsOf(pattern) };
+  if (item.state !== "moved") return { item, pattern };
+  const advice = "Pulse handed it to the resource's agent, and did not see it pass. Look at the agent's own alerts.";
+  return { item: { ...item, noise: undefined, advice }, pattern: { ...pattern, isNoise: false } };
 }
 
 function fieldsOf(pattern: Pattern): Partial<AlertItem> {
@@ -157,6 +177,7 @@ function toAlertItem(problem: Problem, now: number): AlertItem {
   const { severity, resource, message, count } = toItem(problem, now);
   const knownStates = alerts.map(({ state }) => state).filter((state) => state !== "unknown");
   const openState = knownStates.find((state) => state !== "resolved");
+  const wasMoved = !openState && alerts.some((alert) => alert.wasMoved);
   return {
     ...about(problem, (notice) => ({ notice })),
     what: "alert",
@@ -164,11 +185,17 @@ function toAlertItem(problem: Problem, now: number): AlertItem {
     resource,
     message,
     began: stamp(lowest(alerts.flatMap(({ starts }) => starts))),
-    ended: openState ? undefined : stamp(highest(alerts.flatMap(({ ends }) => ends))),
-    state: openState ?? knownStates[0],
+    ended: openState || wasMoved ? undefined : stamp(highest(alerts.flatMap(({ ends }) => ends))),
+    state: wasMoved ? "moved" : (openState ?? knownStates[0]),
     count,
     flaps: highest(alerts.map(flapsOf)),
   };
+}
+
+/** An alert with no `began` was already open when the period began. */
+function oldestFirst(alerts: JudgedAlert[], changes: Change[]): History["items"] {
+  const timeOf = (item: History["items"][number]): string => (item.what === "alert" ? item.began : item.at) ?? "";
+  return [...alerts.map(({ item }) => item), ...changes].sort((a, b) => timeOf(a).localeCompare(timeOf(b)));
 }
 
 /**

@@ -1,5 +1,4 @@
 import * as z from "zod";
-import { toFailure } from "../../base/failure.ts";
 import { distinct, unlessEmpty } from "../../base/lists.ts";
 import { sizeInWords } from "../../base/sizes.ts";
 import { isoSeconds, MINUTE } from "../../base/time.ts";
@@ -20,8 +19,16 @@ import { exactSpan, noticeOf, stamp } from "../../fleet/present/figures.ts";
 import { Identity, identityOf, Load, loadOf } from "../../fleet/present/identity.ts";
 import { about, toModel } from "../../fleet/present/redact.ts";
 import { readInventory, readResource, requireInventory } from "../../fleet/read/inventory.ts";
-import { pulseRange, type ResourceSeries, readSeries, type SeriesQuery } from "../../fleet/read/series.ts";
-import { periodOf } from "../../fleet/read/series-period.ts";
+import {
+  HOURS_KEPT_FOR,
+  needsLicence,
+  pulseRange,
+  type ResourceSeries,
+  readSeries,
+  type SeriesQuery,
+} from "../../fleet/read/series.ts";
+import type { MetricsPeriod } from "../../fleet/read/series-period.ts";
+import { endingNow, periodOf } from "../../fleet/read/series-period.ts";
 import type { Survey } from "../../fleet/read/survey.ts";
 import { needsMember } from "../../fleet/resolve/group-names.ts";
 import { lookUp } from "../../fleet/resolve/look-up.ts";
@@ -30,7 +37,7 @@ import { INSIGHT } from "./insight.ts";
 
 export const MetricsInput = z.object({
   resourceId,
-  range: text.describe("Such as 1h (default), 24h or 7d. More needs a Pulse licence."),
+  range: text.describe("Such as 1h (default), 24h or 90d."),
   at: text.describe("The middle of the range: 3h (ago), or a time with its zone."),
   metrics: z.array(Metric).optional(),
 });
@@ -72,10 +79,10 @@ export async function getMetrics(
   survey: Survey,
   asked: z.output<typeof MetricsInput>,
 ): Promise<Metrics & MetricsCharts> {
-  const period = periodOf(asked, survey.now);
+  const wantedPeriod = periodOf(asked, survey.now);
   const resource = await lookUpMeasured(survey, asked.resourceId);
-  const [own, host] = await Promise.all([
-    readOwnSeries(survey, resource, period.query),
+  const [{ own, period }, host] = await Promise.all([
+    readOwnSeries(survey, resource, wantedPeriod),
     resource.links.parentId
       ? survey.attempt({ source: "resources", what: "its host's load" }, readHostOf(survey, resource))
       : undefined,
@@ -182,17 +189,20 @@ function readHostSeries(
     : reading.catch(() => undefined);
 }
 
+/** Gives the period that was read, which is the last week if Pulse refuses a longer one. */
 async function readOwnSeries(
   survey: Survey,
   resource: Resource,
-  query: SeriesQuery,
-): Promise<ResourceSeries | undefined> {
-  const reading = readSeries(survey, resource, query);
-  await reading.catch((error) => {
-    // A range that Pulse's licence does not cover is the caller's to mend, so it fails the call.
-    if (toFailure(error).info.status === 402) throw error;
-  });
-  return survey.attempt({ source: "history", what: "history", resources: [resource] }, reading);
+  period: MetricsPeriod,
+): Promise<{ own: ResourceSeries | undefined; period: MetricsPeriod }> {
+  const about = { source: "history" as const, resources: [resource] };
+  const reading = readSeries(survey, resource, period.query);
+  const week = endingNow(HOURS_KEPT_FOR);
+  if (period.query.range === week.query.range || !(await reading.then(() => false, needsLicence)))
+    return { own: await survey.attempt({ ...about, what: "history" }, reading), period };
+  const why = "This Pulse gives no more without a licence, so the figures are of the last 7 days.";
+  survey.note({ ...about, code: "missing", what: "history from over 7 days ago", why });
+  return readOwnSeries(survey, resource, week);
 }
 
 function noticeOnDisk(resource: Resource, isMeasured: boolean): string | undefined {

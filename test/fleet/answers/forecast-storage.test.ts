@@ -103,3 +103,21 @@ test.each([
   const { stores } = await session.ask("forecast_storage", { resourceId: "growing" });
   expect([stores[0].daysUntilFull, stores[0].severity]).toEqual([days, severity]);
 });
+
+test.each([
+  ["6.3", "filling"],
+  ["6.9", "cycle"],
+])("on %s, a store that is pruned once a month is %s", async (generation, expected) => {
+  const { ask, world } = await startFleet();
+  world.generation = generation;
+  const gainedIn = (days) => 36 * (0.7 - ramp(-days, 30, 0.7));
+  world.resources.push(demoResource("monthly", "storage", "dir", { usage: { disk: 80 }, gainedIn }));
+  const { stores, unchecked } = await ask("forecast_storage", { resourceId: "monthly" });
+  expect([stores[0].forecast, unchecked]).toEqual([expected, undefined]);
+});
+
+test("a Pulse that refuses months of history is asked only once", async () => {
+  const { ask, pulse } = await startFleet();
+  await ask("forecast_storage");
+  expect(pulse.sent(/range=90d/)).toHaveLength(1);
+});

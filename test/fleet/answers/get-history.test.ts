@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { names, startFleet } from "../../support/fleet.ts";
+import { guestOn, startHealthy } from "../../support/healthy.ts";
 import { json } from "../../support/pulse.ts";
 
 test("history groups alerts, counts flaps, and leaves out discovery", async () => {
@@ -83,4 +84,76 @@ test("a guest that was removed and has not come back is told, unlike one that Pu
     [{ what: "removed", resource: { id: ids[0] } }],
     2,
   ]);
+});
+
+const hoursAgo = (hours) =>
+  new Date(Math.floor(Date.now() / 3_600_000 - hours) * 3_600_000).toISOString().replace(".000", "");
+
+/** A healthy node with the guests web and other, and past alerts as `[name, hours ago that it began and ended, fields]`. */
+async function startWithPast(alerts, changes = []) {
+  const session = await startHealthy((node) => [guestOn(node, "other", 101)]);
+  const idOf = (name) => session.world.find(name).sourceId;
+  const rows = alerts.map(([name, began, ended, fields]) => ({
+    id: `${idOf(name)}::cpu`,
+    resourceId: idOf(name),
+    type: "cpu",
+    startTime: hoursAgo(began),
+    operationalRecord: { state: "resolved", resolvedAt: hoursAgo(ended) },
+    ...fields,
+  }));
+  const recentChanges = changes.map(([name, hours, fields]) => ({
+    resourceId: idOf(name),
+    observedAt: hoursAgo(hours),
+    ...fields,
+  }));
+  session.pulse.on(/alerts\/history/, (response) => json(response, rows));
+  session.pulse.on(/timeline/, (response) => json(response, { recentChanges }));
+  return session;
+}
+
+test("with until, a period is told in order of time, with its host and without what came later", async () => {
+  const { ask } = await startWithPast(
+    [
+      ["web", 8, 4, { level: "critical" }],
+      ["node", 10, 9],
+      ["other", 9, 8],
+      ["web", 2, 1],
+    ],
+    [
+      ["web", 3, { kind: "restart" }],
+      ["node", 9, { kind: "restart" }],
+    ],
+  );
+  const { items, alerts } = await ask("get_history", { resourceId: "web", since: hoursAgo(12), until: hoursAgo(6) });
+  expect(items).toMatchObject([
+    { what: "alert", resource: { name: "node" } },
+    { what: "restart", resource: { name: "node" } },
+    { what: "alert", resource: { name: "web" }, began: hoursAgo(8), ended: hoursAgo(4) },
+  ]);
+  expect(alerts).toMatchObject({ began: 2, ended: 1, flapping: 0 });
+});
+
+test("with until, an alert that was open throughout the period is told", async () => {
+  const { ask } = await startFleet();
+  const period = { resourceId: "media", since: "2m" };
+  expect((await ask("get_history", period)).items).toEqual([]);
+  expect((await ask("get_history", { ...period, until: "1m" })).items).toMatchObject([{ state: "open" }]);
+});
+
+test("until before since is refused", async () => {
+  await expect((await startFleet()).ask("get_history", { since: "1h", until: "2h" })).rejects.toThrow(
+    /later than since/,
+  );
+});
+
+test.each([
+  ["its row", [["web", 3, 2, { resolution: { reason: "moved_to_agent" } }]], []],
+  [
+    "the timeline",
+    [],
+    [["web", 2, { kind: "alert_resolved", metadata: { alert_identifier: "old", alert_resolution: "moved_to_agent" } }]],
+  ],
+])("an alert that was handed to an agent has moved, and not ended, by %s", async (_title, rows, changes) => {
+  const { items, alerts } = await (await startWithPast(rows, changes)).ask("get_history");
+  expect([items.map(({ state, ended }) => [state, ended]), alerts.ended]).toEqual([[["moved", undefined]], 0]);
 });

@@ -17,9 +17,6 @@ test("metrics: none are made up, and now is never old", async () => {
   const silent = await ask("get_metrics", { resourceId: id, range: "1d" });
   expect([silent.metrics.cpu.now, silent.metrics.cpu.mean, silent.resource.staleFor]).toEqual([undefined, 3, "3h"]);
   expect((await ask("get_metrics", { resourceId: "shelf" })).metrics.disk.now).toBe(19);
-  await expect(ask("get_metrics", { resourceId: "wiki", range: "30d" })).rejects.toMatchObject({
-    code: "license_required",
-  });
 
   await ask("find_resources");
   world.find("wiki").usage.cpu = 77;
@@ -99,3 +96,26 @@ test("the history of a local-only host is withheld", async () => {
   const { parent } = await ask("get_metrics", { resourceId: "wiki" });
   expect([parent.name, parent.metrics]).toEqual(["pve1", undefined]);
 });
+
+test.each([
+  [{ range: "30d" }, "30d"],
+  [{ at: "40d" }, "7d"],
+])("on 6.9, %j gives %s of daily values", async (args, range) => {
+  const { ask, world } = await startFleet();
+  world.generation = "6.9";
+  const answer = await ask("get_metrics", { resourceId: "pihole", ...args });
+  expect([answer.range, answer.resolution, answer.unchecked]).toEqual([range, "1d", undefined]);
+  expect(answer.metrics.cpu.to <= answer.period.to).toBe(true);
+});
+
+test.each([{ range: "30d" }, { at: "40d" }])(
+  "where Pulse refuses %j, the last week is given, and that is said",
+  async (args) => {
+    const answer = await (await startFleet()).ask("get_metrics", { resourceId: "pihole", ...args });
+    expect(answer).toMatchObject({
+      range: "7d",
+      resolution: "1h",
+      unchecked: [{ why: expect.stringContaining("licence") }],
+    });
+  },
+);

@@ -84,7 +84,7 @@ test("25 requests find what is low and grows fast among many that are fuller and
   );
   const { items, coverage, notCovered } = await call("get_attention");
   expect([names(items), coverage]).toEqual([["fast", "wiki"], "current"]);
-  expect(pulse.sent(/metrics-store|charts/)).toHaveLength(25);
+  expect(pulse.sent(/metrics-store.*range=7d|charts/)).toHaveLength(25);
   expect(notCovered.join()).toContain("19 of 42");
 });
 

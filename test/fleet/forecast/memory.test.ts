@@ -20,6 +20,7 @@ test("a leak gives its growth and the time left", () => {
 
 test.each([
   ["a leak after a short spike", (day) => (Math.abs(day + 6) < 0.05 ? 97 : leak(day)), "leak"],
+  ["a leak with one low present reading", (day) => (day === 0 ? 80 : leak(day)), "leak"],
   ["a sawtooth that runs out each time", (day) => 50 + 50 * ramp(day, 3, 0.8), "leak"],
   ["a sawtooth that stays below full", (day) => 45 + 45 * ramp(day, 3, 0.8), "recurring"],
   ["a leak whose process has just restarted", (day) => (day < -0.02 ? leak(day) : 38), "levelling_off"],

@@ -110,6 +110,39 @@ test.each([true, false])(
   },
 );
 
+/** With the daily peaks of 90 days as well. */
+function withMonths(levelOn) {
+  const months = Array.from({ length: 89 }, (_, index) => index - 90).map((day) => ({
+    time: NOW + (day + 0.5) * DAY,
+    value: Math.max(levelOn(day), levelOn(day + 0.99)),
+  }));
+  return forecast(...sample(levelOn), NOW, months);
+}
+
+const monthly = (day) => 50 + 36 * ramp(day, 30, 0.7);
+
+test.each([
+  ["is pruned once a month", monthly, "filling", { forecast: "cycle", cycleDays: near(30) }],
+  [
+    "will now fill before its monthly prune",
+    (day) => monthly(day) + 2 * Math.max(0, day + 9),
+    "filling",
+    { daysUntilFull: near(2.1) },
+  ],
+  ["grows steadily", (day) => 80 + day / 2, "filling", { daysUntilFull: near(40) }],
+  [
+    "takes a step each month",
+    (day) => 90 + 15 * Math.floor(day / 30 + 0.5),
+    "not_growing",
+    { forecast: "filling", pattern: "steps" },
+  ],
+  ["stopped growing ten days ago", (day) => 90 + Math.min(0, day + 10) / 2, "not_growing", { forecast: "not_growing" }],
+  ["was cleaned by hand three days ago", (day) => 85 + day / 2 + (day < -3 ? 3 : 0), "cycle", { forecast: "filling" }],
+])("months of history judge a store that %s", (_title, levelOn, byWeek, byMonths) => {
+  expect(of(levelOn).forecast).toBe(byWeek);
+  expect(withMonths(levelOn)).toMatchObject(byMonths);
+});
+
 test("too little history, or none that is recent, gives no figure", () => {
   const growing = (day) => 50 + 2 * day;
   const [history, present] = sample(growing);

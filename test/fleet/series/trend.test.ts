@@ -60,3 +60,8 @@ test("a step up that lasts is a rise, and a burst that is over is none", () => {
   expect(trendsOf("1h", (share) => (share > 0.75 ? 90 : 20), 3)).toEqual(["rising"]);
   expect(trendsOf("1h", (share) => (share > 0.7 && share < 0.9 ? 90 : 20), 3)).toEqual(["flat"]);
 });
+
+test("a clear shift of level is no less one for the bursts before it", () => {
+  const bursts = (share) => (share > 0.2 && share < 0.7 && Math.floor(share * 30) % 2 ? 95 : 5);
+  expect(trendsOf("24h", (share) => (share > 0.8 ? 30 : bursts(share)), 2)).toEqual(["rising"]);
+});

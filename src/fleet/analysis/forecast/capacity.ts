@@ -12,6 +12,8 @@ import { forecast } from "./predict.ts";
 export interface Week {
   /** The peaks of its disk, in percent of its present size. */
   disk: Point[];
+  /** The same for each day of the last months. It is empty unless the week leaves a store in doubt, and Pulse gives them. */
+  months: Point[];
   memory: Series;
 }
 
@@ -47,9 +49,9 @@ export function forecastCapacity(stores: Store[], guests: Resource[], weeks: Wee
 function examineStore(store: Store, weeks: Weeks, now: number): StoreForecast {
   const { resource, percent, hasHistory } = store;
   const week = hasHistory ? (weeks.get(resource.id) ?? "not_examined") : undefined;
-  const history = typeof week === "object" ? week.disk : [];
+  const { disk: history = [], months = [] } = typeof week === "object" ? week : {};
   const present = percent === undefined ? history.at(-1) : { time: resource.staleSince ?? now, value: percent };
-  const predicted: Forecast = present ? forecast(history, present, now) : { forecast: "no_data" };
+  const predicted: Forecast = present ? forecast(history, present, now, months) : { forecast: "no_data" };
   // A store that is full needs no history to show it.
   const result: StoreForecast["forecast"] =
     typeof week === "string" && predicted.forecast !== "full" ? { forecast: week } : predicted;

@@ -3,12 +3,12 @@
 // docs/performance.md its score.
 
 import { highest } from "../../../base/lists.ts";
-import { median } from "../../../base/numbers.ts";
+import { mean, median } from "../../../base/numbers.ts";
 import { DAY, HOUR } from "../../../base/time.ts";
 import { EXHAUSTED, FULL } from "../../model/limits.ts";
 import type { Point } from "../../model/series.ts";
 import { pairs, valuesOf } from "../../model/series.ts";
-import { between, LONGEST_GAP, rate, spanOf, toleranceOf } from "./levels.ts";
+import { between, LONGEST_GAP, rate, rise, spanOf, toleranceOf } from "./levels.ts";
 
 const SHORTEST_HISTORY = 2 * DAY;
 /** In points a day. Anything slower cannot be told from drift. */
@@ -44,18 +44,21 @@ export function memoryTrend(series: Point[], present: Point): MemoryTrend {
   const isRecent = present.time - (history.at(-1)?.time ?? 0) <= DAY / 2;
   if (spanOf(history) < SHORTEST_HISTORY || !isRecent) return { trend: "too_little_history" };
 
-  const levels = [...history, present];
+  // One reading may be low by chance. Only one that gives back half of the week's climb shows that memory was freed.
+  const last = history.at(-1) as Point;
+  const wasFreed = present.value < (last.value + Math.min(...valuesOf(history))) / 2;
+  const levels = [...history, { time: present.time, value: Math.max(present.value, last.value) }];
   // This is about three standard deviations of one level.
   const noise = toleranceOf(history) / 2;
-  const rise = riseOverDays(levels, noise) ?? riseOverHours(levels, 8, noise) ?? riseOverHours(levels, 4, noise);
-  if (!rise) return { trend: "steady" };
-  if (!isNewHigh(levels, rise, noise)) return { trend: "recurring" };
+  const growing = riseOverDays(levels, noise) ?? riseOverHours(levels, 8, noise) ?? riseOverHours(levels, 4, noise);
+  if (!growing) return { trend: "steady" };
+  if (!isNewHigh(levels, growing, noise)) return { trend: "recurring" };
 
   // With a daily cycle, the memory runs out at the day's peak.
   const peak = Math.max(present.value, heldPeak(between(levels, present.time - DAY, present.time)));
   const room = Math.max(0, FULL - peak);
-  if (rise.stillToCome <= room) return { trend: "levelling_off" };
-  return { trend: "leak", growthPercentPerDay: rise.growth, daysUntilFull: room / rise.growth };
+  if (wasFreed || growing.stillToCome <= room) return { trend: "levelling_off" };
+  return { trend: "leak", growthPercentPerDay: growing.growth, daysUntilFull: room / growing.growth };
 }
 
 /** Compares each level with that of a day before, which cancels a daily cycle. One step shows for only 24 hours. */
@@ -72,10 +75,18 @@ function riseOverDays(levels: Point[], noise: number): Rise | undefined {
   const least = Math.max(MIN_GROWTH, noise, growth / 3);
   if (!lastThreeHalfDays.every((gain) => gain >= least)) return undefined;
 
+  const chance = 3 * scatter(between(levels, present.time - 2 * DAY, Infinity));
   // Once growth stops, the level is flat, and the gain over a day shrinks with every hour.
   const isFlatNow = present.value - levelOn(levels, present.time - 6 * HOUR) < growth / 12;
-  const hasStopped = isFlatNow && gainBetween(18, 6) - (gains.at(-1)?.value ?? 0) > Math.max(noise, growth / 6);
-  return { growth, within: DAY, stillToCome: hasStopped ? 0 : sumOfFurtherGains(before, growth, noise / 2) };
+  const latestGain = Math.max(...valuesOf(gains.slice(-2)));
+  const hasStopped = isFlatNow && gainBetween(18, 6) - latestGain > Math.max(chance, growth / 8);
+  return { growth, within: DAY, stillToCome: hasStopped ? 0 : sumOfFurtherGains(before, growth, chance) };
+}
+
+/** The standard deviation of one level around its neighbours. Bursts count, since they can pass for a change of pace. */
+function scatter(levels: Point[]): number {
+  const bends = pairs(pairs(levels).map(rise)).map(([one, next]) => next - one);
+  return Math.sqrt(mean(bends.map((bend) => bend ** 2)) / 6);
 }
 
 /** For a leak that began too lately to show over days: each of the last three stretches of `hours` rose. */

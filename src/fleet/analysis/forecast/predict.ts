@@ -24,6 +24,11 @@ const JUMP_DAYS = 7;
  */
 const [FAR_ABOVE, FAR_BELOW] = [20, 30];
 
+/** Less than this shows nothing twice that a week does not. */
+const SHORTEST_MONTHS = 14 * DAY;
+/** In days. Months differ in length, and a daily peak is dated only to the day. */
+const LATEST_PRUNE = 3;
+
 export const FORECASTS = ["full", "filling", "cycle", "not_growing", "too_little_history", "no_data"] as const;
 export const PATTERNS = ["surge", "steps", "jump", "cycle", "prune_overdue", "unlike_history"] as const;
 
@@ -40,8 +45,11 @@ export interface Forecast {
   daysUntilFullIfNotPruned?: number;
 }
 
-/** `history` is oldest first. `present` is the latest reading, which outranks it. Days count from `now`. */
-export function forecast(history: Point[], present: Point, now = present.time): Forecast {
+/**
+ * `history` is the last week, oldest first. `present` is the latest reading, which outranks it. Days count from `now`.
+ * `months` has the daily peaks of a longer time, where Pulse gives them.
+ */
+export function forecast(history: Point[], present: Point, now = present.time, months: Point[] = []): Forecast {
   if (present.value >= FULL) return { forecast: "full", daysUntilFull: 0 };
   const last = history.at(-1);
   if (!last) return { forecast: "no_data" };
@@ -53,7 +61,8 @@ export function forecast(history: Point[], present: Point, now = present.time): 
   const above = present.value - Math.max(...percents);
   if (above > FAR_ABOVE) return { ...unlikeHistory, jumpPercent: above };
   if (Math.min(...percents) - present.value > FAR_BELOW) return unlikeHistory;
-  const result = fromPresent(history, present);
+  const ofWeek = fromPresent(history, present);
+  const result = fromMonths(months, present, ofWeek) ?? ofWeek;
   const { daysUntilFull: days } = result;
   return days ? { ...result, daysUntilFull: Math.max(0, days - Math.max(0, now - present.time) / DAY) } : result;
 }
@@ -90,6 +99,34 @@ function fromPresent(history: Point[], present: Point): Forecast {
     pattern: "jump",
     jumpPercent: jump,
   };
+}
+
+/**
+ * A week knows best how fast a store grows now. But it cannot tell a monthly prune from steady growth, or a weekly step
+ * from a single jump. Gives `undefined` where the months add nothing to `ofWeek`.
+ */
+function fromMonths(months: Point[], present: Point, ofWeek: Forecast): Forecast | undefined {
+  const { pattern, prunesSeen = 0, daysUntilFull = Infinity, peakPercent = present.value } = ofWeek;
+  const isClear = pattern === "surge" || pattern === "prune_overdue" || prunesSeen > 1 || peakPercent >= FULL;
+  if (isClear || spanOf(months) < SHORTEST_MONTHS) return undefined;
+  const today = { time: present.time, value: prunesSeen > 0 ? present.value : peakPercent };
+  const levels = [...months.filter(({ time }) => time < present.time), today];
+  const tolerance = toleranceOf(months);
+
+  const cycle = cycleOf(levels, tolerance);
+  if (cycle && cycle.prunes >= Math.max(2, Math.floor(spanOf(levels) / cycle.period))) {
+    // A store may now grow faster than in its earlier cycles, and fill before the prune.
+    const daysUntilPrune = (cycle.peak.time + cycle.period - present.time) / DAY;
+    const isPrunedInTime = daysUntilPrune > -LATEST_PRUNE && daysUntilPrune < daysUntilFull;
+    return isPrunedInTime ? ofCycle(cycle, levels, today, tolerance) : undefined;
+  }
+  const { growth, stepped } = trendOf(levels, tolerance);
+  if (stepped && growth > (ofWeek.growthPercentPerDay ?? 0))
+    return { ...project(today.value, growth), pattern: "steps" };
+  // With no prune before it, the week's single fall was a clean-up by hand.
+  return prunesSeen === 1 && (cycle?.prunes ?? 0) <= 1 && growth >= MIN_GROWTH
+    ? project(today.value, growth)
+    : undefined;
 }
 
 function project(level: number, growth: number): Forecast {

@@ -1,5 +1,5 @@
 import { dictionary, flag, list, number, part, text, time } from "../lenient.ts";
-import { disks, risk } from "./common.ts";
+import { disks, loadAverage, memory, risk } from "./common.ts";
 
 const sensors = part({
   custom: list(
@@ -23,7 +23,8 @@ const sensors = part({
 export const virtualMachine = part({ runtimeState: text, hypervisor: text, vcpus: number });
 
 export const agent = part({
-  memory: part({ total: number }),
+  memory,
+  loadAverage,
   uptimeSeconds: number,
   agentId: text,
   hostname: text,

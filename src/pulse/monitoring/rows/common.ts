@@ -4,3 +4,8 @@ export const risk = part({ level: text, reasons: list(part({ code: text, severit
 export const disks = list(
   part({ mountpoint: text, device: text, filesystem: text, usage: number, used: number, total: number }),
 );
+
+export const memory = part({ total: number, swapUsed: number, swapTotal: number });
+
+/** Over the last 1, 5 and 15 minutes. */
+export const loadAverage = list(number);

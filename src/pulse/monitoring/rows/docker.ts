@@ -1,8 +1,9 @@
 import { flag, number, part, text, time } from "../lenient.ts";
-import { disks } from "./common.ts";
+import { disks, loadAverage, memory } from "./common.ts";
 
 export const docker = part({
-  memory: part({ total: number }),
+  memory,
+  loadAverage,
   uptimeSeconds: number,
   // An engine
   hostSourceId: text,

@@ -1,8 +1,11 @@
 import { flag, number, part, text, time, vmid } from "../lenient.ts";
-import { disks } from "./common.ts";
+import { disks, loadAverage, memory } from "./common.ts";
 
 export const proxmox = part({
-  memory: part({ total: number }),
+  memory,
+  loadAverage,
+  swapUsed: number,
+  swapTotal: number,
   uptime: number,
   sourceId: text,
   instance: text,

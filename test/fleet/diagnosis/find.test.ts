@@ -51,7 +51,12 @@ test("a local-only neighbour is not named, and is not passed over in silence", a
 
 test("of a local-only resource, nothing is diagnosed", async () => {
   const { ask } = await startHealthy((node) => [guestOn(node, "secret", 101, { localOnly: true })]);
-  expect(Object.keys(await ask("diagnose", { resourceId: "secret" }))).toEqual(["asOf", "resource", "notice"]);
+  expect(Object.keys(await ask("diagnose", { resourceId: "secret" }))).toEqual([
+    "asOf",
+    "notCovered",
+    "resource",
+    "notice",
+  ]);
 });
 
 test.each([

@@ -1,0 +1,49 @@
+// Whether a guest or a container ran out of the CPU that it was given, while its host may have had plenty.
+
+import { round } from "../../base/numbers.ts";
+import { SATURATED } from "../model/limits.ts";
+import { meanIn } from "../model/series.ts";
+import { isGuest } from "../model/types.ts";
+import { type Cause, type Findings, figure, type Question } from "./cause.ts";
+import { levelsInWords, trafficKept, usualIn } from "./load.ts";
+import { findSaturations, GAUGE_NAMES, rarityOf, stayedBelow, strengthOfSaturation } from "./saturation.ts";
+
+/** `shareOfHost` is the points of its host's CPU that one point of its own comes to. */
+export function findOwnCpuLimit(question: Question, shareOfHost: number | undefined): Findings {
+  const { subject, period } = question;
+  const { resource, cpu } = subject;
+  const ownCores = resource.cores ? `its ${resource.cores} ${resource.cores === 1 ? "core" : "cores"}` : "its CPU";
+  // A container's CPU is a share of its whole host.
+  const cores = isGuest(resource) ? ownCores : "its host's CPU";
+  const notCovered = [!isGuest(resource) && "A CPU limit on the container: Pulse does not know of any."];
+  const causes = ownLimitCauses(question, "cpu", SATURATED, cores);
+  if (causes.length > 0 || !stayedBelow(question, subject, "cpu", SATURATED)) return { causes, notCovered };
+
+  const ofHost = round((usualIn(cpu, period) ?? 0) * (shareOfHost ?? 0), 0);
+  const inHost = shareOfHost && isGuest(resource) ? `, which is ${ofHost}% of ${resource.host}` : "";
+  const levels = levelsInWords(cpu, period, ` of ${cores}${inHost}`);
+  return { causes, notCovered, ruledOut: [`Its CPU: ${levels}. It did not run out for as long as 10 minutes.`] };
+}
+
+/** `what` is the gauge in words, such as "its memory". */
+export function ownLimitCauses(question: Question, gauge: "cpu" | "memory", limit: number, what: string): Cause[] {
+  const { subject } = question;
+  const { resource, [gauge]: series } = subject;
+  return findSaturations(question, subject, gauge, limit).map(({ period, recurs }) => {
+    const rarity = rarityOf(series, period);
+    const levels = figure(`its ${GAUGE_NAMES[gauge]}`, series, period);
+    return {
+      kind: "own_limit",
+      resource,
+      period,
+      recurs,
+      gauge,
+      rarity,
+      strength: strengthOfSaturation(rarity, trafficKept(subject, period)),
+      message: levels
+        ? `It used all of ${what}.`
+        : `It uses ${round(meanIn(series, period), 0)}% of ${what} all the time.`,
+      figures: [levels],
+    };
+  });
+}
