@@ -49,7 +49,7 @@ test("the insight tools' listing is small, and blank arguments mean nothing", as
   const blank = { query: "", type: "lxc", status: "", parent: "", tag: "", has: "", sortBy: "", period: "", limit: 0 };
   expect((await call("find_resources", blank)).body.total).toBe(2);
   expect((await call("get_metrics", { resourceId: "pihole", metrics: [] })).body.metrics.cpu.now).toBe(1);
-  expect((await call("get_metrics", { resourceId: "pihole", range: "30 days" })).content[1].text).toContain('"7d"');
+  expect((await call("get_metrics", { resourceId: "pihole", range: "30 days" })).body.range).toBe("7d");
 });
 
 test("on a fleet of 1,400, every answer is under 6 KB", async () => {

@@ -30,7 +30,7 @@ const MEMBERS_NOT_COVERED = "Its members' load, its guests' faults, and its pods
 
 export const DiagnoseInput = z.object({
   resourceId,
-  at: text.describe("Such as now, 3h (ago), or a time with its zone. Without it: the last 24h, and what recurs daily."),
+  at: text.describe("now, 3h (ago), or a time with its zone. Default: the last 24h."),
 });
 
 const CauseItem = z.object({
@@ -111,7 +111,7 @@ export const diagnoseTool = defineTool({
   ...INSIGHT,
   name: "diagnose",
   description:
-    "Why is, or was, a VM, container or host slow or down? Why did it crash? Finds the causes, best first, with times and figures: a noisy neighbour, a backup, its own limit, a memory leak or kill, a restart, its host. Empty causes is a full answer.",
+    "Why is, or was, a VM, container or host slow or down? Why did it crash? Ranks the causes: a noisy neighbour, a backup, its own limit, a memory leak or kill, a restart, its host. Empty causes is a full answer.",
   pageBytes: MAX_DIAGNOSIS_BYTES,
   input: DiagnoseInput,
   output: Diagnosis,

@@ -37,7 +37,7 @@ const RANK = { grave: 0, flapping: 1, critical: 2, offline: 3, lasting: 4, brief
 
 export const HistoryInput = z.object({
   since,
-  until: text.describe("Gives a timeline, with its host's alerts. May be now."),
+  until: text.describe("Gives a timeline, with its host's alerts."),
   resourceId: resourceId.optional(),
 });
 
@@ -227,7 +227,7 @@ export const getHistoryTool = defineTool({
   ...INSIGHT,
   name: "get_history",
   description:
-    "What happened or changed overnight or last week, and which past alerts mattered: how long each lasted, which recur or are noise, and state changes.",
+    "What happened or changed overnight or last week, and which past alerts mattered: how long each lasted, which recur or are noise.",
   input: HistoryInput,
   output: History,
   async run(args, call) {

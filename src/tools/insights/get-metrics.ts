@@ -38,7 +38,7 @@ import { INSIGHT } from "./insight.ts";
 export const MetricsInput = z.object({
   resourceId,
   range: text.describe("Such as 1h (default), 24h or 90d."),
-  at: text.describe("The middle of the range: 3h (ago), or a time with its zone."),
+  at: text.describe("Its middle: 3h (ago), or a time with its zone."),
   metrics: z.array(Metric).optional(),
 });
 
@@ -239,7 +239,7 @@ export const getMetricsTool = defineTool({
   ...INSIGHT,
   name: "get_metrics",
   description:
-    "CPU, memory, disk and network usage of a resource and its host over time: mean, peak and when, trend, series. For why, use diagnose.",
+    "CPU, memory, disk and network usage of a resource and its host over time: mean, peak, trend, series. For why, use diagnose.",
   buildsOn: ["get_resource_context"],
   input: MetricsInput,
   output: Metrics,
