@@ -56,7 +56,7 @@ interface Answers {
 
 export function briefingOf(judgement: Judgement, { storage, changes }: Answers, now: number): Briefing {
   const { scope, alerts } = judgement;
-  const problems = groupAlike(judgement.problems);
+  const problems = groupAlike(judgement.problems, scope.resource);
   const { inventory } = scope;
   const stores = storage?.stores ?? [];
   const storeOf = storeFinder(judgement, stores);

@@ -4,6 +4,7 @@ import { describe } from "../judge/describe.ts";
 import type { Problem } from "../judge/problem.ts";
 import { handleOf } from "../judge/problem.ts";
 import { ownerName } from "../model/platform-ids.ts";
+import { isShown } from "../model/privacy.ts";
 import { stamp } from "../present/figures.ts";
 import { Identity, identityOf, identityOfUnlisted } from "../present/identity.ts";
 import { about, shorten, unlessMasked } from "../present/redact.ts";
@@ -13,6 +14,11 @@ const MAX_MESSAGE = 300;
 const MAX_RECOMMENDATION = 200;
 /** The id of a check would say what is wrong with a local-only resource. */
 export const WITHHELD = { check: "withheld" };
+
+/** The check as a model may know it, for a count or a filter that `redact` cannot see. */
+export function shownCheckOf(problem: Problem): string {
+  return isShown(problem) ? problem.topic.check : WITHHELD.check;
+}
 
 /** A problem as a result has it. */
 export const Item = z
@@ -32,6 +38,7 @@ export const Item = z
     state,
     alert: text.describe("Its handle, for update_alert, whether or not Pulse has an alert for it."),
     count: number.describe("How many alerts it stands for, if several."),
+    members: number.describe("How many like problems it stands for. Give its check to get_attention for each of them."),
     findingId: text,
     recommendation: text.describe("Patrol's, for a finding."),
     maintenance: z
@@ -53,11 +60,12 @@ export function toItem(problem: Problem, now: number): Item {
     check: topic.check,
     kind,
     message: shorten(describe(problem), MAX_MESSAGE),
-    part: partOf(problem),
+    part: problem.members ? undefined : partOf(problem),
     since: stamp(problem.since),
     state,
     alert: handleOf(problem),
     count: alerts.length > 1 ? alerts.length : undefined,
+    members: problem.members?.length,
     findingId: finding?.id,
     recommendation: finding?.recommendation && shorten(finding.recommendation, MAX_RECOMMENDATION),
   };

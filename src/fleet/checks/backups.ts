@@ -18,7 +18,7 @@ const NO_REASON = "Pulse gives no reason.";
 type Attempts = [Backup, ...Backup[]];
 
 const FAILURE_RULES = {
-  failed: critical("{what} failed: {reason}"),
+  failed: critical("{what} failed: {reason}", { alikeBy: "reason" }),
   warned: warning("{what} ended with warnings: {reason}"),
   noOutcome: warning("{what} has no known outcome: {reason}"),
   damaged: critical("{what} failed verification: {reason}", {
@@ -207,7 +207,7 @@ const replication = defineCheck({
   needs: ["replication"],
   next: "Read the job's log, and check the space on the node that it copies to",
   command: "pvesr status",
-  rules: { failing: warning("Replication to {target} fails: {error}") },
+  rules: { failing: warning("Replication to {target} fails: {error}", { alikeBy: "error" }) },
   search: ({ found, replication, inventory }) =>
     replication.map(({ guestKey, guestName, target = "another node", error, lastSync }) => {
       const backup = { problem: "replication_failed", lastSuccessAt: lastSync ?? null } as const;

@@ -14,6 +14,8 @@ interface RuleOptions extends Partial<Advice> {
   kind?: Kind;
   minor?: boolean;
   headline?: boolean;
+  /** The fact that like problems must share. By default it is Pulse's `code` for a risk, or else the `state`. */
+  alikeBy?: string;
 }
 
 export interface Rule extends RuleOptions {
@@ -74,9 +76,10 @@ export function meaningOf(state: string, states: States): keyof States | undefin
 
 /** Gives nothing for a state that is fine, or that Pulse does not give. */
 export function applyRule(name: string, rule: Rule, facts: Facts): Sign | undefined {
-  const { severity, states, message, kind, minor, headline, next, command } = rule;
+  const { severity, states, message, kind, minor, headline, next, command, alikeBy } = rule;
   const sign: Sign = {
     rule: name,
+    variant: (alikeBy ? facts[alikeBy] : (facts.code ?? facts.state))?.toString(),
     severity: severity ?? severityOf(String(facts.severity)),
     gist: fill(message, facts),
     details: facts.details ? shorten(String(facts.details), MAX_DETAILS) : undefined,

@@ -57,6 +57,8 @@ export interface Symptom {
   /** The id of the check that found it, and the name of the rule in that check. */
   check: string;
   rule: string;
+  /** Symptoms of one rule are told together only if they share this, such as the reason for a failure. */
+  variant?: string | undefined;
   kind: Kind;
   severity: Severity;
   effects: Effect[];

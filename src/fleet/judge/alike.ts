@@ -1,60 +1,72 @@
-// Thirty guests with no backup would bury everything else, so they become one item that names them.
+// Thirty guests whose backups fail for one reason would bury everything else, so they are told as one item.
 import { distinct, groupBy, lowest } from "../../base/lists.ts";
+import type { Topic } from "../checks/symptom.ts";
 import { isNotable } from "../checks/symptom.ts";
-import type { BackupProblem } from "../model/backup.ts";
 import { isShown } from "../model/privacy.ts";
-import { isGuest } from "../model/types.ts";
-import { namesOf } from "../present/figures.ts";
+import type { Resource } from "../model/resource.ts";
+import { isGuest, isHost, isStore } from "../model/types.ts";
 import type { Problem } from "./problem.ts";
 
-const MAX_NAMES = 10;
+/** Two problems are worth a row each. A doubt about a guest's backups has no details, so two of those are not. */
+const FEWEST = 3;
+const FEWEST_BACKUP_WARNINGS = 2;
 
-const TITLES: Partial<Record<BackupProblem, string>> = {
-  failed: "Backup failed",
-  verification_failed: "Backup failed verification",
-  warning: "Backup ended with warnings",
-  no_backup: "No backup",
-  unprotected: "No backup",
-  stale: "Backups have stopped or are old",
-  attention: "Backups need attention",
-  unknown: "Backups in an unknown state",
-};
-
-/** Makes one problem of the guests' backup problems that are alike. It keeps the order of `problems`. */
-export function groupAlike(problems: Problem[]): Problem[] {
-  const groups = groupBy(problems, (problem) => {
-    const title = titleOf(problem);
-    return title ? `${title} ${problem.severity} ${problem.state}` : problem;
-  });
-  return [...groups].map(([key, members]) => {
-    const [first] = members;
-    if (members.length === 1) return first;
-    return {
-      ...first,
-      topic: { check: first.topic.check, about: `all alike: ${key}` },
-      resource: undefined,
-      subject: { id: undefined, name: `${members.length} guests` },
-      since: lowest(members.map(({ since }) => since)),
-      symptoms: members.flatMap(({ symptoms }) => symptoms),
-      members,
-    };
+/** `problems` are those of one scope, and their order is kept. `asked` is the scope's resource, if it has one. */
+export function groupAlike(problems: Problem[], asked?: Resource): Problem[] {
+  const groups = groupBy(problems, likenessOf);
+  return problems.flatMap((problem) => {
+    const likeness = likenessOf(problem);
+    const members = groups.get(likeness) ?? [problem];
+    const fewest = problem.kind === "backup" && problem.severity !== "critical" ? FEWEST_BACKUP_WARNINGS : FEWEST;
+    if (likeness === undefined || members.length < fewest) return problem;
+    return problem === members[0] ? toGroup(members, topicOfGroup(problem, asked)) : [];
   });
 }
 
-export function describeAlike(members: Problem[]): string {
-  const guests = distinct(members.map(({ resource }) => resource));
-  return `${members[0] && titleOf(members[0])}: ${namesOf(guests, MAX_NAMES)}.`;
+/** A group in an answer about one host has another handle than the fleet's, since it has fewer members. */
+export function topicOfGroup(member: Problem, asked: Resource | undefined): Topic {
+  return { check: member.topic.check, about: `like problems in ${asked?.id ?? "the fleet"}`, part: likenessOf(member) };
 }
 
-/** Gives `undefined` for a problem that must stay an item of its own. */
-function titleOf(problem: Problem): string | undefined {
-  const { resource, severity, symptoms } = problem;
-  // Naming a local-only guest under a title would say what is wrong with it.
-  if (!resource || !isGuest(resource) || !isShown(problem)) return undefined;
+/** Equal for problems that are alike. It is absent for one that must stay an item of its own. */
+export function likenessOf(problem: Problem): string | undefined {
+  const { resource, topic, severity, state, symptoms, findings } = problem;
+  // Naming a local-only resource in a group would say what is wrong with it.
+  if (!resource || !isShown(problem)) return undefined;
+  // What went down with a host, and what Patrol has written, would be lost.
+  if (findings.length > 0 || symptoms.some(({ follows }) => follows)) return undefined;
   const notable = symptoms.filter(isNotable);
-  const kind = notable[0]?.backup?.problem;
-  if (!kind || notable.some((symptom) => symptom.kind !== "backup")) return undefined;
-  // A critical failure has a reason to tell. Backups that stop for many guests at once have none, and one cause.
-  const hasOnlyStopped = notable.every(({ backup }) => backup?.problem === "stale");
-  return severity !== "critical" || hasOnlyStopped ? TITLES[kind] : undefined;
+  const lead = notable.find(({ alert }) => !alert) ?? notable[0];
+  return lead && [topic.check, severity, state, lead.alert?.kind ?? lead.rule, lead.variant].join(" ");
+}
+
+function toGroup(members: [Problem, ...Problem[]], topic: Topic): Problem {
+  const resources = distinct(members.map(({ resource }) => resource));
+  return {
+    ...members[0],
+    topic,
+    resource: undefined,
+    subject: {
+      id: undefined,
+      name: resources.length === 1 ? resources[0]?.name : `${resources.length} ${nounFor(resources)}`,
+    },
+    since: lowest(members.map(({ since }) => since)),
+    symptoms: members.flatMap(({ symptoms }) => symptoms),
+    alerts: members.flatMap(({ alerts }) => alerts),
+    members,
+  };
+}
+
+const NOUNS: [noun: string, fits: (resource: Resource) => boolean][] = [
+  ["guests", isGuest],
+  ["hosts", isHost],
+  ["stores", isStore],
+  ["disks", ({ type }) => type === "physical_disk"],
+  ["containers", ({ type }) => type === "app-container"],
+  ["services", ({ type }) => type === "docker-service"],
+  ["pods", ({ type }) => type === "pod"],
+];
+
+function nounFor(resources: Resource[]): string {
+  return NOUNS.find(([, fits]) => resources.every(fits))?.[0] ?? "resources";
 }

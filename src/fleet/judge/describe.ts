@@ -1,14 +1,18 @@
 // A problem in one line.
+
 import { distinct, groupBy, rankIn } from "../../base/lists.ts";
 import { checkById } from "../checks/catalogue.ts";
 import { isNotable, type Symptom, sentenceOf } from "../checks/symptom.ts";
 import type { Resource } from "../model/resource.ts";
 import { bySeverity } from "../model/severity.ts";
 import { abridge, inOneLine, namesOf } from "../present/figures.ts";
-import { describeAlike } from "./alike.ts";
+import { shorten } from "../present/redact.ts";
 import type { PlacedSymptom, Problem } from "./problem.ts";
 
 const MAX_SENTENCES = 3;
+/** Of a group of like problems: the length of the one message, and how many members are named after it. */
+const MAX_EXAMPLE = 140;
+const MAX_MEMBERS = 6;
 
 export function describe(problem: Problem): string {
   if (problem.members) return describeAlike(problem.members);
@@ -18,6 +22,18 @@ export function describe(problem: Problem): string {
   const ofPatrol = symptoms.filter(({ finding, follows }) => finding && !follows).map(sentenceOf);
   const asides = distinct(symptoms.filter(({ isAside }) => isAside).map(sentenceOf));
   return inOneLine([...describeOwn(own, problem), ...describeConsequences(problem), ...ofPatrol, ...asides]);
+}
+
+function describeAlike(members: Problem[]): string {
+  const messages = members.map((member) =>
+    describe({ ...member, symptoms: member.symptoms.filter(({ isAside }) => !isAside) }),
+  );
+  const example = shorten(messages[0] ?? "", MAX_EXAMPLE);
+  const [first, ...others] = distinct(members.map(({ resource }) => resource));
+  if (!first || others.length === 0) return inOneLine(abridge(distinct(messages), MAX_SENTENCES) ?? []);
+  if (distinct(messages).length === 1)
+    return inOneLine([example, `on each of: ${namesOf([first, ...others], MAX_MEMBERS)}`]);
+  return inOneLine([`${first.name}: ${example}`, `likewise: ${namesOf(others, MAX_MEMBERS - 1)}`]);
 }
 
 /** `symptoms` are worst first. */

@@ -1,8 +1,12 @@
 import { Failure } from "../../base/failure.ts";
-import { isGuest } from "../model/types.ts";
+import { groupBy } from "../../base/lists.ts";
+import type { Topic } from "../checks/symptom.ts";
+import { isGroup } from "../model/groups.ts";
+import { Scope } from "../model/scope.ts";
+import { isGuest, isStore } from "../model/types.ts";
 import type { Survey } from "../read/survey.ts";
 import { readScope } from "../resolve/scope.ts";
-import { groupAlike } from "./alike.ts";
+import { groupAlike, likenessOf, topicOfGroup } from "./alike.ts";
 import { type Judgement, judge } from "./judge.ts";
 import type { PlacedSymptom, Problem } from "./problem.ts";
 import { handleOf } from "./problem.ts";
@@ -11,7 +15,7 @@ import { handleOf } from "./problem.ts";
 export async function problemOfHandle(survey: Survey, given: string): Promise<Problem> {
   const judgement = await judge(survey, readScope(survey, undefined));
   const { alerts, scope } = judgement;
-  const problem = findProblem(judgement, given);
+  const problem = findProblem(judgement, given) ?? (await findGroupOfScope(survey, judgement, given));
   const isOnlyFinding = problem?.symptoms.every(({ finding }) => finding);
   const wasAllRead = alerts?.whole && (scope.inventory.whole || (problem && isOfOneResource(problem)));
   if (!wasAllRead && !isOnlyFinding) {
@@ -32,6 +36,23 @@ function findProblem({ problems, problemsOf }: Judgement, given: string): Proble
     finding?.id === given ||
     [topic, ...(follows ? explainedBy : [])].some((each) => isGiven({ topic: each, resource }));
   return whole ?? problemsOf(isOfGivenPart)[0];
+}
+
+/** The handle may be that of a group of like problems in an answer about one host, store or cluster. */
+async function findGroupOfScope(
+  survey: Survey,
+  { problems, scope: { inventory } }: Judgement,
+  given: string,
+): Promise<Problem | undefined> {
+  const examples = [...groupBy(problems, likenessOf).values()].map(([first]) => first);
+  const isGiven = (topic: Topic): boolean => handleOf({ topic, resource: undefined }) === given.toLowerCase();
+  const parentIds = new Set(inventory.all.flatMap((each) => [each.links.parentId, inventory.hostOf(each)?.id]));
+  const asked = [...inventory.all, ...inventory.groups.unlisted]
+    .filter((each) => parentIds.has(each.id) || isGroup(each) || isStore(each))
+    .find((each) => examples.some((example) => isGiven(topicOfGroup(example, each))));
+  if (!asked) return undefined;
+  const ofScope = await judge(survey, Promise.resolve(new Scope(inventory, asked)));
+  return groupAlike(ofScope.problems, asked).find(({ topic }) => isGiven(topic));
 }
 
 /** The alerts of a host, a pool or a workload are spread over several resources, of which a cut inventory may lack some. */

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { distinct, lowest, rankIn } from "../../base/lists.ts";
-import type { Symptom, Topic } from "../checks/symptom.ts";
+import type { Effect, Symptom, Topic } from "../checks/symptom.ts";
 import { ALERT_STATES, type Alert, type Finding } from "../model/alert.ts";
 import { ownsPool } from "../model/disks.ts";
 import type { Inventory, Subject } from "../model/inventory.ts";
@@ -8,6 +8,7 @@ import { guestKey } from "../model/platform-ids.ts";
 import { isShown, type Privacy, strictestOf } from "../model/privacy.ts";
 import type { Resource } from "../model/resource.ts";
 import { bySeverity, type Severity } from "../model/severity.ts";
+import { isHost, isStore } from "../model/types.ts";
 
 /**
  * A problem has the state of its alerts or its finding. With neither it is `no_alert`, unless it is `muted` with its
@@ -104,16 +105,30 @@ export function narrow(
   return first ? [toProblem([first, ...rest], inventory)] : [];
 }
 
-/** Sorts the worst first. Among equals, what nobody has seen to comes before what someone has, and a host that is down first of all. */
+/** Sorts the worst first. Among equals, what nobody has seen to comes before what someone has, and then by stake. */
 export function byUrgency(a: Problem, b: Problem): number {
   const lastIf = (test: (problem: Problem) => boolean): number => Number(test(a)) - Number(test(b));
   return (
     lastIf(isOnlySilenced) ||
     bySeverity(a, b) ||
     lastIf(({ state }) => HANDLED.includes(state)) ||
-    lastIf(({ topic }) => topic.check !== "host.down") ||
-    lastIf(({ alerts }) => alerts.length === 0)
+    stakeRank(a) - stakeRank(b) ||
+    b.symptoms.length - a.symptoms.length
   );
+}
+
+/** The effects by how much is at stake, the most first. */
+const STAKES: Effect[] = ["down", "data at risk", "fills up", "failing", "no good copy", "slow"];
+
+/** The lower, the more is at stake. Others depend on a host or a store, so its faults come before those of one guest. */
+function stakeRank({ resource, symptoms }: Problem): number {
+  const own = symptoms.filter(({ follows, isAside }) => !follows && !isAside);
+  const rank = lowest(own.flatMap(({ effects }) => effects.map((effect) => STAKES.indexOf(effect)))) ?? STAKES.length;
+  const isReliedOn = resource
+    ? isHost(resource) || isStore(resource) || resource.type === "k8s-cluster"
+    : own.some(({ kind }) => kind === "source");
+  const isHarmless = rank >= STAKES.indexOf("slow");
+  return isReliedOn && !isHarmless ? rank : STAKES.length + rank;
 }
 
 function resourceToName(symptoms: PlacedSymptom[]): Resource | undefined {

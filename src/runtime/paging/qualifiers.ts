@@ -5,7 +5,7 @@ import { clip } from "../../base/text.ts";
 import { sliceToFit } from "./cut.ts";
 
 /** Where there is too little room for all of them, an earlier one is shortened less than a later one. */
-export const QUALIFIERS = ["unchecked", "coverage", "notice", "notCovered"];
+export const QUALIFIERS = ["unchecked", "coverage", "byCheck", "notice", "notCovered"];
 
 /** The lengths to try for the lists and the texts inside a value that is too large, longest first. */
 const LIST_LENGTHS = [128, 64, 32, 16, 12, 8, 6, 5, 4, 3, 2, 1];

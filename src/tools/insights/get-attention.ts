@@ -1,9 +1,20 @@
 import * as z from "zod";
+import { invalidArguments } from "../../base/failure.ts";
 import { countBy, distinct } from "../../base/lists.ts";
 import { isoSeconds } from "../../base/time.ts";
-import { counts, Head, headOf, identityOfScope, number, resourceId, severity } from "../../fleet/answers/fields.ts";
-import { Item, toItem } from "../../fleet/answers/item.ts";
+import {
+  counts,
+  Head,
+  headOf,
+  identityOfScope,
+  number,
+  resourceId,
+  severity,
+  text,
+} from "../../fleet/answers/fields.ts";
+import { Item, shownCheckOf, toItem, WITHHELD } from "../../fleet/answers/item.ts";
 import { readNotificationsOff } from "../../fleet/answers/notifications.ts";
+import { CHECKS } from "../../fleet/checks/catalogue.ts";
 import { groupAlike } from "../../fleet/judge/alike.ts";
 import { type Judgement, judge } from "../../fleet/judge/judge.ts";
 import type { Problem } from "../../fleet/judge/problem.ts";
@@ -16,7 +27,10 @@ import { readScope } from "../../fleet/resolve/scope.ts";
 import { defineTool } from "../../runtime/tool.ts";
 import { INSIGHT, MAX_VIEW_ROWS } from "./insight.ts";
 
-export const AttentionInput = z.object({ resourceId: resourceId.optional() });
+export const AttentionInput = z.object({
+  resourceId: resourceId.optional(),
+  check: text.describe("From byCheck: lists each of its problems."),
+});
 
 export const Attention = Head.extend({
   resource: Identity.optional(),
@@ -24,18 +38,31 @@ export const Attention = Head.extend({
   resourcesChecked: number.describe("How many resources have current readings. With 0, finding nothing means nothing."),
   total: z.number().describe("How many items there are."),
   bySeverity: z.partialRecord(severity, z.number()),
+  byCheck: counts
+    .optional()
+    .describe("How many problems each check has found, before they are grouped, the worst first."),
   alerts: counts.optional().describe("Pulse's alerts before they are grouped. Absent if they could not be read."),
-  items: z.array(Item).describe("One for each fault, worst first."),
+  items: z.array(Item).describe("One for each fault or group of like faults, worst first."),
 });
 export type Attention = z.output<typeof Attention>;
 
 export async function getAttention(survey: Survey, asked: z.output<typeof AttentionInput> = {}): Promise<Attention> {
-  return attentionOf(survey, await judge(survey, readScope(survey, asked.resourceId)));
+  const check = asked.check === undefined ? undefined : knownCheck(asked.check);
+  return attentionOf(survey, await judge(survey, readScope(survey, asked.resourceId)), check);
 }
 
-export async function attentionOf(survey: Survey, judgement: Judgement): Promise<Attention> {
+/** A mistyped id would find nothing, which would pass for an all-clear. */
+function knownCheck(given: string): string {
+  const id = given.trim().toLowerCase();
+  if (id === WITHHELD.check || CHECKS.some((check) => check.id === id)) return id;
+  throw invalidArguments("There is no such check. Call get_attention without it, and take an id from byCheck.");
+}
+
+export async function attentionOf(survey: Survey, judgement: Judgement, check?: string): Promise<Attention> {
   const { scope, problems } = judgement;
-  const items = groupAlike(problems);
+  const items = check
+    ? problems.filter((problem) => shownCheckOf(problem) === check)
+    : groupAlike(problems, scope.resource);
   const alerts = problems.flatMap((problem) => problem.alerts);
   const [windows, notificationsOff] = await Promise.all([
     readMaintenanceWindows(survey, mayHaveWindow(judgement), scope.inventory),
@@ -54,12 +81,14 @@ export async function attentionOf(survey: Survey, judgement: Judgement): Promise
     coverage: head.unchecked ? "partial" : "current",
     notice: noticeOf(
       head.unchecked && toModel("This is not the whole picture: see unchecked."),
+      check && toModel(`Only the problems of ${check} are listed. byCheck counts them all.`),
       notificationsOff,
       whatIsLeftOut(judgement),
     ),
     resourcesChecked: scope.resources.filter(({ staleSince }) => !staleSince).length,
     total: items.length,
     bySeverity: countBy(items, ({ severity }) => severity),
+    byCheck: problems.length > 0 ? countBy(problems, shownCheckOf) : undefined,
     alerts: judgement.alerts && { total: alerts.length, ...countBy(alerts, ({ severity }) => severity) },
     items: items.map(withWindow),
   };
@@ -94,7 +123,7 @@ export const getAttentionTool = defineTool({
   ...INSIGHT,
   name: "get_attention",
   description:
-    "What is wrong now: the fleet's health problems, worst first: alerts, faults with no alert, backups, what runs out within a week, unreachable sources, Patrol findings. Start here. A resource includes what runs on it. What is in unchecked is not known to be well.",
+    "What is wrong now: the fleet's health problems, worst first: alerts, faults, backups, what runs out, Patrol findings. Start here. A resource includes what runs on it. What is unchecked may be unwell.",
   input: AttentionInput,
   output: Attention,
   view: "attention",

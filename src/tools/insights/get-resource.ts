@@ -101,7 +101,7 @@ export async function getResource(survey: Survey, asked: z.output<typeof Resourc
   const { scope, mutedIds, problems: ungrouped } = await judge(survey, readScopeOfOne(survey, asked.resourceId));
   const { inventory } = scope;
   const resource = scope.resource as Resource;
-  const worstFirst = groupAlike(ungrouped);
+  const worstFirst = groupAlike(ungrouped, resource);
   const own = worstFirst.filter((problem) =>
     [problem, ...problem.symptoms].some((each) => each.resource?.id === resource.id),
   );
