@@ -4,8 +4,7 @@ import { linearRegression, linearRegressionLine, quantile, rootMeanSquare } from
 import { groupBy } from "../../base/lists.ts";
 import { mean, median } from "../../base/numbers.ts";
 import { DAY, HOUR } from "../../base/time.ts";
-import type { Point } from "../model/series.ts";
-import { pairs, valuesOf } from "../model/series.ts";
+import { type Point, pairs, valuesOf } from "../model/series.ts";
 
 export const TRENDS = ["rising", "falling", "flat", "daily_cycle", "unknown"] as const;
 type Trend = (typeof TRENDS)[number];

@@ -1,5 +1,4 @@
-import type { Point, Series } from "../model/series.ts";
-import { lengthOf, peaksOf } from "../model/series.ts";
+import { lengthOf, type Point, peaksOf, type Series } from "../model/series.ts";
 
 /** The times and values that a chart draws, oldest first. */
 export type Line = [time: number, value: number][];

@@ -3,8 +3,7 @@
 import * as z from "zod";
 import { mean, round } from "../../base/numbers.ts";
 import { TRENDS, trendOf } from "../analysis/trend.ts";
-import type { Series } from "../model/series.ts";
-import { lengthOf, quantile, resample, valuesOf } from "../model/series.ts";
+import { lengthOf, quantile, resample, type Series, valuesOf } from "../model/series.ts";
 import { exactSpan, stamp } from "../present/figures.ts";
 import { bucketLength } from "./chart.ts";
 import { number, text } from "./fields.ts";

@@ -2,14 +2,18 @@
 
 import { round } from "../../base/numbers.ts";
 import { NEARLY_FULL, SATURATED, TIGHT } from "../model/limits.ts";
-import type { Period, Series } from "../model/series.ts";
-import { extended, meanIn } from "../model/series.ts";
+import { extended, meanIn, type Period, type Series } from "../model/series.ts";
 import { type Cause, type Findings, figure, type Question, STRENGTH } from "./cause.ts";
-import type { Load } from "./load.ts";
-import { covers, levelsInWords, trafficKept, UNHURT, usualAround } from "./load.ts";
+import { covers, type Load, levelsInWords, trafficKept, UNHURT, usualAround } from "./load.ts";
 import type { Neighbours } from "./neighbours.ts";
-import type { Saturation } from "./saturation.ts";
-import { findSaturations, GAUGE_NAMES, rarityOf, stayedBelow, strengthOfSaturation } from "./saturation.ts";
+import {
+  findSaturations,
+  GAUGE_NAMES,
+  rarityOf,
+  type Saturation,
+  stayedBelow,
+  strengthOfSaturation,
+} from "./saturation.ts";
 
 /** A host has run out at `level` percent. Someone is to blame only if it rose to that by `rise` points. */
 const LIMITS = { cpu: { level: TIGHT, rise: 15 }, memory: { level: NEARLY_FULL, rise: 8 } };

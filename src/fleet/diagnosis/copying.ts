@@ -5,11 +5,10 @@ import { DAY, MINUTE } from "../../base/time.ts";
 import type { Judgement } from "../judge/judge.ts";
 import { isShown } from "../model/privacy.ts";
 import type { Resource } from "../model/resource.ts";
-import type { Period } from "../model/series.ts";
-import { instant, lengthOf, overlap, overlaps } from "../model/series.ts";
+import { instant, lengthOf, overlap, overlaps, type Period } from "../model/series.ts";
 import { span } from "../present/figures.ts";
 import { type Cause, type Findings, figure, type Question, recurrences, STRENGTH } from "./cause.ts";
-import { SLUMP, trafficKept, UNHURT } from "./load.ts";
+import { isBeyondWeek, SLUMP, trafficKept, UNHURT } from "./load.ts";
 
 /** Every guest has a short backup each night. Only a longer one is worth naming, unless it ran at the time asked about. */
 const LONG = 15 * MINUTE;
@@ -27,11 +26,10 @@ interface Copying extends Period {
 
 /** `judgement` is of the host, so it has the backups of all its guests. */
 export function findCopying(question: Question, judgement: Judgement): Findings {
-  const { survey, subject, host, period, moment, includesDaily, now } = question;
+  const { host, period, includesDaily, now } = question;
   const backups = backupsOf(judgement, Math.min(period.from, now - 7 * DAY), now);
-  const shortest = moment ? LONG_AT_MOMENT : LONG;
   const all = [...backups, ...replicationsOf(judgement, now), ...(host ? jobsOf(backups, host.resource) : [])];
-  const longOnes = all.filter((each) => lengthOf(each) >= shortest);
+  const longOnes = all.filter((each) => lengthOf(each) >= shortestToName(question));
   const long = longOnes.filter(({ resource }) => isShown(resource));
 
   const causes = [...groupBy(long, ({ kind, resource }) => `${kind} ${resource.id}`).values()].flatMap((same) => {
@@ -43,22 +41,26 @@ export function findCopying(question: Question, judgement: Judgement): Findings 
     const copying = candidates.find((each) => recurrences(each, same)) ?? candidates[0];
     return (copying && toCause(question, copying, recurrences(copying, same))) ?? [];
   });
-  const where = host ? ` on ${host.resource.name}` : "";
   const inPeriod = longOnes.filter((each) => overlaps(each, period));
   const withheld = inPeriod.map(({ resource }) => resource).filter((resource) => !isShown(resource));
   if (withheld.length > 0) {
-    const why = "Those of a local-only guest are withheld.";
-    survey.note({
-      source: "backups",
-      code: "withheld",
-      resources: withheld,
-      what: `some backups and replications${where}`,
-      why,
-    });
+    const [what, why] = ["some backups or replications on its host", "Those of a local-only guest are withheld."];
+    question.survey.note({ source: "backups", code: "withheld", resources: withheld, what, why });
   }
+  return causes.length + withheld.length === 0 ? ruleOut(question, judgement, inPeriod) : { causes };
+}
+
+function shortestToName({ moment }: Question): number {
+  return moment === undefined ? LONG : LONG_AT_MOMENT;
+}
+
+/** `inPeriod` are the long ones that ran in the period, none of which is a cause. */
+function ruleOut(question: Question, judgement: Judgement, inPeriod: Copying[]): Findings {
+  const { survey, subject, host, period, now } = question;
+  const causes: Cause[] = [];
+  const where = host ? ` on ${host.resource.name}` : "";
   const isOnProxmox = subject.resource.links.proxmox.instance !== undefined;
-  if (causes.length > 0 || withheld.length > 0 || !isOnProxmox || judgement.backups?.read.lists !== true)
-    return { causes };
+  if (!isOnProxmox || judgement.backups?.read.lists !== true) return { causes };
   if (inPeriod.length > 0) return { causes, ruledOut: [`The backups${where} did not show in its load.`] };
 
   // Pulse has only the latest tasks of each node. They are taken to cover the last day, or else back to the oldest.
@@ -74,13 +76,15 @@ export function findCopying(question: Question, judgement: Judgement): Findings 
     !survey.whyUnread("replication") && replications.every(({ from }) => from <= period.from);
   return {
     causes,
-    ruledOut: [`No backup ${areReplicationsKnown ? "or replication " : ""}of over ${span(shortest)} ran${where}.`],
+    ruledOut: [
+      `No backup ${areReplicationsKnown ? "or replication " : ""}of over ${span(shortestToName(question))} ran${where}.`,
+    ],
     notCovered: [!areReplicationsKnown && "Each replication's runs before its last."],
   };
 }
 
 function toCause(
-  { subject, host, moment }: Question,
+  { subject, host, moment, now }: Question,
   copying: Copying,
   recurs: Period[] | undefined,
 ): Cause | undefined {
@@ -88,8 +92,10 @@ function toCause(
   const period = { from, to };
   const isOwn = resource.id === subject.resource.id;
   const hostName = host?.resource.name;
-  const cpu = host && figure(`CPU of ${hostName}`, host.cpu, period);
-  const disk = host && figure(`disk I/O of ${hostName}`, host.disk, period, "bytes/s");
+  // A whole day's mean would not show it.
+  const load = isBeyondWeek(period, now) ? undefined : host;
+  const cpu = load && figure(`CPU of ${hostName}`, load.cpu, period);
+  const disk = load && figure(`disk I/O of ${hostName}`, load.disk, period, "bytes/s");
   const showsOnHost = (cpu && cpu.during - cpu.usual >= HOST_CPU_RISE) || (disk && disk.during > 2 * disk.usual);
   if (!isOwn && cpu && !showsOnHost) return undefined;
   const isJob = resource === host?.resource;
@@ -120,11 +126,11 @@ function toCause(
 }
 
 function backupsOf({ backups }: Judgement, since: number, now: number): Copying[] {
-  const tasks = (backups?.backups ?? []).flatMap(({ kind, resource, startedAt, endedAt }): Copying[] => {
-    return kind === "task" && resource && startedAt && endedAt && endedAt > since
+  const tasks = (backups?.backups ?? []).flatMap(({ kind, resource, startedAt, endedAt }): Copying[] =>
+    kind === "task" && resource && startedAt && endedAt && endedAt > since
       ? [{ kind: "backup", resource, from: startedAt, to: endedAt }]
-      : [];
-  });
+      : [],
+  );
   const running = (backups?.running ?? []).flatMap(({ resource, startedAt, isJob }): Copying[] =>
     resource && startedAt && !isJob ? [{ kind: "backup", resource, from: startedAt, to: now }] : [],
   );

@@ -3,10 +3,20 @@
 import { round } from "../../base/numbers.ts";
 import { DAY, HOUR, MINUTE } from "../../base/time.ts";
 import type { Resource } from "../model/resource.ts";
-import type { Period, Series } from "../model/series.ts";
-import { added, extended, gapsIn, lengthOf, meanIn, overlap, peakIn, quantile, within } from "../model/series.ts";
-import type { SeriesQuery } from "../read/series.ts";
-import { ALL_DAYS, HOURS_KEPT_FOR, readSeries } from "../read/series.ts";
+import {
+  added,
+  extended,
+  gapsIn,
+  lengthOf,
+  meanIn,
+  overlap,
+  type Period,
+  peakIn,
+  quantile,
+  type Series,
+  within,
+} from "../model/series.ts";
+import { ALL_DAYS, HOURS_KEPT_FOR, readSeries, type SeriesQuery } from "../read/series.ts";
 import type { Survey } from "../read/survey.ts";
 
 /** A day's history ends up to 20 minutes before the present, so the last hour is read apart. */

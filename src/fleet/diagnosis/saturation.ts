@@ -3,8 +3,19 @@
 import { distinct } from "../../base/lists.ts";
 import { round, sum } from "../../base/numbers.ts";
 import { DAY, HOUR, MINUTE } from "../../base/time.ts";
-import type { Period, Sample, Series } from "../model/series.ts";
-import { instant, lengthOf, meanIn, overlap, peakIn, periodsWhere, quantile, within } from "../model/series.ts";
+import {
+  instant,
+  lengthOf,
+  meanIn,
+  overlap,
+  type Period,
+  peakIn,
+  periodsWhere,
+  quantile,
+  type Sample,
+  type Series,
+  within,
+} from "../model/series.ts";
 import { type Question, recurrences, STRENGTH } from "./cause.ts";
 import { covers, type Load, SHORTEST_SATURATION, SLUMP, usualIn } from "./load.ts";
 

@@ -2,8 +2,16 @@
 // got much less done than usual, just while a neighbour read or wrote much more.
 
 import { HOUR, isoSeconds, MINUTE } from "../../base/time.ts";
-import type { Period, Series } from "../model/series.ts";
-import { lengthOf, meanIn, overlap, overlaps, periodsWhere, quantile } from "../model/series.ts";
+import {
+  lengthOf,
+  meanIn,
+  overlap,
+  overlaps,
+  type Period,
+  periodsWhere,
+  quantile,
+  type Series,
+} from "../model/series.ts";
 import { type Cause, type Findings, figure, isOngoing, type Question, STRENGTH } from "./cause.ts";
 import { covers, isBeyondWeek, LEAST_TRAFFIC, SLUMP, usualIn } from "./load.ts";
 import type { Neighbours } from "./neighbours.ts";

@@ -1,8 +1,7 @@
 // The problems that the judgement has already found, as far as they can make a resource slow or take it down.
 
 import { distinct } from "../../base/lists.ts";
-import type { Symptom } from "../checks/symptom.ts";
-import { hasEffect } from "../checks/symptom.ts";
+import { hasEffect, type Symptom } from "../checks/symptom.ts";
 import { describe } from "../judge/describe.ts";
 import type { Judgement } from "../judge/judge.ts";
 import type { Problem } from "../judge/problem.ts";

@@ -5,8 +5,7 @@ import type { Limits, MonitoringApi } from "../../pulse/monitoring/api.ts";
 import type { Read } from "../../pulse/monitoring/lenient.ts";
 import { METRIC_HISTORY } from "../../pulse/monitoring/metrics.ts";
 import type { Resource } from "../model/resource.ts";
-import type { Series } from "../model/series.ts";
-import { pairs } from "../model/series.ts";
+import { pairs, type Series } from "../model/series.ts";
 import { DAYS_KEPT_FOR } from "../model/when.ts";
 import type { Survey } from "./survey.ts";
 

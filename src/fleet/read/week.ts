@@ -9,8 +9,7 @@ import type { Point, Series } from "../model/series.ts";
 import { isZfsDataset } from "../model/stores.ts";
 import { isStore } from "../model/types.ts";
 import { DAYS_KEPT_FOR } from "../model/when.ts";
-import type { SeriesQuery } from "./series.ts";
-import { ALL_DAYS, fetchSeries, needsLicence } from "./series.ts";
+import { ALL_DAYS, fetchSeries, needsLicence, type SeriesQuery } from "./series.ts";
 import type { Survey } from "./survey.ts";
 
 /** The most history that needs no licence, in two-hour buckets. */

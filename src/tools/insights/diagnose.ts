@@ -111,7 +111,7 @@ export const diagnoseTool = defineTool({
   ...INSIGHT,
   name: "diagnose",
   description:
-    "Why is, or was, a VM, container or host slow or down? Why did it crash? Ranks the causes: a noisy neighbour, a backup, its own limit, a memory leak or kill, a restart, its host. Empty causes is a full answer.",
+    "Why is, or was, a VM, container or host slow or down? Why did it crash? Ranks the causes: noisy neighbour, backup, own limit, memory leak or kill, restart, host. Empty causes is a full answer.",
   pageBytes: MAX_DIAGNOSIS_BYTES,
   input: DiagnoseInput,
   output: Diagnosis,

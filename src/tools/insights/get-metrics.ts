@@ -27,8 +27,7 @@ import {
   readSeries,
   type SeriesQuery,
 } from "../../fleet/read/series.ts";
-import type { MetricsPeriod } from "../../fleet/read/series-period.ts";
-import { endingNow, periodOf } from "../../fleet/read/series-period.ts";
+import { endingNow, type MetricsPeriod, periodOf } from "../../fleet/read/series-period.ts";
 import type { Survey } from "../../fleet/read/survey.ts";
 import { needsMember } from "../../fleet/resolve/group-names.ts";
 import { lookUp } from "../../fleet/resolve/look-up.ts";
@@ -37,7 +36,7 @@ import { INSIGHT } from "./insight.ts";
 
 export const MetricsInput = z.object({
   resourceId,
-  range: text.describe("Such as 1h (default), 24h or 90d."),
+  range: text.describe("1h (default), up to 90d."),
   at: text.describe("Its middle: 3h (ago), or a time with its zone."),
   metrics: z.array(Metric).optional(),
 });

@@ -35,7 +35,7 @@ test("history groups alerts, counts flaps, and leaves out discovery", async () =
     items: [{ message: "It was slow", state: "resolved" }],
     unchecked: [{ why: expect.stringContaining("1 of 9000") }],
   });
-  metadata.alert_identifier = `${world.find("nextcloud").sourceId}::alert`;
+  metadata.alert_identifier = `${world.find("nextcloud").sourceId}::cpu`;
   expect((await ask("get_history", { since: "10m" })).items).toMatchObject([{ state: "open", flaps: 1 }]);
   fail(/alerts\/history/);
   const partial = await ask("get_history");
@@ -54,7 +54,7 @@ test("a history that is too large to read is read in part", async () => {
 test("history takes an alert's state from the present, and gives an open one no end", async () => {
   const { ask, pulse, world } = await startFleet();
   const row = (name, state) => ({
-    id: `${world.find(name).sourceId}::alert`,
+    id: `${world.find(name).sourceId}::cpu`,
     resourceId: world.find(name).sourceId,
     startTime: new Date(),
     operationalRecord: { state, resolvedAt: state === "resolved" ? new Date() : undefined },

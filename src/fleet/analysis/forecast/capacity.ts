@@ -3,10 +3,8 @@
 import type { Resource } from "../../model/resource.ts";
 import type { Point, Series } from "../../model/series.ts";
 import type { Store } from "../../model/stores.ts";
-import type { MemoryTrend } from "./memory.ts";
-import { memoryTrend } from "./memory.ts";
-import type { Forecast } from "./predict.ts";
-import { forecast } from "./predict.ts";
+import { type MemoryTrend, memoryTrend } from "./memory.ts";
+import { type Forecast, forecast } from "./predict.ts";
 
 /** The last week of one resource, on this machine's clock. */
 export interface Week {

@@ -1,7 +1,6 @@
 import { median } from "../../../base/numbers.ts";
 import { DAY } from "../../../base/time.ts";
-import type { Point } from "../../model/series.ts";
-import { pairs } from "../../model/series.ts";
+import { type Point, pairs } from "../../model/series.ts";
 import { LONGEST_GAP, rate, rise, spanOf, stepOf } from "./levels.ts";
 import { sharedSlope, trendOf } from "./trend.ts";
 

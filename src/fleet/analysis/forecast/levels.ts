@@ -2,8 +2,7 @@
 
 import { median } from "../../../base/numbers.ts";
 import { DAY, HOUR } from "../../../base/time.ts";
-import type { Point } from "../../model/series.ts";
-import { pairs } from "../../model/series.ts";
+import { type Point, pairs } from "../../model/series.ts";
 
 /** A change of less than this many points is never an event, however quiet the series. */
 const SMALLEST_EVENT = 0.5;

@@ -6,8 +6,7 @@ import { highest } from "../../../base/lists.ts";
 import { mean, median } from "../../../base/numbers.ts";
 import { DAY, HOUR } from "../../../base/time.ts";
 import { EXHAUSTED, FULL } from "../../model/limits.ts";
-import type { Point } from "../../model/series.ts";
-import { pairs, valuesOf } from "../../model/series.ts";
+import { type Point, pairs, valuesOf } from "../../model/series.ts";
 import { between, LONGEST_GAP, rate, rise, spanOf, toleranceOf } from "./levels.ts";
 
 const SHORTEST_HISTORY = 2 * DAY;

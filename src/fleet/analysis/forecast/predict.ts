@@ -5,8 +5,7 @@
 import { median } from "../../../base/numbers.ts";
 import { DAY } from "../../../base/time.ts";
 import { FULL } from "../../model/limits.ts";
-import type { Point } from "../../model/series.ts";
-import { pairs, valuesOf } from "../../model/series.ts";
+import { type Point, pairs, valuesOf } from "../../model/series.ts";
 import { type Cycle, cycleOf, isPrunedDaily } from "./cycle.ts";
 import { between, dailyPeaks, highest, rise, spanOf, stepOf, toleranceOf } from "./levels.ts";
 import { surgeOf, trendOf } from "./trend.ts";

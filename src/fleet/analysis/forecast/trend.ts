@@ -1,7 +1,6 @@
 import { mean, median, sum } from "../../../base/numbers.ts";
 import { DAY, HOUR } from "../../../base/time.ts";
-import type { Point } from "../../model/series.ts";
-import { pairs, valuesOf } from "../../model/series.ts";
+import { type Point, pairs, valuesOf } from "../../model/series.ts";
 import { levelAt, rate, rise, spanOf, stepOf } from "./levels.ts";
 
 export interface Trend {
