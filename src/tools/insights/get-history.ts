@@ -226,8 +226,7 @@ function mostTellingFirst(alerts: JudgedAlert[], changes: Change[]): History["it
 export const getHistoryTool = defineTool({
   ...INSIGHT,
   name: "get_history",
-  description:
-    "What happened or changed overnight or last week, and which past alerts mattered: how long each lasted, which recur or are noise.",
+  description: "What happened or changed overnight or last week, and which past alerts mattered, recur or are noise.",
   input: HistoryInput,
   output: History,
   async run(args, call) {

@@ -237,8 +237,7 @@ export interface MetricsData extends Metrics, MetricsCharts {
 export const getMetricsTool = defineTool({
   ...INSIGHT,
   name: "get_metrics",
-  description:
-    "CPU, memory, disk and network usage of a resource and its host over time: mean, peak, trend, series. For why, use diagnose.",
+  description: "CPU, memory, disk and network usage over time: mean, peak, trend, series. For why, use diagnose.",
   buildsOn: ["get_resource_context"],
   input: MetricsInput,
   output: Metrics,
