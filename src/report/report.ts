@@ -1,6 +1,7 @@
 // The morning check: one judgement of the fleet, for a person to read, and the tools' answers, for a program.
 
 import { type Failure, messageOf, toFailure } from "../base/failure.ts";
+import { unlessEmpty } from "../base/lists.ts";
 import { isoSeconds, MINUTE } from "../base/time.ts";
 import { readNotificationsOff } from "../fleet/answers/notifications.ts";
 import type { Fleet } from "../fleet/fleet.ts";
@@ -12,15 +13,15 @@ import { type Identity, identityOf } from "../fleet/present/identity.ts";
 import { redact } from "../fleet/present/redact.ts";
 import { listUnchecked } from "../fleet/present/unchecked.ts";
 import { MAX_ALERT_PAGES } from "../fleet/read/alerts.ts";
-import { readInventory, requireInventory } from "../fleet/read/inventory.ts";
+import { requireInventory } from "../fleet/read/inventory.ts";
 import { Survey } from "../fleet/read/survey.ts";
 import { readScope } from "../fleet/resolve/scope.ts";
 import { ATTENTION } from "../pulse/monitoring/alerts.ts";
-import { forecastStorage, type StorageForecast, withoutCharts } from "../tools/insights/forecast-storage.ts";
+import { forecastOf, type StorageForecast, withoutCharts } from "../tools/insights/forecast-storage.ts";
 import { type Attention, attentionOf } from "../tools/insights/get-attention.ts";
-import { type BackupStatus, getBackupStatus } from "../tools/insights/get-backup-status.ts";
-import { getHistory, type History } from "../tools/insights/get-history.ts";
-import { type Briefing, briefingOf, type Placed, placed } from "./briefing.ts";
+import { type BackupStatus, backupStatusOf } from "../tools/insights/get-backup-status.ts";
+import { type History, readPast } from "../tools/insights/get-history.ts";
+import { arrangeContents, type Contents, type Placed, placed, withNextStep } from "./contents.ts";
 
 /** All the reading ends after this long. It leaves a large fleet time to wait for several minutes' requests. */
 const DEADLINE = 5 * MINUTE;
@@ -49,7 +50,7 @@ export interface Report {
 /** What the text and the page are made of. */
 export interface ReportToRead extends Omit<Report, "problems"> {
   /** Absent if nothing could be judged. */
-  briefing?: Briefing | undefined;
+  contents?: Contents | undefined;
   notCovered: string[];
   notificationsOff?: string | undefined;
 }
@@ -62,53 +63,49 @@ export interface Request {
   onWait(seconds: number): void;
 }
 
-interface Judged {
+interface Judged extends Pick<Report, "problems" | "backups"> {
   judgement: Judgement;
-  attention: Attention;
+  /** Absent if no resource could be read, since an empty list of stores would read as good news. */
+  storage: StorageForecast | undefined;
   notificationsOff: string | undefined;
 }
 
-/** A check that fails is named, and the others go on. Both forms are redacted, each for its own reader. */
+/** A part that fails is named, and the other goes on. Both forms are redacted, each for its own reader. */
 export async function makeReport(fleet: Fleet, request: Request): Promise<{ json: Report; toRead: ReportToRead }> {
-  const since = isoSeconds(request.from);
-  const whole = fleet.survey({ timeLimit: DEADLINE, keepReads: true, waitForAllowance: request.onWait });
-  // No model reads the text and the page, so they show paths.
-  const toPerson = { ...whole.disclosure, isPerson: true, paths: true, localOnly: request.showLocalOnly };
-  const hang = await hangOf(whole);
+  const { from, now, showLocalOnly, onWait } = request;
+  const ofPresent = fleet.survey({ timeLimit: DEADLINE, keepReads: true, waitForAllowance: onWait });
+  // The past keeps its own notes, and shares the reads and the deadline.
+  const ofPast = new Survey(ofPresent.options, ofPresent.reads, ofPresent.limits);
+  const hang = await hangOf(ofPresent);
   const failures: Unchecked[] = [];
-  const surveys: Survey[] = [];
-  const newSurvey = (): Survey => {
-    surveys.push(new Survey(whole.options, whole.reads, whole.limits));
-    return surveys.at(-1) as Survey;
-  };
-  /** Each check keeps its own notes, and shares the reads and the deadline of the whole. */
-  const check = <Answer>(what: string, ask: (survey: Survey) => Promise<Answer>): Promise<Answer | undefined> =>
-    (hang ? Promise.reject(hang) : ask(newSurvey())).catch(
-      (error) => void failures.push({ what, why: messageOf(error) }),
-    );
-  // A failed read is not kept. The checks run together, so that they share that too, and wait for it only once.
-  const [judged, backups, storage, updates, updatesToRead, changes] = await Promise.all([
-    check("problems", (survey) => judgeFleet(survey, request.from)),
-    check("backups", (survey) => getBackupStatus(survey, { since })),
-    check("storage", forecastStorage),
-    check("updates", (survey) => pendingUpdates(survey, whole.disclosure.localOnly)),
-    check("updates", (survey) => pendingUpdates(survey, toPerson.localOnly)),
-    check("changes", (survey) => getHistory(survey, { since })),
+  const attempt = <Part>(what: string, read: () => Promise<Part>): Promise<Part | undefined> =>
+    (hang ? Promise.reject(hang) : read()).catch((error) => void failures.push({ what, why: messageOf(error) }));
+  // A failed read is not kept. The two run together, so that they share that too, and wait for it only once.
+  const [judged, past] = await Promise.all([
+    attempt("problems, backups, storage, updates", () => judgeFleet(ofPresent, from)),
+    attempt("changes", () => readPast(ofPast, { since: isoSeconds(from) })),
   ]);
 
-  const problems = judged?.attention;
-  const unchecked = listUnchecked([...failures, ...surveys.flatMap(({ gaps }) => gaps)]);
-  const head = { status: statusOf(judged?.judgement, unchecked), asOf: isoSeconds(request.now), since, unchecked };
-  const parts = { backups, storage: storage && withoutCharts(storage), updates, changes };
+  const { judgement, problems, backups, storage, notificationsOff } = judged ?? {};
+  const unchecked = listUnchecked([...failures, ...ofPresent.gaps, ...ofPast.gaps]);
+  const head = { status: statusOf(judgement, unchecked), asOf: isoSeconds(now), since: isoSeconds(from), unchecked };
+  const updatesFor = (withLocalOnly: boolean): Updates | undefined =>
+    judgement && hasResources(judgement) ? pendingUpdates(ofPresent, judgement, withLocalOnly) : undefined;
+  const json: Report = { ...head, problems, backups, storage, updates: updatesFor(false), changes: past?.history };
+  const updates = updatesFor(showLocalOnly);
   const toRead: ReportToRead = {
     ...head,
-    ...parts,
-    updates: updatesToRead && judged ? withPlaces(updatesToRead, judged.judgement) : updatesToRead,
-    briefing: judged && briefingOf(judged.judgement, { storage, changes }, whole.now),
+    backups,
+    storage,
+    updates: judgement && updates && withPlaces(updates, judgement),
+    changes: past?.history,
+    contents: judgement && arrangeContents(judgement, past, ofPresent.now),
     notCovered: problems?.notCovered ?? [],
-    notificationsOff: judged?.notificationsOff,
+    notificationsOff,
   };
-  return { json: redact({ ...head, problems, ...parts }, whole.disclosure), toRead: redact(toRead, toPerson) };
+  // No model reads the text and the page, so they show paths.
+  const toPerson = { ...ofPresent.disclosure, isPerson: true, paths: true, localOnly: showLocalOnly };
+  return { json: redact(json, ofPresent.disclosure), toRead: redact(toRead, toPerson) };
 }
 
 /** The report of a check that could not begin. The page may be published, so `why` loses its addresses and paths. */
@@ -133,7 +130,17 @@ async function hangOf(survey: Survey): Promise<Failure | undefined> {
 async function judgeFleet(survey: Survey, from: number): Promise<Judged> {
   const judgement = await judge(survey, readScope(survey, undefined), { backupsSince: from, forecasts: true });
   const notificationsOff = await readNotificationsOff(survey);
-  return { judgement, attention: await attentionOf(survey, judgement), notificationsOff };
+  return {
+    judgement,
+    problems: await attentionOf(survey, judgement, { toRow: withNextStep }),
+    backups: backupStatusOf(survey, judgement, from),
+    storage: hasResources(judgement) ? withoutCharts(forecastOf(survey, judgement)) : undefined,
+    notificationsOff,
+  };
+}
+
+function hasResources({ scope: { inventory } }: Judgement): boolean {
+  return inventory.whole || inventory.all.length > 0;
 }
 
 function statusOf(judgement: Judgement | undefined, unchecked: Unchecked[]): Report["status"] {
@@ -149,11 +156,11 @@ function statusOf(judgement: Judgement | undefined, unchecked: Unchecked[]): Rep
 }
 
 /** To list a local-only resource here at all would say that it has updates. */
-async function pendingUpdates(survey: Survey, withLocalOnly: boolean): Promise<Updates> {
-  const { all } = await readInventory(survey);
+function pendingUpdates(survey: Survey, { scope }: Judgement, withLocalOnly: boolean): Updates {
+  const { all } = scope.inventory;
   const shown = withLocalOnly ? all : all.filter(isShown);
   return {
-    unchecked: survey.unchecked(),
+    unchecked: unlessEmpty(listUnchecked(survey.gaps.filter(({ source }) => source === "resources"))),
     withheld: all.length - shown.length,
     resources: shown.flatMap((resource) => {
       const updates = updatesOf(resource);

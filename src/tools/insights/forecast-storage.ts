@@ -4,7 +4,7 @@ import { round } from "../../base/numbers.ts";
 import { FORECASTS, MIN_FORECAST_DAYS, PATTERNS } from "../../fleet/analysis/forecast/predict.ts";
 import { type Line, toLine } from "../../fleet/answers/chart.ts";
 import { Head, headOf, number, resourceId, severity, text } from "../../fleet/answers/fields.ts";
-import type { Symptom } from "../../fleet/checks/symptom.ts";
+import type { Symptom, Topic } from "../../fleet/checks/symptom.ts";
 import { spaceTopic } from "../../fleet/checks/topics.ts";
 import type { Judgement } from "../../fleet/judge/judge.ts";
 import { judge } from "../../fleet/judge/judge.ts";
@@ -25,6 +25,7 @@ import { INSIGHT, MAX_VIEW_ROWS } from "./insight.ts";
 const FULLEST = 3;
 
 type JudgedStore = Judgement["forecasts"][number];
+type ListedStore = JudgedStore & { topic: Topic; row: ChartedForecast["stores"][number] };
 
 export const ForecastInput = z.object({ resourceId: resourceId.optional() });
 
@@ -99,10 +100,24 @@ export async function forecastStorage(
   // With no resources at all, an empty list of stores would read as good news.
   const ofFleet = async (): Promise<Scope> => new Scope(await requireInventory(survey));
   const scoping = asked.resourceId === undefined ? ofFleet() : readScope(survey, asked.resourceId);
-  const { forecasts, symptoms } = await judge(survey, scoping, { forecasts: true, notesShortHistories: false });
-  const severityOf = severitiesOfStores(symptoms);
+  return forecastOf(survey, await judge(survey, scoping, { forecasts: true, notesShortHistories: false }));
+}
 
-  const listed = onceForEachWithheld(forecasts.toSorted(bySoonest), severityOf);
+/** Each store's row, in the answer's order, with the topic under which the judgement tells of its space. */
+export function listStores({ forecasts, symptoms }: Judgement, now: number): ListedStore[] {
+  const severityOf = severitiesOfStores(symptoms);
+  return onceForEachWithheld(forecasts.toSorted(bySoonest), severityOf)
+    .map((judged) => ({
+      ...judged,
+      topic: spaceTopic(judged.store.resource, judged.store.mount),
+      row: toRow(judged, now, severityOf(judged)),
+    }))
+    .sort((a, b) => bySeverity(a.row, b.row));
+}
+
+export function forecastOf(survey: Survey, judgement: Judgement): ChartedForecast {
+  const { forecasts, scope } = judgement;
+  const listed = listStores(judgement, survey.now);
   const counts = countBy(listed, outcomeOf);
   const explanations = Object.keys(counts).map((outcome) => EXPLANATIONS[outcome as Outcome]);
   const fullest = forecasts
@@ -115,7 +130,7 @@ export async function forecastStorage(
   return {
     ...headOf(survey, { ignores: ["backups", "replication", "own-alerts"], limitsOf: ["resources", "history"] }),
     notice: noticeOf(
-      !asked.resourceId &&
+      !scope.resource &&
         toModel(
           "Guests' disks are left out unless found to be filling: give a guest or its host as resourceId.",
           "Guests' disks are left out unless found to be filling: ask about a guest or its host.",
@@ -129,7 +144,7 @@ export async function forecastStorage(
     ),
     counts,
     fullest: listed.length > FULLEST ? fullest : undefined,
-    stores: listed.map((forecast) => toRow(forecast, survey.now, severityOf(forecast))).sort(bySeverity),
+    stores: listed.map(({ row }) => row),
   };
 }
 

@@ -48,7 +48,7 @@ export type Attention = z.output<typeof Attention>;
 
 export async function getAttention(survey: Survey, asked: z.output<typeof AttentionInput> = {}): Promise<Attention> {
   const check = asked.check === undefined ? undefined : knownCheck(asked.check);
-  return attentionOf(survey, await judge(survey, readScope(survey, asked.resourceId)), check);
+  return attentionOf(survey, await judge(survey, readScope(survey, asked.resourceId)), { check });
 }
 
 /** A mistyped id would find nothing, which would pass for an all-clear. */
@@ -58,7 +58,12 @@ function knownCheck(given: string): string {
   throw invalidArguments("There is no such check. Call get_attention without it, and take an id from byCheck.");
 }
 
-export async function attentionOf(survey: Survey, judgement: Judgement, check?: string): Promise<Attention> {
+/** `toRow` lets the report add to each item. */
+export async function attentionOf(
+  survey: Survey,
+  judgement: Judgement,
+  { check, toRow = toItem }: { check?: string | undefined; toRow?: typeof toItem } = {},
+): Promise<Attention> {
   const { scope, problems } = judgement;
   const items = check
     ? problems.filter((problem) => shownCheckOf(problem) === check)
@@ -72,7 +77,7 @@ export async function attentionOf(survey: Survey, judgement: Judgement, check?: 
   const withWindow = (problem: Problem): Item => {
     const window = windows.get(problem.resource?.id ?? "");
     const maintenance = window && { start: isoSeconds(window.start), end: isoSeconds(window.end) };
-    return { ...toItem(problem, survey.now), maintenance };
+    return { ...toRow(problem, survey.now), maintenance };
   };
   const head = headOf(survey);
   return {

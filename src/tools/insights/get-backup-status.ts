@@ -109,7 +109,11 @@ export async function getBackupStatus(
   asked: z.output<typeof BackupStatusInput> = {},
 ): Promise<BackupStatus> {
   const from = parseSince(asked.since, survey.now);
-  const judgement = await judge(survey, readScope(survey, asked.resourceId), { backupsSince: from });
+  return backupStatusOf(survey, await judge(survey, readScope(survey, asked.resourceId), { backupsSince: from }), from);
+}
+
+/** `judgement` must have read the backups since `from`. */
+export function backupStatusOf(survey: Survey, judgement: Judgement, from: number): BackupStatus {
   const { scope } = judgement;
   const { now } = survey;
   const examination = judgement.backups as BackupExamination;

@@ -84,6 +84,16 @@ export const History = Head.extend({
 export type History = z.output<typeof History>;
 
 export async function getHistory(survey: Survey, asked: z.output<typeof HistoryInput> = {}): Promise<History> {
+  return (await readPast(survey, asked)).history;
+}
+
+export interface Past {
+  history: History;
+  /** The problem behind each of its items that is an alert. */
+  problems: Map<History["items"][number], Problem>;
+}
+
+export async function readPast(survey: Survey, asked: z.output<typeof HistoryInput>): Promise<Past> {
   const { now } = survey;
   const to = asked.until?.trim() ? parseWhen("until", asked.until, now).to : undefined;
   const from = asked.since === undefined ? (to ?? now) - DAY : parseSince(asked.since, now);
@@ -113,7 +123,7 @@ export async function getHistory(survey: Survey, asked: z.output<typeof HistoryI
     timeline &&
     lowest([...rows.map(({ startTime }) => startTime), ...timeline.map(({ observedAt }) => observedAt)]);
   const discoveries = logged.filter(isDiscovery).length - removalsIn(logged, scope.inventory).size;
-  return {
+  const history = {
     // That some alerts are off is worth telling someone who asks what happened to one resource.
     ...headOf(survey, scope.resource ? {} : { limitsOf: ["resources"] }),
     since: isoSeconds(from),
@@ -131,13 +141,15 @@ export async function getHistory(survey: Survey, asked: z.output<typeof HistoryI
     total: items.length,
     items,
   };
+  return { history, problems: new Map(judged.map(({ item, problem }) => [item, problem])) };
 }
 
-function pastAlertsOf({ alerts }: Problem): PastAlert[] {
+export function pastAlertsOf({ alerts }: Problem): PastAlert[] {
   return alerts as PastAlert[];
 }
 
 interface JudgedAlert {
+  problem: Problem;
   item: AlertItem;
   pattern: Pattern;
 }
@@ -145,9 +157,9 @@ interface JudgedAlert {
 function judge(problem: Problem, now: number): JudgedAlert {
   const pattern = patternOf(pastAlertsOf(problem).flatMap(({ episodes }) => episodes));
   const item = { ...toAlertItem(problem, now), ...fieldsOf(pattern) };
-  if (item.state !== "moved") return { item, pattern };
+  if (item.state !== "moved") return { problem, item, pattern };
   const advice = "Pulse handed it to the resource's agent, and did not see it pass. Look at the agent's own alerts.";
-  return { item: { ...item, noise: undefined, advice }, pattern: { ...pattern, isNoise: false } };
+  return { problem, item: { ...item, noise: undefined, advice }, pattern: { ...pattern, isNoise: false } };
 }
 
 function fieldsOf(pattern: Pattern): Partial<AlertItem> {

@@ -1,6 +1,6 @@
 // The words of each kind of row.
 import type { Item } from "../../fleet/answers/item.ts";
-import type { BackupNote, Briefing, ChartedStore, Placed, ProblemRow } from "../../report/briefing.ts";
+import type { BackupNote, ChartedStore, Contents, Placed, ProblemRow } from "../../report/contents.ts";
 import type { Place } from "../../report/places.ts";
 import type { Updates } from "../../report/report.ts";
 import { problemLine, subjectAndText } from "../attention-words.ts";
@@ -9,6 +9,8 @@ import { counted, dotted, type Line, timeOf, toneOf } from "../words.ts";
 
 export interface Row extends Line {
   place: Place | undefined;
+  /** What to do about it. */
+  next?: string | undefined;
   /** The page draws this store's week beside the words. */
   store?: ChartedStore | undefined;
 }
@@ -22,10 +24,13 @@ function timesOf(count: number): string {
 }
 
 export function problemRow(problem: ProblemRow, now: number): Row {
-  const { flaps, place, storeInQuestion: store } = problem;
+  const { flaps, place, next, check, storeInQuestion: store } = problem;
   const filesystem = store?.filesystem;
   const part = filesystem && filesystem !== "all" ? `filesystem ${filesystem}` : problem.part;
-  return { ...problemLine({ ...problem, part }, now, flaps && `ended and came back ${timesOf(flaps)}`), place, store };
+  // The next step for a finding that stands alone is Patrol's own advice.
+  const recommendation = check === "patrol.finding" ? undefined : problem.recommendation;
+  const line = problemLine({ ...problem, part, recommendation }, now, flaps && `ended and came back ${timesOf(flaps)}`);
+  return { ...line, place, next, store };
 }
 
 export function minorRow(item: Placed<Item>): Row {
@@ -55,7 +60,7 @@ export function updateRow(resource: Updates["resources"][number]): Row {
   return { tone: "neutral", label: "update", ...wordsOf({ resource, place: resource.place }), text: resource.updates };
 }
 
-export function changeRow(item: Briefing["changes"][number]): Row {
+export function changeRow(item: Contents["changes"][number]): Row {
   const words = wordsOf(item);
   if (item.what === "alert") return pastAlertRow(item, words);
   const { what, from, to, at, ended, times } = item;
@@ -78,7 +83,7 @@ export function changeRow(item: Briefing["changes"][number]): Row {
   };
 }
 
-type PastAlert = Extract<Briefing["changes"][number], { what: "alert" }>;
+type PastAlert = Extract<Contents["changes"][number], { what: "alert" }>;
 
 /** Pulse words an alert in the present, so the message of one that is over is quoted. */
 function pastAlertRow(alert: PastAlert, words: Omit<Row, "tone" | "label">): Row {

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { renderToString } from "preact-render-to-string";
 import { forDisplay } from "../../base/display.ts";
-import type { ChartedStore } from "../../report/briefing.ts";
+import type { ChartedStore } from "../../report/contents.ts";
 import type { Place } from "../../report/places.ts";
 import type { ReportToRead } from "../../report/report.ts";
 import { hasHistoryToDraw, StorePicture } from "../forecast.tsx";
@@ -94,7 +94,7 @@ function Sentences({ sentences }: { sentences: string[] }): JSX.Element {
 }
 
 function ReportRow(row: Row, baseUrl: string, now: number): JSX.Element {
-  const { tone, label, subject, host, text, detail, place, store } = row;
+  const { tone, label, subject, host, text, detail, next, place, store } = row;
   const name = <b>{forDisplay(subject)}</b>;
   return (
     <li class="row labelled">
@@ -105,6 +105,7 @@ function ReportRow(row: Row, baseUrl: string, now: number): JSX.Element {
         {place ? <a href={addressOf(place, baseUrl)}>{name}</a> : name}
         {host && <span class="muted"> on {forDisplay(host)}</span>}
         {text && `: ${forDisplay(text)}`} {detail && <span class="muted small detail">({forDisplay(detail)})</span>}
+        {next && <p class="small">Next: {forDisplay(next)}</p>}
         {store && (
           <div class="picture">
             <StorePicture store={asDrawn(store, tone)} now={now} />

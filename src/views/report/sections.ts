@@ -1,6 +1,6 @@
 // What the report says below its top, once for both its text and its page.
 import { countBy, distinct } from "../../base/lists.ts";
-import type { Briefing } from "../../report/briefing.ts";
+import type { Contents } from "../../report/contents.ts";
 import type { ReportToRead, Updates } from "../../report/report.ts";
 import type { BackupStatus } from "../../tools/insights/get-backup-status.ts";
 import type { History } from "../../tools/insights/get-history.ts";
@@ -45,26 +45,26 @@ export interface Section {
   more: string | undefined;
 }
 
-type Content = Pick<Section, "rows" | "more"> & { summary: (string | false | undefined)[] };
+type Body = Pick<Section, "rows" | "more"> & { summary: (string | false | undefined)[] };
 
 /** There are no sections if nothing could be checked, since the top says all that there is to say. */
 export function sectionsOf(report: ReportToRead): Section[] {
-  const { briefing, backups, storage, updates, changes, since } = report;
-  if (!briefing) return [];
-  const minor = listed(briefing.minor, MOST.minor, minorRow, "");
+  const { contents, backups, storage, updates, changes, since } = report;
+  if (!contents) return [];
+  const minor = listed(contents.minor, MOST.minor, minorRow, "");
   return [
-    section("Problems", ofProblems(report, briefing)),
+    section("Problems", ofProblems(report, contents)),
     ...(minor.rows.length > 0 ? [section("Stopped, and minor faults", { summary: [], ...minor })] : []),
-    section(`Backups since ${timeOf(backups?.recordsSince ?? since)}`, backups && ofBackups(backups, briefing)),
-    section("What fills up", storage && ofStorage(briefing)),
+    section(`Backups since ${timeOf(backups?.recordsSince ?? since)}`, backups && ofBackups(backups, contents)),
+    section("What fills up", storage && ofStorage(contents)),
     section("Updates", updates && ofUpdates(updates)),
-    section(`What changed since ${timeOf(changes?.recordsSince ?? since)}`, changes && ofChanges(changes, briefing)),
+    section(`What changed since ${timeOf(changes?.recordsSince ?? since)}`, changes && ofChanges(changes, contents)),
   ];
 }
 
-function section(title: string, content: Content | undefined): Section {
-  if (!content) return { title, summary: ["Could not be checked. The top says why."], rows: [], more: undefined };
-  return { ...content, title, summary: content.summary.filter((sentence): sentence is string => Boolean(sentence)) };
+function section(title: string, body: Body | undefined): Section {
+  if (!body) return { title, summary: ["Could not be checked. The top says why."], rows: [], more: undefined };
+  return { ...body, title, summary: body.summary.filter((sentence): sentence is string => Boolean(sentence)) };
 }
 
 function listed<Item>(
@@ -92,7 +92,7 @@ function underProblems(count: number, noun: string): string | false {
   return count > 0 && `${counted(count, noun)} ${count === 1 ? "is" : "are"} under Problems.`;
 }
 
-function ofProblems({ unchecked, asOf }: ReportToRead, { problems, openAlerts }: Briefing): Content {
+function ofProblems({ unchecked, asOf }: ReportToRead, { problems, openAlerts }: Contents): Body {
   return {
     summary: [
       openAlerts === undefined && "Pulse's alerts could not be read, so problems may be missing here.",
@@ -102,7 +102,7 @@ function ofProblems({ unchecked, asOf }: ReportToRead, { problems, openAlerts }:
   };
 }
 
-function ofBackups(status: BackupStatus, { backups }: Briefing): Content {
+function ofBackups(status: BackupStatus, { backups }: Contents): Body {
   const { resourcesBackedUp, protection = {}, running, oldSnapshots } = status;
   const guests = tally(protection, PROTECTION);
   const oldest = oldSnapshots?.oldest[0];
@@ -121,7 +121,7 @@ function ofBackups(status: BackupStatus, { backups }: Briefing): Content {
   };
 }
 
-function ofStorage({ storage: { stores, problemCount }, inventory }: Briefing): Content {
+function ofStorage({ storage: { stores, problemCount }, inventory }: Contents): Body {
   const toWatch = stores.filter(({ severity }) => severity);
   const others = stores.filter(({ severity }) => !severity);
   const fullestFirst = others.toSorted((a, b) => (b.usedPercent ?? -1) - (a.usedPercent ?? -1));
@@ -141,7 +141,7 @@ function ofStorage({ storage: { stores, problemCount }, inventory }: Briefing): 
   };
 }
 
-function ofUpdates({ resources, withheld, unchecked }: Updates): Content {
+function ofUpdates({ resources, withheld, unchecked }: Updates): Body {
   const isWhole = !unchecked && withheld === 0;
   return {
     summary: [
@@ -152,7 +152,7 @@ function ofUpdates({ resources, withheld, unchecked }: Updates): Content {
   };
 }
 
-function ofChanges({ alerts, changes, items, unchecked, recordsSince }: History, briefing: Briefing): Content {
+function ofChanges({ alerts, changes, items, unchecked, recordsSince }: History, contents: Contents): Body {
   return {
     summary: [
       recordsSince && NONE_EARLIER,
@@ -162,8 +162,8 @@ function ofChanges({ alerts, changes, items, unchecked, recordsSince }: History,
       alerts &&
         alerts.began + alerts.ended > 0 &&
         `${counted(alerts.began, "alert")} began, and ${alerts.ended} ended.`,
-      items.length > briefing.changes.length && "The alerts that are still open are under Problems.",
+      items.length > contents.changes.length && "The alerts that are still open are under Problems.",
     ],
-    ...listed(briefing.changes, MOST.changes, changeRow),
+    ...listed(contents.changes, MOST.changes, changeRow),
   };
 }

@@ -17,10 +17,11 @@ export function reportText(report: ReportToRead, coloured: boolean): string {
   const badge = (tone: Tone, label: string): string => paint(STYLES[tone], `${MARKS[tone]} ${label}`);
   const list = (rows: Row[]): string[] => {
     const width = Math.max(...rows.map(({ label }) => label.length));
-    return rows.map(({ tone, label, subject, host, text, detail }) => {
+    return rows.flatMap(({ tone, label, subject, host, text, detail, next }) => {
       const name = `${paint("bold", subject)}${host ? ` on ${forDisplay(host)}` : ""}`;
       const words = `${name}${text ? `: ${forDisplay(text)}` : ""}${detail ? ` ${paint("dim", `(${detail})`)}` : ""}`;
-      return `${badge(tone, label)}${" ".repeat(width - label.length)}  ${words}`;
+      const line = `${badge(tone, label)}${" ".repeat(width - label.length)}  ${words}`;
+      return next ? [line, `${" ".repeat(width + 4)}Next: ${forDisplay(next)}`] : line;
     });
   };
   const block = (title: string, lines: string[]): string[] =>

@@ -5,9 +5,9 @@ import { shortfallOf, tallyOf } from "../attention-words.ts";
 import { counted, type Tone } from "../words.ts";
 
 /** The badges count all that was found, whether or not it is shown. */
-export function badgesOf({ status, briefing, unchecked, notificationsOff }: ReportToRead): [Tone, string][] {
-  if (!briefing) return [["critical", "Nothing could be checked"]];
-  const { problems, storage, backups, inventory } = briefing;
+export function badgesOf({ status, contents, unchecked, notificationsOff }: ReportToRead): [Tone, string][] {
+  if (!contents) return [["critical", "Nothing could be checked"]];
+  const { problems, storage, backups, inventory } = contents;
   const badges = tallyOf(countBy(problems, ({ severity }) => severity));
   if (status === "ok") badges.push(["good", "Nothing needs attention"]);
   else if (backups.areUnrecorded) badges.push(["warning", "Pulse has stopped recording backups"]);
@@ -22,9 +22,9 @@ export function badgesOf({ status, briefing, unchecked, notificationsOff }: Repo
 }
 
 /** What was checked, and what to know before relying on the verdict. */
-export function basisOf({ briefing, backups, storage, notificationsOff }: ReportToRead): string[] {
-  if (!briefing) return [];
-  const { inventory, openAlerts, minor } = briefing;
+export function basisOf({ contents, backups, storage, notificationsOff }: ReportToRead): string[] {
+  if (!contents) return [];
+  const { inventory, openAlerts, minor } = contents;
   const guests = Object.entries(backups?.protection ?? {})
     .filter(([state]) => state !== "unknown" && state !== "not_checked")
     .reduce((sum, [, count]) => sum + count, 0);

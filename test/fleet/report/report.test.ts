@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { DAY } from "../../../src/base/time.ts";
 import { demoResource } from "../../../src/demo/homelab.ts";
+import { readAlerts } from "../../../src/fleet/read/alerts.ts";
 import { STATE_SUMMARY } from "../../../src/pulse/monitoring/settings.ts";
 import { makeReport } from "../../../src/report/report.ts";
 import { reportPage } from "../../../src/views/report/page.tsx";
@@ -111,7 +112,7 @@ test("updates are not said to be none while a local-only host is left out", asyn
   expect((await reportOf(session)).section("Updates")).toMatch(/None among what could be checked.*1 local-only/s);
 });
 
-test.skip("a store at 97% keeps its severity while the alert settings cannot be read", async () => {
+test("a store at 97% keeps its severity while the alert settings cannot be read", async () => {
   const session = await startHealthy((node) => [storeOn(node, "tank", 97)]);
   const severity = async () =>
     (await reportOf(session)).json.storage.stores.find(({ name }) => name === "tank").severity;
@@ -189,6 +190,33 @@ describe("the status", () => {
   );
 });
 
+describe("what to do next", () => {
+  test("is under each problem in the text, the page and the JSON", async () => {
+    const { text, rowWith, json } = await reportOf(await startFleet());
+    expect(text).toMatch(/media on Garage Server.*\n +Next: .*`zpool status -v media`/);
+    expect(rowWith("media")).toContain("zpool status -v media");
+    expect(json.problems.items.filter(({ next }) => !next).map(({ check }) => check)).toEqual(["withheld"]);
+  });
+
+  test("is not said of a local-only problem", async () => {
+    expect((await reportOf(await startFleet())).rowWith("tax-office")).not.toContain("Next:");
+  });
+});
+
+test("an alert that came back is told under its own problem, and not its resource's other one", async () => {
+  const session = await startFleet();
+  const { id, resourceId } = (await readAlerts(session.fleet.survey())).open
+    .map((alert) => ({ ...alert, resourceId: alert.subject.id }))
+    .find(({ message }) => message.includes("97% full"));
+  const hoursAgo = (hours) => new Date(Date.now() - hours * 3_600_000).toISOString();
+  const rows = [9, 6, 3].map((hours) => ({
+    ...{ id, resourceId, type: "disk", startTime: hoursAgo(hours) },
+    operationalRecord: { state: "resolved", resolvedAt: hoursAgo(hours - 1) },
+  }));
+  session.pulse.on(/alerts\/history/, (response) => sendJson(response, rows));
+  expect((await reportOf(session)).linesWith("came back")).toEqual([expect.stringMatching(/shelf.*97% full.*3 times/)]);
+});
+
 describe("the text", () => {
   test.each([
     ["a failing replication", "target pool is out of space"],
@@ -214,7 +242,7 @@ describe("the text", () => {
 
   test("says a name once in a row", async () => {
     const { linesWith } = await reportOf(await startFleet());
-    expect(linesWith("stopped answering")[0].match(/jellyfin/g)).toHaveLength(1);
+    expect(linesWith("more memory every day")[0].match(/postgres/g)).toHaveLength(1);
   });
 
   test("says that 1 more is not shown", async () => {
