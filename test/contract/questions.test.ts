@@ -81,8 +81,9 @@ const ANSWERS = {
   10: ({ resources }) => expect(names(resources)).toEqual(["jellyfin"]),
   11({ counts, stores }) {
     expect([counts.filling, counts.too_little_history > 0]).toEqual([undefined, true]);
-    expect(stores.slice(0, 2)).toMatchObject([
+    expect(stores.slice(0, 3)).toMatchObject([
       { name: "nas", usedPercent: 99 },
+      { name: "clinic", severity: "critical" },
       { name: "local-lvm", host: "north-1", usedPercent: 91 },
     ]);
   },

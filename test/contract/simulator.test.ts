@@ -172,7 +172,7 @@ describe.skipIf(!hasRecordings)("the simulated Pulse", () => {
     const recorded = ["homelab", "datacentre", "office"].flatMap((fleet) =>
       Object.entries(sharedJson(`fleets/${fleet}.json`).routes),
     );
-    const alert = encodeURIComponent(`${world.find("nextcloud").sourceId}::alert`);
+    const alert = encodeURIComponent(`${world.find("nextcloud").sourceId}::cpu`);
     // Pulse's source has these, but neither fleet had a disk with SMART counters or a PBS job that ran.
     const fromSource = /physicalDisk\.smart|last-run-state/;
     for (const path of [
