@@ -194,7 +194,7 @@ describe("what to do next", () => {
   test("is under each problem in the text, the page and the JSON", async () => {
     const { text, rowWith, json } = await reportOf(await startFleet());
     expect(text).toMatch(/media on Garage Server.*\n +Next: .*`zpool status -v media`/);
-    expect(rowWith("media")).toContain("zpool status -v media");
+    expect(rowWith("media")).toMatch(/zpool\sstatus\s-v\smedia/);
     expect(json.problems.items.filter(({ next }) => !next).map(({ check }) => check)).toEqual(["withheld"]);
   });
 
