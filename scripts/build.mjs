@@ -40,20 +40,20 @@ const loadOnDemand = {
 };
 
 /** Elsewhere most schemas are used during start-up, and postponing those only costs time. */
-const WITH_LAZY_SCHEMAS = ["fleet", "report", "pulse/monitoring", "tools/insights"].map((name) =>
-  join(root, "src", name),
-);
+const WITH_LAZY_SCHEMAS = [
+  ...["src/fleet", "src/report", "src/pulse/monitoring", "src/tools/insights"],
+  "node_modules/@modelcontextprotocol/sdk/dist/esm/types.js",
+].map((path) => join(root, path));
 
 const chooseZod = {
   name: "choose-zod",
   setup(bundler) {
-    bundler.onResolve({ filter: /^zod$/ }, ({ importer }) =>
-      WITH_LAZY_SCHEMAS.some((folder) => importer.startsWith(folder))
-        ? { path: join(root, "scripts", "lib", "lazy-zod.mjs") }
-        : undefined,
-    );
-    // The SDK's `zod/v4` only re-exports `zod`. Through that detour, esbuild would let the SDK run before zod is ready.
-    bundler.onResolve({ filter: /^zod\/v4$/ }, ({ kind, resolveDir }) => bundler.resolve("zod", { kind, resolveDir }));
+    bundler.onResolve({ filter: /^zod(\/v4)?$/ }, ({ path, importer, kind, resolveDir }) => {
+      if (WITH_LAZY_SCHEMAS.some((start) => importer.startsWith(start)))
+        return { path: join(root, "scripts", "lib", "lazy-zod.mjs") };
+      // The SDK's `zod/v4` only re-exports `zod`. Through that detour, esbuild would let the SDK run before zod is ready.
+      return path === "zod" ? undefined : bundler.resolve("zod", { kind, resolveDir });
+    });
   },
 };
 

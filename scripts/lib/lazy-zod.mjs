@@ -1,6 +1,6 @@
-// The build gives this to the fleet's code in place of zod. That code declares over a thousand schemas as it loads, for
-// Pulse's routes and the tools' results, and start-up uses almost none. Here a schema is built only when something
-// first looks into it, so declaring more of them costs next to nothing.
+// The build gives this to the fleet's code and to the SDK's types in place of zod. They declare some two thousand schemas
+// as they load, and start-up uses few of them. Here a schema is built only when something first looks into it, so
+// declaring more of them costs next to nothing.
 import * as z from "zod";
 
 export * from "zod";
@@ -56,12 +56,15 @@ function postponed(builder) {
 
 export const array = postponed(z.array);
 export const boolean = postponed(z.boolean);
+export const discriminatedUnion = postponed(z.discriminatedUnion);
 export const int = postponed(z.int);
+export const intersection = postponed(z.intersection);
 export const literal = postponed(z.literal);
 export const looseObject = postponed(z.looseObject);
 export const number = postponed(z.number);
 export const object = postponed(z.object);
 export const optional = postponed(z.optional);
+export const preprocess = postponed(z.preprocess);
 export const record = postponed(z.record);
 export const string = postponed(z.string);
 export const union = postponed(z.union);
