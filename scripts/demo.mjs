@@ -92,7 +92,9 @@ for (const [name, { now, mean, peak, trend }] of Object.entries(metrics))
 say(`its host ${parent.name}: cpu ${parent.cpuPercent}%, memory ${parent.memoryPercent}%`);
 
 heading("Which datastore fills up first? forecast_storage");
-for (const { name, usedPercent, daysUntilFull, forecast } of (await call("forecast_storage")).stores.slice(0, 4)) {
+// A local-only store has no figures to show.
+const measured = (await call("forecast_storage")).stores.filter(({ usedPercent }) => usedPercent !== undefined);
+for (const { name, usedPercent, daysUntilFull, forecast } of measured.slice(0, 4)) {
   say(
     `${name}: ${usedPercent}% used, ${daysUntilFull === undefined ? forecast.replaceAll("_", " ") : `full in ${daysUntilFull} days`}`,
   );

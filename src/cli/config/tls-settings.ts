@@ -39,7 +39,7 @@ async function readCertificates(path: string, flag: string): Promise<string[]> {
       return new X509Certificate(pem).toString();
     } catch {
       throw new CliError(
-        `Certificate ${index + 1} of the file in ${flag}, '${path}', is cut short or damaged. Copy it again, from its BEGIN line to its END line.`,
+        `Certificate ${index + 1} of the file in ${flag}, '${path}', is cut short, damaged or in another format. Copy it again, from its BEGIN line to its END line. ${CONVERT}`,
       );
     }
   });
