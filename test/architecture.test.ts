@@ -4,13 +4,16 @@ import { expect, test } from "vitest";
 import { ROOT } from "./support/files.ts";
 
 const read = (...path) => readFileSync(join(ROOT, ...path), "utf8");
-const order = read("docs", "architecture.md")
-  .split("\n## ")[0]
-  .match(/(?<=^\| `)\w+/gm);
+const page = read("docs", "architecture.md");
+/** The first column of the table that has this heading. */
+const foldersUnder = (heading) =>
+  page
+    .split(`| ${heading} |`)[1]
+    .split("\n\n")[0]
+    .match(/(?<=^\| `)\w+/gm);
 const sources = readdirSync(join(ROOT, "src"), { recursive: true })
   .filter((path) => /\.tsx?$/.test(path))
   .map((path) => ({ path: path.replaceAll("\\", "/"), text: read("src", path) }));
-const rankOf = (path) => order.indexOf(path.split("/")[0]);
 const filesWith = (pattern) => sources.filter(({ text }) => pattern.test(text)).map(({ path }) => path);
 /** For each file, the files of src/ that it imports: values or types, at once or on demand. */
 const imports = new Map(
@@ -20,11 +23,20 @@ const imports = new Map(
   }),
 );
 
-test("a folder imports only from those above it in docs/architecture.md", () => {
-  const upward = [...imports].flatMap(([path, targets]) =>
-    targets.filter((target) => rankOf(target) > rankOf(path)).map((target) => `${path} imports ${target}`),
+test.each([
+  ["src", "Folder", ""],
+  ["fleet", "Folder of `fleet/`", "fleet/"],
+])("a folder of %s imports only from those above it in docs/architecture.md", (_name, heading, root) => {
+  const order = foldersUnder(heading);
+  const rankOf = (path) => order.indexOf(path.slice(root.length).split(/[/.]/)[0]);
+  const files = [...imports].filter(([path]) => path.startsWith(root));
+  const upward = files.flatMap(([path, targets]) =>
+    targets
+      .filter((target) => target.startsWith(root) && rankOf(target) > rankOf(path))
+      .map((target) => `${path} imports ${target}`),
   );
   expect(upward).toEqual([]);
+  expect(files.map(([path]) => path).filter((path) => rankOf(path) < 0)).toEqual([]);
 });
 
 test("no file imports itself through others", () => {

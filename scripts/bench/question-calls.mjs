@@ -9,7 +9,7 @@ const find = (args) => ["find_resources", args];
 
 export const QUESTIONS = {
   homelab: {
-    "1 What is wrong?": [attention()],
+    "1 What is wrong?": [attention(), "more"],
     "2 Is nas all right?": [attention("nas")],
     "3 Anything wrong on north-1?": [attention("north-1")],
     "4 Is Pulse collecting?": [attention()],

@@ -12,8 +12,10 @@ const having = (...texts) => expect.arrayContaining(texts.map(has));
 
 /** By the number of the question: a check of its calls' results. */
 const ANSWERS = {
-  1({ items, page, total }) {
-    expect([page, total]).toEqual([undefined, 16]);
+  1(first, second) {
+    const items = [...first.items, ...second.items];
+    expect([first.total, second.page.nextCursor]).toEqual([16, null]);
+    expect(Object.keys(first.byCheck).sort()).toEqual([...new Set(items.map(({ check }) => check))].sort());
     expect(told(items)).toEqual(
       having(
         /^tank: .*DEGRADED, with sdd FAULTED/,
@@ -169,8 +171,8 @@ const ANSWERS = {
   38: ({ resources }) => expect(resources[0]).toMatchObject({ name: "cold-archive-01", meanCpuPercent: 7.2 }),
   39({ resource, items }) {
     expect(resource).toMatchObject({ name: "Production West", type: "proxmox-cluster" });
-    expect(names(items)).toEqual(
-      expect.arrayContaining(["west-c-service-pool", "Samsung 980 PRO 2TB", "West Production A", "dev-portal-01"]),
+    expect(told(items)).toEqual(
+      having(/^west-c-service-pool/, /^Samsung 980 PRO 2TB/, /^West Production A/, /dev-portal-01/),
     );
   },
   40: ({ problems }) =>

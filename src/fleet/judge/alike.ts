@@ -1,4 +1,5 @@
 // Thirty guests whose backups fail for one reason would bury everything else, so they are told as one item.
+
 import { distinct, groupBy, lowest } from "../../base/lists.ts";
 import type { Topic } from "../checks/symptom.ts";
 import { isNotable } from "../checks/symptom.ts";
@@ -6,21 +7,20 @@ import { isShown } from "../model/privacy.ts";
 import type { Resource } from "../model/resource.ts";
 import { isGuest, isHost, isStore } from "../model/types.ts";
 import type { Problem } from "./problem.ts";
+import { byUrgency } from "./problem.ts";
 
 /** Two problems are worth a row each. A doubt about a guest's backups has no details, so two of those are not. */
 const FEWEST = 3;
 const FEWEST_BACKUP_WARNINGS = 2;
 
-/** `problems` are those of one scope, and their order is kept. `asked` is the scope's resource, if it has one. */
+/** `problems` are those of one scope, and `asked` is that scope's resource, if it has one. The worst come first. */
 export function groupAlike(problems: Problem[], asked?: Resource): Problem[] {
-  const groups = groupBy(problems, likenessOf);
-  return problems.flatMap((problem) => {
-    const likeness = likenessOf(problem);
-    const members = groups.get(likeness) ?? [problem];
-    const fewest = problem.kind === "backup" && problem.severity !== "critical" ? FEWEST_BACKUP_WARNINGS : FEWEST;
-    if (likeness === undefined || members.length < fewest) return problem;
-    return problem === members[0] ? toGroup(members, topicOfGroup(problem, asked)) : [];
+  const items = [...groupBy(problems, (problem) => likenessOf(problem) ?? problem).values()].flatMap((members) => {
+    const [first] = members;
+    const fewest = first.kind === "backup" && first.severity !== "critical" ? FEWEST_BACKUP_WARNINGS : FEWEST;
+    return members.length < fewest ? members : toGroup(members, topicOfGroup(first, asked));
   });
+  return items.sort(byUrgency);
 }
 
 /** A group in an answer about one host has another handle than the fleet's, since it has fewer members. */
@@ -36,8 +36,12 @@ export function likenessOf(problem: Problem): string | undefined {
   // What went down with a host, and what Patrol has written, would be lost.
   if (findings.length > 0 || symptoms.some(({ follows }) => follows)) return undefined;
   const notable = symptoms.filter(isNotable);
-  const lead = notable.find(({ alert }) => !alert) ?? notable[0];
-  return lead && [topic.check, severity, state, lead.alert?.kind ?? lead.rule, lead.variant].join(" ");
+  // Alerts come and go with the fault, so they count only where nothing else tells of it.
+  const ofRows = notable.filter(({ alert }) => !alert);
+  const signs = (ofRows.length > 0 ? ofRows : notable).map(
+    ({ alert, rule, variant = "" }) => `${alert?.kind ?? rule}:${variant}`,
+  );
+  return signs.length > 0 ? [topic.check, severity, state, ...distinct(signs).sort()].join(" ") : undefined;
 }
 
 function toGroup(members: [Problem, ...Problem[]], topic: Topic): Problem {

@@ -113,22 +113,30 @@ export function byUrgency(a: Problem, b: Problem): number {
     bySeverity(a, b) ||
     lastIf(({ state }) => HANDLED.includes(state)) ||
     stakeRank(a) - stakeRank(b) ||
-    b.symptoms.length - a.symptoms.length
+    breadthOf(b) - breadthOf(a)
   );
 }
 
 /** The effects by how much is at stake, the most first. */
 const STAKES: Effect[] = ["down", "data at risk", "fills up", "failing", "no good copy", "slow"];
 
-/** The lower, the more is at stake. Others depend on a host or a store, so its faults come before those of one guest. */
-function stakeRank({ resource, symptoms }: Problem): number {
-  const own = symptoms.filter(({ follows, isAside }) => !follows && !isAside);
-  const rank = lowest(own.flatMap(({ effects }) => effects.map((effect) => STAKES.indexOf(effect)))) ?? STAKES.length;
+/** The lower, the more is at stake. What touches many resources, as a host's fault does, comes before one guest's. */
+function stakeRank(problem: Problem): number {
+  // The place of a local-only problem in the list must not say what kind of fault it is.
+  if (!isShown(problem)) return STAKES.length;
+  const { resource, symptoms, members } = problem;
+  const effects = symptoms.filter(({ follows, isAside }) => !follows && !isAside).flatMap(({ effects }) => effects);
+  const rank = lowest(effects.map((effect) => STAKES.indexOf(effect))) ?? STAKES.length;
   const isReliedOn = resource
     ? isHost(resource) || isStore(resource) || resource.type === "k8s-cluster"
-    : own.some(({ kind }) => kind === "source");
-  const isHarmless = rank >= STAKES.indexOf("slow");
-  return isReliedOn && !isHarmless ? rank : STAKES.length + rank;
+    : problem.kind === "source";
+  if (rank >= STAKES.indexOf("slow") || !(isReliedOn || members)) return STAKES.length + rank;
+  // However many containers are down, a host that is down comes first.
+  return members && problem.topic.check !== "host.down" ? Math.max(rank, STAKES.indexOf("failing")) : rank;
+}
+
+function breadthOf(problem: Problem): number {
+  return isShown(problem) ? distinct(problem.symptoms.map(({ resource }) => resource)).length : 1;
 }
 
 function resourceToName(symptoms: PlacedSymptom[]): Resource | undefined {

@@ -5,10 +5,10 @@ import { HOUR, isoSeconds } from "../../base/time.ts";
 import { PBS_BACKUPS, POSTURES, PVE_BACKUPS, RECOVERY_POINTS, ROLLUPS } from "../../pulse/monitoring/backups.ts";
 import type { BackupReads, Posture } from "../model/backup.ts";
 import { type Backup, PBS, PVE, RECORDED_FOR } from "../model/backup.ts";
+import { fromPbs, fromPoint, fromPve, fromRollup } from "../model/backup-records.ts";
 import type { Resource } from "../model/resource.ts";
 import { noticeOf } from "../present/figures.ts";
 import { toModel } from "../present/redact.ts";
-import { fromPbs, fromPoint, fromPve, fromRollup } from "./backup-records.ts";
 import type { Survey } from "./survey.ts";
 
 // These limits are chosen so that all of it, with an inventory of 15,000, fits into one minute's requests.

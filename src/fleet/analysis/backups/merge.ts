@@ -4,8 +4,8 @@ import { groupBy, highest, lowest } from "../../../base/lists.ts";
 import { HOUR } from "../../../base/time.ts";
 import type { BackupReads } from "../../model/backup.ts";
 import { type Backup, isFailure, shouldBeRecorded } from "../../model/backup.ts";
+import { fromPbsTasks } from "../../model/backup-records.ts";
 import type { Inventory } from "../../model/inventory.ts";
-import { fromPbsTasks } from "../../read/backup-records.ts";
 import { Owners } from "./owners.ts";
 
 export interface MergedBackups {

@@ -1,10 +1,10 @@
 // Pulse tells of backups twice: as recovery points, and in Proxmox's own lists. Both become a `Backup` here.
 import type { PBS_BACKUPS, PVE_BACKUPS, RECOVERY_POINTS, ROLLUPS } from "../../pulse/monitoring/backups.ts";
 import type { Read } from "../../pulse/monitoring/lenient.ts";
-import { type Backup, PBS, PVE } from "../model/backup.ts";
-import { pbsBackupTasksOf } from "../model/pbs-jobs.ts";
-import { isShown } from "../model/privacy.ts";
-import type { Resource } from "../model/resource.ts";
+import { type Backup, PBS, PVE } from "./backup.ts";
+import { pbsBackupTasksOf } from "./pbs-jobs.ts";
+import { isShown } from "./privacy.ts";
+import type { Resource } from "./resource.ts";
 
 type Point = Read<typeof RECOVERY_POINTS>;
 type Outcome = Pick<Backup, "outcome" | "reason">;
