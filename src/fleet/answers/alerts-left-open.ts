@@ -9,7 +9,7 @@ import { abridge } from "../present/figures.ts";
 import { shorten } from "../present/redact.ts";
 import { readAlerts } from "../read/alerts.ts";
 import { readInventory } from "../read/inventory.ts";
-import { isMuted } from "../read/overview.ts";
+import { mutingOf } from "../read/overview.ts";
 import type { Survey } from "../read/survey.ts";
 import { aboutInMessage, toItem } from "./item.ts";
 
@@ -23,7 +23,7 @@ export async function alertsLeftOpen(survey: Survey, id: string, state: JsonObje
   const { maintenanceStartAt = 0, maintenanceEndAt = 0, ...rest } = OPERATOR_STATE.parse(state);
   const isBeginning = maintenanceStartAt <= survey.now + MINUTE && survey.now < maintenanceEndAt;
   const maintenanceWindowActive = rest.maintenanceWindowActive || isBeginning;
-  if (!isMuted({ ...rest, maintenanceWindowActive })) return undefined;
+  if (!mutingOf({ ...rest, maintenanceWindowActive })) return undefined;
 
   const [alerts, inventory] = await Promise.all([readAlerts(survey), readInventory(survey)]);
   const muted = inventory.get(id);

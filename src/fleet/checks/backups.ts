@@ -10,7 +10,7 @@ import { hostKey } from "../model/platform-ids.ts";
 import type { Resource } from "../model/resource.ts";
 import { type Check, defineCheck, type Found, type Reads } from "./check.ts";
 import { critical, type Sign, warning } from "./rule.ts";
-import { ANY_PART, type Symptom, type Topic, topicOf } from "./symptom.ts";
+import { ANY_PART, type Topic, topicOf } from "./symptom.ts";
 
 const NO_REASON = "Pulse gives no reason.";
 
@@ -73,7 +73,7 @@ const none = defineCheck({
   search: (context) =>
     context.backups.unprotected
       .filter(({ state }) => state === "no_backup" || state === "unprotected")
-      .map((protection) => context.found.none(...describeProtection(protection, context))),
+      .map((protection) => context.found.none(...describeProtection(protection))),
 });
 
 const stale = defineCheck({
@@ -93,19 +93,20 @@ const stale = defineCheck({
   },
   explainedBy: (resource) => ["backup.failed", "backup.none"].map((check) => topicOf(check, resource, ANY_PART)),
   search(context) {
-    const { found, limits, backups, settings, inventory, now } = context;
-    const criticalAfter = (settings?.backupDefaults?.staleHours || limits.criticalAfterHours) * HOUR;
-    const ruleFor = (lapse: Lapse | undefined): Found<"old">["old"] =>
-      lapse && now - lapse.lastSuccess > criticalAfter ? found.stoppedLongAgo : found.old;
+    const { found, limits, backups, silencers, inventory, now } = context;
+    const ruleFor = (lapse: Lapse | undefined, guest?: Resource): Found<"old">["old"] => {
+      const criticalAfter = silencers?.criticalBackupAge(guest) ?? limits.criticalAfterHours * HOUR;
+      return lapse && now - lapse.lastSuccess > criticalAfter ? found.stoppedLongAgo : found.old;
+    };
     const deadJobs = backups.failures.filter(isDeadJob);
     const ofGuests = backups.unprotected
       .filter(({ state }) => state === "stale")
       .map((protection) => {
-        const [facts, rest] = describeProtection(protection, context);
+        const [facts, rest] = describeProtection(protection);
         const explainedBy = deadJobs
           .filter((job) => leftOut(protection, job))
           .map((job) => topicOfAttempt(job, inventory));
-        return ruleFor(protection.lapse)(facts, { ...rest, explainedBy });
+        return ruleFor(protection.lapse, protection.guest)(facts, { ...rest, explainedBy });
       });
     const ofOthers = backups.lapses.map(({ newest, lapse }) => {
       const reason = `${describeLapse(lapse, now)}${newest.schedule ? ` They came from "${newest.schedule}".` : ""}`;
@@ -140,7 +141,7 @@ const doubtful = defineCheck({
     const failing = new Set(failures.filter(({ kind }) => kind !== "snapshot").map(({ resource }) => resource?.id));
     return unprotected
       .filter(({ state, guest }) => state === "unknown" || (state === "attention" && !failing.has(guest.id)))
-      .map((protection) => context.found.attention(...describeProtection(protection, context)));
+      .map((protection) => context.found.attention(...describeProtection(protection)));
   },
 });
 
@@ -169,7 +170,7 @@ const unseen = defineCheck({
   remark: true,
   next: "Check the guest's backups in its own platform, and that Pulse may list them",
   rules: { unseen: warning("{reason}") },
-  search: (context) => context.backups.doubts.map((each) => context.found.unseen(...describeProtection(each, context))),
+  search: (context) => context.backups.doubts.map((each) => context.found.unseen(...describeProtection(each))),
 });
 
 const orphaned = defineCheck({
@@ -180,7 +181,7 @@ const orphaned = defineCheck({
   remark: true,
   next: "Delete its backups once you no longer need them",
   rules: { orphaned: warning("It is not in the inventory: deleted, or a template.") },
-  search: ({ found, backups, inventory, settings }) =>
+  search: ({ found, backups, inventory }) =>
     backups.unlisted.map(({ posture, lastBackup }) => {
       const state = stateOfPosture(posture);
       const node = lastBackup && inventory.get(hostKey(lastBackup.instance, lastBackup.node));
@@ -188,7 +189,7 @@ const orphaned = defineCheck({
         {},
         {
           subject: { id: posture.subjectResourceId, name: lastBackup?.name },
-          silencedBy: silenceOf(lastBackup?.vmid, undefined, settings),
+          vmid: lastBackup?.vmid,
           backup: {
             problem: state === "protected" || state === "not_checked" ? "not_in_inventory" : state,
             host: node?.name ?? lastBackup?.node,
@@ -271,11 +272,11 @@ function topicOfAttempt(backup: Backup, inventory: Inventory): Topic {
 }
 
 /** A job is told under the node where it ran. */
-function whose(backup: Backup, { inventory, settings }: Reads): Pick<Sign, "resource" | "subject" | "silencedBy"> {
+function whose(backup: Backup, { inventory }: Reads): Pick<Sign, "resource" | "subject" | "vmid"> {
   const { subjectId, name, vmid, instance, node } = backup;
   const resource = isJob(backup) ? inventory.get(hostKey(instance, node)) : backup.resource;
   const subject = isJob(backup) ? { id: undefined, name: node } : { id: subjectId, name: name ?? vmid };
-  return { resource, subject, silencedBy: silenceOf(vmid, resource, settings) };
+  return { resource, subject, vmid };
 }
 
 function titleOf({ kind, provider, schedule }: Backup): string {
@@ -292,11 +293,10 @@ function reasonOf(backup: Backup): string {
   return `its state is "${reason ?? outcome}"`;
 }
 
-function describeProtection(protection: Protection, { settings }: Reads): [{ reason: string }, Partial<Sign>] {
+function describeProtection(protection: Protection): [{ reason: string }, Partial<Sign>] {
   const { guest, state, reason = NO_REASON, lastSuccess, lapse } = protection;
   const backup = { problem: state as BackupProblem, lastSuccessAt: lastSuccess ?? null };
-  const silencedBy = silenceOf(guest.links.proxmox.vmid, guest, settings);
-  return [{ reason }, { resource: guest, since: lapse?.overdueAt, silencedBy, backup }];
+  return [{ reason }, { resource: guest, since: lapse?.overdueAt, vmid: guest.links.proxmox.vmid, backup }];
 }
 
 /** Whether the job failed on the guest's node when the guest's next backup was due. */
@@ -304,21 +304,6 @@ function leftOut({ guest, lastSuccess, lapse }: Protection, { instance, node, ti
   if (lastSuccess === undefined) return false;
   const isOnItsNode = instance === guest.links.proxmox.instance && node === guest.links.proxmox.node;
   return isOnItsNode && time > lastSuccess && time <= (lapse?.overdueAt ?? lastSuccess + FRESH_FOR);
-}
-
-/** An orphan is a backup under a VMID, or a PBS host's name, that leads to no resource. */
-function silenceOf(
-  vmid: string | undefined,
-  resource: Resource | undefined,
-  settings: Reads["settings"],
-): Symptom["silencedBy"] {
-  if (vmid === undefined) return undefined;
-  const { alertOrphaned, ignoreVMIDs = [] } = settings?.backupDefaults ?? {};
-  // As in Pulse, `10*` matches every VMID that begins with 10, and `*` alone matches none.
-  const matches = (entry: string): boolean =>
-    entry.endsWith("*") ? entry.length > 1 && vmid.startsWith(entry.slice(0, -1)) : entry === vmid;
-  const isIgnored = ignoreVMIDs.some((entry) => matches(entry.trim())) || (!resource && alertOrphaned === false);
-  return isIgnored ? "user" : undefined;
 }
 
 export const BACKUP_CHECKS: Check[] = [

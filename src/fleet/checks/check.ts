@@ -3,7 +3,7 @@
 import type { BackupFaults } from "../analysis/backups/examine.ts";
 import type { Capacity } from "../analysis/forecast/capacity.ts";
 import type { Alert, Finding, OwnAlert } from "../model/alert.ts";
-import type { AlertSettings } from "../model/alert-settings.ts";
+import type { AlertSettings, MutedIds } from "../model/alert-settings.ts";
 import type { ReplicationJob } from "../model/backup.ts";
 import type { Inventory } from "../model/inventory.ts";
 import type { Resource } from "../model/resource.ts";
@@ -31,7 +31,7 @@ export type Reads = { [Name in Need]?: Needs[Name] | undefined } & {
   inventory: Inventory;
   now: number;
   /** The resources that the user has told Pulse to keep quiet about. */
-  mutedIds?: Set<string> | undefined;
+  mutedIds?: MutedIds | undefined;
   /** Present along with `settings`. */
   silencers?: Silencers | undefined;
 };

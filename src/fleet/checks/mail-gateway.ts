@@ -40,7 +40,7 @@ const queue = defineCheck({
   },
   on: ({ row }) => row.pmg !== undefined,
   find({ row: { pmg } }, { found, limits, settings }) {
-    const { instanceId = "", queueTotal = 0, queueDeferred = 0, queueHold = 0, nodes = [] } = pmg ?? {};
+    const { queueTotal = 0, queueDeferred = 0, queueHold = 0, nodes = [] } = pmg ?? {};
     const wait = Math.max(0, ...nodes.map(({ queueStatus }) => queueStatus?.oldestAge ?? 0)) * SECOND;
     const readings = [
       ["queueTotalWarning", queueTotal, found.queued({ count: queueTotal, state: "queued" })],
@@ -48,12 +48,8 @@ const queue = defineCheck({
       ["holdQueueWarn", queueHold, found.queued({ count: queueHold, state: "held" })],
       ["oldestMessageWarnMins", wait / MINUTE, found.waiting({ wait: span(wait) })],
     ] as const;
-    const areAlertsOff =
-      settings?.enabled === false || settings?.disableAllPMG || settings?.overrides[instanceId]?.disabled;
-    return readings.map(([threshold, value, sign]) => {
-      const configured = settings?.pmgDefaults?.[threshold];
-      if (!sign || value < (configured || limits[threshold])) return undefined;
-      return { ...sign, silencedBy: areAlertsOff || configured === 0 ? "threshold" : undefined };
+    return readings.map(([limit, value, sign]) => {
+      return sign && value >= (settings?.pmgDefaults?.[limit] || limits[limit]) && { ...sign, limit };
     });
   },
 });

@@ -1,3 +1,4 @@
+import type { NamedLimit } from "../../pulse/monitoring/settings.ts";
 import type { StoreForecast } from "../analysis/forecast/capacity.ts";
 import type { Alert, AlertState, Finding } from "../model/alert.ts";
 import type { BackupDetails } from "../model/backup.ts";
@@ -89,8 +90,15 @@ export interface Symptom {
   headline?: boolean | undefined;
   /** Pulse's status takes no account of it. */
   besideStatus?: boolean | undefined;
-  /** The user has muted its resource, or a `threshold` of theirs keeps Pulse from alerting on this reading. */
-  silencedBy?: "user" | "threshold" | undefined;
+  /** The name of Pulse's limit for this fault. A user who sets that to zero has silenced it. */
+  limit?: NamedLimit | undefined;
+  /** For a backup: the VMID, or the name of a PBS host, that it is kept under. Pulse's filters go by that. */
+  vmid?: string | undefined;
+  /** What keeps Pulse quiet about it, and that as the end of a sentence. judge/silence.ts decides this. */
+  silencedBy?: "muting" | "settings" | undefined;
+  silencer?: string | undefined;
+  /** The severity that it would have if it were not silenced. */
+  usualSeverity?: Severity | undefined;
   /** For an alert that is in no list of alerts that could be changed, and so is no `alert` here. */
   state?: AlertState | undefined;
   alert?: Alert | undefined;

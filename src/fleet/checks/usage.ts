@@ -6,7 +6,7 @@ import { filesystemLabel } from "../model/filesystem-names.ts";
 import type { Inventory } from "../model/inventory.ts";
 import { FULL, NEARLY_FULL } from "../model/limits.ts";
 import type { Resource } from "../model/resource.ts";
-import { type Gauge, triggerIn } from "../model/silencers.ts";
+import type { Gauge } from "../model/silencers.ts";
 import { ALL_FILESYSTEMS, isSameSpace, storeInWords } from "../model/stores.ts";
 import { isHost } from "../model/types.ts";
 import { type Check, type Context, defineCheck, type Reads } from "./check.ts";
@@ -16,38 +16,20 @@ import { downTopic, spaceTopic } from "./topics.ts";
 
 const PAST_DEFAULT = ", past Pulse's default of {threshold}, but {silencer}";
 
-/**
- * Tells of a reading that is past Pulse's default threshold while something keeps Pulse quiet about it. A load that
- * nothing silences has only just risen, and Pulse will alert on it in a moment if it lasts. `newInstall` stands in where
- * the user has switched the default threshold off.
- */
+/** A reading that is past Pulse's default threshold is a symptom only while something keeps Pulse quiet about it. */
 function silencedReading(
   resource: Resource,
   gauge: Gauge,
   value: number | undefined,
   newInstall: number,
-  { settings, silencers, mutedIds }: Reads,
+  { silencers, mutedIds }: Reads,
+  mount?: string,
 ): { threshold: number; silencer: string } | undefined {
-  if (!settings || value === undefined) return undefined;
-  const defaults = FAMILIES.find((family) => family.defaults && family.has(resource))?.defaults?.(settings, resource);
-  const configured = defaults && triggerIn(defaults, gauge, resource);
-  // A family with no threshold for a gauge never had one, as with the temperature of most hosts.
-  if (!defaults || (configured === undefined && gauge === "temperature")) return undefined;
-  const isDefaultOff = configured !== undefined && (configured <= 0 || configured >= 100);
-  const threshold = configured && !isDefaultOff ? configured : newInstall;
-  if (value < threshold) {
-    const hidesFullDisk = gauge === "disk" && value >= NEARLY_FULL;
-    return hidesFullDisk
-      ? { threshold: newInstall, silencer: `its default threshold is raised to ${threshold}` }
-      : undefined;
-  }
-  const ofMuting = mutedIds?.has(resource.id) ? "it is muted" : undefined;
-  const silencer =
-    silencers?.of(resource, gauge, value) ?? ofMuting ?? (isDefaultOff ? "that alert is switched off" : undefined);
-  return silencer === undefined ? undefined : { threshold, silencer };
+  const isMuted = mutedIds?.get(resource.id) === "everything";
+  return value === undefined ? undefined : silencers?.ofReading(resource, { gauge, value, mount }, newInstall, isMuted);
 }
 
-const SILENCED = { silencedBy: "threshold" } as const;
+const SILENCED = { silencedBy: "settings" } as const;
 
 /** A disk stays as full as it was, but an old reading of the load says nothing about the present. */
 function isCurrent({ staleSince }: Resource): boolean {
@@ -177,7 +159,13 @@ const spaceLow = defineCheck({
     const { filesystems, usage } = resource;
     if (filesystems.length === 0) return judgeSpace(resource, usage.disk, undefined, context);
     return filesystems.map((filesystem, index) => {
-      const sign = judgeSpace(resource, filesystem.percent, filesystemLabel(filesystem, filesystems), context);
+      const sign = judgeSpace(
+        resource,
+        filesystem.percent,
+        filesystemLabel(filesystem, filesystems),
+        context,
+        filesystem.mount,
+      );
       // An alert that names no filesystem is about the fullest.
       return sign && { ...sign, part: filesystem.mount, explainedBy: index === 0 ? [spaceTopic(resource)] : [] };
     });
@@ -189,10 +177,11 @@ function judgeSpace(
   value: number | undefined,
   label: string | undefined,
   context: Context<keyof typeof SPACE_RULES, keyof typeof SPACE_LIMITS>,
+  mount?: string,
 ): Sign | undefined {
   const { found, limits } = context;
   const newInstall = resource.type === "storage" ? limits.newInstallStorePercent : limits.newInstallDiskPercent;
-  const silenced = silencedReading(resource, "disk", value, newInstall, context);
+  const silenced = silencedReading(resource, "disk", value, newInstall, context, mount);
   const facts = { store: storeInWords({ resource, label }), value };
   if (silenced) return found.silenced({ ...facts, ...silenced }, SILENCED);
   return (value ?? 0) >= limits.nearlyFullPercent ? found.nearlyFull(facts) : undefined;

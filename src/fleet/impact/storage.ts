@@ -32,9 +32,8 @@ function unwellStorageBlockers({ target, affected, judgement }: Downtime, needed
   // Restarting a guest does not touch the pool under it, so only a store that is away counts for that.
   const strainedIds = new Set([...affected, ...(isHost(target) ? needed : [])].map(({ id }) => id));
   const matters = (symptom: Symptom): boolean => {
-    const { resource, minor, echo, silencedBy } = symptom;
-    // Muting a degraded pool does not make it any safer to take its host down.
-    if (!resource || echo || (minor && silencedBy !== "user")) return false;
+    const { resource, minor, echo } = symptom;
+    if (!resource || echo || minor) return false;
     if (hasEffect(symptom, "down")) return neededIds.has(resource.id);
     return strainedIds.has(resource.id) && threatensData(symptom, resource);
   };
@@ -46,7 +45,9 @@ function unwellStorageBlockers({ target, affected, judgement }: Downtime, needed
 
 /** A disk that is only worn or warm is no reason to wait. */
 function threatensData(symptom: Symptom, { row }: Resource): boolean {
-  return hasEffect(symptom, "data at risk") && (!row.physicalDisk || symptom.severity === "critical");
+  // Muting a failing disk does not make it any safer to take its host down.
+  const { severity, usualSeverity = severity } = symptom;
+  return hasEffect(symptom, "data at risk") && (!row.physicalDisk || usualSeverity === "critical");
 }
 
 function inUseBlockers({ target, stops, mayStop }: Downtime): Blocker[] {

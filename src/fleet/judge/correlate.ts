@@ -6,7 +6,7 @@ import { ANY_PART, isNotable, type Symptom, type Topic, topicOf } from "../check
 import { isShown } from "../model/privacy.ts";
 import { hostToBlame } from "./outages.ts";
 import { keyOf, type PlacedSymptom, type Problem, toProblem } from "./problem.ts";
-import { honourSilence } from "./silence.ts";
+import { honourSilence, silenceOf } from "./silence.ts";
 
 /** No real chain of explanations is this long, so the limit only guards against a loop. */
 const MAX_DEPTH = 6;
@@ -18,7 +18,10 @@ const MAX_DEPTH = 6;
 export function correlate(found: Symptom[], reads: Reads, blamesHosts = true): Problem[] {
   const symptoms = found.map(keepPrivateApart);
   const explanationOf = explainer(symptoms, reads, blamesHosts);
-  const placed = symptoms.map((symptom) => honourSilence(place(symptom, explanationOf), reads));
+  const placed = honourSilence(
+    symptoms.map((symptom) => place(symptom, explanationOf)),
+    reads,
+  );
   const byHome = groupBy(withCompanions(placed), ({ home }) => keyOf(home));
   return [...byHome.values()].map((same) => toProblem(same, reads.inventory));
 }
@@ -36,15 +39,15 @@ function keepPrivateApart(symptom: Symptom): Symptom {
 type Explainer = (symptom: Symptom) => Symptom | undefined;
 
 /** Makes the function that finds the symptom which explains another. Only one that needs attention can. */
-function explainer(symptoms: Symptom[], { inventory }: Reads, blamesHosts: boolean): Explainer {
+function explainer(symptoms: Symptom[], reads: Reads, blamesHosts: boolean): Explainer {
   const notable = groupBy(symptoms.filter(isNotable), ({ topic }) => `${topic.check} ${topic.about}`);
   const symptomsOf = ({ check, about, part }: Topic): Symptom[] =>
     notable.get(`${check} ${about}`)?.filter(({ topic }) => part === ANY_PART || topic.part === part) ?? [];
   return (symptom) => {
-    const host = blamesHosts ? hostToBlame(symptom, inventory) : undefined;
+    const host = blamesHosts ? hostToBlame(symptom, reads.inventory) : undefined;
     // A backup that the user ignores is no part of its job's failure.
     const usual =
-      symptom.silencedBy === "user"
+      symptom.kind === "backup" && silenceOf(symptom, reads)
         ? symptom.explainedBy.filter(({ about }) => about === symptom.topic.about)
         : symptom.explainedBy;
     return [...(host ? [topicOf("host.down", host)] : []), ...usual]

@@ -21,7 +21,9 @@ export function describe(problem: Problem): string {
   // A finding that has joined a problem is still told, since Patrol may have seen something else.
   const ofPatrol = symptoms.filter(({ finding, follows }) => finding && !follows).map(sentenceOf);
   const asides = distinct(symptoms.filter(({ isAside }) => isAside).map(sentenceOf));
-  return inOneLine([...describeOwn(own, problem), ...describeConsequences(problem), ...ofPatrol, ...asides]);
+  const silencer = problem.state === "silenced" ? symptoms.find((each) => each.silencer)?.silencer : undefined;
+  const rest = [...ofPatrol, ...asides, ...(silencer ? [`silenced, since ${silencer}`] : [])];
+  return inOneLine([...describeOwn(own, problem), ...describeConsequences(problem), ...rest]);
 }
 
 function describeAlike(members: Problem[]): string {

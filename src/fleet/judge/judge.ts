@@ -7,6 +7,7 @@ import { checkById, runChecks } from "../checks/catalogue.ts";
 import type { Reads } from "../checks/check.ts";
 import { isNotable, type Symptom } from "../checks/symptom.ts";
 import type { Alert, Alerts } from "../model/alert.ts";
+import type { MutedIds } from "../model/alert-settings.ts";
 import type { ReplicationJob } from "../model/backup.ts";
 import type { Inventory } from "../model/inventory.ts";
 import type { Resource } from "../model/resource.ts";
@@ -55,7 +56,7 @@ export interface Judgement {
   healthOf(resource: Resource): Health;
   /** The problems that some of the symptoms in the scope make, minor or not. */
   problemsOf(isWanted: (symptom: PlacedSymptom) => boolean): Problem[];
-  mutedIds: Set<string>;
+  mutedIds: MutedIds;
   /** Those of the whole fleet. Absent if they could not be read. */
   alerts: Alerts | undefined;
   replication: ReplicationJob[];
@@ -145,12 +146,7 @@ async function readWatch(survey: Survey, scoping: Promise<Scope>): Promise<Watch
 }
 
 /** The problems that some open alerts belong to, from those alerts and their resources' rows alone. */
-export function problemsOfAlerts(
-  alerts: Alert[],
-  inventory: Inventory,
-  now: number,
-  mutedIds?: Set<string>,
-): Problem[] {
+export function problemsOfAlerts(alerts: Alert[], inventory: Inventory, now: number, mutedIds?: MutedIds): Problem[] {
   const reads = { inventory, now, alerts, mutedIds };
   const resources = distinct(alerts.map(({ subject }) => inventory.ownerOf(subject)));
   return correlate(runChecks(reads, resources), reads, false).filter((problem) => problem.alerts.length > 0);

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { distinct, lowest, rankIn } from "../../base/lists.ts";
 import type { Effect, Symptom, Topic } from "../checks/symptom.ts";
+import { isNotable } from "../checks/symptom.ts";
 import { ALERT_STATES, type Alert, type Finding } from "../model/alert.ts";
 import { ownsPool } from "../model/disks.ts";
 import type { Inventory, Subject } from "../model/inventory.ts";
@@ -12,7 +13,7 @@ import { isHost, isStore } from "../model/types.ts";
 
 /**
  * A problem has the state of its alerts or its finding. With neither it is `no_alert`, unless it is `muted` with its
- * resource, or `silenced` by a threshold that the user has changed.
+ * resource, or `silenced` by Pulse's alert settings.
  */
 export const STATES = [...ALERT_STATES, "no_alert", "muted", "silenced"] as const;
 export type State = (typeof STATES)[number];
@@ -179,11 +180,11 @@ function stateOf(symptoms: Symptom[]): State {
 }
 
 function stateWithoutAlert(symptoms: Symptom[]): State {
-  if (symptoms.every(({ silencedBy }) => silencedBy === "user")) return "muted";
-  return symptoms.some(({ silencedBy }) => silencedBy === "threshold") ? "silenced" : "no_alert";
+  const deciding = symptoms.some(isNotable) ? symptoms.filter(isNotable) : symptoms;
+  if (!deciding.every(({ silencedBy }) => silencedBy)) return "no_alert";
+  return deciding.some(({ silencedBy }) => silencedBy === "settings") ? "silenced" : "muted";
 }
 
-/** A reading that the user has chosen not to hear of, with nothing else to say that it matters. */
-function isOnlySilenced({ symptoms }: Problem): boolean {
-  return symptoms.every(({ silencedBy }) => silencedBy === "threshold");
+function isOnlySilenced({ state }: Problem): boolean {
+  return state === "silenced";
 }

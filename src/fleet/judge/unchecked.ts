@@ -3,7 +3,7 @@
 import { groupBy, lowest } from "../../base/lists.ts";
 import { HOUR, MINUTE, SECOND } from "../../base/time.ts";
 import type { Alerts } from "../model/alert.ts";
-import type { AlertSettings } from "../model/alert-settings.ts";
+import type { AlertSettings, MutedIds } from "../model/alert-settings.ts";
 import { FAMILIES, isDockerContainer } from "../model/alert-settings.ts";
 import type { Limit, Source } from "../model/gaps.ts";
 import type { Inventory } from "../model/inventory.ts";
@@ -32,7 +32,7 @@ export interface Watch {
   alerts: Alerts | undefined;
   settings: AlertSettings | undefined;
   sources: Sources;
-  mutedIds: Set<string>;
+  mutedIds: MutedIds;
 }
 
 export function noteUnchecked(survey: Survey, scope: Scope, watch: Watch): void {
@@ -98,7 +98,7 @@ function noteAlerts(survey: Survey, { evaluatedAt = survey.now, coverage = "curr
 }
 
 /** Finding no problem is no all-clear where Pulse has not heard from a resource, or from its host. */
-function noteSilence(survey: Survey, scope: Scope, resources: Resource[], mutedIds: Set<string>): void {
+function noteSilence(survey: Survey, scope: Scope, resources: Resource[], mutedIds: MutedIds): void {
   const { inventory, resource: asked } = scope;
   const silent = resources.filter((resource) => silentSince(resource, inventory, survey.now) !== undefined);
   const excused = new Set(silent.filter((resource) => isExcused(resource, inventory, mutedIds)));
@@ -205,6 +205,17 @@ export function noteSwitchedOff(survey: Survey, settings: AlertSettings, resourc
         why: SWITCHED_OFF,
       });
   }
+  const ofMutedHosts = resources.filter(
+    (each) => isDockerContainer(each) && settings.dockerMutedContainerHosts[each.row.docker?.hostSourceId ?? ""],
+  );
+  if (ofMutedHosts.length > 0)
+    survey.note({
+      source: "alerts",
+      code: "switched-off",
+      resources: ofMutedHosts,
+      what: "alerts of the containers on some Docker hosts",
+      why: SWITCHED_OFF,
+    });
   const { cpu, memory, disk } = settings.dockerDefaults ?? {};
   const hasDockerThresholds = [cpu, memory, disk].some((threshold) => threshold?.trigger);
   if (!hasDockerThresholds && resources.some(isDockerContainer))

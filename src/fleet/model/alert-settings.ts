@@ -101,3 +101,6 @@ export function isDockerContainer(resource: Resource): boolean {
 }
 
 export type AlertSettings = Read<typeof ALERT_SETTINGS>;
+
+/** By the resource's id, what its operator state keeps Pulse quiet about. */
+export type MutedIds = Map<string, "everything" | "being offline">;

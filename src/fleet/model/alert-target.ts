@@ -59,11 +59,16 @@ function diskNamedIn(subjectId: string, host: Resource, inventory: Inventory): R
 
 function mountNamedIn({ subject: { id = "", name = "" }, message }: Alert, resource: Resource): string | undefined {
   const key = resource.links.platformIds.includes(id) ? undefined : FILESYSTEM_IN_SUBJECT.exec(id)?.[1];
-  const byKey = resource.filesystems.find(({ mount = "", device = "" }) => {
+  const named = resource.filesystems.find(({ mount }) => `${name} ${message}`.includes(`(${mount})`));
+  return mountOfKey(key, resource) ?? named?.mount ?? key ?? filesystemWithHistory(resource)?.mount;
+}
+
+/** The filesystem that Pulse means by a name in an alert's subject, or in the key of an override. */
+export function mountOfKey(key: string | undefined, { filesystems }: Resource): string | undefined {
+  if (key === undefined) return undefined;
+  return filesystems.find(({ mount = "", device = "" }) => {
     // Nothing is left of `/` in a key. Pulse then writes "unknown" for a host, and "root" for a guest.
     const ofMount = mount === "/" ? ["unknown", "root"] : [slug(mount)];
-    return key !== undefined && [...ofMount, slug(`${mount}-${device}`)].includes(slug(key));
-  });
-  const filesystem = byKey ?? resource.filesystems.find(({ mount }) => `${name} ${message}`.includes(`(${mount})`));
-  return filesystem?.mount ?? key ?? filesystemWithHistory(resource)?.mount;
+    return [...ofMount, slug(`${mount}-${device}`)].includes(slug(key));
+  })?.mount;
 }

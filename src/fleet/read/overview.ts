@@ -1,5 +1,6 @@
 import { FLEET_CONTEXT } from "../../pulse/monitoring/contexts.ts";
 import type { Read } from "../../pulse/monitoring/lenient.ts";
+import type { MutedIds } from "../model/alert-settings.ts";
 import type { Inventory } from "../model/inventory.ts";
 import { type MaintenanceWindow, readInheritedWindows, readOwnWindows } from "./maintenance.ts";
 import type { Survey } from "./survey.ts";
@@ -16,17 +17,23 @@ export async function readOverview(survey: Survey): Promise<Overview> {
   return (await survey.read("Patrol's findings and muted resources", FLEET_CONTEXT))?.resources ?? [];
 }
 
-/** Whether an operator has told Pulse to keep quiet about a resource. */
-export function isMuted(word: OperatorWord): boolean {
-  const { intentionallyOffline = false, maintenanceWindowActive = false, monitoringMode = "normal" } = word;
-  const isRetired = word.lifecycleState === "retired";
-  return intentionallyOffline || maintenanceWindowActive || monitoringMode !== "normal" || isRetired;
+/** What an operator has told Pulse to keep quiet about, for one resource. */
+export function mutingOf(word: OperatorWord): "everything" | "being offline" | undefined {
+  const { intentionallyOffline, maintenanceWindowActive, monitoringMode, lifecycleState } = word;
+  if (maintenanceWindowActive || lifecycleState === "retired" || monitoringMode === "muted") return "everything";
+  return intentionallyOffline || monitoringMode === "expected_offline" ? "being offline" : undefined;
 }
 
 /** The resources that are muted, whether by their own record or by the maintenance window of one above them. */
-export async function readMutedIds(survey: Survey, overview: Overview, inventory: Inventory): Promise<Set<string>> {
+export async function readMutedIds(survey: Survey, overview: Overview, inventory: Inventory): Promise<MutedIds> {
   const inherited = await readInheritedWindows(survey, inventory, idsInMaintenance(overview));
-  return new Set([...overview.filter(isMuted).map(({ canonicalId }) => canonicalId), ...inherited.keys()]);
+  const mutedIds: MutedIds = new Map();
+  for (const row of overview) {
+    const muting = mutingOf(row);
+    if (muting) mutedIds.set(row.canonicalId, muting);
+  }
+  for (const id of inherited.keys()) mutedIds.set(id, "everything");
+  return mutedIds;
 }
 
 /** The maintenance windows of some resources, their own or inherited, by the resource's id. */

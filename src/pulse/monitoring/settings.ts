@@ -4,8 +4,34 @@ import { dictionary, flag, list, number, part, rows, text, time } from "./lenien
 
 /** A trigger of zero switches that alert off. */
 const threshold = part({ trigger: number });
+const backupLimits = { warningDays: number, criticalDays: number, freshHours: number, staleHours: number };
+
+// Limits that are plain numbers. Zero switches the alert off.
+const smartLimits = {
+  smartHealthFailure: number,
+  smartReallocated: number,
+  smartPending: number,
+  smartUncorrectable: number,
+  smartMediaErrors: number,
+  smartLifeWarning: number,
+  smartLifeCritical: number,
+  smartSpareWarning: number,
+  smartSpareCritical: number,
+};
+const dockerLimits = { restartCount: number, serviceWarnGapPercent: number, serviceCriticalGapPercent: number };
+const mailLimits = {
+  queueTotalWarning: number,
+  deferredQueueWarn: number,
+  holdQueueWarn: number,
+  oldestMessageWarnMins: number,
+};
+export type NamedLimit = keyof (typeof smartLimits & typeof dockerLimits & typeof mailLimits);
+
 const thresholds = part({
   disabled: flag,
+  disableConnectivity: flag,
+  backup: part({ enabled: flag, ...backupLimits }),
+  ...smartLimits,
   cpu: threshold,
   memory: threshold,
   disk: threshold,
@@ -19,29 +45,32 @@ export const ALERT_SETTINGS = {
     // An answer without this field is not the settings, and must not read as "all is switched on".
     enabled: z.boolean(),
     activationState: text,
-    backupDefaults: part({ staleHours: number, ignoreVMIDs: list(text), alertOrphaned: flag }),
+    backupDefaults: part({ ...backupLimits, ignoreVMIDs: list(text), alertOrphaned: flag }),
 
     guestDefaults: thresholds,
     nodeDefaults: thresholds,
     agentDefaults: thresholds,
     pbsDefaults: thresholds,
-    dockerDefaults: thresholds,
+    dockerDefaults: part({
+      cpu: threshold,
+      memory: threshold,
+      disk: threshold,
+      stateDisableConnectivity: flag,
+      ...dockerLimits,
+    }),
     kubernetesDefaults: thresholds,
     truenasDefaults: thresholds,
     vmwareDefaults: thresholds,
     storageDefault: threshold,
-    pmgDefaults: part({
-      queueTotalWarning: number,
-      deferredQueueWarn: number,
-      holdQueueWarn: number,
-      oldestMessageWarnMins: number,
-    }),
+    pmgDefaults: part(mailLimits),
 
     overrides: dictionary(thresholds),
     customRules: list(part({ enabled: flag, thresholds })),
     ignoredGuestPrefixes: list(text),
     guestTagWhitelist: list(text),
     guestTagBlacklist: list(text),
+    dockerIgnoredContainerPrefixes: list(text),
+    dockerMutedContainerHosts: dictionary(flag),
 
     disableAllNodes: flag,
     disableAllGuests: flag,

@@ -43,6 +43,8 @@ import { readScope } from "../../fleet/resolve/scope.ts";
 import { defineTool } from "../../runtime/tool.ts";
 import { INSIGHT } from "./insight.ts";
 
+const STATE_OF_SILENCE = { muting: "muted", settings: "silenced" } as const;
+
 const MAX_NAMES = 10;
 const MAX_SNAPSHOTS = 5;
 const MAX_RUNNING = 5;
@@ -168,7 +170,6 @@ function toItem(
     ...identity
   } = resource ? identityOf(resource, now) : { ...identityOfUnlisted(subject, privacy), host };
   const isDeleted = !resource && inventory.whole && subject.id !== undefined;
-  const isMuted = silencedBy !== undefined || judgement.mutedIds.has(resource?.id ?? "");
   // A job is no resource, and the host where it ran takes the place of one.
   const whose =
     kind === "job"
@@ -179,7 +180,7 @@ function toItem(
     problem,
     severity,
     // Most backup problems have no alert and nobody has muted them, and those get no state.
-    state: isMuted ? "muted" : whole.alerts[0] && whole.state,
+    state: silencedBy ? STATE_OF_SILENCE[silencedBy] : whole.alerts[0] && whole.state,
     check: whole.topic.check,
     alert: handleOf(whole),
     kind,

@@ -8,7 +8,7 @@ const raised = { cpu: { trigger: 99 } };
 test.each([
   ["an override", { overrides: { "guest:node:101": raised } }, [], "raises its threshold to 99"],
   ["an override under its node's key", { overrides: { "node:node:101": raised } }, [], "raises its threshold to 99"],
-  ["a disabled override", { overrides: { "guest:node:101": { disabled: true } } }, [], "switches that alert off"],
+  ["a disabled override", { overrides: { "guest:node:101": { disabled: true } } }, [], "switches its alerts off"],
   ["a trigger of zero", { overrides: { "guest:node:101": { cpu: { trigger: 0 } } } }, [], "switches that alert off"],
   ["a default of zero", { guestDefaults: { cpu: { trigger: 0 } } }, [], "switched off"],
   ["a switch for all guests", { disableAllGuests: true }, [], "switched off"],
