@@ -60,14 +60,16 @@ export function extend<Body extends JsonObject, Fields extends JsonObject>(
 }
 
 /**
- * Adds a remark about the call itself, such as its ignored arguments. If Pulse sent a bare array, that text stays as
- * it is, because its readers expect an array, and the remark goes into the second text block.
+ * Adds a remark about the call itself, such as its ignored arguments. It comes first, because an ignored filter changes
+ * what all the rest means. If Pulse sent a bare array, that text stays as it is, because its readers expect an array,
+ * and the remark goes into the second text block.
  */
 export function remarkOn(answer: Answer, remark: JsonObject | undefined): Answer {
   if (!remark) return answer;
-  if (!answer.text?.trimStart().startsWith("[")) return extend(answer, remark);
+  const body = { ...remark, ...withFields(answer.body, remark) };
+  if (!answer.text?.trimStart().startsWith("[")) return { ...extend(answer, remark), body };
   const advice = [answer.advice, stringifyJson(remark)].filter(Boolean).join(" ");
-  return { ...answer, body: withFields(answer.body, remark), advice };
+  return { ...answer, body, advice };
 }
 
 /** A failure has no structured content, because clients would check it against the tool's output schema and throw. */

@@ -11,6 +11,7 @@ import { describeInput, type PlainSchema, propertyOf } from "./plain-schema.ts";
 const CLIENT_EXTRAS = ["toolCallId", "sessionId", "action", "chatInput"];
 const MAX_VALUES = 20_000;
 const MAX_STRAYS = 50;
+const TAG_ADVICE = 'The tools of --insights take a tag as resourceId, such as "tag:prod".';
 
 // zod would generate code for each object schema, which slows start-up and makes no call measurably faster.
 z.config({ jitless: true });
@@ -67,6 +68,8 @@ export class Parameters {
     if (measureJson(stringifyJson(given)).values > MAX_VALUES)
       throw invalidArguments(`The arguments have over ${MAX_VALUES} values. Send fewer; nothing was sent.`);
     const strays = readOnly ? this.harmlessStrays(given) : [];
+    const tag = strays.find((name) => /^tag(s|ged)?$/i.test(name));
+    if (tag) throw invalidArguments(`This tool has no argument ${tag}. ${TAG_ADVICE}`);
     const closed = plain.additionalProperties === false;
     const args = closed ? omit(given, strays) : given;
     const { data, error } = this.input.safeParse(args);

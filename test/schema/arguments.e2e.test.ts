@@ -168,3 +168,15 @@ test("n8n's four arguments are dropped where a tool does not declare them, and a
   expect(Object.keys((await call("wait_for_events", blanks)).body)).not.toContain("ignoredArguments");
   expect((await call("wait_for_events", blanks)).body.warning ?? "").not.toContain("resource");
 });
+
+test("a filter that a read does not apply is the first thing said, and a tag is refused with the way to give it", async () => {
+  const { call } = await start(["--insights"]);
+  for (const tool of ["get_fleet_context", "get_attention", "find_resources"]) {
+    const { content } = await call(tool, { datacentre: "west" });
+    expect(content[0].text, tool).toMatch(/^\{"ignoredArguments":\["datacentre"\]/);
+  }
+  for (const tool of ["get_backup_status", "list_findings"]) {
+    const { body } = await call(tool, { tag: "prod" });
+    expect(body, tool).toMatchObject({ error: "invalid_arguments", message: expect.stringContaining('"tag:prod"') });
+  }
+});

@@ -43,7 +43,12 @@ class ImpactScope extends Scope {
 }
 
 export function canBeAssessed(resource: Resource): boolean {
-  return isHost(resource) || isGuest(resource) || isStore(resource) || ["app-container", "pod"].includes(resource.type);
+  return (
+    isHost(resource) ||
+    isGuest(resource) ||
+    isStore(resource) ||
+    ["app-container", "pod", "compose-project", "tag"].includes(resource.type)
+  );
 }
 
 export async function assess(survey: Survey, target: Resource, inventory: Inventory): Promise<Impact> {

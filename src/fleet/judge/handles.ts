@@ -1,7 +1,7 @@
 import { Failure } from "../../base/failure.ts";
-import { groupBy } from "../../base/lists.ts";
+import { distinct, groupBy } from "../../base/lists.ts";
 import type { Topic } from "../checks/symptom.ts";
-import { isGroup } from "../model/groups.ts";
+import { groupOfTag, isGroup, tagsOf } from "../model/groups.ts";
 import { Scope } from "../model/scope.ts";
 import { isGuest, isStore } from "../model/types.ts";
 import type { Survey } from "../read/survey.ts";
@@ -47,7 +47,8 @@ async function findGroupOfScope(
   const examples = [...groupBy(problems, likenessOf).values()].map(([first]) => first);
   const isGiven = (topic: Topic): boolean => handleOf({ topic, resource: undefined }) === given.toLowerCase();
   const parentIds = new Set(inventory.all.flatMap((each) => [each.links.parentId, inventory.hostOf(each)?.id]));
-  const asked = [...inventory.all, ...inventory.groups.unlisted]
+  const tags = distinct(inventory.all.flatMap(tagsOf)).map((tag) => groupOfTag(tag, []));
+  const asked = [...inventory.all, ...inventory.groups.unlisted, ...tags]
     .filter((each) => parentIds.has(each.id) || isGroup(each) || isStore(each))
     .find((each) => examples.some((example) => isGiven(topicOfGroup(example, each))));
   if (!asked) return undefined;

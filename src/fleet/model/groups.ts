@@ -1,16 +1,17 @@
 // Some things that people ask about are a set of resources: a Proxmox cluster, a vCenter or one of its clusters, a
-// namespace, a workload. Pulse has no row for the first three, and not always for the others, so those are made here.
+// Compose project, a tag, a namespace, a workload. Pulse has rows only for some of the last two, so the rest are made here.
 import { createHash } from "node:crypto";
 import { distinct } from "../../base/lists.ts";
 import { RESOURCES } from "../../pulse/monitoring/resources.ts";
 import { namespaceKeyOf, neighbourNamed } from "./kubernetes-objects.ts";
 import type { Lookup } from "./lookup.ts";
+import { isShown } from "./privacy.ts";
 import { type Resource, toResource } from "./resource.ts";
 import { isHost } from "./types.ts";
 import { deploymentNameOf, isWorkload, type Owner, ownersOf, WORKLOAD_TYPES } from "./workloads.ts";
 
 /** The types that Pulse does not have. */
-export const GROUP_TYPES = ["proxmox-cluster", "vcenter", "vmware-cluster"];
+export const GROUP_TYPES = ["proxmox-cluster", "vcenter", "vmware-cluster", "compose-project", "tag"];
 
 /** A group as one of its members tells of it. */
 interface Membership {
@@ -42,7 +43,7 @@ export function isOfInstance({ type, row, links }: Resource, instance: string | 
 
 /** The groups of one inventory. */
 export class Groups {
-  /** Those that Pulse has no row for. */
+  /** Those that Pulse has no row for, apart from tags. */
   readonly unlisted: Resource[] = [];
   private readonly memberIds = new Map<string, Set<string>>();
 
@@ -52,7 +53,12 @@ export class Groups {
     const found = new Map<string, { group: Membership; members: Resource[] }>();
     for (const resource of resources) {
       const ofProxmox = clusters.filter(({ key }) => isOfInstance(resource, key));
-      for (const group of [...ofProxmox, ...vmwareGroupsOf(resource), ...workloadGroupsOf(resource, inventory)]) {
+      const ofOthers = [
+        ...vmwareGroupsOf(resource),
+        ...composeGroupsOf(resource),
+        ...workloadGroupsOf(resource, inventory),
+      ];
+      for (const group of [...ofProxmox, ...ofOthers]) {
         const key = `${group.type} ${group.key}`;
         const entry = found.get(key) ?? { group, members: [] };
         entry.members.push(resource);
@@ -67,8 +73,38 @@ export class Groups {
   }
 
   has(group: Resource, member: Resource): boolean {
+    if (group.type === "tag") return tagsOf(member).some((tag) => group.id === `tag:${tag}`);
     return this.memberIds.get(group.id)?.has(member.id) ?? false;
   }
+}
+
+/** In lower case. A local-only resource has none, since its tags are among the details that are withheld. */
+export function tagsOf(resource: Resource): string[] {
+  return isShown(resource) ? resource.row.tags.map((tag) => tag.toLowerCase()) : [];
+}
+
+/**
+ * A tag's group is made only when it is asked for. Kubernetes labels are tags too, so there can be thousands, and a tag
+ * may be an address, which a list of groups must not show.
+ */
+export function groupOfTag(tag: string, members: Resource[]): Resource {
+  const id = `tag:${tag}`;
+  return toResource(RESOURCES.schema.parse({ id, name: id, type: "tag", status: statusOf(members) }));
+}
+
+/** Pulse has a field for it since 6.9, and before that only for Podman. */
+export function composeProjectOf(container: Resource): string | undefined {
+  if (container.type !== "app-container" || !isShown(container)) return undefined;
+  const { composeProject, labels, podman } = container.row.docker ?? {};
+  return composeProject ?? labels?.["com.docker.compose.project"] ?? podman?.composeProject;
+}
+
+/** Projects of one name on two hosts are two projects. */
+function composeGroupsOf(container: Resource): Membership[] {
+  const name = composeProjectOf(container);
+  if (!name) return [];
+  const key = `${container.links.parentId ?? container.host}/${name}`;
+  return [{ type: "compose-project", key, name, parentName: container.host }];
 }
 
 /** Only nodes and guests name their cluster. Stores and disks have just the name of Pulse's connection to it. */

@@ -1,10 +1,13 @@
 // What follows when a name is a group's.
 
 import { Failure } from "../../base/failure.ts";
+import { distinct } from "../../base/lists.ts";
+import { nearest } from "../../base/text.ts";
 import { MonitoringApi } from "../../pulse/monitoring/api.ts";
 import { RESOURCES } from "../../pulse/monitoring/resources.ts";
+import { groupOfTag, tagsOf } from "../model/groups.ts";
 import { Inventory, membersOf } from "../model/inventory.ts";
-import { isNamed, MAX_CANDIDATES, quoted } from "../model/names.ts";
+import { isNamed, MAX_CANDIDATES, quoted, tidy } from "../model/names.ts";
 import { isShown } from "../model/privacy.ts";
 import { type Resource, toResource } from "../model/resource.ts";
 import { identityOf } from "../present/identity.ts";
@@ -18,6 +21,36 @@ export function groupsNamed(text: string, inventory: Inventory): Resource[] {
   return inventory.groups.unlisted.filter(({ id, name, links }) =>
     [id, name, ...links.hostNames].some((each) => isNamed(each, text)),
   );
+}
+
+/** The "prod" of "tag:prod" or "tag=prod", which can mean nothing but a tag. */
+export function tagIn(text: string): string | undefined {
+  const typed = /^tags? ?[:=](.+)/i.exec(text)?.[1];
+  return typed && tidy(typed);
+}
+
+/** The group of the tag that the text names, as "tag:prod", "everything tagged prod" and "prod" all do. */
+export function tagNamed(text: string, inventory: Inventory): Resource | undefined {
+  const tag = (tagIn(text) ?? tidy(text.replace(/^(?:(?:all |everything )?tagged|tag) /i, ""))).toLowerCase();
+  const members = inventory.all.filter((resource) => tagsOf(resource).includes(tag));
+  return members.length > 0 ? groupOfTag(tag, members) : undefined;
+}
+
+/** The local-only resources that a user could have tagged. Secrets are local-only by their kind, and would always count. */
+export function withheldFromTags(inventory: Inventory): Resource[] {
+  return inventory.all.filter((resource) => !isShown(resource) && !resource.type.endsWith("-secret"));
+}
+
+export function noSuchTag(tag: string, inventory: Inventory): Failure {
+  // Only a plain word is suggested, since any other tag may hold an address or a path.
+  const words = distinct(inventory.all.flatMap(tagsOf)).filter((each) => /^\p{L}[\p{L}\d_-]*$/u.test(each));
+  const guess = nearest(tag, words);
+  const sentences = [
+    `No resource${inventory.whole ? "" : " that could be read"} has the tag ${quoted(tag)}.`,
+    guess && `The nearest tag is ${quoted(guess)}.`,
+    withheldFromTags(inventory).length > 0 && "The tags of local-only resources are withheld.",
+  ];
+  return new Failure("resource_not_found", sentences.filter(Boolean).join(" "));
 }
 
 /** The error for a call that needs one resource, and was given a group. */

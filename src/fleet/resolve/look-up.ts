@@ -19,12 +19,13 @@ import {
 } from "../model/names.ts";
 import { isShown } from "../model/privacy.ts";
 import { type Resource, toResource, unreadResource } from "../model/resource.ts";
+import { counted } from "../present/figures.ts";
 import { identityOf } from "../present/identity.ts";
 import { withinLimits } from "../read/deadline.ts";
-import { GUESTS, HOSTS, inventoryAtHand, readInventory, readResource } from "../read/inventory.ts";
+import { GUESTS, HOSTS, inventoryAtHand, readInventory, readResource, requireInventory } from "../read/inventory.ts";
 import type { Survey } from "../read/survey.ts";
 import { ContextLookUp } from "./context-look-up.ts";
-import { groupsNamed, needsMember } from "./group-names.ts";
+import { groupsNamed, needsMember, noSuchTag, tagIn, tagNamed, withheldFromTags } from "./group-names.ts";
 import { looseMatches, nearestResources } from "./loose-names.ts";
 
 const MAX_PAGES = 20;
@@ -50,7 +51,7 @@ export async function lookUp(survey: Survey, given: string, options: LookUpOptio
     return await new ListLookUp(survey, text, options).find();
   } catch (error) {
     const isOutOfTime = survey.clock.monotonic() >= survey.limits.deadline;
-    if (isOutOfTime || FINAL_ERRORS.includes(toFailure(error).code)) throw error;
+    if (isOutOfTime || tagIn(text) || FINAL_ERRORS.includes(toFailure(error).code)) throw error;
     return lookUpInContexts(survey, text, options, toFailure(error));
   }
 }
@@ -73,6 +74,13 @@ async function lookUpInContexts(
   const resource = await readResource(survey, id).catch(() => undefined);
   if (!resource && !orUnread) throw listFailure;
   return resource ?? unreadResource(id, name);
+}
+
+/** A container is often named after its Compose project. Text that fits both means the container. */
+function withoutProjectsOfOthers(found: Resource[], inventory: Inventory): Resource[] {
+  const isProjectOfAnother = (each: Resource): boolean =>
+    each.type === "compose-project" && found.some((other) => inventory.groups.has(each, other));
+  return found.filter((each) => !isProjectOfAnother(each));
 }
 
 /** Finds a resource in Pulse's list of resources, in as few requests as the text allows. */
@@ -98,6 +106,8 @@ class ListLookUp {
     const { survey, text } = this;
     const byId = isCanonicalId(text) ? await readResource(survey, text) : undefined;
     if (byId) return byId;
+    const tag = tagIn(text);
+    if (tag) return this.findTag(tag);
 
     const similar = await this.read({ q: text });
     const matches = await this.exactMatches(similar);
@@ -111,18 +121,40 @@ class ListLookUp {
 
   /** Pulse can search neither for a group nor for a name that is typed another way. `read` may lie beyond a cut inventory. */
   private async findInInventory(read: Resource[]): Promise<Resource> {
-    const { survey, text, options } = this;
+    const { survey, text } = this;
     const inventory = this.fleet ?? (await readInventory(survey)).including(read);
     const pool = [...inventory.all, ...inventory.groups.unlisted];
     const groups = groupsNamed(text, inventory);
-    const found = groups.length > 0 ? groups : looseMatches(text, pool);
-    const [first] = found;
+    const found = groups.length > 0 ? groups : withoutProjectsOfOthers(looseMatches(text, pool), inventory);
+    const first = found[0] ?? tagNamed(text, inventory);
     if (!first) throw this.doubt?.failure ?? this.notFound(nearestResources(text, pool));
     if (found.length > 1 || !isUnlistedGroup(first)) return this.settle(found, true);
-    if (options.orGroup) return first;
-    const members = membersOf(first, inventory).filter(isShown);
+    return this.settleGroup(first, inventory);
+  }
+
+  private async findTag(tag: string): Promise<Resource> {
+    const inventory = this.fleet ?? (await requireInventory(this.survey));
+    const group = tagNamed(this.text, inventory);
+    if (!group) throw noSuchTag(tag, inventory);
+    return this.settleGroup(group, inventory);
+  }
+
+  private async settleGroup(group: Resource, inventory: Inventory): Promise<Resource> {
+    const { survey, options } = this;
+    const withheld = group.type === "tag" ? withheldFromTags(inventory) : [];
+    if (withheld.length > 0) {
+      const why = "Their tags are withheld, so they are left out even if they have this one.";
+      survey.note({
+        source: "resources",
+        code: "withheld",
+        what: counted(withheld.length, "local-only resource"),
+        why,
+      });
+    }
+    if (options.orGroup) return group;
+    const members = membersOf(group, inventory).filter(isShown);
     if (members.length === 1 && !options.exact) return this.settle(members, true);
-    throw needsMember(first, inventory, survey.now);
+    throw needsMember(group, inventory, survey.now);
   }
 
   private async exactMatches(similar: Resource[]): Promise<Resource[]> {

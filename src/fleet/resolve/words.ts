@@ -36,6 +36,7 @@ const TYPE_WORDS: Meanings = [
   ["proxmox-cluster pve-cluster", ["proxmox-cluster"]],
   ["vmware-cluster vsphere-cluster", ["vmware-cluster"]],
   ["vcenter vsphere", ["vcenter"]],
+  ["compose compose-project project stack", ["compose-project"]],
   ["ns", ["k8s-namespace"]],
   ["deploy", ["k8s-deployment"]],
   ["sts", ["k8s-statefulset"]],

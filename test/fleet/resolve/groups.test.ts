@@ -7,7 +7,8 @@ import { json } from "../../support/pulse.ts";
 /** For each resource in `scopes`, the resources whose alerts get_attention tells, if all of `unwell` have one. */
 async function problemsBy(scopes, unwell, fleet = undefined) {
   const { ask, world } = fleet ?? (await startGroups());
-  for (const name of unwell) world.find(name).alert = trouble(`${name} is on fire`);
+  // Alerts of one kind would be told as one item.
+  for (const name of unwell) world.find(name).alert = { ...trouble(`${name} is on fire`), kind: `fire-${name}` };
   const found = {};
   for (const resourceId of scopes) {
     const { items } = await ask("get_attention", { resourceId });
@@ -244,4 +245,93 @@ test("the diagnosis of a healthy cluster claims only what was examined", async (
     expect.stringContaining("no fault"),
   ]);
   expect(answer.notCovered.join()).toContain("Ask about a member");
+});
+
+/** erp-db and wiki are tagged prod, and the Compose project "store" runs on two hosts. */
+async function startTagged(options = {}) {
+  const fleet = await startGroups(options);
+  fleet.world.find("erp-db").row.tags = ["Prod", "192.0.2.7"];
+  fleet.world.find("wiki").row.tags = ["prod"];
+  const [dock1, dock2] = ["dock1", "dock2"].map((name) => fleet.add(name, "docker-host"));
+  const container = (name, parent, docker) => fleet.add(name, "app-container", { docker }, { parent });
+  container("front", dock1, { labels: { "com.docker.compose.project": "store" } });
+  container("postgres", dock1, { composeProject: "store" });
+  container("standby", dock2, { podman: { composeProject: "store" } });
+  container("jellyfin", dock2, { composeProject: "jellyfin" });
+  return fleet;
+}
+
+test("a tag and a Compose project have their members' problems, however they are typed", async () => {
+  const prod = ["erp-db", "wiki"];
+  const expected = {
+    "tag:prod": prod,
+    'Tag: "PROD"': prod,
+    "tag=prod": prod,
+    "everything tagged prod": prod,
+    "store on dock1": ["front", "postgres"],
+    "dock2/store": ["standby"],
+    "compose:jellyfin": ["jellyfin"],
+  };
+  const unwell = ["firewall", ...Object.values(expected).flat()];
+  expect(await problemsBy(Object.keys(expected), unwell, await startTagged())).toEqual(expected);
+});
+
+test("a tag works in every read", async () => {
+  const { ask } = await startTagged();
+  const resourceId = "tag:prod";
+  expect((await ask("get_resource", { resourceId })).children.names).toEqual(["erp-db", "wiki"]);
+  expect(names((await ask("find_resources", { parent: resourceId, sortBy: "name" })).resources)).toEqual([
+    "erp-db",
+    "wiki",
+  ]);
+  expect((await ask("assess_impact", { resourceId })).stops.names).toEqual(["erp-db", "wiki"]);
+  for (const tool of ["get_history", "get_backup_status", "diagnose"]) {
+    const answer = JSON.stringify(await ask(tool, { resourceId }));
+    expect([answer.includes('"tag:prod"'), answer.includes("firewall")], tool).toEqual([true, false]);
+  }
+  expect(names((await ask("forecast_storage", { resourceId })).stores)).not.toContain("vsan");
+  const { info } = await ask("get_metrics", { resourceId }).catch((error) => error);
+  expect(names(info.details.candidates)).toEqual(["erp-db", "wiki"]);
+});
+
+test("a write to a tag is refused, even if only one resource has it", async () => {
+  const { fleet, world } = await startTagged();
+  world.find("wiki").row.tags = [];
+  await expect(fleet.resolve("tag:prod", { exact: true })).rejects.toMatchObject({ code: "ambiguous_resource" });
+});
+
+test("a tag that nothing has is an error, which suggests a word and never an address", async () => {
+  const { ask } = await startTagged();
+  const refusal = (resourceId) => ask("get_attention", { resourceId }).catch(({ message }) => message);
+  expect(await refusal("tag:prodd")).toBe('No resource has the tag "prodd". The nearest tag is "prod".');
+  expect(await refusal("tag:192.0.2.8")).toBe('No resource has the tag "192.0.2.8".');
+});
+
+test("a local-only resource is in no tag's group, and the answer says so whatever its tags are", async () => {
+  const { ask, world } = await startTagged();
+  const { row } = world.find("firewall");
+  row.policy = { routing: { scope: "local-only" } };
+  for (const tags of [["pii", "prod"], ["pii"]]) {
+    row.tags = tags;
+    expect((await ask("get_resource", { resourceId: "tag:prod" })).children.total).toBe(2);
+    for (const tool of ["get_attention", "get_backup_status"])
+      expect(uncheckedIn(await ask(tool, { resourceId: "tag:prod" })), tool).toContain("1 local-only resource");
+  }
+  await expect(ask("get_resource", { resourceId: "tag:pii" })).rejects.toMatchObject({ code: "resource_not_found" });
+});
+
+test("a container that is named after its project keeps its name, in whole and in part", async () => {
+  const { ask } = await startTagged();
+  for (const resourceId of ["jellyfin", "jelly"]) {
+    const { resource, notCovered = [] } = await ask("get_resource", { resourceId });
+    expect([resource.type, notCovered.join().includes("same name")]).toEqual(["app-container", false]);
+  }
+});
+
+test("a bare word is a tag if it is no name, and otherwise the answer says how to ask about the tag", async () => {
+  const { ask, world } = await startTagged();
+  world.find("wiki").row.tags.push("sales");
+  expect((await ask("get_resource", { resourceId: "sales" })).resource.name).toBe("tag:sales");
+  const { resource, notCovered } = await ask("get_resource", { resourceId: "prod" });
+  expect([resource.name, notCovered[0]]).toEqual(["Production West", expect.stringContaining("give tag:prod")]);
 });

@@ -26,7 +26,9 @@ export const docker = part({
   startedAt: time,
   finishedAt: time,
   updateStatus: part({ updateAvailable: flag, error: text }),
-  labels: part({ "com.docker.swarm.service.id": text }),
+  labels: part({ "com.docker.swarm.service.id": text, "com.docker.compose.project": text }),
+  composeProject: text,
+  podman: part({ composeProject: text }),
   // A Swarm service
   serviceId: text,
   mode: text,
