@@ -54,6 +54,8 @@ export interface DemoResource {
   vmid?: number;
   /** Of a Proxmox node whose display name is another. */
   nodeName?: string;
+  /** Of a Proxmox node that shares its connection with others. */
+  cluster?: string;
   /** Minutes since Pulse could last reach it. */
   silentFor?: number;
   /** Percentages by mount path. */

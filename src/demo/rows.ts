@@ -13,7 +13,9 @@ export function hoursAgo(hours: number): string {
 export function placeOf(resource: DemoResource): { instance?: string; node?: string; vmid?: number | undefined } {
   const host = resource.parent ?? resource;
   const node = host.nodeName ?? host.name;
-  return host.type === "agent" && host.technology === "proxmox" ? { instance: node, node, vmid: resource.vmid } : {};
+  return host.type === "agent" && host.technology === "proxmox"
+    ? { instance: host.cluster ?? node, node, vmid: resource.vmid }
+    : {};
 }
 
 /** Pulse multiplies a percentage of 1 or less by 100, and so turns its -1 for unknown into -100. */

@@ -35,8 +35,11 @@ const incident = defineCheck({
 /** TrueNAS repeats the incident of a disk or a pool on its host, beside those that are the host's alone. */
 function isOfPart(summary: string, host: Resource, inventory: Inventory): boolean {
   if (!isHost(host) || !host.row.truenas) return false;
-  const hasIt = ({ row }: Resource): boolean => row.incidents.some((incident) => incident.summary === summary);
-  return inventory.all.some((each) => each.id !== host.id && hasIt(each) && inventory.isWithin(each, host));
+  return inventory.having(incidentsOf, summary).some((each) => each.id !== host.id && inventory.isWithin(each, host));
+}
+
+function incidentsOf({ row }: Resource): (string | undefined)[] {
+  return row.incidents.map(({ summary }) => summary);
 }
 
 /** People stop these on purpose, or they end by themselves. For every other type, being offline is a failure. */

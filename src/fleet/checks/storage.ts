@@ -236,7 +236,7 @@ const cephHealth = defineCheck({
 
     // Every agent in a cluster reports the same cluster, which mostly has a row of its own too.
     const isFromAgent = !row.ceph && fsid !== undefined;
-    const cluster = isFromAgent ? inventory.all.find((each) => each.row.ceph?.fsid === fsid) : undefined;
+    const cluster = isFromAgent ? inventory.ofType("ceph").find((each) => each.row.ceph?.fsid === fsid) : undefined;
     if (cluster?.row.ceph?.healthStatus === state) return undefined;
     const topic = isFromAgent ? { check: "ceph.health", about: cluster?.id ?? fsid } : undefined;
     if (!meaning) return found.state({ state }, { topic });

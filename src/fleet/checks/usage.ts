@@ -1,4 +1,5 @@
 // Readings that are high, and what is running out. Pulse's usage alerts tell of the same faults.
+
 import { highest } from "../../base/lists.ts";
 import { round } from "../../base/numbers.ts";
 import { FAMILIES } from "../model/alert-settings.ts";
@@ -7,7 +8,7 @@ import type { Inventory } from "../model/inventory.ts";
 import { FULL, NEARLY_FULL } from "../model/limits.ts";
 import type { Resource } from "../model/resource.ts";
 import type { Gauge } from "../model/silencers.ts";
-import { ALL_FILESYSTEMS, isSameSpace, storeInWords } from "../model/stores.ts";
+import { ALL_FILESYSTEMS, isSameSpace, spaceKeyOf, storeInWords } from "../model/stores.ts";
 import { isHost } from "../model/types.ts";
 import { type Check, type Context, defineCheck, type Reads } from "./check.ts";
 import { critical, type Sign, warning } from "./rule.ts";
@@ -191,7 +192,8 @@ function judgeSpace(
 function sharersOfSpace(store: Resource, inventory: Inventory): Topic[] {
   if (!store.row.storage) return [];
   const rankOf = ({ row, id }: Resource): string => `${row.storage?.type === "pbs-datastore" ? 0 : 1} ${id}`;
-  return inventory.all
+  return inventory
+    .having(spaceKeyOf, spaceKeyOf(store))
     .filter((other) => isSameSpace(store, other) && rankOf(other) < rankOf(store))
     .sort((a, b) => rankOf(a).localeCompare(rankOf(b)))
     .map((other) => spaceTopic(other));

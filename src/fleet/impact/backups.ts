@@ -1,6 +1,6 @@
 // The reasons to wait that come from backups and replication: what would be cut short, and what could not be restored.
 
-import { distinct, lowest } from "../../base/lists.ts";
+import { distinct, groupBy, lowest } from "../../base/lists.ts";
 import type { Protection } from "../analysis/backups/protection.ts";
 import { hasEffect, isNotable, sentenceOf } from "../checks/symptom.ts";
 import { isGoodCopy } from "../model/backup.ts";
@@ -73,8 +73,9 @@ function runningBackupBlockers(downtime: Downtime): Blocker[] {
       return { kind: "backup_running", resource: resource ?? target, name: resource ? undefined : name, message };
     });
   const message = "Its backup is running, and may be writing to a store that would go down.";
+  const knownIds = new Set(known.map(({ resource }) => resource.id));
   const possible = possibleWriters(downtime)
-    .filter((guest) => !known.some(({ resource }) => resource.id === guest.id))
+    .filter((guest) => !knownIds.has(guest.id))
     .map((resource): Blocker => ({ kind: "backup_running", resource, message }));
   return [...known, ...possible];
 }
@@ -106,10 +107,11 @@ function protectionBlockers(downtime: Downtime): Blocker[] {
   const faults = judgement.symptoms.filter(
     (symptom) => hasEffect(symptom, "no good copy") && symptom.kind === "backup" && isNotable(symptom),
   );
+  const faultsById = groupBy(faults, ({ resource }) => resource?.id);
   return protections.flatMap(({ guest: resource, state, reason }): Blocker[] => {
     if (state === "no_backup" || state === "unprotected")
       return [{ kind: "no_backup", resource, message: "It has no backup." }];
-    const fault = faults.find((symptom) => symptom.resource?.id === resource.id && symptom.severity !== "info");
+    const fault = faultsById.get(resource.id)?.find(({ severity }) => severity !== "info");
     const message = fault ? sentenceOf(fault) : state === "stale" && reason;
     return message ? [{ kind: "backup_failing", resource, message }] : [];
   });

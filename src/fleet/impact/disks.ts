@@ -1,6 +1,7 @@
 // Which guests have their disks on which store. Pulse knows that of LXC containers and VMware's VMs, but not of Proxmox's VMs.
+
 import { distinct } from "../../base/lists.ts";
-import { dependenciesOf, usesDatastore } from "../model/dependencies.ts";
+import { storesUsedBy } from "../model/dependencies.ts";
 import type { Inventory } from "../model/inventory.ts";
 import type { Resource } from "../model/resource.ts";
 import { isGuest } from "../model/types.ts";
@@ -25,8 +26,8 @@ export class DiskFinder {
   storesOf(host: Resource): Resource[] {
     let stores = this.storesByHost.get(host.id);
     if (!stores) {
-      const own = this.inventory.all.filter((each) => each.row.storage && this.inventory.hostOf(each)?.id === host.id);
-      stores = distinct([...own, ...dependenciesOf(host, this.inventory)]).filter(({ type }) => type === "storage");
+      const own = this.inventory.hostedBy(host).filter(({ row }) => row.storage);
+      stores = distinct([...own, ...storesUsedBy([host], this.inventory)]).filter(({ type }) => type === "storage");
       this.storesByHost.set(host.id, stores);
     }
     return stores;
@@ -34,7 +35,7 @@ export class DiskFinder {
 
   disksOf(guest: Resource): Disks {
     if (guest.row.vmware) {
-      const stores = this.inventory.all.filter((each) => each.type === "storage" && usesDatastore(guest, each));
+      const stores = storesUsedBy([guest], this.inventory);
       return { stores, known: stores.length > 0 };
     }
     const host = this.inventory.hostOf(guest);

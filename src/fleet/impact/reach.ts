@@ -1,6 +1,7 @@
 // What goes down with a resource.
+
 import { distinct, groupBy, rankIn } from "../../base/lists.ts";
-import { dependenciesOf } from "../model/dependencies.ts";
+import { storesUsedBy } from "../model/dependencies.ts";
 import type { Inventory } from "../model/inventory.ts";
 import { isStopped } from "../model/promised.ts";
 import type { Resource } from "../model/resource.ts";
@@ -46,7 +47,7 @@ export function isRunning(resource: Resource): boolean {
 function within(wholes: Resource[], inventory: Inventory): Resource[] {
   const isOfSwarm = ({ type }: Resource): boolean =>
     ["docker-service", "docker-task", "docker-swarm-node"].includes(type);
-  return inventory.all.filter((each) => !isOfSwarm(each) && wholes.some((whole) => inventory.isWithin(each, whole)));
+  return inventory.within(wholes).filter((each) => !isOfSwarm(each));
 }
 
 /** The guests and apps that keep their disks on a store, and those that may. */
@@ -75,7 +76,7 @@ function storesLostWith(target: Resource, inventory: Inventory): Resource[] {
     !!(row.storage?.shared && target.row.storage?.shared && links.proxmox.instance) &&
     links.proxmox.instance === target.links.proxmox.instance;
   const isServed = (store: Resource): boolean =>
-    target.type === "ceph" && dependenciesOf(store, inventory).some(({ id }) => id === target.id);
+    target.type === "ceph" && storesUsedBy([store], inventory).some(({ id }) => id === target.id);
   return inventory.all
     .filter(isStore)
     .filter((store) => inventory.isWithin(store, target) || isSameSharedStore(store) || isServed(store));
@@ -85,9 +86,10 @@ function storesLostWith(target: Resource, inventory: Inventory): Resource[] {
 function namesakeHostsOf(resources: Resource[], inventory: Inventory): Resource[] {
   const firstLabel = (name: string): string => name.toLowerCase().replace(/\.[a-z].*/, "");
   const guestsByName = groupBy(resources.filter(isGuest).filter(isRunning), ({ name }) => firstLabel(name));
+  const known = new Set(resources);
   const isUnlinked = (host: Resource): boolean => {
     const owner = inventory.hostOf(host);
-    return !resources.includes(host) && (!owner || owner.type === "k8s-cluster");
+    return !known.has(host) && (!owner || owner.type === "k8s-cluster");
   };
   return inventory.all.filter((host) => {
     if (!isHost(host) || host.row.proxmox || host.row.vmware) return false;

@@ -35,8 +35,9 @@ function lockBlockers({ affected }: Downtime): Blocker[] {
 function nestingBlockers({ affected, stops, matchedByName, inventory }: Downtime): Blocker[] {
   const containers = stops.filter(({ type }) => type === "app-container" || type === "pod");
   const message = "A guest that runs containers or pods of its own, which stop if it does.";
+  const machineIds = new Set(containers.flatMap((container) => inventory.ownersAbove(container)).map(({ id }) => id));
   return [...affected.filter(isGuest), ...matchedByName]
-    .filter((machine) => containers.some((container) => inventory.isWithin(container, machine)))
+    .filter((machine) => machineIds.has(machine.id))
     .map((resource) => ({ kind: "hosts_others", resource, message }));
 }
 
@@ -74,6 +75,7 @@ function podBlockers(pods: Resource[], inventory: Inventory): Blocker[] {
     const workload = workloadOfPod(pod, inventory);
     return workload ? `${namespaceKeyOf(pod)} ${workload.type} ${workload.name}` : pod.id;
   };
+  const readyPods = groupBy(pods.length > 0 ? inventory.ofType("pod").filter(isReady) : [], keyOf);
   return [...groupBy(pods, keyOf)].flatMap(([key, here]): Blocker[] => {
     const [pod] = here;
     const workload = workloadOfPod(pod, inventory);
@@ -84,7 +86,7 @@ function podBlockers(pods: Resource[], inventory: Inventory): Blocker[] {
     if (["k8s-job", "k8s-cronjob"].includes(workload.type))
       return [{ kind: "job_running", ...subject, message: "A pod of this Job is running, and would be cut short." }];
 
-    const listed = neighboursOf(pod, "pod", inventory).filter((each) => isReady(each) && keyOf(each) === key);
+    const listed = readyPods.get(key) ?? [];
     const ready = Math.max(listed.length, (workload.resource && replicasOf(workload.resource.row)?.ready) ?? 0);
     if (ready > here.filter(isReady).length) return [];
     return [{ kind: "only_replica", ...subject, message: "This workload has no ready replica anywhere else." }];

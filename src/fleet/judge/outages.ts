@@ -33,9 +33,13 @@ function downNodeOf({ check, severity }: Symptom, resource: Resource, inventory:
   }
   // A node that is offline or NotReady is critical, and that stays its own problem.
   if (severity === "warning" && isNode(resource) && resource.staleSince)
-    return inventory.all.find((cluster) => cluster.staleSince && isNodeOf(cluster, resource));
+    return inventory.ofType("k8s-cluster").find((cluster) => cluster.staleSince && isNodeOf(cluster, resource));
   const nodeId = resource.type === "docker-swarm-node" ? resource.row.docker?.nodeId : undefined;
   // A swarm node's parent is the manager that reports it, and not the machine that it is.
-  const machine = nodeId && inventory.all.find((each) => isHost(each) && each.row.docker?.swarm?.nodeId === nodeId);
+  const machine = inventory.having(swarmNodeIdOf, nodeId).find(isHost);
   return machine && machine.status === "offline" ? machine : undefined;
+}
+
+function swarmNodeIdOf({ row }: Resource): string | undefined {
+  return row.docker?.swarm?.nodeId;
 }

@@ -1,6 +1,7 @@
 // What a resource needs in order to work. What it runs on counts only where no other rule tells of its outage.
+
 import { distinct } from "../../base/lists.ts";
-import { isOfInstance } from "./groups.ts";
+import { instancesOf, isOfInstance } from "./groups.ts";
 import type { Inventory } from "./inventory.ts";
 import { isNotReady } from "./kubernetes-objects.ts";
 import type { Resource } from "./resource.ts";
@@ -14,21 +15,44 @@ export function dependenciesOf(resource: Resource, inventory: Inventory): Resour
 }
 
 export function dependenciesOfAll(resources: Resource[], inventory: Inventory): Resource[] {
-  const all = inventory.all;
-  const stores = all.filter(isStore);
-  const usedBy = (users: Resource[]): Resource[] => stores.filter((store) => users.some((user) => uses(user, store)));
-  const used = usedBy(resources.filter((each) => isGuest(each) || isHost(each) || isStore(each)));
-
+  const used = storesUsedBy(resources, inventory);
   const ids = new Set(resources.map(({ id }) => id));
   const checkIds = new Set(distinct(resources.flatMap(checkIdsOf)));
-  const isAttached = ({ type, row: { availability } }: Resource): boolean =>
-    type === "network-endpoint" &&
-    (checkIds.has(availability?.targetId ?? "") || ids.has(inventory.get(availability?.linkedResourceId)?.id ?? ""));
+  const isAttached = ({ row: { availability } }: Resource): boolean =>
+    checkIds.has(availability?.targetId ?? "") || ids.has(inventory.get(availability?.linkedResourceId)?.id ?? "");
+  const checks = inventory.ofType("network-endpoint").filter(isAttached);
   const pools = resources.flatMap((resource) => storesAbove(resource, inventory));
   // A pod keeps its last state while its node is away, and so looks well.
   const nodes = distinct(resources.filter(({ type }) => type === "pod").map((pod) => inventory.hostOf(pod)));
-  const found = [...used, ...usedBy(used), ...pools, ...nodes.filter(isNotReady), ...all.filter(isAttached)];
+  const found = [...used, ...storesUsedBy(used, inventory), ...pools, ...nodes.filter(isNotReady), ...checks];
   return distinct(found).filter(({ id }) => !ids.has(id));
+}
+
+export function storesUsedBy(resources: Resource[], inventory: Inventory): Resource[] {
+  const users = resources.filter((each) => isGuest(each) || isHost(each) || isStore(each));
+  return distinct(users.flatMap((user) => storesNear(user, inventory).filter((store) => uses(user, store))));
+}
+
+/** The stores that a resource could use: those of its vCenter, or those of its Proxmox node and its cluster. */
+function storesNear({ row, links }: Resource, inventory: Inventory): Resource[] {
+  const { instance, node } = links.proxmox;
+  const { connectionName, datastoreIds = [], datastoreNames = [] } = row.vmware ?? {};
+  const places = [
+    ...[...datastoreIds, ...datastoreNames].map((datastore) => `vmware ${connectionName} ${datastore}`),
+    ...(instance === undefined ? [] : [`pve ${instance}`, `pve ${instance} ${node}`]),
+  ];
+  return places.flatMap((place) => inventory.having(placesOfStore, place));
+}
+
+function placesOfStore(store: Resource): string[] {
+  const { name, type, row, links } = store;
+  if (!isStore(store)) return [];
+  if (row.vmware)
+    return [row.vmware.managedObjectId, name].map((each) => `vmware ${row.vmware?.connectionName} ${each}`);
+  const isOfOneNode = type !== "ceph" && links.parentId !== undefined;
+  return instancesOf(store).map((instance) =>
+    isOfOneNode ? `pve ${instance} ${links.proxmox.node}` : `pve ${instance}`,
+  );
 }
 
 /** The pool of a dataset, or the dataset and the pool of a share. */

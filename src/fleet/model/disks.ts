@@ -28,7 +28,7 @@ export function lifeLeftOf({ physicalDisk }: ResourceRow): number | undefined {
 }
 
 export function disksOf(host: Resource, inventory: Inventory): Resource[] {
-  return inventory.all.filter((each) => each.row.physicalDisk && inventory.isWithin(each, host));
+  return inventory.ofType("physical_disk").filter((disk) => inventory.isWithin(disk, host));
 }
 
 /** Whether a store's ZFS pool is really its own. Pulse may attach a node's one pool to every store of that node. */
@@ -51,5 +51,5 @@ export function poolsThatLost(disk: Resource, inventory: Inventory): Resource[] 
     row.storage?.zfsPool?.devices.some(({ name, state, readErrors, writeErrors, checksumErrors }) => {
       return isThisDisk(name) && (state !== "ONLINE" || Boolean(readErrors || writeErrors || checksumErrors));
     });
-  return inventory.all.filter((store) => hasLostIt(store) && inventory.hostOf(store)?.id === host.id);
+  return inventory.hostedBy(host).filter(hasLostIt);
 }

@@ -36,9 +36,13 @@ export function isUnlistedGroup(resource: Resource): boolean {
 }
 
 /** Whether a resource comes from the Proxmox connection of that name. Ceph's row has it only among its host names. */
-export function isOfInstance({ type, row, links }: Resource, instance: string | undefined): boolean {
-  if (instance === undefined) return false;
-  return type === "ceph" ? !!row.identity?.hostnames.includes(instance) : links.proxmox.instance === instance;
+export function isOfInstance(resource: Resource, instance: string | undefined): boolean {
+  return instance !== undefined && instancesOf(resource).includes(instance);
+}
+
+export function instancesOf({ type, row, links }: Resource): string[] {
+  if (type === "ceph") return row.identity?.hostnames ?? [];
+  return links.proxmox.instance === undefined ? [] : [links.proxmox.instance];
 }
 
 /** The groups of one inventory. */
@@ -52,7 +56,7 @@ export class Groups {
     const clusters = proxmoxClustersIn(resources);
     const found = new Map<string, { group: Membership; members: Resource[] }>();
     for (const resource of resources) {
-      const ofProxmox = clusters.filter(({ key }) => isOfInstance(resource, key));
+      const ofProxmox = instancesOf(resource).flatMap((instance) => clusters.get(instance) ?? []);
       const ofOthers = [
         ...vmwareGroupsOf(resource),
         ...composeGroupsOf(resource),
@@ -108,14 +112,14 @@ function composeGroupsOf(container: Resource): Membership[] {
 }
 
 /** Only nodes and guests name their cluster. Stores and disks have just the name of Pulse's connection to it. */
-function proxmoxClustersIn(resources: Resource[]): Membership[] {
+function proxmoxClustersIn(resources: Resource[]): Map<string, Membership> {
   const clusters = new Map<string, Membership>();
   for (const { row } of resources) {
     const { instance, clusterName } = row.proxmox ?? {};
     if (instance && clusterName)
       clusters.set(instance, { type: "proxmox-cluster", key: instance, name: clusterName, otherName: instance });
   }
-  return [...clusters.values()];
+  return clusters;
 }
 
 function vmwareGroupsOf({ row }: Resource): Membership[] {

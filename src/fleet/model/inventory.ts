@@ -1,6 +1,7 @@
 import { distinct, groupBy, rankIn } from "../../base/lists.ts";
 import { Groups, isGroup } from "./groups.ts";
 import { isNodeOf } from "./kubernetes-objects.ts";
+import type { KeyOf } from "./lookup.ts";
 import { guestKeyIn, ownerName, withoutPart } from "./platform-ids.ts";
 import { isPublicKind, isShown, type Privacy } from "./privacy.ts";
 import type { Resource } from "./resource.ts";
@@ -24,6 +25,8 @@ export class Inventory {
   private readonly byAlias: Index;
   private readonly byName: Map<string, Resource[]>;
   private knownGroups: Groups | undefined;
+  private knownAll: Resource[] | undefined;
+  private readonly indexes = new Map<KeyOf, Map<string, Resource[]>>();
 
   constructor(
     resources: Resource[],
@@ -37,9 +40,47 @@ export class Inventory {
     for (const resource of resources) this.adopt(resource);
   }
 
+  /** Every caller gets the same list, as with `having`, so none may change it. */
   get all(): Resource[] {
-    return [...this.byId.values()];
+    this.knownAll ??= [...this.byId.values()];
+    return this.knownAll;
   }
+
+  /**
+   * The resources for which `keyOf` gives `key`. Code that runs for each resource or symptom uses this, because searching
+   * `all` there costs the square of the fleet. The index is kept under the function, so that must be declared only once.
+   */
+  having(keyOf: KeyOf, key: string | undefined): Resource[] {
+    if (key === undefined) return [];
+    const index = this.indexes.get(keyOf) ?? indexBy(this.all, keyOf);
+    this.indexes.set(keyOf, index);
+    return index.get(key) ?? [];
+  }
+
+  ofType(type: string): Resource[] {
+    return this.having(typeOf, type);
+  }
+
+  /** The resources whose host this is. */
+  hostedBy(host: Resource): Resource[] {
+    return this.having(this.hostIdOf, host.id);
+  }
+
+  /** These resources with all that belongs to them at any depth, in Pulse's order. */
+  within(wholes: Resource[]): Resource[] {
+    const groups = wholes.filter((whole) => isGroup(whole) || whole.type === "k8s-cluster");
+    const members = groups.flatMap((group) => this.all.filter((each) => this.isMember(each, group)));
+    const ids = new Set([...wholes, ...members].map(({ id }) => id));
+    // The loop also reaches the ids that it adds.
+    for (const id of ids) for (const part of this.having(this.ownerIdsOf, id)) ids.add(part.id);
+    return this.all.filter(({ id }) => ids.has(id));
+  }
+
+  private readonly hostIdOf: KeyOf = (resource) => this.hostOf(resource)?.id;
+  private readonly ownerIdsOf: KeyOf = ({ links }) => [
+    this.get(links.parentId)?.id ?? links.parentId,
+    this.get(links.hostKey)?.id,
+  ];
 
   get groups(): Groups {
     this.knownGroups ??= new Groups(this);
@@ -49,6 +90,8 @@ export class Inventory {
   /** Takes a fresher reading of one resource in place of its own. */
   adopt(resource: Resource): void {
     this.byId.set(resource.id, resource);
+    this.knownAll = undefined;
+    this.indexes.clear();
     resource.host = this.hostOf(resource)?.name ?? resource.host;
   }
 
@@ -107,6 +150,12 @@ export class Inventory {
     return parent ? [parent, ...this.ancestorsOf(parent, depth + 1)] : [];
   }
 
+  /** What a resource is a part of or runs on, at any depth. */
+  ownersAbove({ links }: Resource, depth = 0): Resource[] {
+    const owners = depth < MAX_DEPTH ? distinct([this.get(links.parentId), this.get(links.hostKey)]) : [];
+    return owners.flatMap((owner) => [owner, ...this.ownersAbove(owner, depth + 1)]);
+  }
+
   /** Whether a resource is directly a part of `owner`, runs on it, or is a member of it. */
   isChild(resource: Resource, owner: Resource): boolean {
     const { parentId, hostKey } = resource.links;
@@ -120,8 +169,8 @@ export class Inventory {
   /** Whether `resource` is `whole` itself, or belongs to it at any depth. */
   isWithin(resource: Resource, whole: Resource, depth = 0): boolean {
     if (resource.id === whole.id || resource.links.parentId === whole.id || this.isMember(resource, whole)) return true;
-    const owners = distinct([this.get(resource.links.parentId), this.get(resource.links.hostKey)]);
-    return depth < MAX_DEPTH && owners.some((owner) => this.isWithin(owner, whole, depth + 1));
+    const owners = [this.get(resource.links.parentId), this.get(resource.links.hostKey)];
+    return depth < MAX_DEPTH && owners.some((owner) => owner && this.isWithin(owner, whole, depth + 1));
   }
 
   private guessOwner({ id = "", name, type }: Subject): Resource | undefined {
@@ -136,6 +185,22 @@ export class Inventory {
     // The id of a container that has gone still begins with the id of its host.
     return onlyNamesake ?? this.get(id.split("/", 1)[0]);
   }
+}
+
+function typeOf({ type }: Resource): string {
+  return type;
+}
+
+function indexBy(resources: Resource[], keyOf: KeyOf): Map<string, Resource[]> {
+  const index = new Map<string, Resource[]>();
+  for (const resource of resources) {
+    for (const key of distinct([keyOf(resource)].flat())) {
+      const others = index.get(key);
+      if (others) others.push(resource);
+      else index.set(key, [resource]);
+    }
+  }
+  return index;
 }
 
 /** Resources' ids by key. A key that several resources share leads nowhere. */
@@ -153,7 +218,8 @@ const MEMBER_ORDER = [...HOST_TYPES, ...GUEST_TYPES, "pod", "app-container", ...
 
 /** All that belongs to a group or a host at any depth, without itself. Hosts come first, and then what runs on them. */
 export function membersOf(whole: Resource, inventory: Inventory): Resource[] {
-  return inventory.all
-    .filter((resource) => resource.id !== whole.id && inventory.isWithin(resource, whole))
+  return inventory
+    .within([whole])
+    .filter((resource) => resource.id !== whole.id)
     .sort((a, b) => rankIn(MEMBER_ORDER, a.type) - rankIn(MEMBER_ORDER, b.type));
 }

@@ -1,5 +1,3 @@
-// Kubernetes objects refer to each other by kind and name, within a namespace of a cluster.
-import { groupBy } from "../../base/lists.ts";
 import type { Lookup } from "./lookup.ts";
 import type { Resource } from "./resource.ts";
 
@@ -11,9 +9,6 @@ const TYPES_OF_KINDS = new Map([
   ["HorizontalPodAutoscaler", "k8s-horizontal-pod-autoscaler"],
   ["PodDisruptionBudget", "k8s-pod-disruption-budget"],
 ]);
-
-/** Built once for each inventory, since a large cluster would otherwise be searched once for each of its objects. */
-const indexes = new WeakMap<Lookup, Map<string, Resource[]>>();
 
 export function typeOfKind(kind: string): string {
   return TYPES_OF_KINDS.get(kind) ?? `k8s-${kind.toLowerCase()}`;
@@ -47,15 +42,11 @@ export function namespaceKeyOf(resource: Resource): string {
 
 /** The objects of one type in the namespace of `resource`. */
 export function neighboursOf(resource: Resource, type: string, inventory: Lookup): Resource[] {
-  let index = indexes.get(inventory);
-  if (!index) {
-    const objects = inventory.all.filter(({ row }) => row.kubernetes);
-    index = groupBy(objects, (object) => `${namespaceKeyOf(object)} ${object.type}`);
-    indexes.set(inventory, index);
-  }
-  const found = index.get(`${namespaceKeyOf(resource)} ${type}`) ?? [];
-  // The inventory may have adopted a fresher reading since the index was built.
-  return found.map((neighbour) => inventory.get(neighbour.id) ?? neighbour);
+  return inventory.having(placeAndTypeOf, `${namespaceKeyOf(resource)} ${type}`);
+}
+
+function placeAndTypeOf(object: Resource): string | undefined {
+  return object.row.kubernetes && `${namespaceKeyOf(object)} ${object.type}`;
 }
 
 /** The object of a type and a name in the namespace of `resource`. */
@@ -65,6 +56,9 @@ export function neighbourNamed(
   name: string | undefined,
   inventory: Lookup,
 ): Resource | undefined {
-  const namespace = namespaceKeyOf(resource);
-  return inventory.named(name).find((each) => each.type === type && namespaceKeyOf(each) === namespace);
+  return inventory.having(fullNameOf, `${namespaceKeyOf(resource)} ${type} ${name?.toLowerCase()}`)[0];
+}
+
+function fullNameOf(object: Resource): string {
+  return `${namespaceKeyOf(object)} ${object.type} ${object.name.toLowerCase()}`;
 }

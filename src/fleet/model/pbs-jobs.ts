@@ -118,5 +118,5 @@ export function isDatastore({ row }: Resource): boolean {
 }
 
 export function datastoresOf(server: Resource, inventory: Inventory): Resource[] {
-  return inventory.all.filter((each) => isDatastore(each) && each.links.parentId === server.id);
+  return inventory.hostedBy(server).filter(isDatastore);
 }

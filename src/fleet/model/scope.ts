@@ -7,6 +7,7 @@ import type { Resource } from "./resource.ts";
 
 /** What a question is about: the whole fleet, or one resource or group with its parts and what runs on it. */
 export class Scope {
+  private known: { among: Resource[]; resources: Resource[] } | undefined;
   private knownDependencies: Map<string, Resource> | undefined;
 
   constructor(
@@ -16,7 +17,10 @@ export class Scope {
   ) {}
 
   get resources(): Resource[] {
-    return this.inventory.all.filter((resource) => this.includes(resource));
+    // The inventory has a new list whenever it has adopted a fresher reading.
+    const among = this.inventory.all;
+    if (this.known?.among !== among) this.known = { among, resources: among.filter((each) => this.includes(each)) };
+    return this.known.resources;
   }
 
   /** What the scope needs in order to work, but does not include. */

@@ -81,6 +81,12 @@ export function isZfsDataset({ row }: Resource): boolean {
   return ["zfs-dataset", "zfspool"].includes(row.storage?.type ?? "");
 }
 
+/** Stores can be the same space only if they share this key. */
+export function spaceKeyOf({ row: { storage }, links, disk }: Resource): string | undefined {
+  if (storage?.type === "zfs-dataset") return `below ${links.parentId}`;
+  return storage?.shared || storage?.type?.startsWith("pbs") ? `of size ${disk?.total}` : undefined;
+}
+
 /**
  * Pulse lists a PBS datastore again for each cluster that backs up to it, and a shared store again for each
  * connection that mounts it. The datasets of a ZFS pool all draw on the pool's free space, unless they have a quota.

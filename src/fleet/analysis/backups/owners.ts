@@ -4,7 +4,7 @@ import type { Inventory } from "../../model/inventory.ts";
 import { isNamed, vmidIn } from "../../model/names.ts";
 import { guestKey, hostKey } from "../../model/platform-ids.ts";
 import type { Resource } from "../../model/resource.ts";
-import { isGuest, isHost } from "../../model/types.ts";
+import { GUEST_TYPES, isGuest, isHost } from "../../model/types.ts";
 
 /** The type of resource that each of Pulse's types of subject outside Proxmox is listed as. */
 const RESOURCE_TYPES = new Map([
@@ -31,13 +31,21 @@ export function isGone(backup: Backup, inventory: Inventory): boolean {
   if (foreign) {
     // Pulse lists datasets and claims only where it may read them, so one is missed only if others are there.
     const isOfSameKind = (each: Resource): boolean => isListedLike(each, foreign);
-    return !foreign.isRemote && !inventory.named(backup.name).some(isOfSameKind) && inventory.all.some(isOfSameKind);
+    return (
+      !foreign.isRemote &&
+      !inventory.named(backup.name).some(isOfSameKind) &&
+      inventory.ofType(RESOURCE_TYPES.get(foreign.type) ?? "").some(isOfSameKind)
+    );
   }
   if (subjectId !== undefined || (instance !== undefined && vmid !== undefined)) return true;
   const isOfGuest = guestType !== "host" && vmid !== undefined && vmidIn(vmid) !== undefined;
   // Pulse may watch a PBS without the cluster that backs up to it, and then lists none of its guests.
-  const guests = isOfGuest ? inventory.all.filter(({ links }) => links.proxmox.vmid) : [];
-  return guests.length > 0 && !guests.some((each) => each.links.proxmox.vmid === vmid && fitsType(backup, each));
+  const listsGuests = isOfGuest && GUEST_TYPES.some((type) => inventory.ofType(type).some(vmidOf));
+  return listsGuests && !inventory.having(vmidOf, vmid).some((each) => fitsType(backup, each));
+}
+
+function vmidOf({ links }: Resource): string | undefined {
+  return links.proxmox.vmid;
 }
 
 function isListedLike({ type, row }: Resource, foreign: NonNullable<Backup["foreign"]>): boolean {
