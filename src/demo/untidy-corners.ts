@@ -102,7 +102,7 @@ function otherHosts(): DemoResource[] {
     id: "weekly",
     family: "verify",
     store: "vault",
-    posture: "critical",
+    enabled: true,
     "last-run-state": "verification failed",
   };
   const pbs = demoResource("backup-box", "pbs", "pbs", {

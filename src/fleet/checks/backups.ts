@@ -1,10 +1,19 @@
 // Backups, the jobs that make them, and replication.
+
 import { groupBy } from "../../base/lists.ts";
 import { HOUR } from "../../base/time.ts";
-import { ranWithin } from "../analysis/backups/failures.ts";
+import { failuresInPlaceOf, hasLeftWithout, isDeadJob, ranWithin } from "../analysis/backups/failures.ts";
 import { type Protection, stateOfPosture } from "../analysis/backups/protection.ts";
-import { describeLapse, type Lapse } from "../analysis/backups/rhythm.ts";
-import { type Backup, type BackupProblem, FRESH_FOR, goalOf, isFailure } from "../model/backup.ts";
+import { describeLapse, overdueAt, type Rhythm } from "../analysis/backups/rhythm.ts";
+import {
+  type Backup,
+  type BackupProblem,
+  FRESH_FOR,
+  goalOf,
+  isFailure,
+  isJobOfItsNode,
+  startOf,
+} from "../model/backup.ts";
 import type { Inventory } from "../model/inventory.ts";
 import { hostKey } from "../model/platform-ids.ts";
 import type { Resource } from "../model/resource.ts";
@@ -29,6 +38,8 @@ const FAILURE_RULES = {
 const jobFailed = defineCheck({
   id: "backup.job",
   title: "A node's backup job failed",
+  evidence:
+    "`monitoring/monitor_backups.go`: a vzdump task with no VMID is a job. Its status is OK, a count of warnings, `job errors` if some guests failed, or the error that it died of. It names neither its schedule nor its store.",
   kind: "backup",
   effects: ["no good copy"],
   needs: ["backups"],
@@ -43,6 +54,8 @@ const jobFailed = defineCheck({
 const failed = defineCheck({
   id: "backup.failed",
   title: "A backup failed, or its copy is damaged",
+  evidence:
+    "`monitoring/monitor_backups.go`: a guest's task is read from its job's log, and names no store. `recovery/mapper`: a copy that failed verification is a success with `verificationState` failed.",
   kind: "backup",
   effects: ["no good copy"],
   needs: ["backups"],
@@ -53,7 +66,11 @@ const failed = defineCheck({
     const { failures } = context.backups;
     const deadJobs = failures.filter(isDeadJob);
     return alike(failures.filter((backup) => !isJob(backup))).map((attempts) => {
-      const itsJobs = deadJobs.filter((job) => ranWithin(attempts[0], job));
+      const [task] = attempts;
+      // A question about a guest reads only the jobs of the node that it is on now, and must find the same problem.
+      const itsJobs = deadJobs.filter(
+        (job) => ranWithin(task, job) && (!task.resource || isJobOfItsNode(job, task.resource)),
+      );
       const sign = judgeFailure(attempts, context);
       return sign && { ...sign, explainedBy: itsJobs.map((job) => topicOfAttempt(job, context.inventory)) };
     });
@@ -63,6 +80,8 @@ const failed = defineCheck({
 const none = defineCheck({
   id: "backup.none",
   title: "A guest has no backup",
+  evidence:
+    "`recovery/posture.go`: `unprotected` is a guest with tasks or snapshots and no copy. A guest with no record at all is `unknown`, as is one whose backups Pulse cannot list.",
   kind: "backup",
   effects: ["no good copy"],
   needs: ["backups"],
@@ -78,7 +97,9 @@ const none = defineCheck({
 
 const stale = defineCheck({
   id: "backup.stale",
-  title: "Backups have stopped, or are old",
+  title: "A regular backup was missed, or the last is old",
+  evidence:
+    "`recovery/posture.go`: Pulse reads no schedules, and calls any copy of the last 7 days current. The usual times come from when the tasks and each store's copies began.",
   kind: "backup",
   effects: ["no good copy"],
   needs: ["backups"],
@@ -89,24 +110,35 @@ const stale = defineCheck({
   limits: { criticalAfterHours: 72 },
   rules: {
     old: warning("{reason}"),
+    missed: warning("{reason}"),
+    oneStore: warning("{reason}", { alikeBy: "destination" }),
     stoppedLongAgo: critical("{reason}"),
   },
   explainedBy: (resource) => ["backup.failed", "backup.none"].map((check) => topicOf(check, resource, ANY_PART)),
   search(context) {
     const { found, limits, backups, silencers, inventory, now } = context;
-    const ruleFor = (lapse: Lapse | undefined, guest?: Resource): Found<"old">["old"] => {
+    const ruleFor = (lapse: Rhythm | undefined, guest?: Resource): Found<"old">["old"] => {
+      if (!lapse) return found.old;
+      if (lapse.destination !== undefined) return found.oneStore;
       const criticalAfter = silencers?.criticalBackupAge(guest) ?? limits.criticalAfterHours * HOUR;
-      return lapse && now - lapse.lastSuccess > criticalAfter ? found.stoppedLongAgo : found.old;
+      // One missed run is never critical, however long a weekend or a week came before it.
+      const hasMissedTwo = now > overdueAt(lapse) + lapse.interval;
+      return hasMissedTwo && now - lapse.lastSuccess > criticalAfter ? found.stoppedLongAgo : found.missed;
     };
-    const deadJobs = backups.failures.filter(isDeadJob);
     const ofGuests = backups.unprotected
-      .filter(({ state }) => state === "stale")
+      .filter(({ state, lapse }) => state === "stale" || lapse)
       .map((protection) => {
+        const { guest, lapse } = protection;
         const [facts, rest] = describeProtection(protection);
-        const explainedBy = deadJobs
+        const explainedBy = backups.failures
           .filter((job) => leftOut(protection, job))
           .map((job) => topicOfAttempt(job, inventory));
-        return ruleFor(protection.lapse, protection.guest)(facts, { ...rest, explainedBy });
+        const destination = lapse?.destination;
+        // While one store goes without, another still has a good copy.
+        return ruleFor(lapse, guest)(
+          { ...facts, destination },
+          { ...rest, explainedBy, ...(destination && { effects: [] }) },
+        );
       });
     const ofOthers = backups.lapses.map(({ newest, lapse }) => {
       const reason = `${describeLapse(lapse, now)}${newest.schedule ? ` They came from "${newest.schedule}".` : ""}`;
@@ -117,7 +149,7 @@ const stale = defineCheck({
           ...whose(newest, context),
           topic: { ...failure, check: "backup.stale" },
           explainedBy: [failure],
-          since: lapse.overdueAt,
+          since: lapse.dueAt,
           backup: { problem: "stale", lastSuccessAt: lapse.lastSuccess },
         },
       );
@@ -129,25 +161,40 @@ const stale = defineCheck({
 const doubtful = defineCheck({
   id: "backup.doubtful",
   title: "Pulse says that a guest's backups need attention",
+  evidence:
+    "`recovery/posture.go`: Pulse expects every PBS to verify within a week, even one with no verify job, and also says `attention` where it could not list a store. Neither counts by itself.",
   kind: "backup",
   effects: ["no good copy"],
   needs: ["backups"],
   findings: ["backup"],
   next: "Open the guest's backups in Pulse, and verify its newest copy",
-  rules: { attention: warning("{reason}") },
+  rules: {
+    attention: warning("{reason}"),
+    unverified: warning("{reason}", { next: "Check that a verify job of its PBS covers it, and runs" }),
+  },
   search(context) {
     const { failures, unprotected } = context.backups;
     // Where an attempt has failed, this verdict only repeats that.
     const failing = new Set(failures.filter(({ kind }) => kind !== "snapshot").map(({ resource }) => resource?.id));
     return unprotected
-      .filter(({ state, guest }) => state === "unknown" || (state === "attention" && !failing.has(guest.id)))
-      .map((protection) => context.found.attention(...describeProtection(protection)));
+      .filter(
+        ({ state, guest, lapse }) => state === "unknown" || (state === "attention" && !lapse && !failing.has(guest.id)),
+      )
+      .map((protection) => {
+        const [facts, rest] = describeProtection(protection);
+        // Nothing says that a copy is bad only because nobody has checked it.
+        const { found } = context;
+        return protection.isOnlyUnverified
+          ? found.unverified(facts, { ...rest, effects: [] })
+          : found.attention(facts, rest);
+      });
   },
 });
 
 const pastFailure = defineCheck({
   id: "backup.past-failure",
   title: "A backup failed earlier in the period, and that is over",
+  evidence: "`recovery/store/store.go`: Pulse keeps a task for 90 days, and a copy only while its store lists it.",
   kind: "backup",
   needs: ["backups"],
   remark: true,
@@ -165,6 +212,8 @@ const pastFailure = defineCheck({
 const unseen = defineCheck({
   id: "backup.unseen",
   title: "Pulse cannot see a guest's backups",
+  evidence:
+    "`recovery/posture.go`: the posture is `unknown` where no provider's history is complete. Only Proxmox and PBS give one for guests.",
   kind: "backup",
   needs: ["backups"],
   remark: true,
@@ -176,6 +225,8 @@ const unseen = defineCheck({
 const orphaned = defineCheck({
   id: "backup.orphaned",
   title: "A guest has backups, but is not in the inventory",
+  evidence:
+    "`recovery/mapper`: a copy on a Proxmox store keeps its guest's id, and so its posture, after that guest is deleted or made a template.",
   kind: "backup",
   needs: ["backups"],
   remark: true,
@@ -203,6 +254,8 @@ const orphaned = defineCheck({
 const replication = defineCheck({
   id: "replication.failing",
   title: "A guest's replication fails",
+  evidence:
+    "`pkg/proxmox/replication.go`: `failCount`, `error` and `nextSyncTime` come from a request for each job, and are all absent if that fails. Pulse raises no alert.",
   kind: "replication",
   effects: ["no good copy"],
   needs: ["replication"],
@@ -212,18 +265,18 @@ const replication = defineCheck({
   search: ({ found, replication, inventory }) =>
     replication.map(({ guestKey, guestName, target = "another node", error, lastSync }) => {
       const backup = { problem: "replication_failed", lastSuccessAt: lastSync ?? null } as const;
-      const rest = { resource: inventory.get(guestKey), subject: { id: undefined, name: guestName }, backup };
+      const rest = {
+        resource: inventory.get(guestKey),
+        subject: { id: undefined, name: guestName },
+        part: target,
+        backup,
+      };
       return error !== undefined && found.failing({ target, error }, rest);
     }),
 });
 
 function isJob({ kind }: Backup): boolean {
   return kind === "job";
-}
-
-/** A job that only warned has left nobody out. */
-function isDeadJob(backup: Backup): boolean {
-  return isJob(backup) && backup.outcome === "failed";
 }
 
 function alike(failures: Backup[]): Attempts[] {
@@ -246,6 +299,8 @@ function judgeFailure(
     { what: titleOf(newest), reason },
     {
       ...rest,
+      // Proxmox only warns of a backup that it has finished. Velero's may lack some objects.
+      ...(outcome === "warning" && !newest.foreign && { effects: [] }),
       topic: topicOfAttempt(newest, inventory),
       since: attempts.at(-1)?.time,
       backup: {
@@ -290,20 +345,24 @@ function reasonOf(backup: Backup): string {
   const { outcome, reason } = backup;
   if (isFailure(backup)) return reason ?? NO_REASON;
   if (outcome === "running") return "it began over two days ago, and Pulse has not seen it end";
+  if (backup.isUnconfirmed) return "Pulse has seen neither its result nor a copy";
   return `its state is "${reason ?? outcome}"`;
 }
 
 function describeProtection(protection: Protection): [{ reason: string }, Partial<Sign>] {
   const { guest, state, reason = NO_REASON, lastSuccess, lapse } = protection;
-  const backup = { problem: state as BackupProblem, lastSuccessAt: lastSuccess ?? null };
-  return [{ reason }, { resource: guest, since: lapse?.overdueAt, vmid: guest.links.proxmox.vmid, backup }];
+  const backup = {
+    problem: lapse ? "stale" : (state as BackupProblem),
+    lastSuccessAt: lapse?.lastSuccess ?? lastSuccess ?? null,
+  };
+  return [{ reason }, { resource: guest, since: lapse?.dueAt, vmid: guest.links.proxmox.vmid, backup }];
 }
 
-/** Whether the job failed on the guest's node when the guest's next backup was due. */
-function leftOut({ guest, lastSuccess, lapse }: Protection, { instance, node, time = 0 }: Backup): boolean {
-  if (lastSuccess === undefined) return false;
-  const isOnItsNode = instance === guest.links.proxmox.instance && node === guest.links.proxmox.node;
-  return isOnItsNode && time > lastSuccess && time <= (lapse?.overdueAt ?? lastSuccess + FRESH_FOR);
+/** Whether a job died on the guest's node when the guest's next backup was due. */
+function leftOut(protection: Protection, job: Backup): boolean {
+  const { lapse, lastSuccess = 0 } = protection;
+  if (!hasLeftWithout(job, protection)) return false;
+  return lapse ? failuresInPlaceOf(lapse, [job]).length > 0 : (startOf(job) ?? 0) <= lastSuccess + FRESH_FOR;
 }
 
 export const BACKUP_CHECKS: Check[] = [

@@ -95,7 +95,7 @@ function pbsJobBlockers({ target, affected, inventory }: Downtime): Blocker[] {
   const serverOfDatastore = target.type === "storage" ? inventory.hostOf(target) : undefined;
   return distinct([...affected, serverOfDatastore]).flatMap((resource) =>
     pbsJobsOf(resource.row)
-      .filter(({ name, state }) => /^running/i.test(state) && (!serverOfDatastore || name.endsWith(target.name)))
+      .filter(({ isRunning, store }) => isRunning && (!serverOfDatastore || store === target.name))
       .map(({ name }): Blocker => ({ kind: "job_running", resource, message: `Its ${name} is running.` })),
   );
 }

@@ -23,7 +23,7 @@ import { readReplication } from "../read/replication.ts";
 import { readAlertSettings } from "../read/settings.ts";
 import { readSources } from "../read/sources.ts";
 import type { Survey } from "../read/survey.ts";
-import { type BackupExamination, examineBackups } from "./backups.ts";
+import { type BackupExamination, examineBackups, noteUnreadReplication } from "./backups.ts";
 import { readCapacity } from "./capacity.ts";
 import { correlate } from "./correlate.ts";
 import { type Health, healthFinder } from "./health.ts";
@@ -72,16 +72,18 @@ export async function judge(survey: Survey, scoping: Promise<Scope>, extras: Ext
   const sources = watch.sources.failing;
   const { inventory } = scope;
   const { forecasts: everyStore, notesShortHistories } = extras;
+  const silencers = settings && new Silencers(settings, inventory);
   const [ownAlerts, findings, backups, history] = await Promise.all([
     scope.resource ? undefined : readOwnAlerts(survey),
     readFindings(survey, scope, overview),
-    examineBackups(survey, scope, sources, extras.backupsSince),
+    examineBackups(survey, scope, sources, silencers, extras.backupsSince),
     extras.withoutGrowth ? undefined : readCapacity(survey, scope, { everyStore, notesShortHistories }),
   ]);
   noteUnchecked(survey, scope, watch);
+  noteUnreadReplication(survey, scope, replication ?? []);
 
   const reads: Reads = {
-    ...{ inventory, now: survey.now, mutedIds, settings, silencers: settings && new Silencers(settings, inventory) },
+    ...{ inventory, now: survey.now, mutedIds, settings, silencers },
     ...{ alerts: alerts?.open, ownAlerts, findings, sources, replication, backups: backups?.faults, history },
   };
   const found = runChecks(reads, inventory.all);

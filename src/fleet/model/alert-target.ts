@@ -3,7 +3,7 @@
 import type { Alert } from "./alert.ts";
 import { disksOf } from "./disks.ts";
 import type { Inventory } from "./inventory.ts";
-import { datastoresOf } from "./pbs-jobs.ts";
+import { datastoresOf, jobNamedIn } from "./pbs-jobs.ts";
 import { slug } from "./platform-ids.ts";
 import type { Resource } from "./resource.ts";
 import { filesystemWithHistory } from "./stores.ts";
@@ -40,12 +40,26 @@ export function targetOf(alert: Alert, owner: Resource | undefined, inventory: I
   return { resource: owner, part: /\/custom:(.+)$/.exec(id)?.[1] };
 }
 
+/** The words of a PBS's own alerts, which Pulse raises in place of those of its datastores, by the code of their risk. */
+const RISKS_OF_SERVER = {
+  capacity_runway_low: "has datastore capacity risk",
+  pbs_datastore_error: "has datastore errors",
+  pbs_datastore_state: "has degraded datastore availability",
+};
+
 function datastoreNamedIn({ message }: Alert, owner: Resource, inventory: Inventory): AlertTarget {
-  const candidates = [owner, ...datastoresOf(owner, inventory)];
-  const datastore = candidates.find(({ row, name }) => row.storage && message.includes(`PBS datastore ${name} `));
-  if (!datastore) return { resource: owner, kind: "resource-incident" };
-  const fullness = datastore.row.storage?.risk?.reasons.find(({ code }) => code === "capacity_runway_low")?.summary;
-  return { resource: datastore, ...(fullness && message.includes(fullness) && { kind: "usage" }) };
+  const job = jobNamedIn(message);
+  if (job) return { resource: owner, part: job, kind: "pbs_job_failed" };
+  const [code] = Object.entries(RISKS_OF_SERVER).find(([, words]) => message.includes(words)) ?? [];
+  const affected = /Affects \d+ backup datastores?: (.+)/.exec(message)?.[1]?.split(", ") ?? [];
+  const named = [owner, ...datastoresOf(owner, inventory)].filter(
+    ({ row, name }) => row.storage && (message.includes(`PBS datastore ${name} `) || affected.includes(name)),
+  );
+  // The alert names every datastore that has any risk.
+  const datastore = named.find(({ row }) => row.storage?.risk?.reasons.some((each) => each.code === code)) ?? named[0];
+  if (!datastore) return { resource: owner, kind: code ? "backup-posture-incident" : "resource-incident" };
+  const isFull = code === "capacity_runway_low" || /^PBS datastore \S+ is \d+% full/.test(message);
+  return { resource: datastore, ...(isFull && { kind: "usage" }) };
 }
 
 /** An agent's alert about a disk is raised on the host, with a subject such as `agent:ID/disk:sda`. */

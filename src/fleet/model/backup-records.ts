@@ -7,7 +7,7 @@ import { isShown } from "./privacy.ts";
 import type { Resource } from "./resource.ts";
 
 type Point = Read<typeof RECOVERY_POINTS>;
-type Outcome = Pick<Backup, "outcome" | "reason">;
+type Outcome = Pick<Backup, "outcome" | "reason" | "isUnconfirmed">;
 
 const GUEST_TYPES = new Map<string | undefined, Backup["guestType"]>([
   ["vm", "vm"],
@@ -123,12 +123,13 @@ export function fromPbs({ data }: Read<typeof PBS_BACKUPS>): Backup[] {
 /** A PBS's own row is the only place that tells of a host's failed backup, since that leaves no copy. */
 export function fromPbsTasks(pbs: Resource): Backup[] {
   const error = isShown(pbs) ? undefined : "the reason is withheld, since its PBS is local-only";
-  return pbsBackupTasksOf(pbs.row).map(({ store, type, id, status, endedAt }) => ({
+  return pbsBackupTasksOf(pbs.row).map(({ store, type, id, status, startedAt, endedAt }) => ({
     id: undefined,
     kind: "task",
     provider: PBS,
-    ...outcomeOfTask(status, error, endedAt),
-    time: endedAt,
+    ...outcomeOfTask(status, status && error, endedAt),
+    time: endedAt ?? startedAt,
+    startedAt,
     endedAt,
     name: id,
     vmid: id,
@@ -180,7 +181,10 @@ function outcomeOfTask(status: string | undefined, error: string | undefined, en
   if (!status) return { outcome: end === undefined ? "running" : "unknown" };
   if (/^(ok|success|completed)$/i.test(status)) return { outcome: "success" };
   if (/^(running|active)$/i.test(status)) return { outcome: "running" };
-  return { outcome: /^warning/i.test(status) ? "warning" : "failed", reason: error ?? status };
+  if (/^unknown$/i.test(status)) return { outcome: "unknown", reason: error, isUnconfirmed: true };
+  // Before 6.7, Pulse calls a task failed if it finds no result, as in a log that is too long to be read whole.
+  const isUnconfirmed = error === "backup job ended before guest backup completed";
+  return { outcome: /^warning/i.test(status) ? "warning" : "failed", reason: error ?? status, isUnconfirmed };
 }
 
 /** Pulse calls a copy a success even if it has failed verification. */

@@ -30,6 +30,8 @@ export interface Backup {
   endedAt?: number | undefined;
   /** It is a task, which Pulse up to 6.1 takes for a copy. */
   passesForCopy?: boolean | undefined;
+  /** It is a task whose result Pulse did not find in its job's log. */
+  isUnconfirmed?: boolean | undefined;
   /** On a PBS, `vm/101` and `ct/101` are different guests. */
   guestType?: "vm" | "system-container" | "host" | undefined;
   /** Pulse's type for a subject outside Proxmox, such as `truenas-dataset`, and where that subject is. */
@@ -61,6 +63,15 @@ export function isGoodCopy({ kind, outcome }: Backup): boolean {
 
 export function startOf({ startedAt, time }: Backup): number | undefined {
   return startedAt ?? time;
+}
+
+export function isJobOfItsNode({ kind, instance, node }: Backup, { links: { proxmox } }: Resource): boolean {
+  return kind === "job" && instance === proxmox.instance && node === proxmox.node;
+}
+
+/** Where a copy is kept: a store of Proxmox's, such as "nas", or a PBS and its datastore, such as "pbs1/main". */
+export function destinationOf({ provider, place }: Backup): string | undefined {
+  return provider === PBS && place?.server && place.store ? `${place.server}/${place.store}` : place?.store;
 }
 
 /** A key that all copies of one guest in one place share. */
@@ -115,6 +126,8 @@ export interface ReplicationJob {
   lastDuration: number | undefined;
   /** Proxmox seldom gives a state, so a run that is due and has not ended counts too. */
   isRunning: boolean;
+  /** Pulse has the job's settings, but could not read how it fares. */
+  isUnread: boolean;
   /** Why it fails, if it does. Pulse raises no alert for that. */
   error: string | undefined;
 }

@@ -1,10 +1,11 @@
 // Reads Pulse's alert settings as Pulse does: which switches, lists, tags and overrides bear on one resource.
 // Each answer says what keeps Pulse quiet, as the end of a sentence, and is absent if nothing does.
-import { groupBy } from "../../base/lists.ts";
+import { groupBy, lowest } from "../../base/lists.ts";
 import { DAY, HOUR } from "../../base/time.ts";
 import type { NamedLimit } from "../../pulse/monitoring/settings.ts";
 import { type AlertSettings, FAMILIES, type Family, isDockerContainer, type Thresholds } from "./alert-settings.ts";
 import { mountOfKey } from "./alert-target.ts";
+import { FRESH_FOR } from "./backup.ts";
 import type { Inventory } from "./inventory.ts";
 import { NEARLY_FULL } from "./limits.ts";
 import { guestKey, guestKeyIn, withoutPart } from "./platform-ids.ts";
@@ -82,6 +83,12 @@ export class Silencers {
     const allowed = this.ownBackupLimit(guest, "warningDays", "freshHours");
     if (age !== undefined && allowed !== undefined && age < allowed) return "that is within its own limit in Pulse";
     return this.ofResourceAlone(guest);
+  }
+
+  /** The age from which the user calls a guest's last backup old. A guest's own longer limit only silences that. */
+  warningBackupAge(guest: Resource): number | undefined {
+    const own = this.ownBackupLimit(guest, "warningDays", "freshHours");
+    return lowest([own, (this.settings.backupDefaults?.warningDays ?? 0) * DAY || FRESH_FOR]);
   }
 
   /** The age from which the user calls a guest's last backup critical, in milliseconds. */

@@ -25,7 +25,7 @@ const BATCH = 150;
 export async function readFleetBackups(survey: Survey): Promise<BackupReads> {
   const [newest, lists] = await Promise.all([readNewestPoints(survey, {}), readLists(survey, [{}], {})]);
   if (!newest.hasOlder) return { points: newest.points, pointsFrom: newest.from, ...lists };
-  const older = await readOlderPoints(survey, newest.from);
+  const older = await readOlderPoints(survey, newest.from, newest.points ?? []);
   return { points: withoutRepeats([...(newest.points ?? []), ...older]), pointsFrom: newest.from, ...lists };
 }
 
@@ -67,11 +67,12 @@ async function readNewestPoints(survey: Survey, query: JsonObject): Promise<Newe
 }
 
 /** Of the points before `from`, those that can still matter: the failures, and each subject's last good copy. */
-async function readOlderPoints(survey: Survey, from: number): Promise<Backup[]> {
+async function readOlderPoints(survey: Survey, from: number, newest: Backup[]): Promise<Backup[]> {
   const listing = await survey.list("last good backups", ROLLUPS, { kind: "backup" }, MAX_ROLLUP_PAGES, true);
   const rollups = listing?.rows ?? [];
   const isProxmox = (provider: string): boolean => provider === PVE || provider === PBS;
-  const lastCopies = rollups
+  // A Pulse that takes tasks for copies does so in its rollups too. Proxmox's own lists then have to do.
+  const lastCopies = (newest.some(({ passesForCopy }) => passesForCopy) ? [] : rollups)
     .filter(({ providers, lastSuccessAt = from }) => providers.some(isProxmox) && lastSuccessAt < from)
     .map(fromRollup);
   // Other providers have no list of their own, and a rollup mixes up all the tasks that copy one subject.

@@ -18,6 +18,7 @@ export async function readReplication(survey: Survey): Promise<ReplicationJob[] 
     lastSync: job.lastSyncTime,
     lastDuration: job.lastSyncDurationSeconds && job.lastSyncDurationSeconds * SECOND,
     isRunning: !!job.enabled && isUnderWay(job),
+    isUnread: !!job.enabled && !(job.lastSyncTime ?? job.nextSyncTime ?? errorOf(job)),
     error: job.enabled ? (errorOf(job) ?? delayOf(job, survey.now)) : undefined,
   }));
 }

@@ -7,11 +7,10 @@ import type { Scope } from "../../model/scope.ts";
 import type { FailingSource } from "../../model/sources.ts";
 import { isGuest } from "../../model/types.ts";
 import type { Failures } from "./failures.ts";
-import { failuresIn } from "./failures.ts";
+import { failuresIn, hasLeftWithout } from "./failures.ts";
 import { isGone } from "./owners.ts";
 import type { Protection } from "./protection.ts";
-import type { Lapse } from "./rhythm.ts";
-import { lapseOf } from "./rhythm.ts";
+import { overdueAt, type Rhythm, rhythmOf } from "./rhythm.ts";
 import { isInScope } from "./scope.ts";
 
 /** What is, or was, wrong with the backups of a scope. Each list of backups is newest first. */
@@ -20,7 +19,7 @@ export interface BackupFaults {
   failures: Backup[];
   unprotected: Protection[];
   /** Regular backups that have stopped, of what is no guest: a host on a PBS, a dataset or a Kubernetes cluster. */
-  lapses: { newest: Backup; lapse: Lapse }[];
+  lapses: { newest: Backup; lapse: Rhythm }[];
   /** The period's failures that are over. */
   past: Pick<Failures, "madeUpFor" | "moot">;
   /** The guests whose backups Pulse cannot see. */
@@ -44,11 +43,16 @@ export interface BackupEvidence {
 export function findBackupFaults(scope: Scope, evidence: BackupEvidence): BackupFaults {
   const { all, ofPeriod, isRecent, protections, stored, now } = evidence;
   // A success makes up for a failure wherever its copy is kept, so the scope is applied only afterwards.
-  const present = failuresIn(all, scope, now);
-  const past = ofPeriod === all ? present : failuresIn(ofPeriod, scope, now);
+  const present = failuresIn(all, protections, scope.inventory, now);
+  const past = ofPeriod === all ? present : failuresIn(ofPeriod, protections, scope.inventory, now);
+  // A node's job matters to someone who asks about the node, or about a guest that it left without its backup.
+  const isAboutGuest = scope.resource !== undefined && isGuest(scope.resource);
+  const matters = (failure: Backup): boolean =>
+    (isInScope(failure, scope) && !(isAboutGuest && failure.kind === "job")) ||
+    protections.some((each) => hasLeftWithout(failure, each));
   const beyond = new Set(beyondPulseIn(scope, protections));
   return {
-    failures: present.open.filter((backup) => isInScope(backup, scope)),
+    failures: present.open.filter(matters),
     unprotected: protections.filter((each) => !["protected", "not_checked"].includes(each.state) && !isInDoubt(each)),
     lapses: findLapses(scope, evidence),
     past: { madeUpFor: past.madeUpFor.filter(isRecent), moot: past.moot.filter(isRecent) },
@@ -78,8 +82,14 @@ function findLapses(scope: Scope, { all, sources, now }: BackupEvidence): Backup
   });
   return [...groupBy(ofOthers, goalOf).values()].flatMap((own) => {
     const [newest] = own;
-    const lapse = lapseOf(own, sources, now);
-    if (!lapse || isGone(newest, scope.inventory) || !own.some((each) => isInScope(each, scope))) return [];
+    const lapse = rhythmOf(own, sources, now);
+    if (
+      !lapse ||
+      now <= overdueAt(lapse) ||
+      isGone(newest, scope.inventory) ||
+      !own.some((each) => isInScope(each, scope))
+    )
+      return [];
     // Nothing says whether an unlisted host still exists, so it is given up when Pulse forgets its backups.
     return now - lapse.lastSuccess > RECORDED_FOR ? [] : [{ newest, lapse }];
   });

@@ -1,12 +1,15 @@
 // After a node is added or changed, Pulse records no more recovery points until it restarts, while Proxmox's own
 // lists stay current. So the two are merged, and the lists have the last word.
+
 import { groupBy, highest, lowest } from "../../../base/lists.ts";
-import { HOUR } from "../../../base/time.ts";
+import { HOUR, MINUTE } from "../../../base/time.ts";
 import type { BackupReads } from "../../model/backup.ts";
-import { type Backup, isFailure, shouldBeRecorded } from "../../model/backup.ts";
+import { type Backup, isFailure, isGoodCopy, shouldBeRecorded, startOf } from "../../model/backup.ts";
 import { fromPbsTasks } from "../../model/backup-records.ts";
 import type { Inventory } from "../../model/inventory.ts";
 import { Owners } from "./owners.ts";
+
+const CLOCK_SKEW = 2 * MINUTE;
 
 export interface MergedBackups {
   /** Of any age, newest first, each with its resource. */
@@ -22,8 +25,8 @@ export function mergeBackups(reads: BackupReads, inventory: Inventory, now: numb
   const recorded = updatedFromLists(points, reads.listed).map(withOwner);
   const recordedIds = new Set(points.map(({ id }) => id));
   const onlyListed = reads.listed.filter(({ id }) => !recordedIds.has(id)).map(withOwner);
-  const onlyOnPbs = failuresOnlyOnPbs(inventory, [...points, ...reads.listed]).map(withOwner);
-  if (!reads.points) return { all: newestFirst([...onlyListed, ...onlyOnPbs]), unrecordedSince: undefined };
+  const onlyOnPbs = tasksOnlyOnPbs(inventory, [...points, ...reads.listed]).map(withOwner);
+  if (!reads.points) return { all: settled([...onlyListed, ...onlyOnPbs]), unrecordedSince: undefined };
 
   const newestPoint = newestByProvider(points);
   const wasAskedFor = ({ time = 0, resource }: Backup): boolean =>
@@ -36,15 +39,19 @@ export function mergeBackups(reads: BackupReads, inventory: Inventory, now: numb
   const extra = onlyListed.filter((backup) => !isAmongPoints(backup));
   const unrecorded = extra.filter((each) => wasAskedFor(each) && isAfterLastPoint(each) && shouldBeRecorded(each, now));
   const unrecordedSince = lowest(unrecorded.map(({ time }) => time));
-  return { all: newestFirst([...recorded, ...extra, ...onlyOnPbs]), unrecordedSince };
+  return { all: settled([...recorded, ...extra, ...onlyOnPbs]), unrecordedSince };
 }
 
 /** A guest's backup to a PBS is a task on both sides. Where Proxmox tells of the failure too, its account is enough. */
-function failuresOnlyOnPbs(inventory: Inventory, others: Backup[]): Backup[] {
+function tasksOnlyOnPbs(inventory: Inventory, others: Backup[]): Backup[] {
   const ofProxmox = others.filter((each) => each.kind === "task" && isFailure(each));
+  // Pulse gives a failed task of Proxmox's the end of its whole job.
   const isTold = ({ vmid, time = 0 }: Backup): boolean =>
-    ofProxmox.some((task) => task.vmid === vmid && Math.abs((task.time ?? 0) - time) < HOUR);
-  return inventory.all.flatMap(fromPbsTasks).filter((task) => isFailure(task) && !isTold(task));
+    ofProxmox.some(
+      (task) => task.vmid === vmid && time > (startOf(task) ?? 0) - HOUR && time < (task.time ?? 0) + HOUR,
+    );
+  const unsuccessful = inventory.all.flatMap(fromPbsTasks).filter(({ outcome }) => outcome !== "success");
+  return unsuccessful.filter((task) => task.outcome === "running" || !isTold(task));
 }
 
 /** Since Pulse recorded it, a task may have ended, and a copy may have been verified or have failed verification. */
@@ -53,8 +60,14 @@ function updatedFromLists(points: Backup[], listed: Backup[]): Backup[] {
   return points.map((point) => {
     const current = listedById.get(point.id);
     if (!current) return point;
-    const { outcome, reason = point.reason, verified = point.verified, endedAt = point.endedAt } = current;
-    return { ...point, outcome, reason, verified, endedAt, time: endedAt ?? point.time };
+    const {
+      outcome,
+      isUnconfirmed,
+      reason = point.reason,
+      verified = point.verified,
+      endedAt = point.endedAt,
+    } = current;
+    return { ...point, outcome, isUnconfirmed, reason, verified, endedAt, time: endedAt ?? point.time };
   });
 }
 
@@ -63,6 +76,14 @@ function newestByProvider(points: Backup[]): Map<string | undefined, number | un
   return new Map(byProvider.map(([provider, own]) => [provider, highest(own.map(({ time }) => time))]));
 }
 
-function newestFirst(backups: Backup[]): Backup[] {
-  return backups.sort((a, b) => (b.time ?? 0) - (a.time ?? 0));
+/** Sorts them newest first. A task whose result Pulse did not see has succeeded if it left a copy. */
+function settled(backups: Backup[]): Backup[] {
+  const copiesByOwner = groupBy(backups.filter(isGoodCopy), ({ resource }) => resource);
+  const hasLeftCopy = (task: Backup): boolean => {
+    const copies = (task.resource && copiesByOwner.get(task.resource)) ?? [];
+    return copies.some(({ time = 0 }) => time >= (startOf(task) ?? 0) - CLOCK_SKEW && time <= (task.time ?? 0));
+  };
+  return backups
+    .map((each) => (each.isUnconfirmed && hasLeftCopy(each) ? { ...each, outcome: "success" } : each))
+    .sort((a, b) => (b.time ?? 0) - (a.time ?? 0));
 }

@@ -1,19 +1,31 @@
-import { groupBy, highest } from "../../../base/lists.ts";
-import { MINUTE } from "../../../base/time.ts";
+import { distinct, groupBy, highest } from "../../../base/lists.ts";
+import { DAY, MINUTE } from "../../../base/time.ts";
 import type { Posture } from "../../model/backup.ts";
-import { type Backup, FRESH_FOR, isGoodCopy, PBS, shouldBeRecorded } from "../../model/backup.ts";
+import {
+  type Backup,
+  FRESH_FOR,
+  isGoodCopy,
+  isJobOfItsNode,
+  PBS,
+  shouldBeRecorded,
+  startOf,
+} from "../../model/backup.ts";
 import type { Resource } from "../../model/resource.ts";
 import { comesFrom, type FailingSource } from "../../model/sources.ts";
 import { span } from "../../present/figures.ts";
 import type { MergedBackups } from "./merge.ts";
 import { fitsType } from "./owners.ts";
-import { describeLapse, type Lapse, lapseOf } from "./rhythm.ts";
+import { describeLapse, LEEWAY, overdueAt, type Rhythm, rhythmOf, rhythmsOfOtherStores } from "./rhythm.ts";
+import { isRunning } from "./running.ts";
 
 const PULSES_STATES = ["protected", "attention", "unprotected", "unknown"] as const;
 export const PROTECTION_STATES = [...PULSES_STATES, "stale", "no_backup", "not_checked"] as const;
 export type ProtectionState = (typeof PROTECTION_STATES)[number];
 
+/** Pulse wants a verification every week, but many a verify job runs monthly. */
+const VERIFIED_FOR = 35 * DAY;
 const NOT_LINKED = "A backup has the guest's VMID, but Pulse has not linked the two. It may have just restarted.";
+const OUT_OF_SIGHT = "Pulse cannot know: it cannot collect from the guest's host, or from a PBS.";
 
 /** How well one guest is backed up. */
 export interface Protection {
@@ -22,8 +34,14 @@ export interface Protection {
   reason: string | undefined;
   lastSuccess: number | undefined;
   posture: Posture | undefined;
-  /** Set if its backups were regular, and have stopped. */
-  lapse?: Lapse | undefined;
+  /** Set if regular backups are overdue: all of them, or else those to one store. */
+  lapse?: Rhythm | undefined;
+  /** The regular backups whose usual time has passed, if only just: all of them, or those to some stores. */
+  due: Rhythm[];
+  /** Pulse could list only some of the stores that may have its copies. */
+  isPartlySeen?: boolean;
+  /** Its copies are current, but their verify job has long passed them over. */
+  isOnlyUnverified?: boolean;
   /** Its state is `unknown` because Pulse gave a verdict that has no known meaning. */
   isUnexplained?: boolean;
   /** The time of a backup that Pulse has left out of its own posture. */
@@ -38,6 +56,10 @@ export interface Evidence {
   postures: Posture[];
   listsRead: boolean;
   sources: FailingSource[];
+  /** The names of the backup servers that have a job to verify their copies. */
+  verifyingServers: string[];
+  /** After how long the user wants to hear that a guest's last backup is old. */
+  warnAfter(guest: Resource): number;
   now: number;
 }
 
@@ -50,33 +72,37 @@ export function protectionOf(guests: Resource[], evidence: Evidence): Protection
   const backupsByGuest = groupBy(evidence.backups.all, ({ resource }) => resource?.id);
   const postureByGuest = new Map(evidence.postures.map((posture) => [posture.subjectResourceId, posture]));
   const blindSpots = new BlindSpots(evidence);
+  const runningJobs = evidence.backups.all.filter((each) => each.kind === "job" && isRunning(each, evidence.now));
   return guests.map((guest) => {
     const backups = backupsByGuest.get(guest.id) ?? [];
     const posture = postureByGuest.get(guest.id);
-    const first = firstVerdict({ guest, backups, posture }, blindSpots, evidence);
+    const first = firstVerdict({ guest, backups, posture, due: [] }, blindSpots, evidence);
     const correction =
       ifNewestIsCorrupt(first) ??
       ifPulseMissedNewest(first, evidence) ??
       ifNotLinkedYet(first, blindSpots, evidence.now) ??
       ifNeverBackedUp(first, blindSpots);
     const corrected = { ...first, ...correction };
-    return { ...corrected, ...ifStopped(corrected, evidence) };
+    const isUnderWay = guest.row.proxmox?.backupInProgress || runningJobs.some((job) => mayStillReach(job, corrected));
+    const timely = { ...corrected, ...(!isUnderWay && byRhythm(corrected, evidence)) };
+    return { ...timely, ...byUsersLimit(timely, evidence) };
   });
 }
 
 /** Pulse's verdict where it has one that can be trusted. Otherwise the guest is judged by its copies. */
 function firstVerdict(
-  known: Pick<Protection, "guest" | "backups" | "posture">,
+  known: Pick<Protection, "guest" | "backups" | "posture" | "due">,
   blindSpots: BlindSpots,
   evidence: Evidence,
 ): Protection {
   const { guest, backups, posture } = known;
   const { now, listsRead } = evidence;
   const lastCopy = backups.find(isGoodCopy)?.time;
-  const restsOnTasks = backups.some(({ passesForCopy, outcome }) => passesForCopy && outcome === "success");
   const overlooksCopy = posture?.state === "unprotected" && lastCopy !== undefined;
-  if (posture && !restsOnTasks && !overlooksCopy && !blindSpots.isCreditedWrongly(guest)) {
+  if (posture && !restsOnTask(posture, backups) && !overlooksCopy && !blindSpots.isCreditedWrongly(guest)) {
     const lastSuccess = highest([lastCopy, posture.lastSuccessfulPointAt]);
+    const ownVerdict = lastSuccess && ifDoubtIsOnlyPulses(posture, lastSuccess, backups, evidence);
+    if (ownVerdict) return { ...known, lastSuccess, ...ownVerdict };
     const isUnexplained = !PULSES_STATES.some((state) => state === posture.state);
     const reason = reasonOf(posture, lastSuccess, now);
     return { ...known, lastSuccess, state: stateOfPosture(posture), reason, isUnexplained };
@@ -85,14 +111,51 @@ function firstVerdict(
   return { ...known, lastSuccess: undefined, state: listsRead ? "unknown" : "not_checked", reason: undefined };
 }
 
-function verdictByAge(lastCopy: number, now: number): Pick<Protection, "state" | "reason"> {
-  if (now - lastCopy <= FRESH_FOR) return { state: "protected", reason: undefined };
+/** Up to 6.1, Pulse takes a task that succeeded for a copy. Its points say so, and else the time of its last success does. */
+function restsOnTask({ lastSuccessfulPointAt }: Posture, backups: Backup[]): boolean {
+  const successes = backups.filter(({ outcome }) => outcome === "success");
+  const credited = successes.filter(({ time }) => time === lastSuccessfulPointAt);
+  const isOnlyTask = credited.some(({ kind }) => kind === "task") && !credited.some(isGoodCopy);
+  return isOnlyTask || successes.some(({ passesForCopy }) => passesForCopy);
+}
+
+/** Pulse also asks for attention where it could not list a store, and where a PBS is not meant to verify its copies. */
+function ifDoubtIsOnlyPulses(
+  posture: Posture,
+  lastSuccess: number,
+  backups: Backup[],
+  { verifyingServers, now }: Evidence,
+): (Verdict & Pick<Protection, "isPartlySeen" | "isOnlyUnverified">) | undefined {
+  const { coverage, explanation = "", lastVerifiedAt } = posture;
+  if (stateOfPosture(posture) !== "attention") return undefined;
+  if (coverage === "partial" || coverage === "unknown")
+    return { ...verdictByAge(lastSuccess, now), isPartlySeen: true };
+  if (/fail/.test(explanation) || !lacksVerification(posture)) return undefined;
+  const toVerify = backups.filter((each) => isGoodCopy(each) && verifyingServers.includes(each.place?.server ?? ""));
+  const waitingSince = toVerify.length > 0 ? (lastVerifiedAt ?? toVerify.at(-1)?.time) : undefined;
+  const wait = now - (waitingSince ?? now);
+  if (wait <= VERIFIED_FOR) return verdictByAge(lastSuccess, now);
+  return {
+    state: "attention",
+    reason: `None of its backups of the last ${span(wait)} has been verified.`,
+    isOnlyUnverified: true,
+  };
+}
+
+export function lacksVerification(posture: Posture | undefined): boolean {
+  return posture?.verification === "unverified" || posture?.verification === "stale";
+}
+
+type Verdict = Pick<Protection, "state" | "reason">;
+
+function verdictByAge(lastCopy: number, now: number, limit = FRESH_FOR): Verdict {
+  if (now - lastCopy <= limit) return { state: "protected", reason: undefined };
   return { state: "stale", reason: `Its last backup is ${span(now - lastCopy)} old.` };
 }
 
 /** Pulse's own explanations are in its jargon, so they are passed on only where nothing else says what is wrong. */
 function reasonOf(posture: Posture, lastSuccess: number | undefined, now: number): string | undefined {
-  const { state, verification, coverage, explanation = "" } = posture;
+  const { state, explanation = "" } = posture;
   const verdict = stateOfPosture(posture);
   if (verdict === "protected") return undefined;
   if (verdict === "stale") return `Its last backup is ${lastSuccess ? span(now - lastSuccess) : "over a week"} old.`;
@@ -101,8 +164,6 @@ function reasonOf(posture: Posture, lastSuccess: number | undefined, now: number
   if (state === "unknown") return "Pulse cannot know: it cannot list all of this guest's backups.";
   if (verdict === "unknown") return `Pulse calls its backups "${state}", which has no known meaning.`;
   if (/fail/.test(explanation)) return "Pulse says that its latest backup attempt failed.";
-  if (coverage === "partial") return "Pulse can list only some of its backups.";
-  if (verification === "unverified" || verification === "stale") return "Its backups have not been verified lately.";
   return `Pulse says that its backups need attention. ${explanation}`.trim();
 }
 
@@ -133,20 +194,43 @@ function ifNotLinkedYet({ guest, state, backups }: Protection, blindSpots: Blind
   if (state !== "unprotected") return undefined;
   if (blindSpots.hasUnlinkedCopy(guest, now - FRESH_FOR)) return { state: "unknown", reason: NOT_LINKED };
   const lastTask = backups.find(({ kind, outcome }) => kind === "task" && outcome === "success")?.time ?? 0;
-  if (blindSpots.seesAnyCopy || now - lastTask > FRESH_FOR) return undefined;
+  if (now - lastTask > FRESH_FOR) return undefined;
+  if (blindSpots.isOutOfSight(guest)) return { state: "unknown", reason: OUT_OF_SIGHT };
+  // Once Pulse watches one PBS, it drops what Proxmox lists of every other.
+  if (blindSpots.seesAnyCopy)
+    return {
+      reason: "Its backup tasks succeed, but Pulse lists no copy. They may go to a PBS that Pulse does not watch.",
+    };
   return { state: "unknown", reason: "Backup tasks succeed, but Pulse lists no copies. It may have just restarted." };
 }
 
-/** Pulse knows no schedules, and calls a guest protected for a week after its nightly backups have stopped. */
-function ifStopped({ guest, backups, lastSuccess }: Protection, { sources, now }: Evidence): Correction {
-  if (guest.row.proxmox?.backupInProgress) return undefined;
-  const lapse = lapseOf(backups, sources, now, lastSuccess);
-  return lapse && { state: "stale", reason: describeLapse(lapse, now), lapse };
+/** A guest waits for its turn in its node's job. */
+function mayStillReach(job: Backup, { guest, lastSuccess = 0 }: Protection): boolean {
+  const start = startOf(job) ?? 0;
+  return isJobOfItsNode(job, guest) && start > lastSuccess && start - lastSuccess <= FRESH_FOR + LEEWAY;
 }
 
-/** Any guest may have its copies on a PBS. */
-function isOutOfSight(guest: Resource, sources: FailingSource[]): boolean {
-  return sources.some((source) => source.type === "pbs" || comesFrom(guest, source));
+/** Pulse knows no schedules, and calls a guest protected for a week after its nightly backups have stopped. */
+function byRhythm(protection: Protection, { sources, now }: Evidence): Correction {
+  const { backups, lastSuccess, state, isPartlySeen } = protection;
+  const otherStores = isPartlySeen ? [] : rhythmsOfOtherStores(backups, sources, now);
+  const rhythm = rhythmOf(backups, sources, now, lastSuccess);
+  // A task that succeeded may have left its copy in a store that Pulse could not list.
+  const lastTask = backups.find(({ kind, outcome }) => kind === "task" && outcome === "success")?.time ?? 0;
+  const mayBeUnlisted = isPartlySeen && lastTask > (rhythm?.dueAt ?? 0) - LEEWAY;
+  const due = distinct([mayBeUnlisted ? undefined : rhythm, ...otherStores]).filter(({ dueAt }) => now > dueAt);
+  const lapse = due.find((each) => now > overdueAt(each));
+  if (lapse) return { due, lapse, state: lapse === rhythm ? "stale" : "attention", reason: describeLapse(lapse, now) };
+  // A weekly backup is just over a week old until the next one has ended.
+  const isOnTime = state === "stale" && rhythm && now - rhythm.lastSuccess <= FRESH_FOR + LEEWAY;
+  return isOnTime ? { due, state: "protected", reason: undefined } : { due };
+}
+
+/** Pulse's verdict goes by a week, whatever the user has set. */
+function byUsersLimit({ guest, state, lastSuccess, lapse }: Protection, { warnAfter, now }: Evidence): Correction {
+  const limit = warnAfter(guest);
+  const isJudgedByAge = !lapse && (state === "protected" || state === "stale");
+  return isJudgedByAge && lastSuccess && limit !== FRESH_FOR ? verdictByAge(lastSuccess, now, limit) : undefined;
 }
 
 /** Pulse says `unknown` both of a guest that was never backed up, and of one whose backups it cannot see. */
@@ -194,13 +278,18 @@ class BlindSpots {
     return copies.some((copy) => fitsType(copy, guest) && (copy.time ?? since) >= since);
   }
 
+  /** Any guest may have its copies on a PBS. */
+  isOutOfSight(guest: Resource): boolean {
+    const hidesCopies = (source: FailingSource): boolean => source.type === "pbs" || comesFrom(guest, source);
+    return guest.staleSince !== undefined || this.evidence.sources.some(hidesCopies);
+  }
+
   /** Why a guest may have a backup that Pulse does not show. */
   doubtAbout(guest: Resource): string | undefined {
-    const { sources, listsRead, backups } = this.evidence;
+    const { listsRead, backups } = this.evidence;
     const { instance, vmid } = guest.links.proxmox;
     if (!vmid) return "Pulse cannot know: it collects no backups of this kind of guest.";
-    if (guest.staleSince || isOutOfSight(guest, sources))
-      return "Pulse cannot know: it cannot collect from the guest's host, or from a PBS.";
+    if (this.isOutOfSight(guest)) return OUT_OF_SIGHT;
     const hasBackupTime = guest.row.proxmox?.lastBackup && !this.isCreditedWrongly(guest);
     if (hasBackupTime || this.hasUnlinkedCopy(guest)) return NOT_LINKED;
     if (!this.clustersWithBackups.has(instance))

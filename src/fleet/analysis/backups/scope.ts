@@ -1,4 +1,4 @@
-import type { Backup } from "../../model/backup.ts";
+import { type Backup, isJobOfItsNode } from "../../model/backup.ts";
 import { hasHostName } from "../../model/names.ts";
 import { hostKey } from "../../model/platform-ids.ts";
 import type { Resource } from "../../model/resource.ts";
@@ -16,10 +16,6 @@ export function isInScope(backup: Backup, scope: Scope): boolean {
   if (backup.resource || !backup.node) return false;
   if (backup.instance) return scope.includes(scope.inventory.get(hostKey(backup.instance, backup.node)));
   return backup.node === asked.name || hasHostName(asked, backup.node);
-}
-
-function isJobOfItsNode({ kind, instance, node }: Backup, { links: { proxmox } }: Resource): boolean {
-  return kind === "job" && instance === proxmox.instance && node === proxmox.node;
 }
 
 function isKeptIn({ place, node }: Backup, store: Resource): boolean {

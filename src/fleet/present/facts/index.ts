@@ -89,7 +89,10 @@ function systemFacts(resource: Resource, most: number): Facts {
     const faulty = devices.filter((member) => member.state?.includes("faulty")).map((member) => member.device);
     return `${device} ${level}: ${state}${faulty.length > 0 ? `, with ${faulty.join(", ")} faulty` : ""}`;
   });
-  const jobs = pbsJobsOf(row).map(({ name, state }) => `${name}: ${state}`);
+  const jobs = pbsJobsOf(row).map(
+    ({ name, status = "no run seen", isRunning, isEnabled }) =>
+      `${name}: ${status}${isRunning ? ", running now" : ""}${isEnabled ? "" : ", disabled"}`,
+  );
   return {
     temperature,
     uptimeSeconds: uptime,

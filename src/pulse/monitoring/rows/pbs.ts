@@ -1,8 +1,7 @@
 import { flag, list, number, part, text, time } from "../lenient.ts";
 import { risk } from "./common.ts";
 
-const pbsJobs = list(part({ id: text, store: text, status: text, error: text }));
-
+/** The row also has `verifyJobs`, `syncJobs` and the like, which no poller fills. */
 export const pbs = part({
   uptimeSeconds: number,
   instanceId: text,
@@ -10,24 +9,23 @@ export const pbs = part({
   connectionHealth: text,
   storageRisk: risk,
   datastores: list(part({ name: text, status: text, error: text })),
-  backupJobs: pbsJobs,
-  verifyJobs: pbsJobs,
-  syncJobs: pbsJobs,
-  pruneJobs: pbsJobs,
-  garbageJobs: pbsJobs,
   jobHealthEvidence: list(
     part({
       id: text,
       family: text,
       store: text,
+      remote: text,
+      namespace: text,
       enabled: flag,
+      confidence: text,
       error: text,
-      posture: text,
       postureReason: text,
       "last-run-state": text,
+      "worker-type": text,
       "worker-id": text,
       "task-status": text,
-      freshness: part({ lastRunEndTime: time }),
+      "task-starttime": number,
+      freshness: part({ lastRunEndTime: time, nextRun: time }),
     }),
   ),
 });
