@@ -125,8 +125,11 @@ const stale = defineCheck({
       const hasMissedTwo = now > overdueAt(lapse) + lapse.interval;
       return hasMissedTwo && now - lapse.lastSuccess > criticalAfter ? found.stoppedLongAgo : found.missed;
     };
+    const failing = failingIds(backups.failures);
+    const hasOnlyFailed = ({ guest, lapse }: Protection): boolean =>
+      lapse !== undefined && now - lapse.dueAt < lapse.interval && failing.has(guest.id);
     const ofGuests = backups.unprotected
-      .filter(({ state, lapse }) => state === "stale" || lapse)
+      .filter((each) => (each.state === "stale" || each.lapse) && !hasOnlyFailed(each))
       .map((protection) => {
         const { guest, lapse } = protection;
         const [facts, rest] = describeProtection(protection);
@@ -175,7 +178,7 @@ const doubtful = defineCheck({
   search(context) {
     const { failures, unprotected } = context.backups;
     // Where an attempt has failed, this verdict only repeats that.
-    const failing = new Set(failures.filter(({ kind }) => kind !== "snapshot").map(({ resource }) => resource?.id));
+    const failing = failingIds(failures);
     return unprotected
       .filter(
         ({ state, guest, lapse }) => state === "unknown" || (state === "attention" && !lapse && !failing.has(guest.id)),
@@ -277,6 +280,10 @@ const replication = defineCheck({
 
 function isJob({ kind }: Backup): boolean {
   return kind === "job";
+}
+
+function failingIds(failures: Backup[]): Set<string | undefined> {
+  return new Set(failures.filter(({ kind }) => kind !== "snapshot").map(({ resource }) => resource?.id));
 }
 
 function alike(failures: Backup[]): Attempts[] {

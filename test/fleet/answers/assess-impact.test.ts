@@ -154,7 +154,7 @@ test("a Docker host with a guest's name stops with that guest, and the guess is 
 
 test("a PBS waits for its running job", async () => {
   const { reasons, add } = await startCluster();
-  add("vault", "pbs", { pbs: { verifyJobs: [{ id: "v1", store: "main", status: "running" }] } });
+  add("vault", "pbs", { pbs: { jobHealthEvidence: [pbsTask("verify", "main:v1", 0.5, undefined, Date.now())] } });
   expect(await reasons("vault")).toEqual(["job_running: vault"]);
 });
 

@@ -168,7 +168,7 @@ test.each([
 
 describe("the status", () => {
   test("is not critical for a PBS that is expected to be offline, whose job failed and whose store is full", async () => {
-    const pbs = { verifyJobs: [{ id: "weekly", store: "vault", status: "error", error: "failed" }] };
+    const pbs = { jobHealthEvidence: [{ id: "weekly", family: "verify", "last-run-state": "failed" }] };
     const server = demoResource("offsite", "pbs", "pbs", { silentFor: 600, row: { pbs } });
     const session = await startHealthy(() => [server, storeOn(server, "vault", 100)]);
     expect((await reportOf(session)).json.status).toBe("critical");

@@ -91,14 +91,14 @@ function lacksCopyInItsStore(failure: Backup, copies: Backup[]): boolean {
   return later.every((copy) => (destinationOf(copy) ?? destination) !== destination);
 }
 
-/** The failures at the time of day when some backups should have run, if they began with the first that was missed. */
+/** The failures at the time of day when some backups should have run, if they began with the first two that were missed. */
 export function failuresInPlaceOf({ dueAt }: Rhythm, failures: Backup[]): Backup[] {
   const earliest = dueAt - (failures[0]?.kind === "job" ? LONGEST_WAIT_IN_JOB : SAME_TIME_OF_DAY);
   const offsetOf = (failure: Backup): number => (startOf(failure) ?? 0) - earliest;
   const atItsTime = failures.filter(
     (each) => offsetOf(each) >= 0 && earliest + (offsetOf(each) % DAY) <= dueAt + SAME_TIME_OF_DAY,
   );
-  return atItsTime.some((each) => offsetOf(each) < DAY) ? atItsTime : [];
+  return atItsTime.some((each) => offsetOf(each) < 2 * DAY) ? atItsTime : [];
 }
 
 /** Failures on the last three nights or more. Once their job is mended, the night has one success more than before. */

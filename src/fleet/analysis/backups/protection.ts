@@ -199,7 +199,7 @@ function ifNotLinkedYet({ guest, state, backups }: Protection, blindSpots: Blind
   // Once Pulse watches one PBS, it drops what Proxmox lists of every other.
   if (blindSpots.seesAnyCopy)
     return {
-      reason: "Its backup tasks succeed, but Pulse lists no copy. They may go to a PBS that Pulse does not watch.",
+      reason: "It has no backup that Pulse lists, although its tasks succeed. Pulse may not watch their PBS.",
     };
   return { state: "unknown", reason: "Backup tasks succeed, but Pulse lists no copies. It may have just restarted." };
 }

@@ -31,13 +31,14 @@ export interface Rhythm {
 
 /**
  * `backups` are those of one subject, newest first. `sources` are those that Pulse cannot collect from. There is no
- * rhythm to judge by while a newer backup runs, or could be hidden from Pulse.
+ * rhythm to judge by while a newer backup runs, is damaged, or could be hidden from Pulse.
  */
 export function rhythmOf(backups: Backup[], sources: FailingSource[], now: number, known?: number): Rhythm | undefined {
   const lastCopy = backups.find(isGoodCopy);
   const lastSuccess = known ?? lastCopy?.time;
   if (lastSuccess === undefined || sources.some((source) => mayHideNewer(source, lastCopy))) return undefined;
-  if (backups.some((each) => isRunning(each, now) && (each.time ?? 0) > lastSuccess)) return undefined;
+  const newer = backups.filter(({ time = 0 }) => time > lastSuccess);
+  if (newer.some((each) => isRunning(each, now) || each.outcome === "verification_failed")) return undefined;
   const runs = runsIn(backups).filter((start) => start <= lastSuccess);
   const interval = usualInterval(runs, lastSuccess);
   if (interval === undefined) return undefined;

@@ -245,7 +245,7 @@ export default {
     [
       "a guest whose tasks leave no copy, where Pulse lists those of others",
       backedUp([task(5)], { postures: [posture("unprotected"), posture("protected", 5, { subjectResourceId: "db" })] }),
-      "warning: Its backup tasks succeed, but Pulse lists no copy. They may go to a PBS that Pulse does not watch.",
+      "warning: It has no backup that Pulse lists, although its tasks succeed. Pulse may not watch their PBS.",
     ],
     [
       "that guest passes while Pulse cannot collect from a PBS",
@@ -263,6 +263,8 @@ export default {
 
   "backup.stale": [
     ["a nightly backup that is three hours late passes", backedUp(nightly(9, 27.9))],
+    ["a backup that failed is not also missed", backedUp([failing(6), nightly(9, 30)])],
+    ["a backup that is damaged is not also missed", backedUp([pbsCopy(6, "failed"), nightly(9, 30, pbsCopy)])],
     ["a nightly backup that is four hours late", backedUp(nightly(9, 28.1)), `warning: ${missed("28h")}`],
     [
       "a late backup passes while its node's job runs",

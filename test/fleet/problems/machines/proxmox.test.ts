@@ -14,10 +14,7 @@ import {
 const node = makerOf("agent", (proxmox) => ({ proxmox }), "proxmox");
 const vm = makerOf("vm", (fields) => ({ proxmox: { runtimeStatus: "running", ...fields } }));
 const store = makerOf("storage", (storage) => ({ storage, proxmox: { instance: "lab" } }));
-const pbs = makerOf("pbs", (fields) => ({ pbs: { connectionHealth: "healthy", ...fields } }));
 const gateway = makerOf("pmg", (fields) => ({ pmg: { connectionHealth: "healthy", ...fields } }));
-const job = (fields) => ({ jobHealthEvidence: [{ id: "v1", family: "verify", enabled: true, ...fields }] });
-const datastore = makerOf("storage", (fields) => ({ storage: { type: "pbs-datastore", ...fields } }));
 
 test("each way in which Proxmox VE can be broken is one item with its reason", async () => {
   const alert = { severity: "warning", kind: "powered-off", message: "VM is powered off" };
@@ -56,62 +53,6 @@ test("a healthy Proxmox VE has no item", async () => {
     vm("offline", { runtimeStatus: "stopped", lock: "suspended" }, { ...ofGuest, vmid: 103 })("hibernated"),
     store("online", { type: "zfspool", enabled: true, active: true, zfsPool }, { parent })("local-zfs"),
   ]);
-});
-
-test("each way in which a PBS can be broken is one item with its reason", async () => {
-  const crashed = job({ "task-status": "unknown", freshness: { lastRunEndTime: "2026-01-01T00:00:00Z" } });
-  await expectItems([
-    [
-      "datastore gone",
-      pbs("online", { datastores: [{ name: "a", status: "unavailable" }] }),
-      "critical",
-      "unavailable",
-    ],
-    ["datastore error", pbs("online", { datastores: [{ name: "a", error: "no chunks" }] }), "warning", "no chunks"],
-    ["new job state", pbs("online", { syncJobs: [{ id: "s1", status: "aborted" }] }), "unknown", "aborted"],
-    ["task with no result", pbs("online", crashed), "unknown", "verify job v1"],
-    ["overdue", pbs("online", job({ posture: "warning", postureReason: "job-overdue" })), "warning", "overdue"],
-  ]);
-});
-
-test("jobs that Pulse may not read are explained, and are no item", async () => {
-  await expectOnlyReasons([["denied", pbs("online", job({ error: "permission denied" })), "permission denied"]]);
-});
-
-test("a datastore's new state is taken from its server's row", async () => {
-  const parent = pbs("online", { datastores: [{ name: "main", status: "migrating" }] })("backup");
-  const items = await itemsIn(await startFleetOf([parent, datastore("unknown", {}, { parent })("main")]));
-  expect(items).toMatchObject([{ resource: { name: "main" }, message: expect.stringContaining("migrating") }]);
-});
-
-test("a datastore's risk, its incidents and the alert on its server are one item", async () => {
-  const summary = "PBS datastore main is UNAVAILABLE";
-  const storageRisk = risk("pbs_datastore_state", "critical", summary);
-  const incidents = [{ code: "pbs_datastore_state", severity: "critical", summary }];
-  const alert = { severity: "critical", kind: "backup-posture-incident", message: `${summary}. It affects 2 guests` };
-  const parent = demoResource("backup", "pbs", "pbs", {
-    status: "warning",
-    alert,
-    row: { pbs: { storageRisk }, incidents },
-  });
-  const row = { storage: { type: "pbs-datastore", risk: storageRisk }, incidents };
-  const main = demoResource("main", "storage", "pbs", { status: "warning", parent, row });
-  expect(await itemsIn(await startFleetOf([parent, main]))).toMatchObject([{ severity: "critical", state: "open" }]);
-});
-
-test("a nearly full datastore's risk and its usage alert are one item", async () => {
-  const full = { risk: risk("capacity_runway_low", "critical", "PBS datastore main is 96% full") };
-  const alert = { severity: "critical", kind: "usage", message: "Storage at 96%" };
-  await expectItems([["main", datastore("warning", full, { alert, usage: { disk: 96 } }), "critical", "96"]]);
-});
-
-test("a healthy PBS has no item, although Pulse calls its datastore unknown", async () => {
-  const parent = pbs("online", {
-    datastores: [{ name: "main", status: "available" }],
-    verifyJobs: [{ id: "v0", status: "OK" }],
-    ...job({ enabled: false, posture: "warning", postureReason: "job-overdue" }),
-  })("backup");
-  await expectAllClear([parent, datastore("unknown", { enabled: true, active: true }, { parent })("main")]);
 });
 
 test("each way in which a mail gateway can be broken is one item with its reason", async () => {

@@ -1,16 +1,13 @@
 import { expect, test } from "vitest";
-import { hoursAgo } from "../../../src/demo/rows.ts";
-import { copyOf, startBackupFleet, taskOf } from "../../support/backups.ts";
+import { hoursAgo } from "../../../../src/demo/rows.ts";
+import { copyOf, startBackupFleet, taskOf } from "../../../support/backups.ts";
 
-/** A task that ended `age` hours ago, as Pulse lists it from a PBS's history. */
-function task(family, workerId, age, status) {
-  const freshness = { lastRunEndTime: hoursAgo(age) };
-  return { id: `${family}:${workerId}`, family, "worker-id": workerId, "task-status": status, freshness };
-}
+const task = (family, workerId, age, status) => pbsTask(family, workerId, age, status, Date.now());
+const DATASTORES = [{ name: "main", status: "available" }];
 
-async function startWithPbs(jobHealthEvidence) {
+async function startWithPbs(jobHealthEvidence, datastores = DATASTORES) {
   const fleet = await startBackupFleet();
-  fleet.add("vault", "pbs", { row: { pbs: { jobHealthEvidence } } });
+  fleet.add("vault", "pbs", { row: { pbs: { jobHealthEvidence, datastores } } });
   const items = async (args = {}) =>
     (await fleet.ask("get_attention", args)).items.map(
       ({ severity, resource, message }) => `${severity} ${resource.name}: ${message}`,
@@ -18,31 +15,37 @@ async function startWithPbs(jobHealthEvidence) {
   return { ...fleet, items };
 }
 
-test.each([
-  ["sync", "far:main:main::s1"],
-  ["verify", "main:v1"],
-  ["garbage", "main"],
-  ["backup", "main:host/laptop"],
-])("a failed %s task on a PBS is over once a later run has succeeded", async (family, id) => {
-  const { items } = await startWithPbs([task(family, id, 2, "OK"), task(family, id, 26, "no space left")]);
+test("a host's failed backup is over once a later one has succeeded", async () => {
+  const runs = [task("backup", "main:host/laptop", 2, "OK"), task("backup", "main:host/laptop", 26, "no space left")];
+  expect(await (await startWithPbs(runs)).items()).toEqual([]);
+});
+
+test("a host's backup that still runs is no problem, but a reason not to reboot the PBS", async () => {
+  const { items, ask } = await startWithPbs([task("backup", "main:host/laptop", 1, undefined)]);
   expect(await items()).toEqual([]);
+  expect((await ask("assess_impact", { resourceId: "vault" })).blockers).toMatchObject([{ kind: "backup_running" }]);
 });
 
-test("a failed task is over once the configured job that it belongs to has succeeded", async () => {
-  const job = { ...task("verify", "main:v1", 2, "OK"), id: "v1", store: "main" };
-  const { items } = await startWithPbs([job, task("verify", "main:v1", 26, "verification failed")]);
-  expect(await items()).toEqual([]);
+test("a guest's failure on a PBS lasts although a local backup has succeeded since", async () => {
+  const { addGuest, items } = await startWithPbs([task("backup", "main:vm/300", 6, "no space left")]);
+  addGuest("web", { age: 5 }, { vmid: 300 });
+  expect(await items()).toEqual(["critical web: Backup failed: no space left"]);
 });
 
-test("a failed task stays a problem while its next run is under way", async () => {
-  const running = { ...task("garbage", "main", 0, undefined), freshness: {} };
-  const { items } = await startWithPbs([running, task("garbage", "main", 26, "no space left")]);
-  expect(await items()).toEqual(["critical vault: The garbage job main: no space left"]);
+test("a PBS that lists no datastores is named, and no guest is said to have no backup", async () => {
+  const { addGuest, ask } = await startWithPbs([], []);
+  addGuest("safe", { age: 2 });
+  addGuest("web");
+  const unchecked = [{ what: "vault", why: expect.stringContaining("lists no datastores") }];
+  expect(await ask("get_attention")).toMatchObject({ total: 0, unchecked });
+  for (const resourceId of [undefined, "vault", "web"])
+    expect((await ask("get_backup_status", { resourceId })).unchecked).toEqual(unchecked);
 });
 
-test("an error that begins with the word unknown is a failure", async () => {
-  const { items } = await startWithPbs([task("sync", "s1", 2, "unknown remote 'far'")]);
-  expect(await items()).toEqual([expect.stringMatching(/^critical vault: .*unknown remote/)]);
+test("jobs that Pulse may not read are named, and a history that is only cut is not", async () => {
+  const { ask } = await startWithPbs([unread("sync"), unread("verify"), unread("backup", "task-history:main:truncated")]);
+  for (const tool of ["get_attention", "get_backup_status"])
+    expect((await ask(tool)).unchecked).toMatchObject([{ what: "the sync, verify jobs of vault" }]);
 });
 
 test("a host's failed backup is told under the host's name, also to someone who asks about the PBS", async () => {

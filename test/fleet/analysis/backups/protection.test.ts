@@ -1,57 +1,13 @@
 import { expect, test } from "vitest";
-import { hoursAgo } from "../../../src/demo/rows.ts";
-import { copyOf, point, startBackupFleet, taskOf } from "../../support/backups.ts";
-import { json } from "../../support/pulse.ts";
+import { hoursAgo } from "../../../../src/demo/rows.ts";
+import { copyOf, point, startBackupFleet, taskOf } from "../../../support/backups.ts";
+import { json } from "../../../support/pulse.ts";
 
 const has = (pattern) => expect.stringMatching(pattern);
 const lines = ({ problems }) => problems.map(({ problem, resource }) => `${problem} ${resource.name}`);
-const NIGHTLY = [0, 1, 2, 3, 4, 5];
-const WEEKDAYS = [0, 1, 2, 3, 4, 7, 8, 9, 10, 11];
 const onPbs = (backupType, vmid) => [
   { id: "1", instance: "pbs", backupType, vmid: `${vmid}`, backupTime: hoursAgo(3) },
 ];
-
-test.each([
-  ["nightly, one night missed", NIGHTLY, 40, undefined],
-  ["nightly, two nights missed", NIGHTLY, 50, "warning"],
-  ["nightly, six nights missed", NIGHTLY, 150, "critical"],
-  ["nightly, until a month ago", NIGHTLY, 720, "critical"],
-  ["on weekdays, over a weekend", WEEKDAYS, 72.5, undefined],
-  ["on weekdays, with Monday missed", WEEKDAYS, 80, "critical"],
-  ["weekly, six days on", [0, 7, 14, 21], 150, undefined],
-  ["by hand, three times in a day", [0, 0.1, 0.2], 100, undefined],
-])("backups %s", async (_title, daysBefore, age, severity) => {
-  const { addGuest, serve, told } = await startBackupFleet();
-  const web = addGuest("web", { age });
-  serve(
-    /points/,
-    daysBefore.map((days) => copyOf(web, age + 24 * days)),
-  );
-  expect(await told()).toEqual(
-    severity ? [has(`^${severity} web: Backups have stopped: they ran about every 24h`)] : [],
-  );
-});
-
-test("stopped backups are critical only after the user's staleHours", async () => {
-  const { addGuest, world, told } = await startBackupFleet();
-  addGuest("web", { age: 100, nights: 5 });
-  world.alertSettings = { backupDefaults: { staleHours: 120 } };
-  expect(await told()).toEqual([has(/^warning web: Backups have stopped/)]);
-});
-
-test("a PBS host's regular backups can stop too", async () => {
-  const { serve, told } = await startBackupFleet();
-  const ofHost = {
-    provider: "proxmox-pbs",
-    subjectRef: { name: "laptop" },
-    details: { backupType: "host", vmid: "laptop" },
-  };
-  serve(
-    /points/,
-    NIGHTLY.map((days) => point(100 + 24 * days, "success", ofHost)),
-  );
-  expect(await told()).toEqual([has(/^critical laptop: Backups have stopped/)]);
-});
 
 test("a VM is not protected by the backup of a container with its VMID", async () => {
   const { addGuest, serve, ask } = await startBackupFleet();
@@ -142,12 +98,6 @@ test.each([
   expect(await told()).toEqual([]);
 });
 
-test("a verdict of Pulse's with no known meaning is told", async () => {
-  const { addGuest, serve, told } = await startBackupFleet();
-  serve(/postures/, [{ subjectResourceId: addGuest("web", { age: 2 }).id, state: "quarantined" }]);
-  expect(await told()).toEqual([has(/^warning web: .*"quarantined"/)]);
-});
-
 test("a fleet with no backups that Pulse can see is all clear, and that limit is said", async () => {
   const { add, addGuest, ask } = await startBackupFleet();
   addGuest("web");
@@ -181,31 +131,13 @@ test("a task with no end, or a guest's own flag, is a running backup and no prob
   });
 });
 
-test("backups that ran twice each night, two hours apart, can stop too", async () => {
-  const { addGuest, serve, told } = await startBackupFleet();
-  const web = addGuest("web", { age: 150 });
-  serve(
-    /points/,
-    NIGHTLY.flatMap((days) => [copyOf(web, 150 + 24 * days), copyOf(web, 152 + 24 * days)]),
-  );
-  expect(await told()).toEqual([has(/^critical web: Backups have stopped/)]);
-});
-
-test.each([
-  ["keeps the guest's last copy", "vault", []],
-  ["has nothing to do with the guest", "other", [has(/^critical web: Backups have stopped/)]],
-])("a failing PBS hides stopped backups only if it could have newer ones: it %s", async (_title, failing, expected) => {
-  const { addGuest, serve, pulse, told } = await startBackupFleet();
-  const web = addGuest("web", { age: 150 });
-  const onVault = { provider: "proxmox-pbs", repositoryRef: { namespace: "vault", name: "main" } };
-  serve(
-    /points/,
-    NIGHTLY.map((days) => ({ ...copyOf(web, 150 + 24 * days), ...onVault })),
-  );
-  serve(/backups\/pve/, { storageBackups: [] });
-  const instances = [{ type: "pbs", instance: failing, pollStatus: { consecutiveFailures: 9 } }];
-  pulse.on(/scheduler/, (response) => json(response, { instances }));
-  expect(await told()).toEqual(expected);
+test("nightly backups to a PBS with no verify job are no problem, and no reason not to reboot", async () => {
+  const { addGuest, serve, ask } = await startBackupFleet();
+  const { id } = addGuest("web", { age: 2, nights: 7, onPbs: "none" });
+  const verdict = { state: "attention", freshness: "current", verification: "unverified", coverage: "complete" };
+  serve(/postures/, [{ subjectResourceId: id, ...verdict, lastSuccessfulPointAt: hoursAgo(2) }]);
+  expect(await ask("get_backup_status")).toMatchObject({ problems: [], notCovered: [has(/not verified/)] });
+  expect((await ask("assess_impact", { resourceId: "web" })).blockers).toEqual([]);
 });
 
 test("a VM is not protected by a container's backup that Pulse itself has put down to it", async () => {

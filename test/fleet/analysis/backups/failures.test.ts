@@ -1,98 +1,9 @@
 import { expect, test } from "vitest";
-import { hoursAgo } from "../../../src/demo/rows.ts";
-import { copyOf, point, startBackupFleet, taskOf } from "../../support/backups.ts";
-import { json } from "../../support/pulse.ts";
+import { hoursAgo } from "../../../../src/demo/rows.ts";
+import { copyOf, point, startBackupFleet, taskOf } from "../../../support/backups.ts";
+import { json } from "../../../support/pulse.ts";
 
 const has = (pattern) => expect.stringMatching(pattern);
-const DATASET = { row: { storage: { type: "zfs-dataset" } } };
-
-const truenas = (age, outcome, details) =>
-  point(age, outcome, {
-    provider: "truenas",
-    subjectRef: { type: "truenas-dataset", name: "tank/photos" },
-    details: { hostname: "nas", taskName: "offsite", ...details },
-  });
-const velero = (age, outcome, phase, schedule = "daily") =>
-  point(age, outcome, {
-    provider: "kubernetes",
-    subjectRef: { type: "k8s-cluster", name: "prod" },
-    details: { phase, veleroName: `${schedule}-20260101020000` },
-  });
-const pbsHost = (age, verificationState) =>
-  point(age, "success", {
-    provider: "proxmox-pbs",
-    subjectRef: { type: "proxmox-guest", name: "laptop" },
-    details: { backupType: "host", vmid: "laptop", verificationState },
-  });
-
-test.each([
-  [
-    "an old TrueNAS failure",
-    [truenas(900, "failed", { lastError: "no route" })],
-    /^critical tank.photos: Replication "offsite" failed: no route/,
-  ],
-  [
-    "a failure that another task's success follows",
-    [truenas(1, "success", { taskName: "local" }), truenas(9, "failed")],
-    /^critical/,
-  ],
-  [
-    "a failure that a snapshot follows",
-    [{ ...truenas(1, "success"), kind: "snapshot" }, truenas(9, "failed")],
-    /^critical/,
-  ],
-  [
-    "a TrueNAS state with no known meaning",
-    [truenas(9, "unknown", { lastState: "HOLD" })],
-    /^warning .*no known outcome.*HOLD/,
-  ],
-  ["an outcome with no known meaning", [truenas(9, "shelved")], /^warning .*no known outcome.*shelved/],
-  [
-    "Velero's FailedValidation",
-    [velero(99, "unknown", "FailedValidation")],
-    /^critical prod: .*failed: FailedValidation/,
-  ],
-  [
-    "Velero's PartiallyFailed",
-    [velero(99, "warning", "PartiallyFailed")],
-    /^warning prod: .*warnings: PartiallyFailed/,
-  ],
-  [
-    "a failure of one Velero schedule of two",
-    [velero(1, "success", "Completed", "db"), velero(9, "failed", "Failed")],
-    /"daily" failed/,
-  ],
-  ["a backup that never ends", [velero(99, "running", "InProgress")], /^warning prod: .*over two days ago/],
-  ["a PBS host's corrupt copy", [pbsHost(200, "failed")], /^critical laptop: .*verification: the copy is damaged/],
-])("%s is a problem", async (_title, points, expected) => {
-  const { add, serve, told } = await startBackupFleet();
-  add("tank/photos", "storage", DATASET);
-  add("prod", "k8s-cluster");
-  serve(/points/, points);
-  expect(await told()).toEqual([has(expected)]);
-});
-
-test.each([
-  [
-    "a failure that TrueNAS's FINISHED follows",
-    [truenas(1, "unknown", { lastState: "FINISHED" }), truenas(9, "failed")],
-  ],
-  ["a task that has not run yet", [{ ...truenas(1, "unknown", { lastState: "PENDING" }), completedAt: undefined }]],
-  ["a Velero failure that a success follows", [velero(1, "success", "Completed"), velero(9, "failed", "Failed")]],
-  ["a Velero backup that is being finished", [velero(0.1, "unknown", "Finalizing")]],
-  ["a corrupt copy that a good one follows", [pbsHost(1, "ok"), pbsHost(20, "failed")]],
-  ["the failure of a deleted guest", [taskOf({ id: "vm-gone", vmid: 999 }, 2, "disk error")]],
-  [
-    "the failure of a deleted dataset",
-    [{ ...truenas(9, "failed"), subjectRef: { type: "truenas-dataset", name: "tank/old" } }],
-  ],
-])("%s is no problem", async (_title, points) => {
-  const { add, serve, told } = await startBackupFleet();
-  add("tank/photos", "storage", DATASET);
-  add("prod", "k8s-cluster");
-  serve(/points/, points);
-  expect(await told()).toEqual([]);
-});
 
 test("every tool has an old failure, once, whatever the period", async () => {
   const { addGuest, serve, told, ask } = await startBackupFleet();
@@ -189,16 +100,63 @@ test("a replication with no next run is overdue by its schedule", async () => {
   expect(await told()).toEqual([has(/^warning web: Replication .* overdue/)]);
 });
 
-test("where Pulse lists no copy of a guest, a task that succeeds makes up for one that failed", async () => {
-  const { addGuest, serve, told } = await startBackupFleet();
-  const web = addGuest("web");
-  serve(/points/, [taskOf(web, 2, "OK"), taskOf(web, 500, "disk error")]);
-  expect(await told()).toEqual([]);
+test("a replication that Pulse has no run of is named as unchecked", async () => {
+  const { addGuest, serve, ask } = await startBackupFleet();
+  const { vmid } = addGuest("web", { age: 2 });
+  serve(/replication/, [{ instance: "pve", guestId: vmid, enabled: true, schedule: "*/15" }]);
+  expect((await ask("get_backup_status")).unchecked).toMatchObject([{ what: "the replication of web" }]);
 });
 
-test("where Pulse lists a guest's copies, a task that left none makes up for nothing", async () => {
-  const { addGuest, serve, told } = await startBackupFleet();
-  const web = addGuest("web", { age: 50 });
-  serve(/points/, [taskOf(web, 2, "OK"), taskOf(web, 26, "disk error"), copyOf(web, 50)]);
-  expect(await told()).toEqual([has(/^critical web: Backup failed: disk error/)]);
+test("up to Pulse 6.1, a rollup is no proof of a copy, since it counts tasks too", async () => {
+  const { addGuest, serve, pulse, ask } = await startBackupFleet();
+  const [busy, web] = ["busy", "web"].map((name) => addGuest(name));
+  const data = [copyOf(busy, 1), taskOf(busy, 1, "OK", { kind: "backup" })];
+  pulse.on(/points/, (response) => json(response, { data, meta: { total: 9000, totalPages: 18 } }));
+  const rollup = { rollupId: web.id, subjectResourceId: web.id, providers: ["proxmox-pve"] };
+  serve(/rollups/, [{ ...rollup, lastSuccessAt: hoursAgo(20) }]);
+  expect((await ask("get_backup_status")).protection).toEqual({ protected: 1, no_backup: 1 });
 });
+
+test.each([
+  ["a job that died, of a guest that it left out", "backup.job", (web) => [dying(6), ...nights(8, 30, copyOf, web)]],
+  [
+    "a job that died while it backed up a new guest",
+    "backup.job",
+    (web) => [{ ...dying(6), startedAt: hoursAgo(7) }, taskOf(web, 6.5, "interrupted by signal")],
+  ],
+  [
+    "a job with errors, of a guest whose task Pulse has not read",
+    "backup.stale",
+    (web) => [taskOf(undefined, 6, "job errors"), ...nights(8, 30, copyOf, web)],
+  ],
+  [
+    "a job that dies each night, of a guest that another job backs up",
+    "backup.job",
+    (web) => [...nights(5, 6, (_, age) => dying(age)), ...nights(14, 5, (_, age) => taskOf(undefined, age, "OK")), ...nights(14, 5, copyOf, web), ...nights(8, 126, onPbs, web)],
+  ],
+])("%s, has one handle for the fleet, the host, the PBS and the guest", async (_title, check, pointsOf) => {
+  const { add, addGuest, serve, ask } = await startBackupFleet();
+  add("vault", "pbs", { row: { pbs: { datastores: [{ name: "main", status: "available" }] } } });
+  const web = addGuest("web");
+  serve(/points/, [...pointsOf(web), onPbs(web, 2000)]);
+  const found = [];
+  for (const resourceId of [undefined, "pve", "vault", "web"]) {
+    const { problems } = await ask("get_backup_status", { resourceId });
+    const { check, alert } = problems.find(({ resource }) => resource?.name === "web");
+    found.push({ check, alert });
+  }
+  expect(found).toEqual(Array(4).fill({ check, alert: found[0].alert }));
+});
+
+function dying(age) {
+  return taskOf(undefined, age, "could not activate storage 'pbs'");
+}
+
+function onPbs(guest, age) {
+  const repositoryRef = { namespace: "vault", name: "main" };
+  return { ...copyOf(guest, age), id: `pbs ${age}`, provider: "proxmox-pbs", repositoryRef };
+}
+
+function nights(count, age, make, guest = undefined) {
+  return Array.from({ length: count }, (_, night) => make(guest, age + 24 * night));
+}
