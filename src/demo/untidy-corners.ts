@@ -106,7 +106,13 @@ function otherHosts(): DemoResource[] {
     "last-run-state": "verification failed",
   };
   const pbs = demoResource("backup-box", "pbs", "pbs", {
-    row: { pbs: { connectionHealth: "healthy", datastores: [{ name: "vault", status: "available" }], jobHealthEvidence: [verifyJob] } },
+    row: {
+      pbs: {
+        connectionHealth: "healthy",
+        datastores: [{ name: "vault", status: "available" }],
+        jobHealthEvidence: [verifyJob],
+      },
+    },
   });
   const full = (path: string): DemoAlert => {
     return {

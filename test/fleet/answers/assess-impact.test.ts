@@ -1,3 +1,4 @@
+import { pbsTask } from "../../support/pbs.ts";
 import { expect, test } from "vitest";
 import { jsonBytes } from "../../../src/base/json.ts";
 import { demoResource } from "../../../src/demo/homelab.ts";

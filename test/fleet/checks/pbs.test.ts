@@ -14,7 +14,10 @@ test.each([
   const alone = problemsIn({ rows: [server, datastore("main")] });
   const incidents = [{ code: "pbs_job_failed", severity: "warning", summary }];
   const alert = alertOn("main", "backup-storage-incident", { message: `${summary}. Affects 2 guests` });
-  const joined = problemsIn({ rows: [server, datastore("main", {}, { status: "warning", incidents })], alerts: [alert] });
+  const joined = problemsIn({
+    rows: [server, datastore("main", {}, { status: "warning", incidents })],
+    alerts: [alert],
+  });
   expect(joined.map(handleOf)).toEqual(alone.map(handleOf));
   expect(joined).toMatchObject([{ topic: { check: "pbs.job" }, severity: "critical", alerts: [alert] }]);
 });
@@ -25,7 +28,10 @@ test.each([
   ["capacity_runway_low", "is 96% full", "has datastore capacity risk", "space.low"],
 ])("the risk %s, its incidents and the alert on its server are one problem", (code, state, words, check) => {
   const reason = { code, severity: "critical", summary: `PBS datastore main ${state}` };
-  const [risk, troubled] = [{ level: "critical", reasons: [reason] }, { status: "warning", incidents: [reason] }];
+  const [risk, troubled] = [
+    { level: "critical", reasons: [reason] },
+    { status: "warning", incidents: [reason] },
+  ];
   const message = `Backup server vault ${words}. Affects 2 backup datastores: archive, main`;
   const problems = problemsIn({
     rows: [pbsWith({ storageRisk: risk }, troubled), datastore("archive"), datastore("main", { risk }, troubled)],

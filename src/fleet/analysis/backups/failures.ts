@@ -138,5 +138,6 @@ export function hasLeftWithout(job: Backup, { guest, lastSuccess, due, backups }
   if (!isDeadJob(job) || !isJobOfItsNode(job, guest)) return false;
   const start = startOf(job) ?? 0;
   if (backups.some((task) => task.kind === "task" && isFailure(task) && ranWithin(task, job))) return true;
-  return (lastSuccess ?? Infinity) < start || due.some(({ dueAt }) => dueAt - LONGEST_WAIT_IN_JOB <= start);
+  const lastCopy = backups.find(({ kind }) => kind === "backup")?.time ?? lastSuccess;
+  return (lastCopy ?? Infinity) < start || due.some(({ dueAt }) => dueAt - LONGEST_WAIT_IN_JOB <= start);
 }

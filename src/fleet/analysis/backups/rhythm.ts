@@ -42,7 +42,8 @@ export function rhythmOf(backups: Backup[], sources: FailingSource[], now: numbe
   const runs = runsIn(backups).filter((start) => start <= lastSuccess);
   const interval = usualInterval(runs, lastSuccess);
   if (interval === undefined) return undefined;
-  return { lastSuccess, interval, dueAt: lastSuccess + Math.max(interval, expectedGap(runs, lastSuccess)) };
+  const gap = expectedGap(withoutLoneRuns(runs, interval), lastSuccess, interval);
+  return { lastSuccess, interval, dueAt: lastSuccess + Math.max(interval, gap) };
 }
 
 /** The rhythm of each store that a guest's newest copy did not go to, and that no other store has replaced. */
@@ -105,6 +106,12 @@ function runsIn(backups: Backup[]): number[] {
   return runs;
 }
 
+/** Pruning leaves one copy of each older week or month, and the gaps between those were never real. */
+function withoutLoneRuns(runs: number[], interval: number): number[] {
+  const isNear = (start: number, other = Infinity): boolean => Math.abs(other - start) <= interval * 1.25;
+  return runs.filter((start, index) => isNear(start, runs[index - 1]) || isNear(start, runs[index + 1]));
+}
+
 /** The gaps that ended in the two weeks before the last success. Counting back from now would forget a stopped schedule. */
 function gapsBefore(runs: number[], lastSuccess: number): number[] {
   const gaps = runs.slice(1).map((start, index) => ({ start, end: runs[index] ?? start }));
@@ -115,10 +122,10 @@ function gapsBefore(runs: number[], lastSuccess: number): number[] {
  * How long it usually takes from this point of the week to the next run, so that a weekend is expected on Friday alone,
  * and one missed night does not excuse the next. With less than a week to go by, any gap that was seen may come again.
  */
-function expectedGap(runs: number[], lastSuccess: number): number {
+function expectedGap(runs: number[], lastSuccess: number, interval: number): number {
   const samePoints = [1, 2, 3].map((weeks) => lastSuccess - weeks * WEEK);
   const precedents = samePoints
-    .filter((then) => runs.some((start) => start <= then + LEEWAY))
+    .filter((then) => runs.some((start) => start > then - interval && start <= then + LEEWAY))
     .map((then) => (lowest(runs.filter((start) => start > then + LEEWAY)) ?? then) - then)
     .sort((a, b) => a - b);
   return precedents[Math.floor(precedents.length / 2)] ?? Math.max(...gapsBefore(runs, lastSuccess));

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { hoursAgo } from "../../../../src/demo/rows.ts";
-import { copyOf, point, startBackupFleet, taskOf } from "../../../support/backups.ts";
+import { copyOf, startBackupFleet, taskOf } from "../../../support/backups.ts";
 import { json } from "../../../support/pulse.ts";
 
 const has = (pattern) => expect.stringMatching(pattern);
@@ -120,9 +120,9 @@ test("up to Pulse 6.1, a rollup is no proof of a copy, since it counts tasks too
 test.each([
   ["a job that died, of a guest that it left out", "backup.job", (web) => [dying(6), ...nights(8, 30, copyOf, web)]],
   [
-    "a job that died while it backed up a new guest",
+    "a job that died while it backed up a guest",
     "backup.job",
-    (web) => [{ ...dying(6), startedAt: hoursAgo(7) }, taskOf(web, 6.5, "interrupted by signal")],
+    (web) => [{ ...dying(6), startedAt: hoursAgo(7) }, taskOf(web, 6.5, "interrupted by signal"), ...nights(8, 30, onPbs, web)],
   ],
   [
     "a job with errors, of a guest whose task Pulse has not read",
@@ -132,7 +132,12 @@ test.each([
   [
     "a job that dies each night, of a guest that another job backs up",
     "backup.job",
-    (web) => [...nights(5, 6, (_, age) => dying(age)), ...nights(14, 5, (_, age) => taskOf(undefined, age, "OK")), ...nights(14, 5, copyOf, web), ...nights(8, 126, onPbs, web)],
+    (web) => [
+      ...nights(5, 6, (_, age) => dying(age)),
+      ...nights(14, 5, (_, age) => taskOf(undefined, age, "OK")),
+      ...nights(14, 5, copyOf, web),
+      ...nights(8, 126, onPbs, web),
+    ],
   ],
 ])("%s, has one handle for the fleet, the host, the PBS and the guest", async (_title, check, pointsOf) => {
   const { add, addGuest, serve, ask } = await startBackupFleet();

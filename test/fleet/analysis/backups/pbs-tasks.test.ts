@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { hoursAgo } from "../../../../src/demo/rows.ts";
 import { copyOf, startBackupFleet, taskOf } from "../../../support/backups.ts";
+import { pbsTask, unread } from "../../../support/pbs.ts";
 
 const task = (family, workerId, age, status) => pbsTask(family, workerId, age, status, Date.now());
 const DATASTORES = [{ name: "main", status: "available" }];
@@ -43,7 +43,11 @@ test("a PBS that lists no datastores is named, and no guest is said to have no b
 });
 
 test("jobs that Pulse may not read are named, and a history that is only cut is not", async () => {
-  const { ask } = await startWithPbs([unread("sync"), unread("verify"), unread("backup", "task-history:main:truncated")]);
+  const { ask } = await startWithPbs([
+    unread("sync"),
+    unread("verify"),
+    unread("backup", "task-history:main:truncated"),
+  ]);
   for (const tool of ["get_attention", "get_backup_status"])
     expect((await ask(tool)).unchecked).toMatchObject([{ what: "the sync, verify jobs of vault" }]);
 });

@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
 import { hoursAgo } from "../../../../src/demo/rows.ts";
 import { copyOf, point, startBackupFleet, taskOf } from "../../../support/backups.ts";
-import { json } from "../../../support/pulse.ts";
 
 const has = (pattern) => expect.stringMatching(pattern);
 const lines = ({ problems }) => problems.map(({ problem, resource }) => `${problem} ${resource.name}`);

@@ -7,7 +7,6 @@ import {
   factsOf,
   itemsIn,
   makerOf,
-  risk,
   startFleetOf,
 } from "../../../support/platforms.ts";
 
