@@ -1,7 +1,7 @@
-import { pbsTask } from "../../support/pbs.ts";
 import { expect, test } from "vitest";
 import { jsonBytes } from "../../../src/base/json.ts";
 import { demoResource } from "../../../src/demo/homelab.ts";
+import { pbsTask } from "../../support/pbs.ts";
 import { startFleetOf } from "../../support/platforms.ts";
 import { json } from "../../support/pulse.ts";
 

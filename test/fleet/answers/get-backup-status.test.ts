@@ -64,7 +64,7 @@ test("a host answers for its guests, a PBS for its stores, and a guest with its 
   });
   const firewall = await of("firewall");
   expect([lines(firewall), firewall.notice]).toEqual([
-    ["failed Garage Server", "replication_failed firewall"],
+    ["replication_failed firewall"],
     undefined,
   ]);
   expect(await of("invoices-1200")).toMatchObject({ lastBackup: null, protection: { no_backup: 1 } });

@@ -49,7 +49,7 @@ export function rhythmOf(backups: Backup[], sources: FailingSource[], now: numbe
 /** The rhythm of each store that a guest's newest copy did not go to, and that no other store has replaced. */
 export function rhythmsOfOtherStores(backups: Backup[], sources: FailingSource[], now: number): Rhythm[] {
   const copies = backups.filter((each) => each.kind === "backup" && destinationOf(each) !== undefined);
-  const newest = copies.find(isGoodCopy)?.time ?? 0;
+  const newest = backups.find(isGoodCopy)?.time ?? 0;
   const running = backups.filter((each) => isRunning(each, now));
   return [...groupBy(copies, destinationOf)].flatMap(([destination, own]) => {
     const rhythm = rhythmOf([...running, ...own], sources, now);

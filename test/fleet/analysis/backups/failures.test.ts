@@ -122,7 +122,11 @@ test.each([
   [
     "a job that died while it backed up a guest",
     "backup.job",
-    (web) => [{ ...dying(6), startedAt: hoursAgo(7) }, taskOf(web, 6.5, "interrupted by signal"), ...nights(8, 30, onPbs, web)],
+    (web) => [
+      { ...dying(6), startedAt: hoursAgo(7) },
+      taskOf(web, 6.5, "interrupted by signal"),
+      ...nights(8, 30, onPbs, web),
+    ],
   ],
   [
     "a job with errors, of a guest whose task Pulse has not read",

@@ -54,7 +54,7 @@ test("guests with the same problem are one item, without a local-only one, and e
   addGuest("clinic", undefined, { localOnly: true });
   const { items } = await ask("get_attention");
   expect(items.map(({ resource, message, notice }) => [resource.name, message ?? notice]).sort()).toEqual([
-    ["2 guests", has(/^No backup: (web, db|db, web)\./)],
+    ["2 guests", has(/^web: It has no backup.*db$/)],
     ["clinic", has(/local-only/)],
   ]);
   expect((await ask("find_resources", { query: "db" })).resources[0].why).toBe("It has no backup.");

@@ -275,7 +275,11 @@ export default {
       backedUp(weekdays(30, [0, 1, 2, 4, 5, 6, 7, 8])),
       `warning: ${missed("30h")}`,
     ],
-    ["the weekly copies that pruning has left excuse no night", backedUp(weekdays(30, [0, 1, 2, 3, 7, 14, 21, 60])), `warning: ${missed("30h")}`],
+    [
+      "the weekly copies that pruning has left excuse no night",
+      backedUp(weekdays(30, [0, 1, 2, 3, 7, 14, 21, 60])),
+      `warning: ${missed("30h")}`,
+    ],
     ["nightly backups, just under three days on", backedUp(nightly(6, 71)), `warning: ${stopped("2d")}`],
     ["nightly backups, just over three days on", backedUp(nightly(6, 73)), `critical: ${stopped("3d")}`],
     ["nightly backups that stopped a month ago", backedUp(nightly(6, 720)), `critical: ${stopped("30d")}`],
