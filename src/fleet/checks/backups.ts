@@ -86,7 +86,7 @@ const none = defineCheck({
   effects: ["no good copy"],
   needs: ["backups"],
   findings: ["backup"],
-  next: "Add it to a backup job, unless it needs none",
+  next: "Add it to a backup job unless it needs none, or add the PBS that keeps its copies to Pulse",
   rules: { none: warning("{reason}") },
   explainedBy: (guest) => [topicOf("backup.failed", guest, ANY_PART)],
   search: (context) =>

@@ -63,10 +63,7 @@ test("a host answers for its guests, a PBS for its stores, and a guest with its 
     resourcesBackedUp: 0,
   });
   const firewall = await of("firewall");
-  expect([lines(firewall), firewall.notice]).toEqual([
-    ["replication_failed firewall"],
-    undefined,
-  ]);
+  expect([lines(firewall), firewall.notice]).toEqual([["replication_failed firewall"], undefined]);
   expect(await of("invoices-1200")).toMatchObject({ lastBackup: null, protection: { no_backup: 1 } });
   expect((await of("old-accounts")).problems).toMatchObject([
     { problem: "unknown", reason: expect.stringContaining("cannot know") },

@@ -199,7 +199,7 @@ function ifNotLinkedYet({ guest, state, backups }: Protection, blindSpots: Blind
   // Once Pulse watches one PBS, it drops what Proxmox lists of every other.
   if (blindSpots.seesAnyCopy)
     return {
-      reason: "It has no backup that Pulse lists, although its tasks succeed. Pulse may not watch their PBS.",
+      reason: "Its tasks succeed, but no copy is listed.",
     };
   return { state: "unknown", reason: "Backup tasks succeed, but Pulse lists no copies. It may have just restarted." };
 }

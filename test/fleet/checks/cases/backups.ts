@@ -245,7 +245,7 @@ export default {
     [
       "a guest whose tasks leave no copy, where Pulse lists those of others",
       backedUp([task(5)], { postures: [posture("unprotected"), posture("protected", 5, { subjectResourceId: "db" })] }),
-      "warning: It has no backup that Pulse lists, although its tasks succeed. Pulse may not watch their PBS.",
+      "warning: Its tasks succeed, but no copy is listed.",
     ],
     [
       "that guest passes while Pulse cannot collect from a PBS",
