@@ -1,12 +1,12 @@
 // Whether a guest or a container ran out of the CPU that it was given, while its host may have had plenty.
 
 import { round } from "../../base/numbers.ts";
-import { SATURATED } from "../model/limits.ts";
+import { NEARLY_FULL, SATURATED, TIGHT } from "../model/limits.ts";
 import { meanIn } from "../model/series.ts";
 import { isGuest } from "../model/types.ts";
 import { type Cause, type Findings, figure, type Question } from "./cause.ts";
 import { levelsInWords, trafficKept, usualIn } from "./load.ts";
-import { findSaturations, GAUGE_NAMES, rarityOf, stayedBelow, strengthOfSaturation } from "./saturation.ts";
+import { findSaturations, GAUGE_NAMES, quietLevel, rarityOf, stayedBelow, strengthOfSaturation } from "./saturation.ts";
 
 /** `shareOfHost` is the points of its host's CPU that one point of its own comes to. */
 export function findOwnCpuLimit(question: Question, shareOfHost: number | undefined): Findings {
@@ -16,8 +16,13 @@ export function findOwnCpuLimit(question: Question, shareOfHost: number | undefi
   // A container's CPU is a share of its whole host.
   const cores = isGuest(resource) ? ownCores : "its host's CPU";
   const notCovered = [!isGuest(resource) && "A CPU limit on the container: Pulse does not know of any."];
-  const causes = ownLimitCauses(question, "cpu", SATURATED, cores);
-  if (causes.length > 0 || !stayedBelow(question, subject, "cpu", SATURATED)) return { causes, notCovered };
+  // A guest that always works at about 90% is doing what it was sized for, and has run out only when it has no more.
+  const isAlwaysBusy = quietLevel(cpu) >= TIGHT;
+  const causes = ownLimitCauses(question, "cpu", isAlwaysBusy ? NEARLY_FULL : SATURATED, cores);
+  if (causes.length > 0) return { causes, notCovered };
+  if (isAlwaysBusy && (usualIn(cpu, period) ?? 0) >= TIGHT)
+    return { causes, notCovered, remarks: [`Its CPU: ${levelsInWords(cpu, period)}. It is nearly always that busy.`] };
+  if (!stayedBelow(question, subject, "cpu", SATURATED)) return { causes, notCovered };
 
   const ofHost = round((usualIn(cpu, period) ?? 0) * (shareOfHost ?? 0), 0);
   const inHost = shareOfHost && isGuest(resource) ? `, which is ${ofHost}% of ${resource.host}` : "";

@@ -89,7 +89,7 @@ export function strengthOfSaturation(rarity: number, traffic: number | undefined
 }
 
 /** The median would take full load as usual for a guest that is busy half the week. */
-function quietLevel(series: Series): number {
+export function quietLevel(series: Series): number {
   return quantile(series, 0.25) ?? 0;
 }
 

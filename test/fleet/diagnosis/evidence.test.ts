@@ -68,6 +68,12 @@ test("a container at 95% CPU has that as a cause", async () => {
   expect([told(answer), denied(answer)]).toEqual([["own_limit app"], expect.not.stringContaining("95")]);
 });
 
+test("a CPU that always works at 92% is neither a cause nor ruled out", async () => {
+  const answer = await (await startLoaded({ web: { cpu: () => 92 } })).diagnose();
+  expect([answer.causes, answer.notice]).toEqual([[], expect.stringContaining("always that busy")]);
+  expect(denied(answer)).not.toContain("Its CPU");
+});
+
 test("memory that is always full is neither a cause nor ruled out", async () => {
   const answer = await (await startLoaded({ web: { memory: () => 97 } })).diagnose();
   expect([answer.causes, answer.notice]).toEqual([[], expect.stringContaining("cache")]);
