@@ -257,6 +257,8 @@ export async function startStage() {
     shown.scene = scene;
     world.resources = [scene.node, ...scene.guests].map(({ resource }) => resource);
     pulse.requests.length = 0;
+    // The week of an earlier scene must not be taken for this one.
+    session.clock.skipped += HOUR;
     return session.ask("diagnose", { resourceId: scene.victim.resource.name, at });
   }
   return { ...session, diagnose };

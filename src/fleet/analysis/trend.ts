@@ -1,6 +1,12 @@
 // Which way a metric is going over a period. Neither noise nor the time of day at which the period ends may decide it.
 
-import { linearRegression, linearRegressionLine, quantile, rootMeanSquare } from "simple-statistics";
+import {
+  interquartileRange,
+  linearRegression,
+  linearRegressionLine,
+  quantile,
+  rootMeanSquare,
+} from "simple-statistics";
 import { groupBy } from "../../base/lists.ts";
 import { mean, median } from "../../base/numbers.ts";
 import { DAY, HOUR } from "../../base/time.ts";
@@ -38,12 +44,12 @@ export function trendOf(points: Point[], least: number): Trend {
   if (isOverADay(points)) return isClear ? direction : "flat";
   if (isClear && !endsWhereItBegan(points, change)) return direction;
   const shift = shiftBetweenEnds(points);
-  if (Math.abs(shift) < CLEAR_SHIFT * least || endsWhereItBegan(points, shift)) return "flat";
+  if (Math.abs(shift) < CLEAR_SHIFT * least) return "flat";
   return shift > 0 ? "rising" : "falling";
 }
 
 /**
- * How far the last eighth lies from the first, if nearly all of one is above nearly all of the other, and else 0.
+ * How far the last eighth lies from the first, if the two are clearly apart, and else 0.
  * This finds a shift of level that bursts in between would drown, and one that came late.
  */
 function shiftBetweenEnds(points: Point[]): number {
@@ -51,7 +57,11 @@ function shiftBetweenEnds(points: Point[]): number {
   if (count < FEWEST_TO_COMPARE) return 0;
   const [first, last] = [valuesOf(points.slice(0, count)), valuesOf(points.slice(-count))];
   const isAbove = (high: number[], low: number[]): boolean => quantile(high, 0.15) > quantile(low, 0.85);
-  return isAbove(first, last) || isAbove(last, first) ? median(last) - median(first) : 0;
+  const shift = median(last) - median(first);
+  // The ends of a daily cycle differ too, but each of them is on a slope.
+  const areBothLevel = Math.abs(shift) > BEYOND_CHANCE * Math.max(interquartileRange(first), interquartileRange(last));
+  const areApart = isAbove(first, last) || isAbove(last, first);
+  return areBothLevel || (areApart && !endsWhereItBegan(points, shift)) ? shift : 0;
 }
 
 function meanOf(points: Point[]): number {
