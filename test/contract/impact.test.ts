@@ -58,3 +58,17 @@ describe.skipIf(!hasRecordings)("assess_impact on the recorded fleets", () => {
     for (const answer of answers) expect(jsonBytes(answer)).toBeLessThanOrEqual(3000);
   });
 });
+
+describe.skipIf(!hasRecordings)("patch day on the recorded office", () => {
+  test("one call orders the nodes, sends dns1 to its replica, and says that pve2's guests have no room", async () => {
+    const answer = await (await assessorOf("office"))("office");
+    expect(answer.order.map(({ name }) => name)).toEqual(["pve3", "pve1", "pve2"]);
+    expect(answer.order[1].move).toContainEqual({
+      host: "pve2",
+      guests: expect.arrayContaining(["dns1"]),
+      overcommitted: true,
+    });
+    expect(answer).toMatchObject({ roomToLoseAnyNode: false, summary: expect.stringContaining("guests of pve2") });
+    expect(jsonBytes(answer)).toBeLessThanOrEqual(5900);
+  });
+});

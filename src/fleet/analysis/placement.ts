@@ -11,28 +11,33 @@ export interface Puzzle<Guest, Node> {
   needs: Map<Guest, number>;
   free: Map<Node, number>;
   canRunOn(guest: Guest, node: Node): boolean;
+  /** A guest goes to the node for which this is lowest, of those that can take it. */
+  drawback(guest: Guest, node: Node): number;
 }
 
 /**
- * Places the largest guest first. Each goes to the node with the most memory left, which spreads the load. If that
- * leaves a guest over, each goes to the tightest node that can take it instead, which wastes less.
+ * Places the largest guest first. Of the nodes that suit it best, each goes to the one with the most memory left, which
+ * spreads the load. If that leaves a guest over, each goes to the tightest such node instead, which wastes less, and
+ * then to the tightest of all.
  */
 export function place<Guest, Node>(puzzle: Puzzle<Guest, Node>): Placement<Guest, Node> {
   const spread = placeBy(puzzle, (a, b) => b - a);
   if (spread.unplaced.length === 0) return spread;
-  const packed = placeBy(puzzle, (a, b) => a - b);
-  return packed.unplaced.length < spread.unplaced.length ? packed : spread;
+  const packed = [puzzle, { ...puzzle, drawback: () => 0 }].map((each) => placeBy(each, (a, b) => a - b));
+  return packed.reduce((best, each) => (each.unplaced.length < best.unplaced.length ? each : best), spread);
 }
 
 function placeBy<Guest, Node>(
-  { needs, free, canRunOn }: Puzzle<Guest, Node>,
+  { needs, free, canRunOn, drawback }: Puzzle<Guest, Node>,
   compareMemoryLeft: (a: number, b: number) => number,
 ): Placement<Guest, Node> {
   const bins = [...free].map(([node, left]) => ({ node, left, guests: [] as Guest[] }));
   const unplaced: Guest[] = [];
   for (const [guest, need] of [...needs].sort(([, a], [, b]) => b - a)) {
     const candidates = bins.filter(({ node, left }) => left >= need && canRunOn(guest, node));
-    const [chosen] = candidates.sort((a, b) => compareMemoryLeft(a.left, b.left));
+    const [chosen] = candidates.sort(
+      (a, b) => drawback(guest, a.node) - drawback(guest, b.node) || compareMemoryLeft(a.left, b.left),
+    );
     if (chosen) {
       chosen.left -= need;
       chosen.guests.push(guest);

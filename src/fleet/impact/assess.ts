@@ -1,6 +1,6 @@
 // What it would mean to reboot a resource or to take it away. What is wrong comes from the one judgement. The rules
 // here only say which of it, and which of the work that is under way, is a reason to wait.
-import { rankIn } from "../../base/lists.ts";
+
 import { judge } from "../judge/judge.ts";
 import type { Inventory } from "../model/inventory.ts";
 import { isShown } from "../model/privacy.ts";
@@ -8,24 +8,34 @@ import type { Resource } from "../model/resource.ts";
 import { Scope } from "../model/scope.ts";
 import { isGuest, isHost, isStore } from "../model/types.ts";
 import { namesOf } from "../present/figures.ts";
+import { readOverview } from "../read/overview.ts";
 import type { Survey } from "../read/survey.ts";
 import { backupBlockers, describeBackups } from "./backups.ts";
-import { BLOCKER_KINDS, type Blocker, type Downtime } from "./blocker.ts";
-import { clusterBlockers, clustersOf } from "./clusters.ts";
+import { type Blocker, byUrgency, type Downtime } from "./blocker.ts";
+import { type Absence, absenceOf, type Cluster, clusterBlockers, clustersOf } from "./clusters.ts";
 import { type Reach, reachOf } from "./reach.ts";
-import { examineRoom, type Room } from "./room.ts";
+import { examineRoom, type Moves } from "./room.ts";
 import { storageBlockers, storesNeeded } from "./storage.ts";
-import { workloadBlockers } from "./workloads.ts";
+import { dependentContainers, workloadBlockers } from "./workloads.ts";
 
 /** There is no verdict that says yes, because Pulse never sees all that matters. */
 export const VERDICTS = ["wait", "unknown", "no_blocker_seen"] as const;
+export type Verdict = (typeof VERDICTS)[number];
 
-export interface Impact extends Pick<Reach, "stops" | "mayStop"> {
-  verdict: (typeof VERDICTS)[number];
-  /** The most pressing first. */
-  blockers: Blocker[];
-  room: Room | undefined;
+export interface Impact extends Pick<Reach, "target" | "stops" | "mayStop">, Moves {
+  verdict: Verdict;
+  /** The containers that go on running, but may need one that stops. */
+  mayBreak: Resource[];
+  /** Whether the target itself is already away. */
+  absence: Absence | undefined;
   backups: string | undefined;
+}
+
+/** What one target's downtime involves, as far as the inventory alone can say. */
+interface Involved {
+  reach: Reach;
+  clusters: Cluster[];
+  stores: Resource[];
 }
 
 /** A resource's own scope, widened to what depends on it and to what would have to stand in for it. */
@@ -52,39 +62,69 @@ export function canBeAssessed(resource: Resource): boolean {
 }
 
 export async function assess(survey: Survey, target: Resource, inventory: Inventory): Promise<Impact> {
-  const reach = reachOf(target, inventory);
-  const clusters = clustersOf(reach.affected, inventory);
-  const stores = storesNeeded(reach, inventory);
-  const others = [...reach.affected, ...reach.mayStop, ...stores, ...clusters.flatMap(({ peers }) => peers)];
-  const scope = new ImpactScope(inventory, target, others);
-  const judgement = await judge(survey, Promise.resolve(scope), { withoutGrowth: true });
+  const [impact] = await assessEach(survey, target, [target], inventory);
+  return impact as Impact;
+}
 
+/** Assesses each of `targets` as if it alone went down. They are parts of `whole`, and share one judgement of it. */
+export async function assessEach(
+  survey: Survey,
+  whole: Resource,
+  targets: Resource[],
+  inventory: Inventory,
+): Promise<Impact[]> {
+  const involved = targets.map((target): Involved => {
+    const reach = reachOf(target, inventory);
+    return { reach, clusters: clustersOf(reach.affected, inventory), stores: storesNeeded(reach, inventory) };
+  });
+  const others = involved.flatMap(({ reach, clusters, stores }) => [
+    ...reach.affected,
+    ...reach.mayStop,
+    ...stores,
+    ...clusters.flatMap(({ peers }) => peers),
+  ]);
+  const scope = new ImpactScope(inventory, whole, others);
+  const [judgement, overview] = await Promise.all([
+    judge(survey, Promise.resolve(scope), { withoutGrowth: true }),
+    readOverview(survey),
+  ]);
+  const operatorWords = new Map(overview.map((word) => [word.canonicalId, word]));
+  const impacts = involved.map((each) => impactOf(each, { survey, inventory, judgement, operatorWords }));
+  // What could not be checked is known only once every rule has run.
+  if (survey.unchecked() === undefined) return impacts;
+  return impacts.map((impact) => (impact.verdict === "wait" ? impact : { ...impact, verdict: "unknown" }));
+}
+
+function impactOf({ reach, clusters, stores }: Involved, known: Omit<Downtime, keyof Reach | "noteBlindSpot">): Impact {
   let hasBlindSpot = false;
   const noteBlindSpot = (sentence: string): void => {
     hasBlindSpot = true;
-    survey.noteNotCovered(sentence);
+    known.survey.noteNotCovered(sentence);
   };
-  const downtime: Downtime = { ...reach, survey, inventory, judgement, noteBlindSpot };
-  const { room, blockers: ofRoom } = examineRoom(downtime, clusters);
+  const downtime: Downtime = { ...reach, ...known, noteBlindSpot };
+  const moves = examineRoom(downtime, clusters);
   const blockers = [
-    ...ofRoom,
+    ...moves.blockers,
     ...backupBlockers(downtime),
     ...storageBlockers(downtime, stores),
     ...workloadBlockers(downtime, clusters),
     ...clusters.flatMap((cluster) => clusterBlockers(cluster, downtime)),
   ]
     .map(withoutLocalOnlyDetails)
-    .sort((a, b) => rankIn(BLOCKER_KINDS, a.kind) - rankIn(BLOCKER_KINDS, b.kind));
+    .sort(byUrgency);
   noteStandingLimits(downtime);
 
-  const isComplete = !hasBlindSpot && survey.unchecked() === undefined;
-  const verdictWithoutBlockers = isComplete ? "no_blocker_seen" : "unknown";
+  const { target, stops, mayStop } = reach;
+  const verdictWithoutBlockers = hasBlindSpot ? "unknown" : "no_blocker_seen";
   return {
+    ...moves,
+    target,
     verdict: blockers.length > 0 ? "wait" : verdictWithoutBlockers,
-    stops: reach.stops,
-    mayStop: reach.mayStop,
     blockers,
-    room,
+    stops,
+    mayStop,
+    mayBreak: dependentContainers(downtime),
+    absence: absenceOf(target, downtime),
     backups: describeBackups(downtime),
   };
 }

@@ -1,6 +1,8 @@
+import { rankIn } from "../../base/lists.ts";
 import type { Judgement } from "../judge/judge.ts";
 import type { Inventory } from "../model/inventory.ts";
 import type { Resource } from "../model/resource.ts";
+import type { Overview } from "../read/overview.ts";
 import type { Survey } from "../read/survey.ts";
 import type { Reach } from "./reach.ts";
 
@@ -13,6 +15,7 @@ export const BLOCKER_LABELS = {
   no_backup: "no backup",
   quorum: "a cluster loses its majority",
   peer_down: "a peer is down",
+  peer_in_maintenance: "a peer is in maintenance",
   storage_unwell: "storage is unwell",
   in_use: "in use",
   no_room: "no room elsewhere",
@@ -36,11 +39,17 @@ export interface Blocker {
   message: string;
 }
 
+export function byUrgency(a: Blocker, b: Blocker): number {
+  return rankIn(BLOCKER_KINDS, a.kind) - rankIn(BLOCKER_KINDS, b.kind);
+}
+
 /** The taking down of one resource: what it reaches, and what the rules have to go by. */
 export interface Downtime extends Reach {
   survey: Survey;
   inventory: Inventory;
   judgement: Judgement;
+  /** What operators have told Pulse, by the resource's id. */
+  operatorWords: Map<string, Overview[number]>;
   /** Notes a standing limit that is so large that finding no blocker means little. */
   noteBlindSpot(sentence: string): void;
 }

@@ -64,6 +64,10 @@ const PLATFORMS: Platform[] = [
   },
 ];
 
+export function isClusterNode(resource: Resource): boolean {
+  return PLATFORMS.some((platform) => platform.keyOf(resource) !== undefined);
+}
+
 export function isKubernetesNode({ type, row }: Resource): boolean {
   return type !== "pod" && row.kubernetes?.nodeUid !== undefined;
 }
@@ -92,7 +96,22 @@ export function clustersOf(affected: Resource[], inventory: Inventory): Cluster[
   );
 }
 
-export function isDown(member: Resource, { symptoms }: Judgement): boolean {
+/** Why a member cannot be counted on. One that is in maintenance may go down at any moment, so it counts as gone. */
+export type Absence = "down" | "in maintenance";
+
+export function absenceOf(member: Resource, { judgement, operatorWords }: Downtime): Absence | undefined {
+  if (member.row.proxmox?.haMaintenance || operatorWords.get(member.id)?.maintenanceWindowActive)
+    return "in maintenance";
+  return isDown(member, judgement) ? "down" : undefined;
+}
+
+/** Whether guests or pods can be moved to it. */
+export function takesWork(member: Resource, downtime: Downtime): boolean {
+  const isRetired = downtime.operatorWords.get(member.id)?.lifecycleState === "retired";
+  return !absenceOf(member, downtime) && !isRetired && !member.row.kubernetes?.unschedulable;
+}
+
+function isDown(member: Resource, { symptoms }: Judgement): boolean {
   const { status, row } = member;
   if (status === "offline" || row.docker?.managerReachability === "unreachable") return true;
   if (isKubernetesNode(member)) return !row.kubernetes?.ready;
@@ -102,22 +121,27 @@ export function isDown(member: Resource, { symptoms }: Judgement): boolean {
   return symptoms.some((symptom) => symptom.resource?.id === member.id && showsIt(symptom));
 }
 
-export function clusterBlockers(cluster: Cluster, { judgement }: Downtime): Blocker[] {
-  const down = cluster.peers.filter((peer) => isDown(peer, judgement));
-  const message = `Already down or not reporting, in the same ${cluster.platform.name} cluster.`;
-  return [
-    ...down.map((resource): Blocker => ({ kind: "peer_down", resource, message })),
-    ...majorityBlockers(cluster, down),
-  ];
+export function clusterBlockers(cluster: Cluster, downtime: Downtime): Blocker[] {
+  const where = `in the same ${cluster.platform.name} cluster`;
+  const ofPeers = cluster.peers.flatMap((resource): Blocker[] => {
+    const absence = absenceOf(resource, downtime);
+    if (!absence) return [];
+    if (absence === "down")
+      return [{ kind: "peer_down", resource, message: `Already down or not reporting, ${where}.` }];
+    const message = `In maintenance, ${where}. It counts as down and takes no guests until that ends.`;
+    return [{ kind: "peer_in_maintenance", resource, message }];
+  });
+  const absent = ofPeers.map(({ resource }) => resource);
+  return [...ofPeers, ...majorityBlockers(cluster, absent)];
 }
 
-function majorityBlockers({ platform: { voters }, leaving, peers }: Cluster, down: Resource[]): Blocker[] {
+function majorityBlockers({ platform: { voters }, leaving, peers }: Cluster, absent: Resource[]): Blocker[] {
   if (!voters) return [];
   const [leavingVoters, otherVoters] = [leaving.filter(voters.include), peers.filter(voters.include)];
   const total = leavingVoters.length + otherVoters.length;
-  const staying = otherVoters.filter((voter) => !down.includes(voter)).length;
+  const staying = otherVoters.filter((voter) => !absent.includes(voter)).length;
   const isWholeCluster = peers.length === 0;
   if (staying > total / 2 || isWholeCluster) return [];
-  const message = `${staying} of ${total} ${voters.called} would stay up, which is no majority. ${voters.otherwise}`;
+  const message = `${total - staying} of ${total} ${voters.called} would be down, which leaves no majority. ${voters.otherwise}`;
   return leavingVoters.map((resource) => ({ kind: "quorum", resource, message }));
 }

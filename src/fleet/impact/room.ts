@@ -3,43 +3,83 @@
 import { distinct } from "../../base/lists.ts";
 import { sizeInWords } from "../../base/sizes.ts";
 import { type Placement, type Puzzle, place } from "../analysis/placement.ts";
-import { guestKey } from "../model/platform-ids.ts";
+import { guestKey, hostKey } from "../model/platform-ids.ts";
 import { isShown } from "../model/privacy.ts";
+import { promisedOn } from "../model/promised.ts";
 import type { Resource } from "../model/resource.ts";
 import { isGuest, isHost } from "../model/types.ts";
 import { namesOf } from "../present/figures.ts";
 import type { Blocker, Downtime } from "./blocker.ts";
-import { type Cluster, isDown } from "./clusters.ts";
-import { isShared } from "./disks.ts";
+import { type Cluster, takesWork } from "./clusters.ts";
+import { type Disks, isShared } from "./disks.ts";
 
-export type Room = Puzzle<Resource, Resource> & Placement<Resource, Resource>;
+export interface Room extends Puzzle<Resource, Resource>, Placement<Resource, Resource> {
+  /** The memory that each node's own running guests are configured to have. */
+  promised: Map<Resource, number>;
+}
 
-/** There is no `room` unless the target is a node of a cluster, and has guests to move. */
-export function examineRoom(downtime: Downtime, clusters: Cluster[]): { room?: Room; blockers: Blocker[] } {
+export interface Moves {
+  /** Absent unless the target is a node of a cluster, and has guests to move. */
+  room?: Room;
+  /** Whether all its running guests fit elsewhere. Absent if that could not be worked out. */
+  guestsFit: boolean | undefined;
+  blockers: Blocker[];
+}
+
+/** Where a guest keeps its disks, which limits where it can go. */
+interface Mooring extends Disks {
+  /** The nodes that have an up-to-date replica of its disks. */
+  replicas: Resource[];
+}
+
+/** A placement avoids an overcommitted node, and most of all avoids copying disks that a replica already has. */
+const DRAWBACKS = { replica: 0, none: 1, overcommitted: 2 };
+
+export function examineRoom(downtime: Downtime, clusters: Cluster[]): Moves {
   const { target, stops, inventory, survey } = downtime;
   const guests = stops.filter((each) => isGuest(each) && inventory.hostOf(each)?.id === target.id);
-  if (!isHost(target) || guests.length === 0) return { blockers: [] };
   const cluster = clusters.find(
     ({ platform, leaving }) => ["Proxmox", "VMware"].includes(platform.name) && leaving.includes(target),
   );
+  if (!isHost(target) || guests.length === 0) return { guestsFit: cluster && true, blockers: [] };
   if (!cluster || cluster.peers.length === 0) {
     const message = "Pulse knows no other node in a cluster with it, so its guests have nowhere to move.";
-    return { blockers: [{ kind: "no_room", resource: target, message }] };
+    return { guestsFit: false, blockers: [{ kind: "no_room", resource: target, message }] };
   }
 
   survey.noteNotCovered(
     "room weighs configured against free memory only: not CPUs, networks or passed-through devices.",
   );
-  const puzzle = {
+  const moorings = new Map(guests.map((guest) => [guest, mooringOf(guest, downtime)]));
+  const promised = new Map(promisedOn(cluster.peers, inventory).map(({ node, running }) => [node, running.memory]));
+  const puzzle: Puzzle<Resource, Resource> = {
     needs: needsOf(guests, downtime),
     free: freeMemoryOf(cluster.peers, downtime),
-    canRunOn: storeRuleFor(guests, downtime),
+    canRunOn: (guest, node) => canHoldDisks(node, guest, moorings.get(guest) as Mooring, downtime),
+    drawback(guest, node) {
+      if (moorings.get(guest)?.replicas.includes(node)) return DRAWBACKS.replica;
+      const isOvercommitted = (promised.get(node) ?? 0) > (node.memoryBytes ?? Infinity);
+      return isOvercommitted ? DRAWBACKS.overcommitted : DRAWBACKS.none;
+    },
   };
-  const room = { ...puzzle, ...place(puzzle) };
+  const room = { ...puzzle, ...place(puzzle), promised };
   const ofUnplaced = room.unplaced.map(
     (resource): Blocker => ({ kind: "no_room", resource, message: whyUnplaced(resource, room) }),
   );
-  return { room, blockers: [...ofUnplaced, ...localStorageBlockers(guests, downtime)] };
+  const weighsAllGuests = room.needs.size === guests.length || undefined;
+  return {
+    room,
+    guestsFit: room.unplaced.length === 0 && weighsAllGuests,
+    blockers: [...ofUnplaced, ...localStorageBlockers(moorings, room, downtime)],
+  };
+}
+
+function mooringOf(guest: Resource, { disks, judgement, inventory }: Downtime): Mooring {
+  const { instance, vmid } = guest.links.proxmox;
+  const key = guestKey(instance, vmid);
+  const jobs = judgement.replication.filter((job) => job.guestKey === key && job.enabled && !job.error);
+  const replicas = distinct(jobs.map(({ target }) => inventory.get(hostKey(instance, target))));
+  return { ...disks.disksOf(guest), replicas };
 }
 
 /** A local-only guest is left out, since the sums would give its size away. */
@@ -58,9 +98,10 @@ function needsOf(guests: Resource[], { survey, noteBlindSpot }: Downtime): Map<R
   return new Map(shown.flatMap((guest) => (guest.memoryBytes ? [[guest, guest.memoryBytes]] : [])));
 }
 
-/** Of the peers that are up, the roomiest first. */
-function freeMemoryOf(peers: Resource[], { survey, judgement }: Downtime): Map<Resource, number> {
-  const up = peers.filter((peer) => !isDown(peer, judgement));
+/** Of the peers that can take guests, the roomiest first. */
+function freeMemoryOf(peers: Resource[], downtime: Downtime): Map<Resource, number> {
+  const { survey } = downtime;
+  const up = peers.filter((peer) => takesWork(peer, downtime));
   if (!up.every(isShown)) survey.noteNotCovered("room leaves out the nodes that are local-only.");
   const unmeasured = up.filter((peer) => isShown(peer) && peer.memory?.free === undefined);
   if (unmeasured.length > 0)
@@ -76,50 +117,57 @@ function freeMemoryOf(peers: Resource[], { survey, judgement }: Downtime): Map<R
   return new Map(entries.sort(([, a], [, b]) => b - a));
 }
 
-/** A guest can move only to a node that reaches the shared stores which are known to hold its disks. */
-function storeRuleFor(guests: Resource[], { disks }: Downtime): Room["canRunOn"] {
-  const neededStores = new Map(
-    guests.map((guest) => {
-      const { stores, known } = disks.disksOf(guest);
-      return [guest, known || stores.length === 1 ? stores.filter(isShared) : []];
-    }),
-  );
-  return (guest, node) => {
-    const reachable = disks.storesOf(node);
-    // Pulse may not say which datastores an ESXi host has.
-    if (node.row.vmware && reachable.length === 0) return true;
-    return (neededStores.get(guest) ?? []).every((store) => reachable.some(({ name }) => name === store.name));
-  };
+/**
+ * A node needs a working store with the name of each that holds the guest's disks or, if those are not known, of one
+ * that may. A local store must also have space for the copy.
+ */
+function canHoldDisks(
+  node: Resource,
+  guest: Resource,
+  { stores, known, replicas }: Mooring,
+  { disks }: Downtime,
+): boolean {
+  if (replicas.includes(node) || stores.length === 0) return true;
+  const reachable = disks.storesOf(node);
+  // Pulse may not say which datastores an ESXi host has, and vMotion can copy a local disk to any of them.
+  if (node.row.vmware && (reachable.length === 0 || !stores.every(isShared))) return true;
+  const bytesToCopy = guest.disk?.free === undefined ? 0 : (guest.disk.total ?? 0) - guest.disk.free;
+  const hasSpace = (store: Resource): boolean => isShared(store) || (store.disk?.free ?? Infinity) >= bytesToCopy;
+  const works = ({ row: { storage } }: Resource): boolean => storage?.enabled !== false && storage?.active !== false;
+  const isThere = ({ name }: Resource): boolean =>
+    reachable.some((store) => store.name === name && works(store) && hasSpace(store));
+  return known ? stores.every(isThere) : stores.some(isThere);
 }
 
 function whyUnplaced(guest: Resource, { needs, free, canRunOn }: Room): string {
-  if (free.size === 0) return "No other node is known to be up with memory free.";
+  if (free.size === 0) return "No other node is known to be in service with memory free.";
   const usable = [...free].filter(([node]) => canRunOn(guest, node)).map(([, bytes]) => bytes);
-  if (usable.length === 0) return "No other online node has the store that holds its disks.";
+  if (usable.length === 0) return "No other node in service has the store that holds its disks, with space for them.";
   const most = Math.max(...usable);
   if ((needs.get(guest) ?? 0) <= most) return "No node has enough memory left once the larger guests are placed.";
   return `Fits on no other node: it needs more than the ${sizeInWords(most)} that the roomiest has free.`;
 }
 
-function localStorageBlockers(guests: Resource[], { disks, survey, judgement }: Downtime): Blocker[] {
+function localStorageBlockers(moorings: Map<Resource, Mooring>, { taken }: Room, { survey }: Downtime): Blocker[] {
   const blockers: Blocker[] = [];
   const doubtfulStores: Resource[] = [];
-  for (const guest of guests) {
-    const { stores, known } = disks.disksOf(guest);
+  for (const [guest, { stores, known, replicas }] of moorings) {
     const local = stores.filter((store) => !isShared(store));
     if (local.length === 0) continue;
-    if (!known && local.length < stores.length) {
+    // Proxmox replicates only local disks.
+    const isKnownLocal = known || replicas.length > 0;
+    if (!isKnownLocal && local.length < stores.length) {
       doubtfulStores.push(...local);
       continue;
     }
-    const key = guestKey(guest.links.proxmox.instance, guest.links.proxmox.vmid);
-    const isReplicated = judgement.replication.some((job) => job.guestKey === key && job.enabled && !job.error);
-    const where = known ? `On local storage${listOf(local)}` : "On local storage, as no shared store could hold it";
-    const move = isReplicated ? "It is replicated, so a move to its replica is quick." : "A move must copy its disks.";
-    blockers.push({ kind: "local_storage", resource: guest, message: `${where}. ${move}` });
+    const evidence = isKnownLocal ? listOf(known ? local : []) : ", as no shared store could hold it";
+    const replica = replicas.find((node) => taken.get(node)?.includes(guest));
+    const copy = replicas.length > 0 ? "Its replica's node cannot take it, so a move" : "A move";
+    const move = replica ? `A move to its replica on ${replica.name} is quick.` : `${copy} must copy its disks.`;
+    blockers.push({ kind: "local_storage", resource: guest, message: `On local storage${evidence}. ${move}` });
   }
   if (doubtfulStores.length > 0)
-    survey.noteNotCovered(`Its VMs may be on local storage${listOf(distinct(doubtfulStores))}, which is not empty.`);
+    survey.noteNotCovered(`VMs may be on local storage${listOf(distinct(doubtfulStores))}, which is not empty.`);
   return blockers;
 }
 

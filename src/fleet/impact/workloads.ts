@@ -1,13 +1,16 @@
 // The reasons to wait that come from what runs on a machine: its guests, pods and containers.
+
 import { distinct, groupBy } from "../../base/lists.ts";
+import { composeProjectOf } from "../model/groups.ts";
 import type { Inventory } from "../model/inventory.ts";
 import { clusterKeyOf, namespaceKeyOf, neighboursOf } from "../model/kubernetes-objects.ts";
+import { isShown } from "../model/privacy.ts";
 import { replicasOf } from "../model/replicas.ts";
 import type { Resource } from "../model/resource.ts";
 import { isGuest } from "../model/types.ts";
 import { type Owner, ownersOf } from "../model/workloads.ts";
 import type { Blocker, Downtime } from "./blocker.ts";
-import { type Cluster, isDown, swarmNodeIdOf } from "./clusters.ts";
+import { type Cluster, swarmNodeIdOf, takesWork } from "./clusters.ts";
 import { isRunning } from "./reach.ts";
 
 export function workloadBlockers(downtime: Downtime, clusters: Cluster[]): Blocker[] {
@@ -113,7 +116,7 @@ function budgetBlockers(pods: Resource[], inventory: Inventory): Blocker[] {
 }
 
 function kubernetesNodeBlockers(cluster: Cluster, pods: Resource[], downtime: Downtime): Blocker[] {
-  const { inventory, judgement, survey, noteBlindSpot } = downtime;
+  const { inventory, survey, noteBlindSpot } = downtime;
   const [node] = cluster.leaving;
   if (cluster.platform.name !== "Kubernetes" || !node) return [];
   survey.noteNotCovered("Pulse has no pod requests, affinities or budget selectors, so pods are not placed.");
@@ -125,7 +128,24 @@ function kubernetesNodeBlockers(cluster: Cluster, pods: Resource[], downtime: Do
       !each.row.kubernetes?.restarts,
   );
   if (!listsHealthyPods) noteBlindSpot("Healthy pods: Pulse's agent lists them only with --kube-include-all-pods.");
-  const takesPods = (peer: Resource): boolean => !isDown(peer, judgement) && !peer.row.kubernetes?.unschedulable;
-  if (cluster.peers.some(takesPods) || (listsHealthyPods && pods.length === 0)) return [];
+  if (cluster.peers.some((peer) => takesWork(peer, downtime)) || (listsHealthyPods && pods.length === 0)) return [];
   return [{ kind: "no_room", resource: node, message: "No other Kubernetes node is ready and schedulable." }];
+}
+
+/** The running containers that go on without those that stop, but may need them: of one Compose project, or sharing a network stack. */
+export function dependentContainers({ affected, inventory }: Downtime): Resource[] {
+  const stopping = new Set(affected.filter(({ type }) => type === "app-container"));
+  if (stopping.size === 0) return [];
+  const projectOf = (container: Resource): string | undefined => {
+    const project = composeProjectOf(container);
+    return project && `${container.links.parentId}/${project}`;
+  };
+  const projects = new Set(distinct([...stopping].map(projectOf)));
+  const networkModes = new Set([...stopping].map(({ row }) => `container:${row.docker?.containerId}`));
+  const dependsOnThem = (container: Resource): boolean =>
+    projects.has(projectOf(container) ?? "") || networkModes.has(container.row.docker?.networkMode ?? "");
+  return inventory.all.filter(
+    (each) =>
+      each.type === "app-container" && isShown(each) && !stopping.has(each) && isRunning(each) && dependsOnThem(each),
+  );
 }

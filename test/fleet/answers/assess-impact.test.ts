@@ -87,7 +87,7 @@ test("a VM is on local storage only if no shared store could hold it", async () 
   expect(await reasons("a")).toEqual([]);
   expect((await assess("a")).notCovered.join()).toContain("may be on local storage (lvm)");
   nfs.row.storage.content = "iso";
-  expect(await reasons("a")).toEqual(["local_storage: web"]);
+  expect(await reasons("a")).toEqual(["no_room: web", "local_storage: web"]);
 });
 
 test("the guests of a node in no cluster have nowhere to move", async () => {
@@ -237,6 +237,197 @@ test("a node with 100 guests that have long names and many blockers fits into 3 
   expect(kinds).toEqual(expect.arrayContaining(["backup_running", "locked", "no_backup", "no_room", "local_storage"]));
 });
 
-test("a whole cluster is refused, with what to ask instead", async () => {
-  await expect((await startCluster()).assess("lab-cluster")).rejects.toThrow("Name one host");
+const inWindow = () => ({
+  maintenanceStartAt: new Date(Date.now() - 60_000).toISOString(),
+  maintenanceEndAt: new Date(Date.now() + 3_600_000).toISOString(),
 });
+const tell = ({ world, pulse }, name, state) => world.operatorStates.set(pulse.idOf(name), state);
+const replicate = ({ pulse }, guest, targetNode) => {
+  const job = { instance: "lab", guestId: guest.vmid, targetNode, enabled: true };
+  pulse.on(/replication/, (response) => json(response, { data: [job] }));
+};
+const placesIn = ({ room }) =>
+  Object.fromEntries(room.nodes.flatMap(({ name, guests = [] }) => guests.map((guest) => [guest, name])));
+
+test.each([
+  ["Pulse's", (fleet) => tell(fleet, "b", inWindow())],
+  ["HA's", ({ b }) => Object.assign(b.row.proxmox, { haMaintenance: true })],
+])("a peer in %s maintenance counts as down, and takes no guests", async (_, begin) => {
+  const fleet = await startCluster();
+  begin(fleet);
+  const { verdict, blockers, room } = await fleet.assess("a");
+  expect([verdict, room.nodes.map(({ name }) => name)]).toEqual(["wait", ["c"]]);
+  expect(blockers).toMatchObject([
+    { kind: "quorum", message: expect.stringContaining("2 of 3 nodes would be down") },
+    { kind: "peer_in_maintenance", names: ["b"] },
+  ]);
+  expect(await fleet.reasons("b")).toEqual([]);
+});
+
+test("a retired peer takes no guests, and one that is only muted does", async () => {
+  const fleet = await startCluster();
+  tell(fleet, "b", { lifecycleState: "retired" });
+  tell(fleet, "c", { monitoringMode: "muted" });
+  expect(await fleet.assess("a")).toMatchObject({ blockers: [], room: { nodes: [{ name: "c" }] } });
+});
+
+test("a Kubernetes node in maintenance takes no pods", async () => {
+  const fleet = await startKubernetes();
+  fleet.pod("logs-x", "w1", "DaemonSet", "logs");
+  fleet.world.find("head").row.kubernetes.unschedulable = true;
+  tell(fleet, "w2", inWindow());
+  expect(await fleet.reasons("w1")).toEqual(["peer_in_maintenance: w2", "no_room: w1"]);
+});
+
+/** The container `dns` is on a local store that every node has, and is replicated to `c`, which has the least memory free. */
+async function startReplicated() {
+  const fleet = await startCluster();
+  const [, storeOfB] = [fleet.a, fleet.b, fleet.c].map((node) => {
+    const store = fleet.addStore(`zfs-${node.name}`, { content: "rootdir" }, node);
+    return Object.assign(store, { name: "zfs" });
+  });
+  fleet.c.row.metrics = memory(64, 60);
+  const dns = fleet.addGuest("dns", 1, onStore("zfs"), CONTAINER);
+  dns.row.metrics.disk = { total: 8 * GIB, used: 5 * GIB };
+  replicate(fleet, dns, "c");
+  return { ...fleet, storeOfB };
+}
+
+test("a replicated guest goes to its replica's node", async () => {
+  const answer = await (await startReplicated()).assess("a");
+  expect(placesIn(answer)).toEqual({ web: "b", dns: "c" });
+  expect(answer.blockers[0].message).toContain("replica on c is quick");
+});
+
+test("a move is not called quick when the replica's node cannot take the guest", async () => {
+  const { assess, c } = await startReplicated();
+  c.row.metrics = memory(64, 63.5);
+  const answer = await assess("a");
+  expect([placesIn(answer).dns, answer.blockers[0].message]).toEqual(["b", expect.stringContaining("must copy")]);
+});
+
+test.each([
+  ["missing", (store) => Object.assign(store, { name: "other" })],
+  ["switched off", (store) => Object.assign(store.row.storage, { enabled: false })],
+  ["too full", (store) => Object.assign(store.row.metrics.disk, { total: 12 * GIB })],
+])("a guest on local storage is not put on a node where that store is %s", async (_, spoil) => {
+  const { assess, c, storeOfB } = await startReplicated();
+  c.row.metrics = memory(64, 63.5);
+  spoil(storeOfB);
+  expect((await assess("a")).room.unplaced.names).toEqual(["dns"]);
+});
+
+test("an overcommitted node is said to be so, and takes guests only if no other can", async () => {
+  const { assess, addGuest, b, c } = await startCluster();
+  b.row.metrics = memory(64, 10);
+  addGuest("hog", 80, { nodeName: "b" }, { parent: b });
+  const spared = await assess("a");
+  expect(placesIn(spared)).toEqual({ web: "c" });
+  expect(spared.room.nodes[1].overcommitted).toBe("It already promises its guests 80 GiB, and has 64.");
+  c.row.metrics = memory(64, 63);
+  const used = await assess("a");
+  expect([placesIn(used), used.summary]).toEqual([{ web: "b" }, expect.stringContaining("overcommitted")]);
+});
+
+test("a node that the move would overcommit is said to be so", async () => {
+  const { assess, addGuest, b } = await startCluster();
+  b.row.metrics = memory(64, 10);
+  addGuest("idle", 60, { nodeName: "b" }, { parent: b });
+  expect((await assess("a")).room.nodes[0].overcommitted).toBe("It would promise its guests 68 GiB, and has 64.");
+});
+
+test("a container names the running services of its Compose project, and those that use its network", async () => {
+  const { assess, add } = await startCluster();
+  const [parent, otherHost] = [add("dock", "docker-host"), add("dock2", "docker-host")];
+  const container = (name, docker, rest) => add(name, "app-container", { docker }, { parent, ...rest });
+  container("postgres", { composeProject: "shop", containerId: "abc" });
+  container("front", { labels: { "com.docker.compose.project": "shop" } });
+  container("migrate", { composeProject: "shop" }, { status: "offline" });
+  container("twin", { composeProject: "shop" }, { parent: otherHost });
+  container("exporter", { networkMode: "container:abc" });
+  container("redis", {});
+  const { mayBreak, summary } = await assess("postgres");
+  expect([mayBreak.names, summary]).toEqual([["front", "exporter"], expect.stringContaining("mayBreak")]);
+  expect((await assess("redis")).mayBreak).toBeUndefined();
+});
+
+test("a cluster's nodes come easiest first, each with what to wait for and what to move", async () => {
+  const { assess, addGuest, b } = await startCluster();
+  addGuest("db", 4, { nodeName: "b", lock: "snapshot" }, { parent: b });
+  expect(await assess("lab-cluster")).toMatchObject({
+    verdict: "wait",
+    blockers: [],
+    roomToLoseAnyNode: true,
+    order: [
+      { name: "c", verdict: "no_blocker_seen" },
+      { name: "a", verdict: "no_blocker_seen", move: [{ guests: ["web"] }] },
+      { name: "b", verdict: "wait", blockers: [{ kind: "locked", names: ["db"] }] },
+    ],
+  });
+});
+
+test("a cluster has no room to lose a node whose guest fits nowhere else, and that node comes last", async () => {
+  const { assess, addGuest, c } = await startCluster();
+  addGuest("erp", 40, { nodeName: "c" }, { parent: c });
+  const { roomToLoseAnyNode, summary, order } = await assess("lab-cluster");
+  expect([roomToLoseAnyNode, order.at(-1).name, summary]).toEqual([false, "c", expect.stringContaining("guests of c")]);
+});
+
+test("a node in maintenance is finished first, and what holds up the whole cluster is said once", async () => {
+  const fleet = await startCluster();
+  tell(fleet, "a", inWindow());
+  fleet.add("Ceph", "ceph", {
+    identity: { hostnames: ["lab"] },
+    ceph: { healthStatus: "HEALTH_WARN", numOsds: 6, numOsdsUp: 5 },
+  });
+  const { blockers, order } = await fleet.assess("lab-cluster");
+  expect(blockers.map(({ kind }) => kind)).toEqual(["quorum", "peer_in_maintenance", "storage_unwell"]);
+  expect(order[0]).toMatchObject({ name: "a", already: "in maintenance" });
+  expect(order.map((step) => [step.verdict, step.blockers])).toEqual(Array(3).fill(["wait", undefined]));
+});
+
+test.each([
+  ["a local-only guest", ({ addGuest }) => addGuest("clinic", 3, {}, { localOnly: true })],
+  [
+    "a local-only node",
+    ({ add }) =>
+      add("clinic", "agent", { proxmox: { instance: "lab", clusterName: "lab-cluster" } }, { localOnly: true }),
+  ],
+  ["a guest of unknown size", ({ web }) => Object.assign(web.row, { metrics: { memory: null } })],
+])("with %s, a cluster is not said to have room", async (_, spoil) => {
+  const fleet = await startCluster();
+  spoil(fleet);
+  const answer = await fleet.assess("lab-cluster");
+  expect([answer.verdict, answer.roomToLoseAnyNode]).toEqual(["unknown", undefined]);
+  expect(JSON.stringify(answer)).not.toContain("clinic");
+});
+
+test("a Kubernetes cluster has an order too, with its only control-plane node as a blocker", async () => {
+  const { order, blockers, roomToLoseAnyNode } = await (await startKubernetes()).assess("k3s");
+  expect([order.map(({ name }) => name), roomToLoseAnyNode]).toEqual([["w1", "w2", "head"], undefined]);
+  expect(JSON.stringify([blockers, order])).toContain("control-plane");
+});
+
+test.each([
+  ["short", "node"],
+  ["long", "a-rather-long-name-for-a-node-in-the-western-hall"],
+])(
+  "32 nodes with %s names and many blockers are all ordered in 6 KB, with no more requests than one node takes",
+  async (_, prefix) => {
+    const { assess, add, addGuest, pulse } = await startCluster();
+    for (let index = 3; index < 32; index++) {
+      const nodeName = `${prefix}-${index}`;
+      const row = { proxmox: { instance: "lab", clusterName: "lab-cluster", nodeName }, metrics: memory(64, 32) };
+      const parent = add(nodeName, "agent", row);
+      for (const [slot, trouble] of [{}, { lock: "snapshot" }, { backupInProgress: true }].entries())
+        addGuest(`guest-${index}-${slot}`, 4, { nodeName, ...trouble }, { parent, backup: { age: slot ? 5 : null } });
+    }
+    await assess("a");
+    const ofOneNode = pulse.sent(/./).length;
+    const answer = await assess("lab-cluster");
+    expect(pulse.sent(/./).length).toBeLessThanOrEqual(2 * ofOneNode);
+    expect(jsonBytes(answer)).toBeLessThanOrEqual(5900);
+    expect(new Set([...answer.order.map(({ name }) => name), ...(answer.thenInOrder ?? [])]).size).toBe(32);
+    expect([answer.order[0].name, answer.roomToLoseAnyNode]).toEqual(["b", true]);
+  },
+);

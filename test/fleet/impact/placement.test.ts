@@ -6,6 +6,7 @@ const puzzleOf = (needs, free) => ({
   needs: new Map(needs.entries()),
   free: new Map(free.entries()),
   canRunOn: () => true,
+  drawback: () => 0,
 });
 
 test("guests that do not fit when they are spread out are packed tightly", () => {
@@ -24,4 +25,10 @@ test("no node is overfilled, no guest is lost, and a guest is left over only if 
     }
   });
   fc.assert(property);
+});
+
+test("a guest goes to the node that suits it best, unless that leaves another over", () => {
+  const preferringFirst = (needs, free) => place({ ...puzzleOf(needs, free), drawback: (_, node) => node });
+  expect(preferringFirst([2], [4, 60]).taken.get(0)).toEqual([0]);
+  expect(preferringFirst([6, 5, 5], [10, 6]).unplaced).toEqual([]);
 });

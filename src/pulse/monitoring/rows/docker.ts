@@ -28,6 +28,7 @@ export const docker = part({
   updateStatus: part({ updateAvailable: flag, error: text }),
   labels: part({ "com.docker.swarm.service.id": text, "com.docker.compose.project": text }),
   composeProject: text,
+  networkMode: text,
   podman: part({ composeProject: text }),
   // A Swarm service
   serviceId: text,

@@ -14,6 +14,7 @@ export const proxmox = part({
   vmid,
   runtimeStatus: text,
   connectionHealth: text,
+  haMaintenance: flag,
   cpus: number,
   cpuInfo: part({ cores: number }),
   pendingUpdates: number,
