@@ -1,13 +1,16 @@
-// The counts that `get_backup_status` gives beside its problems.
+// The counts and rows that `get_backup_status` gives beside its problems.
+
 import * as z from "zod";
 import { countBy, distinct, groupBy, unlessEmpty } from "../../base/lists.ts";
-import type { Protection } from "../analysis/backups/protection.ts";
-import { type Backup, isFailure, isGoodCopy } from "../model/backup.ts";
+import { PROTECTION_STATES, type Protection } from "../analysis/backups/protection.ts";
+import { type Backup, destinationOf, isFailure, isGoodCopy } from "../model/backup.ts";
 import type { Inventory } from "../model/inventory.ts";
 import { hostKey } from "../model/platform-ids.ts";
 import { isShown } from "../model/privacy.ts";
 import type { Resource } from "../model/resource.ts";
 import { ageOf, stamp } from "../present/figures.ts";
+import { about } from "../present/redact.ts";
+import { counts, text } from "./fields.ts";
 
 const MAX_HOSTS = 10;
 const byOutcome = z.record(z.string(), z.number());
@@ -33,6 +36,16 @@ export const LastBackup = z.object({
   store: z.string().optional(),
   verification: z.enum(["verified", "failed", "not_verified"]),
   lastVerifiedAt: z.string().optional(),
+});
+
+export const GuestRow = z.object({
+  id: text,
+  name: text,
+  protection: z.enum(PROTECTION_STATES).optional(),
+  lastBackupAt: z.string().nullish().describe("null if Pulse knows of none."),
+  copies: counts.optional().describe("How many good ones each store keeps. A PBS's store is SERVER/DATASTORE."),
+  verification: LastBackup.shape.verification.optional().describe("Of the last backup."),
+  notice: text,
 });
 
 export function talliesOf(recent: Backup[]): z.output<typeof Tallies> {
@@ -74,6 +87,21 @@ export function hostTalliesOf(
   });
   tallies.sort((a, b) => b.failures - a.failures || a.backedUp / a.guests - b.backedUp / b.guests);
   return { hosts: unlessEmpty(tallies.slice(0, MAX_HOSTS)), moreHosts: tallies.slice(MAX_HOSTS).length || undefined };
+}
+
+export function guestRowOf(protection: Protection, now: number): z.output<typeof GuestRow> {
+  const { guest, state, backups } = protection;
+  const last = lastBackupOf(protection, now);
+  const places = backups.filter(isGoodCopy).flatMap((copy) => destinationOf(copy) ?? []);
+  return {
+    ...about(guest, (notice) => ({ notice })),
+    id: guest.id,
+    name: guest.name,
+    protection: state,
+    lastBackupAt: last?.at ?? null,
+    copies: places.length > 0 ? countBy(places, (place) => place) : undefined,
+    verification: last?.verification,
+  };
 }
 
 /** Gives `null` if Pulse knows of no backup of the guest. */

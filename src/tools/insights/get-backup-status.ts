@@ -1,9 +1,12 @@
 import * as z from "zod";
 import { countBy, lowest, rankIn, unlessEmpty } from "../../base/lists.ts";
 import { DAY, isoSeconds } from "../../base/time.ts";
+import type { Protection } from "../../fleet/analysis/backups/protection.ts";
 import { PROTECTION_STATES } from "../../fleet/analysis/backups/protection.ts";
 import { oldSnapshotsOf } from "../../fleet/analysis/backups/snapshots.ts";
 import {
+  GuestRow,
+  guestRowOf,
   HostTallies,
   hostTalliesOf,
   LastBackup,
@@ -33,9 +36,9 @@ import { BACKUP_PROBLEMS, type BackupDetails, isGoodCopy } from "../../fleet/mod
 import type { Inventory } from "../../fleet/model/inventory.ts";
 import { isShown } from "../../fleet/model/privacy.ts";
 import type { Scope } from "../../fleet/model/scope.ts";
-import { isGuest } from "../../fleet/model/types.ts";
+import { isGuest, isStore } from "../../fleet/model/types.ts";
 import { parseSince } from "../../fleet/model/when.ts";
-import { abridge, ageOf, stamp } from "../../fleet/present/figures.ts";
+import { abridge, ageOf, noticeOf, stamp } from "../../fleet/present/figures.ts";
 import { Identity, identityOf, identityOfUnlisted } from "../../fleet/present/identity.ts";
 import { about, freeText, shorten } from "../../fleet/present/redact.ts";
 import type { Survey } from "../../fleet/read/survey.ts";
@@ -46,8 +49,11 @@ import { INSIGHT } from "./insight.ts";
 const STATE_OF_SILENCE = { muting: "muted", settings: "silenced" } as const;
 
 const MAX_NAMES = 10;
+/** So many rows fit on the first page, with room for some problems. */
+const MAX_GUESTS = 25;
 const MAX_SNAPSHOTS = 5;
 const MAX_RUNNING = 5;
+const TOO_MANY_GUESTS = `For a row for each guest, ask about a host or a tag with up to ${MAX_GUESTS} guests.`;
 
 export const BackupStatusInput = z.object({ since, resourceId: resourceId.optional() });
 
@@ -97,6 +103,7 @@ export const BackupStatus = Head.extend({
     .optional()
     .describe("The backups that are running now. For a job, the resource is its node."),
   lastBackup: LastBackup.nullish().describe("Of a guest. null if Pulse knows of none."),
+  guests: z.array(GuestRow).optional().describe("Of a host or a group with up to 25 guests, the oldest backup first."),
   replication: z.object({ jobs: z.number(), failing: z.number(), lastSyncAt: text }).optional(),
   oldSnapshots: z
     .object({ total: z.number(), oldest: z.array(z.object({ resource: Identity, name: text, age: text })) })
@@ -134,7 +141,10 @@ export function backupStatusOf(survey: Survey, judgement: Judgement, from: numbe
     since: isoSeconds(from),
     recordsSince: oldest !== undefined && oldest > from + DAY ? isoSeconds(oldest) : undefined,
     resource: identityOfScope(scope, now),
-    notice: noticeOn(examination, scope),
+    notice: noticeOf(
+      noticeOn(examination, scope),
+      hasGuestRows(scope) && protections.length > MAX_GUESTS && TOO_MANY_GUESTS,
+    ),
     ...((read.points || examination.backups.length > 0) && talliesOf(recent)),
     protection: countBy(protections, ({ state }) => state),
     ...(!scope.resource && hostTalliesOf(protections, recent, scope.inventory)),
@@ -145,6 +155,7 @@ export function backupStatusOf(survey: Survey, judgement: Judgement, from: numbe
       guests: abridge(namesBeyondPulse, MAX_NAMES),
     },
     lastBackup: ofGuest && (read.points || ofGuest.posture) ? lastBackupOf(ofGuest, now) : undefined,
+    guests: hasGuestRows(scope) ? guestRowsOf(protections, now) : undefined,
     running: runningIn(examination, scope.inventory, now),
     replication: replicationOf(judgement, ofGuest !== undefined),
     oldSnapshots: oldSnapshotsIn(examination, scope.inventory, now),
@@ -209,6 +220,18 @@ function noticeOn(examination: BackupExamination, { resource }: Scope): string |
   if (resource && !keepsCopies && backups.length + protections.length === 0)
     return "Pulse cannot know whether it is backed up: it has no guests, and Pulse has no record of it.";
   return "Pulse saw no backup at all in this period.";
+}
+
+/** A guest has `lastBackup`, and a store or a PBS answers for the copies that it keeps. */
+function hasGuestRows({ resource }: Scope): boolean {
+  return resource !== undefined && !isGuest(resource) && !isStore(resource) && resource.type !== "pbs";
+}
+
+function guestRowsOf(protections: Protection[], now: number): BackupStatus["guests"] {
+  if (protections.length > MAX_GUESTS) return undefined;
+  // The place of a local-only guest in the order would tell the age of its backup.
+  const rankOf = ({ guest, lastSuccess = 0 }: Protection): number => (isShown(guest) ? lastSuccess : now);
+  return unlessEmpty(protections.toSorted((a, b) => rankOf(a) - rankOf(b)).map((each) => guestRowOf(each, now)));
 }
 
 function datastoresOf(

@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
 import { demoResource } from "../../../src/demo/homelab.ts";
 import { RECOVERY_POINTS } from "../../../src/pulse/monitoring/backups.ts";
+import { INSIGHT } from "../../../src/tools/insights/insight.ts";
+import { copyOf, startBackupFleet } from "../../support/backups.ts";
 import { startFleet, uncheckedIn } from "../../support/fleet.ts";
 import { json } from "../../support/pulse.ts";
 
@@ -210,4 +212,43 @@ test.each([
   world.find("nextcloud").backup.age = hoursSinceSuccess;
   const { problems } = await ask("get_backup_status", { resourceId: "nextcloud" });
   expect(problems.find(({ problem }) => problem === "failed").severity).toBe(severity);
+});
+
+test("a group has a row for each guest, with its copies in each store", async () => {
+  const { addGuest, serve, ask } = await startBackupFleet();
+  const [web, db] = ["web", "db"].map((name) => addGuest(name, undefined, { row: { tags: ["prod"] } }));
+  addGuest("toy", { age: 2 });
+  const onNas = { repositoryRef: { namespace: "pve", name: "nas" } };
+  const onPbs = { provider: "proxmox-pbs", repositoryRef: { namespace: "vault", name: "main" }, verified: true };
+  const newest = { ...copyOf(web, 2), ...onPbs };
+  serve(/points/, [newest, { ...copyOf(web, 3), ...onNas }, { ...copyOf(web, 27), ...onNas }]);
+  serve(/postures/, []);
+  expect((await ask("get_backup_status", { resourceId: "tag:prod" })).guests).toEqual([
+    { id: db.id, name: "db", protection: "no_backup", lastBackupAt: null },
+    {
+      id: web.id,
+      name: "web",
+      protection: "protected",
+      lastBackupAt: expect.stringContaining(newest.completedAt.slice(0, 16)),
+      copies: { "vault/main": 1, nas: 2 },
+      verification: "verified",
+    },
+  ]);
+});
+
+test("a host's row for a local-only guest has neither its name nor its backups", async () => {
+  const { addGuest, ask } = await startBackupFleet();
+  addGuest("clinic", { age: 2 }, { localOnly: true });
+  const { guests } = await ask("get_backup_status", { resourceId: "pve" });
+  expect(guests).toEqual([{ notice: expect.stringContaining("local-only") }]);
+});
+
+test("25 guests' rows fit on one page, and a larger group is told how to get rows", async () => {
+  const { addGuest, ask } = await startBackupFleet();
+  for (let index = 0; index < 25; index++) addGuest(`application-${index}`, { age: 2, nights: 7, onPbs: "ok" });
+  const small = await ask("get_backup_status", { resourceId: "pve" });
+  expect([small.guests.length, JSON.stringify(small).length < INSIGHT.pageBytes]).toEqual([25, true]);
+  addGuest("one-more", { age: 2 });
+  const large = await ask("get_backup_status", { resourceId: "pve" });
+  expect([large.guests, large.notice]).toEqual([undefined, expect.stringContaining("25 guests")]);
 });

@@ -50,7 +50,10 @@ function tasksOnlyOnPbs(inventory: Inventory, others: Backup[]): Backup[] {
     ofProxmox.some(
       (task) => task.vmid === vmid && time > (startOf(task) ?? 0) - HOUR && time < (task.time ?? 0) + HOUR,
     );
-  const unsuccessful = inventory.all.flatMap(fromPbsTasks).filter(({ outcome }) => outcome !== "success");
+  const unsuccessful = inventory
+    .ofType("pbs")
+    .flatMap(fromPbsTasks)
+    .filter(({ outcome }) => outcome !== "success");
   return unsuccessful.filter((task) => task.outcome === "running" || !isTold(task));
 }
 

@@ -11,10 +11,9 @@ import {
   startOf,
 } from "../../model/backup.ts";
 import type { Resource } from "../../model/resource.ts";
-import { comesFrom, type FailingSource } from "../../model/sources.ts";
 import { span } from "../../present/figures.ts";
-import type { MergedBackups } from "./merge.ts";
-import { fitsType } from "./owners.ts";
+import type { Records } from "./blind-spots.ts";
+import { BlindSpots, NOT_LINKED, OUT_OF_SIGHT } from "./blind-spots.ts";
 import { describeLapse, LEEWAY, overdueAt, type Rhythm, rhythmOf, rhythmsOfOtherStores } from "./rhythm.ts";
 import { isRunning } from "./running.ts";
 
@@ -24,8 +23,6 @@ export type ProtectionState = (typeof PROTECTION_STATES)[number];
 
 /** Pulse wants a verification every week, but many a verify job runs monthly. */
 const VERIFIED_FOR = 35 * DAY;
-const NOT_LINKED = "A backup has the guest's VMID, but Pulse has not linked the two. It may have just restarted.";
-const OUT_OF_SIGHT = "Pulse cannot know: it cannot collect from the guest's host, or from a PBS.";
 
 /** How well one guest is backed up. */
 export interface Protection {
@@ -50,12 +47,7 @@ export interface Protection {
   backups: Backup[];
 }
 
-export interface Evidence {
-  backups: MergedBackups;
-  /** Those from Pulse's last poll first, and then those that it has judged afresh, which take their place. */
-  postures: Posture[];
-  listsRead: boolean;
-  sources: FailingSource[];
+export interface Evidence extends Records {
   /** The names of the backup servers that have a job to verify their copies. */
   verifyingServers: string[];
   /** After how long the user wants to hear that a guest's last backup is old. */
@@ -199,7 +191,7 @@ function ifNotLinkedYet({ guest, state, backups }: Protection, blindSpots: Blind
   // Once Pulse watches one PBS, it drops what Proxmox lists of every other.
   if (blindSpots.seesAnyCopy)
     return {
-      reason: "Its tasks succeed, but no copy is listed.",
+      reason: "Its tasks left no listed copy.",
     };
   return { state: "unknown", reason: "Backup tasks succeed, but Pulse lists no copies. It may have just restarted." };
 }
@@ -240,61 +232,6 @@ function ifNeverBackedUp({ guest, state, lastSuccess }: Protection, blindSpots: 
   if (doubt) return { reason: doubt };
   return {
     state: "no_backup",
-    reason: "It has no backup: Pulse lists its cluster's backups, and none is of this guest.",
+    reason: "It has no backup in any listed store.",
   };
-}
-
-/** Knows where the lack of a backup in Pulse's data does not prove that there is none. */
-class BlindSpots {
-  private readonly clustersWithBackups: Set<string | undefined>;
-  private readonly unlinkedCopiesByVmid: Map<string | undefined, Backup[]>;
-  private readonly wronglyCreditedIds: Set<string | undefined>;
-  readonly seesAnyCopy: boolean;
-
-  constructor(private readonly evidence: Evidence) {
-    const copies = evidence.backups.all.filter(({ kind }) => kind === "backup");
-    const completeHistories = evidence.postures
-      .flatMap(({ providerStates }) => providerStates)
-      .filter(({ historyCompleteness }) => historyCompleteness === "complete");
-    this.clustersWithBackups = new Set([
-      ...completeHistories.map(({ scope }) => scope),
-      ...copies.map(({ instance, resource }) => instance ?? resource?.links.proxmox.instance),
-    ]);
-    const unmatched = copies.filter(({ provider, resource }) => provider === PBS && !resource);
-    this.unlinkedCopiesByVmid = groupBy(unmatched, ({ vmid }) => vmid);
-    this.wronglyCreditedIds = new Set(copies.filter(({ resource }) => !resource).map(({ subjectId }) => subjectId));
-    this.seesAnyCopy =
-      copies.some(({ resource }) => resource?.links.proxmox.vmid) ||
-      evidence.postures.some(({ lastSuccessfulPointAt }) => lastSuccessfulPointAt);
-  }
-
-  /** Pulse matches the copies on Proxmox's stores by VMID alone, and so may credit a VM with a container's. */
-  isCreditedWrongly({ id }: Resource): boolean {
-    return this.wronglyCreditedIds.has(id);
-  }
-
-  hasUnlinkedCopy(guest: Resource, since = 0): boolean {
-    const copies = this.unlinkedCopiesByVmid.get(guest.links.proxmox.vmid) ?? [];
-    return copies.some((copy) => fitsType(copy, guest) && (copy.time ?? since) >= since);
-  }
-
-  /** Any guest may have its copies on a PBS. */
-  isOutOfSight(guest: Resource): boolean {
-    const hidesCopies = (source: FailingSource): boolean => source.type === "pbs" || comesFrom(guest, source);
-    return guest.staleSince !== undefined || this.evidence.sources.some(hidesCopies);
-  }
-
-  /** Why a guest may have a backup that Pulse does not show. */
-  doubtAbout(guest: Resource): string | undefined {
-    const { listsRead, backups } = this.evidence;
-    const { instance, vmid } = guest.links.proxmox;
-    if (!vmid) return "Pulse cannot know: it collects no backups of this kind of guest.";
-    if (this.isOutOfSight(guest)) return OUT_OF_SIGHT;
-    const hasBackupTime = guest.row.proxmox?.lastBackup && !this.isCreditedWrongly(guest);
-    if (hasBackupTime || this.hasUnlinkedCopy(guest)) return NOT_LINKED;
-    if (!this.clustersWithBackups.has(instance))
-      return "Pulse has seen no backup of any guest in its cluster: there is none, or Pulse cannot list them.";
-    if (!listsRead && backups.all.length === 0) return "Pulse's lists of backups could not be read.";
-    return undefined;
-  }
 }

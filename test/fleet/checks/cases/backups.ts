@@ -228,7 +228,7 @@ export default {
     [
       "a guest with no record, in a cluster whose backups Pulse lists",
       backedUp([], { postures: [posture("unknown")] }),
-      "warning: It has no backup: Pulse lists its cluster's backups, and none is of this guest.",
+      "warning: It has no backup in any listed store.",
     ],
     [
       "a guest that Pulse calls unprotected",
@@ -245,7 +245,7 @@ export default {
     [
       "a guest whose tasks leave no copy, where Pulse lists those of others",
       backedUp([task(5)], { postures: [posture("unprotected"), posture("protected", 5, { subjectResourceId: "db" })] }),
-      "warning: Its tasks succeed, but no copy is listed.",
+      "warning: Its tasks left no listed copy.",
     ],
     [
       "that guest passes while Pulse cannot collect from a PBS",
@@ -257,7 +257,7 @@ export default {
     [
       "a guest that Pulse 6.1 calls protected for a task",
       backedUp([task(5)], { postures: [posture("protected", 5 - 5 / 60)] }),
-      "warning: It has no backup: Pulse lists its cluster's backups, and none is of this guest.",
+      "warning: It has no backup in any listed store.",
     ],
   ],
 
