@@ -49,3 +49,13 @@ export function problemsIn(given) {
 export function inWords(symptom) {
   return `${symptom.severity}${symptom.minor ? " minor" : ""}: ${sentenceOf(symptom)}`;
 }
+
+/** A fleet of one resource. */
+export const only = (type, fields, rest = {}) => ({ rows: [row(type, "one", fields)], ...rest });
+
+/** A `risk` of Pulse's. Each reason is its code, its severity and its words. */
+export function riskOf(...reasons) {
+  return { level: reasons[0][1], reasons: reasons.map(([code, severity, summary]) => ({ code, severity, summary })) };
+}
+
+export const STALE = { sourceStatus: { proxmox: { status: "stale", lastSeen: ago(600_000) } } };

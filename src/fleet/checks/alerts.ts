@@ -1,9 +1,11 @@
 // Pulse's alerts and Patrol's findings. An alert is reported as the check that lists its kind, so that it joins what
 // that check finds by itself, and the problem keeps its handle.
+
 import type { Alert } from "../model/alert.ts";
 import { targetOf } from "../model/alert-target.ts";
 import type { Inventory } from "../model/inventory.ts";
 import { type Check, defineCheck } from "./check.ts";
+import { harmlessMeaningOf } from "./risks.ts";
 import { asPulseSays, type Sign } from "./rule.ts";
 import { ANY_PART } from "./symptom.ts";
 
@@ -83,9 +85,15 @@ export function alertChecks(others: Check[]): Check[] {
     next: "Open the alert in Pulse",
     rules: { alert: asPulseSays() },
     search: ({ found, alerts, inventory }) =>
-      alerts.map((alert) =>
-        found.alert({ severity: alert.severity, message: alert.message }, place(alert, checkOfKind, inventory)),
-      ),
+      alerts.map((alert) => {
+        const placed = place(alert, checkOfKind, inventory);
+        // A row says nothing of the time at which a past alert was open.
+        const harmless = harmlessMeaningOf(
+          alert.message,
+          alert.state === "resolved" ? undefined : placed.resource?.row,
+        );
+        return found.alert(harmless ?? { severity: alert.severity, message: alert.message }, placed);
+      }),
   });
   return [...ALERTS_ONLY, ownAlert, anyAlert, finding];
 }
@@ -103,7 +111,10 @@ function place(alert: Alert, checkOfKind: (kind: string) => Check | undefined, i
   }
   if (resource) {
     const topic = check.topic?.(resource, inventory, part) ?? { check: check.id, about: resource.id, part };
-    return { ...rest, check: check.id, topic, explainedBy: check.explainedBy?.(resource, inventory) ?? [] };
+    const explainedBy = check.explainedBy?.(resource, inventory) ?? [];
+    // An agent's alert about a disk is raised on its host, and would pass for the words of the array that lost it.
+    const isOfLostDisk = resource.row.physicalDisk !== undefined && explainedBy.length > 0;
+    return { ...rest, resource: isOfLostDisk ? resource : owner, check: check.id, topic, explainedBy };
   }
   // An alert about the backups of something unlisted, such as a host on a PBS, is called "NAME backup".
   const about = check.id === "backup.stale" ? (subject.name?.replace(/ backup$/, "") ?? subjectKey) : subjectKey;

@@ -7,6 +7,8 @@ import { riskTopic } from "./topics.ts";
 const raid = defineCheck({
   id: "raid.array",
   title: "A software RAID array is degraded",
+  evidence:
+    "`hostagent/mdadm.go` reads mdadm or `/proc/mdstat`. `storagehealth/topology.go` calls an array with a hot spare degraded, which the row's counts refute.",
   kind: "raid",
   effects: ["data at risk", "slow"],
   alerts: ["raid"],
@@ -15,7 +17,7 @@ const raid = defineCheck({
   command: "mdadm --detail --scan --verbose",
   rules: {
     risk: asPulseSays(),
-    failedDevices: critical("RAID array {device} is {state}"),
+    failedDevices: critical("RAID array {device} has {errors} failed members"),
     // An array's state is a list of these, such as "clean, degraded". Pulse says which rebuilds are a risk.
     state: byState("RAID array {device}", {
       fine: [
@@ -27,20 +29,16 @@ const raid = defineCheck({
     }),
   },
   on: ({ row }) => row.agent !== undefined,
-  find({ row: { agent } }, { found }) {
-    const ofHost = reasonsOf(agent?.storageRisk).filter(({ code }) => code.startsWith("raid"));
-    // Pulse leaves md0 and md1 out of every host's risks, although on most hosts they hold the user's data.
-    const ofArrays = agent?.raid.map(({ device, level, state = "", failedDevices, risk }) => {
-      const own = reasonsOf(risk);
-      const isTold = ofHost.some(({ message }) => message.startsWith(`RAID array ${device} `));
-      if (own.length > 0 || isTold) return own.map((reason) => found.risk(reason, { errors: failedDevices }));
-      if (failedDevices) return found.failedDevices({ device, state: state || "degraded" }, { errors: failedDevices });
+  find: ({ row }, { found }) =>
+    // The host's own risk leaves out md0 and md1, although on most hosts they hold the user's data.
+    row.agent?.raid.map(({ device, level, state = "", failedDevices: errors, risk }) => {
+      const risks = reasonsOf(risk, row).map((reason) => found.risk(reason, { errors }));
+      if (risks.some((sign) => !sign?.minor)) return risks;
+      if (errors) return found.failedDevices({ device, errors }, { errors });
       // The container of a firmware RAID holds no data, and is always inactive.
       if (level === "container") return undefined;
-      return state.split(/[,()]/).map((word) => found.state({ device, state: word.trim() || undefined }));
-    });
-    return [ofHost.map((reason) => found.risk(reason)), ofArrays];
-  },
+      return [risks, state.split(/[,()]/).map((word) => found.state({ device, state: word.trim() || undefined }))];
+    }),
 });
 
 const NOT_STARTED = "The Unraid array is not started[: {state}]";
@@ -48,6 +46,8 @@ const NOT_STARTED = "The Unraid array is not started[: {state}]";
 const unraid = defineCheck({
   id: "unraid.array",
   title: "An Unraid array is degraded or stopped",
+  evidence:
+    "`hostagent/unraid.go` reads `mdcmd status`. Its `syncErrors` is only the flag for a correcting check, so Pulse never learns of parity errors.",
   kind: "risk",
   effects: ["data at risk"],
   findings: ["reliability"],
@@ -56,18 +56,16 @@ const unraid = defineCheck({
     risk: asPulseSays(),
     stopped: warning(NOT_STARTED),
     cannotStart: critical(NOT_STARTED),
-    parityErrors: warning("Unraid's parity check found {errors} errors"),
     cacheOffline: warning("The Unraid cache pool is not online"),
   },
   topic: riskTopic,
   on: ({ row }) => row.agent?.unraid !== undefined || row.storage?.type === "unraid-cache-pool",
   find({ row: { agent, storage } }, { found }) {
     if (!agent?.unraid) return storage?.active === false && found.cacheOffline();
-    const { arrayStarted, arrayState: state, syncErrors, risk } = agent.unraid;
+    const { arrayStarted, arrayState: state, risk } = agent.unraid;
     return [
       reasonsOf(risk).map((reason) => found.risk(reason)),
       arrayStarted === false && (/^error/i.test(state ?? "") ? found.cannotStart : found.stopped)({ state }),
-      Boolean(syncErrors) && found.parityErrors({ errors: syncErrors }),
     ];
   },
 });

@@ -1,8 +1,8 @@
 // Virtual machines and LXC containers, whichever hypervisor runs them.
+import { taskLockOf } from "../model/locks.ts";
 import { isGuest } from "../model/types.ts";
 import { type Check, defineCheck, flatten } from "./check.ts";
 import { byState, meaningOf, minor, type States, warning } from "./rule.ts";
-import { VCENTER_CONNECTION } from "./vmware.ts";
 
 /** The words of Proxmox and QEMU, libvirt, XCP-ng, TrueNAS and VMware. No two of them use one word in different senses. */
 const GUEST_STATES: States = {
@@ -20,6 +20,8 @@ const GUEST_STATES: States = {
 const guestDown = defineCheck({
   id: "guest.down",
   title: "A guest is stopped, paused or has crashed",
+  evidence:
+    "The hypervisor's own word, which `unifiedresources/adapters.go`, `libvirt.go`, `xcpng.go` and the TrueNAS and VMware providers pass on. Only TrueNAS says whether a guest starts on boot.",
   kind: "stopped",
   effects: ["down"],
   findings: ["reliability"],
@@ -30,7 +32,6 @@ const guestDown = defineCheck({
     stopped: minor("Not running: {state}"),
     notStarted: warning("The VM is set to start on boot, but is {state}"),
     pausedForBackup: minor("Paused for a backup"),
-    vcenter: { ...VCENTER_CONNECTION, kind: "availability" },
   },
   on: isGuest,
   find({ row: { proxmox, virtualMachine, truenas, vmware } }, { found }) {
@@ -50,32 +51,33 @@ const guestDown = defineCheck({
     });
     // TrueNAS gives two states, which mostly say the same.
     const all = flatten(signs);
-    return [found.vcenter({ state: vmware?.connectionState }), all.find(({ minor }) => !minor) ?? all[0]];
+    return all.find(({ minor }) => !minor) ?? all[0];
   },
 });
 
-/** Pulse does not say how old a lock is, so one that a task holds for a moment looks like one that was left behind. */
+/** Pulse does not say how old a lock is, so one that was left behind looks like one that a task holds for a moment. */
 const locked = defineCheck({
   id: "guest.locked",
   title: "A guest is locked",
+  evidence:
+    "No poller of 6.3 fills `proxmox.lock`. Since 6.5, `diskStatusReason` is `vm-locked` for a running VM with a guest agent, whichever task holds the lock.",
   kind: "lock",
   effects: ["slow"],
   besideStatus: true,
   next: "Look for the task in Proxmox's log, and unlock the guest only if that has ended",
-  rules: {
-    locked: warning("It is locked ({lock}). If that task is no longer running, the lock blocks backups and starts"),
-  },
+  rules: { locked: minor("It is locked ({lock}). If no task is running, the lock blocks backups and starts") },
   on: isGuest,
   find({ row }, { found }) {
-    const { lock, backupInProgress } = row.proxmox ?? {};
-    const isExplained = lock === "suspended" || (lock === "backup" && backupInProgress);
-    return lock !== undefined && !isExplained && found.locked({ lock });
+    const lock = taskLockOf(row);
+    return lock !== undefined && found.locked({ lock });
   },
 });
 
 const guestAgent = defineCheck({
   id: "guest.agent",
   title: "A VM's guest agent has stopped answering",
+  evidence:
+    "`monitoring/monitor_pve_guest_builders.go` says `expected-unreachable` only of an agent that answered lately. Since 6.5, `deferred` means that Pulse is not asking it.",
   kind: "incident",
   effects: ["slow"],
   next: "Check that the VM has not hung, and then the agent inside it",
@@ -83,7 +85,7 @@ const guestAgent = defineCheck({
   rules: {
     // Many guests are run without an agent. Only one that has answered before and then stopped is a fault.
     state: byState("Its guest agent", {
-      fine: ["available", "disabled", "not-running"],
+      fine: ["available", "disabled", "not-running", "deferred"],
       warning: ["expected-unreachable"],
     }),
   },

@@ -4,12 +4,11 @@ import { isNotReady } from "../model/kubernetes-objects.ts";
 import { slug } from "../model/platform-ids.ts";
 import { isShown } from "../model/privacy.ts";
 import { comesFrom, hostOfSource } from "../model/sources.ts";
-import { isHost } from "../model/types.ts";
+import { isGuest, isHost } from "../model/types.ts";
 import { namesOf } from "../present/figures.ts";
-import { type Check, defineCheck } from "./check.ts";
-import { byState, critical, unknown, warning } from "./rule.ts";
+import { type Check, defineCheck, flatten } from "./check.ts";
+import { byState, critical, minor, unknown, warning } from "./rule.ts";
 import { topicOf } from "./symptom.ts";
-import { VCENTER_CONNECTION } from "./vmware.ts";
 
 const CANNOT_COLLECT = "Pulse cannot collect from {name} ({state}), so {effect}[. Last error: {error}]";
 const MEND_SOURCE = { next: "Check that it is up, and test its connection and credentials in Pulse's settings" };
@@ -17,6 +16,8 @@ const MEND_SOURCE = { next: "Check that it is up, and test its connection and cr
 const sourceFailing = defineCheck({
   id: "source.failing",
   title: "Pulse cannot collect from a source",
+  evidence:
+    "`/api/runtime/inventory-sources` and the scheduler's health name each connection whose polls fail. Such a node may have no alert.",
   kind: "source",
   effects: ["down"],
   needs: ["sources"],
@@ -42,6 +43,8 @@ const sourceFailing = defineCheck({
 const hostDown = defineCheck({
   id: "host.down",
   title: "A host is down or silent",
+  evidence:
+    "`monitoring/monitor_pve.go` and `monitor_pbs_pmg.go` set the status and `connectionHealth`. `unifiedresources/registry.go` marks a source stale, and never gives its error.",
   kind: "availability",
   effects: ["down"],
   findings: ["reliability"],
@@ -57,41 +60,51 @@ const hostDown = defineCheck({
       fine: ["healthy", "online", "ok", "connected", "running"],
       warning: ["degraded", "warning", "error", "unhealthy", "offline", "down", "stopped", "disconnected"],
     }),
-    vcenter: VCENTER_CONNECTION,
+    vcenter: byState("Its connection to vCenter", {
+      fine: ["connected"],
+      critical: ["disconnected", "not_responding"],
+    }),
     // vCenter puts a host that it does not need on standby.
     power: byState("The host", { fine: ["powered_on"], meant: ["standby"], critical: ["powered_off"] }),
-    sourceFails: warning("One of its sources fails: {error}"),
+    maintenance: minor("It is away for HA maintenance"),
+    leftBehind: { severity: "info", headline: true, message: "It is away for HA maintenance, and still has guests" },
     sourceSilent: warning("One of its sources has stopped reporting"),
     clusterSilent: warning("The cluster's agent has stopped reporting"),
   },
   // A Kubernetes node with an agent has that machine's type, which may be a guest's.
   on: (resource) => isHost(resource) || resource.type === "k8s-cluster" || isNotReady(resource),
-  find(host, { found }) {
+  find(host, { found, inventory }) {
     const { row, status, staleSince } = host;
     // One agent reports a whole cluster.
     if (host.type === "k8s-cluster") return staleSince !== undefined && found.clusterSilent({}, { since: staleSince });
     const ofKubernetes = isNotReady(host) && found.notReady();
     if (!isHost(host)) return ofKubernetes;
-    const ofVmware = [
-      found.vcenter({ state: row.vmware?.connectionState }),
-      found.power({ state: row.vmware?.powerState }),
-    ];
-    if (status === "offline") return [ofKubernetes, ofVmware, found.offline()];
+    const power = found.power({ state: row.vmware?.powerState });
+    // A host on standby does not answer vCenter either.
+    if (power?.minor) return power;
+    const ofVmware = [found.vcenter({ state: row.vmware?.connectionState }), power];
     // Whatever runs on a silent host is stale too, so only the host gets a symptom for it.
-    const errors = distinct(Object.values(row.sourceStatus).map((source) => source?.error));
-    return [
-      ofKubernetes,
-      ofVmware,
-      found.connection({ state: (row.pbs ?? row.pmg ?? row.proxmox)?.connectionHealth }),
-      errors.map((error) => found.sourceFails({ error })),
-      staleSince !== undefined && found.sourceSilent(),
-    ];
+    const away = flatten(
+      status === "offline"
+        ? found.offline()
+        : [
+            found.connection({ state: (row.pbs ?? row.pmg ?? row.proxmox)?.connectionHealth }),
+            staleSince !== undefined && found.sourceSilent(),
+          ],
+    );
+    if (away.length === 0 || !row.proxmox?.haMaintenance) return [ofKubernetes, ofVmware, away];
+    // Proxmox moves only the guests that HA manages. The others go down with their node.
+    const guests = inventory.hostedBy(host).filter(isGuest);
+    return guests.every(({ row }) => row.proxmox?.runtimeStatus === "stopped")
+      ? found.maintenance()
+      : found.leftBehind();
   },
 });
 
 const cooling = defineCheck({
   id: "host.cooling",
   title: "A host is slowed down to keep it cool",
+  evidence: "`hostagent/agent.go` fills `thermalState.pressure` on macOS only.",
   kind: "sensor",
   effects: ["slow"],
   besideStatus: true,
@@ -107,6 +120,8 @@ const SENSOR_UNREAD = "The sensor {name} cannot be read: {error}";
 const sensor = defineCheck({
   id: "host.sensor",
   title: "A sensor that the user has added is past its limit",
+  evidence:
+    "`hostagent/custom_sensors.go` compares each reading with the user's own limits, and gives the result as `status`.",
   kind: "sensor",
   effects: ["slow"],
   alerts: ["custom-sensor"],
@@ -137,6 +152,8 @@ const sensor = defineCheck({
 const identity = defineCheck({
   id: "host.identity",
   title: "Several machines report as one",
+  evidence:
+    "`monitoring/host_identity_conflict.go` and `docker_identity_conflict.go` set `identityConflict` when one id keeps changing its host name.",
   kind: "identity",
   besideStatus: true,
   next: "Give each clone a machine-id of its own, and restart its agent",
@@ -158,6 +175,8 @@ const identity = defineCheck({
 const updateCheck = defineCheck({
   id: "host.update-check",
   title: "A host cannot check for updates",
+  evidence:
+    "`hostagent/package_updates.go` sets `error` when its trial run of apt fails. Other package managers are not asked.",
   kind: "updates",
   besideStatus: true,
   next: "Run its package manager's refresh by hand, and mend the repository that fails",

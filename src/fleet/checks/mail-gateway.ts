@@ -1,32 +1,14 @@
 import { MINUTE, SECOND } from "../../base/time.ts";
 import { span } from "../present/figures.ts";
 import { type Check, defineCheck } from "./check.ts";
-import { byState, warning } from "./rule.ts";
-
-const node = defineCheck({
-  id: "mail.node",
-  title: "A node of a mail gateway is down",
-  kind: "service",
-  effects: ["failing"],
-  besideStatus: true,
-  next: "Check that node, and the state of the cluster",
-  command: "pmgcm status",
-  rules: {
-    // Pulse writes a node's role in its cluster where its state should be.
-    state: byState("Its node {name}", {
-      fine: ["online", "master", "node", "standalone"],
-      warning: ["degraded", "warning"],
-      critical: ["offline", "down", "error"],
-    }),
-  },
-  on: ({ row }) => row.pmg !== undefined,
-  find: ({ row }, { found }) => row.pmg?.nodes.map(({ name, status }) => found.state({ name, state: status })),
-});
+import { warning } from "./rule.ts";
 
 /** Only Pulse's alerts make a queue critical. */
 const queue = defineCheck({
   id: "mail.queue",
   title: "Mail is piling up",
+  evidence:
+    "`monitoring/monitor_pbs_pmg.go` adds up the queues of the nodes that answer. It gives a node's role as its state, so a node that is down shows only by having no queue.",
   kind: "mail-queue",
   alerts: ["queue-depth", "queue-total", "queue-deferred", "queue-hold", "message-age"],
   besideStatus: true,
@@ -54,4 +36,4 @@ const queue = defineCheck({
   },
 });
 
-export const MAIL_CHECKS: Check[] = [node, queue];
+export const MAIL_CHECKS: Check[] = [queue];

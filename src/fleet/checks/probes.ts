@@ -6,19 +6,20 @@ import type { Resource } from "../model/resource.ts";
 import { span } from "../present/figures.ts";
 import { type Check, defineCheck, flatten } from "./check.ts";
 import { byState, critical, minor, unknown, warning } from "./rule.ts";
-
-const FAILS = "{check} fails[: {error}]";
+import { topicOf } from "./symptom.ts";
 
 const failing = defineCheck({
   id: "probe.failing",
   title: "An availability check fails",
+  evidence:
+    "`monitoring/availability_poller.go` counts the failures in a row, and makes an incident at the check's own threshold.",
   kind: "incident",
   effects: ["failing"],
+  alerts: ["external-probe-unavailable"],
   findings: ["reliability"],
   next: "Try the same address from Pulse's machine, to tell the service from the network",
   rules: {
-    failing: critical(FAILS),
-    beginning: warning(FAILS),
+    failing: critical("{check} fails[: {error}]"),
     belowThreshold: warning("{check} has failed {failures} of the {threshold} times that count[: {error}]", {
       minor: true,
     }),
@@ -26,6 +27,11 @@ const failing = defineCheck({
     notRun: unknown("{check} has not run yet", { minor: true }),
     noAnswer: minor("{check} gets no answer, so its port is open or filtered"),
     switchedOff: minor("The check is switched off", { kind: "status" }),
+  },
+  // An agent may run a check in Pulse's place. When it is down or stops reporting, none of its checks has a result.
+  explainedBy({ row: { availability } }, inventory) {
+    const agent = availability?.probeOutcome === "indeterminate" && inventory.get(`agent:${availability.probeAgentId}`);
+    return agent ? [topicOf("host.down", agent), topicOf("probe.failing", agent)] : [];
   },
   on: hasProbes,
   find(resource, { found, inventory }) {
@@ -46,9 +52,8 @@ const failing = defineCheck({
       // Many UDP services never answer. Pulse gives an error unless the user has allowed for that.
       if (probeOutcome === "indeterminate")
         return (probe.protocol === "udp" && !error ? found.noAnswer : found.noResult)(facts);
-      if (!lastChecked && !error && failures === 0) return found.notRun(facts);
-      if (failures > 0 && failures < threshold) return found.belowThreshold(facts);
-      return (failures >= threshold ? found.failing : found.beginning)(facts, { since: probe.lastSuccess });
+      if (failures === 0) return (lastChecked || error ? found.noResult : found.notRun)(facts);
+      return failures < threshold ? found.belowThreshold(facts) : found.failing(facts, { since: probe.lastSuccess });
     });
   },
 });
@@ -56,6 +61,8 @@ const failing = defineCheck({
 const certificate = defineCheck({
   id: "probe.certificate",
   title: "A certificate is untrusted, or runs out",
+  evidence:
+    "`monitoring/availability_poller.go` keeps the last certificate that it saw, but makes an incident of it only while the check connects.",
   kind: "certificate",
   alerts: ["certificate"],
   next: "Renew the certificate, and see why that did not happen by itself",

@@ -9,21 +9,25 @@ import { type Check, defineCheck } from "./check.ts";
 import { isOfCertificate } from "./probes.ts";
 import { asPulseSays, minor, NO_REASON, unknown, warning } from "./rule.ts";
 import { hasEffect, type Symptom, topicOf } from "./symptom.ts";
-import { downTopic, incidentTopic } from "./topics.ts";
+import { arraysThatLost, downTopic, incidentTopic } from "./topics.ts";
 
 /** A provider, such as TrueNAS or vCenter, attaches these to a resource. */
 const incident = defineCheck({
   id: "resource.incident",
   title: "Its platform reports an incident",
+  evidence: "Each provider fills `incidents`. `truenas/provider.go` repeats a disk's on its pool and on its host.",
   kind: "incident",
   alerts: ["*-incident"],
   next: "Read the incident in the platform that reports it",
   rules: { incident: asPulseSays(), certificate: asPulseSays({ kind: "certificate" }) },
   topic: incidentTopic,
+  explainedBy: arraysThatLost,
   on: () => true,
   find: (resource, { found, inventory }, earlier) =>
     resource.row.incidents.map((incident) => {
-      const { severity = "warning", summary: message = NO_REASON } = incident;
+      const { code = "", severity = "warning", summary: message = NO_REASON } = incident;
+      // The checks of TrueNAS's apps and datasets go by the same states, and know which of them are meant.
+      if (/^(truenas_app|zfs_dataset)_/.test(code) && earlier.length > 0) return undefined;
       // Pulse often gives one sentence both as a risk and as an incident.
       if (earlier.some(({ gist }) => gist === message)) return undefined;
       if (isOfCertificate(incident))
@@ -32,10 +36,10 @@ const incident = defineCheck({
     }),
 });
 
-/** TrueNAS repeats the incident of a disk or a pool on its host, beside those that are the host's alone. */
-function isOfPart(summary: string, host: Resource, inventory: Inventory): boolean {
-  if (!isHost(host) || !host.row.truenas) return false;
-  return inventory.having(incidentsOf, summary).some((each) => each.id !== host.id && inventory.isWithin(each, host));
+/** TrueNAS repeats the incident of a disk on its pool, and that of either on its host, beside their own. */
+function isOfPart(summary: string, whole: Resource, inventory: Inventory): boolean {
+  if (!(isHost(whole) && whole.row.truenas) && whole.row.storage?.type !== "zfs-pool") return false;
+  return inventory.having(incidentsOf, summary).some((each) => each.id !== whole.id && inventory.isWithin(each, whole));
 }
 
 function incidentsOf({ row }: Resource): (string | undefined)[] {
@@ -53,6 +57,8 @@ const UNKNOWN_WHEN_IDLE = [
 const down = defineCheck({
   id: "resource.down",
   title: "A resource is offline",
+  evidence:
+    "`unifiedresources/status.go` maps each platform's words to a status, and says `unknown` for any that it does not list.",
   kind: "availability",
   effects: ["down"],
   alerts: ["connectivity", "connection-degraded", "offline", "host-offline", "docker-host-offline", "powered-off"],
@@ -83,6 +89,7 @@ const down = defineCheck({
 const status = defineCheck({
   id: "resource.status",
   title: "Pulse's status is not online, and nothing says why",
+  evidence: "`unifiedresources/registry.go` also says `warning` of a row that is only stale.",
   kind: "status",
   next: "Open it in Pulse, which may show more",
   rules: {
@@ -108,6 +115,7 @@ const status = defineCheck({
 const newType = defineCheck({
   id: "resource.new-type",
   title: "Pulse lists a type that pulse-mcp does not know",
+  evidence: "`unifiedresources/types.go` lists the types. None was added up to 6.10.",
   kind: "status",
   besideStatus: true,
   next: "Look at these resources in Pulse, and update pulse-mcp",

@@ -1,27 +1,22 @@
-// Physical disks, ZFS pools, Ceph and stores, whichever platform reports them.
+// ZFS pools, Ceph and stores, whichever platform reports them.
 import { distinct } from "../../base/lists.ts";
 import { sum } from "../../base/numbers.ts";
 import { cephOf } from "../model/ceph.ts";
-import {
-  disksOf,
-  isFailureOverruled,
-  ownsPool,
-  poolsThatLost,
-  reportsFalseFailures,
-  saysFailed,
-} from "../model/disks.ts";
+import { ownsPool } from "../model/disks.ts";
 import type { Resource } from "../model/resource.ts";
 import { isStore } from "../model/types.ts";
+import { isCephPool } from "../model/usage.ts";
 import { type Check, type Context, defineCheck, flatten, type Signs } from "./check.ts";
+import { diskHealth } from "./disks.ts";
 import { isAboutSpace, type Reason, reasonsOf } from "./risks.ts";
-import { asPulseSays, byState, critical, meaningOf, minor, type States, unknown, warning } from "./rule.ts";
-import { topicOf } from "./symptom.ts";
-import { diskTopic, poolTopic, riskTopic, spaceTopic } from "./topics.ts";
-import { VCENTER_CONNECTION } from "./vmware.ts";
+import { asPulseSays, byState, critical, meaningOf, minor, type States, warning } from "./rule.ts";
+import { poolTopic, riskTopic, spaceTopic } from "./topics.ts";
 
 const storeDown = defineCheck({
   id: "store.down",
   title: "A store or a share cannot be used",
+  evidence:
+    "`monitoring/monitor_polling_storage.go` copies Proxmox's flags, and calls a shared store active if any one node reaches it. TrueNAS and vCenter give their own.",
   kind: "availability",
   effects: ["down"],
   findings: ["reliability"],
@@ -34,22 +29,23 @@ const storeDown = defineCheck({
     disabled: minor("The {what} is disabled", { kind: "stopped" }),
     locked: warning("The share is unusable, since its dataset is locked", { next: "Unlock its dataset in TrueNAS" }),
     inaccessible: critical("The datastore is not accessible"),
-    vcenter: VCENTER_CONNECTION,
+    ofCeph: minor("Pulse calls every pool unavailable while Ceph is HEALTH_ERR"),
     maintenance: byState(
       "The datastore",
       { fine: ["normal"], meant: ["inmaintenance", "enteringmaintenance", "in_maintenance", "entering_maintenance"] },
       { kind: "status" },
     ),
   },
+  explainedBy: ({ links: { parentId } }) => (parentId ? [{ check: "truenas.dataset", about: parentId }] : []),
   on: (resource) => isStore(resource) || resource.type === "network-share",
-  find({ row: { storage, proxmox, truenas, vmware } }, { found }) {
+  find({ row }, { found }) {
+    const { storage, proxmox, truenas, vmware } = row;
     if (truenas?.share?.enabled === false) return found.disabled({ what: "share" });
     if (truenas?.share?.locked) return found.locked();
     // Other platforms leave both flags false on every store.
     if (proxmox && storage?.enabled === false) return found.disabled({ what: "store" });
-    if (proxmox && storage?.active === false) return found.inactive();
+    if (proxmox && storage?.active === false) return isCephPool(row) ? found.ofCeph() : found.inactive();
     return [
-      found.vcenter({ state: vmware?.connectionState }),
       found.maintenance({ state: vmware?.maintenanceMode }),
       vmware?.datastoreAccessible === false && found.inaccessible(),
     ];
@@ -64,9 +60,15 @@ const ZFS_STATES: States = {
 };
 const POOL_STATE = "{pool} is {state}[, with {devices}]";
 
+/** ZFS's sentences about a pool, or TrueNAS's codes for them. Both can outlast the counts of errors. */
+const HAS_CORRUPT_DATA = /data\s+corruption|is\s+corrupted|corrupt_(data|pool)/i;
+const HAD_ERRORS = /unrecoverable\s+error|failing_dev/i;
+
 const zfsPool = defineCheck({
   id: "zfs.pool",
   title: "A ZFS pool is degraded or has errors",
+  evidence:
+    "`pkg/proxmox/zfs.go` and `truenas/provider.go` pass on `zpool status`. Pulse does not read its `status` sentence, nor the errors in Proxmox's `scan`.",
   kind: "zfs",
   effects: ["data at risk", "slow"],
   alerts: ["zfs-pool-state", "zfs-pool-errors", "zfs-device"],
@@ -74,6 +76,11 @@ const zfsPool = defineCheck({
   next: "Find the device that fails, and replace it",
   command: "zpool status -v {pool}",
   rules: {
+    corrupt: critical("{pool} has corrupt data[, and is {state}][, with {devices}]", {
+      headline: true,
+      next: "Restore the files that ZFS lists from a backup, and find the device that fails",
+      command: "zpool status -v {pool}",
+    }),
     broken: critical(POOL_STATE, { headline: true }),
     weakened: warning(POOL_STATE, { headline: true }),
     state: byState("{pool}", ZFS_STATES),
@@ -92,6 +99,7 @@ const zfsPool = defineCheck({
     // Proxmox gives the last scrub only as a sentence, in which Pulse does not look for errors.
     const scanErrors = /\bwith ([1-9]\d*) errors?\b/.exec(pool.scan ?? "")?.[1];
     const isScanTold = reasons.some(({ code }) => code === "zfs_scan_errors");
+    const areErrorsTold = reasons.some(({ code }) => code === "zfs_pool_errors" || code === "zfs_device_errors");
     const counters = [pool, ...pool.devices].flatMap((each) => [
       each.readErrors,
       each.writeErrors,
@@ -101,7 +109,7 @@ const zfsPool = defineCheck({
     const signs = [
       judgePoolState(subject, pool, context),
       scanErrors !== undefined && !isScanTold && found.scanErrors({ pool: subject, errors: scanErrors }),
-      errors > 0 && reasons.length === 0 && found.errors({ pool: subject }),
+      (errors > 0 || HAD_ERRORS.test(pool.status ?? "")) && !areErrorsTold && found.errors({ pool: subject }),
       reasons.filter(isAboutPool).map((reason) => found.risk(reason)),
     ];
     return flatten(signs).map((sign) => ({ ...sign, errors: errors + Number(scanErrors ?? 0) }));
@@ -112,10 +120,13 @@ type Pool = NonNullable<NonNullable<Resource["row"]["storage"]>["zfsPool"]>;
 
 function judgePoolState(
   pool: string,
-  { state = "UNKNOWN", devices }: Pool,
-  { found }: Context<"broken" | "weakened" | "state">,
+  { state = "UNKNOWN", status = "", devices }: Pool,
+  { found }: Context<"corrupt" | "broken" | "weakened" | "state">,
 ): Signs {
-  const members = devices.map(({ name, missing, state = "UNKNOWN" }) => ({ name, state: missing ? "MISSING" : state }));
+  const members = devices.map(({ name, disk, missing, state = "UNKNOWN" }) => ({
+    name: disk ?? name,
+    state: missing ? "MISSING" : state,
+  }));
   const meaning = meaningOf(state, ZFS_STATES);
   const unexplained = [
     members.map(
@@ -125,10 +136,12 @@ function judgePoolState(
   ];
   // A mirror is degraded only because of a disk in it, so that disk is the one to name.
   const broken = members.filter((member) => meaningOf(member.state, ZFS_STATES) === "critical");
+  const named = broken.map((member) => `${member.name} ${member.state}`).join(", ");
+  if (HAS_CORRUPT_DATA.test(status))
+    return [found.corrupt({ pool, state: meaning === "fine" ? undefined : state, devices: named }), unexplained];
   if (broken.length === 0 && (meaning === "fine" || !meaning)) return unexplained;
   // A pool stays online without its cache or a spare.
   const isMild = meaning === "fine" || (meaning === "warning" && broken.length === 0);
-  const named = broken.map((member) => `${member.name} ${member.state}`).join(", ");
   return [(isMild ? found.weakened : found.broken)({ pool, state, devices: named }), unexplained];
 }
 
@@ -136,54 +149,11 @@ function isAboutPool({ code }: Reason): boolean {
   return code.startsWith("zfs");
 }
 
-/** The SMART counters that only rise. */
-const SMART_ERRORS = ["reallocatedSectors", "pendingSectors", "offlineUncorrectable", "mediaErrors", "udmaCrcErrors"];
-
-const diskHealth = defineCheck({
-  id: "disk.health",
-  title: "A disk is failing, worn out or hot",
-  kind: "disk",
-  effects: ["data at risk"],
-  alerts: ["disk-health", "disk-wearout", "diskTemperature"],
-  findings: ["reliability"],
-  next: "Make sure that its data has another copy, read its SMART values, and plan to replace it",
-  command: "smartctl -a {device}",
-  rules: {
-    risk: asPulseSays(),
-    failed: critical("SMART health[ of {device}] is FAILED"),
-    overruled: unknown("SMART says FAILED, which Pulse has overruled as a false report of its firmware", {
-      minor: true,
-    }),
-    noHealth: unknown("The disk reports no SMART health", { minor: true }),
-  },
-  topic: diskTopic,
-  explainedBy: (disk, inventory) => poolsThatLost(disk, inventory).map((store) => poolTopic(store)),
-  on: ({ row }) => row.physicalDisk !== undefined || row.agent !== undefined,
-  find(resource, { found, inventory }) {
-    const { physicalDisk: disk, agent } = resource.row;
-    if (!disk) {
-      // Pulse makes a resource of each disk that an agent reports. The agent's own list counts only where it has not.
-      const failed = agent?.sensors?.smart.filter(
-        ({ health, model }) => saysFailed(health) && !reportsFalseFailures(model),
-      );
-      const isUnlisted = Boolean(failed?.length) && disksOf(resource, inventory).length === 0;
-      return (
-        isUnlisted && failed?.map(({ device }) => found.failed({ device }, { topic: topicOf("disk.health", resource) }))
-      );
-    }
-    const errors = sum(SMART_ERRORS.map((counter) => disk.smart[counter] ?? 0));
-    const risks = reasonsOf(disk.risk).map((reason) => found.risk(reason, { errors }));
-    if (isFailureOverruled(resource.row)) return [risks, found.overruled()];
-    if (saysFailed(disk.health) && !risks.some((risk) => risk?.severity === "critical"))
-      return [risks, found.failed({}, { errors })];
-    // A virtual disk, and one behind USB or a RAID controller, never has a health to report.
-    return [risks, resource.status === "unknown" && /^(unknown)?$/i.test(disk.health ?? "") && found.noHealth()];
-  },
-});
-
 const storageRisk = defineCheck({
   id: "storage.risk",
   title: "Pulse sees a risk to some storage",
+  evidence:
+    "`storagehealth/topology.go` gives each reason with its severity. This passes on those that no other check knows.",
   kind: "risk",
   alerts: ["storage-topology"],
   effects: ["data at risk"],
@@ -194,7 +164,9 @@ const storageRisk = defineCheck({
   find(resource, { found }) {
     const { storage, agent, truenas } = resource.row;
     const ofStore = reasonsOf(storage?.risk).filter((reason) => !(storage?.zfsPool && isAboutPool(reason)));
-    const ofHost = reasonsOf(agent?.storageRisk ?? truenas?.storageRisk).filter(({ code }) => !code.startsWith("raid"));
+    const ofHost = reasonsOf(agent?.storageRisk ?? truenas?.storageRisk).filter(
+      ({ code }) => !(agent?.raid.length && code.startsWith("raid")),
+    );
     return [
       ofStore.map((reason) =>
         found.risk(reason, isAboutSpace(reason) ? { topic: spaceTopic(resource), effects: ["fills up"] } : {}),
@@ -216,6 +188,8 @@ const CEPH_HEALTH =
 const cephHealth = defineCheck({
   id: "ceph.health",
   title: "Ceph is unhealthy",
+  evidence:
+    "`monitoring/ceph.go` and `hostagent/ceph.go` pass on `ceph status`. When that fails, Pulse keeps the last health, and the row goes stale.",
   kind: "ceph",
   effects: ["data at risk", "slow"],
   findings: ["reliability"],

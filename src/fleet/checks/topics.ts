@@ -1,6 +1,7 @@
 // Some evidence does not say which fault it is of: an alert that something is offline, an incident, a risk, Pulse's
 // status. These say which check's fault it is for a given resource.
 
+import { hostWhoseRaidLost, poolsThatLost } from "../model/disks.ts";
 import type { Inventory } from "../model/inventory.ts";
 import { isDatastore } from "../model/pbs-jobs.ts";
 import { slug } from "../model/platform-ids.ts";
@@ -39,6 +40,13 @@ export function spaceTopic(resource: Resource, mount?: string): Topic {
 
 export function diskTopic(disk: Resource, inventory: Inventory): Topic {
   return unraidTopic(disk, inventory) ?? topicOf("disk.health", disk);
+}
+
+/** A disk that has failed is told under the ZFS pool or the RAID array that it has failed. */
+export function arraysThatLost(disk: Resource, inventory: Inventory): Topic[] {
+  const host = hostWhoseRaidLost(disk, inventory);
+  const ofPools = poolsThatLost(disk, inventory).map((store) => poolTopic(store));
+  return host ? [...ofPools, topicOf("raid.array", host)] : ofPools;
 }
 
 export function riskTopic(resource: Resource, inventory: Inventory): Topic {

@@ -5,6 +5,8 @@ import { byState, minor, warning } from "./rule.ts";
 const service = defineCheck({
   id: "truenas.service",
   title: "An enabled TrueNAS service is not running",
+  evidence:
+    "`truenas/client.go` lists the services, and gives an empty list if it may not. `enabled` means that one starts on boot.",
   kind: "service",
   effects: ["failing"],
   besideStatus: true,
@@ -20,6 +22,8 @@ const service = defineCheck({
 const app = defineCheck({
   id: "truenas.app",
   title: "A TrueNAS app has stopped or crashed",
+  evidence:
+    "`truenas/provider.go` passes on TrueNAS's states. It also makes an incident of an app that someone has stopped.",
   kind: "stopped",
   effects: ["down"],
   findings: ["reliability"],
@@ -34,27 +38,27 @@ const app = defineCheck({
     }),
   },
   on: ({ row }) => row.truenas?.app !== undefined,
-  find: ({ row: { truenas, incidents } }, { found }) =>
-    // Pulse makes an incident of an app that has stopped or crashed, and that then says it.
-    incidents.length === 0 && [
-      found.app({ state: truenas?.app?.state }),
-      truenas?.app?.containers.map(({ serviceName, state }) => found.container({ name: serviceName, state })),
-    ],
+  find: ({ row: { truenas } }, { found }) => [
+    found.app({ state: truenas?.app?.state }),
+    truenas?.app?.containers.map(({ serviceName, state }) => found.container({ name: serviceName, state })),
+  ],
 });
 
 const dataset = defineCheck({
   id: "truenas.dataset",
   title: "A dataset is locked or not mounted",
+  evidence: "`truenas/provider.go` writes a dataset's state into a tag. TrueNAS seldom says whether one is mounted.",
   kind: "zfs",
   effects: ["failing"],
+  affects: "unusable with it",
   next: "Unlock or mount it under Datasets in TrueNAS",
   rules: { readOnly: minor("The dataset is read-only"), unusable: warning("The dataset is {state}") },
   on: ({ row }) => row.storage?.type === "zfs-dataset",
-  find({ row: { tags, incidents } }, { found }) {
+  find({ row: { tags } }, { found }) {
     // Only a tag has the state of a dataset.
     if (tags.includes("state:readonly")) return found.readOnly();
     const state = ["locked", "unmounted"].find((each) => tags.includes(`state:${each}`));
-    return state !== undefined && incidents.length === 0 && found.unusable({ state });
+    return state !== undefined && found.unusable({ state });
   },
 });
 

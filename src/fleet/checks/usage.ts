@@ -5,11 +5,11 @@ import { round } from "../../base/numbers.ts";
 import { FAMILIES } from "../model/alert-settings.ts";
 import { filesystemLabel } from "../model/filesystem-names.ts";
 import type { Inventory } from "../model/inventory.ts";
-import { FULL, NEARLY_FULL } from "../model/limits.ts";
+import { EXHAUSTED, FULL, NEARLY_FULL } from "../model/limits.ts";
 import type { Resource } from "../model/resource.ts";
 import type { Gauge } from "../model/silencers.ts";
 import { ALL_FILESYSTEMS, isSameSpace, spaceKeyOf, storeInWords } from "../model/stores.ts";
-import { isHost } from "../model/types.ts";
+import { isGuest, isHost } from "../model/types.ts";
 import { type Check, type Context, defineCheck, type Reads } from "./check.ts";
 import { critical, type Sign, warning } from "./rule.ts";
 import { type Topic, topicOf } from "./symptom.ts";
@@ -40,6 +40,8 @@ function isCurrent({ staleSince }: Resource): boolean {
 const cpuHigh = defineCheck({
   id: "cpu.high",
   title: "A CPU is busy",
+  evidence:
+    "`metrics.cpu` is one poll's reading. Pulse's own alert waits until it has lasted, so it counts here only where that alert is silenced.",
   kind: "usage",
   alerts: ["cpu"],
   findings: ["performance"],
@@ -57,6 +59,8 @@ const cpuHigh = defineCheck({
 const temperatureHigh = defineCheck({
   id: "temperature.high",
   title: "A processor is hot",
+  evidence:
+    "`unifiedresources/adapters.go` takes the processor's package, or its hottest core. Pulse has no threshold for it on a host with an agent.",
   kind: "sensor",
   effects: ["slow"],
   alerts: ["temperature"],
@@ -68,17 +72,17 @@ const temperatureHigh = defineCheck({
     tooHot: warning("A processor is at {value}°C"),
     silenced: warning(`It is at {value} °C${PAST_DEFAULT}`, { kind: "usage" }),
   },
-  on: ({ type }) => type !== "physical_disk",
+  on: (resource) => resource.type !== "physical_disk" && isCurrent(resource),
   find(resource, context) {
     const { found, limits } = context;
     const { temperature: value, row } = resource;
     // Pulse has a threshold for a Proxmox node's temperature, but stops applying it once the node has an agent.
     const ofGraphics = row.agent?.sensors?.gpu.map(({ temperatureCelsius }) => temperatureCelsius) ?? [];
     const hottest = highest([isHost(resource) ? value : undefined, ...ofGraphics]) ?? 0;
-    const silenced =
-      isCurrent(resource) && silencedReading(resource, "temperature", value, limits.newInstallCelsius, context);
+    const ownLimit = row.proxmox && context.settings?.nodeDefaults?.temperature?.trigger;
+    const silenced = silencedReading(resource, "temperature", value, limits.newInstallCelsius, context);
     return [
-      hottest >= limits.tooHotCelsius && found.tooHot({ value: Math.round(hottest) }),
+      hottest >= Math.max(limits.tooHotCelsius, ownLimit ?? 0) && found.tooHot({ value: Math.round(hottest) }),
       silenced && found.silenced({ value, ...silenced }, SILENCED),
     ];
   },
@@ -87,6 +91,8 @@ const temperatureHigh = defineCheck({
 const memoryLow = defineCheck({
   id: "memory.low",
   title: "Memory is short, or is running out",
+  evidence:
+    "`metrics.memory` may be only `last-known`, and for most libvirt and all XCP-ng guests it is what is assigned. Neither is judged.",
   kind: "usage",
   alerts: ["memory", "docker-container-memory-limit"],
   findings: ["performance", "capacity"],
@@ -109,6 +115,7 @@ const STOP_LEAK = { next: "Find the process that grows, and restart it before th
 const memoryLeak = defineCheck({
   id: "memory.leak",
   title: "A guest's memory keeps growing",
+  evidence: "A week of `/api/metrics-store/history`. A VM that does not report its own use shows its cache as used.",
   kind: "capacity",
   needs: ["history"],
   ...STOP_LEAK,
@@ -134,15 +141,24 @@ const memoryLeak = defineCheck({
 });
 
 const SPACE_RULES = {
+  full: critical("{store} is full"),
+  exhausted: critical("{store} is {value}% full"),
   nearlyFull: warning("{store} is {value}% full"),
   silenced: warning(`{store} is {value}% full${PAST_DEFAULT}`),
 };
 // Pulse's threshold for a disk depends on its kind. Beyond `nearlyFullPercent`, no kind explains the lack of an alert.
-const SPACE_LIMITS = { newInstallStorePercent: 85, newInstallDiskPercent: 90, nearlyFullPercent: NEARLY_FULL };
+const SPACE_LIMITS = {
+  newInstallStorePercent: 85,
+  newInstallDiskPercent: 90,
+  nearlyFullPercent: NEARLY_FULL,
+  exhaustedPercent: EXHAUSTED,
+};
 
 const spaceLow = defineCheck({
   id: "space.low",
   title: "Space is short, or is running out",
+  evidence:
+    "Each filesystem's own `usage`, or a store's bytes, since `unifiedresources/metrics.go` multiplies a percentage up to 1 by 100. A Ceph pool's bytes count its replicas, so it goes by its percentage.",
   kind: "usage",
   effects: ["fills up"],
   alerts: ["disk", "usage"],
@@ -158,6 +174,8 @@ const spaceLow = defineCheck({
     FAMILIES.some((family) => family.defaults && family.has(resource)) || (isHost(resource) && !resource.links.hostKey),
   find(resource, context) {
     const { filesystems, usage } = resource;
+    // A guest that has stopped writes nothing, and its figures are those of its last run.
+    if (isGuest(resource) && resource.status === "offline") return undefined;
     if (filesystems.length === 0) return judgeSpace(resource, usage.disk, undefined, context);
     return filesystems.map((filesystem, index) => {
       const sign = judgeSpace(
@@ -180,12 +198,15 @@ function judgeSpace(
   context: Context<keyof typeof SPACE_RULES, keyof typeof SPACE_LIMITS>,
   mount?: string,
 ): Sign | undefined {
+  if (value === undefined) return undefined;
   const { found, limits } = context;
   const newInstall = resource.type === "storage" ? limits.newInstallStorePercent : limits.newInstallDiskPercent;
   const silenced = silencedReading(resource, "disk", value, newInstall, context, mount);
   const facts = { store: storeInWords({ resource, label }), value };
   if (silenced) return found.silenced({ ...facts, ...silenced }, SILENCED);
-  return (value ?? 0) >= limits.nearlyFullPercent ? found.nearlyFull(facts) : undefined;
+  if (value < limits.nearlyFullPercent) return undefined;
+  if (value < limits.exhaustedPercent) return found.nearlyFull(facts);
+  return value < FULL ? found.exhausted(facts) : found.full(facts);
 }
 
 /** Of the stores that are one space, the problem is told under the first. A PBS's own datastore comes before its users. */
@@ -202,6 +223,8 @@ function sharersOfSpace(store: Resource, inventory: Inventory): Topic[] {
 const spaceFilling = defineCheck({
   id: "space.filling",
   title: "A store or a filesystem is filling up",
+  evidence:
+    "A week of `/api/metrics-store/history`, which has one series for each store, host or guest. A store whose size shrinks goes by `avail`.",
   kind: "capacity",
   needs: ["history"],
   next: "Find what grows, and then free some space or add more",

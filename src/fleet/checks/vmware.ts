@@ -1,15 +1,12 @@
 // Whether VMware's hosts, VMs and datastores are up is judged along with those of the other platforms.
 import { type Check, defineCheck } from "./check.ts";
-import { byState, minor, NO_REASON, type Rule, unknown } from "./rule.ts";
-
-export const VCENTER_CONNECTION: Rule = byState("Its connection to vCenter", {
-  fine: ["connected"],
-  critical: ["disconnected", "not_responding", "orphaned", "inaccessible", "invalid"],
-});
+import { byState, minor, NO_REASON, unknown } from "./rule.ts";
 
 const alarm = defineCheck({
   id: "vmware.alarm",
   title: "vCenter has an alarm",
+  evidence:
+    "`vmware/provider.go` makes an incident of each yellow or red alarm, and of the overall status only where there is no such alarm.",
   kind: "incident",
   effects: ["slow"],
   next: "Open the object's triggered alarms in vCenter",
@@ -39,6 +36,7 @@ const alarm = defineCheck({
 const adapter = defineCheck({
   id: "vmware.adapter",
   title: "A VM's network adapter is not connected",
+  evidence: "`vmware/client_topology.go` passes on vCenter's state of each adapter.",
   kind: "device",
   besideStatus: true,
   next: "Connect the adapter again in the VM's settings, and check its port group",
@@ -60,6 +58,8 @@ const adapter = defineCheck({
 const upgrade = defineCheck({
   id: "vmware.upgrade",
   title: "An upgrade of a VM failed",
+  evidence:
+    "`vmware/client_topology.go` passes on vCenter's account of the last upgrades of the tools and the hardware.",
   kind: "updates",
   besideStatus: true,
   next: "Try the upgrade again from vCenter",

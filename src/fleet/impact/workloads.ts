@@ -4,6 +4,7 @@ import { distinct, groupBy } from "../../base/lists.ts";
 import { composeProjectOf } from "../model/groups.ts";
 import type { Inventory } from "../model/inventory.ts";
 import { clusterKeyOf, namespaceKeyOf, neighboursOf } from "../model/kubernetes-objects.ts";
+import { taskLockOf } from "../model/locks.ts";
 import { isShown } from "../model/privacy.ts";
 import { replicasOf } from "../model/replicas.ts";
 import type { Resource } from "../model/resource.ts";
@@ -25,11 +26,13 @@ export function workloadBlockers(downtime: Downtime, clusters: Cluster[]): Block
   ];
 }
 
-/** A running backup is a blocker of its own, and a hibernated guest's lock is no task's. */
-function lockBlockers({ affected }: Downtime): Blocker[] {
+/** A running backup is a blocker of its own. */
+function lockBlockers({ affected, survey }: Downtime): Blocker[] {
+  if (affected.some((each) => isShown(each) && each.row.proxmox))
+    survey.noteNotCovered("Tasks such as migrations: Pulse sees few guests' locks, and before 6.5 none.");
   return affected.flatMap((resource): Blocker[] => {
-    const { lock, backupInProgress } = resource.row.proxmox ?? {};
-    if (!lock || lock === "suspended" || (lock === "backup" && backupInProgress)) return [];
+    const lock = taskLockOf(resource.row);
+    if (!lock) return [];
     return [{ kind: "locked", resource, message: `Locked (${lock}): a task is running, or has left its lock behind.` }];
   });
 }

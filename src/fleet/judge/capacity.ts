@@ -4,6 +4,7 @@ import { mapConcurrently } from "../../base/concurrently.ts";
 import { distinct } from "../../base/lists.ts";
 import type { Capacity, StoreForecast, Weeks } from "../analysis/forecast/capacity.ts";
 import { forecastCapacity } from "../analysis/forecast/capacity.ts";
+import { sharesStore } from "../model/dependencies.ts";
 import { isGroup } from "../model/groups.ts";
 import type { Resource } from "../model/resource.ts";
 import type { Scope } from "../model/scope.ts";
@@ -23,7 +24,8 @@ export async function readCapacity(
 ): Promise<Capacity> {
   const isListed = (resource: Resource): boolean => scope.resource !== undefined || !isGuest(resource);
   const isAskedAbout = (resource: Resource): boolean => everyStore && resource === scope.resource && !isGroup(resource);
-  const resources = scope.resources.filter((each) => canFill(each) || isAskedAbout(each));
+  const shared = scope.dependencies.filter((each) => scope.resource && sharesStore(scope.resource, each));
+  const resources = [...scope.resources, ...shared].filter((each) => canFill(each) || isAskedAbout(each));
   const stores = resources.flatMap(storesOf).sort((a, b) => (b.percent ?? -1) - (a.percent ?? -1));
   const guests = resources.filter((each) => isGuest(each) && each.usage.memory !== undefined && !each.staleSince);
 

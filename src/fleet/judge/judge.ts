@@ -9,6 +9,7 @@ import { isNotable, type Symptom } from "../checks/symptom.ts";
 import type { Alert, Alerts } from "../model/alert.ts";
 import type { MutedIds } from "../model/alert-settings.ts";
 import type { ReplicationJob } from "../model/backup.ts";
+import { hostWhoseRaidLost, poolsThatLost } from "../model/disks.ts";
 import type { Inventory } from "../model/inventory.ts";
 import type { Resource } from "../model/resource.ts";
 import type { Scope } from "../model/scope.ts";
@@ -151,7 +152,11 @@ async function readWatch(survey: Survey, scoping: Promise<Scope>): Promise<Watch
 /** The problems that some open alerts belong to, from those alerts and their resources' rows alone. */
 export function problemsOfAlerts(alerts: Alert[], inventory: Inventory, now: number, mutedIds?: MutedIds): Problem[] {
   const reads = { inventory, now, alerts, mutedIds };
-  const resources = distinct(alerts.map(({ subject }) => inventory.ownerOf(subject)));
+  const owners = distinct(alerts.map(({ subject }) => inventory.ownerOf(subject)));
+  // A failed disk has the handle of the pool or the array that has lost it.
+  const disks = inventory.ofType("physical_disk").filter(({ status }) => status !== "online");
+  const arrays = disks.flatMap((disk) => [...poolsThatLost(disk, inventory), hostWhoseRaidLost(disk, inventory)]);
+  const resources = distinct([...owners, ...arrays]);
   return correlate(runChecks(reads, resources), reads, false).filter((problem) => problem.alerts.length > 0);
 }
 

@@ -18,6 +18,7 @@ import { ageOf, namesOf } from "../present/figures.ts";
 import { combine, freeText, shorten } from "../present/redact.ts";
 import type { Sources } from "../read/sources.ts";
 import type { Survey } from "../read/survey.ts";
+import { noteBlindSpots } from "./blind-spots.ts";
 import { silentHostOf } from "./outages.ts";
 import { isExcused } from "./silence.ts";
 
@@ -59,6 +60,7 @@ export function noteUnchecked(survey: Survey, scope: Scope, watch: Watch): void 
     noteSource(survey, source, "resources", itsResources);
   }
   const reliedOn = [...resources, ...scope.dependencies];
+  noteBlindSpots(survey, reliedOn);
   const unexplained = reliedOn.filter((resource) => !failing.some((source) => comesFrom(resource, source)));
   noteSilence(survey, scope, unexplained, mutedIds);
   if (!scope.resource && !sources.hasConnections)

@@ -55,6 +55,11 @@ function placesOfStore(store: Resource): string[] {
   );
 }
 
+/** Whether a host mounts a store that it shares with others, and that is therefore no part of it. */
+export function sharesStore(host: Resource, store: Resource): boolean {
+  return isHost(host) && store.type === "storage" && uses(host, store);
+}
+
 /** The pool of a dataset, or the dataset and the pool of a share. */
 function storesAbove(resource: Resource, inventory: Inventory): Resource[] {
   if (resource.type !== "storage" && resource.type !== "network-share") return [];

@@ -36,20 +36,46 @@ export function ownsPool({ storage }: ResourceRow): boolean {
   return storage?.zfsPool !== undefined && (storage.type?.includes("zfs") ?? true);
 }
 
-/** The stores whose ZFS pool has trouble with this very disk. ZFS names a member by its device, or by its serial number. */
+/** Whether a pool's or an array's name for a member means this disk. That is a device, a serial number or a WWN. */
+function isMemberName(path: string | undefined, { physicalDisk }: ResourceRow): boolean {
+  const { devPath, serial, wwn } = physicalDisk ?? {};
+  // An agent may name an NVMe disk by its controller, without the namespace.
+  const plain = (text: string): string =>
+    text
+      .toLowerCase()
+      .replace(/^.*\//, "")
+      .replace(/-part\d+$|(?<=\d)p\d+$|(?<=^[a-z]*d[a-z]+)\d+$/, "")
+      .replace(/(?<=^nvme\d+)n1$|(?<=^nvme-.*)_1$/, "");
+  if (!path) return false;
+  const name = plain(path);
+  const wwnDigits = wwn?.toLowerCase().replace(/^(0x|eui\.|naa\.)|-/g, "");
+  return (
+    (devPath !== undefined && name === plain(devPath)) ||
+    (serial !== undefined && name.endsWith(`_${serial.toLowerCase()}`)) ||
+    (wwnDigits !== undefined && /^(wwn-0x|nvme-eui\.|scsi-3)(.+)/.exec(name)?.[2] === wwnDigits)
+  );
+}
+
+/** The stores whose ZFS pool has trouble with this very disk. A disk that is only worn or hot has not caused that. */
 export function poolsThatLost(disk: Resource, inventory: Inventory): Resource[] {
-  const { devPath = "", serial } = disk.row.physicalDisk ?? {};
-  const host = inventory.hostOf(disk);
-  const device = devPath.split("/").at(-1);
-  if (!host || !device) return [];
-  const isThisDisk = (path = ""): boolean => {
-    const name = path.split("/").at(-1) ?? "";
-    const withoutPartition = name.replace(/(?<=\d)p\d+$|(?<=^[a-z]*d[a-z]+)\d+$/, "");
-    return withoutPartition === device || (serial !== undefined && name.includes(`_${serial}`));
-  };
+  const host = disk.row.physicalDisk && inventory.hostOf(disk);
+  if (!host) return [];
+  const reasons = disk.row.physicalDisk?.risk?.reasons ?? [];
+  const stillWorks = reasons.length > 0 && reasons.every(({ code = "" }) => /^(wearout|nvme|temperature)_/.test(code));
   const hasLostIt = ({ row }: Resource): boolean | undefined =>
-    row.storage?.zfsPool?.devices.some(({ name, state, readErrors, writeErrors, checksumErrors }) => {
-      return isThisDisk(name) && (state !== "ONLINE" || Boolean(readErrors || writeErrors || checksumErrors));
+    row.storage?.zfsPool?.devices.some((member) => {
+      const isLost = member.missing || !/^(online|avail|inuse|spare|unknown)$/i.test(member.state ?? "unknown");
+      const hasErrors = Boolean(member.readErrors || member.writeErrors || member.checksumErrors);
+      return (isLost || (hasErrors && !stillWorks)) && isMemberName(member.disk ?? member.name, disk.row);
     });
   return inventory.hostedBy(host).filter(hasLostIt);
+}
+
+/** The disk's host, if one of its software RAID arrays has marked this very disk faulty. */
+export function hostWhoseRaidLost(disk: Resource, inventory: Inventory): Resource | undefined {
+  const host = disk.row.physicalDisk && inventory.hostOf(disk);
+  const members = host?.row.agent?.raid.flatMap(({ devices }) => devices) ?? [];
+  return members.some(({ device, state }) => state?.includes("faulty") && isMemberName(device, disk.row))
+    ? host
+    : undefined;
 }

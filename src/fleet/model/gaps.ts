@@ -5,6 +5,8 @@ import type { Resource } from "./resource.ts";
 /** A kind of data that Pulse keeps. */
 export type Source =
   | "resources"
+  /** The figures and states in a resource's row. */
+  | "readings"
   | "alerts"
   /** Pulse's alerts about itself. */
   | "own-alerts"

@@ -2,7 +2,7 @@ import { sizeInWords } from "../../base/sizes.ts";
 import { filesystemLabel } from "./filesystem-names.ts";
 import type { Resource } from "./resource.ts";
 import { isGuest, isHost, isStore } from "./types.ts";
-import { type Filesystem, hasDiskThatFills } from "./usage.ts";
+import { type Filesystem, hasDiskThatFills, isCephPool } from "./usage.ts";
 
 /** The label of the sum of a VM's filesystems. */
 export const ALL_FILESYSTEMS = "all";
@@ -76,9 +76,9 @@ function labelOfWhole(resource: Resource): string {
   return resource.disk?.total ? sizeInWords(resource.disk.total) : "unknown size";
 }
 
-/** The size of a ZFS dataset is what it uses plus what its pool has free, so it shrinks as its siblings grow. */
-export function isZfsDataset({ row }: Resource): boolean {
-  return ["zfs-dataset", "zfspool"].includes(row.storage?.type ?? "");
+/** The size of a ZFS dataset or a Ceph pool is what it uses plus what is free, so it shrinks as its siblings grow. */
+export function sharesFreeSpace({ row }: Resource): boolean {
+  return isCephPool(row) || ["zfs-dataset", "zfspool"].includes(row.storage?.type ?? "");
 }
 
 /** Stores can be the same space only if they share this key. */

@@ -20,6 +20,8 @@ export interface Readings {
   /** Percentages, each `undefined` where Pulse does not know. `disk` is the fullest filesystem. */
   usage: { cpu: number | undefined; memory: number | undefined; disk: number | undefined };
   memory: Amount | undefined;
+  /** The last figure of a guest's memory, while Pulse cannot get a new one. */
+  oldMemory: { percent: number; readAt: number | undefined } | undefined;
   /** The memory that it has or is configured with, which is known even if it is stopped or its use is unknown. */
   memoryBytes: number | undefined;
   /** What Pulse keeps a history of: the store, one filesystem of a host, or the sum of a VM's filesystems. */
@@ -46,15 +48,34 @@ export function hasDiskThatFills({ physicalDisk, type }: ResourceRow): boolean {
   return !physicalDisk && type !== "app-container";
 }
 
+/**
+ * As the use of a libvirt or XCP-ng guest's memory, Pulse gives what is assigned to it. Since 6.9 it has the real use
+ * of some libvirt guests, and does not say of which. Memory is assigned in whole MiB, and hardly ever used in them.
+ */
+export function hasOnlyAssignedMemory({ virtualMachine, metrics }: ResourceRow): boolean {
+  if (!virtualMachine) return false;
+  const { used = 0, total } = metrics?.memory ?? {};
+  return virtualMachine.hypervisor !== "libvirt" || used === total || used % MIB === 0;
+}
+
+/** A pool that Ceph itself lists. Proxmox's store on such a pool has the type `rbd` or `cephfs`. */
+export function isCephPool({ storage }: ResourceRow): boolean {
+  return storage?.type === "ceph";
+}
+
 export function readingsOf(row: ResourceRow): Readings {
   const { metrics, proxmox, agent, docker, physicalDisk } = row;
   const staleSince = staleSinceOf(row);
   // Pulse keeps the last figures of what has stopped, or writes zeros.
   const live = row.status === "offline" ? undefined : row;
-  const memory = amountOf(live?.metrics?.memory, false);
+  const { state: memoryState, observedAt: readAt } = metrics?.memory?.observation ?? {};
+  const hasMemoryUse = memoryState !== "unavailable" && !hasOnlyAssignedMemory(row);
+  const lastMemory = hasMemoryUse ? amountOf(live?.metrics?.memory, false) : undefined;
+  const oldMemory = lastMemory && memoryState === "last-known" ? { percent: lastMemory.percent, readAt } : undefined;
+  const memory = oldMemory ? undefined : lastMemory;
   // Zero bytes in use means an empty store, unless the store cannot be reached.
   const mayBeEmpty = isStore(row) && live !== undefined && !staleSince;
-  const disk = hasDiskThatFills(row) ? amountOf(metrics?.disk, mayBeEmpty) : undefined;
+  const disk = hasDiskThatFills(row) ? amountOf(diskMetricOf(row), mayBeEmpty) : undefined;
   const filesystems = filesystemsOf(row);
   // Pulse omits a load of zero, and also gives a silent host zero, so only a fresh row's zero counts.
   const cpu = live?.metrics?.cpu && (live.metrics.cpu.percent ?? (staleSince ? undefined : 0));
@@ -65,6 +86,7 @@ export function readingsOf(row: ResourceRow): Readings {
       disk: highest([disk?.percent, filesystems[0]?.percent]),
     },
     memory,
+    oldMemory,
     memoryBytes: memoryBytesOf(row),
     disk,
     filesystems,
@@ -81,6 +103,19 @@ export function readingsOf(row: ResourceRow): Readings {
     uptime: live && uptimeOf(live),
     staleSince,
   };
+}
+
+/** A Ceph pool's `used` counts every replica, and its free space does not. Its size follows from Ceph's percentage. */
+function diskMetricOf(row: ResourceRow): Metric {
+  const metric = row.metrics?.disk;
+  const { percent = 0, used = 0, total = 0 } = metric ?? {};
+  if (!isCephPool(row) || percent <= 0 || used <= 0) return metric;
+  // Replicas only add to the share of the bytes, so a percentage far above that share was multiplied by 100.
+  const share = percent / 100 > (2 * used) / total ? percent / 10_000 : percent / 100;
+  const free = total - used;
+  if (share >= 1 || free <= 0) return metric;
+  const size = Math.round(free / (1 - share));
+  return { percent, used: size - free, total: size };
 }
 
 /** Fullest first. */

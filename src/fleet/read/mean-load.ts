@@ -5,6 +5,7 @@ import { parseDuration } from "../../base/time.ts";
 import { WORKLOAD_CHARTS } from "../../pulse/monitoring/metrics.ts";
 import type { Inventory } from "../model/inventory.ts";
 import { valuesOf } from "../model/series.ts";
+import { hasOnlyAssignedMemory } from "../model/usage.ts";
 import { toSeries } from "./series.ts";
 import type { Survey } from "./survey.ts";
 
@@ -43,8 +44,13 @@ export async function readMeanLoads(
       points.length > 1 ? round(mean(valuesOf(points))) : undefined,
     );
     const resource = inventory.get(key);
-    if (resource)
-      loads.set(resource.id, { cpu: cpuMean, memory: memoryMean, from: lowest([cpu[0]?.time, memory[0]?.time]) });
+    if (!resource) continue;
+    const from = lowest([cpu[0]?.time, memory[0]?.time]);
+    loads.set(resource.id, {
+      cpu: cpuMean,
+      memory: hasOnlyAssignedMemory(resource.row) ? undefined : memoryMean,
+      from,
+    });
   }
   return loads;
 }

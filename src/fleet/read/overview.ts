@@ -33,6 +33,8 @@ export async function readMutedIds(survey: Survey, overview: Overview, inventory
     if (muting) mutedIds.set(row.canonicalId, muting);
   }
   for (const id of inherited.keys()) mutedIds.set(id, "everything");
+  // Pulse treats Proxmox's HA maintenance as a window for that node alone, but keeps no record of it.
+  for (const { id, row } of inventory.all) if (row.proxmox?.haMaintenance) mutedIds.set(id, "everything");
   return mutedIds;
 }
 

@@ -6,6 +6,7 @@ import type { Read } from "../../pulse/monitoring/lenient.ts";
 import { METRIC_HISTORY } from "../../pulse/monitoring/metrics.ts";
 import type { Resource } from "../model/resource.ts";
 import { pairs, type Series } from "../model/series.ts";
+import { hasOnlyAssignedMemory } from "../model/usage.ts";
 import { DAYS_KEPT_FOR } from "../model/when.ts";
 import type { Survey } from "./survey.ts";
 
@@ -54,10 +55,10 @@ export async function fetchSeries(
   // The source "live" is one sample that Pulse makes from the present value, or from nothing.
   if (!body || body.source === "live") return { end: body?.end, series: new Map() };
   const lists = Object.entries(body.metric ? { [body.metric]: body.points } : body.metrics);
-  const series = lists.map(([name, points]): [string, Series] => [
-    SAME_AS.get(name) ?? name,
-    toSeries(points, longestBucket(query)),
-  ]);
+  const isUseful = ([name]: [string, unknown]): boolean => name !== "memory" || !hasOnlyAssignedMemory(resource.row);
+  const series = lists
+    .filter(isUseful)
+    .map(([name, points]): [string, Series] => [SAME_AS.get(name) ?? name, toSeries(points, longestBucket(query))]);
   return { end: body.end, series: new Map(series.filter(([, samples]) => samples.length > 0)) };
 }
 

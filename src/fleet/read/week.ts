@@ -6,7 +6,7 @@ import { type DiskHistory, inPresentSize } from "../analysis/forecast/size.ts";
 import { TIGHT } from "../model/limits.ts";
 import type { Resource } from "../model/resource.ts";
 import type { Point, Series } from "../model/series.ts";
-import { isZfsDataset } from "../model/stores.ts";
+import { sharesFreeSpace } from "../model/stores.ts";
 import { isStore } from "../model/types.ts";
 import { DAYS_KEPT_FOR } from "../model/when.ts";
 import { ALL_DAYS, fetchSeries, needsLicence, type SeriesQuery } from "./series.ts";
@@ -44,7 +44,8 @@ export async function readWeek(survey: Survey, resource: Resource, isAlone: bool
   const about = { source: "history" as const, resources: [resource], what: `the history of ${resource.name}` };
   const week = await survey.attempt(about, readHistory(survey, resource, keyOf(resource), WEEK));
   if (!week) return "unavailable";
-  const levelsIn = (history: History): Point[] => inPresentSize(history, resource.disk?.total, isZfsDataset(resource));
+  const levelsIn = (history: History): Point[] =>
+    inPresentSize(history, resource.disk?.total, sharesFreeSpace(resource));
   const disk = levelsIn(week);
   const months = needsMonths(resource, disk, survey.now) ? await readMonths(survey, resource) : undefined;
   return { disk, months: months ? levelsIn(months) : [], memory: week.memory };

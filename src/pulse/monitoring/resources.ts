@@ -13,6 +13,12 @@ import { truenas } from "./rows/truenas.ts";
 import { vmware } from "./rows/vmware.ts";
 
 const amount = part({ percent: number, used: number, total: number });
+const memory = part({
+  percent: number,
+  used: number,
+  total: number,
+  observation: part({ state: text, observedAt: time }),
+});
 
 export const RESOURCES = {
   path: "/api/resources",
@@ -34,7 +40,7 @@ export const RESOURCES = {
     metricsTarget: part({ resourceType: text, resourceId: text }),
     canonicalIdentity: part({ hostname: text, aliases: list(text), supersededIds: list(text) }),
     identity: part({ hostnames: list(text), ipAddresses: list(text) }),
-    metrics: part({ cpu: amount, memory: amount, disk: amount }),
+    metrics: part({ cpu: amount, memory, disk: amount }),
     incidents: list(part({ code: text, severity: text, summary: text, startedAt: time })),
     availability,
     availabilityChecks: list(availability),

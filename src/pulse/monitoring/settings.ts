@@ -62,6 +62,7 @@ export const ALERT_SETTINGS = {
     truenasDefaults: thresholds,
     vmwareDefaults: thresholds,
     storageDefault: threshold,
+    diskTempByType: dictionary(threshold),
     pmgDefaults: part(mailLimits),
 
     overrides: dictionary(thresholds),

@@ -6,6 +6,7 @@ import { DAY } from "../../base/time.ts";
 import { counts, Head, headOf, number, resourceId, severity, text } from "../../fleet/answers/fields.ts";
 import type { Health } from "../../fleet/judge/health.ts";
 import { type Judgement, judge } from "../../fleet/judge/judge.ts";
+import { sharesStore } from "../../fleet/model/dependencies.ts";
 import { isUnlistedGroup } from "../../fleet/model/groups.ts";
 import type { Inventory } from "../../fleet/model/inventory.ts";
 import { meansEverything, tidy } from "../../fleet/model/names.ts";
@@ -154,7 +155,9 @@ async function filterByTypeAndParent(
   const ofType = resources.filter((resource) => types.length === 0 || types.includes(resource.type));
   if (!owner) return ofType;
   if (!ofType.every(isShown)) survey.noteNotCovered("parent leaves out local-only resources, wherever they are.");
-  return ofType.filter((resource) => isShown(resource) && inventory.isChild(resource, owner));
+  return ofType.filter(
+    (resource) => isShown(resource) && (inventory.isChild(resource, owner) || sharesStore(owner, resource)),
+  );
 }
 
 function hasTrait(resource: Resource, { has }: Asked, { mutedIds }: Judgement): boolean {

@@ -10,7 +10,7 @@ import { nextStep } from "../../fleet/judge/advice.ts";
 import { groupAlike } from "../../fleet/judge/alike.ts";
 import { judge } from "../../fleet/judge/judge.ts";
 import type { Problem } from "../../fleet/judge/problem.ts";
-import { usesDatastore } from "../../fleet/model/dependencies.ts";
+import { sharesStore, usesDatastore } from "../../fleet/model/dependencies.ts";
 import { isUnlistedGroup } from "../../fleet/model/groups.ts";
 import type { Inventory } from "../../fleet/model/inventory.ts";
 import { isShown } from "../../fleet/model/privacy.ts";
@@ -191,7 +191,7 @@ function whyOnlyWarning({ staleSince, status }: Resource, now: number): string |
 }
 
 function childrenOf(resource: Resource, inventory: Inventory, most: number): ResourceResult["children"] {
-  const children = inventory.all.filter((each) => inventory.isChild(each, resource));
+  const children = inventory.all.filter((each) => inventory.isChild(each, resource) || sharesStore(resource, each));
   if (children.length === 0) return undefined;
   const commonestFirst = Object.entries(countBy(children, ({ type }) => type)).sort(([, a], [, b]) => b - a);
   return {

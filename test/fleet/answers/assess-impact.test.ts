@@ -98,6 +98,7 @@ test("the guests of a node in no cluster have nowhere to move", async () => {
 
 test.each([
   ["a lock", { lock: "migrate" }, {}, "locked"],
+  ["a lock that keeps Pulse from the guest agent", { diskStatusReason: "vm-locked" }, {}, "locked"],
   ["a running backup", { lock: "backup", backupInProgress: true }, {}, "backup_running"],
   ["no backup", {}, { backup: { age: null } }, "no_backup"],
   ["an old backup", {}, { backup: { age: 300 } }, "backup_failing"],

@@ -1,9 +1,11 @@
 // The facts that matter for each type of resource. This is the allowlist: nothing else of a row is shown.
+
 import * as z from "zod";
 import { distinct } from "../../../base/lists.ts";
+import { lockOf } from "../../model/locks.ts";
 import { pbsJobsOf } from "../../model/pbs-jobs.ts";
 import type { Resource } from "../../model/resource.ts";
-import { hasDiskThatFills } from "../../model/usage.ts";
+import { hasDiskThatFills, hasOnlyAssignedMemory } from "../../model/usage.ts";
 import { abridge, stamp } from "../figures.ts";
 import { ifDisclosed } from "../redact.ts";
 import { brief, lines, listed, number, text } from "./fields.ts";
@@ -15,9 +17,10 @@ export const Facts = z.object({
   cores: number,
   memoryBytes: number,
   memoryFreeBytes: number,
+  memoryUse: text.describe('"unknown" or "old", with the reason, where there is no present figure.'),
   diskBytes: number,
   diskFreeBytes: number,
-  diskUse: text.describe('"unknown", with the reason if Pulse has one, where there is no figure.'),
+  diskUse: text.describe('"unknown" where there is no figure, or "old", with the reason if Pulse has one.'),
   filesystems: z.array(z.union([z.object({ percent: z.number(), bytes: number, mount: text }), z.string()])).optional(),
   temperature: number.describe("In degrees Celsius."),
   uptimeSeconds: number,
@@ -66,6 +69,7 @@ export function factsOf(resource: Resource, most: number): Facts {
 function sizeFacts(resource: Resource, most: number): Facts {
   const { row, memory, disk, filesystems, cores } = resource;
   const reason = brief(row.proxmox?.diskStatusReason);
+  const ofOldFigure = reason?.startsWith("prev-") ? reason.replace("prev-", "old: ") : undefined;
   const eachFilesystem = filesystems.map(({ percent, total, mount }) => {
     return { percent, bytes: total, mount: ifDisclosed("paths", brief(mount)) };
   });
@@ -73,13 +77,20 @@ function sizeFacts(resource: Resource, most: number): Facts {
     cores,
     memoryBytes: resource.memoryBytes,
     memoryFreeBytes: memory?.free,
+    memoryUse: whyNoMemoryUse(resource),
     ...(filesystems.length === 0 && {
       diskBytes: disk?.total ?? row.physicalDisk?.sizeBytes ?? row.metrics?.disk?.total,
       diskFreeBytes: disk?.free,
     }),
-    diskUse: isDiskUseUnknown(resource) ? distinct(["unknown", reason]).join(": ") : undefined,
+    diskUse: isDiskUseUnknown(resource) ? distinct(["unknown", reason]).join(": ") : ofOldFigure,
     filesystems: abridge(eachFilesystem, most),
   };
+}
+
+function whyNoMemoryUse({ row, oldMemory }: Resource): string | undefined {
+  if (oldMemory)
+    return `old: ${oldMemory.percent}% when it was last read${oldMemory.readAt ? `, at ${stamp(oldMemory.readAt)}` : ""}`;
+  return hasOnlyAssignedMemory(row) ? "unknown: its hypervisor gives only what is assigned to it" : undefined;
 }
 
 function systemFacts(resource: Resource, most: number): Facts {
@@ -100,7 +111,7 @@ function systemFacts(resource: Resource, most: number): Facts {
     version: brief(proxmox?.pveVersion ?? pbs?.version ?? pmg?.version ?? truenas?.version),
     updates: updatesOf(resource),
     lastBackupAt: stamp(proxmox?.lastBackup),
-    lock: brief(proxmox?.lock),
+    lock: brief(lockOf(row)),
     tags: listed(row.tags, most, 40),
     raid: listed(arrays, most),
     jobs: listed(jobs, most),

@@ -9,6 +9,7 @@ export const availability = part({
   enabled: flag,
   available: flag,
   probeOutcome: text,
+  probeAgentId: text,
   lastChecked: time,
   lastSuccess: time,
   lastError: text,

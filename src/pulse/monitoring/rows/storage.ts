@@ -17,9 +17,10 @@ export const storage = part({
   zfsPool: part({
     name: text,
     state: text,
+    status: text,
     scan: text,
     ...zfsErrors,
-    devices: list(part({ name: text, type: text, state: text, missing: flag, ...zfsErrors })),
+    devices: list(part({ name: text, disk: text, type: text, state: text, missing: flag, ...zfsErrors })),
   }),
 });
 
@@ -27,6 +28,7 @@ export const physicalDisk = part({
   devPath: text,
   model: text,
   serial: text,
+  wwn: text,
   diskType: text,
   health: text,
   wearout: number,

@@ -1,0 +1,59 @@
+// What Pulse has no reading of, on machines that it otherwise hears from. No check can fire there, so it is named.
+import { isShown } from "../model/privacy.ts";
+import type { Resource } from "../model/resource.ts";
+import { hasOnlyAssignedMemory } from "../model/usage.ts";
+import { namesOf } from "../present/figures.ts";
+import type { Survey } from "../read/survey.ts";
+
+interface BlindSpot {
+  what: string;
+  why: string;
+  has(resource: Resource): boolean;
+}
+
+const BLIND_SPOTS: BlindSpot[] = [
+  {
+    what: "ZFS health",
+    why: "Pulse could not read it from Proxmox",
+    has: ({ row: { storage } }) => storage?.type === "zfspool" && (storage.zfsPool?.state ?? "UNKNOWN") === "UNKNOWN",
+  },
+  {
+    what: "ZFS health",
+    why: "Pulse's agent does not report it",
+    has: ({ row: { agent, proxmox, truenas } }) =>
+      !proxmox && !truenas && agent?.disks.some(({ filesystem }) => filesystem === "zfs") === true,
+  },
+  { what: "Parity errors", why: "Pulse does not read them", has: ({ row }) => row.agent?.unraid !== undefined },
+  {
+    what: "Disk use",
+    why: "Pulse has no figure from inside",
+    has: ({ type, usage }) => type === "vm" && usage.disk === undefined,
+  },
+  { what: "Memory use", why: "Pulse has only what is assigned", has: ({ row }) => hasOnlyAssignedMemory(row) },
+  { what: "Memory use", why: "Pulse's last figure is old", has: ({ oldMemory }) => oldMemory !== undefined },
+  {
+    what: "Mail queues",
+    why: "Pulse could not read every node's, and cannot tell whether one is down",
+    has: ({ row: { pmg } }) => pmg !== undefined && (!pmg.nodes.length || pmg.nodes.some((node) => !node.queueStatus)),
+  },
+  {
+    what: "Services",
+    why: "Pulse could not list them",
+    has: ({ type, row: { truenas } }) => type === "agent" && truenas?.services.length === 0,
+  },
+  {
+    what: "Alarms",
+    why: "Pulse could not read them from vCenter",
+    has: ({ row: { vmware } }) => vmware !== undefined && !vmware.overallStatus,
+  },
+];
+
+/** These last until someone changes a permission or installs an agent, so they are limits and not gaps. */
+export function noteBlindSpots(survey: Pick<Survey, "noteNotCovered">, reliedOn: Resource[]): void {
+  const running = reliedOn.filter((resource) => isShown(resource) && resource.status !== "offline");
+  for (const { what, why, has } of BLIND_SPOTS) {
+    const resources = running.filter(has);
+    if (resources.length > 0)
+      survey.noteNotCovered(`${what} of ${namesOf(resources, 2)}: ${why}.`, { source: "readings", resources });
+  }
+}
