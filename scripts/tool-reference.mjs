@@ -16,6 +16,8 @@ async function loadDeclarations() {
   const { outputFiles } = await build({
     entryPoints: [fileURLToPath(new URL("lib/declared.ts", import.meta.url))],
     bundle: true,
+    // The other build of jsonc-parser loads its parts with require.
+    mainFields: ["module", "main"],
     platform: "node",
     format: "esm",
     write: false,

@@ -79,5 +79,5 @@ export async function withFileLock<Result>(path: string, clock: Clock, work: () 
     }
     await clock.sleep(Math.random() * MAX_PAUSE);
   }
-  throw new Error(`Other processes kept changing ${path} for a minute, so it was left alone. Try again.`);
+  throw new Error(`Other processes kept changing the file for a minute, so it was left alone. Try again.`);
 }

@@ -1,3 +1,5 @@
+import { Failure, messageOf } from "../base/failure.ts";
+import { asObject } from "../base/json.ts";
 export const FAILED = 1;
 export const BAD_USAGE = 2;
 
@@ -15,4 +17,12 @@ export class CliError extends Error {
 
 export function usageError(message: string): CliError {
   return new CliError(message, BAD_USAGE);
+}
+
+/** A name that means several resources is refused with their ids, which a person could not otherwise know. */
+export function withCandidates(error: unknown): unknown {
+  const candidates = error instanceof Failure && error.info.details?.candidates;
+  if (!Array.isArray(candidates)) return error;
+  const lines = candidates.map(asObject).map(({ id, name, type }) => `${id}  ${name} (${type})`);
+  return new CliError(messageOf(error), FAILED, lines);
 }

@@ -2,7 +2,9 @@ import { CommanderError } from "commander";
 import { messageOf } from "../base/failure.ts";
 import { BAD_USAGE, CliError, FAILED } from "./cli-error.ts";
 import { type Invocation, parseCommandLine } from "./program.ts";
-import { say, stderrLog } from "./terminal.ts";
+import { print, say, stderrLog } from "./terminal.ts";
+
+const PLUGIN_UNKNOWN = 3;
 
 interface Launcher {
   /** The file that a client must run to start this program. */
@@ -26,7 +28,7 @@ export async function main(launcher: Launcher): Promise<void> {
     command = invocation.command;
     code = await run(invocation, launcher);
   } catch (error) {
-    code = report(error);
+    code = isPlugin() ? await reportToMonitor(error) : report(error);
   }
   if (process.stdout.writableLength > 0) await new Promise((flushed) => process.stdout.write("", flushed));
   // A write that has failed says so only in a later turn of the event loop.
@@ -40,7 +42,7 @@ function onOutputError(error: NodeJS.ErrnoException, command: Invocation["comman
   if (command === "serve" || (command === "watch" && hasReaderLeft)) process.exit(0);
   if (hasReaderLeft) return;
   stderrLog()(`Cannot write the output: ${messageOf(error)}. Check the file or device that it is redirected to.`);
-  process.exit(FAILED);
+  process.exit(isPlugin() ? PLUGIN_UNKNOWN : FAILED);
 }
 
 async function run(invocation: Invocation, launcher: Launcher): Promise<number> {
@@ -61,4 +63,17 @@ function report(error: unknown): number {
   if (!(error instanceof CliError)) return FAILED;
   say(...error.choices.map((choice) => `  ${choice}`));
   return error.exitCode;
+}
+
+/** It looks at the words themselves, since a command line with a wrong flag cannot be parsed. */
+function isPlugin(): boolean {
+  return process.argv.some((word) => /^--?nagios(=(true|t|1))?$/i.test(word));
+}
+
+/** A monitor reads only stdout, and would take the usual codes for a warning and for a critical fault. */
+async function reportToMonitor(error: unknown): Promise<number> {
+  const hasPrintedHelp = error instanceof CommanderError && error.exitCode === 0;
+  const { pluginLine } = await import("../views/report/nagios.ts");
+  if (!hasPrintedHelp) await print(pluginLine("UNKNOWN", messageOf(error)).line);
+  return PLUGIN_UNKNOWN;
 }

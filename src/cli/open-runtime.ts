@@ -15,13 +15,15 @@ import { CliError } from "./cli-error.ts";
 import { missingToken, readConnection } from "./config/connection.ts";
 import { DEFAULTS, type Options } from "./config/options.ts";
 import { absolutePath } from "./config/setting-files.ts";
+import { keptFilesFor } from "./stored/kept-files.ts";
 import { stderrLog } from "./terminal.ts";
 
 export async function openRuntime(
   options: Options,
   createLog: (secrets: Secrets) => Log = stderrLog,
+  warn: Log = stderrLog(),
 ): Promise<Runtime> {
-  const connection = await readConnection(options, stderrLog());
+  const connection = await readConnection(options, warn);
   if (!connection.token) throw missingToken(options);
   const clock = new Clock();
   const insights = await insightsFor(options);
@@ -29,6 +31,7 @@ export async function openRuntime(
     connection,
     clock,
     settings: settingsOf(options),
+    files: keptFilesFor(connection.baseUrl, options, clock),
     streamIdleTimeout: (options.streamIdleTimeout ?? DEFAULTS.streamIdleTimeout) * SECOND,
     audit: options.auditLog ? openAuditLog(options.auditLog, connection.secrets, clock) : undefined,
     toolsOf: (manifest) => toolsOf(manifest, insights),
@@ -43,6 +46,7 @@ export function settingsOf(options: Options): Settings {
     confirm: options.confirm ?? DEFAULTS.confirm,
     clientApproves: options.clientApproves,
     org: options.org,
+    name: options.name,
     maxResultBytes: options.maxResultBytes,
     insights: options.insights === true,
     revealAddresses: options.revealAddresses === true,

@@ -5,7 +5,7 @@ import { OPTIONS, type Options, parserOf } from "./config/options.ts";
 import { sortWords } from "./config/words.ts";
 
 export interface Invocation {
-  command: "serve" | "doctor" | "tools" | "call" | "watch" | "report" | "setup";
+  command: "serve" | "doctor" | "tools" | "call" | "watch" | "report" | "accept" | "setup";
   operands: (string | undefined)[];
   options: Options & {
     connection?: string;
@@ -14,7 +14,13 @@ export interface Invocation {
     since?: string;
     exitCode?: boolean;
     showLocalOnly?: boolean;
-    name?: string;
+    onlyChanges?: boolean;
+    nagios?: boolean;
+    resource?: string;
+    reason?: string;
+    for?: string;
+    list?: boolean;
+    undo?: boolean;
     configFile?: string;
     print?: boolean;
     allowWrites?: boolean;
@@ -52,16 +58,26 @@ export function parseCommandLine(argv: string[]): Invocation {
     .command("report")
     .description("print the morning check: problems, backups, what fills up, updates and changes")
     .option("--since <time>", "the period of backups and changes, such as 7d or a date (default: 24h)")
+    .option("--resource <name>", "only this resource or group, with what runs on it")
+    .option("--only-changes", "print only what has changed since the last run with this flag, or nothing")
+    .option("--nagios", "print one status line, and exit as a monitoring plugin does")
     .option("--json", "print JSON")
     .option("--html <file>", "write one page to mail or print; - prints it")
     .option("--show-local-only", "give the details of local-only resources in the text and the page")
     .option("--exit-code", "exit with 3 if anything is critical, or else 4 if a check failed");
   program
+    .command("accept [handle-or-check]")
+    .description("leave a known problem out of the verdict until it gets worse; by itself, list what is accepted")
+    .option("--reason <text>", "why it is accepted")
+    .option("--for <length>", "how long, such as 30d (default: no end)")
+    .option("--resource <name>", "with a check: the resource or group, or all for the whole fleet")
+    .option("--undo", "stop accepting it")
+    .option("--list", "list what is accepted");
+  program
     .command("setup [client]")
     .description(
       "add pulse-mcp to claude-desktop, claude-code, opencode, cursor, vscode, codex or gemini; on a terminal, it asks for what is missing",
     )
-    .option("--name <name>", "the entry's name, for a second Pulse or organisation (default: pulse)")
     .option("--config-file <path>", "edit this file instead of the client's usual one")
     .option("--print", "print the entry, and write nothing")
     .option("--allow-writes", "leave --read-only out, and have the client ask before risky changes");

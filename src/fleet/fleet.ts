@@ -9,7 +9,7 @@ import type { Resolved } from "./model/names.ts";
 import { type ActionRun, RecentActions } from "./model/recent-actions.ts";
 import { redact } from "./present/redact.ts";
 import { limitsOf, withinLimits } from "./read/deadline.ts";
-import type { FleetOptions } from "./read/options.ts";
+import type { FleetOptions, KeptFiles } from "./read/options.ts";
 import { outdatedByEvent, outdatedByWrite } from "./read/outdated.ts";
 import { SharedReads } from "./read/shared-reads.ts";
 import { Survey } from "./read/survey.ts";
@@ -107,6 +107,10 @@ export class Fleet {
     const { alertsLeftOpen, TIME_AFTER_WRITE } = await import("./answers/alerts-left-open.ts");
     const asking = { signal, timeLimit: TIME_AFTER_WRITE };
     return this.answer(asking, (survey) => alertsLeftOpen(survey, id, state)).catch(() => undefined);
+  }
+
+  get files(): KeptFiles {
+    return this.options.files;
   }
 
   /** The actions of this process. An answer says so if it rests on a reading from before one of them. */

@@ -45,6 +45,7 @@ export function instructionsFor(settings: Settings): string {
     `Call ${seesProblems ? "get_attention" : firstToolWithoutAttention(settings)} first.`,
     !seesProblems && NO_ALL_CLEAR,
     RULES,
+    settings.name && `This server is for the Pulse that the user calls "${settings.name}".`,
     routes.length > 0 && `Use ${routes.join("; ")}.`,
     !settings.insights && WITHOUT_INSIGHTS,
     CLOSING,

@@ -1,13 +1,15 @@
 // The judgement, arranged for a person. Each problem is in `problems`, and the other lists leave it out.
 
-import { groupBy, highest } from "../base/lists.ts";
+import { distinct, groupBy, highest } from "../base/lists.ts";
+import type { Changes } from "../fleet/answers/changes.ts";
 import { type Item, toItem } from "../fleet/answers/item.ts";
 import type { Symptom } from "../fleet/checks/symptom.ts";
 import { nextStep } from "../fleet/judge/advice.ts";
 import { groupAlike } from "../fleet/judge/alike.ts";
 import type { Judgement } from "../fleet/judge/judge.ts";
 import type { Problem } from "../fleet/judge/problem.ts";
-import { keyOf, narrow } from "../fleet/judge/problem.ts";
+import { isSetAside, keyOf, narrow } from "../fleet/judge/problem.ts";
+import { bySeverity } from "../fleet/model/severity.ts";
 import { stamp } from "../fleet/present/figures.ts";
 import type { Identity } from "../fleet/present/identity.ts";
 import { flapsOf } from "../fleet/read/past-alerts.ts";
@@ -36,12 +38,22 @@ export interface BackupNote extends Placed<Item> {
   succeededSince?: boolean | undefined;
 }
 
+export interface NewsRows extends Pick<Changes, "gone" | "removed"> {
+  since: string;
+  /** Those that are new or worse. They are among the problems too. */
+  problems: ProblemRow[];
+}
+
 export interface Contents {
   /** How many resources have current readings and how many have old ones, and whether those are all. */
   inventory: { current: number; stale: number; isWhole: boolean };
   /** Absent if Pulse's alerts could not be read. */
   openAlerts: number | undefined;
+  /** Those that count in the verdict, and those that are accepted or suppressed. */
   problems: ProblemRow[];
+  setAside: ProblemRow[];
+  /** Absent at the first look, which has nothing to compare with. */
+  news?: NewsRows | undefined;
   /** Resources that have only minor symptoms, such as being stopped. */
   minor: Placed<Item>[];
   backups: { wereRead: boolean; areUnrecorded: boolean; problemCount: number; notes: BackupNote[] };
@@ -53,23 +65,27 @@ export interface Contents {
 export function arrangeContents(judgement: Judgement, past: Past | undefined, now: number): Contents {
   const { scope, alerts } = judgement;
   const { inventory } = scope;
-  const problems = groupAlike(judgement.problems);
+  const problems = groupAlike(judgement.problems, scope.resource);
   const stores = listStores(judgement, now);
   const storesByTopic = groupBy(stores, ({ topic }) => keyOf(topic));
   const storesOf: StoreFinder = ({ topic }) => storesByTopic.get(keyOf(topic))?.map(({ row }) => row) ?? [];
   const storesInProblems = new Set(problems.flatMap(({ symptoms }) => symptoms.flatMap(storesOf)));
   const otherStores = stores.map(({ row }) => row).filter((row) => !storesInProblems.has(row));
   const flaps = flapsByAlert(past);
-  const stale = inventory.all.filter(({ staleSince }) => staleSince).length;
+  const { resources } = scope;
+  const stale = resources.filter(({ staleSince }) => staleSince).length;
+  const toRow = (problem: Problem): ProblemRow => ({
+    ...withNextStep(problem, now),
+    place: placeOfProblem(problem, inventory),
+    storeInQuestion: problem.symptoms.flatMap(storesOf)[0],
+    flaps: highest(problem.alerts.map(({ id }) => flaps.get(id))),
+  });
+  const alertsInScope = scope.resource ? distinct(judgement.symptoms.map(({ alert }) => alert)) : alerts?.open;
   return {
-    inventory: { current: inventory.all.length - stale, stale, isWhole: inventory.whole },
-    openAlerts: alerts?.open.length,
-    problems: problems.map((problem) => ({
-      ...withNextStep(problem, now),
-      place: placeOfProblem(problem, inventory),
-      storeInQuestion: problem.symptoms.flatMap(storesOf)[0],
-      flaps: highest(problem.alerts.map(({ id }) => flaps.get(id))),
-    })),
+    inventory: { current: resources.length - stale, stale, isWhole: inventory.whole },
+    openAlerts: alerts && alertsInScope?.length,
+    problems: problems.filter((problem) => !isSetAside(problem)).map(toRow),
+    setAside: problems.filter(isSetAside).map(toRow),
     minor: minorRows(judgement, storesOf, now),
     backups: {
       wereRead: Boolean(judgement.backups?.read.points || judgement.backups?.read.lists),
@@ -83,6 +99,26 @@ export function arrangeContents(judgement: Judgement, past: Past | undefined, no
     },
     changes: past ? changeRows(past, judgement) : [],
   };
+}
+
+export function arrangeNews(
+  { problems, scope }: Judgement,
+  changes: Changes,
+  since: string,
+  now: number,
+): NewsRows | undefined {
+  const { hasBaseline, changeOf, gone, removed } = changes;
+  // Only what has changed is grouped, so that one new member is not lost among twenty known ones.
+  const rows = (["new", "worse"] as const).flatMap((change) =>
+    groupAlike(problems.filter((problem) => changeOf(problem) === change)).map((problem) => ({
+      ...withNextStep(problem, now),
+      // The handle of a group stands for all that are like it, and not only for these.
+      ...(problem.members && { alert: undefined }),
+      place: placeOfProblem(problem, scope.inventory),
+      change,
+    })),
+  );
+  return hasBaseline ? { since, problems: rows.sort(bySeverity), gone, removed } : undefined;
 }
 
 export function withNextStep(problem: Problem, now: number): Item & { next: string } {

@@ -38,6 +38,11 @@ export function openCall(
   const { runtime } = client;
   const { pulse, clock, settings } = runtime;
   const { signal, progress } = caller;
+  const beginWrite = (): void => {
+    if (!writing) throw new Error("a read tool tried to write");
+    if (signal.aborted) throw cancelled();
+    writing.attempt.leave();
+  };
   return {
     runtime,
     pulse,
@@ -56,10 +61,9 @@ export function openCall(
     noteResource(resourceId, result) {
       if (writing) writing.attempt.resources = { ...writing.attempt.resources, [resourceId]: result };
     },
+    beginLocalWrite: beginWrite,
     async write(request, options) {
-      if (!writing) throw new Error("a read tool tried to write");
-      if (signal.aborted) throw cancelled();
-      writing.attempt.leave();
+      beginWrite();
       pulse.fleet.forgetAfterWrite(request.path);
       try {
         return await pulse.writes.track(pulse.http.write(request, { ...options, signal }));

@@ -34,7 +34,7 @@ export function exclusionOf(
   });
   if (settings.readOnly && tool.risk !== "read") return switchedOff("--read-only is set");
   if (!toolsetsChoose(settings, choiceOf(candidate))) return switchedOff(`--toolsets leaves out ${toolset}`);
-  const [requiredScope] = scopes.filter((scope) => !allowsScope(held, scope)).flat();
+  const [requiredScope] = (tool.listedWith ?? scopes).filter((scope) => !allowsScope(held, scope)).flat();
   if (requiredScope === undefined) return undefined;
   return {
     reason: `the token lacks the scope ${requiredScope}`,

@@ -2,6 +2,7 @@ import type { Clock } from "../base/clock.ts";
 import type { Log } from "../base/log.ts";
 import { alertPollers } from "../fleet/events/alert-poller.ts";
 import { Fleet } from "../fleet/fleet.ts";
+import type { KeptFiles } from "../fleet/read/options.ts";
 import { ActionBook } from "../pulse/actions/action-book.ts";
 import { Executions } from "../pulse/actions/executions.ts";
 import { type PulseEvent, subjectOf } from "../pulse/events/event.ts";
@@ -18,6 +19,7 @@ import { WriteQueue } from "./writes/write-queue.ts";
 export interface PulseOptions {
   connection: Connection;
   settings: Settings;
+  files: KeptFiles;
   /** In milliseconds. */
   streamIdleTimeout: number;
   clock: Clock;
@@ -36,12 +38,12 @@ export interface Pulse {
   writes: WriteQueue;
 }
 
-export function createPulse({ connection, settings, streamIdleTimeout, clock, log }: PulseOptions): Pulse {
+export function createPulse({ connection, settings, files, streamIdleTimeout, clock, log }: PulseOptions): Pulse {
   const { insights, revealAddresses, org } = settings;
   const http = new PulseClient(connection, clock);
   const live = new LiveManifest(http, log);
   const directory = new ResourceDirectory(http, live);
-  const fleet = new Fleet({ http, live, directory, clock, insights, revealAddresses });
+  const fleet = new Fleet({ http, live, directory, files, clock, insights, revealAddresses });
   const pollers = [new PendingActions(http, live), ...(insights ? alertPollers(fleet) : [])];
   const stream = {
     idleTimeout: streamIdleTimeout,

@@ -11,6 +11,8 @@ export interface Settings {
   /** The tools, in lower case, for which the client shows a prompt of its own. */
   clientApproves: string[] | undefined;
   org: string | undefined;
+  /** What the user calls this Pulse, to tell it from their others. */
+  name: string | undefined;
   /** If this is `undefined`, each client gets its default budget. */
   maxResultBytes: number | undefined;
   insights: boolean;

@@ -42,6 +42,8 @@ export interface Tool<
   runsOnce?: boolean;
   /** The token needs all of these scopes. By default, they are the scopes of the capabilities in `buildsOn`. */
   scopes?: Needed[];
+  /** These fewer scopes are enough for some of its calls, and so for listing it. `run` refuses the other calls. */
+  listedWith?: Needed[];
   input: Input;
   /**
    * The fields of a successful result of one of the adapter's own tools. They are promised to stay. This gives
@@ -106,6 +108,8 @@ export interface Call {
   progress(message: string): void;
   /** The only way to send a write. It records the write in the audit log first, and clears the fleet's caches. */
   write(request: WriteRequest, options?: Omit<CallOptions, "signal">): Promise<Reply>;
+  /** Call this before changing a file of the user's. Like `write`, it throws unless the change is sure to be on record. */
+  beginLocalWrite(): void;
   /** Names the action that this call is about, for its line in the audit log, however the call ends. */
   noteActionId(actionId: string): void;
   /** For a call that writes several resources: puts one of them, with its result so far, into that line. */

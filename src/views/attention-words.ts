@@ -17,6 +17,16 @@ const STATES: Partial<Record<State, string>> = {
   stale: "Pulse has no recent evidence",
 };
 
+const COMEBACKS: Record<NonNullable<Item["cameBack"]>, string> = {
+  ended: "its acceptance has ended",
+  worse: "worse than when it was accepted",
+  new_fault: "it has a fault that was not accepted",
+};
+
+export function setAsideTally(counts: Record<string, number> = {}): [Tone, string][] {
+  return Object.entries(counts).map(([state, count]) => ["neutral", `${count} ${state}`]);
+}
+
 export function tallyOf(counts: Record<string, number>): [Tone, string][] {
   return Object.entries(counts).map(([severity, count]) => [
     toneOf(severity),
@@ -26,23 +36,29 @@ export function tallyOf(counts: Record<string, number>): [Tone, string][] {
 
 /** Worst first, and otherwise in the answer's order. Grouping them by host would put criticals below warnings. */
 export function problemLines({ items, asOf }: Attention): Line[] {
-  return items.toSorted(bySeverity).map((item) => problemLine(item, Date.parse(asOf)));
+  const isAccepted = ({ state }: Item): number => Number(state === "accepted");
+  return items
+    .toSorted((a, b) => isAccepted(a) - isAccepted(b) || bySeverity(a, b))
+    .map((item) => problemLine(item, Date.parse(asOf)));
 }
 
 /** `alsoSay` are further details, which only the caller knows. */
 export function problemLine(item: Item, now: number, ...alsoSay: (string | 0 | undefined)[]): Line {
-  const { severity, resource, count, state, since, maintenance, recommendation } = item;
+  const { severity, resource, count, state, since, maintenance, recommendation, accepted, cameBack, change } = item;
   const age = now - Date.parse(since ?? "");
   return {
-    tone: toneOf(severity),
-    label: severity,
+    tone: state === "accepted" ? "neutral" : toneOf(severity),
+    label: state === "accepted" ? state : severity,
     ...subjectAndText(item),
     detail: dotted(
+      change,
       partOf(item),
       age > 0 && `for ${span(age)}`,
       count && counted(count, "alert"),
       ...alsoSay,
       STATES[state],
+      accepted && `${accepted.until ? `until ${timeOf(accepted.until)}` : "no end"}: ${accepted.reason}`,
+      cameBack && COMEBACKS[cameBack],
       resource.staleFor && `readings ${resource.staleFor} old`,
       maintenance && `maintenance from ${timeOf(maintenance.start)} to ${timeOf(maintenance.end)}`,
       recommendation && `Patrol advises: ${recommendation}`,

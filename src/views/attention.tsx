@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { AttentionData } from "../tools/insights/get-attention.ts";
-import { checkedOf, problemLines, quietOf, shortfallOf, tallyOf } from "./attention-words.ts";
+import { checkedOf, problemLines, quietOf, setAsideTally, shortfallOf, tallyOf } from "./attention-words.ts";
 import { Badges, Heading, NotCovered, Notice, Rows, ShowMore, State, Unchecked } from "./parts/parts.tsx";
 
 const AT_A_TIME = 25;
@@ -15,7 +15,7 @@ export function AttentionView({ data }: { data: AttentionData }): JSX.Element {
     <>
       <Heading title={`What needs attention${data.resource ? ` on ${data.resource.name}` : ""}`} asOf={data.asOf} />
       {data.total > 0 ? (
-        <Badges badges={[...tallyOf(data.bySeverity), ...shortfall]} />
+        <Badges badges={[...tallyOf(data.bySeverity), ...setAsideTally(data.setAside), ...shortfall]} />
       ) : (
         <State badge={quietOf(data)}>{checked}</State>
       )}

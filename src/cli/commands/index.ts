@@ -3,6 +3,7 @@ import { openRuntime } from "../open-runtime.ts";
 import type { Invocation } from "../program.ts";
 import { withStoredConnection } from "../stored/choose.ts";
 import { onStopSignal, print, stderrLog } from "../terminal.ts";
+import { accept } from "./accept.ts";
 import { call } from "./call.ts";
 import { doctor } from "./doctor.ts";
 import { report } from "./report.ts";
@@ -19,7 +20,7 @@ export function runCommand(invocation: Invocation, script: string): Promise<numb
   if (command === "tools" && !options.connection) return tools(invocation);
   // So does report, whose page must then say that the check failed.
   if (command === "report") return report(invocation);
-  const commands = { call, tools, watch };
+  const commands = { accept, call, tools, watch };
   return commands[command as keyof typeof commands]({
     ...invocation,
     options: withStoredConnection(options, stderrLog()),

@@ -7,7 +7,7 @@ import { insightsFor } from "../open-runtime.ts";
 import type { Invocation } from "../program.ts";
 import { toolsToApprove, whoIsAsked } from "../setup/approval.ts";
 import { gatherChoices } from "../setup/choices.ts";
-import { entryName, putEntry } from "../setup/client-entry.ts";
+import { DEFAULT_NAME, putEntry } from "../setup/client-entry.ts";
 import { saveEdit, tryEdit } from "../setup/config-file.ts";
 import { entryArguments, entryVariables } from "../setup/entry-arguments.ts";
 import { entryWarnings, findRivals } from "../setup/entry-warnings.ts";
@@ -24,7 +24,7 @@ const NO_INSIGHTS = `With this entry the model sees no alerts, metrics or backup
 export async function setup(invocation: Invocation, script: string): Promise<number> {
   const log = stderrLog();
   refuseContradictions(invocation.options);
-  const name = entryName(invocation.options.name);
+  const name = invocation.options.name ?? DEFAULT_NAME;
   const machine = thisMachine();
   const { connections: stored } = readStoredConnections(machine);
   const { client, configPath, options } = await gatherChoices(invocation, name, machine, stored).catch(nothingWritten);
@@ -37,6 +37,7 @@ export async function setup(invocation: Invocation, script: string): Promise<num
     ...client.options,
     ...options,
     readOnly,
+    name: name === DEFAULT_NAME ? undefined : name,
     baseUrl: options.demo || variables.PULSE_BASE_URL ? undefined : connection.baseUrl,
     tokenFile: options.demo ? undefined : paths.token,
     environmentFile: hasVariables ? paths.environment : undefined,

@@ -20,6 +20,7 @@ export interface Options {
   tokenFile?: string;
   environmentFile?: string;
   org?: string;
+  name?: string;
   caFile?: string;
   tlsFingerprint?: string;
   clientCert?: string;
@@ -67,6 +68,16 @@ export const OPTIONS: OptionSpec[] = [
   { flags: "--token-file <file>", help: "file that holds the API token; wins over the variable" },
   { flags: "--environment-file <file>", help: "JSON object of further variables, for clients that pass none" },
   { flags: "--org <id>", help: "organisation to work in", parse: matching(/^[\w.@-]{1,128}$/, "an organisation's id") },
+  {
+    flags: "--name <name>",
+    help: "what to call this Pulse, if you have several; with setup, the entry's name (default: pulse)",
+    // Clients put an entry's name in front of each tool's name, and the two may have 64 characters together. Gemini CLI
+    // misreads an underscore in it.
+    parse: matching(
+      /^[a-z][a-z\d-]{0,23}$/i,
+      "a letter and then letters, digits or hyphens, 24 at most, such as pulse-lab",
+    ),
+  },
   { flags: "--ca-file <file>", help: "also trust the certificates in this PEM file" },
   {
     flags: "--tls-fingerprint <sha256>",

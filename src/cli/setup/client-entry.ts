@@ -1,6 +1,4 @@
 import { asObject, type JsonObject, omit } from "../../base/json.ts";
-import { usageError } from "../cli-error.ts";
-import { pasted } from "../config/pasted.ts";
 import type { ClientProfile } from "./client-profile.ts";
 import { editJson } from "./edit-json.ts";
 import { editToml } from "./edit-toml.ts";
@@ -18,17 +16,6 @@ const CONNECTION_KEYS = [
   ...["http_headers_helper", "http_headers_helper_env_vars", "headersHelper"],
   ...["httpUrl", "tcp", "authProviderType", "targetAudience", "targetServiceAccount"],
 ];
-
-/**
- * Clients put the entry's name in front of each tool's name, and the two may have 64 characters together. Gemini CLI
- * misreads an underscore in it.
- */
-export function entryName(given: string | undefined): string {
-  const name = pasted(given) ?? DEFAULT_NAME;
-  if (!/^[a-z][a-z\d-]{0,23}$/i.test(name))
-    throw usageError("--name takes a letter and then letters, digits or hyphens, 24 at most, such as pulse-lab.");
-  return name;
-}
 
 export function findEntry({ section }: ClientProfile, config: JsonObject, name: string): JsonObject {
   return asObject(asObject(config[section])[name]);

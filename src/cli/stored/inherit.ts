@@ -1,6 +1,7 @@
 import type { Options } from "../config/options.ts";
 import { pastedAddress } from "../config/pasted.ts";
 import { readSetting } from "../config/setting-files.ts";
+import { DEFAULT_NAME } from "../setup/client-entry.ts";
 import { entryArguments } from "../setup/entry-arguments.ts";
 import { damagedConnection, type StoredConnection } from "./connection-files.ts";
 
@@ -28,6 +29,7 @@ export function inherit(stored: StoredConnection, given: Options, address: strin
   const hasPassword = address !== undefined && pastedAddress(address, false).credentials !== undefined;
   return {
     ...inheritedFrom(stored),
+    name: stored.name === DEFAULT_NAME ? undefined : stored.name,
     ...given,
     baseUrl: hasPassword ? address : stored.options.baseUrl,
     tokenFile: stored.options.tokenFile,

@@ -2,7 +2,8 @@ import * as z from "zod";
 import { KINDS } from "../checks/symptom.ts";
 import { describe } from "../judge/describe.ts";
 import type { Problem } from "../judge/problem.ts";
-import { handleOf } from "../judge/problem.ts";
+import { COMEBACKS, handleOf } from "../judge/problem.ts";
+import { endOf } from "../kept/accepted-file.ts";
 import { ownerName } from "../model/platform-ids.ts";
 import { isShown } from "../model/privacy.ts";
 import { stamp } from "../present/figures.ts";
@@ -39,6 +40,9 @@ export const Item = z
     alert: text.describe("Its handle, for update_alert, whether or not Pulse has an alert for it."),
     count: number.describe("How many alerts it stands for, if several."),
     members: number.describe("How many like problems it stands for. Give its check to get_attention for each of them."),
+    change: z.enum(["new", "worse"]).optional().describe("In get_attention, if that happened within since."),
+    accepted: z.object({ reason: z.string(), until: text }).optional().describe("With the state accepted."),
+    cameBack: z.enum(COMEBACKS).optional().describe("Why it counts although it was [accepted](accepting.md)."),
     findingId: text,
     recommendation: text.describe("Patrol's, for a finding."),
     maintenance: z
@@ -51,7 +55,7 @@ export const Item = z
 export type Item = z.output<typeof Item>;
 
 export function toItem(problem: Problem, now: number): Item {
-  const { severity, resource, subject, privacy, topic, kind, state, alerts, findings } = problem;
+  const { severity, resource, subject, privacy, topic, kind, state, alerts, findings, acceptance } = problem;
   const [finding] = findings;
   return {
     ...about(problem, (notice) => ({ ...WITHHELD, notice })),
@@ -66,6 +70,8 @@ export function toItem(problem: Problem, now: number): Item {
     alert: handleOf(problem),
     count: alerts.length > 1 ? alerts.length : undefined,
     members: problem.members?.length,
+    accepted: acceptance && { reason: acceptance.reason, until: acceptance.until && stamp(endOf(acceptance)) },
+    cameBack: problem.cameBack,
     findingId: finding?.id,
     recommendation: finding?.recommendation && shorten(finding.recommendation, MAX_RECOMMENDATION),
   };

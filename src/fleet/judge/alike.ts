@@ -41,7 +41,9 @@ export function likenessOf(problem: Problem): string | undefined {
   const signs = (ofRows.length > 0 ? ofRows : notable).map(
     ({ alert, rule, variant = "" }) => `${alert?.kind ?? rule}:${variant}`,
   );
-  return signs.length > 0 ? [topic.check, severity, state, ...distinct(signs).sort()].join(" ") : undefined;
+  // A group is told with the reason and the end of its first member.
+  const standing = distinct([state, problem.acceptance?.reason, problem.acceptance?.until, problem.cameBack]);
+  return signs.length > 0 ? [topic.check, severity, ...standing, ...distinct(signs).sort()].join(" ") : undefined;
 }
 
 function toGroup(members: [Problem, ...Problem[]], topic: Topic): Problem {

@@ -15,7 +15,7 @@ import { handleOf } from "./problem.ts";
 export async function problemOfHandle(survey: Survey, given: string): Promise<Problem> {
   const judgement = await judge(survey, readScope(survey, undefined));
   const { alerts, scope } = judgement;
-  const problem = findProblem(judgement, given) ?? (await findGroupOfScope(survey, judgement, given));
+  const problem = await findHandle(survey, judgement, given);
   const isOnlyFinding = problem?.symptoms.every(({ finding }) => finding);
   const wasAllRead = alerts?.whole && (scope.inventory.whole || (problem && isOfOneResource(problem)));
   if (!wasAllRead && !isOnlyFinding) {
@@ -26,6 +26,11 @@ export async function problemOfHandle(survey: Survey, given: string): Promise<Pr
   if (problem) return problem;
   const message = "No problem has that handle; it may have ended. Take the `alert` of an item of get_attention.";
   throw new Failure("alert_not_found", message);
+}
+
+/** The same in a judgement of the whole fleet, for a caller that changes no alert. */
+export async function findHandle(survey: Survey, judgement: Judgement, given: string): Promise<Problem | undefined> {
+  return findProblem(judgement, given) ?? findGroupOfScope(survey, judgement, given);
 }
 
 function findProblem({ problems, problemsOf }: Judgement, given: string): Problem | undefined {

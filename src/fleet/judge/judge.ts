@@ -24,8 +24,12 @@ import { readReplication } from "../read/replication.ts";
 import { readAlertSettings } from "../read/settings.ts";
 import { readSources } from "../read/sources.ts";
 import type { Survey } from "../read/survey.ts";
+import type { Acceptances } from "./accepted.ts";
+import { honourAcceptances, readAccepted } from "./accepted.ts";
+
 import { noteUnreadReplication } from "./backup-gaps.ts";
 import { type BackupExamination, examineBackups } from "./backups.ts";
+
 import { readCapacity } from "./capacity.ts";
 import { correlate } from "./correlate.ts";
 import { type Health, healthFinder } from "./health.ts";
@@ -59,6 +63,7 @@ export interface Judgement {
   /** The problems that some of the symptoms in the scope make, minor or not. */
   problemsOf(isWanted: (symptom: PlacedSymptom) => boolean): Problem[];
   mutedIds: MutedIds;
+  accepted: Acceptances;
   /** Those of the whole fleet. Absent if they could not be read. */
   alerts: Alerts | undefined;
   replication: ReplicationJob[];
@@ -90,10 +95,12 @@ export async function judge(survey: Survey, scoping: Promise<Scope>, extras: Ext
   };
   const found = runChecks(reads, inventory.all);
   const isRemark = ({ check }: Symptom): boolean => checkById(check).remark === true;
-  const all = correlate(
+  const accepted = readAccepted(survey);
+  const correlated = correlate(
     found.filter((symptom) => !isRemark(symptom)),
     reads,
   );
+  const all = honourAcceptances(correlated, accepted.entries, inventory, survey.now);
   const filling = new Set(found.map(({ forecast }) => forecast));
   return {
     scope,
@@ -101,6 +108,7 @@ export async function judge(survey: Survey, scoping: Promise<Scope>, extras: Ext
     remarks: found.filter(isRemark).flatMap((remark) => correlate([remark], reads)),
     healthOf: healthFinder(all, inventory, survey.now),
     mutedIds,
+    accepted,
     alerts,
     replication: replication ?? [],
     backups,

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { distinct, lowest, rankIn } from "../../base/lists.ts";
 import type { Effect, Symptom, Topic } from "../checks/symptom.ts";
 import { isNotable } from "../checks/symptom.ts";
+import type { Acceptance } from "../kept/accepted-file.ts";
 import { ALERT_STATES, type Alert, type Finding } from "../model/alert.ts";
 import { ownsPool } from "../model/disks.ts";
 import type { Inventory, Subject } from "../model/inventory.ts";
@@ -14,8 +15,9 @@ import { isHost, isStore } from "../model/types.ts";
 /**
  * A problem has the state of its alerts or its finding. With neither it is `no_alert`, unless it is `muted` with its
  * resource, or `silenced` by Pulse's alert settings.
+ * Whatever its state was, it is `accepted` once the user has accepted it.
  */
-export const STATES = [...ALERT_STATES, "no_alert", "muted", "silenced"] as const;
+export const STATES = [...ALERT_STATES, "no_alert", "muted", "silenced", "accepted"] as const;
 export type State = (typeof STATES)[number];
 
 /** The states of what someone has already seen to, the least thoroughly first. */
@@ -49,6 +51,19 @@ export interface Problem {
   findings: Finding[];
   /** If it stands for several like problems: those problems. */
   members?: Problem[];
+  /** With the state `accepted`: the entry that accepts it. */
+  acceptance?: Acceptance | undefined;
+  /** Why it counts although the user has accepted it. */
+  cameBack?: (typeof COMEBACKS)[number] | undefined;
+}
+
+export const COMEBACKS = ["ended", "worse", "new_fault"] as const;
+
+/** Whether it is left out of the verdict. Suppressing the alert of a consequence does not cover its cause. */
+export function isSetAside({ state, topic, symptoms, members }: Problem): boolean {
+  if (members) return members.every(isSetAside);
+  if (state !== "suppressed") return state === "accepted";
+  return symptoms.some((symptom) => (symptom.alert ?? symptom.state) && keyOf(symptom.topic) === keyOf(topic));
 }
 
 export function keyOf({ check, about, part = "" }: Topic): string {
@@ -103,13 +118,17 @@ export function narrow(
   inventory: Inventory,
 ): Problem[] {
   const [first, ...rest] = problem.symptoms.filter(isWanted);
-  return first ? [toProblem([first, ...rest], inventory)] : [];
+  if (!first) return [];
+  const { acceptance, cameBack } = problem;
+  const narrowed = toProblem([first, ...rest], inventory);
+  return [{ ...narrowed, state: acceptance ? "accepted" : narrowed.state, acceptance, cameBack }];
 }
 
 /** Sorts the worst first. Among equals, what nobody has seen to comes before what someone has, and then by stake. */
 export function byUrgency(a: Problem, b: Problem): number {
   const lastIf = (test: (problem: Problem) => boolean): number => Number(test(a)) - Number(test(b));
   return (
+    lastIf(isSetAside) ||
     lastIf(isOnlySilenced) ||
     bySeverity(a, b) ||
     lastIf(({ state }) => HANDLED.includes(state)) ||

@@ -26,6 +26,7 @@ export const NOTICES = {
 const PUBLIC_FIELDS = new Set([
   ...["id", "name", "type", "status", "inInventory", "resource", "resourceId", "resourceName", "on"],
   ...["severity", "state", "alert", "count", "problem", "what", "at", "since", "began", "ended", "flaps"],
+  ...["change", "firstSeen", "lastSeen"],
   ...["asOf", "coverage", "unchecked", "notCovered", "total", "bySeverity", "alerts", "changes", "items", "problems"],
 ]);
 

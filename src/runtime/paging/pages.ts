@@ -35,7 +35,8 @@ export function firstPage(result: PagedResult, id: string): JsonObject {
 /** A page that a cursor asks for. It keeps room for one shortened row, so that paging always moves forward. */
 export function laterPage(result: PagedResult, id: string, start: number): JsonObject {
   // The first page has said these, and they can be long. That the answer is incomplete is said on every page.
-  const envelope = start > 0 ? omit(result.envelope, ["notice", "notCovered", "byCheck"]) : result.envelope;
+  const envelope =
+    start > 0 ? omit(result.envelope, ["notice", "notCovered", "byCheck", "gone", "removed"]) : result.envelope;
   return rowPage({ ...result, envelope }, id, start, OMITTED_FIELD_BYTES);
 }
 

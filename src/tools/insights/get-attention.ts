@@ -1,7 +1,9 @@
 import * as z from "zod";
 import { invalidArguments } from "../../base/failure.ts";
-import { countBy, distinct } from "../../base/lists.ts";
+import { countBy, distinct, unlessEmpty } from "../../base/lists.ts";
 import { isoSeconds } from "../../base/time.ts";
+import type { Changes } from "../../fleet/answers/changes.ts";
+import { Ended, rememberChanges } from "../../fleet/answers/changes.ts";
 import {
   counts,
   Head,
@@ -18,6 +20,8 @@ import { CHECKS } from "../../fleet/checks/catalogue.ts";
 import { groupAlike } from "../../fleet/judge/alike.ts";
 import { type Judgement, judge } from "../../fleet/judge/judge.ts";
 import type { Problem } from "../../fleet/judge/problem.ts";
+import { isSetAside } from "../../fleet/judge/problem.ts";
+import { parseSince } from "../../fleet/model/when.ts";
 import { noticeOf } from "../../fleet/present/figures.ts";
 import { Identity } from "../../fleet/present/identity.ts";
 import { toModel } from "../../fleet/present/redact.ts";
@@ -27,9 +31,13 @@ import { readScope } from "../../fleet/resolve/scope.ts";
 import { defineTool } from "../../runtime/tool.ts";
 import { INSIGHT, MAX_VIEW_ROWS } from "./insight.ts";
 
+/** More would crowd the present problems off the first page. */
+const MAX_ENDED = 5;
+
 export const AttentionInput = z.object({
   resourceId: resourceId.optional(),
-  check: text.describe("From byCheck: lists each of its problems."),
+  check: text.describe("From byCheck: lists its problems."),
+  since: text.describe("Of changes; default 24h."),
 });
 
 export const Attention = Head.extend({
@@ -37,18 +45,29 @@ export const Attention = Head.extend({
   coverage: z.enum(["current", "partial"]).describe("current only if nothing is unchecked."),
   resourcesChecked: number.describe("How many resources have current readings. With 0, finding nothing means nothing."),
   total: z.number().describe("How many items there are."),
-  bySeverity: z.partialRecord(severity, z.number()),
+  bySeverity: z.partialRecord(severity, z.number()).describe("Without the items that setAside counts."),
+  setAside: counts.optional().describe("How many items are accepted, and how many suppressed. They come last."),
+  changes: counts.optional().describe("How many problems are new, worse, gone and removed within since."),
   byCheck: counts
     .optional()
     .describe("How many problems each check has found, before they are grouped, the worst first."),
   alerts: counts.optional().describe("Pulse's alerts before they are grouped. Absent if they could not be read."),
   items: z.array(Item).describe("One for each fault or group of like faults, worst first."),
+  gone: z
+    .array(Ended)
+    .optional()
+    .describe(
+      `Up to ${MAX_ENDED} problems whose checks have passed again within since, worst first. Give a check for those of one.`,
+    ),
+  removed: z.array(Ended).optional().describe("The same for those whose resources Pulse no longer lists."),
 });
 export type Attention = z.output<typeof Attention>;
 
 export async function getAttention(survey: Survey, asked: z.output<typeof AttentionInput> = {}): Promise<Attention> {
   const check = asked.check === undefined ? undefined : knownCheck(asked.check);
-  return attentionOf(survey, await judge(survey, readScope(survey, asked.resourceId)), { check });
+  const period = { from: parseSince(asked.since, survey.now), now: survey.now };
+  const judgement = await judge(survey, readScope(survey, asked.resourceId));
+  return attentionOf(survey, judgement, await rememberChanges(survey, judgement, period), { check });
 }
 
 /** A mistyped id would find nothing, which would pass for an all-clear. */
@@ -58,11 +77,18 @@ function knownCheck(given: string): string {
   throw invalidArguments("There is no such check. Call get_attention without it, and take an id from byCheck.");
 }
 
-/** `toRow` lets the report add to each item. */
+interface Form {
+  check?: string | undefined;
+  /** Lets the report add to each item. */
+  toRow?: typeof toItem;
+  mostEnded?: number;
+}
+
 export async function attentionOf(
   survey: Survey,
   judgement: Judgement,
-  { check, toRow = toItem }: { check?: string | undefined; toRow?: typeof toItem } = {},
+  changes: Changes,
+  { check, toRow = toItem, mostEnded = MAX_ENDED }: Form = {},
 ): Promise<Attention> {
   const { scope, problems } = judgement;
   const items = check
@@ -77,8 +103,11 @@ export async function attentionOf(
   const withWindow = (problem: Problem): Item => {
     const window = windows.get(problem.resource?.id ?? "");
     const maintenance = window && { start: isoSeconds(window.start), end: isoSeconds(window.end) };
-    return { ...toRow(problem, survey.now), maintenance };
+    return { ...toRow(problem, survey.now), change: changes.changeOf(problem), maintenance };
   };
+  const listEnded = (ended: Ended[]): Ended[] | undefined =>
+    unlessEmpty(ended.filter((each) => !check || (each.check ?? WITHHELD.check) === check).slice(0, mostEnded));
+  const setAside = items.filter(isSetAside);
   const head = headOf(survey);
   return {
     ...head,
@@ -87,16 +116,34 @@ export async function attentionOf(
     notice: noticeOf(
       head.unchecked && toModel("This is not the whole picture: see unchecked."),
       check && toModel(`Only the problems of ${check} are listed. byCheck counts them all.`),
+      judgement.accepted.mistake,
+      changes.notice,
       notificationsOff,
       whatIsLeftOut(judgement),
     ),
     resourcesChecked: scope.resources.filter(({ staleSince }) => !staleSince).length,
     total: items.length,
-    bySeverity: countBy(items, ({ severity }) => severity),
+    bySeverity: countBy(
+      items.filter((item) => !isSetAside(item)),
+      ({ severity }) => severity,
+    ),
+    setAside: setAside.length > 0 ? countBy(setAside, ({ state }) => state) : undefined,
+    changes: countChanges(problems, changes),
     byCheck: problems.length > 0 ? countBy(problems, shownCheckOf) : undefined,
     alerts: judgement.alerts && { total: alerts.length, ...countBy(alerts, ({ severity }) => severity) },
     items: items.map(withWindow),
+    gone: listEnded(changes.gone),
+    removed: listEnded(changes.removed),
   };
+}
+
+function countChanges(problems: Problem[], { changeOf, gone, removed }: Changes): Attention["changes"] {
+  const kinds = [
+    ...problems.flatMap((problem) => changeOf(problem) ?? []),
+    ...gone.map(() => "gone"),
+    ...removed.map(() => "removed"),
+  ];
+  return kinds.length > 0 ? countBy(kinds, (kind) => kind) : undefined;
 }
 
 /** The fleet's overview shows only a window that is under way, so one still to come is found only by asking for it. */

@@ -3,46 +3,52 @@ import { Failure, invalidArguments, toFailure } from "../../base/failure.ts";
 import type { JsonObject } from "../../base/json.ts";
 import { countBy, distinct } from "../../base/lists.ts";
 import { DAY, isoSeconds, MINUTE, parseDuration, SECOND } from "../../base/time.ts";
-import { text } from "../../fleet/answers/fields.ts";
+import { state, text } from "../../fleet/answers/fields.ts";
 import { toItem } from "../../fleet/answers/item.ts";
 import { problemOfHandle } from "../../fleet/judge/handles.ts";
 import type { Problem } from "../../fleet/judge/problem.ts";
-import { ALERT_STATES, type Alert, type AlertState } from "../../fleet/model/alert.ts";
+import type { Alert, AlertState } from "../../fleet/model/alert.ts";
 import { tidy } from "../../fleet/model/names.ts";
 import { Identity } from "../../fleet/present/identity.ts";
 import { about } from "../../fleet/present/redact.ts";
 import { readAlerts } from "../../fleet/read/alerts.ts";
 import { limitsOf } from "../../fleet/read/deadline.ts";
 import { Survey } from "../../fleet/read/survey.ts";
+import { scopeAdvice } from "../../pulse/http/response.ts";
 import { fillPath } from "../../pulse/http/route.ts";
+import { allowsScope } from "../../pulse/manifest/scopes.ts";
 import { ATTENTION } from "../../pulse/monitoring/alerts.ts";
 import { defineTool } from "../../runtime/tool.ts";
+import { accept, proposeAcceptance, unaccept } from "./update-acceptance.ts";
 import { type Post, updateFinding } from "./update-finding.ts";
 
 const MAX_SUPPRESSION = 30 * DAY;
 const MAX_ALERTS = 100;
+const TO_CHANGE_PULSE = ["monitoring:write", "ai:execute"];
 const TIME_TO_READ_BACK = 15 * SECOND;
 
-const change = z.enum(["acknowledge", "unacknowledge", "suppress", "unsuppress", "snooze"]);
+const change = z.enum(["acknowledge", "unacknowledge", "suppress", "unsuppress", "snooze", "accept", "unaccept"]);
 
 export const AlertUpdateInput = z.object({
-  alert: z.string().describe("The item's alert handle."),
+  alert: z.string().describe("The item's handle."),
   change,
-  for: text.describe("To suppress or snooze: such as 4h."),
-  reason: z.string().max(500).optional().describe("Needed to suppress an alert."),
+  for: text.describe("To suppress, snooze or accept: such as 4h."),
+  reason: z.string().max(500).optional().describe("To suppress or accept."),
 });
 type Asked = z.output<typeof AlertUpdateInput>;
 
 export const AlertUpdate = z.object({
-  success: z.boolean().describe("true only if Pulse showed the change afterwards."),
+  success: z.boolean().describe("true only if the change showed afterwards."),
   error: text.describe("With message, only in a failed result."),
   message: text,
   alert: text,
   change,
   resource: Identity,
   about: text.describe("The problem's message."),
-  states: z.partialRecord(z.enum(ALERT_STATES), z.number()).describe("Its alerts, by the state that Pulse shows now."),
-  until: text.describe("When the suppression ends."),
+  states: z
+    .partialRecord(state, z.number())
+    .describe("Its alerts, by the state that Pulse shows now. After accept or unaccept: its problems."),
+  until: text.describe("When the suppression or the acceptance ends."),
 });
 export type AlertUpdate = z.output<typeof AlertUpdate>;
 
@@ -50,8 +56,11 @@ type Outcome = Pick<AlertUpdate, "success" | "error" | "message" | "states" | "u
 
 /** Changes every alert that a handle stands for, or its finding, and says what Pulse shows afterwards. */
 export async function updateAlert(survey: Survey, asked: Asked, post: Post): Promise<AlertUpdate> {
-  if (asked.for !== undefined && !isForAWhile(asked.change))
-    throw invalidArguments(`for goes only with suppress or snooze: ${asked.change} has no end.`);
+  if (!allowsScope(survey.options.live.token.scopes, TO_CHANGE_PULSE)) {
+    const [requiredScope = ""] = TO_CHANGE_PULSE;
+    const message = `${scopeAdvice([requiredScope])} This token is enough only for accept and unaccept.`;
+    throw new Failure("missing_scope", message, { details: { requiredScope } });
+  }
   // A write rests on the alerts as they are now, not on what an earlier call has read.
   survey.reads.forget(ATTENTION.path);
   const problem = await problemOfHandle(survey, tidy(asked.alert));
@@ -100,7 +109,7 @@ async function changeAlerts(survey: Survey, problem: Problem, asked: Asked, post
 }
 
 function isForAWhile(change: Asked["change"]): boolean {
-  return change === "suppress" || change === "snooze";
+  return change === "suppress" || change === "snooze" || change === "accept";
 }
 
 function suppressionOf({ for: length, reason }: Asked, now: number): { reason: string; expiresAt: string } {
@@ -168,17 +177,26 @@ function whyNot(failure: Failure | undefined, isUnread: boolean, accepted: strin
 export const updateAlertTool = defineTool({
   name: "update_alert",
   description:
-    "Acknowledge or suppress (silence) all alerts of one get_attention item, or undo that; or acknowledge or snooze its finding. Reads the state back.",
+    "Acknowledge or suppress (silence) a get_attention item's alerts, snooze its finding, accept it as known, or undo.",
   buildsOn: ["get_fleet_context"],
   toolset: "alert",
   risk: "write",
-  scopes: ["monitoring:read", ["monitoring:write", "ai:execute"]],
+  needsYes: ({ change }) => change === "accept",
+  scopes: ["monitoring:read", TO_CHANGE_PULSE],
+  listedWith: ["monitoring:read"],
   input: AlertUpdateInput,
   output: AlertUpdate,
-  async run(args, call) {
+  propose: proposeAcceptance,
+  withdraw: async ({ handle }) => ({ command: `pulse-mcp accept ${handle} --reason TEXT --for 30d` }),
+  async run(args, call, plan) {
+    if (args.for !== undefined && !isForAWhile(args.change))
+      throw invalidArguments(`for goes only with suppress, snooze or accept: ${args.change} has no end.`);
     const post = (path: string, body: JsonObject | undefined): Promise<unknown> =>
       call.write({ method: "POST", path, body, proof: { fields: { success: [true] } } });
-    const body = await call.pulse.fleet.answer(call, (survey) => updateAlert(survey, args, post));
+    const body = await call.pulse.fleet.answer(call, (survey): Promise<AlertUpdate> => {
+      if (args.change === "accept") return accept(survey, plan, call);
+      return args.change === "unaccept" ? unaccept(survey, args.alert, call) : updateAlert(survey, args, post);
+    });
     return { body, failed: !body.success };
   },
 });

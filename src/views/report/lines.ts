@@ -1,5 +1,8 @@
 // The words of each kind of row.
+
+import type { Ended } from "../../fleet/answers/changes.ts";
 import type { Item } from "../../fleet/answers/item.ts";
+import { checkById } from "../../fleet/checks/catalogue.ts";
 import type { BackupNote, ChartedStore, Contents, Placed, ProblemRow } from "../../report/contents.ts";
 import type { Place } from "../../report/places.ts";
 import type { Updates } from "../../report/report.ts";
@@ -30,7 +33,32 @@ export function problemRow(problem: ProblemRow, now: number): Row {
   // The next step for a finding that stands alone is Patrol's own advice.
   const recommendation = check === "patrol.finding" ? undefined : problem.recommendation;
   const line = problemLine({ ...problem, part, recommendation }, now, flaps && `ended and came back ${timesOf(flaps)}`);
-  return { ...line, place, next, store };
+  return { ...line, detail: dotted(line.detail, problem.alert), place, next, store };
+}
+
+export function setAsideRow(problem: ProblemRow, now: number): Row {
+  const row = problemRow(problem, now);
+  const detail = dotted(problem.severity, row.detail);
+  return { ...row, tone: "neutral", label: problem.state, detail, next: undefined, store: undefined };
+}
+
+export function newsRow({ change = "new", ...problem }: ProblemRow, now: number): Row {
+  const row = problemRow(problem, now);
+  return { ...row, label: change, detail: dotted(problem.severity, row.detail) };
+}
+
+export function endedRow({ resource, check, severity, lastSeen }: Ended, how: "gone" | "removed"): Row {
+  const title = check && checkById(check).title;
+  return {
+    tone: how === "gone" ? "good" : "neutral",
+    label: how,
+    ...wordsOf({ resource, message: title ? `the problem was “${title}”` : "a problem whose details are withheld" }),
+    detail: dotted(
+      severity === "critical" && "was critical",
+      lastSeen && `last seen ${timeOf(lastSeen)}`,
+      how === "removed" && "Pulse no longer lists it",
+    ),
+  };
 }
 
 export function minorRow(item: Placed<Item>): Row {

@@ -10,8 +10,8 @@ import { colours, LAYOUT, PALETTES } from "../styles.ts";
 import { momentOf, type Tone } from "../words.ts";
 import { foldLines } from "./fold.ts";
 import type { Row } from "./lines.ts";
-import { sectionsOf } from "./sections.ts";
-import { badgesOf, basisOf } from "./top.ts";
+import { newsOf, type Section, sectionsOf } from "./sections.ts";
+import { badgesOf, basisOf, limitsToTell, titleOf } from "./top.ts";
 
 const OWN_LAYOUT = `
 .report a { color: inherit; text-decoration-thickness: 1px; text-underline-offset: 2px }
@@ -32,9 +32,20 @@ export function reportPage(report: ReportToRead, baseUrl: string): string {
 }
 
 function Page({ report, baseUrl }: { report: ReportToRead; baseUrl: string }): JSX.Element {
-  const { asOf, unchecked, notCovered } = report;
+  const { asOf } = report;
+  const { unchecked, notCovered } = limitsToTell(report);
   const sections = sectionsOf(report);
   const hasChart = sections.some(({ rows }) => rows.some(({ store }) => store && hasHistoryToDraw(store)));
+  const draw = ({ title, summary, rows, more }: Section): JSX.Element => (
+    <section key={title} class={rows.some(({ label }) => label.length > SHORT_LABEL) ? "wide" : undefined}>
+      <div class="heading">
+        <h2>{title}</h2>
+        <Sentences sentences={summary} />
+      </div>
+      <ul>{rows.map((row) => ReportRow(row, baseUrl, Date.parse(asOf)))}</ul>
+      {more && <p class="muted small note">{more}</p>}
+    </section>
+  );
   return (
     <html lang="en">
       <head>
@@ -43,16 +54,17 @@ function Page({ report, baseUrl }: { report: ReportToRead; baseUrl: string }): J
         <meta name="color-scheme" content="light dark" />
         <meta name="referrer" content="no-referrer" />
         <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'" />
-        <title>Pulse report, {momentOf(asOf)}</title>
+        <title>{`${titleOf(report)}, ${momentOf(asOf)}`}</title>
         <style dangerouslySetInnerHTML={{ __html: STYLES }} />
       </head>
       <body>
         <main class="report">
           <div class="heading spread">
-            <h1>Pulse report</h1> <span class="muted">{momentOf(asOf)}</span>
+            <h1>{titleOf(report)}</h1> <span class="muted">{momentOf(asOf)}</span>
           </div>
           <Badges badges={badgesOf(report)} />
           <Sentences sentences={basisOf(report)} />
+          {newsOf(report).map(draw)}
           <Unchecked gaps={unchecked} />
           {notCovered.length > 0 && (
             <div class="box small">
@@ -60,16 +72,7 @@ function Page({ report, baseUrl }: { report: ReportToRead; baseUrl: string }): J
               <Sentences sentences={notCovered} />
             </div>
           )}
-          {sections.map(({ title, summary, rows, more }) => (
-            <section key={title} class={rows.some(({ label }) => label.length > SHORT_LABEL) ? "wide" : undefined}>
-              <div class="heading">
-                <h2>{title}</h2>
-                <Sentences sentences={summary} />
-              </div>
-              <ul>{rows.map((row) => ReportRow(row, baseUrl, Date.parse(asOf)))}</ul>
-              {more && <p class="muted small note">{more}</p>}
-            </section>
-          ))}
+          {sections.map(draw)}
           {hasChart && (
             <p class="muted small note">
               In a chart, the solid line is the last 7 days, and the dashed one the forecast.

@@ -1,14 +1,26 @@
 // What the report says below its top, once for both its text and its page.
+
 import { countBy, distinct } from "../../base/lists.ts";
 import type { Contents } from "../../report/contents.ts";
 import type { ReportToRead, Updates } from "../../report/report.ts";
 import type { BackupStatus } from "../../tools/insights/get-backup-status.ts";
 import type { History } from "../../tools/insights/get-history.ts";
 import { counted, dotted, timeOf } from "../words.ts";
-import { backupRow, changeRow, minorRow, problemRow, type Row, storeRow, updateRow } from "./lines.ts";
+import {
+  backupRow,
+  changeRow,
+  endedRow,
+  minorRow,
+  newsRow,
+  problemRow,
+  type Row,
+  setAsideRow,
+  storeRow,
+  updateRow,
+} from "./lines.ts";
 
 /** Rows in a section. */
-const MOST = { problems: 100, minor: 15, backups: 30, stores: 30, updates: 30, changes: 15 };
+const MOST = { problems: 100, ended: 30, minor: 15, backups: 30, stores: 30, updates: 30, changes: 15 };
 /** The fullest stores are shown even if they are not filling. */
 const FULLEST_STORES = 3;
 
@@ -50,16 +62,38 @@ type Body = Pick<Section, "rows" | "more"> & { summary: (string | false | undefi
 /** There are no sections if nothing could be checked, since the top says all that there is to say. */
 export function sectionsOf(report: ReportToRead): Section[] {
   const { contents, backups, storage, updates, changes, since } = report;
-  if (!contents) return [];
+  if (!contents || report.brief) return [];
+  const setAside = listed(contents.setAside, MOST.problems, (row) => setAsideRow(row, Date.parse(report.asOf)));
   const minor = listed(contents.minor, MOST.minor, minorRow, "");
   return [
     section("Problems", ofProblems(report, contents)),
+    ...(setAside.rows.length > 0 ? [section("Accepted or suppressed", { summary: [], ...setAside })] : []),
     ...(minor.rows.length > 0 ? [section("Stopped, and minor faults", { summary: [], ...minor })] : []),
     section(`Backups since ${timeOf(backups?.recordsSince ?? since)}`, backups && ofBackups(backups, contents)),
     section("What fills up", storage && ofStorage(contents)),
     section("Updates", updates && ofUpdates(updates)),
     section(`What changed since ${timeOf(changes?.recordsSince ?? since)}`, changes && ofChanges(changes, contents)),
   ];
+}
+
+/** The section that the report opens with. The first look has none. */
+export function newsOf({ contents, brief, unchecked, asOf }: ReportToRead): Section[] {
+  if (!contents?.news) return [];
+  const { since, problems, gone, removed } = contents.news;
+  const lists = [
+    // In the whole report, the next step is under Problems.
+    listed(problems, MOST.problems, (row) => newsRow(brief ? row : { ...row, next: undefined }, Date.parse(asOf))),
+    listed(gone, MOST.ended, (row) => endedRow(row, "gone")),
+    listed(removed, MOST.ended, (row) => endedRow(row, "removed")),
+  ];
+  const rows = lists.flatMap((list) => list.rows);
+  const summary = [
+    brief?.hasLostSight && "Something can no longer be checked or relied on.",
+    brief?.hasRegainedSight && "Something that could not be checked or relied on is in order again.",
+    rows.length === 0 && (unchecked.length > 0 ? "No problem has changed, among what could be checked." : "Nothing."),
+  ];
+  const more = distinct(lists.map((list) => list.more)).join(" ") || undefined;
+  return [section(`New, worse and gone since ${timeOf(since)}`, { summary, rows, more })];
 }
 
 function section(title: string, body: Body | undefined): Section {
@@ -96,6 +130,7 @@ function ofProblems({ unchecked, asOf }: ReportToRead, { problems, openAlerts }:
   return {
     summary: [
       openAlerts === undefined && "Pulse's alerts could not be read, so problems may be missing here.",
+      problems.length > 0 && "To accept a known one, by the handle at its end: pulse-mcp accept HANDLE --reason TEXT",
       problems.length === 0 && (unchecked.length > 0 ? "None among what could be checked." : "None."),
     ],
     ...listed(problems, MOST.problems, (problem) => problemRow(problem, Date.parse(asOf))),

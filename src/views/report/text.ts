@@ -3,8 +3,8 @@ import { forDisplay } from "../../base/display.ts";
 import type { ReportToRead } from "../../report/report.ts";
 import { MARKS, momentOf, type Tone } from "../words.ts";
 import type { Row } from "./lines.ts";
-import { sectionsOf } from "./sections.ts";
-import { badgesOf, basisOf } from "./top.ts";
+import { newsOf, type Section, sectionsOf } from "./sections.ts";
+import { badgesOf, basisOf, limitsToTell, titleOf } from "./top.ts";
 
 type Style = "bold" | "dim" | "red" | "yellow" | "green";
 
@@ -27,19 +27,21 @@ export function reportText(report: ReportToRead, coloured: boolean): string {
   const block = (title: string, lines: string[]): string[] =>
     lines.length > 0 ? [[paint("bold", title), ...lines].join("\n  ")] : [];
 
-  const { unchecked, notCovered } = report;
+  const sectionBlock = ({ title, summary, rows, more }: Section): string[] =>
+    block(title, [...summary.map(forDisplay), ...list(rows), ...(more ? [paint("dim", more)] : [])]);
+
+  const { unchecked, notCovered } = limitsToTell(report);
   return [
-    ...block(`Pulse report, ${momentOf(report.asOf)}`, [
+    ...block(`${titleOf(report)}, ${momentOf(report.asOf)}`, [
       ...badgesOf(report).map(([tone, words]) => badge(tone, words)),
       ...basisOf(report).map(forDisplay),
     ]),
+    ...newsOf(report).flatMap(sectionBlock),
     ...block(
       "Could not be checked",
       unchecked.map(({ what, why }) => `${forDisplay(what)}: ${forDisplay(why)}`),
     ),
     ...block("Not covered", notCovered.map(forDisplay)),
-    ...sectionsOf(report).flatMap(({ title, summary, rows, more }) =>
-      block(title, [...summary.map(forDisplay), ...list(rows), ...(more ? [paint("dim", more)] : [])]),
-    ),
+    ...sectionsOf(report).flatMap(sectionBlock),
   ].join("\n\n");
 }

@@ -1,18 +1,14 @@
 import { expect, test } from "vitest";
 import { demoResource } from "../../../src/demo/homelab.ts";
-import { exclusionOf } from "../../../src/runtime/policy.ts";
-import { updateAlertTool } from "../../../src/tools/insights/update-alert.ts";
 import { startFleet } from "../../support/fleet.ts";
 
-test("a token with ai:execute may update alerts, as Pulse has it", () => {
-  const settings = { readOnly: false, toolsets: undefined };
-  const candidate = { tool: updateAlertTool, toolset: "alert", scopes: updateAlertTool.scopes };
-  const lacks = (...held) => exclusionOf(candidate, settings, ["monitoring:read", ...held])?.reason;
-  expect([lacks("ai:execute"), lacks("monitoring:write"), lacks()]).toEqual([
-    undefined,
-    undefined,
-    "the token lacks the scope monitoring:write",
-  ]);
+test.each([
+  ["ai:execute", "alert_not_found"],
+  ["monitoring:write", "alert_not_found"],
+  ["settings:read", "missing_scope"],
+])("with the scope %s, changing an alert gets as far as %s", async (scope, code) => {
+  const { ask } = await startFleet({ scopes: ["monitoring:read", scope] });
+  await expect(ask("update_alert", { alert: "alert-0", change: "acknowledge" })).rejects.toMatchObject({ code });
 });
 
 test("with a page of the inventory refused, none of a dead host's alerts is changed", async () => {

@@ -1,0 +1,71 @@
+// Not finding a fault again shows that it has ended only if the checks that found it have run. What that takes is
+// written down with the fault, as the names of some conditions.
+import { distinct } from "../../base/lists.ts";
+import { allowsScope } from "../../pulse/manifest/scopes.ts";
+import { CHECKS, checkById } from "../checks/catalogue.ts";
+import type { Need } from "../checks/check.ts";
+import { hasEffect, type Symptom } from "../checks/symptom.ts";
+import type { Source } from "../model/gaps.ts";
+import type { Resource } from "../model/resource.ts";
+import type { Survey } from "../read/survey.ts";
+import type { Fault } from "./faults.ts";
+
+const SOURCES: Record<Need, Source> = {
+  alerts: "alerts",
+  ownAlerts: "own-alerts",
+  findings: "findings",
+  settings: "settings",
+  sources: "sources",
+  backups: "backups",
+  replication: "replication",
+  history: "history",
+};
+
+/** A token with this scope sees more of that source, so one without it may only be missing the fault. */
+const WIDER_SCOPES: Partial<Record<Source, string>> = { sources: "settings:read", findings: "ai:execute" };
+
+/** The standing limits of these are about faults that are never found, and not about those that were. */
+const ONLY_GAPS_COUNT: Source[] = ["alerts", "sources"];
+
+type Condition = (survey: Survey, resource: Resource | undefined) => boolean;
+
+export const CONDITIONS = new Map<string, Condition>([
+  ...[...Object.values(SOURCES), "resources" as const].map((source): [string, Condition] => [source, wasRead(source)]),
+  ...Object.values(WIDER_SCOPES).map((scope): [string, Condition] => [scope, (survey) => hasScope(survey, scope)]),
+  ...CHECKS.map(({ id, on }): [string, Condition] => [id, (_, resource) => Boolean(resource && on?.(resource))]),
+  ["running", (_, resource) => resource?.status !== "offline"],
+]);
+
+function wasRead(source: Source): Condition {
+  return (survey, resource) => {
+    if (resource && !ONLY_GAPS_COUNT.includes(source)) return !survey.isUnchecked(source, resource);
+    const gaps = survey.gaps.filter((gap) => gap.source === source);
+    return !gaps.some(({ resources }) => !resource || !resources || resources.some(({ id }) => id === resource.id));
+  };
+}
+
+function hasScope(survey: Survey, scope: string): boolean {
+  return allowsScope(survey.options.live.token.scopes, scope);
+}
+
+export function conditionsOf({ symptoms, resource }: Fault, survey: Survey): string[] {
+  const sources = distinct(symptoms.flatMap(sourcesOf));
+  const scopes = distinct(sources.map((source) => WIDER_SCOPES[source])).filter((scope) => hasScope(survey, scope));
+  if (!resource) return [...sources, ...scopes];
+  // What has stopped has no readings, and a row that has lost a part gives that part's check nothing to judge.
+  const ofReadings = symptoms.filter((symptom) => !hasEffect(symptom, "down") && isOfReadings(symptom));
+  const checks = distinct(ofReadings.map(({ check }) => check)).filter((id) => checkById(id).on?.(resource));
+  const running = ofReadings.length > 0 && resource.status !== "offline" ? ["running"] : [];
+  return distinct(["resources", ...sources, ...scopes, ...checks, ...running]);
+}
+
+function sourcesOf({ check, alert }: Symptom): Source[] {
+  // An alert is reported as the check that lists its kind, but it is Pulse that judges it.
+  if (alert) return ["alerts"];
+  const { needs = [] } = checkById(check);
+  return needs.length > 0 ? needs.map((need) => SOURCES[need]) : ["resources"];
+}
+
+function isOfReadings({ topic }: Symptom): boolean {
+  return !["backup", "replication", "finding"].includes(checkById(topic.check).kind);
+}
