@@ -1,5 +1,11 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+
+const SCRATCH = mkdtempSync(join(tmpdir(), "pulse-mcp-bench-"));
+process.on("exit", () => rmSync(SCRATCH, { recursive: true, force: true }));
 
 export const HTTP_SECRET = "fedcba9876543210".repeat(2);
 const clientInfo = { name: "bench", version: "1" };
@@ -38,6 +44,9 @@ export class Adapter {
       HOME,
       LOCALAPPDATA,
       SystemRoot,
+      // get_attention remembers each Pulse that it sees, and a benchmark's must not end up among the user's.
+      XDG_CONFIG_HOME: SCRATCH,
+      APPDATA: SCRATCH,
       PULSE_API_TOKEN: "0123456789abcdef".repeat(4),
       PULSE_MCP_HTTP_TOKEN: HTTP_SECRET,
     };
