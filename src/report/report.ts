@@ -13,7 +13,7 @@ import { isSetAside } from "../fleet/judge/problem.ts";
 import type { Told } from "../fleet/kept/memory-file.ts";
 import type { Unchecked } from "../fleet/model/gaps.ts";
 import { isShown } from "../fleet/model/privacy.ts";
-import { updatesOf } from "../fleet/present/facts/index.ts";
+import { updatesOf } from "../fleet/model/software.ts";
 import { type Identity, identityOf } from "../fleet/present/identity.ts";
 import { redact } from "../fleet/present/redact.ts";
 import { listUnchecked } from "../fleet/present/unchecked.ts";

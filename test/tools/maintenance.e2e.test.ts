@@ -115,3 +115,24 @@ test("a guest that inherits a weekly window counts as muted, with that window's 
   await update({ resourceId: "attic-pi", maintenanceScope: "resource" });
   expect((await item()).state).not.toBe("muted");
 });
+
+test("a write that takes away a window booked for later says so, and one that keeps it does not", async () => {
+  const { call, update } = await startNewer();
+  const inDays = (days) => `${new Date(Date.now() + days * 86_400_000).toISOString().slice(0, 19)}Z`;
+  const later = { maintenanceStartAt: inDays(5), maintenanceEndAt: inDays(6) };
+  const flags = { resourceId: "pve1", intentionallyOffline: false, neverAutoRemediate: false };
+  for (const write of [
+    () => update({ maintenanceFor: "2h" }),
+    () => update(WITH_GUESTS),
+    async () => (await call("set_operator_state", flags)).body,
+    async () => (await call("clear_operator_state", { resourceId: "pve1" })).body,
+  ]) {
+    expect((await update(later)).windowNotice).toBeUndefined();
+    expect((await update({ note: "Patch day", maintenanceEndAt: inDays(7) })).windowNotice).toBeUndefined();
+    expect((await write()).windowNotice).toContain(`booked for ${later.maintenanceStartAt} is gone`);
+  }
+  await update({ maintenanceRecurrence: WEEKLY });
+  expect((await update({ maintenanceRecurrence: { ...WEEKLY, weekdays: ["monday"] } })).windowNotice).toContain(
+    "weekly",
+  );
+});

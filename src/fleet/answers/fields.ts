@@ -8,7 +8,7 @@ import { SEVERITIES } from "../model/severity.ts";
 import { type Identity, identityOf } from "../present/identity.ts";
 import type { Survey } from "../read/survey.ts";
 
-export const resourceId = z.string().trim().min(1).describe("Id, name, host name or VMID.");
+export const resourceId = z.string().trim().min(1).describe("Name, id, VMID or tag:NAME.");
 export const since = z.string().optional().describe("Such as 24h (default), 7d, or a time with its zone.");
 
 export const [text, number] = [z.string().optional(), z.number().optional()];

@@ -2,6 +2,7 @@
 
 import * as z from "zod";
 import { countBy, distinct, groupBy, unlessEmpty } from "../../base/lists.ts";
+import { sum } from "../../base/numbers.ts";
 import { inGiB } from "../../base/sizes.ts";
 import { type Impact, VERDICTS } from "../impact/assess.ts";
 import { BLOCKER_KINDS, BLOCKER_LABELS, type Blocker } from "../impact/blocker.ts";
@@ -137,10 +138,6 @@ export function namesIn(resources: Resource[], detail: Detail): string[] {
   const shown = resources.filter(isShown).map(({ name }) => shorten(name, MAX_NAME));
   const hidden = resources.length - shown.length;
   return [...(abridge(shown, detail.names) ?? []), ...(hidden > 0 ? [`and ${hidden} local-only`] : [])];
-}
-
-function sum(bytes: number[]): number {
-  return bytes.reduce((total, each) => total + each, 0);
 }
 
 function needOf(guests: Resource[], { needs }: Room): number {

@@ -4,7 +4,7 @@ import * as z from "zod";
 import { countBy, unlessEmpty } from "../../base/lists.ts";
 import { type Impact, VERDICTS } from "../impact/assess.ts";
 import type { Plan } from "../impact/plan.ts";
-import { updatesOf } from "../present/facts/index.ts";
+import { updatesInWords } from "../present/facts/index.ts";
 import { abridge, counted, namesOf, noticeOf } from "../present/figures.ts";
 import { shorten } from "../present/redact.ts";
 import { counts, number, text } from "./fields.ts";
@@ -65,7 +65,7 @@ export const PlanFields = z.object({
   thenInOrder: names.optional().describe("The further nodes, whose rows did not fit."),
 });
 
-export function tellPlan(plan: Plan, detail: PlanDetail): ImpactFields & z.output<typeof PlanFields> {
+export function tellPlan(plan: Plan, detail: PlanDetail, now: number): ImpactFields & z.output<typeof PlanFields> {
   const rows = plan.steps.slice(0, detail.withRow);
   const rest = plan.steps.slice(rows.length).map(({ target }) => shorten(target.name, MAX_NAME));
   const isShortened = plan.steps.length > detail.inFull;
@@ -78,7 +78,7 @@ export function tellPlan(plan: Plan, detail: PlanDetail): ImpactFields & z.outpu
     ),
     ...blockersOf(plan.blockers, detail),
     roomToLoseAnyNode: plan.hasRoomToLoseAnyNode,
-    order: rows.map((step, index) => (index < detail.inFull ? inFull(step, detail) : inBrief(step))),
+    order: rows.map((step, index) => (index < detail.inFull ? inFull(step, detail, now) : inBrief(step))),
     thenInOrder: abridge(rest, detail.named),
   };
 }
@@ -106,7 +106,7 @@ function headOfStep({ target, verdict, absence }: Impact): z.output<typeof Step>
   return { name: shorten(target.name, MAX_NAME), verdict, already: absence };
 }
 
-function inFull(step: Impact, detail: Detail): z.output<typeof Step> {
+function inFull(step: Impact, detail: Detail, now: number): z.output<typeof Step> {
   const { blockers, moreBlockers } = blockersOf(step.blockers, detail);
   const overcommitted = step.room ? overcommittedIn(step.room) : [];
   const moves = [...(step.room?.taken ?? [])]
@@ -118,7 +118,7 @@ function inFull(step: Impact, detail: Detail): z.output<typeof Step> {
     }));
   return {
     ...headOfStep(step),
-    updates: updatesOf(step.target),
+    updates: updatesInWords(step.target, now) ?? "none pending",
     blockers: unlessEmpty(blockers ?? []),
     moreBlockers,
     move: abridge(moves, detail.names),

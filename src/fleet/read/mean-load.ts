@@ -1,17 +1,24 @@
+import { mapConcurrently } from "../../base/concurrently.ts";
 import { invalidArguments } from "../../base/failure.ts";
-import { lowest } from "../../base/lists.ts";
+import { highest, lowest } from "../../base/lists.ts";
 import { mean, round } from "../../base/numbers.ts";
-import { parseDuration } from "../../base/time.ts";
+import { DAY, HOUR, parseDuration } from "../../base/time.ts";
 import { WORKLOAD_CHARTS } from "../../pulse/monitoring/metrics.ts";
 import type { Inventory } from "../model/inventory.ts";
+import { isShown } from "../model/privacy.ts";
+import type { Resource } from "../model/resource.ts";
 import { valuesOf } from "../model/series.ts";
 import { hasOnlyAssignedMemory } from "../model/usage.ts";
-import { toSeries } from "./series.ts";
+import { pulseRange, readSeries, toSeries } from "./series.ts";
 import type { Survey } from "./survey.ts";
 
 /** The only ranges that the route knows. It takes any other for an hour. */
 const RANGES = ["5m", "15m", "30m", "1h", "4h", "8h", "12h", "24h", "7d", "30d"];
 const MAX_POINTS = 30;
+/** Each costs a request or two. */
+const MAX_PEAKS = 20;
+/** A history of more than a day ends up to three hours ago. */
+const NOT_YET_IN_HOURS = 4 * HOUR;
 
 export interface MeanLoad {
   cpu: number | undefined;
@@ -53,4 +60,32 @@ export async function readMeanLoads(
     });
   }
   return loads;
+}
+
+/**
+ * The highest CPU of some resources, by their ids. The charts behind the means drop all but a few points, so they miss
+ * a busy hour. A resource's own history keeps the highest reading of each bucket.
+ */
+export async function readCpuPeaks(
+  survey: Survey,
+  period: number,
+  resources: Resource[],
+): Promise<Map<string, number | undefined>> {
+  const measured = resources.filter(isShown);
+  if (measured.length > MAX_PEAKS) {
+    const why = `Peaks are read for the first ${MAX_PEAKS} only. A later row may have been busy.`;
+    survey.note({ source: "history", code: "skipped", what: "further peaks", why });
+  }
+  const lengths = period > DAY ? [period, NOT_YET_IN_HOURS] : [period];
+  const peaks = await mapConcurrently(measured.slice(0, MAX_PEAKS), async (resource) => {
+    const reads = lengths.map((length) =>
+      readSeries(survey, resource, { range: pulseRange(length), maxPoints: MAX_POINTS }),
+    );
+    const histories = await survey.attempt({ source: "history", what: "peaks of CPU" }, Promise.all(reads));
+    const samples = histories?.flatMap(({ series }) => series.get("cpu") ?? []) ?? [];
+    const peak =
+      samples.length > 0 ? highest([resource.usage.cpu, ...samples.map((sample) => sample.peak)]) : undefined;
+    return [resource.id, round(peak)] as const;
+  });
+  return new Map(peaks);
 }

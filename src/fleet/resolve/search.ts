@@ -4,9 +4,11 @@ import { isCanonicalId } from "../../pulse/resource-directory.ts";
 import { hasHostName, hasVmid, isSpeltLike, nameContains, vmidIn } from "../model/names.ts";
 import { type Resource, toResource } from "../model/resource.ts";
 import { Scope } from "../model/scope.ts";
+import type { Disclosure } from "../present/redact.ts";
 import { HOSTS, readResource, requireInventory } from "../read/inventory.ts";
 import type { Survey } from "../read/survey.ts";
 import { looseMatches } from "./loose-names.ts";
+import { type Fact, matchingFacts } from "./matching-facts.ts";
 
 const MAX_EXTRA_PAGES = 10;
 
@@ -34,8 +36,15 @@ export function isCalledExactly(resource: Resource, text: string): boolean {
   );
 }
 
-/** What a search finds: all that has the text in its name or, failing that, what the text may mean. */
-export function searchIn(pool: Resource[], text: string): Resource[] {
-  const called = pool.filter((resource) => isCalledExactly(resource, text) || nameContains(resource.name, text));
-  return called.length > 0 ? called : looseMatches(text, pool);
+export interface Hits {
+  resources: Resource[];
+  /** For those that have facts which fit the text. */
+  facts: Map<Resource, Fact[]>;
+}
+
+/** What a search finds: all that has the text in its name or its facts or, failing that, what the text may mean. */
+export function searchIn(pool: Resource[], text: string, disclosure: Disclosure): Hits {
+  const facts = matchingFacts(pool, text, disclosure);
+  const found = pool.filter((each) => isCalledExactly(each, text) || nameContains(each.name, text) || facts.has(each));
+  return { resources: found.length > 0 ? found : looseMatches(text, pool), facts };
 }

@@ -26,6 +26,7 @@ export const MAINTENANCE_WINDOW = {
   path: "/api/resources/{id}/operator-state",
   schema: z.object({
     maintenanceScope: text,
+    maintenanceRecurrence: part({}),
     maintenanceStartAt: time,
     maintenanceEndAt: time,
     maintenanceActiveStartAt: time,

@@ -13,6 +13,8 @@ import { truenas } from "./rows/truenas.ts";
 import { vmware } from "./rows/vmware.ts";
 
 const amount = part({ percent: number, used: number, total: number });
+/** In bytes a second. */
+const rate = part({ value: number });
 const memory = part({
   percent: number,
   used: number,
@@ -40,7 +42,7 @@ export const RESOURCES = {
     metricsTarget: part({ resourceType: text, resourceId: text }),
     canonicalIdentity: part({ hostname: text, aliases: list(text), supersededIds: list(text) }),
     identity: part({ hostnames: list(text), ipAddresses: list(text) }),
-    metrics: part({ cpu: amount, memory, disk: amount }),
+    metrics: part({ cpu: amount, memory, disk: amount, netIn: rate, netOut: rate, diskRead: rate, diskWrite: rate }),
     incidents: list(part({ code: text, severity: text, summary: text, startedAt: time })),
     availability,
     availabilityChecks: list(availability),

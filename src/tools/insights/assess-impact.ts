@@ -46,7 +46,7 @@ export async function assessImpact(survey: Survey, args: z.output<typeof ImpactI
     const plan = await planReboots(survey, resource, inventory);
     return fitToSize(
       PLAN_DETAILS,
-      (detail) => ({ resource: identity, ...tellPlan(plan, detail), ...briefHeadOf(survey, detail) }),
+      (detail) => ({ resource: identity, ...tellPlan(plan, detail, survey.now), ...briefHeadOf(survey, detail) }),
       INSIGHT.pageBytes,
       survey.disclosure,
     );

@@ -1,27 +1,34 @@
+import { isIP } from "node:net";
 import * as z from "zod";
 import { invalidArguments } from "../../base/failure.ts";
 import { countBy, unlessEmpty } from "../../base/lists.ts";
+import { sum } from "../../base/numbers.ts";
 import { listedWords } from "../../base/text.ts";
-import { DAY } from "../../base/time.ts";
+import { DAY, isoSeconds } from "../../base/time.ts";
 import { counts, Head, headOf, number, resourceId, severity, text } from "../../fleet/answers/fields.ts";
+import { noteUpdateGaps } from "../../fleet/answers/update-gaps.ts";
 import type { Health } from "../../fleet/judge/health.ts";
 import { type Judgement, judge } from "../../fleet/judge/judge.ts";
-import { sharesStore } from "../../fleet/model/dependencies.ts";
-import { isUnlistedGroup } from "../../fleet/model/groups.ts";
+import { isUnlistedGroup, tagsOf } from "../../fleet/model/groups.ts";
 import type { Inventory } from "../../fleet/model/inventory.ts";
 import { meansEverything, tidy } from "../../fleet/model/names.ts";
 import { isShown } from "../../fleet/model/privacy.ts";
 import type { Resource } from "../../fleet/model/resource.ts";
+import { updatesOf } from "../../fleet/model/software.ts";
+import { isHost } from "../../fleet/model/types.ts";
 import { parseLength } from "../../fleet/model/when.ts";
-import { updatesOf } from "../../fleet/present/facts/index.ts";
+import { listed } from "../../fleet/present/facts/fields.ts";
 import { restartsOf } from "../../fleet/present/facts/workloads.ts";
 import { ageOf } from "../../fleet/present/figures.ts";
 import { Identity, identityOf, Load, loadOf } from "../../fleet/present/identity.ts";
 import { about, ifDisclosed } from "../../fleet/present/redact.ts";
-import { type MeanLoad, readMeanLoads } from "../../fleet/read/mean-load.ts";
+import { type Booking, readBookings } from "../../fleet/read/maintenance.ts";
+import { type MeanLoad, readCpuPeaks, readMeanLoads } from "../../fleet/read/mean-load.ts";
 import type { Survey } from "../../fleet/read/survey.ts";
+import { tagIn } from "../../fleet/resolve/group-names.ts";
 import { lookUp } from "../../fleet/resolve/look-up.ts";
 import { nearestResources } from "../../fleet/resolve/loose-names.ts";
+import { type Fact, PACKAGE } from "../../fleet/resolve/matching-facts.ts";
 import { meansWholeFleet } from "../../fleet/resolve/scope.ts";
 import { isCalledExactly, readSearchScope, searchIn } from "../../fleet/resolve/search.ts";
 import { statusesIn, typesIn } from "../../fleet/resolve/words.ts";
@@ -29,16 +36,30 @@ import { defineTool } from "../../runtime/tool.ts";
 import { INSIGHT } from "./insight.ts";
 
 const MAX_GROUPS = 10;
+const MAX_MATCHED = 4;
+const PACKAGE_NAME = /^(?:package[ :])?[a-z][\w+.-]+(?: (?:fix|update))?$/i;
 
 export const SearchInput = z.object({
-  query: text.describe("Part of a name; or an id, host name or VMID."),
-  type: text.describe("Such as vm, lxc, container, guest, host, storage, disk, pod. Commas allow several."),
+  query: text.describe("Part of a name, package, image or version; an IP or VMID."),
+  type: text.describe("One or several, such as vm, lxc, container, host, storage, disk, pod."),
   status: text.describe("online, offline, warning, unhealthy, unwell or stale."),
   parent: resourceId.optional().describe("What they run on or belong to."),
   tag: text,
   has: z.enum(["updates", "muted", "restarts"]).optional(),
   sortBy: z
-    .enum(["cpu", "memory", "disk", "name", "temperature", "uptime", "shortestUptime", "freeMemory", "idle"])
+    .enum([
+      "cpu",
+      "memory",
+      "disk",
+      "name",
+      "temperature",
+      "uptime",
+      "shortestUptime",
+      "freeMemory",
+      "idle",
+      "network",
+      "diskIo",
+    ])
     .optional()
     .describe("Highest first; idle is lowest mean CPU."),
   period: text.describe("Rank cpu, memory or idle by the mean over, say, 7d."),
@@ -50,8 +71,10 @@ const Found = z.object({
   ...Identity.shape,
   severity: severity.optional().describe("That of its worst problem."),
   why: text.describe("Why it is unwell."),
+  matched: z.array(z.string()).optional().describe("The facts that fit the query."),
   ...Load.shape,
   parent: text.describe("What it belongs to. host is given only where that is something else."),
+  cluster: text.describe("Of a node."),
   cores: number,
   memoryBytes: number,
   memoryFreeBytes: number,
@@ -61,7 +84,11 @@ const Found = z.object({
   uptimeSeconds: number,
   updates: text,
   restarts: number,
+  maintenance: text.describe("The window that is under way or booked."),
+  networkBytesPerSecond: number.describe("In and out together."),
+  diskIoBytesPerSecond: number.describe("Read and written together."),
   meanCpuPercent: number,
+  peakCpuPercent: number.describe("The highest reading of the period."),
   meanMemoryPercent: number,
   meanOver: text.describe("How far back the means go."),
 });
@@ -85,6 +112,8 @@ interface Match {
   resource: Resource;
   health: Health;
   mean: MeanLoad | undefined;
+  facts: Fact[] | undefined;
+  booking: Booking | undefined;
 }
 
 export async function findResources(survey: Survey, given: Asked = {}): Promise<SearchResult> {
@@ -104,31 +133,64 @@ export async function findResources(survey: Survey, given: Asked = {}): Promise<
   if (meansWholeFleet(asked.query, inventory)) asked.query = "";
   // Groups are found only on request, so that the list of everything stays Pulse's own.
   const pool = asked.query || asked.type ? [...inventory.all, ...inventory.groups.unlisted] : inventory.all;
-  const called = asked.query ? searchIn(pool, asked.query) : pool;
-  const filtered = await filterByTypeAndParent(survey, inventory, called, asked);
+  const { resources: called, facts } = asked.query
+    ? searchIn(pool, asked.query, survey.disclosure)
+    : { resources: pool, facts: undefined };
+  const fits = await filterOfTypeAndParent(survey, inventory, asked);
+  const filtered = called.filter(fits);
   const candidates = filtered.filter((resource) => !isUnlistedGroup(resource));
-  const means = period ? await readMeanLoads(survey, period, inventory) : undefined;
+  const tagged = candidates.filter((resource) => hasTag(resource, asked));
+  const [means, bookings] = await Promise.all([
+    period ? readMeanLoads(survey, period, inventory) : undefined,
+    asked.has === "muted" ? readBookings(survey, tagged, inventory) : undefined,
+  ]);
 
   const hasStatus = ({ resource, health }: Match): boolean =>
     !asked.status || [resource.status, ...health.conditions].some((word) => statuses.includes(word));
-  const matches = candidates
-    .filter((resource) => hasTrait(resource, asked, judgement) && hasTag(resource, asked))
-    .map((resource): Match => ({ resource, health: judgement.healthOf(resource), mean: means?.get(resource.id) }))
+  const matches = tagged
+    .filter((resource) => bookings?.has(resource.id) || hasTrait(resource, asked, judgement))
+    .map((resource): Match => {
+      const { id } = resource;
+      const health = judgement.healthOf(resource);
+      return { resource, health, mean: means?.get(id), facts: facts?.get(resource), booking: bookings?.get(id) };
+    })
     .filter(hasStatus)
     .sort(comparerFor(asked, means !== undefined));
+  const shown = matches.slice(0, asked.limit || undefined);
+  const withMean = shown.filter(({ mean }) => mean?.cpu !== undefined).map(({ resource }) => resource);
+  const peaks = period && asked.sortBy === "idle" ? await readCpuPeaks(survey, period, withMean) : undefined;
 
-  noteWithheld(survey, candidates, asked);
-  const resources = matches.slice(0, asked.limit || undefined).map((match) => toFound(match, asked, survey.now));
+  // A text that finds nothing may be a package that no host is known to need.
+  const mayBePackage =
+    (called.length === 0 && PACKAGE_NAME.test(asked.query)) ||
+    [...(facts?.values() ?? [])].some((some) => some.some(({ label }) => label === PACKAGE));
+  const searchesFacts = mayBePackage || Boolean(facts?.size);
+  const searched = searchesFacts ? inventory.all.filter(fits) : candidates;
+  if (mayBePackage)
+    noteUpdateGaps(
+      survey,
+      searched.filter((resource) => hasTag(resource, asked)),
+      true,
+    );
+  else if (asked.has === "updates") noteUpdateGaps(survey, tagged, false);
+  noteWithheld(survey, searched, asked, searchesFacts);
+  const resources = shown.map((match) => ({
+    ...toFound(match, asked, survey.now),
+    peakCpuPercent: peaks?.get(match.resource.id),
+  }));
   const identities = (some: Resource[]): Identity[] | undefined =>
     unlessEmpty(some.map((resource) => identityOf(resource, survey.now)));
-  const groups = identities(filtered.filter(isUnlistedGroup).slice(0, MAX_GROUPS));
+  // A group has no traits or tags by which those filters could be applied to it.
+  const groups = asked.has || asked.tag ? undefined : identities(filtered.filter(isUnlistedGroup).slice(0, MAX_GROUPS));
   // Only a search by health can be taken for an all-clear.
   const asksAboutHealth = statuses.some((word) => word !== "online" && word !== "offline");
-  const head = headOf(survey, { resources: candidates, ...(!asksAboutHealth && { limitsOf: [] }) });
+  const head = headOf(survey, { resources: searched, ...(!asksAboutHealth && { limitsOf: [] }) });
   const answer = { ...head, total: matches.length, resources, groups };
   if (matches.length > 0) return answer;
   if (groups) return { ...answer, notice: "Only groups match. Give a group's id as parent, or as resourceId." };
   if (called.length > 0 || !asked.query) return { ...answer, ...whyNone(inventory) };
+  if (isIP(asked.query) && !survey.disclosure.addresses)
+    return { ...answer, notice: "Addresses were not searched. That needs the flag --reveal-addresses." };
   const nearest = identities(nearestResources(asked.query, pool));
   const notice = nearest ? "No name matches. nearest has the most similar." : "No name matches, and none is similar.";
   return { ...answer, notice: inventory.whole ? notice : whyNone(inventory).notice, nearest };
@@ -142,22 +204,20 @@ function periodOf({ period, sortBy }: Asked, now: number): number | undefined {
   return length;
 }
 
-async function filterByTypeAndParent(
+async function filterOfTypeAndParent(
   survey: Survey,
   inventory: Inventory,
-  resources: Resource[],
   { type, parent }: Asked,
-): Promise<Resource[]> {
+): Promise<(resource: Resource) => boolean> {
   const typesInFleet = inventory.all.map((resource) => resource.type);
   const types = typesIn(type ?? "", typesInFleet);
   const hasParent = parent !== undefined && !meansWholeFleet(parent, inventory);
   const owner = hasParent ? await lookUp(survey, parent, { orGroup: true }) : undefined;
-  const ofType = resources.filter((resource) => types.length === 0 || types.includes(resource.type));
-  if (!owner) return ofType;
-  if (!ofType.every(isShown)) survey.noteNotCovered("parent leaves out local-only resources, wherever they are.");
-  return ofType.filter(
-    (resource) => isShown(resource) && (inventory.isChild(resource, owner) || sharesStore(owner, resource)),
-  );
+  const isOfType = (resource: Resource): boolean => types.length === 0 || types.includes(resource.type);
+  if (!owner) return isOfType;
+  if (!inventory.all.filter(isOfType).every(isShown))
+    survey.noteNotCovered("parent leaves out local-only resources, wherever they are.");
+  return (resource) => isOfType(resource) && isShown(resource) && inventory.isChild(resource, owner);
 }
 
 function hasTrait(resource: Resource, { has }: Asked, { mutedIds }: Judgement): boolean {
@@ -169,12 +229,17 @@ function hasTrait(resource: Resource, { has }: Asked, { mutedIds }: Judgement): 
 /** The text may be one tag with a space in it, or a list of tags. */
 function hasTag(resource: Resource, { tag }: Asked): boolean {
   if (!tag) return true;
-  const wanted = [tag.trim().toLowerCase(), ...listedWords(tag)];
-  return isShown(resource) && resource.row.tags.some((each) => wanted.includes(each.toLowerCase()));
+  const wanted = [(tagIn(tag) ?? tag).trim().toLowerCase(), ...listedWords(tag)];
+  return tagsOf(resource).some((each) => wanted.includes(each));
 }
 
-function noteWithheld(survey: Survey, candidates: Resource[], { tag, has, sortBy }: Asked): void {
-  const usesDetails = tag || (has && has !== "muted") || (sortBy && sortBy !== "name");
+function noteWithheld(
+  survey: Survey,
+  candidates: Resource[],
+  { tag, has, sortBy }: Asked,
+  searchesFacts: boolean,
+): void {
+  const usesDetails = searchesFacts || tag || (has && has !== "muted") || (sortBy && sortBy !== "name");
   const withheld = candidates.filter((resource) => !isShown(resource));
   if (!usesDetails || withheld.length === 0) return;
   const why = "Their details are withheld, so they are not ranked or filtered by them.";
@@ -208,6 +273,9 @@ function figureOf({ resource, health, mean }: Match, { sortBy, query }: Asked, b
       return resource.memory?.free;
     case "disk":
       return resource.usage.disk;
+    case "network":
+    case "diskIo":
+      return rateOf(resource, sortBy);
     case "temperature":
     case "uptime":
       return resource[sortBy];
@@ -216,7 +284,24 @@ function figureOf({ resource, health, mean }: Match, { sortBy, query }: Asked, b
   }
 }
 
-function toFound({ resource, health, mean }: Match, { sortBy, has }: Asked, now: number): z.output<typeof Found> {
+/** In bytes a second. Pulse keeps the last figures of what has stopped, and leaves out a zero. */
+function rateOf({ status, row: { metrics } }: Resource, kind: "network" | "diskIo"): number | undefined {
+  const both = kind === "network" ? [metrics?.netIn, metrics?.netOut] : [metrics?.diskRead, metrics?.diskWrite];
+  if (status === "offline" || both.every((rate) => rate === undefined)) return undefined;
+  return Math.round(sum(both.map((rate) => Math.max(0, rate?.value ?? 0))));
+}
+
+function bookingInWords(booking: Booking, now: number): string {
+  if (!("start" in booking)) return "weekly, and not under way";
+  const end = isoSeconds(booking.end);
+  return booking.start > now ? `booked from ${isoSeconds(booking.start)} to ${end}` : `under way until ${end}`;
+}
+
+function toFound(
+  { resource, health, mean, facts = [], booking }: Match,
+  { sortBy, has }: Asked,
+  now: number,
+): z.output<typeof Found> {
   const { row, memory, disk, filesystems, cores } = resource;
   const fullest = filesystems[0]?.percent === resource.usage.disk ? filesystems[0] : undefined;
   const { host, ...identity } = identityOf(resource, now);
@@ -227,9 +312,14 @@ function toFound({ resource, health, mean }: Match, { sortBy, has }: Asked, now:
     ...about(resource, () => ({ why: withheldWhy })),
     severity: health.severity,
     why: health.why,
+    matched: listed(
+      facts.map(({ label, value }) => `${label} ${value}`),
+      MAX_MATCHED,
+    ),
     ...loadOf(resource),
     parent: row.parentName,
     host: host === row.parentName ? undefined : host,
+    cluster: isHost(resource) ? (row.proxmox?.clusterName ?? row.vmware?.clusterName) : undefined,
     cores,
     memoryBytes: resource.memoryBytes,
     memoryFreeBytes: showsFreeMemory ? memory?.free : undefined,
@@ -239,6 +329,9 @@ function toFound({ resource, health, mean }: Match, { sortBy, has }: Asked, now:
     uptimeSeconds: sortBy === "uptime" || sortBy === "shortestUptime" ? resource.uptime : undefined,
     updates: has === "updates" ? updatesOf(resource) : undefined,
     restarts: has === "restarts" ? restartsOf(resource) : undefined,
+    maintenance: booking && bookingInWords(booking, now),
+    networkBytesPerSecond: sortBy === "network" ? rateOf(resource, sortBy) : undefined,
+    diskIoBytesPerSecond: sortBy === "diskIo" ? rateOf(resource, sortBy) : undefined,
     meanCpuPercent: mean?.cpu,
     meanMemoryPercent: mean?.memory,
     meanOver: ageOf(mean?.from, now),
@@ -255,7 +348,7 @@ export const findResourcesTool = defineTool({
   ...INSIGHT,
   name: "find_resources",
   description:
-    "List or rank Proxmox VMs, LXC and Docker containers, Kubernetes pods, hosts and storage: running, stopped, with updates, or using most CPU or memory. Without sortBy, the unwell come first, each with why. Disk is the fullest filesystem.",
+    "List or rank Proxmox VMs, LXC and Docker containers, Kubernetes pods, hosts and storage: running, stopped, with updates, or using most CPU or memory. By default the unwell come first, with why. Disk is the fullest filesystem.",
   input: SearchInput,
   output: SearchResult,
   async run(args, call) {

@@ -134,7 +134,7 @@ export async function getResource(survey: Survey, asked: z.output<typeof Resourc
       ),
     notice: own.length === 0 ? whyOnlyWarning(resource, survey.now) : undefined,
     problems: abridge(problems, Math.max(1, most)) ?? [],
-    facts: factsOf(resource, most),
+    facts: factsOf(resource, most, survey.now),
     promised: abridge(promised.map(toNodeSums), 3 + 3 * most),
     hostId: inventory.hostOf(resource)?.id,
     children: childrenOf(resource, inventory, most),

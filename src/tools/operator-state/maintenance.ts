@@ -1,8 +1,9 @@
 // A record has one maintenance window. Since Pulse 6.4 it may recur weekly, and may cover what is under the resource.
+
 import { isDeepStrictEqual } from "node:util";
 import { invalidArguments } from "../../base/failure.ts";
 import type { JsonObject } from "../../base/json.ts";
-import { parseTime } from "../../base/time.ts";
+import { isoSeconds, parseTime } from "../../base/time.ts";
 import { WITH_DESCENDANTS } from "../../pulse/monitoring/contexts.ts";
 
 export const SINGLE_WINDOW = ["maintenanceStartAt", "maintenanceEndAt"];
@@ -51,4 +52,14 @@ export function describeCoverage(type: string, before: JsonObject, after: JsonOb
   if (covers) return GUESTS_COVERED;
   if (!covered) return GUESTS_LEFT_OUT;
   return hasWindowAhead(after, now) ? GUESTS_DROPPED : GUESTS_RELEASED;
+}
+
+/** Pulse keeps one window, so a write can take away one that someone has booked for later. */
+export function describeLostWindow(before: JsonObject, after: JsonObject, now: number): string | undefined {
+  const remedy = "Pulse keeps one window for a resource. previous has the old one, to book it again.";
+  if (before.maintenanceRecurrence && !isDeepStrictEqual(before.maintenanceRecurrence, after.maintenanceRecurrence))
+    return `The weekly window that was booked is gone. ${remedy}`;
+  const start = parseTime(before.maintenanceStartAt);
+  if (start === undefined || start <= now || start === parseTime(after.maintenanceStartAt)) return undefined;
+  return `The window that was booked for ${isoSeconds(start)} is gone. ${remedy}`;
 }

@@ -12,7 +12,7 @@ import type { Capability } from "../../pulse/manifest/manifest.ts";
 import { type Answer, answerIfLost, extend } from "../../runtime/result.ts";
 import type { Call } from "../../runtime/tool.ts";
 import { callCapability } from "../from-manifest.ts";
-import { describeCoverage } from "./maintenance.ts";
+import { describeCoverage, describeLostWindow } from "./maintenance.ts";
 
 /** Every write reads the record first. */
 export const READ_SCOPE = "monitoring:read";
@@ -47,6 +47,7 @@ export const STORED = z.lazy(() =>
     guests: z.array(GUEST_RESULT).optional().describe("With `includeGuests`: what became of each."),
     localOnlyGuests: z.int().optional().describe("How many more it has reached, which are not named."),
     guestsNotice: z.string().optional().describe("Says whether a host's maintenance covers its guests."),
+    windowNotice: z.string().optional().describe("Says that a window which was booked for later is gone."),
     previous: z.looseObject({}).nullable().describe("The record that was replaced, or `null` if there was none."),
     warning: z.string().optional().describe("Says that the change has not had all the effect that it asked for."),
     alertsStillOpen: z
@@ -120,7 +121,12 @@ export async function overwrite(
 ): Promise<StoredAnswer> {
   const answer = await callCapability(capability, args, call).catch(answerIfLost);
   const masked = call.pulse.http.connection.secrets.parse(stringifyJson(previous)).value;
-  return extend(answer, { resourceName, previous: isObject(masked) ? withPolicyStated(masked) : null });
+  const windowNotice = !answer.failed && describeLostWindow(previous ?? {}, args, call.clock.now());
+  return extend(answer, {
+    resourceName,
+    ...(windowNotice && { windowNotice }),
+    previous: isObject(masked) ? withPolicyStated(masked) : null,
+  });
 }
 
 /** `set_operator_state` keeps a policy that it is not given, so a record that is to undo a change must state its own. */

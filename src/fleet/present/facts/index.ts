@@ -5,6 +5,7 @@ import { distinct } from "../../../base/lists.ts";
 import { lockOf } from "../../model/locks.ts";
 import { pbsJobsOf } from "../../model/pbs-jobs.ts";
 import type { Resource } from "../../model/resource.ts";
+import { kernelOf, pendingPackages, type UpdateDoubt, updateDoubtOf, updatesOf } from "../../model/software.ts";
 import { hasDiskThatFills, hasOnlyAssignedMemory } from "../../model/usage.ts";
 import { abridge, stamp } from "../figures.ts";
 import { ifDisclosed } from "../redact.ts";
@@ -26,7 +27,9 @@ export const Facts = z.object({
   uptimeSeconds: number,
   os: text,
   version: text,
+  kernel: text,
   updates: text,
+  packages: lines.describe("Those that have updates."),
   lastBackupAt: text,
   lock: text,
   tags: lines,
@@ -38,16 +41,16 @@ export const Facts = z.object({
 });
 export type Facts = z.output<typeof Facts>;
 
-export function updatesOf({ row }: Resource): string | undefined {
-  const { proxmox, agent, docker, truenas, vmware } = row;
-  const packages = Math.max(proxmox?.pendingUpdates ?? 0, agent?.packageUpdates?.pendingCount ?? 0);
-  const updates = distinct([
-    packages > 0 ? `${packages} packages` : undefined,
-    agent?.packageUpdates?.rebootRequired || vmware?.tools?.guestRebootRequested ? "a reboot is due" : undefined,
-    docker?.updateStatus?.updateAvailable ? "a newer image" : undefined,
-    truenas?.app?.upgradeAvailable || truenas?.app?.imageUpdatesAvailable ? "a newer TrueNAS app" : undefined,
-  ]);
-  return updates.join(", ") || undefined;
+const UPDATE_DOUBTS: Record<UpdateDoubt, string> = {
+  failed: "the check for updates failed",
+  old: "the last check for updates is days old",
+  "no data": "Pulse has no data on updates",
+};
+
+/** A resource's updates for a row of its own, where saying nothing would read as "up to date". */
+export function updatesInWords(resource: Resource, now: number): string | undefined {
+  const doubt = updateDoubtOf(resource, now);
+  return distinct([updatesOf(resource), doubt && UPDATE_DOUBTS[doubt]]).join("; ") || undefined;
 }
 
 /** Whether it has a disk that could fill up, of which Pulse has no figure. */
@@ -56,10 +59,10 @@ export function isDiskUseUnknown({ row, usage }: Resource): boolean {
 }
 
 /** No list is longer than `most`, and each has its worst first. */
-export function factsOf(resource: Resource, most: number): Facts {
+export function factsOf(resource: Resource, most: number, now: number): Facts {
   return {
     ...sizeFacts(resource, most),
-    ...systemFacts(resource, most),
+    ...systemFacts(resource, most, now),
     ...stateFacts(resource, most),
     ...storageFacts(resource, most),
     ...workloadFacts(resource, most),
@@ -93,7 +96,7 @@ function whyNoMemoryUse({ row, oldMemory }: Resource): string | undefined {
   return hasOnlyAssignedMemory(row) ? "unknown: its hypervisor gives only what is assigned to it" : undefined;
 }
 
-function systemFacts(resource: Resource, most: number): Facts {
+function systemFacts(resource: Resource, most: number, now: number): Facts {
   const { row, temperature, uptime } = resource;
   const { proxmox, agent, pbs, pmg, truenas } = row;
   const arrays = (agent?.raid ?? []).map(({ device, level, state, devices }) => {
@@ -109,7 +112,9 @@ function systemFacts(resource: Resource, most: number): Facts {
     uptimeSeconds: uptime,
     os: brief(agent?.osName ?? proxmox?.osName),
     version: brief(proxmox?.pveVersion ?? pbs?.version ?? pmg?.version ?? truenas?.version),
-    updates: updatesOf(resource),
+    kernel: brief(kernelOf(resource)),
+    updates: updatesInWords(resource, now),
+    packages: listed(pendingPackages(resource), most, 60),
     lastBackupAt: stamp(proxmox?.lastBackup),
     lock: brief(lockOf(row)),
     tags: listed(row.tags, most, 40),

@@ -1,8 +1,10 @@
 // The facts of stores, pools, physical disks and Ceph.
+
 import * as z from "zod";
 import { cephOf } from "../../model/ceph.ts";
 import { isFailureOverruled, lifeLeftOf, ownsPool } from "../../model/disks.ts";
 import type { Resource } from "../../model/resource.ts";
+import { ifDisclosed } from "../redact.ts";
 import { brief, flag, lines, listed, number, text } from "./fields.ts";
 
 const Pool = z.object({ pool: text, state: text, scan: text, devices: lines });
@@ -14,6 +16,7 @@ export const StorageFacts = z.object({
   zfs: Pool.optional(),
   zfsOfHost: Pool.optional().describe("A pool of its node that Pulse has attached to this store."),
   device: text,
+  serial: text.describe("Only with --reveal-addresses."),
   smartHealth: text,
   lifeLeftPercent: number,
   smart: z.record(z.string(), number).optional(),
@@ -36,6 +39,7 @@ export function storageFacts({ row }: Resource, most: number): StorageFacts {
       devices: listed(devicesWorstFirst(pool), most, 120),
     },
     device: disk?.devPath,
+    serial: ifDisclosed("addresses", brief(disk?.serial)),
     smartHealth: isFailureOverruled(row) ? `${disk?.health}, which Pulse has overruled` : disk?.health,
     lifeLeftPercent: lifeLeftOf(row),
     smart: Object.keys(disk?.smart ?? {}).length > 0 ? disk?.smart : undefined,

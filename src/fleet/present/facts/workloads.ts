@@ -1,6 +1,8 @@
 // The facts of Docker, Swarm and Kubernetes.
+
 import * as z from "zod";
 import { distinct } from "../../../base/lists.ts";
+import { composeProjectOf } from "../../model/groups.ts";
 import { isNode } from "../../model/kubernetes-objects.ts";
 import { quotasOf } from "../../model/quotas.ts";
 import { replicasOf } from "../../model/replicas.ts";
@@ -15,6 +17,7 @@ export const WorkloadFacts = z.object({
   exitCode: number,
   endedAt: text,
   image: text,
+  composeProject: text,
   updateCheck: text,
   restarts: number,
   replicas: text,
@@ -53,6 +56,7 @@ export function workloadFacts(resource: Resource, most: number): WorkloadFacts {
     oomKilled: isOomKilled || undefined,
     ...dockerFacts(resource),
     image: brief(docker?.image ?? kubernetes?.image),
+    composeProject: brief(composeProjectOf(resource)),
     restarts: restartsOf(resource),
     replicas: replicas && `${replicas.ready} of ${replicas.wanted}`,
     ...kubernetesFacts(resource, most),

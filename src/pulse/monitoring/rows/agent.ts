@@ -32,6 +32,7 @@ export const agent = part({
   lastReportAt: time,
   cpuCount: number,
   osName: text,
+  kernelVersion: text,
   disks,
   raid: list(
     part({
@@ -57,5 +58,12 @@ export const agent = part({
   }),
   identityConflict: part({ firstSeen: time }),
   storageRisk: risk,
-  packageUpdates: part({ pendingCount: number, rebootRequired: flag, error: text }),
+  packageUpdates: part({
+    supported: flag,
+    pendingCount: number,
+    packages: list(part({ name: text, availableVersion: text })),
+    checkedAt: time,
+    rebootRequired: flag,
+    error: text,
+  }),
 });

@@ -10,6 +10,7 @@ export const docker = part({
   hostname: text,
   runtime: text,
   runtimeVersion: text,
+  kernelVersion: text,
   cpus: number,
   disks,
   identityConflict: part({}),

@@ -12,6 +12,7 @@ export const kubernetes = part({
   createdAt: time,
   // A node
   nodeUid: text,
+  kernelVersion: text,
   nodeName: text,
   ready: flag,
   unschedulable: flag,
@@ -21,7 +22,7 @@ export const kubernetes = part({
   podPhase: text,
   podReason: text,
   podMessage: text,
-  podContainers: list(part({ name: text, ready: flag, state: text, reason: text, message: text })),
+  podContainers: list(part({ name: text, image: text, ready: flag, state: text, reason: text, message: text })),
   restarts: number,
   image: text,
   // A workload with replicas
