@@ -43,14 +43,18 @@ function explainer(symptoms: Symptom[], reads: Reads, blamesHosts: boolean): Exp
   const notable = groupBy(symptoms.filter(isNotable), ({ topic }) => `${topic.check} ${topic.about}`);
   const symptomsOf = ({ check, about, part }: Topic): Symptom[] =>
     notable.get(`${check} ${about}`)?.filter(({ topic }) => part === ANY_PART || topic.part === part) ?? [];
+  // A backup that the user ignores is no part of its job's failure.
+  const usualOf = (symptom: Symptom): Topic[] =>
+    symptom.kind === "backup" && silenceOf(symptom, reads)
+      ? symptom.explainedBy.filter(({ about }) => about === symptom.topic.about)
+      : symptom.explainedBy;
   return (symptom) => {
     const host = blamesHosts ? hostToBlame(symptom, reads.inventory) : undefined;
-    // A backup that the user ignores is no part of its job's failure.
-    const usual =
-      symptom.kind === "backup" && silenceOf(symptom, reads)
-        ? symptom.explainedBy.filter(({ about }) => about === symptom.topic.about)
-        : symptom.explainedBy;
-    return [...(host ? [topicOf("host.down", host)] : []), ...usual]
+    // An alert knows less than the check that found the same fault, and goes wherever that one's symptom goes.
+    const sameFault = symptom.alert
+      ? symptomsOf(symptom.topic).filter((each) => !each.alert && each.resource === symptom.resource)
+      : [];
+    return [...(host ? [topicOf("host.down", host)] : []), ...[symptom, ...sameFault].flatMap(usualOf)]
       .flatMap(symptomsOf)
       .find((other) => keyOf(other.topic) !== keyOf(symptom.topic) && mayJoin(symptom, other));
   };
