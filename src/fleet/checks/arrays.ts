@@ -13,8 +13,8 @@ const raid = defineCheck({
   effects: ["data at risk", "slow"],
   alerts: ["raid"],
   findings: ["reliability"],
-  next: "Find the member that has dropped out, and replace it",
-  command: "mdadm --detail --scan --verbose",
+  next: "See whether a member has dropped out, and replace it if so",
+  command: "cat /proc/mdstat",
   rules: {
     risk: asPulseSays(),
     failedDevices: critical("RAID array {device} has {errors} failed members"),

@@ -70,6 +70,8 @@ interface Entry<Name extends string, Limit extends string, Needed extends Need> 
   affects?: string;
   /** The fault that a resource's symptoms are of. By default it is this check, for that resource. */
   topic?(resource: Resource, inventory: Inventory, part?: string): Topic;
+  /** Takes the place of `command`, where the usual one differs from one platform to the next. */
+  commandFor?(resource: Resource): string | undefined;
   explainedBy?(resource: Resource, inventory: Inventory): Topic[];
   /** The resources that it is about. */
   on?(resource: Resource): boolean;

@@ -10,6 +10,7 @@ import type { Resource } from "../model/resource.ts";
 import type { Gauge } from "../model/silencers.ts";
 import { ALL_FILESYSTEMS, isSameSpace, spaceKeyOf, storeInWords } from "../model/stores.ts";
 import { isGuest, isHost } from "../model/types.ts";
+import { isCephPool } from "../model/usage.ts";
 import { type Check, type Context, defineCheck, type Reads } from "./check.ts";
 import { critical, type Sign, warning } from "./rule.ts";
 import { type Topic, topicOf } from "./symptom.ts";
@@ -165,6 +166,7 @@ const spaceLow = defineCheck({
   findings: ["capacity"],
   next: "Find what takes the space, and then free some or add more",
   command: "df -h",
+  commandFor: spaceCommandFor,
   limits: SPACE_LIMITS,
   rules: SPACE_RULES,
   topic: (resource, _inventory, mount) => spaceTopic(resource, mount),
@@ -190,6 +192,13 @@ const spaceLow = defineCheck({
     });
   },
 });
+
+/** `df` does not list a thin pool or a Ceph pool, and misleads about ZFS. */
+function spaceCommandFor({ row }: Resource): string | undefined {
+  if (row.ceph || isCephPool(row)) return "ceph df";
+  if (row.storage?.type?.startsWith("zfs")) return "zfs list -o space";
+  return row.storage && row.proxmox ? "pvesm status --storage {name}" : undefined;
+}
 
 function judgeSpace(
   resource: Resource,

@@ -13,7 +13,9 @@ export function nextStep({ topic, symptoms, resource, findings, members }: Probl
   const recommendation = topic.check === "patrol.finding" && findings[0]?.recommendation;
   if (recommendation) return shorten(recommendation, MAX_RECOMMENDATION);
   const adviser = symptoms.find(({ advice, follows, isAside }) => advice && !follows && !isAside);
-  const { next, command } = adviser?.advice ?? checkById(topic.check);
+  const check = checkById(topic.check);
+  const usual = { next: check.next, command: (resource && check.commandFor?.(resource)) ?? check.command };
+  const { next, command } = adviser?.advice ?? usual;
   const subject = members ? undefined : (adviser?.resource ?? resource);
   const filled = command && subject && fillCommand(command, namesOf(subject, topic.check));
   // A command in which an address or a path is masked would not run.

@@ -1,4 +1,5 @@
 // What Pulse has no reading of, on machines that it otherwise hears from. No check can fire there, so it is named.
+import { distinct } from "../../base/lists.ts";
 import { isShown } from "../model/privacy.ts";
 import type { Resource } from "../model/resource.ts";
 import { hasOnlyAssignedMemory } from "../model/usage.ts";
@@ -53,7 +54,9 @@ export function noteBlindSpots(survey: Pick<Survey, "noteNotCovered">, reliedOn:
   const running = reliedOn.filter((resource) => isShown(resource) && resource.status !== "offline");
   for (const { what, why, has } of BLIND_SPOTS) {
     const resources = running.filter(has);
-    if (resources.length > 0)
-      survey.noteNotCovered(`${what} of ${namesOf(resources, 2)}: ${why}.`, { source: "readings", resources });
+    if (resources.length === 0) continue;
+    // Each node of a cluster has a store of the same name.
+    const names = distinct(resources.map(({ name }) => name)).map((name) => ({ name }));
+    survey.noteNotCovered(`${what} of ${namesOf(names, 2)}: ${why}.`, { source: "readings", resources });
   }
 }

@@ -68,7 +68,9 @@ export function poolsThatLost(disk: Resource, inventory: Inventory): Resource[] 
       const hasErrors = Boolean(member.readErrors || member.writeErrors || member.checksumErrors);
       return (isLost || (hasErrors && !stillWorks)) && isMemberName(member.disk ?? member.name, disk.row);
     });
-  return inventory.hostedBy(host).filter(hasLostIt);
+  // TrueNAS gives a disk its state in its pool, and that pool as its parent.
+  const parentId = reasons.some(({ code }) => code === "truenas_disk_state") ? disk.links.parentId : undefined;
+  return inventory.hostedBy(host).filter((store) => hasLostIt(store) || (store.links.pool && store.id === parentId));
 }
 
 /** The disk's host, if one of its software RAID arrays has marked this very disk faulty. */

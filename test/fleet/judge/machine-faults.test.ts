@@ -1,9 +1,11 @@
 // One fault of a machine is one problem, however many rows and alerts tell of it.
 import { expect, describe as group, test } from "vitest";
 import { isNotable } from "../../../src/fleet/checks/symptom.ts";
+import { nextStep } from "../../../src/fleet/judge/advice.ts";
 import { describe } from "../../../src/fleet/judge/describe.ts";
 import { problemsOfAlerts } from "../../../src/fleet/judge/judge.ts";
 import { handleOf } from "../../../src/fleet/judge/problem.ts";
+import { redact } from "../../../src/fleet/present/redact.ts";
 import { alertOn, NOW, problemsIn, readsOf, riskOf, row, symptomsIn } from "../../support/checks.ts";
 
 const notable = (rows, alerts = []) => problemsIn({ rows, alerts }).filter(({ symptoms }) => symptoms.some(isNotable));
@@ -111,6 +113,13 @@ group("a failed disk", () => {
       disk("sda", WORN, {}, { parentId: "tank" }),
     ];
     expect(itemsIn(rows, [alertOn("sdb", "disk-health")])).toEqual(["disk.health sda", "zfs.pool tank"]);
+  });
+
+  test("is told under its TrueNAS pool even where that lists no members", () => {
+    const degraded = disk("sdc", riskOf(["truenas_disk_state", "warning", "DEGRADED"]), {}, { parentId: "tank" });
+    const other = pool({ name: "other" }, { id: "other", name: "other" }, "zfs-pool");
+    const problems = notable([host({ truenas: {} }), other, pool({}, {}, "zfs-pool"), degraded]);
+    expect(problems.map(describe)).toEqual(["ZFS pool other is DEGRADED", "ZFS pool tank is DEGRADED; sdc: DEGRADED"]);
   });
 
   test("is one problem on Unraid, and not one each for host, array and disk", () => {
@@ -326,4 +335,14 @@ test.each([
   const rows = [host(), disk("sda", riskOf([code, severity, "It ages"]))];
   const settings = { enabled: true, agentDefaults: { [setting]: 0 } };
   expect(problemsIn({ rows, settings })).toMatchObject([{ state: "silenced", severity: "warning" }]);
+});
+
+test.each([
+  [{ proxmox: {}, storage: { type: "lvmthin" } }, "pvesm status --storage one"],
+  [{ proxmox: {}, storage: { type: "zfspool" } }, "zfs list -o space"],
+  [{ proxmox: {}, storage: { type: "ceph" } }, "ceph df"],
+  [{ storage: { type: "pbs-datastore" } }, "df -h"],
+])("the command for the full store %j is %s", (fields, command) => {
+  const [problem] = notable([row("storage", "one", { metrics: { disk: { percent: 96 } }, ...fields })]);
+  expect(redact(nextStep(problem), { addresses: false, paths: false, localOnly: false })).toContain(`\`${command}\``);
 });

@@ -1,7 +1,7 @@
 // Fleets that are healthy but untidy, with their rows and alerts as Pulse writes them.
 import { expect, test } from "vitest";
 import { riskOf } from "../../support/checks.ts";
-import { expectAllClear, inDays, makerOf, startFleetOf } from "../../support/platforms.ts";
+import { expectAllClear, inDays, itemsIn, makerOf, startFleetOf } from "../../support/platforms.ts";
 
 const GIB = 2 ** 30;
 const make = (type, name, status, row, rest = {}) => makerOf(type)(status, row, rest)(name);
@@ -210,4 +210,14 @@ test("an hourly check that has missed a run is unchecked", async () => {
 test("what Pulse cannot see is named beside an all-clear", async () => {
   const { ask } = await startFleetOf(unraid());
   expect((await ask("get_attention")).notCovered).toContain("Parity errors of tower: Pulse does not read them.");
+});
+
+test("the guests that are left on a node in HA maintenance are one muted item", async () => {
+  const parent = make("agent", "pve", "offline", { proxmox: { haMaintenance: true } });
+  const guests = ["a", "b"].map((name) =>
+    make("vm", name, "unknown", { proxmox: { runtimeStatus: "unknown" } }, { parent }),
+  );
+  expect(await itemsIn(await startFleetOf([parent, ...guests]))).toMatchObject([
+    { state: "muted", message: "It is away for HA maintenance, and still has guests; down with it: a, b" },
+  ]);
 });
