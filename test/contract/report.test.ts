@@ -44,7 +44,7 @@ describe.skipIf(!hasRecordings)("the report of a recorded fleet", () => {
         "/proxmox/backups?q=checkout-web-02",
         "/proxmox/replication",
         "/truenas/protection",
-        "/truenas/storage?q=sdc",
+        "/truenas/storage?q=archive%2Fcold",
         "/kubernetes/workloads?q=node-exporter",
         "/docker/overview?q=vaultwarden",
         "/standalone/machines?q=Apollo-114",

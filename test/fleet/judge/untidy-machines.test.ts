@@ -221,3 +221,16 @@ test("the guests that are left on a node in HA maintenance are one muted item", 
     { state: "muted", message: "It is away for HA maintenance, and still has guests; down with it: a, b" },
   ]);
 });
+
+test("the history of memory that is only assigned is not given as its use", async () => {
+  const guest = make(
+    "vm",
+    "xen",
+    "online",
+    { virtualMachine: { hypervisor: "xcp-ng" } },
+    { usage: { cpu: 5, memory: 100 } },
+  );
+  const { ask } = await startFleetOf([guest]);
+  const { metrics, noData } = await ask("get_metrics", { resourceId: "xen" });
+  expect([metrics.cpu, noData]).toEqual([expect.anything(), expect.arrayContaining(["memory"])]);
+});
