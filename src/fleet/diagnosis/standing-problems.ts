@@ -22,8 +22,9 @@ export function findStandingProblems(question: Question, judgement: Judgement): 
   // Pulse does not know which store has a VM's disks, so every store and disk of its host may bear on it.
   const isStorage = (each: Resource): boolean => isStore(each) || each.type === "physical_disk";
   // A cluster or a service has no load of its own. It is as well as its members are, but for its guests: a VM that
-  // is down does nothing to the cluster that it is in.
-  const parts = judgement.scope.resources.filter((each) => (hasLoad(subject) ? isStorage(each) : !isGuest(each)));
+  // is down does nothing to the cluster that it is in. A tag, though, is often nothing but guests.
+  const isVital = (member: Resource): boolean => subject.type === "tag" || !isGuest(member);
+  const parts = judgement.scope.resources.filter(hasLoad(subject) ? isStorage : isVital);
   const surroundings = new Set(distinct([host, ...parts, ...dependenciesOf(subject, inventory)]).map(({ id }) => id));
 
   const isOwn = ({ resource }: Symptom): boolean => resource?.id === subject.id;

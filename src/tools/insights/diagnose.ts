@@ -26,6 +26,7 @@ const NOT_COVERED = [
 ];
 
 const LOAD_NOT_COVERED = "Its load: that is examined only for a guest, a container, a pod or a host.";
+const TAGGED_NOT_COVERED = "The load of its members, and the restarts of its guests. Ask about a member.";
 const MEMBERS_NOT_COVERED = "Its members' load, its guests' faults, and its pods' restarts. Ask about a member.";
 
 export const DiagnoseInput = z.object({
@@ -84,6 +85,7 @@ export async function diagnose(survey: Survey, asked: z.output<typeof DiagnoseIn
 
 function notCoveredOf(subject: Resource): string[] {
   if (hasLoad(subject)) return NOT_COVERED;
+  if (subject.type === "tag") return [TAGGED_NOT_COVERED, ...NOT_COVERED];
   return [isGroup(subject) ? MEMBERS_NOT_COVERED : LOAD_NOT_COVERED, ...NOT_COVERED];
 }
 

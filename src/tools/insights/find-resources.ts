@@ -192,7 +192,9 @@ export async function findResources(survey: Survey, given: Asked = {}): Promise<
   if (isIP(asked.query) && !survey.disclosure.addresses)
     return { ...answer, notice: "Addresses were not searched. That needs the flag --reveal-addresses." };
   const nearest = identities(nearestResources(asked.query, pool));
-  const notice = nearest ? "No name matches. nearest has the most similar." : "No name matches, and none is similar.";
+  const notice = nearest
+    ? "Nothing matches. nearest has the most similar names."
+    : "No name, package, image or version matches.";
   return { ...answer, notice: inventory.whole ? notice : whyNone(inventory).notice, nearest };
 }
 

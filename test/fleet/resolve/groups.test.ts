@@ -335,3 +335,12 @@ test("a bare word is a tag if it is no name, and otherwise the answer says how t
   const { resource, notCovered } = await ask("get_resource", { resourceId: "prod" });
   expect([resource.name, notCovered[0]]).toEqual(["Production West", expect.stringContaining("give tag:prod")]);
 });
+
+test("diagnose of a tag or a Compose project finds the member that is failing", async () => {
+  const { ask, world } = await startTagged();
+  world.find("wiki").alert = { ...trouble("It is off"), kind: "powered-off" };
+  world.find("wiki").status = "offline";
+  world.find("postgres").row.docker.health = "unhealthy";
+  expect(told(await ask("diagnose", { resourceId: "tag:prod" }))).toEqual(["host_problem wiki"]);
+  expect(told(await ask("diagnose", { resourceId: "store on dock1" }))).toEqual(["host_problem postgres"]);
+});
