@@ -1,3 +1,4 @@
+import { asObject } from "../base/json.ts";
 import { DAY, HOUR, MINUTE, parseDuration, SECOND } from "../base/time.ts";
 import { type DemoResource, STOPPED_HOURS_AGO } from "./homelab.ts";
 import { withSpells } from "./incidents.ts";
@@ -52,16 +53,27 @@ function levelAt(resource: DemoResource | undefined, metric: string, level: numb
 
 export function storageCharts({ world, query }: DemoRequest): DemoResponse {
   const length = Number(query.get("range") ?? 60) * MINUTE;
+  const node = world.resources.find(({ id }) => id === query.get("node"));
+  const everyHour = new URLSearchParams({ maxPoints: `${7 * 24}` });
   const pools = world.resources
-    .filter(({ type }) => type === "storage")
-    .map((resource) => {
-      const usage = agesOf(resource, length, query).map((age) => ({
-        timestamp: Date.now() - age,
-        value: levelAt(resource, "disk", resource.usage.disk ?? 0, age),
-      }));
-      return [resource.sourceId, { name: resource.name, usage }];
-    });
+    .filter(({ type, parent }) => type === "storage" && (!node || parent === node))
+    .map((resource) => [resource.sourceId, { name: resource.name, usage: diskChart(resource, length, everyHour) }]);
   return [200, { pools: Object.fromEntries(pools), disks: {} }];
+}
+
+export function hostCharts({ world, query }: DemoRequest): DemoResponse {
+  const length = parseDuration(query.get("range") ?? "") ?? HOUR;
+  const hosts = world.resources
+    .filter(({ type, usage }) => type === "agent" && usage.disk !== undefined)
+    .map((resource) => [resource.sourceId, { disk: diskChart(resource, length, query) }]);
+  return [200, { agentData: Object.fromEntries(hosts), nodeData: {}, dockerHostData: {} }];
+}
+
+function diskChart(resource: DemoResource, length: number, query: URLSearchParams): object[] {
+  return agesOf(resource, length, query).map((age) => ({
+    timestamp: Date.now() - age,
+    value: levelAt(resource, "disk", resource.usage.disk ?? 0, age),
+  }));
 }
 
 function valueAt(metric: string, level: number, growth: number | undefined, age: number): number {
@@ -73,8 +85,10 @@ function valueAt(metric: string, level: number, growth: number | undefined, age:
 
 export function workloadCharts({ world, query }: DemoRequest): DemoResponse {
   const length = parseDuration(query.get("range") ?? "") ?? HOUR;
+  const asked = query.get("node");
+  const host = asked && world.resources.find(({ row }) => asObject(row?.proxmox).sourceId === asked);
   const entries = world.resources
-    .filter(({ type }) => /^vm$|container$/.test(type))
+    .filter(({ type, parent }) => /^vm$|container$/.test(type) && (!host || parent === host))
     .map((resource) => {
       const { instance, node, vmid } = placeOf(resource);
       const points = (metric: "cpu" | "memory" | "disk"): object[] =>
@@ -84,7 +98,8 @@ export function workloadCharts({ world, query }: DemoRequest): DemoResponse {
           // A chart is thinned by dropping points, so each one is of a single step.
           return { timestamp: Date.now() - age, value: withSpells(usual, spells, age, tierOf(length).step).value };
         });
-      const series = { cpu: points("cpu"), memory: points("memory"), disk: points("disk") };
+      const metrics = (["cpu", "memory", "disk"] as const).filter((metric) => metric in usageOf(resource));
+      const series = Object.fromEntries(metrics.map((metric) => [metric, points(metric)]));
       return [vmid ? `${instance}:${node}:${vmid}` : resource.id, series];
     });
   return [200, { data: Object.fromEntries(entries), dockerData: {}, timestamp: Date.now() }];

@@ -1,5 +1,5 @@
 import type { DemoResource } from "./homelab.ts";
-import { history, storageCharts, workloadCharts } from "./metric-history.ts";
+import { history, hostCharts, storageCharts, workloadCharts } from "./metric-history.ts";
 import { allows, paged } from "./paged.ts";
 import { type DemoRoute, route } from "./route.ts";
 import { hoursAgo, placeOf, rowOf } from "./rows.ts";
@@ -21,6 +21,7 @@ export const monitoringRoutes: DemoRoute[] = [
   }),
   route("GET /api/metrics-store/history", SCOPE, history),
   route("GET /api/charts/workloads", SCOPE, workloadCharts),
+  route("GET /api/charts/infrastructure", SCOPE, hostCharts),
   route("GET /api/storage-charts", SCOPE, storageCharts),
   route("GET /api/runtime/inventory-sources", SCOPE, ({ world }) => {
     const silent = polled(world).filter(({ silentFor, type }) => silentFor && type !== "pbs");

@@ -175,7 +175,7 @@ async function hangOf(survey: Survey): Promise<Failure | undefined> {
 
 /** The judgement with all its parts, so that no store and no backup of the period is left out of it. */
 async function judgeScope(survey: Survey, { from, now, resource, onlyChanges }: Request): Promise<Judged> {
-  const judgement = await judge(survey, readScope(survey, resource), { backupsSince: from, forecasts: true });
+  const judgement = await judge(survey, readScope(survey, resource), { backupsSince: from });
   const period = { from: from + CRON_SLACK, now, afterLook: onlyChanges?.earlier?.look, patience: DEADLINE };
   const changes = await rememberChanges(survey, judgement, period);
   const notificationsOff = await readNotificationsOff(survey);

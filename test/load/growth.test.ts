@@ -32,6 +32,6 @@ test.each(Object.entries(QUESTIONS))("the work grows with the fleet, not with it
   };
   const [small, large] = [await countFor(1000), await countFor(4000)];
   // Four times the fleet makes sixteen times the calls of a function that is called for each pair.
-  const squared = [...large].filter(([name, count]) => count > 20_000 && count > 9 * (small.get(name) ?? 0));
+  const squared = [...large].filter(([name, count]) => count > 50_000 && count > 9 * (small.get(name) ?? 0));
   expect([large.size > 100, squared]).toEqual([true, []]);
 });

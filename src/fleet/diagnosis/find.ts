@@ -69,9 +69,9 @@ async function examineResource(asked: Asked, { inventory }: Scope, resource: Res
   const owner = isHost(resource) ? resource : inventory.hostOf(resource);
   const machine = owner && isHost(owner) && hasLoad(resource) ? owner : undefined;
   const [judgement, timeline, week, subject, otherHost] = await Promise.all([
-    judge(survey, Promise.resolve(new Scope(inventory, machine ?? resource)), { withoutGrowth: true }),
+    judge(survey, Promise.resolve(new Scope(inventory, machine ?? resource)), { ignores: ["history"] }),
     readChanges(asked),
-    hasLoad(resource) ? readWeek(survey, resource, true) : undefined,
+    hasLoad(resource) ? readWeek(survey, resource) : undefined,
     hasLoad(resource) ? readLoad(survey, resource, period) : noLoad(resource),
     machine && machine !== resource && isShown(machine) ? readLoad(survey, machine, period) : undefined,
   ]);
@@ -117,7 +117,7 @@ async function examineResource(asked: Asked, { inventory }: Scope, resource: Res
 /** Pulse has no history and no actions for a group that it does not list. So only its members can show a cause. */
 async function examineGroup(asked: Asked, scope: Scope, group: Resource): Promise<Findings[]> {
   const [judgement, timeline] = await Promise.all([
-    judge(asked.survey, Promise.resolve(scope), { withoutGrowth: true }),
+    judge(asked.survey, Promise.resolve(scope), { ignores: ["history"] }),
     readChanges(asked),
   ]);
   const question: Question = { ...asked, subject: noLoad(group), host: undefined };

@@ -10,7 +10,7 @@ import { type Backup, FRESH_FOR, isGoodCopy } from "../model/backup.ts";
 import type { Inventory } from "../model/inventory.ts";
 import { pbsJobsOf } from "../model/pbs-jobs.ts";
 import type { Resource } from "../model/resource.ts";
-import type { Scope } from "../model/scope.ts";
+import { Scope } from "../model/scope.ts";
 import type { Silencers } from "../model/silencers.ts";
 import type { FailingSource } from "../model/sources.ts";
 import { isGuest } from "../model/types.ts";
@@ -43,28 +43,68 @@ export interface BackupExamination {
   faults: BackupFaults;
 }
 
-/** Gives `undefined` if no period was asked about, and nothing in the scope can have backups. */
+/** Each guest's own backups cost five small requests, and those of a large fleet some thirty large ones. */
+const MOST_READ_SINGLY = 5;
+const FEWEST_GUESTS_OF_LARGE_FLEET = 100;
+
+interface Inquiry {
+  failing: FailingSource[];
+  silencers: Silencers | undefined;
+  /** The start of the period, if one is asked about. */
+  since: number | undefined;
+  /** If the answer tells only of these resources. */
+  only?: Resource[] | undefined;
+}
+
+/** Gives `undefined` if no period was asked about, and nothing that the answer tells of can have backups. */
 export async function examineBackups(
   survey: Survey,
   scope: Scope,
-  failing: FailingSource[],
-  silencers: Silencers | undefined,
-  since: number | undefined,
+  inquiry: Inquiry,
 ): Promise<BackupExamination | undefined> {
+  const { inventory } = scope;
+  const { since, only } = inquiry;
+  // A workload is as well as its claims are.
+  const owners = only?.filter((each) => canHaveBackups(each) || isGroup(each));
+  const hasNone = owners ? owners.length === 0 : inventory.whole && !scope.resources.some(canHaveBackups);
+  if (since === undefined && hasNone) return undefined;
+  const isLarge = inventory.all.filter(isGuest).length >= FEWEST_GUESTS_OF_LARGE_FLEET;
+  if (!isLarge || !owners?.every(isGuest) || owners.length > MOST_READ_SINGLY) return examine(survey, scope, inquiry);
+  const each = await Promise.all(owners.map((guest) => examine(survey, new Scope(inventory, guest), inquiry)));
+  return each.reduce(joined);
+}
+
+/** The examinations of two guests as one. */
+function joined(one: BackupExamination, other: BackupExamination): BackupExamination {
+  const [a, b] = [one.faults, other.faults];
+  return {
+    ...one,
+    backups: [...one.backups, ...other.backups],
+    protections: [...one.protections, ...other.protections],
+    faults: {
+      ...a,
+      failures: [...a.failures, ...b.failures],
+      unprotected: [...a.unprotected, ...b.unprotected],
+      doubts: [...a.doubts, ...b.doubts],
+    },
+  };
+}
+
+async function examine(survey: Survey, scope: Scope, inquiry: Inquiry): Promise<BackupExamination> {
   const { now } = survey;
   const { inventory } = scope;
-  if (since === undefined && inventory.whole && !scope.resources.some(canHaveBackups)) return undefined;
+  const { failing, silencers, since, only } = inquiry;
   const guest = scope.resource && isGuest(scope.resource) ? scope.resource : undefined;
   const [reads, stored] = await Promise.all([
     guest ? readGuestBackups(survey, guest) : readFleetBackups(survey),
-    guest ? [] : readStoredPostures(survey),
+    guest || only?.some(isGuest) === false ? [] : readStoredPostures(survey),
   ]);
   const merged = mergeBackups(reads, inventory, now);
   const sources = [...failing, ...serversWithoutDatastores(inventory, failing)];
   const inScope = (backup: Backup): boolean => isInScope(backup, scope);
   const backups = merged.all.filter(inScope);
 
-  const guests = guestsOf(scope, backups);
+  const guests = only ? only.filter((each) => isGuest(each) && scope.includes(each)) : guestsOf(scope, backups);
   const fresh = await readPostures(survey, leastBackedUpFirst(guests, backups));
   // Whether Pulse can see a cluster's backups at all shows only in the postures of its other guests.
   const needsOthers = guest?.links.proxmox.vmid && fresh.some(({ lastSuccessfulPointAt }) => !lastSuccessfulPointAt);

@@ -1,90 +1,101 @@
 // Reads the weeks from which stores, filesystems and guests' memory are forecast.
 
 import { mapConcurrently } from "../../base/concurrently.ts";
-import { distinct } from "../../base/lists.ts";
-import type { Capacity, StoreForecast, Weeks } from "../analysis/forecast/capacity.ts";
+import { distinct, lowest } from "../../base/lists.ts";
+import type { Capacity, StoreForecast, Week, Weeks } from "../analysis/forecast/capacity.ts";
 import { forecastCapacity } from "../analysis/forecast/capacity.ts";
-import { sharesStore } from "../model/dependencies.ts";
-import { isGroup } from "../model/groups.ts";
+import { doubtAboutDisk, doubtAboutMemory } from "../analysis/forecast/screen.ts";
+import type { Inventory } from "../model/inventory.ts";
 import type { Resource } from "../model/resource.ts";
 import type { Scope } from "../model/scope.ts";
 import { canFill, storesOf } from "../model/stores.ts";
-import { isGuest } from "../model/types.ts";
-import { noticeOf } from "../present/figures.ts";
-import { toModel } from "../present/redact.ts";
-import { chooseAmong } from "../read/choose-weeks.ts";
+import { isGuest, isStore } from "../model/types.ts";
+import { namesOf } from "../present/figures.ts";
+import { readRoughWeeks } from "../read/rough-weeks.ts";
 import type { Survey } from "../read/survey.ts";
-import { isWeekAtHand, readWeek } from "../read/week.ts";
+import { type Metric, mayReadWeek, needsMonths, readWeek } from "../read/week.ts";
 
-/** Examines what is likeliest to run out. With `everyStore`, it also examines all that `forecast_storage` lists. */
-export async function readCapacity(
-  survey: Survey,
-  scope: Scope,
-  { everyStore = false, notesShortHistories = true } = {},
-): Promise<Capacity> {
-  const isListed = (resource: Resource): boolean => scope.resource !== undefined || !isGuest(resource);
-  const isAskedAbout = (resource: Resource): boolean => everyStore && resource === scope.resource && !isGroup(resource);
+/** A resource whose own history must be read. */
+interface Suspect {
+  resource: Resource;
+  /** How soon it could run out. */
+  days: number;
+  /** If only this one is in doubt. */
+  metric: Metric | undefined;
+}
+
+/**
+ * Examines all in the scope, or of `only`, that can run out. Which of them get a close look depends only on what Pulse has, so the
+ * verdict is the same whatever was asked before.
+ */
+export async function readCapacity(survey: Survey, scope: Scope, only?: Resource[]): Promise<Capacity> {
   const shared = scope.dependencies.filter((each) => scope.resource && sharesStore(scope.resource, each));
-  const resources = [...scope.resources, ...shared].filter((each) => canFill(each) || isAskedAbout(each));
-  const stores = resources.flatMap(storesOf).sort((a, b) => (b.percent ?? -1) - (a.percent ?? -1));
-  const guests = resources.filter((each) => isGuest(each) && each.usage.memory !== undefined && !each.staleSince);
-
+  const resources = only ?? [...scope.resources, ...shared];
+  // A stopped guest cannot run out, and only an answer about it or its host lists its disks.
+  const examined = resources.filter((each) => canFill(each) && (scope.resource || !isStoppedGuest(each)));
+  const stores = examined.flatMap(storesOf).sort((a, b) => (b.percent ?? -1) - (a.percent ?? -1));
+  const guests = examined.filter(hasMemoryToWatch);
   const withHistory = stores.filter(({ hasHistory }) => hasHistory).map(({ resource }) => resource);
-  const inUse = withHistory.filter(({ status, disk }) => status !== "offline" && disk !== undefined);
-  const required = everyStore ? withHistory.filter(isListed) : [];
-  const weeks = await readWeeks(survey, scope, distinct([...inUse, ...guests]), required);
+  const weeks = await readWeeks(survey, distinct([...withHistory, ...guests]), scope.inventory);
 
   const capacity = forecastCapacity(stores, guests, weeks, survey.now);
-  if (notesShortHistories) noteShortHistories(survey, capacity);
+  noteShortHistories(survey, capacity);
   return capacity;
 }
 
-async function readWeeks(survey: Survey, scope: Scope, candidates: Resource[], required: Resource[]): Promise<Weeks> {
-  const isRequired = new Set(required);
-  const optional = candidates.filter((resource) => !isRequired.has(resource));
-  const chosen = await chooseAmong(survey, optional, scope.inventory);
-  const wanted = distinct([...required, ...chosen, ...optional.filter((each) => isWeekAtHand(survey, each))]);
-  const weeks: Weeks = new Map(
-    await mapConcurrently(
-      wanted,
-      async (each) => [each.id, await readWeek(survey, each, wanted.length === 1)] as const,
-    ),
-  );
+function isStoppedGuest(resource: Resource): boolean {
+  return isGuest(resource) && resource.status === "offline";
+}
 
-  noteSkipped(
-    survey,
-    wanted.filter(({ id }) => weeks.get(id) === "not_examined"),
+function hasMemoryToWatch(resource: Resource): boolean {
+  return isGuest(resource) && resource.usage.memory !== undefined && !resource.staleSince;
+}
+
+async function readWeeks(survey: Survey, resources: Resource[], inventory: Inventory): Promise<Weeks> {
+  const roughWeeks = await readRoughWeeks(survey, resources, inventory);
+  const suspects = resources.flatMap((resource) => screen(resource, roughWeeks.get(resource.id), survey.now) ?? []);
+  const weeks: Weeks = new Map(roughWeeks);
+  const skipped: Resource[] = [];
+  await mapConcurrently(
+    suspects.sort((a, b) => a.days - b.days),
+    async ({ resource, metric }) => {
+      const mayRead = suspects.length === 1 || mayReadWeek(survey, resource, metric);
+      if (!mayRead) skipped.push(resource);
+      const close = mayRead ? await readWeek(survey, resource, metric) : "not_examined";
+      const rough = roughWeeks.get(resource.id);
+      weeks.set(
+        resource.id,
+        rough && metric && typeof close === "object" ? { ...rough, [metric]: close[metric] } : close,
+      );
+    },
   );
-  const left = optional.filter(({ id }) => !weeks.has(id));
-  const kinds = optional.every(isGuest) ? "guests" : "stores, hosts and guests";
-  const advice = toModel("Give one, or its host, as resourceId.");
-  if (left.length > 0)
-    survey.noteNotCovered(
-      noticeOf(`The growth of ${left.length} of ${optional.length} ${kinds}, the least likely to run out.`, advice),
-      { source: "history", resources: left },
-    );
+  if (skipped.length > 0)
+    survey.note({
+      source: "history",
+      code: "skipped",
+      resources: skipped,
+      what: `the growth of ${namesOf(skipped, 3)}`,
+      why: "They may be running out, but this minute's requests, or the time, ran out first. Ask again in a minute.",
+    });
   return weeks;
 }
 
-function noteSkipped(survey: Survey, skipped: Resource[]): void {
-  const guests = skipped.filter(isGuest);
-  const stores = skipped.filter((each) => !isGuest(each));
-  if (stores.length > 0)
-    survey.note({
-      source: "history",
-      code: "skipped",
-      resources: stores,
-      what: `${stores.length} stores`,
-      why: "This minute's requests, or the time, ran out.",
-    });
-  if (guests.length > 0)
-    survey.note({
-      source: "history",
-      code: "skipped",
-      resources: guests,
-      what: `${guests.length} guests`,
-      why: "No requests or time were left to read how fast they fill.",
-    });
+/** Gives `undefined` for a resource that its rough week clears. */
+function screen(resource: Resource, rough: Week | undefined, now: number): Suspect | undefined {
+  const { disk = [], memory = [] } = rough ?? {};
+  const percent = resource.disk?.percent ?? disk.at(-1)?.value;
+  const time = resource.staleSince ?? now;
+  // A chart has no disk for a VM whose agent does not report one. Such a disk has no history of its own either.
+  const isUnmeasured = rough !== undefined && percent === undefined;
+  const ofDisk = isUnmeasured ? undefined : doubtAboutDisk(disk, { time, value: percent ?? 0 });
+  const ofMemory = hasMemoryToWatch(resource)
+    ? doubtAboutMemory(memory, { time, value: resource.usage.memory ?? 0 })
+    : undefined;
+  const days = lowest([ofDisk, ofMemory]) ?? (needsMonths(resource, disk, now) ? Number.MAX_VALUE : undefined);
+  if (days === undefined) return undefined;
+  // A store's forecast needs its sizes too.
+  const needsAll = !rough || isStore(resource) || (ofDisk !== undefined && ofMemory !== undefined);
+  return { resource, days, metric: needsAll ? undefined : ofDisk === undefined ? "memory" : "disk" };
 }
 
 function noteShortHistories(survey: Survey, { forecasts, memory: trends }: Capacity): void {

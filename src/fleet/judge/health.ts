@@ -14,7 +14,8 @@ const MAX_WHY = 140;
 const MAX_REASONS = 3;
 
 /** `unwell` is all that has a symptom or old readings. `faulty` is the unwell that is more than stopped, stale or short of a backup. */
-export type Condition = "well" | "unwell" | "faulty" | "stale";
+export const CONDITIONS = ["well", "unwell", "faulty", "stale"] as const;
+export type Condition = (typeof CONDITIONS)[number];
 
 /** The judgement on one resource, without what runs on it. */
 export interface Health {

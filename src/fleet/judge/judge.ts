@@ -4,7 +4,7 @@
 import { distinct } from "../../base/lists.ts";
 import type { StoreForecast } from "../analysis/forecast/capacity.ts";
 import { checkById, runChecks } from "../checks/catalogue.ts";
-import type { Reads } from "../checks/check.ts";
+import type { Need, Reads } from "../checks/check.ts";
 import { isNotable, type Symptom } from "../checks/symptom.ts";
 import type { Alert, Alerts } from "../model/alert.ts";
 import type { MutedIds } from "../model/alert-settings.ts";
@@ -23,7 +23,7 @@ import { readOwnAlerts } from "../read/own-alerts.ts";
 import { readReplication } from "../read/replication.ts";
 import { readAlertSettings } from "../read/settings.ts";
 import { readSources } from "../read/sources.ts";
-import type { Survey } from "../read/survey.ts";
+import { Survey } from "../read/survey.ts";
 import type { Acceptances } from "./accepted.ts";
 import { honourAcceptances, readAccepted } from "./accepted.ts";
 
@@ -37,16 +37,16 @@ import type { PlacedSymptom } from "./problem.ts";
 import { byUrgency, narrow, type Problem } from "./problem.ts";
 import { noteUnchecked, type Watch } from "./unchecked.ts";
 
-/** The parts of the judgement that cost many requests, and are made only for an answer that has a use for them. */
-export interface Extras {
-  /** Backups are always judged. With this, their period from this time on is read as well. */
+type Ignorable = Extract<Need, "backups" | "history" | "ownAlerts" | "replication">;
+
+/** What an answer has a use for. By default that is every check, for every resource in its scope. */
+export interface Focus {
+  /** These are not read, so the checks that need them do not run. */
+  ignores?: Ignorable[];
+  /** The answer tells only how these resources are. What the judgement says of any other may be incomplete. */
+  only?: Resource[] | undefined;
+  /** The backups of the period from this time on are read as well. */
   backupsSince?: number;
-  /** Every store is forecast, and not only those that are likeliest to run out. */
-  forecasts?: boolean;
-  /** False for an answer that says of each store whether its history is too short, and so needs no note of that. */
-  notesShortHistories?: boolean;
-  /** Nothing is forecast, for an answer that has other uses for its requests. */
-  withoutGrowth?: boolean;
 }
 
 export interface Judgement {
@@ -73,19 +73,27 @@ export interface Judgement {
 }
 
 /** Judges a scope, and notes in the survey what could not be checked. The scope is read along with the rest. */
-export async function judge(survey: Survey, scoping: Promise<Scope>, extras: Extras = {}): Promise<Judgement> {
-  const [watch, replication, scope] = await Promise.all([readWatch(survey, scoping), readReplication(survey), scoping]);
-  const { alerts, settings, mutedIds, overview } = watch;
+export async function judge(survey: Survey, scoping: Promise<Scope>, focus: Focus = {}): Promise<Judgement> {
+  const { ignores = [], only, backupsSince } = focus;
+  const reading = <Value>(need: Ignorable, read: (scope: Scope) => Promise<Value> | undefined) =>
+    ignores.includes(need) ? undefined : scoping.then(read);
+  // Each read waits only for what it needs.
+  const watching = readWatch(survey, scoping);
+  const [scope, watch, replication, findings, ownAlerts, backups, history] = await Promise.all([
+    scoping,
+    watching,
+    ignores.includes("replication") ? undefined : readReplication(survey),
+    Promise.all([scoping, watching]).then(([scope, { overview }]) => readFindings(survey, scope, overview)),
+    reading("ownAlerts", (scope) => (scope.resource ? undefined : readOwnAlerts(survey))),
+    reading("backups", async (scope) => {
+      const { sources, silencers } = await watching;
+      return examineBackups(survey, scope, { failing: sources.failing, silencers, since: backupsSince, only });
+    }),
+    reading("history", (scope) => readCapacity(survey, scope, only)),
+  ]);
+  const { alerts, settings, silencers, mutedIds } = watch;
   const sources = watch.sources.failing;
   const { inventory } = scope;
-  const { forecasts: everyStore, notesShortHistories } = extras;
-  const silencers = settings && new Silencers(settings, inventory);
-  const [ownAlerts, findings, backups, history] = await Promise.all([
-    scope.resource ? undefined : readOwnAlerts(survey),
-    readFindings(survey, scope, overview),
-    examineBackups(survey, scope, sources, silencers, extras.backupsSince),
-    extras.withoutGrowth ? undefined : readCapacity(survey, scope, { everyStore, notesShortHistories }),
-  ]);
   noteUnchecked(survey, scope, watch);
   noteUnreadReplication(survey, scope, replication ?? []);
 
@@ -137,12 +145,22 @@ function select(all: Problem[], scope: Scope): Pick<Judgement, "problems" | "min
   return { problems: problems.sort(byUrgency), minor, symptoms: [...symptoms], problemsOf };
 }
 
+/** For an answer that needs its scope before it can call `judge`. What every judgement reads is read meanwhile. */
+export function readAhead(survey: Survey): void {
+  // These notes are dropped, and `judge` makes its own when it takes the reads over.
+  const ahead = new Survey(survey.options, survey.reads, survey.limits);
+  void Promise.allSettled([readAlerts, readAlertSettings, readSources, readOverview].map((read) => read(ahead)));
+}
+
 /** For an answer that tells of no problems, but must still say where Pulse is blind. */
 export async function collectUnchecked(survey: Survey, scope: Scope): Promise<void> {
   noteUnchecked(survey, scope, await readWatch(survey, Promise.resolve(scope)));
 }
 
-async function readWatch(survey: Survey, scoping: Promise<Scope>): Promise<Watch & { overview: Overview }> {
+async function readWatch(
+  survey: Survey,
+  scoping: Promise<Scope>,
+): Promise<Watch & Pick<Reads, "silencers"> & { overview: Overview }> {
   const [alerts, settings, sources, overview, { inventory }] = await Promise.all([
     readAlerts(survey),
     readAlertSettings(survey),
@@ -154,7 +172,8 @@ async function readWatch(survey: Survey, scoping: Promise<Scope>): Promise<Watch
   const failing = sources.failing.map((source) => {
     return { ...source, isExpected: mutedIds.has(hostOfSource(source, inventory)?.id ?? "") };
   });
-  return { alerts, settings, sources: { ...sources, failing }, overview, mutedIds };
+  const silencers = settings && new Silencers(settings, inventory);
+  return { alerts, settings, silencers, sources: { ...sources, failing }, overview, mutedIds };
 }
 
 /** The problems that some open alerts belong to, from those alerts and their resources' rows alone. */

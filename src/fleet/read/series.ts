@@ -2,7 +2,7 @@ import { toFailure } from "../../base/failure.ts";
 import { median } from "../../base/numbers.ts";
 import { DAY, HOUR, MINUTE, parseDuration } from "../../base/time.ts";
 import type { Limits, MonitoringApi } from "../../pulse/monitoring/api.ts";
-import type { Read } from "../../pulse/monitoring/lenient.ts";
+import type { RawPoint } from "../../pulse/monitoring/lenient.ts";
 import { METRIC_HISTORY } from "../../pulse/monitoring/metrics.ts";
 import type { Resource } from "../model/resource.ts";
 import { pairs, type Series } from "../model/series.ts";
@@ -20,6 +20,8 @@ export interface ResourceSeries {
 export interface SeriesQuery {
   range: string;
   maxPoints: number;
+  /** Without it, Pulse gives every metric. */
+  metric?: string | undefined;
 }
 
 /** Pulse keeps one value an hour for this long. Before 6.9, it refuses a longer range without a licence. */
@@ -77,16 +79,17 @@ function longestBucket({ range, maxPoints }: SeriesQuery): number {
  * Pulse stamps a bucket at its middle, and does not say how long it is. That is taken from the usual time between
  * two points, up to `longest`: a guest that ran for one sample each night has gaps, and no buckets of a day.
  */
-export function toSeries(points: Read<typeof METRIC_HISTORY>["points"], longest = Infinity): Series {
+export function toSeries(points: RawPoint[], longest = Infinity): Series {
   // A negative value is Pulse's way to say "unknown".
   const known = points
-    .flatMap(({ timestamp: time, value = -1, max = value, min = value }) =>
-      time === undefined || value < 0 ? [] : [{ time, value, peak: Math.max(value, max), low: Math.min(value, min) }],
-    )
+    .filter(({ timestamp, value = -1 }) => timestamp !== undefined && value >= 0)
+    .map(({ timestamp: time = 0, value = 0, max = value, min = value }) => {
+      return { time, value, peak: Math.max(value, max), low: Math.min(value, min) };
+    })
     .sort((a, b) => a.time - b.time);
   const usualGap = median(pairs(known).map(([before, after]) => after.time - before.time));
   const half = Math.min(longest, usualGap || MINUTE) / 2;
-  return known.map((point) => ({ ...point, from: point.time - half, to: point.time + half }));
+  return known.map(({ time, value, peak, low }) => ({ time, value, peak, low, from: time - half, to: time + half }));
 }
 
 /** Pulse before 6.9 silently reads a range that it cannot parse as 24 hours. */

@@ -20,29 +20,31 @@ const RESERVE = 40;
 /** Nor when the call has less time left than this. */
 const LAST_SECONDS = 15 * SECOND;
 
-interface History extends DiskHistory {
+export interface History extends DiskHistory {
   memory: Series;
 }
 
-function keyOf({ id }: Resource): string {
-  return `the week of ${id}`;
+/** A guest has eight metrics, so asking only for the one that is in doubt saves most of the answer. */
+export type Metric = "disk" | "memory";
+
+function keyOf({ id }: Resource, metric: Metric | undefined): string {
+  return `the week of ${metric ?? "all"} of ${id}`;
 }
 
-/** Whether an earlier call has read this week, so that it costs no request. */
-export function isWeekAtHand(survey: Survey, resource: Resource): boolean {
-  return survey.reads.peek(keyOf(resource)) !== undefined;
+/** Whether a week costs no request, or there are requests and time to spare for it. */
+export function mayReadWeek(survey: Survey, resource: Resource, metric?: Metric): boolean {
+  return survey.reads.peek(keyOf(resource, metric)) !== undefined || mayReadMore(survey);
 }
 
-export function mayReadMore({ api, limits, clock }: Survey): boolean {
+function mayReadMore({ api, limits, clock }: Survey): boolean {
   const mayAsk = limits.waitForAllowance !== undefined || api.allowance.left(METRIC_HISTORY.path) > RESERVE;
   return mayAsk && limits.deadline - clock.monotonic() >= LAST_SECONDS;
 }
 
 /** Only the past is kept between calls, so a fresher present figure always counts. */
-export async function readWeek(survey: Survey, resource: Resource, isAlone: boolean): Promise<Week | Unread> {
-  if (!isAlone && !mayReadMore(survey) && !isWeekAtHand(survey, resource)) return "not_examined";
+export async function readWeek(survey: Survey, resource: Resource, metric?: Metric): Promise<Week | Unread> {
   const about = { source: "history" as const, resources: [resource], what: `the history of ${resource.name}` };
-  const week = await survey.attempt(about, readHistory(survey, resource, keyOf(resource), WEEK));
+  const week = await survey.attempt(about, readHistory(survey, resource, keyOf(resource, metric), { ...WEEK, metric }));
   if (!week) return "unavailable";
   const levelsIn = (history: History): Point[] =>
     inPresentSize(history, resource.disk?.total, sharesFreeSpace(resource));
@@ -52,7 +54,7 @@ export async function readWeek(survey: Survey, resource: Resource, isAlone: bool
 }
 
 /** They cost another request, so a store that has room and grows slowly does without. */
-function needsMonths(resource: Resource, week: Point[], now: number): boolean {
+export function needsMonths(resource: Resource, week: Point[], now: number): boolean {
   if (!isStore(resource) || !resource.disk) return false;
   const {
     pattern,
@@ -95,9 +97,8 @@ function readHistory(survey: Survey, resource: Resource, key: string, query: Ser
       // Pulse's clock may differ from this one.
       const skew = end - clock.now();
       const seriesOf = (metric: string): Series =>
-        (series.get(metric) ?? []).map((sample) => {
-          const { from, time, to } = sample;
-          return { ...sample, from: from - skew, time: time - skew, to: to - skew };
+        (series.get(metric) ?? []).map(({ time, value, peak, low, from, to }) => {
+          return { time: time - skew, value, peak, low, from: from - skew, to: to - skew };
         });
       return { used: seriesOf("disk"), size: seriesOf("total"), free: seriesOf("avail"), memory: seriesOf("memory") };
     },

@@ -1,6 +1,8 @@
 // Pulse omits a zero, writes null for an empty list, and changes between releases. So a field of the wrong
 // shape reads as absent, and only a row that lacks its identity is unreadable.
+
 import * as z from "zod";
+import { asObject, isObject } from "../../base/json.ts";
 
 /** The last moment that can be written with a year of four digits. */
 const LAST_TIME = Date.UTC(10_000, 0) - 1;
@@ -67,6 +69,26 @@ export function part<Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.out
 
 export function list<Item>(item: z.ZodType<Item | undefined>): z.ZodType<Item[]> {
   return lenient(z.array(z.unknown())).transform((sent) => readEach(item, sent ?? []));
+}
+
+export type RawPoint = Record<"timestamp" | "value" | "max" | "min", number | undefined>;
+
+/** The points of a series. A chart has a hundred thousand, and a schema for each would cost more than the request. */
+export const points: z.ZodType<RawPoint[]> = z
+  .unknown()
+  .optional()
+  .transform((sent) => (Array.isArray(sent) ? sent.map(toRawPoint) : []));
+
+function toRawPoint(sent: unknown): RawPoint {
+  if (!isObject(sent)) tally.rows++;
+  const { timestamp, value, max, min } = asObject(sent);
+  const numberIn = (field: unknown): number | undefined => (typeof field === "number" ? field : undefined);
+  return {
+    timestamp: checkedTime(timestamp, numberIn(timestamp) ?? Number.NaN),
+    value: numberIn(value),
+    max: numberIn(max),
+    min: numberIn(min),
+  };
 }
 
 export function dictionary<Item>(item: z.ZodType<Item>): z.ZodType<Record<string, Item>> {

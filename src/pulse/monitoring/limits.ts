@@ -8,5 +8,5 @@ export interface Loss extends Losses {
 
 export interface Limits extends Claim {
   /** Hears of the rows and times that could not be read. */
-  onLoss?(loss: Loss): void;
+  onLoss?: ((loss: Loss) => void) | undefined;
 }

@@ -1,7 +1,5 @@
 import * as z from "zod";
-import { dictionary, epochTime, list, number, part, text } from "./lenient.ts";
-
-const points = list(part({ timestamp: epochTime, value: number, max: number, min: number }));
+import { dictionary, epochTime, part, points, text } from "./lenient.ts";
 
 export const METRIC_HISTORY = {
   path: "/api/metrics-store/history",
@@ -19,5 +17,13 @@ export const WORKLOAD_CHARTS = {
 /** Every store's history in one answer. */
 export const STORAGE_CHARTS = {
   path: "/api/storage-charts",
-  schema: z.object({ pools: dictionary(part({ usage: points })) }),
+  schema: z.object({ pools: dictionary(part({ usage: points, used: points, avail: points })) }),
+};
+
+const hosts = dictionary(part({ disk: points }));
+
+/** Every host's history in one answer. */
+export const HOST_CHARTS = {
+  path: "/api/charts/infrastructure",
+  schema: z.object({ nodeData: hosts, agentData: hosts, dockerHostData: hosts }),
 };

@@ -27,6 +27,7 @@ export const ImpactResult = Head.extend({ resource: Identity, ...ImpactFields.sh
 export type ImpactResult = z.output<typeof ImpactResult>;
 
 export async function assessImpact(survey: Survey, args: z.output<typeof ImpactInput>): Promise<ImpactResult> {
+  readAhead(survey);
   const { resource, inventory } = await readScopeOfOne(survey, args.resourceId);
   if (!resource) throw invalidArguments("Name one cluster, host, store or guest.");
   const identity = identityOf(resource, survey.now);

@@ -59,6 +59,7 @@ export type Diagnosis = z.output<typeof Diagnosis>;
 export async function diagnose(survey: Survey, asked: z.output<typeof DiagnoseInput>): Promise<Diagnosis> {
   const { now } = survey;
   const when = parseAt(asked.at, now);
+  readAhead(survey);
   const scope = await readScopeOfOne(survey, asked.resourceId);
   const subject = scope.resource as Resource;
   const resource = identityOf(subject, survey.now);

@@ -116,6 +116,8 @@ interface Match {
   booking: Booking | undefined;
 }
 
+type Unjudged = Omit<Match, "health"> & Partial<Match>;
+
 export async function findResources(survey: Survey, given: Asked = {}): Promise<SearchResult> {
   const period = periodOf(given, survey.now);
   const filterOf = (word: string | undefined): string | undefined =>
@@ -128,8 +130,9 @@ export async function findResources(survey: Survey, given: Asked = {}): Promise<
     sortBy: given.sortBy ?? (period ? "cpu" : undefined),
   };
   const statuses = statusesIn(asked.status ?? "");
-  const judgement = await judge(survey, readSearchScope(survey, asked.query));
-  const { inventory } = judgement.scope;
+  readAhead(survey);
+  const scope = await readSearchScope(survey, asked.query);
+  const { inventory } = scope;
   if (meansWholeFleet(asked.query, inventory)) asked.query = "";
   // Groups are found only on request, so that the list of everything stays Pulse's own.
   const pool = asked.query || asked.type ? [...inventory.all, ...inventory.groups.unlisted] : inventory.all;
@@ -140,23 +143,19 @@ export async function findResources(survey: Survey, given: Asked = {}): Promise<
   const filtered = called.filter(fits);
   const candidates = filtered.filter((resource) => !isUnlistedGroup(resource));
   const tagged = candidates.filter((resource) => hasTag(resource, asked));
-  const [means, bookings] = await Promise.all([
+  const [means, bookings, mutedIds] = await Promise.all([
     period ? readMeanLoads(survey, period, inventory) : undefined,
     asked.has === "muted" ? readBookings(survey, tagged, inventory) : undefined,
+    asked.has === "muted" ? readOverview(survey).then((all) => readMutedIds(survey, all, inventory)) : undefined,
   ]);
 
-  const hasStatus = ({ resource, health }: Match): boolean =>
-    !asked.status || [resource.status, ...health.conditions].some((word) => statuses.includes(word));
-  const matches = tagged
-    .filter((resource) => bookings?.has(resource.id) || hasTrait(resource, asked, judgement))
-    .map((resource): Match => {
+  const rows = tagged
+    .filter((resource) => bookings?.has(resource.id) || hasTrait(resource, asked, mutedIds))
+    .map((resource): Unjudged => {
       const { id } = resource;
-      const health = judgement.healthOf(resource);
-      return { resource, health, mean: means?.get(id), facts: facts?.get(resource), booking: bookings?.get(id) };
-    })
-    .filter(hasStatus)
-    .sort(comparerFor(asked, means !== undefined));
-  const shown = matches.slice(0, asked.limit || undefined);
+      return { resource, mean: means?.get(id), facts: facts?.get(resource), booking: bookings?.get(id) };
+    });
+  const { shown, total } = await choose(survey, scope, rows, { asked, statuses, byMeans: means !== undefined });
   const withMean = shown.filter(({ mean }) => mean?.cpu !== undefined).map(({ resource }) => resource);
   const peaks = period && asked.sortBy === "idle" ? await readCpuPeaks(survey, period, withMean) : undefined;
 
@@ -185,8 +184,8 @@ export async function findResources(survey: Survey, given: Asked = {}): Promise<
   // Only a search by health can be taken for an all-clear.
   const asksAboutHealth = statuses.some((word) => word !== "online" && word !== "offline");
   const head = headOf(survey, { resources: searched, ...(!asksAboutHealth && { limitsOf: [] }) });
-  const answer = { ...head, total: matches.length, resources, groups };
-  if (matches.length > 0) return answer;
+  const answer = { ...head, total, resources, groups };
+  if (total > 0) return answer;
   if (groups) return { ...answer, notice: "Only groups match. Give a group's id as parent, or as resourceId." };
   if (called.length > 0 || !asked.query) return { ...answer, ...whyNone(inventory) };
   if (isIP(asked.query) && !survey.disclosure.addresses)
@@ -196,6 +195,27 @@ export async function findResources(survey: Survey, given: Asked = {}): Promise<
     ? "Nothing matches. nearest has the most similar names."
     : "No name, package, image or version matches.";
   return { ...answer, notice: inventory.whole ? notice : whyNone(inventory).notice, nearest };
+}
+
+/** Where the order and the filters take no account of health, only the rows that are shown need to be judged. */
+async function choose(
+  survey: Survey,
+  scope: Scope,
+  rows: Unjudged[],
+  { asked, statuses, byMeans }: { asked: Asked; statuses: string[]; byMeans: boolean },
+): Promise<{ shown: Match[]; total: number }> {
+  const hasStatus = ({ resource, health }: Unjudged): boolean =>
+    !asked.status || [resource.status, ...(health?.conditions ?? [])].some((word) => statuses.includes(word));
+  const rank = <Row extends Unjudged>(some: Row[]): Row[] =>
+    some.filter(hasStatus).sort(comparerFor(asked, byMeans));
+
+  const needsHealth = !asked.sortBy || CONDITIONS.some((word) => statuses.includes(word));
+  const ranked = needsHealth ? undefined : rank(rows);
+  const toJudge = ranked?.slice(0, asked.limit || undefined) ?? rows;
+  const only = toJudge.map(({ resource }) => resource);
+  const { healthOf } = await judge(survey, Promise.resolve(scope), { only, ignores: ["ownAlerts"] });
+  const matches = rank(toJudge.map((row) => ({ ...row, health: healthOf(row.resource) })));
+  return { shown: matches.slice(0, asked.limit || undefined), total: (ranked ?? matches).length };
 }
 
 function periodOf({ period, sortBy }: Asked, now: number): number | undefined {
@@ -222,9 +242,9 @@ async function filterOfTypeAndParent(
   return (resource) => isOfType(resource) && isShown(resource) && inventory.isChild(resource, owner);
 }
 
-function hasTrait(resource: Resource, { has }: Asked, { mutedIds }: Judgement): boolean {
+function hasTrait(resource: Resource, { has }: Asked, mutedIds: MutedIds | undefined): boolean {
   if (!has) return true;
-  if (has === "muted") return mutedIds.has(resource.id);
+  if (has === "muted") return mutedIds?.has(resource.id) ?? false;
   return isShown(resource) && (has === "updates" ? updatesOf(resource) : restartsOf(resource)) !== undefined;
 }
 
@@ -254,15 +274,15 @@ function noteWithheld(
   });
 }
 
-function comparerFor(asked: Asked, byMeans: boolean): (a: Match, b: Match) => number {
+function comparerFor(asked: Asked, byMeans: boolean): (a: Unjudged, b: Unjudged) => number {
   if (asked.sortBy === "name") return (a, b) => a.resource.name.localeCompare(b.resource.name);
-  const scoreOf = (match: Match): number => figureOf(match, asked, byMeans) ?? -Number.MAX_SAFE_INTEGER;
+  const scoreOf = (match: Unjudged): number => figureOf(match, asked, byMeans) ?? -Number.MAX_SAFE_INTEGER;
   return (a, b) => scoreOf(b) - scoreOf(a);
 }
 
 /** The figure by which a match is ranked, highest first. One with no figure comes last. */
-function figureOf({ resource, health, mean }: Match, { sortBy, query }: Asked, byMeans: boolean): number | undefined {
-  if (!sortBy || sortBy === "name") return (query && isCalledExactly(resource, query) ? 100 : 0) - health.rank;
+function figureOf({ resource, health, mean }: Unjudged, { sortBy, query }: Asked, byMeans: boolean): number | undefined {
+  if (!sortBy || sortBy === "name") return (query && isCalledExactly(resource, query) ? 100 : 0) - (health?.rank ?? 0);
   if (!isShown(resource)) return undefined;
   const load = byMeans ? mean : resource.usage;
   switch (sortBy) {

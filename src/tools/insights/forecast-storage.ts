@@ -9,10 +9,11 @@ import { spaceTopic } from "../../fleet/checks/topics.ts";
 import type { Judgement } from "../../fleet/judge/judge.ts";
 import { judge } from "../../fleet/judge/judge.ts";
 import { keyOf } from "../../fleet/judge/problem.ts";
+import { isGroup } from "../../fleet/model/groups.ts";
 import { isShown } from "../../fleet/model/privacy.ts";
 import { Scope } from "../../fleet/model/scope.ts";
 import { bySeverity, type Severity } from "../../fleet/model/severity.ts";
-import { ALL_FILESYSTEMS } from "../../fleet/model/stores.ts";
+import { ALL_FILESYSTEMS, canFill, storesOf } from "../../fleet/model/stores.ts";
 import { noticeOf } from "../../fleet/present/figures.ts";
 import { Identity, identityOf } from "../../fleet/present/identity.ts";
 import { about, ifDisclosed, NOTICES, toModel } from "../../fleet/present/redact.ts";
@@ -76,7 +77,7 @@ const NEEDS_HISTORY = `a forecast needs ${MIN_FORECAST_DAYS} days of recent hist
 const ONE_HISTORY = "Pulse has no history of these; it keeps only one for each host or guest.";
 const PRUNED = "these fill and are pruned, and their peaks do not rise.";
 const FAILED = "Pulse answered with an error for the history of these.";
-const SPARED = "the fullest stores came first, to spare Pulse.";
+const SPARED = "those likeliest to run out came first, to spare Pulse.";
 
 const EXPLANATIONS: Partial<Record<Outcome, string>> = {
   too_little_history: toModel(`too_little_history: ${NEEDS_HISTORY}`, `Too little history: ${NEEDS_HISTORY}`),
@@ -100,7 +101,17 @@ export async function forecastStorage(
   // With no resources at all, an empty list of stores would read as good news.
   const ofFleet = async (): Promise<Scope> => new Scope(await requireInventory(survey));
   const scoping = asked.resourceId === undefined ? ofFleet() : readScope(survey, asked.resourceId);
-  return forecastOf(survey, await judge(survey, scoping, { forecasts: true, notesShortHistories: false }));
+  const judgement = await judge(survey, scoping, { ignores: ["backups", "replication", "ownAlerts"] });
+  return forecastOf(survey, { ...judgement, forecasts: withAskedResource(judgement) });
+}
+
+/** What has no disk that fills, such as a container, still gets a row when it is asked about. */
+function withAskedResource({ forecasts, scope: { resource } }: Judgement): JudgedStore[] {
+  if (!resource || canFill(resource) || isGroup(resource)) return forecasts;
+  const own = storesOf(resource).map((store): JudgedStore => {
+    return { store, percent: store.percent, forecast: { forecast: "no_data" }, levels: [], isFilling: false };
+  });
+  return [...own, ...forecasts];
 }
 
 /** Each store's row, in the answer's order, with the topic under which the judgement tells of its space. */

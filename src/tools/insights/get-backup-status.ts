@@ -118,7 +118,11 @@ export async function getBackupStatus(
   asked: z.output<typeof BackupStatusInput> = {},
 ): Promise<BackupStatus> {
   const from = parseSince(asked.since, survey.now);
-  return backupStatusOf(survey, await judge(survey, readScope(survey, asked.resourceId), { backupsSince: from }), from);
+  return backupStatusOf(
+    survey,
+    await judge(survey, readScope(survey, asked.resourceId), { backupsSince: from, ignores: ["history"] }),
+    from,
+  );
 }
 
 /** `judgement` must have read the backups since `from`. */
