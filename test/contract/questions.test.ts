@@ -236,14 +236,15 @@ describe.skipIf(!hasRecordings)("an operator's questions, on fleets recorded fro
     expect([text.includes("nas (/data)"), text.includes("patients")]).toEqual([true, false]);
   });
 
-  test("three tools in a row read the datacentre's inventory once, in at most 60 requests", async () => {
+  test("three tools in a row read the datacentre's inventory once, and beside histories make at most 40 requests", async () => {
     const { url, requests } = await startReplay("datacentre");
     const { call, names } = await connect(url, ["--insights"]);
     await names();
     requests.length = 0;
     for (const tool of ["get_attention", "get_backup_status", "find_resources"]) await call(tool);
     expect(requests.filter((path) => path.startsWith("/api/resources?limit="))).toHaveLength(4);
-    expect(requests.length).toBeLessThanOrEqual(60);
+    // The recording has no charts, so each history is read by itself.
+    expect(requests.filter((path) => !path.includes("metrics-store")).length).toBeLessThanOrEqual(40);
   });
 
   test("without --insights, a VMID and a name are found", async () => {

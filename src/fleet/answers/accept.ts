@@ -45,12 +45,8 @@ export function readTerms(
 
 /** The present problem that has a handle. */
 export async function problemToAccept(survey: Survey, handle: string): Promise<Problem> {
-  // The report forecasts every store, and so may have given a handle that a quicker look would not find.
-  for (const forecasts of [false, true]) {
-    const judgement = await judge(survey, readScope(survey, undefined), { forecasts });
-    const problem = await findHandle(survey, judgement, handle);
-    if (problem) return problem;
-  }
+  const problem = await findHandle(survey, await judge(survey, readScope(survey, undefined)), handle);
+  if (problem) return problem;
   const [gap] = survey.unchecked() ?? [];
   const why = gap ? `It may have ended, or be among what could not be checked: ${gap.why}` : "It may have ended.";
   throw new Failure("alert_not_found", String(freeText(`No problem has that handle. ${why}`)));

@@ -7,6 +7,7 @@ import { type Protection, protectionOf } from "../analysis/backups/protection.ts
 import { type RunningBackup, runningBackups } from "../analysis/backups/running.ts";
 import { isInScope } from "../analysis/backups/scope.ts";
 import { type Backup, FRESH_FOR, isGoodCopy } from "../model/backup.ts";
+import { isGroup } from "../model/groups.ts";
 import type { Inventory } from "../model/inventory.ts";
 import { pbsJobsOf } from "../model/pbs-jobs.ts";
 import type { Resource } from "../model/resource.ts";

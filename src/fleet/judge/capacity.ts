@@ -5,6 +5,7 @@ import { distinct, lowest } from "../../base/lists.ts";
 import type { Capacity, StoreForecast, Week, Weeks } from "../analysis/forecast/capacity.ts";
 import { forecastCapacity } from "../analysis/forecast/capacity.ts";
 import { doubtAboutDisk, doubtAboutMemory } from "../analysis/forecast/screen.ts";
+import { sharesStore } from "../model/dependencies.ts";
 import type { Inventory } from "../model/inventory.ts";
 import type { Resource } from "../model/resource.ts";
 import type { Scope } from "../model/scope.ts";

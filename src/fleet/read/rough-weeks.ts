@@ -12,7 +12,7 @@ import { inPresentSize } from "../analysis/forecast/size.ts";
 import type { Inventory } from "../model/inventory.ts";
 import type { Resource } from "../model/resource.ts";
 import { added } from "../model/series.ts";
-import { isZfsDataset } from "../model/stores.ts";
+import { sharesFreeSpace } from "../model/stores.ts";
 import { isGuest, isHost, isStore } from "../model/types.ts";
 import { toSeries } from "./series.ts";
 import type { Survey } from "./survey.ts";
@@ -109,7 +109,7 @@ export async function readRoughWeeks(
     for (const resource of served) {
       const history = chart.keysOf(resource).flatMap((key) => histories?.get(key ?? "") ?? [])[0];
       if (!history) continue;
-      const disk = inPresentSize(history, resource.disk?.total, isZfsDataset(resource));
+      const disk = inPresentSize(history, resource.disk?.total, sharesFreeSpace(resource));
       weeks.set(resource.id, { disk, months: [], memory: history.memory });
     }
   });

@@ -36,7 +36,9 @@ export function mayReadWeek(survey: Survey, resource: Resource, metric?: Metric)
   return survey.reads.peek(keyOf(resource, metric)) !== undefined || mayReadMore(survey);
 }
 
-function mayReadMore({ api, limits, clock }: Survey): boolean {
+function mayReadMore(survey: Survey): boolean {
+  const { api, limits, clock } = survey;
+  if (survey.whyUnread("history")?.failure?.code === "rate_limited") return false;
   const mayAsk = limits.waitForAllowance !== undefined || api.allowance.left(METRIC_HISTORY.path) > RESERVE;
   return mayAsk && limits.deadline - clock.monotonic() >= LAST_SECONDS;
 }

@@ -6,6 +6,7 @@ import { PLAN_DETAILS, PlanFields, tellPlan } from "../../fleet/answers/reboot-p
 import { assess, canBeAssessed } from "../../fleet/impact/assess.ts";
 import { isCluster, planReboots } from "../../fleet/impact/plan.ts";
 import { isRunning } from "../../fleet/impact/reach.ts";
+import { readAhead } from "../../fleet/judge/judge.ts";
 import { isShown } from "../../fleet/model/privacy.ts";
 import { abridge } from "../../fleet/present/figures.ts";
 import { fitToSize } from "../../fleet/present/fit.ts";

@@ -5,6 +5,7 @@ import { Head, headOf, number, resourceId, text } from "../../fleet/answers/fiel
 import { CAUSE_KINDS, type Cause, isOngoing } from "../../fleet/diagnosis/cause.ts";
 import { findCauses } from "../../fleet/diagnosis/find.ts";
 import { hasLoad } from "../../fleet/diagnosis/neighbours.ts";
+import { readAhead } from "../../fleet/judge/judge.ts";
 import { isGroup } from "../../fleet/model/groups.ts";
 import { isShown } from "../../fleet/model/privacy.ts";
 import type { Resource } from "../../fleet/model/resource.ts";

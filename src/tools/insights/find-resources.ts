@@ -8,12 +8,15 @@ import { DAY, isoSeconds } from "../../base/time.ts";
 import { counts, Head, headOf, number, resourceId, severity, text } from "../../fleet/answers/fields.ts";
 import { noteUpdateGaps } from "../../fleet/answers/update-gaps.ts";
 import type { Health } from "../../fleet/judge/health.ts";
-import { type Judgement, judge } from "../../fleet/judge/judge.ts";
+import { CONDITIONS } from "../../fleet/judge/health.ts";
+import { judge, readAhead } from "../../fleet/judge/judge.ts";
+import type { MutedIds } from "../../fleet/model/alert-settings.ts";
 import { isUnlistedGroup, tagsOf } from "../../fleet/model/groups.ts";
 import type { Inventory } from "../../fleet/model/inventory.ts";
 import { meansEverything, tidy } from "../../fleet/model/names.ts";
 import { isShown } from "../../fleet/model/privacy.ts";
 import type { Resource } from "../../fleet/model/resource.ts";
+import type { Scope } from "../../fleet/model/scope.ts";
 import { updatesOf } from "../../fleet/model/software.ts";
 import { isHost } from "../../fleet/model/types.ts";
 import { parseLength } from "../../fleet/model/when.ts";
@@ -24,6 +27,7 @@ import { Identity, identityOf, Load, loadOf } from "../../fleet/present/identity
 import { about, ifDisclosed } from "../../fleet/present/redact.ts";
 import { type Booking, readBookings } from "../../fleet/read/maintenance.ts";
 import { type MeanLoad, readCpuPeaks, readMeanLoads } from "../../fleet/read/mean-load.ts";
+import { readMutedIds, readOverview } from "../../fleet/read/overview.ts";
 import type { Survey } from "../../fleet/read/survey.ts";
 import { tagIn } from "../../fleet/resolve/group-names.ts";
 import { lookUp } from "../../fleet/resolve/look-up.ts";
@@ -206,8 +210,7 @@ async function choose(
 ): Promise<{ shown: Match[]; total: number }> {
   const hasStatus = ({ resource, health }: Unjudged): boolean =>
     !asked.status || [resource.status, ...(health?.conditions ?? [])].some((word) => statuses.includes(word));
-  const rank = <Row extends Unjudged>(some: Row[]): Row[] =>
-    some.filter(hasStatus).sort(comparerFor(asked, byMeans));
+  const rank = <Row extends Unjudged>(some: Row[]): Row[] => some.filter(hasStatus).sort(comparerFor(asked, byMeans));
 
   const needsHealth = !asked.sortBy || CONDITIONS.some((word) => statuses.includes(word));
   const ranked = needsHealth ? undefined : rank(rows);
@@ -281,7 +284,11 @@ function comparerFor(asked: Asked, byMeans: boolean): (a: Unjudged, b: Unjudged)
 }
 
 /** The figure by which a match is ranked, highest first. One with no figure comes last. */
-function figureOf({ resource, health, mean }: Unjudged, { sortBy, query }: Asked, byMeans: boolean): number | undefined {
+function figureOf(
+  { resource, health, mean }: Unjudged,
+  { sortBy, query }: Asked,
+  byMeans: boolean,
+): number | undefined {
   if (!sortBy || sortBy === "name") return (query && isCalledExactly(resource, query) ? 100 : 0) - (health?.rank ?? 0);
   if (!isShown(resource)) return undefined;
   const load = byMeans ? mean : resource.usage;

@@ -139,7 +139,7 @@ export function forecastOf(survey: Survey, judgement: Judgement): ChartedForecas
       return { name, host, filesystem, usedPercent };
     });
   return {
-    ...headOf(survey, { ignores: ["backups", "replication", "own-alerts"], limitsOf: ["resources", "history"] }),
+    ...headOf(survey, { ignores: ["backups", "replication", "own-alerts"], limitsOf: ["resources"] }),
     notice: noticeOf(
       !scope.resource &&
         toModel(

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { demoResource } from "../../../src/demo/homelab.ts";
-import { names, startFleet } from "../../support/fleet.ts";
+import { names, startFleet, uncheckedIn } from "../../support/fleet.ts";
 import { json } from "../../support/pulse.ts";
 import { NOW, ramp, sample } from "../../support/storage-series.ts";
 
@@ -18,6 +18,8 @@ function addStore({ pulse, world }, name, levelOn, totalOn = (_day) => 1) {
 
 test("the worst come first, then what fills, then what has no date, fullest first", async () => {
   const session = await startFleet();
+  // The demo's charts do not have the histories that are added here.
+  session.fail(/charts/);
   addStore(session, "sudden", (day) => 50 + 20 * Math.max(0, day + 2));
   addStore(session, "stepped", (day) => 92 + 8 * Math.floor(day / 3.5 + 0.3));
   addStore(session, "pruned", (day) => 60 + 30 * ramp(day, 3, 0.5));
@@ -79,11 +81,15 @@ test("history is kept, but a fresher level outranks it, and one failure hides no
 });
 
 test("stores that do not fit into a minute's requests are named, and come with the next call", async () => {
-  const { ask, world } = await startFleet();
+  const { ask, world, fail } = await startFleet();
+  fail(/charts/);
   for (let index = 0; index < 600; index++)
     world.resources.push(demoResource(`s${index}`, "storage", "dir", { usage: { disk: 10 + index / 10 }, growth: 0 }));
   const { counts, unchecked } = await ask("forecast_storage");
-  expect(unchecked.map(({ what }) => what)).toContain(`${counts.not_examined} stores`);
+  expect([counts.not_examined > 0, uncheckedIn({ unchecked })]).toEqual([
+    true,
+    expect.stringContaining("the growth of s"),
+  ]);
   expect([counts.filling, (await ask("forecast_storage")).counts.not_examined]).toEqual([3, undefined]);
 });
 

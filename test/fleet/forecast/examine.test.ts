@@ -74,32 +74,51 @@ test("too little history is a standing limit, and no gap in coverage", async () 
   expect([total, coverage, notCovered.join()]).toEqual([0, "current", expect.stringContaining("too little history")]);
 });
 
-const flatStores = () => Array.from({ length: 40 }, (_, index) => store(`flat-${index}`, 80 + index / 4, gaining(0)));
+const flatStores = () => Array.from({ length: 40 }, (_, index) => store(`flat-${index}`, 70 + index / 4, gaining(0)));
+const calm = { usage: { memory: 50 }, ...gaining(0) };
 
-test("25 requests find what is low and grows fast among many that are fuller and flat", async () => {
+const fillingStores = (count) => Array.from({ length: count }, (_, index) => store(`fast-${index}`, 60, gaining(10)));
+
+test("the charts clear what is flat, and only what may run out has its own history read", async () => {
+  const guests = Array.from({ length: 40 }, (_, index) =>
+    wiki({ name: `calm-${index}`, id: `vm-${index}`, sourceId: `calm:${index}`, ...calm }),
+  );
   const { call, pulse } = await fleetOf(
     ...flatStores(),
+    ...guests,
     store("fast", 55, gaining(10)),
     wiki({ usage: { memory: 60 } }),
   );
-  const { items, coverage, notCovered } = await call("get_attention");
-  expect([names(items), coverage]).toEqual([["fast", "wiki"], "current"]);
-  expect(pulse.sent(/metrics-store.*range=7d|charts/)).toHaveLength(25);
-  expect(notCovered.join()).toContain("19 of 42");
-});
-
-test("without the charts, the fullest are examined", async () => {
-  const { call, fail } = await fleetOf(...flatStores(), store("fullest", 95, gaining(2)));
-  fail(/charts/);
   const { items, coverage } = await call("get_attention");
-  expect([names(items), coverage]).toEqual([["fullest"], "current"]);
+  expect([names(items.filter(({ kind }) => kind === "capacity")), coverage]).toEqual([["fast", "wiki"], "current"]);
+  expect([pulse.sent(/charts/).length, pulse.sent(/metrics-store.*range=7d/).length]).toEqual([2, 2]);
 });
 
-test("what forecast_storage has examined is not left out afterwards", async () => {
-  const { call, fail } = await fleetOf(...flatStores(), store("fast", 55, gaining(10)));
-  fail(/charts/);
+test("40 stores that fill are all found, whatever was asked before", async () => {
+  const { call } = await fleetOf(...flatStores(), ...fillingStores(40));
+  const fresh = await call("get_attention");
   await call("forecast_storage");
-  expect(names((await call("get_attention")).items)).toEqual(["fast"]);
+  const later = await call("get_attention");
+  expect([fresh.byCheck, later.byCheck]).toEqual([{ "space.low": 40 }, { "space.low": 40 }]);
+});
+
+test.each([
+  ["lacks the charts", (response) => response.writeHead(404).end("404 page not found")],
+  ["refuses them", (response) => json(response, { error: "missing_scope" }, 403)],
+  ["leaves a store out of them", (response) => json(response, { pools: {} })],
+])("a Pulse that %s gets the same verdict, from each store's own history", async (_, answer) => {
+  const { call, pulse } = await fleetOf(...flatStores(), store("fast", 55, gaining(10)));
+  pulse.on(/charts/, answer);
+  const { items, coverage } = await call("get_attention");
+  expect([names(items), coverage]).toEqual([["fast"], "current"]);
+});
+
+test("once Pulse limits the rate of histories, the rest are not asked for, and are unchecked", async () => {
+  const { call, pulse } = await fleetOf(...fillingStores(40));
+  pulse.on(/metrics-store/, (response) => json(response, "Too many", 429, { "retry-after": "30" }));
+  const answer = await call("get_attention");
+  expect([answer.coverage, uncheckedIn(answer)]).toEqual(["partial", expect.stringContaining("the growth of fast-")]);
+  expect(pulse.sent(/metrics-store/).length).toBeLessThan(10);
 });
 
 const alert = (kind, part = undefined) => ({ severity: "warning", kind, message: "Past its threshold", part });

@@ -48,10 +48,9 @@ describe("a green top", () => {
     expect(section("Stopped")).toMatch(/stopped +old on node/);
   });
 
-  test("has what is not covered under it, with no advice that only a model could follow", async () => {
-    const many = (node) => Array.from({ length: 30 }, (_, index) => guestOn(node, `guest-${index}`, 200 + index));
-    const { section } = await reportOf(await startHealthy(many));
-    expect(section("Not covered")).toMatch(/The growth of \d+ of 31 guests, the least likely to run out\.$/m);
+  test("has what is not covered under it", async () => {
+    const { section } = await reportOf(await startHealthy((node) => [guestOn(node, "new", 101, { historyHours: 20 })]));
+    expect(section("Not covered")).toMatch(/Growth on 1 resource where Pulse has too little history/);
   });
 
   test("is not given over a local-only store that is full", async () => {
