@@ -2,12 +2,12 @@
 
 import * as z from "zod";
 import { countBy, distinct, groupBy, unlessEmpty } from "../../base/lists.ts";
+import { nodeKeyOf } from "../analysis/backups/failures.ts";
 import { PROTECTION_STATES, type Protection } from "../analysis/backups/protection.ts";
 import { type Backup, destinationOf, isFailure, isGoodCopy } from "../model/backup.ts";
 import type { Inventory } from "../model/inventory.ts";
 import { hostKey } from "../model/platform-ids.ts";
 import { isShown } from "../model/privacy.ts";
-import type { Resource } from "../model/resource.ts";
 import { ageOf, stamp } from "../present/figures.ts";
 import { about } from "../present/redact.ts";
 import { counts, text } from "./fields.ts";
@@ -68,15 +68,14 @@ export function hostTalliesOf(
   recent: Backup[],
   inventory: Inventory,
 ): z.output<typeof HostTallies> {
-  const nodeOfGuest = ({ links: { proxmox } }: Resource): string => hostKey(proxmox.instance, proxmox.node);
   // A guest counts for the node that it is on now, and anything else for the node where it ran.
   const nodeOfBackup = ({ resource, instance, node }: Backup): string =>
-    resource?.links.proxmox.vmid ? nodeOfGuest(resource) : hostKey(instance, node);
+    resource?.links.proxmox.vmid ? nodeKeyOf(resource) : hostKey(instance, node);
   const countable = recent.filter(({ resource }) => !resource || isShown(resource));
   const backupsByNode = groupBy(countable, nodeOfBackup);
   const guests = protections.map(({ guest }) => guest).filter((guest) => guest.links.proxmox.vmid && isShown(guest));
 
-  const tallies = [...groupBy(guests, nodeOfGuest)].map(([node, onNode]) => {
+  const tallies = [...groupBy(guests, nodeKeyOf)].map(([node, onNode]) => {
     const backups = backupsByNode.get(node) ?? [];
     return {
       host: inventory.get(node)?.name ?? onNode[0].host,

@@ -2,7 +2,7 @@
 
 import { groupBy } from "../../base/lists.ts";
 import { HOUR } from "../../base/time.ts";
-import { failuresInPlaceOf, hasLeftWithout, isDeadJob, ranWithin } from "../analysis/backups/failures.ts";
+import { failuresInPlaceOf, hasLeftWithout, isDeadJob, nodeKeyOf, ranWithin } from "../analysis/backups/failures.ts";
 import { type Protection, stateOfPosture } from "../analysis/backups/protection.ts";
 import { describeLapse, overdueAt, type Rhythm } from "../analysis/backups/rhythm.ts";
 import {
@@ -126,6 +126,7 @@ const stale = defineCheck({
       return hasMissedTwo && now - lapse.lastSuccess > criticalAfter ? found.stoppedLongAgo : found.missed;
     };
     const failing = failingIds(backups.failures);
+    const deadJobsByNode = groupBy(backups.failures.filter(isDeadJob), ({ instance, node }) => hostKey(instance, node));
     const hasOnlyFailed = ({ guest, lapse }: Protection): boolean =>
       lapse !== undefined && now - lapse.dueAt < lapse.interval && failing.has(guest.id);
     const ofGuests = backups.unprotected
@@ -133,7 +134,7 @@ const stale = defineCheck({
       .map((protection) => {
         const { guest, lapse } = protection;
         const [facts, rest] = describeProtection(protection);
-        const explainedBy = backups.failures
+        const explainedBy = (deadJobsByNode.get(nodeKeyOf(guest)) ?? [])
           .filter((job) => leftOut(protection, job))
           .map((job) => topicOfAttempt(job, inventory));
         const destination = lapse?.destination;

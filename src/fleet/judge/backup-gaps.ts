@@ -45,7 +45,7 @@ export function noteServers(survey: Survey, scope: Scope, sources: FailingSource
   for (const server of servers) {
     const unread = unreadFamiliesOf(server.row);
     const what = `the ${isShown(server) ? `${unread.join(", ")} ` : ""}jobs of ${server.name}`;
-    const why = "Pulse could not read them from the PBS. Its token there needs the Audit role on the whole server.";
+    const why = "Pulse could not read them from the PBS. Check that its token there has the Audit role.";
     if (unread.length > 0) survey.note({ source: "backups", code: "missing", resources: [server], what, why });
   }
 }

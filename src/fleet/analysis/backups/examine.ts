@@ -7,7 +7,7 @@ import type { Scope } from "../../model/scope.ts";
 import type { FailingSource } from "../../model/sources.ts";
 import { isGuest } from "../../model/types.ts";
 import type { Failures } from "./failures.ts";
-import { failuresIn, hasLeftWithout } from "./failures.ts";
+import { failuresIn, hasLeftWithout, isDeadJob } from "./failures.ts";
 import { isGone } from "./owners.ts";
 import type { Protection } from "./protection.ts";
 import { overdueAt, type Rhythm, rhythmOf } from "./rhythm.ts";
@@ -49,7 +49,7 @@ export function findBackupFaults(scope: Scope, evidence: BackupEvidence): Backup
   const isAboutGuest = scope.resource !== undefined && isGuest(scope.resource);
   const matters = (failure: Backup): boolean =>
     (isInScope(failure, scope) && !(isAboutGuest && failure.kind === "job")) ||
-    protections.some((each) => hasLeftWithout(failure, each));
+    (isDeadJob(failure) && protections.some((each) => hasLeftWithout(failure, each)));
   const beyond = new Set(beyondPulseIn(scope, protections));
   return {
     failures: present.open.filter(matters),

@@ -1,4 +1,5 @@
 // Which of the attempts that did not succeed are still a problem.
+
 import { distinct, groupBy } from "../../../base/lists.ts";
 import { DAY, HOUR } from "../../../base/time.ts";
 import {
@@ -12,6 +13,7 @@ import {
   subjectOf,
 } from "../../model/backup.ts";
 import type { Inventory } from "../../model/inventory.ts";
+import { hostKey } from "../../model/platform-ids.ts";
 import type { Resource } from "../../model/resource.ts";
 import { isGone } from "./owners.ts";
 import type { Protection } from "./protection.ts";
@@ -40,9 +42,15 @@ export function failuresIn(backups: Backup[], protections: Protection[], invento
   const unsuccessful = backups.filter((each) => !HARMLESS_OUTCOMES.includes(each.outcome) && !isRunning(each, now));
   const bySubject = groupBy(backups, subjectOf);
   const waiting = protections.filter(({ due }) => due.length > 0);
+  const [byGuest, byNode] = [
+    groupBy(waiting, ({ guest }) => guest.id),
+    groupBy(waiting, ({ guest }) => nodeKeyOf(guest)),
+  ];
+  const waitingFor = ({ kind, instance, node, resource }: Backup): Protection[] =>
+    (kind === "job" ? byNode.get(hostKey(instance, node)) : byGuest.get(resource?.id ?? "")) ?? [];
   const lasting = new Set(
     [...groupBy(unsuccessful, goalOf).values()].flatMap((failures) => {
-      const due = waiting.flatMap((each) => (concerns(failures[0], each.guest) ? each.due : []));
+      const due = waitingFor(failures[0]).flatMap((each) => each.due);
       return lastingAmong(failures, bySubject.get(subjectOf(failures[0])) ?? [], due, now);
     }),
   );
@@ -117,8 +125,8 @@ function nightlyFailures(failures: Backup[], successes: Backup[], now: number): 
   return countRuns(last, now) <= countRuns(previous, last) ? series : [];
 }
 
-function concerns(attempt: Backup, guest: Resource): boolean {
-  return attempt.resource?.id === guest.id || isJobOfItsNode(attempt, guest);
+export function nodeKeyOf({ links: { proxmox } }: Resource): string {
+  return hostKey(proxmox.instance, proxmox.node);
 }
 
 /** A job that did not run to its end. Of one that did, although some of its guests failed, Proxmox says "job errors". */

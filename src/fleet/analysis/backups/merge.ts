@@ -44,12 +44,11 @@ export function mergeBackups(reads: BackupReads, inventory: Inventory, now: numb
 
 /** A guest's backup to a PBS is a task on both sides. Where Proxmox tells of the failure too, its account is enough. */
 function tasksOnlyOnPbs(inventory: Inventory, others: Backup[]): Backup[] {
-  const ofProxmox = others.filter((each) => each.kind === "task" && isFailure(each));
+  const failedTasks = others.filter((each) => each.kind === "task" && isFailure(each));
+  const ofProxmox = groupBy(failedTasks, ({ vmid }) => vmid);
   // Pulse gives a failed task of Proxmox's the end of its whole job.
   const isTold = ({ vmid, time = 0 }: Backup): boolean =>
-    ofProxmox.some(
-      (task) => task.vmid === vmid && time > (startOf(task) ?? 0) - HOUR && time < (task.time ?? 0) + HOUR,
-    );
+    (ofProxmox.get(vmid) ?? []).some((task) => time > (startOf(task) ?? 0) - HOUR && time < (task.time ?? 0) + HOUR);
   const unsuccessful = inventory
     .ofType("pbs")
     .flatMap(fromPbsTasks)
