@@ -11,6 +11,7 @@ import type { Health } from "../../fleet/judge/health.ts";
 import { CONDITIONS } from "../../fleet/judge/health.ts";
 import { judge, readAhead } from "../../fleet/judge/judge.ts";
 import type { MutedIds } from "../../fleet/model/alert-settings.ts";
+import { sharesStore } from "../../fleet/model/dependencies.ts";
 import { isUnlistedGroup, tagsOf } from "../../fleet/model/groups.ts";
 import type { Inventory } from "../../fleet/model/inventory.ts";
 import { meansEverything, tidy } from "../../fleet/model/names.ts";
@@ -242,7 +243,8 @@ async function filterOfTypeAndParent(
   if (!owner) return isOfType;
   if (!inventory.all.filter(isOfType).every(isShown))
     survey.noteNotCovered("parent leaves out local-only resources, wherever they are.");
-  return (resource) => isOfType(resource) && isShown(resource) && inventory.isChild(resource, owner);
+  return (resource) =>
+    isOfType(resource) && isShown(resource) && (inventory.isChild(resource, owner) || sharesStore(owner, resource));
 }
 
 function hasTrait(resource: Resource, { has }: Asked, mutedIds: MutedIds | undefined): boolean {
