@@ -42,7 +42,7 @@ export const alertRoutes: DemoRoute[] = [
     200,
     alertsOf(world)
       .filter(({ state }) => state !== "resolved")
-      .map(historyOf),
+      .map((alert) => ({ ...historyOf(alert), acknowledged: alert.ackUser !== undefined, ackUser: alert.ackUser })),
   ]),
   route("GET /api/alerts/history", SCOPE, ({ world, query }) => {
     const since = parseTime(query.get("startTime")) ?? 0;
@@ -64,14 +64,15 @@ export const alertRoutes: DemoRoute[] = [
   }),
 ];
 
-export function alertsOf({ resources, alertStates }: World): LiveAlert[] {
+export function alertsOf({ resources, alertStates, reopenedAlerts }: World): LiveAlert[] {
   return resources.flatMap((resource) =>
     [resource.alert ?? [], resource.moreAlerts ?? []].flat().map((alert) => {
       const [partId = "", partName = ""] = alert.part ?? [];
       const subjectId = resource.sourceId + partId;
       const id = `${subjectId}::${alert.kind ?? "alert"}`;
       const state = alertStates.get(id) ?? alert.state ?? "open";
-      return { ...alert, id, subjectId, subjectName: resource.name + partName, resource, state };
+      const ackUser = state === "acknowledged" ? (!reopenedAlerts.has(id) && alert.ackUser) || "admin" : undefined;
+      return { ...alert, ackUser, id, subjectId, subjectName: resource.name + partName, resource, state };
     }),
   );
 }
@@ -82,6 +83,8 @@ function mutate({ world, id, body }: DemoRequest, state: string): DemoResponse {
     return refuse(400, "invalid_attention_suppression", "Give a reason, and an end within 30 days.");
   if (!alertsOf(world).some((alert) => alert.id === id && alert.state !== "resolved"))
     return refuse(404, "attention_item_not_found", "There is no such alert.");
+  // As in Pulse, a second acknowledgement changes nothing, not even who made it.
+  if (state === "open") world.reopenedAlerts.add(id);
   world.alertStates.set(id, state);
   return [200, { success: true }];
 }

@@ -9,6 +9,8 @@ export interface DemoAlert {
   /** What follows the resource's id and name, for an alert on a part of it. */
   part?: [id: string, name: string];
   state?: string;
+  /** Who acknowledged it. Pulse itself is "system-auto". */
+  ackUser?: string | undefined;
   /** How often it has ended. */
   flaps?: number;
   /** When the list of open alerts says that it began. By default, half an hour ago. */
@@ -16,6 +18,8 @@ export interface DemoAlert {
 }
 
 export interface DemoResource {
+  /** What 6.9 adds to the `docker` part of its row. */
+  newerDocker?: JsonObject;
   id: string;
   /** The platform's own id, which alerts and metrics use. */
   sourceId: string;
@@ -154,6 +158,10 @@ export function homelab(): DemoResource[] {
         kind: "docker-container-health",
       },
       row: { docker: { health: "unhealthy" } },
+      newerDocker: {
+        healthProbe: { reason: "http_status", httpStatus: 503, exitCode: 22, failingStreak: 14 },
+        failureLog: { reason: "unhealthy", lines: ["The library database is locked"] },
+      },
     }),
     container("postgres", { usage: { cpu: 9, memory: 72 }, leak: 5 }),
     container("paperless", {

@@ -1,6 +1,7 @@
 import type { ServerResponse } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { JsonObject } from "../base/json.ts";
+import { asObject } from "../base/json.ts";
 import { type DemoResource, FINDINGS, homelab, nodes } from "./homelab.ts";
 import { demoManifest, type Generation } from "./manifest.ts";
 import { deletedGuests, untidyCorners } from "./untidy-corners.ts";
@@ -29,6 +30,7 @@ export class World {
   deletedGuests = deletedGuests(this.resources);
   /** What someone has made of an alert, by its id. */
   alertStates = new Map<string, string>();
+  reopenedAlerts = new Set<string>();
   /** What Pulse's alert settings have in place of those of a new install. */
   alertSettings: JsonObject = {};
   /** Hours since Pulse last recorded a recovery point. */
@@ -61,6 +63,9 @@ export class World {
   constructor(generation: Generation = "6.3") {
     this.generation = generation;
     this.manifest = demoManifest(generation);
+    for (const resource of generation === "6.9" ? this.resources : [])
+      if (resource.newerDocker)
+        resource.row = { ...resource.row, docker: { ...asObject(resource.row?.docker), ...resource.newerDocker } };
     for (const finding of FINDINGS) this.raiseFinding(...finding);
     for (const finding of this.findings) finding.detected_at = new Date(Date.now() - 3_600_000).toISOString();
   }

@@ -52,7 +52,7 @@ export function connectFleet(url, { insights = true, revealAddresses = false, sc
 
 /** `connectFleet` to a simulated Pulse of its own. */
 export async function startFleet(options = {}) {
-  const pulse = await startPulse({ scopes: options.scopes });
+  const pulse = await startPulse({ scopes: options.scopes, generation: options.generation });
   const fail = (pattern, status = 500) => pulse.on(pattern, (response) => response.writeHead(status).end("No"));
   return { pulse, world: pulse.world, fail, ...connectFleet(pulse.url, options) };
 }

@@ -15,6 +15,8 @@ const ALERTS_ONLY = [
     id: "container.update",
     title: "A container's image has an update",
     kind: "updates",
+    evidence:
+      "`alerts/docker.go` raises it once the registry has had another digest for the user's delay, a day by default.",
     alerts: ["docker-container-update"],
     next: "Read the image's release notes, and update the container",
     rules: {},
@@ -23,6 +25,8 @@ const ALERTS_ONLY = [
     id: "snapshot.old",
     title: "A snapshot is old or large",
     kind: "backup",
+    evidence:
+      "`alerts/backup_snapshot.go` raises it for a snapshot's age or size, only if snapshot alerts are switched on.",
     alerts: ["snapshot-age"],
     next: "Delete the snapshot if you no longer need it, since it grows and is no backup",
     rules: {},
@@ -31,9 +35,20 @@ const ALERTS_ONLY = [
     id: "io.high",
     title: "Disk or network traffic is high",
     kind: "usage",
+    evidence: "`alerts/unified_eval.go` compares each rate with the user's threshold. A new install has none.",
     alerts: ["diskRead", "diskWrite", "networkIn", "networkOut"],
     findings: ["performance"],
     next: "See whether a backup or a copy is running, and whether that is usual at this hour",
+    rules: {},
+  }),
+  defineCheck({
+    id: "mail.unusual",
+    title: "A mail gateway gets unusually much spam or malware",
+    kind: "mail-queue",
+    evidence:
+      "`alerts/pmg.go` compares the last hour's counts with those before, and the quarantines with the user's limits.",
+    alerts: ["anomaly-*", "quarantine-*"],
+    next: "Look at the gateway's statistics, and at whether the mail is coming in or going out",
     rules: {},
   }),
 ];
@@ -42,6 +57,7 @@ const ownAlert = defineCheck({
   id: "pulse.itself",
   title: "Pulse has an alert about itself",
   kind: "monitor",
+  evidence: "`alerts/system_alert.go` gives these no resource, so only `/api/alerts/active` has them.",
   needs: ["ownAlerts"],
   next: "Open Alerts in Pulse, and test its notifications",
   rules: { alert: asPulseSays() },
@@ -56,6 +72,8 @@ const finding = defineCheck({
   id: "patrol.finding",
   title: "Patrol has a finding",
   kind: "finding",
+  evidence:
+    "`api/agent_resource_context.go` counts only the findings that are filed under a resource's canonical id. With `ai:execute`, all are listed.",
   needs: ["findings"],
   next: "Read the finding under Patrol in Pulse",
   rules: { finding: asPulseSays() },
@@ -76,11 +94,12 @@ export function alertChecks(others: Check[]): Check[] {
     [...others, ...ALERTS_ONLY].flatMap((check) => check.alerts?.map((kind) => [kind, check]) ?? []),
   );
   const checkOfKind = (kind: string): Check | undefined =>
-    byKind.get(kind) ?? byKind.get(kind.replace(/^.+(?=-)/, "*"));
+    byKind.get(kind) ?? byKind.get(kind.replace(/^.+(?=-)/, "*")) ?? byKind.get(kind.replace(/-.+$/, "-*"));
   const anyAlert = defineCheck({
     id: "alert.other",
     title: "Pulse has an alert of a kind that no other check lists",
     kind: "alert",
+    evidence: "`ai/attention.go` passes on every alert that has a resource, with its type as `kind`.",
     needs: ["alerts"],
     next: "Open the alert in Pulse",
     rules: { alert: asPulseSays() },
@@ -114,7 +133,10 @@ function place(alert: Alert, checkOfKind: (kind: string) => Check | undefined, i
     const explainedBy = check.explainedBy?.(resource, inventory) ?? [];
     // An agent's alert about a disk is raised on its host, and would pass for the words of the array that lost it.
     const isOfLostDisk = resource.row.physicalDisk !== undefined && explainedBy.length > 0;
-    return { ...rest, resource: isOfLostDisk ? resource : owner, check: check.id, topic, explainedBy };
+    const placed = { ...rest, resource: isOfLostDisk ? resource : owner, check: check.id, topic, explainedBy };
+    // What the rows say now has no bearing on an alert that has ended.
+    const details = alert.state === "resolved" ? undefined : check.refutes?.(alert, resource, inventory);
+    return details ? { ...placed, details, severity: "info", minor: true } : placed;
   }
   // An alert about the backups of something unlisted, such as a host on a PBS, is called "NAME backup".
   const about = check.id === "backup.stale" ? (subject.name?.replace(/ backup$/, "") ?? subjectKey) : subjectKey;

@@ -73,6 +73,8 @@ interface Entry<Name extends string, Limit extends string, Needed extends Need> 
   /** Takes the place of `command`, where the usual one differs from one platform to the next. */
   commandFor?(resource: Resource): string | undefined;
   explainedBy?(resource: Resource, inventory: Inventory): Topic[];
+  /** Why one of its `alerts` tells of no fault, where the rows show that. The alert is then only minor. */
+  refutes?(alert: Alert, resource: Resource, inventory: Inventory): string | undefined;
   /** The resources that it is about. */
   on?(resource: Resource): boolean;
   /** Judges one of those resources. `earlier` is what the checks before it in the catalogue found on that resource. */

@@ -1,13 +1,16 @@
 // The containers of Docker and of Podman. Images, volumes, networks, secrets and configs have no state to be wrong.
+
 import { distinct } from "../../base/lists.ts";
 import { sizeInWords } from "../../base/sizes.ts";
-import { MINUTE } from "../../base/time.ts";
+import { DAY, HOUR, MINUTE } from "../../base/time.ts";
 import type { Inventory } from "../model/inventory.ts";
 import { isShown } from "../model/privacy.ts";
+import { replicasOf } from "../model/replicas.ts";
 import type { Resource } from "../model/resource.ts";
+import { partsOfService, runningTasksOf, serviceIdOf } from "../model/swarm.ts";
 import { isHost } from "../model/types.ts";
 import { workloadOf } from "../model/workloads.ts";
-import { counted } from "../present/figures.ts";
+import { counted, span } from "../present/figures.ts";
 import { type Check, type Context, defineCheck } from "./check.ts";
 import { critical, minor, type Sign, unexplained, warning } from "./rule.ts";
 import { sentenceOf, topicOf } from "./symptom.ts";
@@ -18,17 +21,27 @@ export const OUT_OF_MEMORY = "OOMKilled: out of memory";
 const EXIT_CODES_OF_A_STOP = [0, 130, 143];
 const KILLED = 137;
 
+/** The lines themselves are never read, since Pulse's masking can miss a secret in them. */
+const LOG_IN_PULSE = { next: "Open it in Pulse, which has kept the end of its log" };
+
 const AFTER_KILL = {
   kind: "crash",
   headline: true,
   next: "See whether its memory keeps climbing or its limit is too low, since a restart alone will not help",
-  command: "docker stats --no-stream {name}",
+  command: "{engine} stats --no-stream {name}",
 } as const;
 
 const CONTAINER_RULES = {
   stopped: minor("Not running: {state}[ with code {exitCode}]"),
   crashed: warning("Not running: exited with code {exitCode}", { kind: "crash" }),
   killed: warning("Not running: exited with code {exitCode}, so it was killed", { kind: "crash" }),
+  leftOver: minor("Not running: exited with code {exitCode}, {age} ago"),
+  taskFailed: warning("It exited with code {exitCode}, and no other task of its service is seen to run", {
+    kind: "crash",
+  }),
+  tasksKeepFailing: warning("It exited with code {exitCode}, as {count} tasks of its service just have", {
+    kind: "crash",
+  }),
   looping: warning("The container keeps restarting"),
   cannotStart: warning("The container could not start, and gave exit code {exitCode}", { kind: "crash" }),
   paused: warning("The container is paused, and answers nothing"),
@@ -41,8 +54,13 @@ const CONTAINER_LIMITS = {
   // A container in a loop is `running` between its crashes. It then has many restarts, and has only just started.
   loopRestarts: 5,
   loopStartedWithinMinutes: 2,
-  // Swarm restarts no container, so a service that keeps running out of memory shows only in the tasks it replaced.
-  taskKilledWithinMinutes: 60,
+  // `docker stop` kills what has not ended after ten seconds, so code 137 is usually somebody's wish.
+  killedWithinHours: 24,
+  // Whatever made it end, nobody has missed it since.
+  forgottenAfterDays: 30,
+  // Swarm restarts no container, so a service that keeps failing shows only in the tasks that it has replaced.
+  taskFailedWithinMinutes: 60,
+  failedTasks: 3,
 };
 type ContainerContext = Context<keyof typeof CONTAINER_RULES, keyof typeof CONTAINER_LIMITS>;
 
@@ -50,6 +68,8 @@ const containerDown = defineCheck({
   id: "container.down",
   title: "A container has stopped, crashed or keeps restarting",
   kind: "stopped",
+  evidence:
+    "`dockeragent/collect.go` copies the state from `docker inspect`. Neither Docker nor Pulse says who ended a container.",
   effects: ["down"],
   alerts: [
     "docker-container-state",
@@ -59,42 +79,71 @@ const containerDown = defineCheck({
   ],
   findings: ["reliability"],
   next: "Read the end of its log to learn why it stopped",
-  command: "docker logs --tail 50 {name}",
+  command: "{engine} logs --tail 50 {name}",
   limits: CONTAINER_LIMITS,
   rules: CONTAINER_RULES,
   topic: downTopic,
+  refutes: ({ kind }, container) =>
+    kind === "docker-container-state" && isOfOldTask(container) ? "Swarm keeps the containers of old tasks" : undefined,
   on: isContainer,
   find(container, context) {
-    const { inventory, limits, now } = context;
-    const { oomKilled, finishedAt } = container.row.docker ?? {};
+    const { found, limits, now } = context;
+    const { oomKilled, finishedAt, failureLog, exitCode = 0 } = container.row.docker ?? {};
     const state = stateOf(container);
     if (state === undefined) return undefined;
+    if (isOfOldTask(container)) return judgeOldTask(container, context);
+    const since = hasEnded(container) ? finishedAt : undefined;
+    const age = now - (since ?? now);
+    const wasStopped = exitCode === KILLED && !oomKilled && age >= limits.killedWithinHours * HOUR;
+    if (wasStopped || (hasFailed(container) && age >= limits.forgottenAfterDays * DAY))
+      return found.leftOver({ exitCode, age: span(age) }, { since });
+
     const ofState = judgeState(container, state, context);
     const sign = oomKilled ? judgeKill(container, ofState, context) : ofState;
-    if (!sign) return undefined;
-
-    // Swarm keeps the containers of its last few tasks. Whether they were replaced is for their service to say.
-    const isOfOldTask = container.status === "offline" && state !== "paused" && workloadOf(container, inventory);
-    if (isOfOldTask) {
-      const wasJustKilled = oomKilled && now - (finishedAt ?? 0) < limits.taskKilledWithinMinutes * MINUTE;
-      if (wasJustKilled) return { ...sign, severity: "warning", since: finishedAt };
-      return { ...sign, severity: "info", minor: true, headline: false, kind: "stopped" };
-    }
-    const hasEnded = !["running", "restarting", "paused"].includes(state);
-    return { ...sign, since: hasEnded ? finishedAt : undefined };
+    return sign && { ...sign, since, advice: sign.advice ?? (failureLog && LOG_IN_PULSE) };
   },
 });
 
-function judgeState({ row }: Resource, state: string, { found, limits, now }: ContainerContext): Sign | undefined {
-  const { exitCode = 0, restartCount = 0, startedAt = 0 } = row.docker ?? {};
+/** Swarm replaces a task that ends, so its container is a fault only while the service does not seem to recover. */
+function judgeOldTask(container: Resource, context: ContainerContext): Sign | undefined {
+  const { found, limits, inventory, now } = context;
+  const { oomKilled, exitCode = 0, finishedAt: since } = container.row.docker ?? {};
+  const hasJustFailed = (each: Resource): boolean =>
+    hasEnded(each) &&
+    hasFailed(each) &&
+    now - (each.row.docker?.finishedAt ?? 0) < limits.taskFailedWithinMinutes * MINUTE;
+  const stopped = found.stopped({ state: stateOf(container), exitCode: exitCode || undefined }, { since });
+  if (!hasJustFailed(container)) return stopped;
+  if (oomKilled) {
+    const killed = judgeKill(container, found.killed({ exitCode }), context);
+    return killed && { ...killed, severity: "warning", since };
+  }
+  // An update ends the old tasks as `docker stop` does.
+  if (exitCode === KILLED) return stopped;
+
+  const serviceId = serviceIdOf(container);
+  const hasJustCrashed = (each: Resource): boolean => hasJustFailed(each) && each.row.docker?.exitCode !== KILLED;
+  const count = partsOfService(serviceId, "app-container", inventory).filter(hasJustCrashed).length;
+  if (count >= limits.failedTasks) return found.tasksKeepFailing({ exitCode, count }, { since });
+  // A service that Pulse has counts for says itself whether it lacks tasks.
+  const service = workloadOf(container, inventory);
+  const isAccountedFor = (service && replicasOf(service.row)) || runningTasksOf(serviceId, inventory).length > 0;
+  return isAccountedFor ? stopped : found.taskFailed({ exitCode }, { since });
+}
+
+function judgeState(container: Resource, state: string, context: ContainerContext): Sign | undefined {
+  const { found, limits, silencers, now } = context;
+  const { exitCode = 0, restartCount = 0, startedAt = 0 } = container.row.docker ?? {};
   const looping = (): Sign | undefined => {
     const restarts = restartCount > 0 ? counted(restartCount, "restart") : undefined;
-    return found.looping({ details: distinct([restarts, exitCode ? `exit code ${exitCode}` : undefined]).join(", ") });
+    const details = distinct([restarts, exitCode ? `exit code ${exitCode}` : undefined]).join(", ");
+    return found.looping({ details }, { limit: "restartCount" });
   };
   switch (state) {
     case "running": {
       const hasJustStarted = now - startedAt < limits.loopStartedWithinMinutes * MINUTE;
-      return restartCount >= limits.loopRestarts && hasJustStarted ? looping() : undefined;
+      const fewest = Math.max(limits.loopRestarts, silencers?.limit(container, "restartCount") ?? 0);
+      return restartCount >= fewest && hasJustStarted ? looping() : undefined;
     }
     case "restarting":
       return looping();
@@ -102,7 +151,7 @@ function judgeState({ row }: Resource, state: string, { found, limits, now }: Co
     case "stopped":
       if (EXIT_CODES_OF_A_STOP.includes(exitCode))
         return found.stopped({ state: "exited", exitCode: exitCode || undefined });
-      return (exitCode === KILLED ? found.killed : found.crashed)({ exitCode });
+      return (exitCode === KILLED ? found.killed : found.crashed)({ exitCode }, { addsToAlert: true });
     case "created":
     case "configured":
     case "initialized":
@@ -129,7 +178,7 @@ function judgeKill(
     limit: describeLimit(container, inventory),
     consequence: ofState ? sentenceOf(ofState) : describeSurvivor(container),
   };
-  if (container.status !== "online") return found.outOfMemory(facts, { preface: OUT_OF_MEMORY });
+  if (stateOf(container) !== "running") return found.outOfMemory(facts, { preface: OUT_OF_MEMORY });
   // A container that runs again only carries the mark of the kill, and is not down for that.
   return found.ranOutOfMemory(facts, { preface: OUT_OF_MEMORY, effects: [ofState ? "down" : "slow"] });
 }
@@ -150,6 +199,21 @@ function describeLimit(container: Resource, inventory: Inventory): string | unde
   return `Its limit is ${sizeInWords(limit)}, and its host has ${sizeInWords(free)} free`;
 }
 
+const PROBE_REASONS = new Map([
+  ["connection_refused", "its health check's connection is refused"],
+  ["timeout", "its health check times out"],
+  ["name_not_resolved", "its health check cannot resolve a name"],
+  ["tls", "its health check has a TLS error"],
+  ["command_missing", "its health check's command is not in the image, so the check itself is broken"],
+]);
+
+type Probe = NonNullable<NonNullable<Resource["row"]["docker"]>["healthProbe"]>;
+
+function describeProbe({ reason = "", httpStatus, exitCode }: Probe): string | undefined {
+  if (reason === "http_status") return `its health check gets ${httpStatus ? `HTTP ${httpStatus}` : "an HTTP error"}`;
+  return PROBE_REASONS.get(reason) ?? (exitCode ? `its health check exits with code ${exitCode}` : undefined);
+}
+
 const unhealthy = defineCheck({
   id: "container.unhealthy",
   title: "A container fails its health check",
@@ -158,8 +222,10 @@ const unhealthy = defineCheck({
   alerts: ["docker-container-health"],
   findings: ["reliability"],
   next: "Read what its health check answers, and its log",
-  command: "docker inspect --format '{{json .State.Health}}' {name}",
-  rules: { unhealthy: critical("The container is unhealthy"), health: unexplained("health") },
+  command: "{engine} inspect --format '{{json .State.Health}}' {name}",
+  evidence:
+    "`dockeragent/collect.go` copies Docker's health status, which a stopped container keeps. Since 6.9, `healthProbe` has a code for the reason.",
+  rules: { unhealthy: critical("The container is unhealthy[: {reason}]"), health: unexplained("health") },
   topic: (container, inventory) => serviceTopic(container, inventory) ?? topicOf("container.unhealthy", container),
   explainedBy: (container, inventory) => [downTopic(container, inventory)],
   on: isContainer,
@@ -167,7 +233,12 @@ const unhealthy = defineCheck({
     // A container that is not running keeps the result of its last health check.
     if (stateOf(container) !== "running") return undefined;
     const state = container.row.docker?.health?.toLowerCase() ?? "none";
-    if (state === "unhealthy") return found.unhealthy();
+    if (state === "unhealthy") {
+      const { healthProbe: probe, failureLog } = container.row.docker ?? {};
+      const streak = probe?.failingStreak && `${counted(probe.failingStreak, "failure")} in a row`;
+      const facts = { reason: probe && describeProbe(probe), details: streak };
+      return found.unhealthy(facts, { addsToAlert: probe !== undefined, advice: failureLog && LOG_IN_PULSE });
+    }
     return !["healthy", "starting", "none"].includes(state) && found.health({ state });
   },
 });
@@ -176,6 +247,8 @@ const command = defineCheck({
   id: "docker.command",
   title: "A command to a Docker agent failed",
   kind: "engine",
+  evidence:
+    "`monitoring/docker_commands.go` keeps the outcome of the last command, such as an update, until the next one.",
   next: "Read the log of Pulse's agent on that host",
   rules: { failed: minor("Pulse's last command to its Docker agent[, {type},] failed") },
   on: (resource) => isHost(resource) && resource.row.docker !== undefined,
@@ -192,6 +265,19 @@ function isContainer({ type, row }: Resource): boolean {
 
 function stateOf({ row }: Resource): string | undefined {
   return row.docker?.containerState?.toLowerCase();
+}
+
+/** This goes by the state, since Pulse gives everything on a silent host the status `warning`. */
+function hasEnded(container: Resource): boolean {
+  return ["exited", "stopped", "created", "dead"].includes(stateOf(container) ?? "");
+}
+
+function hasFailed({ row: { docker } }: Resource): boolean {
+  return docker?.oomKilled === true || !EXIT_CODES_OF_A_STOP.includes(docker?.exitCode ?? 0);
+}
+
+function isOfOldTask(container: Resource): boolean {
+  return hasEnded(container) && serviceIdOf(container) !== undefined;
 }
 
 export const DOCKER_CHECKS: Check[] = [containerDown, unhealthy, command];

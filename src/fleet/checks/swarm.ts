@@ -1,9 +1,10 @@
 import { HOUR } from "../../base/time.ts";
+import type { Alert } from "../model/alert.ts";
 import type { Inventory } from "../model/inventory.ts";
 import { replicasOf } from "../model/replicas.ts";
 import type { Resource } from "../model/resource.ts";
+import { partsOfService, runningTasksOf, serviceIdOf } from "../model/swarm.ts";
 import { isHost } from "../model/types.ts";
-import { workloadOf } from "../model/workloads.ts";
 import { type Check, defineCheck } from "./check.ts";
 import { critical, minor, NO_REASON, type Sign, unexplained, warning } from "./rule.ts";
 import { type Topic, topicOf } from "./symptom.ts";
@@ -13,6 +14,7 @@ const membership = defineCheck({
   id: "swarm.membership",
   title: "An engine cannot take part in its swarm",
   kind: "engine",
+  evidence: "`dockeragent/swarm.go` copies the node's state and error from `docker info`.",
   effects: ["slow"],
   next: "Check that a majority of the managers is up, and that this host reaches them",
   command: "docker info --format '{{json .Swarm}}'",
@@ -52,6 +54,8 @@ const service = defineCheck({
   title: "A Swarm service lacks tasks, or its update is stuck",
   kind: "replicas",
   effects: ["failing"],
+  evidence:
+    "`dockeragent/swarm.go` counts only the tasks on the reporting node. On a worker it counts containers, old ones too, as wanted tasks.",
   alerts: ["docker-service-health"],
   findings: ["reliability"],
   next: "Read the errors of its tasks",
@@ -61,6 +65,9 @@ const service = defineCheck({
   rules: {
     noneReady: critical(REPLICAS),
     someReady: warning(REPLICAS),
+    fewMissing: minor(REPLICAS),
+    updating: minor(`${REPLICAS}, during an update`),
+    uncounted: minor("Pulse does not know how many tasks it should have"),
     paused: warning("Its update is paused"),
     rollingBack: warning("Its update is being rolled back"),
     rollbackPaused: warning("The rollback of its update is paused"),
@@ -70,8 +77,10 @@ const service = defineCheck({
     update: unexplained("update's state"),
   },
   topic: workloadTopic,
+  refutes: refuteShortage,
   on: ({ type, row }) => type === "docker-service" && row.docker !== undefined,
-  find({ row }, { found, limits, now }) {
+  find(service, { found, limits, inventory, silencers, now }) {
+    const { row } = service;
     const { state = "completed", message: details, completedAt = 0 } = row.docker?.serviceUpdate ?? {};
     const judgeUpdate = (): Sign | undefined => {
       switch (state.toLowerCase()) {
@@ -94,16 +103,51 @@ const service = defineCheck({
           return found.update({ state });
       }
     };
-    const { ready = 0, wanted = 0 } = replicasOf(row) ?? {};
-    return [ready < wanted && (ready > 0 ? found.someReady : found.noneReady)({ ready, wanted }), judgeUpdate()];
+    const judgeTasks = (): Sign | undefined => {
+      const counts = countTasks(service, inventory);
+      if (!counts) return service.status === "online" ? undefined : found.uncounted();
+      const { ready, wanted } = counts;
+      if (ready >= wanted) return undefined;
+      if (ready === 0) return found.noneReady(counts);
+      if (state.toLowerCase() === "updating") return found.updating(counts);
+      const allowedPercent = silencers?.limit(service, "serviceWarnGapPercent") ?? 0;
+      const isWithinLimit = (wanted - ready) * 100 < allowedPercent * wanted;
+      return isWithinLimit ? found.fewMissing(counts) : found.someReady(counts, { limit: "serviceWarnGapPercent" });
+    };
+    return [judgeTasks(), judgeUpdate()];
   },
 });
+
+/** Where a service's counts are those of one manager, the tasks that run on other nodes are added. */
+function countTasks(service: Resource, inventory: Inventory): { ready: number; wanted: number } | undefined {
+  const counts = replicasOf(service.row);
+  const { swarm, serviceId, hostSourceId } = service.row.docker ?? {};
+  if (!counts || swarm?.scope !== "node") return counts;
+  const elsewhere = runningTasksOf(serviceId, inventory).filter(({ row }) => row.docker?.hostSourceId !== hostSourceId);
+  return { ready: counts.ready + elsewhere.length, wanted: counts.wanted + elsewhere.length };
+}
+
+/** A worker's alert stands only if its service has failed there, and is not seen to run anywhere. */
+function refuteShortage({ subject }: Alert, resource: Resource, inventory: Inventory): string | undefined {
+  const serviceId = serviceIdOf(resource);
+  const isOnItsNode = ({ row }: Resource): boolean =>
+    subject.id === `docker:${row.docker?.hostSourceId}/service/${serviceId}`;
+  const tasks = partsOfService(serviceId, "docker-task", inventory).filter(isOnItsNode);
+  const states = tasks.map(({ row }) => row.docker?.currentState?.toLowerCase() ?? "");
+  const lacking = states.filter((state) => state !== "running");
+  if (lacking.length === 0 || !lacking.every((state) => ENDED_STATES.includes(state))) return undefined;
+  const containers = partsOfService(serviceId, "app-container", inventory);
+  const isJobDone = containers.length > 0 && containers.every(({ row }) => !row.docker?.exitCode);
+  const isWell = isJobDone || runningTasksOf(serviceId, inventory).length > 0;
+  return isWell ? "Pulse counts the containers of old tasks as wanted" : undefined;
+}
 
 const STARTING_STATES = ["new", "allocated", "pending", "assigned", "accepted", "preparing", "ready", "starting"];
 const FAILED_STATES = ["failed", "rejected", "orphaned"];
 const SOUND_STATES = ["running", "complete", "shutdown", "remove"];
 /** An agent that cannot ask a manager makes tasks of its own containers, and gives them their containers' states. */
-const CONTAINER_STATES = ["created", "exited", "restarting", "paused", "removing", "dead"];
+const ENDED_STATES = ["created", "exited", "removing", "dead"];
+const CONTAINER_STATES = [...ENDED_STATES, "restarting", "paused"];
 
 /** Swarm replaces a task that fails, so a task is a problem only while it is still meant to run. */
 const task = defineCheck({
@@ -111,6 +155,8 @@ const task = defineCheck({
   title: "A Swarm task does not run",
   kind: "replicas",
   effects: ["failing"],
+  evidence:
+    "`dockeragent/swarm.go` lists a manager's own tasks that should run. A worker's tasks are its containers, which `container.down` judges.",
   next: "Read the task's error on a manager",
   rules: {
     stuck: warning("The task's state is {state}"),
@@ -119,16 +165,16 @@ const task = defineCheck({
   },
   topic: workloadTopic,
   on: ({ type }) => type === "docker-task",
-  find(task, { found, inventory }) {
+  find(task, { found }) {
     const { currentState, containerState, desiredState = "running", error } = task.row.docker ?? {};
     const state = (currentState ?? containerState)?.toLowerCase();
-    if (state === undefined || SOUND_STATES.includes(state)) return undefined;
+    if (state === undefined || SOUND_STATES.includes(state) || CONTAINER_STATES.includes(state)) return undefined;
     const stuckIf = (isStuck: boolean): Sign | undefined =>
       (isStuck ? found.stuck : found.passing)({ state, details: error });
     const isWanted = desiredState.toLowerCase() === "running";
     if (FAILED_STATES.includes(state)) return stuckIf(isWanted);
     if (STARTING_STATES.includes(state)) return stuckIf(isWanted && error !== undefined);
-    return CONTAINER_STATES.includes(state) ? stuckIf(!workloadOf(task, inventory)) : found.state({ state });
+    return found.state({ state });
   },
 });
 
@@ -141,6 +187,8 @@ const node = defineCheck({
   title: "A Swarm node is down",
   kind: "availability",
   effects: ["down"],
+  evidence:
+    "`dockeragent/swarm.go` copies a manager's list of nodes. A worker adds a row for itself, whose state is always `active`.",
   next: "Check that machine and its Docker engine, or remove the node if it is gone for good",
   command: "docker node ls",
   rules: {

@@ -49,7 +49,7 @@ export function topicOf(check: string, { id }: Resource, part?: string): Topic {
 export interface Advice {
   /** One sentence, without its full stop. */
   next: string;
-  /** A command that changes nothing. It may name {name}, {namespace}, {kind}, {pool} or {device}. */
+  /** A command that changes nothing. It may name {name}, {engine}, {namespace}, {kind}, {pool} or {device}. */
   command?: string | undefined;
 }
 
@@ -88,6 +88,8 @@ export interface Symptom {
   echo?: boolean | undefined;
   /** It sums up its problem, and is said in place of the other symptoms. */
   headline?: boolean | undefined;
+  /** It says more than Pulse's alert about the same fault, and so is told beside that. */
+  addsToAlert?: boolean | undefined;
   /** Pulse's status takes no account of it. */
   besideStatus?: boolean | undefined;
   /** The name of Pulse's limit for this fault. A user who sets that to zero has silenced it. */

@@ -7,6 +7,7 @@ import { isDatastore } from "../model/pbs-jobs.ts";
 import { slug } from "../model/platform-ids.ts";
 import { checksOf } from "../model/probes.ts";
 import type { Resource } from "../model/resource.ts";
+import { serviceIdOf } from "../model/swarm.ts";
 import { isGuest, isHost, isStore } from "../model/types.ts";
 import { workloadOf } from "../model/workloads.ts";
 import { type Topic, topicOf } from "./symptom.ts";
@@ -22,10 +23,11 @@ export function downTopic(resource: Resource, inventory: Inventory): Topic {
   return topicOf(type === "network-endpoint" ? "probe.failing" : "resource.down", resource);
 }
 
-/** For a Swarm service, and for its tasks and their containers. */
+/** For a Swarm service, and for its tasks and their containers. It is the same whether or not Pulse lists the service. */
 export function serviceTopic(resource: Resource, inventory: Inventory): Topic | undefined {
   const lead = resource.type === "docker-service" ? resource : workloadOf(resource, inventory);
-  return lead && { ...topicOf("swarm.service", lead), workload: { lead } };
+  const about = (lead && (serviceIdOf(lead) ?? lead.id)) ?? serviceIdOf(resource);
+  return about === undefined ? undefined : { check: "swarm.service", about, workload: { lead } };
 }
 
 /** Pulse may attach a node's one pool to every store of that node, and all of them then share its fault. */

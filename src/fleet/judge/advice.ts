@@ -32,6 +32,7 @@ function namesOf({ name, type, row, links }: Resource, check: string): Record<st
         ? (row.kubernetes.nodeName ?? name)
         : name
       : undefined,
+    engine: row.docker?.runtime === "podman" ? "podman" : "docker",
     namespace: row.kubernetes?.namespace,
     kind: type === "k8s-event" ? undefined : type.replace(/^k8s-/, "").replaceAll("-", ""),
     pool: links.pool,

@@ -34,7 +34,7 @@ export function likenessOf(problem: Problem): string | undefined {
   // Naming a local-only resource in a group would say what is wrong with it.
   if (!resource || !isShown(problem)) return undefined;
   // What went down with a host, and what Patrol has written, would be lost.
-  if (findings.length > 0 || symptoms.some(({ follows }) => follows)) return undefined;
+  if (findings.length > 0 || problem.lost?.length || symptoms.some(({ follows }) => follows)) return undefined;
   const notable = symptoms.filter(isNotable);
   // Alerts come and go with the fault, so they count only where nothing else tells of it.
   const ofRows = notable.filter(({ alert }) => !alert);

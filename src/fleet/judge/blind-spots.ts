@@ -1,7 +1,9 @@
 // What Pulse has no reading of, on machines that it otherwise hears from. No check can fire there, so it is named.
 import { distinct } from "../../base/lists.ts";
+
 import { isShown } from "../model/privacy.ts";
 import type { Resource } from "../model/resource.ts";
+import { isHost } from "../model/types.ts";
 import { hasOnlyAssignedMemory } from "../model/usage.ts";
 import { namesOf } from "../present/figures.ts";
 import type { Survey } from "../read/survey.ts";
@@ -32,6 +34,16 @@ const BLIND_SPOTS: BlindSpot[] = [
   },
   { what: "Memory use", why: "Pulse has only what is assigned", has: ({ row }) => hasOnlyAssignedMemory(row) },
   { what: "Memory use", why: "Pulse's last figure is old", has: ({ oldMemory }) => oldMemory !== undefined },
+  {
+    what: "Some Swarm services",
+    why: "Pulse lists none that has no task on a node with an agent, such as one that no node can take",
+    has: (host) => isHost(host) && host.row.docker?.swarm?.scope === "node",
+  },
+  {
+    what: "Containers' health and exit codes",
+    why: "its agent has only a summary from Docker",
+    has: ({ row }) => row.docker?.collectionMode === "typed-helper-summary",
+  },
   {
     what: "Mail queues",
     why: "Pulse could not read every node's, and cannot tell whether one is down",

@@ -68,7 +68,7 @@ function describeOwn(symptoms: PlacedSymptom[], { resource, topic }: Problem): s
   // An alert's own words are enough for its fault, unless the resource's row shows that things are worse than it says.
   const isToldBy = (symptom: Symptom, alert: Symptom): boolean =>
     [alert.check, alert.topic.check].includes(symptom.check) && (symptom.minor || bySeverity(alert, symptom) <= 0);
-  const untold = others.filter((symptom) => !alerts.some((alert) => isToldBy(symptom, alert)));
+  const untold = others.filter((symptom) => symptom.addsToAlert || !alerts.some((alert) => isToldBy(symptom, alert)));
   const told = [...untold.filter(isNotable), ...alerts, ...untold.filter((symptom) => !isNotable(symptom))];
   return abridge(distinct(told.map(sentenceOf)), MAX_SENTENCES) ?? [];
 }
@@ -78,14 +78,14 @@ function isOnItsWayUp({ minor, check, details }: Symptom): boolean {
   return check === "swarm.task" && minor === true && details === undefined;
 }
 
-function describeConsequences({ symptoms, topic }: Problem): string[] {
+function describeConsequences({ symptoms, topic, lost = [] }: Problem): string[] {
   const byResource = groupBy(
     symptoms.filter(({ follows }) => follows),
     ({ resource }) => resource,
   );
-  if (byResource.size === 0) return [];
+  if (byResource.size + lost.length === 0) return [];
   const { affects } = checkById(topic.check);
-  if (affects) return [`${affects}: ${namesOf(distinct([...byResource.keys()]))}`];
+  if (affects) return [`${affects}: ${namesOf(distinct([...byResource.keys(), ...lost]))}`];
   const sentences = [...byResource].map(([resource, [worst]]) => `${resource?.name}: ${sentenceOf(worst)}`);
   return abridge(sentences, MAX_SENTENCES) ?? [];
 }

@@ -16,7 +16,7 @@ import type { Scope } from "../model/scope.ts";
 import { Silencers } from "../model/silencers.ts";
 import { hostOfSource } from "../model/sources.ts";
 import { isGuest } from "../model/types.ts";
-import { readAlerts } from "../read/alerts.ts";
+import { readAlerts, readAlertsAndStates } from "../read/alerts.ts";
 import { readFindings } from "../read/findings.ts";
 import { type Overview, readMutedIds, readOverview } from "../read/overview.ts";
 import { readOwnAlerts } from "../read/own-alerts.ts";
@@ -162,7 +162,7 @@ async function readWatch(
   scoping: Promise<Scope>,
 ): Promise<Watch & Pick<Reads, "silencers"> & { overview: Overview }> {
   const [alerts, settings, sources, overview, { inventory }] = await Promise.all([
-    readAlerts(survey),
+    readAlertsAndStates(survey),
     readAlertSettings(survey),
     readSources(survey),
     readOverview(survey),

@@ -11,6 +11,7 @@ import { isShown, type Privacy, strictestOf } from "../model/privacy.ts";
 import type { Resource } from "../model/resource.ts";
 import { bySeverity, type Severity } from "../model/severity.ts";
 import { isHost, isStore } from "../model/types.ts";
+import { lostWith } from "./outages.ts";
 
 /**
  * A problem has the state of its alerts or its finding. With neither it is `no_alert`, unless it is `muted` with its
@@ -49,6 +50,8 @@ export interface Problem {
   symptoms: PlacedSymptom[];
   alerts: Alert[];
   findings: Finding[];
+  /** For a host that is down: what ran on it. Naming a local-only resource here would say where that runs. */
+  lost?: Resource[] | undefined;
   /** If it stands for several like problems: those problems. */
   members?: Problem[];
   /** With the state `accepted`: the entry that accepts it. */
@@ -108,6 +111,10 @@ export function toProblem(placed: [PlacedSymptom, ...PlacedSymptom[]], inventory
     symptoms,
     alerts: distinct(symptoms.map(({ alert }) => alert)),
     findings: distinct(symptoms.map(({ finding }) => finding)),
+    lost:
+      topic.check === "host.down" && resource?.id === topic.about
+        ? lostWith(resource, inventory).filter(isShown)
+        : undefined,
   };
 }
 

@@ -1,13 +1,12 @@
 // A route that fails is noted where it is read. This notes what is unchecked although Pulse did answer.
 
-import { groupBy, lowest } from "../../base/lists.ts";
+import { lowest } from "../../base/lists.ts";
 import { HOUR, MINUTE, SECOND } from "../../base/time.ts";
 import type { Alerts } from "../model/alert.ts";
 import type { AlertSettings, MutedIds } from "../model/alert-settings.ts";
 import { FAMILIES, isDockerContainer } from "../model/alert-settings.ts";
 import type { Limit, Source } from "../model/gaps.ts";
 import type { Inventory } from "../model/inventory.ts";
-import { clusterKeyOf } from "../model/kubernetes-objects.ts";
 import { isShown } from "../model/privacy.ts";
 import { PREDATES_ACTION, predates } from "../model/recent-actions.ts";
 import type { Resource } from "../model/resource.ts";
@@ -21,6 +20,7 @@ import type { Survey } from "../read/survey.ts";
 import { noteBlindSpots } from "./blind-spots.ts";
 import { silentHostOf } from "./outages.ts";
 import { isExcused } from "./silence.ts";
+import { noteUnlistedObjects } from "./unlisted-objects.ts";
 
 /** Pulse evaluates its alerts on every poll. This leaves room for a clock that is a few minutes off. */
 const OLDEST_EVALUATION = 15 * MINUTE;
@@ -48,7 +48,7 @@ export function noteUnchecked(survey: Survey, scope: Scope, watch: Watch): void 
       why: "Pulse lists none: it has just started, or monitors nothing.",
     });
   noteOutdated(survey, scope);
-  noteCutLists(survey, inventory, resources);
+  noteUnlistedObjects(survey, inventory, resources);
   if (alerts) noteAlerts(survey, alerts);
   if (settings) noteSwitchedOff(survey, settings, resources);
 
@@ -158,31 +158,6 @@ export function noteOutdated(survey: Survey, scope: Scope): void {
         what: shorten(resource.name, 60),
         why: PREDATES_ACTION,
       });
-  }
-}
-
-// Pulse's Kubernetes agent stops listing pods at a limit, and does not say so. The pods that it leaves out are those
-// whose namespace and name sort last, whether or not they are well.
-
-/** The agent's default. A cluster with more pods than this shows that its limit was raised. */
-const MAX_PODS_OF_AGENT = 200;
-
-/** `resources` are those that the question is about. */
-export function noteCutLists(survey: Survey, inventory: Inventory, resources: Resource[]): void {
-  const mayHavePods = resources.filter(({ type, row }) => row.kubernetes && type !== "pod");
-  const clustersInScope = new Set(mayHavePods.map(clusterKeyOf));
-  if (clustersInScope.size === 0) return;
-  const allPods = inventory.all.filter(({ type }) => type === "pod");
-  for (const [cluster, pods] of groupBy(allPods, clusterKeyOf)) {
-    if (pods.length !== MAX_PODS_OF_AGENT || !clustersInScope.has(cluster)) continue;
-    const name = pods[0]?.row.kubernetes?.clusterName ?? "a Kubernetes cluster";
-    survey.note({
-      source: "resources",
-      code: "missing",
-      resources: inventory.all.filter((each) => each.row.kubernetes && clusterKeyOf(each) === cluster),
-      what: `any further pods of ${name}`,
-      why: `Pulse lists just ${MAX_PODS_OF_AGENT}, which is where its agent stops. Raise the agent's --kube-max-pods.`,
-    });
   }
 }
 

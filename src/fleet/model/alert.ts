@@ -24,6 +24,8 @@ export interface Alert {
   state: AlertState;
   message: string;
   since: number | undefined;
+  /** Pulse has acknowledged it by itself, for its age. Nobody has seen it, so its `state` is open. */
+  isAcknowledgedByPulse?: boolean;
 }
 
 /** Every alert that has not ended. */

@@ -2,9 +2,10 @@ import { distinct, groupBy, rankIn } from "../../base/lists.ts";
 import { Groups, isGroup } from "./groups.ts";
 import { isNodeOf } from "./kubernetes-objects.ts";
 import type { KeyOf } from "./lookup.ts";
-import { guestKeyIn, ownerName, withoutPart } from "./platform-ids.ts";
+import { guestKeyIn, ownerName, swarmServiceKey, withoutPart } from "./platform-ids.ts";
 import { isPublicKind, isShown, type Privacy } from "./privacy.ts";
 import type { Resource } from "./resource.ts";
+import { partsOfService } from "./swarm.ts";
 import { GUEST_TYPES, HOST_TYPES, isHost, STORE_TYPES } from "./types.ts";
 import { WORKLOAD_TYPES } from "./workloads.ts";
 
@@ -115,7 +116,7 @@ export class Inventory {
   /** The resource that a subject is, or is a part of. */
   ownerOf(subject: Subject): Resource | undefined {
     const { id = "" } = subject;
-    const byId = this.get(id) ?? this.get(withoutPart(id)) ?? this.get(guestKeyIn(id));
+    const byId = this.get(id) ?? this.get(withoutPart(id)) ?? this.get(guestKeyIn(id)) ?? this.serviceIn(id);
     // In only part of the fleet, an alias or a name may look unique and still be another resource's.
     if (byId || !this.whole) return byId;
     return this.get(this.byAlias.get(withoutPart(id))) ?? this.guessOwner(subject);
@@ -171,6 +172,14 @@ export class Inventory {
     if (resource.id === whole.id || resource.links.parentId === whole.id || this.isMember(resource, whole)) return true;
     const owners = [this.get(resource.links.parentId), this.get(resource.links.hostKey)];
     return depth < MAX_DEPTH && owners.some((owner) => owner && this.isWithin(owner, whole, depth + 1));
+  }
+
+  /** Each node raises its own alert about a Swarm service. Where Pulse does not list the service, a task stands for it. */
+  private serviceIn(subjectId: string): Resource | undefined {
+    const serviceId = /^docker:.+\/service\/([^/]+)$/.exec(subjectId)?.[1];
+    if (!serviceId) return undefined;
+    const tasks = partsOfService(serviceId, "docker-task", this);
+    return this.get(swarmServiceKey(serviceId)) ?? tasks.find((task) => !isShown(task)) ?? tasks[0];
   }
 
   private guessOwner({ id = "", name, type }: Subject): Resource | undefined {

@@ -4,6 +4,7 @@ import { neighbourNamed, typeOfKind } from "./kubernetes-objects.ts";
 import type { Lookup } from "./lookup.ts";
 import { swarmServiceKey } from "./platform-ids.ts";
 import type { Resource } from "./resource.ts";
+import { serviceIdOf } from "./swarm.ts";
 
 export const WORKLOAD_TYPES = [
   "k8s-deployment",
@@ -67,12 +68,12 @@ export function deploymentNameOf(replicaSetName: string): string {
   return replicaSetName.replace(/-\w+$/, "");
 }
 
-function swarmServiceOf({ type, row: { docker }, links }: Resource, inventory: Lookup): Resource | undefined {
-  const parent = type === "docker-task" ? inventory.get(links.parentId) : undefined;
+function swarmServiceOf(resource: Resource, inventory: Lookup): Resource | undefined {
+  if (resource.type === "docker-service") return undefined;
+  const parent = resource.type === "docker-task" ? inventory.get(resource.links.parentId) : undefined;
   if (parent?.type === "docker-service") return parent;
-  const serviceId = type === "docker-task" ? docker?.serviceId : docker?.labels?.["com.docker.swarm.service.id"];
-  if (!serviceId) return undefined;
-  return inventory.get(swarmServiceKey(serviceId));
+  const serviceId = serviceIdOf(resource);
+  return serviceId ? inventory.get(swarmServiceKey(serviceId)) : undefined;
 }
 
 /** `neighbour` is any object of the same namespace. */

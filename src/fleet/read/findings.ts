@@ -1,11 +1,12 @@
 import { mapConcurrently } from "../../base/concurrently.ts";
 import { fillPath } from "../../pulse/http/route.ts";
 import { allowsScope } from "../../pulse/manifest/scopes.ts";
-import { FINDINGS, RESOURCE_CONTEXT } from "../../pulse/monitoring/contexts.ts";
+import { FINDINGS, PATROL_STATUS, RESOURCE_CONTEXT } from "../../pulse/monitoring/contexts.ts";
 import type { Finding } from "../model/alert.ts";
 import type { Scope } from "../model/scope.ts";
 import { severityOf } from "../model/severity.ts";
 import type { Overview } from "./overview.ts";
+import { readUnlessAbsent } from "./settings.ts";
 import type { Survey } from "./survey.ts";
 
 /** Each resource's context costs a request. Beyond these, a resource's findings are told without their titles. */
@@ -15,7 +16,10 @@ const MAX_CONTEXTS = 10;
 export async function readFindings(survey: Survey, scope: Scope, overview: Overview): Promise<Finding[]> {
   const mayList = allowsScope(survey.options.live.token.scopes, "ai:execute");
   const listed = mayList ? await survey.get(FINDINGS).catch(() => undefined) : undefined;
-  if (!listed) return readFromContexts(survey, scope, overview);
+  if (!listed) {
+    const [findings] = await Promise.all([readFromContexts(survey, scope, overview), noteUncounted(survey, overview)]);
+    return findings;
+  }
   return listed.map((row) => ({
     id: row.id,
     subject: { id: row.resource_id, name: row.resource_name, type: row.resource_type },
@@ -26,6 +30,22 @@ export async function readFindings(survey: Survey, scope: Scope, overview: Overv
     since: row.detected_at,
     acknowledged: row.acknowledged_at !== undefined,
   }));
+}
+
+/** The contexts lack a finding that Patrol has filed under a platform's id, or under something that is no resource. */
+async function noteUncounted(survey: Survey, overview: Overview): Promise<void> {
+  if (survey.whyUnread("findings")) return;
+  const status = await readUnlessAbsent(survey, "the number of Patrol's findings", PATROL_STATUS);
+  const countOf = (key: "total" | "critical" | "warning"): number =>
+    overview.reduce((sum, { findings }) => sum + (findings?.[key] ?? 0), 0);
+  const known = countOf("critical") + countOf("warning");
+  if (!status || status.activeFindingCount <= Math.max(known, countOf("total"))) return;
+  survey.note({
+    source: "findings",
+    code: "missing",
+    what: `${status.activeFindingCount - known} of Patrol's findings`,
+    why: "Pulse counts them, but lists them only for a token with ai:execute. Look under Patrol in Pulse.",
+  });
 }
 
 async function readFromContexts(survey: Survey, scope: Scope, overview: Overview): Promise<Finding[]> {

@@ -2,7 +2,7 @@ import type { Read } from "../../pulse/monitoring/lenient.ts";
 import { ACTIVE_ALERTS, STATE_SUMMARY } from "../../pulse/monitoring/settings.ts";
 import type { OwnAlert } from "../model/alert.ts";
 import { severityOf } from "../model/severity.ts";
-import { readAlerts } from "./alerts.ts";
+import { PULSE_ITSELF, readAlerts } from "./alerts.ts";
 import type { Survey } from "./survey.ts";
 
 const WHAT = "Pulse's alerts about itself";
@@ -24,10 +24,10 @@ export async function readOwnAlerts(survey: Survey): Promise<OwnAlert[] | undefi
 export function toOwnAlerts(active: Read<typeof ACTIVE_ALERTS>): OwnAlert[] {
   return active
     .filter(({ resourceId }) => !resourceId)
-    .map(({ id = "", level, message = "Pulse gives no message.", startTime, acknowledged }) => ({
+    .map(({ id = "", level, message = "Pulse gives no message.", startTime, acknowledged, ackUser }) => ({
       id,
       severity: severityOf(level),
-      state: acknowledged ? "acknowledged" : "open",
+      state: acknowledged && ackUser !== PULSE_ITSELF ? "acknowledged" : "open",
       message,
       since: startTime,
     }));

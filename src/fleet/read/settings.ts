@@ -22,6 +22,16 @@ export async function readIfAllowed<Value>(
   query: JsonObject = {},
 ): Promise<Value | undefined> {
   if (!allowsScope(survey.options.live.token.scopes, "settings:read")) return undefined;
+  return readUnlessAbsent(survey, what, route, query);
+}
+
+/** Reads a route that this Pulse may lack, or may keep from this token. */
+export async function readUnlessAbsent<Value>(
+  survey: Survey,
+  what: string,
+  route: Route<Value>,
+  query: JsonObject = {},
+): Promise<Value | undefined> {
   const reading = survey.get(route, query);
   const failure = await reading.then(() => undefined, toFailure);
   const isStandingLimit = failure?.info.status === 403 || failure?.code === "route_unavailable";

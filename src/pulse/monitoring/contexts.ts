@@ -43,7 +43,7 @@ export const FLEET_CONTEXT = {
         resourceName: text,
         resourceType: text,
         ...muting,
-        findings: part({ critical: number, warning: number }),
+        findings: part({ total: number, critical: number, warning: number }),
       }),
     ),
   }),
@@ -58,6 +58,12 @@ export const RESOURCE_CONTEXT = {
     recentActions: list(part({ capabilityName: text, state: text, updatedAt: time })),
     operatorState: part(OPERATOR_STATE.shape),
   }),
+};
+
+/** Its count is the greater of two: all that `FLEET_CONTEXT` counts, and all warnings and worse wherever they are filed. */
+export const PATROL_STATUS = {
+  path: "/api/agent/patrol-control/status",
+  schema: z.object({ activeFindingCount: z.number() }),
 };
 
 export const FINDINGS = {

@@ -130,7 +130,7 @@ export const DELIVERY_LOG = {
 
 export const STATE_SUMMARY = { path: "/api/state/summary", schema: z.object({ activeAlerts: z.number() }) };
 
-/** It has Pulse's alerts about itself, which the attention route lacks. At 20 KB an alert, it is read only for those. */
+/** It has Pulse's alerts about itself, and who acknowledged each alert. At 20 KB an alert, it is read only for those. */
 export const ACTIVE_ALERTS = {
   path: "/api/alerts/active",
   schema: rows(
@@ -142,6 +142,7 @@ export const ACTIVE_ALERTS = {
       message: text,
       startTime: time,
       acknowledged: flag,
+      ackUser: text,
     }),
   ),
 };

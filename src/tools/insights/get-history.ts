@@ -25,7 +25,7 @@ import { parseSince, parseWhen } from "../../fleet/model/when.ts";
 import { exactSpan, stamp, timeOfDay } from "../../fleet/present/figures.ts";
 import { Identity } from "../../fleet/present/identity.ts";
 import { about } from "../../fleet/present/redact.ts";
-import { readAlerts } from "../../fleet/read/alerts.ts";
+import { readAlertsAndStates } from "../../fleet/read/alerts.ts";
 import { Change, isDiscovery, readTimeline, removalsIn, toChanges } from "../../fleet/read/changes.ts";
 import { alertsDuring, flapsOf, type PastAlert, pastAlerts, readAlertHistory } from "../../fleet/read/past-alerts.ts";
 import type { Survey } from "../../fleet/read/survey.ts";
@@ -101,7 +101,7 @@ export async function readPast(survey: Survey, asked: z.output<typeof HistoryInp
   const [rows, timeline, present, scope] = await Promise.all([
     survey.attempt({ source: "past-alerts", what: "past alerts" }, readAlertHistory(survey, from)),
     readTimeline(survey, from),
-    readAlerts(survey),
+    readAlertsAndStates(survey),
     readScope(survey, asked.resourceId),
   ]);
   await collectUnchecked(survey, scope);

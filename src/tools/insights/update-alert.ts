@@ -11,13 +11,14 @@ import type { Alert, AlertState } from "../../fleet/model/alert.ts";
 import { tidy } from "../../fleet/model/names.ts";
 import { Identity } from "../../fleet/present/identity.ts";
 import { about } from "../../fleet/present/redact.ts";
-import { readAlerts } from "../../fleet/read/alerts.ts";
+import { readAlerts, readAlertsAndStates } from "../../fleet/read/alerts.ts";
 import { limitsOf } from "../../fleet/read/deadline.ts";
 import { Survey } from "../../fleet/read/survey.ts";
 import { scopeAdvice } from "../../pulse/http/response.ts";
 import { fillPath } from "../../pulse/http/route.ts";
 import { allowsScope } from "../../pulse/manifest/scopes.ts";
 import { ATTENTION } from "../../pulse/monitoring/alerts.ts";
+import { ACTIVE_ALERTS } from "../../pulse/monitoring/settings.ts";
 import { defineTool } from "../../runtime/tool.ts";
 import { accept, proposeAcceptance, unaccept } from "./update-acceptance.ts";
 import { type Post, updateFinding } from "./update-finding.ts";
@@ -62,7 +63,7 @@ export async function updateAlert(survey: Survey, asked: Asked, post: Post): Pro
     throw new Failure("missing_scope", message, { details: { requiredScope } });
   }
   // A write rests on the alerts as they are now, not on what an earlier call has read.
-  survey.reads.forget(ATTENTION.path);
+  forgetAlerts(survey);
   const problem = await problemOfHandle(survey, tidy(asked.alert));
   const outcome = await changeProblem(survey, problem, asked, post);
   const { resource, alert, message } = toItem(problem, survey.now);
@@ -93,18 +94,24 @@ async function changeAlerts(survey: Survey, problem: Problem, asked: Asked, post
   const body = change === "suppress" ? suppressionOf(asked, survey.now) : undefined;
   const changeable = changeableAlerts(problem, change);
   // Suppressing again sets a new end. Undoing what was never done would reopen an alert that someone has seen to.
-  const due = changeable.filter(({ state }) => change === "suppress" || !isDone(change, state));
+  const due = changeable.filter(
+    ({ state, isAcknowledgedByPulse }) =>
+      change === "suppress" || !isDone(change, state) || (change === "unacknowledge" && isAcknowledgedByPulse),
+  );
   const { accepted, failure } = await sendInTurn(due, change, body, post);
   if (failure && accepted === 0 && failure.code !== "outcome_unknown") throw failure;
 
-  const stateNow = await readBack(afterwards(survey));
+  const stateNow = await readBack(afterwards(survey), due);
   const states = countBy(problem.alerts, stateNow);
   const isUnread = problem.alerts.some((alert) => stateNow(alert) === "unknown");
   const isApplied =
     !isUnread && changeable.map(stateNow).every((state) => state === "resolved" || isDone(change, state));
   // An alert that was suppressed before looks the same whether or not it has got its new end.
-  const isProven = isApplied && !(failure && change === "suppress");
-  if (isProven) return { success: true, states, until: body?.expiresAt };
+  // So does one that only Pulse had acknowledged, whether or not that was undone.
+  const willBeUndone = change === "unacknowledge" && due.some(({ isAcknowledgedByPulse }) => isAcknowledgedByPulse);
+  const isProven = isApplied && !(failure && (change === "suppress" || willBeUndone));
+  const message = willBeUndone ? "Pulse had acknowledged it by itself, for its age, and will do so again." : undefined;
+  if (isProven) return { success: true, message, states, until: body?.expiresAt };
   return { success: false, ...whyNot(failure, isUnread, `${accepted} of ${due.length}`), states };
 }
 
@@ -145,13 +152,19 @@ async function sendInTurn(
   post: Post,
 ): Promise<{ accepted: number; failure?: Failure }> {
   // An id that no path can hold must fail before anything is sent.
-  const paths = alerts.map(({ id }) => fillPath(`${ATTENTION.path}/{id}/${change}`, { id }));
-  for (const [accepted, path] of paths.entries()) {
-    const failure = await post(path, body).then(() => undefined, toFailure);
-    const hasJustEnded = failure?.code === "attention_item_not_found";
-    if (failure && !hasJustEnded) return { accepted, failure };
+  const pathsOfAlerts = alerts.map(({ id, isAcknowledgedByPulse }) => {
+    // Pulse ignores an acknowledgement of what it has acknowledged by itself, so that is undone first.
+    const changes = change === "acknowledge" && isAcknowledgedByPulse ? ["unacknowledge", change] : [change];
+    return changes.map((each) => fillPath(`${ATTENTION.path}/{id}/${each}`, { id }));
+  });
+  for (const [accepted, paths] of pathsOfAlerts.entries()) {
+    for (const path of paths) {
+      const failure = await post(path, body).then(() => undefined, toFailure);
+      const hasJustEnded = failure?.code === "attention_item_not_found";
+      if (failure && !hasJustEnded) return { accepted, failure };
+    }
   }
-  return { accepted: paths.length };
+  return { accepted: alerts.length };
 }
 
 /** The writes have left, so reading back goes on even if the call is cancelled: the audit log needs their outcome. */
@@ -159,10 +172,20 @@ function afterwards({ options, reads, clock }: Survey): Survey {
   return new Survey(options, reads, limitsOf(clock, undefined, TIME_TO_READ_BACK));
 }
 
-async function readBack(survey: Survey): Promise<(alert: Alert) => AlertState> {
-  survey.reads.forget(ATTENTION.path);
-  const after = await readAlerts(survey);
-  const states = new Map(after?.open.map(({ id, state }) => [id, state]));
+function forgetAlerts({ reads }: Survey): void {
+  reads.forget(ATTENTION.path);
+  reads.forget(ACTIVE_ALERTS.path);
+}
+
+async function readBack(survey: Survey, changed: Alert[]): Promise<(alert: Alert) => AlertState> {
+  forgetAlerts(survey);
+  // Who has acknowledged an alert takes a large read, and is in doubt only where Pulse itself had done so.
+  const read = changed.some(({ isAcknowledgedByPulse }) => isAcknowledgedByPulse) ? readAlertsAndStates : readAlerts;
+  const after = await read(survey);
+  const isInDoubt = survey.gaps.some(({ code }) => code === "failed");
+  const states = new Map(
+    after?.open.map(({ id, state }) => [id, isInDoubt && state === "acknowledged" ? "unknown" : state] as const),
+  );
   return ({ id }) => states.get(id) ?? (after?.whole ? "resolved" : "unknown");
 }
 

@@ -59,7 +59,7 @@ test("the unwell come first with a why, unknown is no number, and an old reading
   expect([row("docker01").staleFor, row("docker01").cpuPercent, row("docker01").why]).toEqual([
     "5m",
     undefined,
-    "It is offline",
+    "It is offline; down with it: jellyfin, postgres",
   ]);
   expect([row("firewall").diskPercent, row("scratch").cpuPercent, row("old-nuc").cpuPercent]).toEqual([
     undefined,

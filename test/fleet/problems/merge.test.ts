@@ -87,7 +87,7 @@ test("different causes stay different items", async () => {
   const busy = { alert: { kind: "cpu", severity: "warning", message: "Busy" } };
   await expectCases(await startFleet(), [
     ["namesakes in two namespaces", namesakes, /web: .*Error/, /web: .*ErrImagePull/],
-    ["a crash and a load", container("a", "restarting", {}, busy), /Busy/, /keeps restarting/],
+    ["a crash and a load", container("a", "restarting", {}, busy), /keeps restarting/, /Busy/],
   ]);
 });
 

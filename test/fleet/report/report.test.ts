@@ -166,12 +166,12 @@ test.each([
 });
 
 describe("the status", () => {
-  test("is not critical for a PBS that is expected to be offline, whose job failed and whose store is full", async () => {
+  test("is not critical for a PBS that is away and muted, whose job failed and whose store is full", async () => {
     const pbs = { jobHealthEvidence: [{ id: "weekly", family: "verify", "last-run-state": "failed" }] };
     const server = demoResource("offsite", "pbs", "pbs", { silentFor: 600, row: { pbs } });
     const session = await startHealthy(() => [server, storeOn(server, "vault", 100)]);
     expect((await reportOf(session)).json.status).toBe("critical");
-    session.world.operatorStates.set(server.id, { monitoringMode: "expected_offline" });
+    session.world.operatorStates.set(server.id, { monitoringMode: "muted" });
     const { json, section } = await reportOf(session);
     expect([json.status, section("Problems")]).toEqual([
       "warning",

@@ -1,16 +1,17 @@
-import { MINUTE } from "../../../base/time.ts";
+import { DAY, MINUTE } from "../../../base/time.ts";
 import { longestGapOf } from "../../analysis/cron.ts";
 import type { Inventory } from "../../model/inventory.ts";
 import { neighboursOf } from "../../model/kubernetes-objects.ts";
 import type { Resource } from "../../model/resource.ts";
 import { seriesOfJob, workloadOf } from "../../model/workloads.ts";
-import { ageOf, counted } from "../../present/figures.ts";
+import { ageOf, counted, span } from "../../present/figures.ts";
 import { type Check, type Context, defineCheck, type Signs } from "../check.ts";
 import { minor, unexplained, warning } from "../rule.ts";
 import { JOINS_ITS_WORKLOAD } from "./topics.ts";
 
 const RULES = {
   failed: warning("The Job failed"),
+  failedLongAgo: minor("The Job failed, {age} ago"),
   retrying: minor("The Job is trying again"),
   keepsFailing: warning("The Job is trying again"),
   noPod: warning("The Job has not completed, and has no pod running"),
@@ -26,6 +27,8 @@ const LIMITS = {
   beginWithinMinutes: 2,
   // Allows for the time that a run takes, and for a change of the clocks.
   slackMinutes: 60,
+  // Kubernetes keeps a failed Job until someone deletes it. A CronJob says itself that its last run failed.
+  forgottenAfterDays: 30,
 };
 type JobContext = Context<keyof typeof RULES, keyof typeof LIMITS>;
 
@@ -34,6 +37,8 @@ export const jobCheck: Check = defineCheck({
   title: "A Job failed, or a CronJob misses its runs",
   kind: "job",
   effects: ["failing"],
+  evidence:
+    "`kubernetesagent/agent.go` gives a Job's counts of pods and a CronJob's last times, but no conditions, owner or time zone.",
   findings: ["reliability"],
   next: "Read its events, and the log of its last pod",
   command: "kubectl -n {namespace} describe {kind} {name}",
@@ -49,7 +54,11 @@ function judgeJob(job: Resource, { found, limits, inventory, now }: JobContext):
   const { failed = 0, active = 0, startTime: since } = job.row.kubernetes ?? {};
   const details = counted(failed, "failed attempt");
   if (active > 0) return failed > 0 && (failed < limits.failures ? found.retrying : found.keepsFailing)({ details });
-  if (failed > 0) return found.failed({ details }, { since });
+  if (failed > 0) {
+    const age = now - (since ?? now);
+    const rule = age < limits.forgottenAfterDays * DAY ? found.failed : found.failedLongAgo;
+    return rule({ details, age: span(age) }, { since });
+  }
   // A suspended Job has no start time.
   return since !== undefined && now - since >= limits.beginWithinMinutes * MINUTE && found.noPod({}, { since });
 }

@@ -35,12 +35,14 @@ const service = defineCheck({
   title: "A Service has no ready endpoint",
   kind: "endpoints",
   effects: ["failing"],
+  evidence: "`kubernetesagent/agent.go` counts the endpoints of each EndpointSlice, and those that are ready.",
   next: "Compare its selector with the labels of its pods, and see whether those are ready",
   command: DESCRIBE,
   limits: TIME_TO_START,
   rules: {
     noneReady: warning("The Service has no ready endpoint: 0 of {total} are ready"),
     none: warning("The Service has no endpoint: no running pod fits its selector"),
+    unused: minor("The Service has no endpoint, which is usual for its kind"),
   },
   ...JOINS_ITS_WORKLOAD,
   on: ofType("k8s-service", "k8s-endpoint-slice"),
@@ -54,15 +56,25 @@ const service = defineCheck({
     if (!service || Object.keys(service.row.kubernetes?.selector ?? {}).length === 0) return undefined;
     const workloads = workloadsBehind(service, inventory);
     const isScaledToZero = workloads.length > 0 && workloads.every(({ row }) => replicasOf(row)?.wanted === 0);
-    return !isScaledToZero && found.none({}, unlessNew(resource, now));
+    if (isScaledToZero) return undefined;
+    return isOftenEmpty(service) ? found.unused() : found.none({}, unlessNew(resource, now));
   },
 });
+
+/**
+ * Monitoring charts add headless Services for parts of the control plane that many clusters do not run as pods. A
+ * database operator adds a Service for replicas even where there are none.
+ */
+function isOftenEmpty({ name, row }: Resource): boolean {
+  return row.kubernetes?.clusterIp === "None" || /-(ro|repl|replicas)$/.test(name);
+}
 
 const ingress = defineCheck({
   id: "kubernetes.ingress",
   title: "An Ingress has no address",
   kind: "endpoints",
   effects: ["failing"],
+  evidence: "`kubernetesagent/agent.go` copies the addresses in the Ingress's status.",
   next: "Check that a controller serves its ingress class",
   command: DESCRIBE,
   // Some ingress controllers work without ever publishing an address.
@@ -76,6 +88,7 @@ const namespace = defineCheck({
   id: "kubernetes.namespace",
   title: "A namespace is being deleted",
   kind: "status",
+  evidence: "`kubernetesagent/agent.go` copies the phase, but not when the deletion began.",
   next: "Read its conditions, which name what is left in it",
   command: "kubectl describe namespace {name}",
   rules: {
@@ -94,6 +107,7 @@ const volume = defineCheck({
   title: "A persistent volume cannot be used",
   kind: "volume",
   effects: ["failing"],
+  evidence: "`kubernetesagent/agent.go` copies the phase. Nothing says how full a volume is.",
   next: "Read its events, and save its data before you delete it",
   command: "kubectl describe pv {name}",
   limits: TIME_TO_START,
@@ -119,6 +133,7 @@ const claim = defineCheck({
   title: "A volume claim is not bound",
   kind: "volume",
   effects: ["failing"],
+  evidence: "`kubernetesagent/agent.go` copies the claim's phase, and its storage class's binding mode.",
   next: "Read its events, and check its storage class and provisioner",
   command: "kubectl -n {namespace} describe pvc {name}",
   limits: TIME_TO_START,
@@ -153,6 +168,7 @@ const quota = defineCheck({
   title: "A quota is used up",
   kind: "limit",
   effects: ["slow"],
+  evidence: "`kubernetesagent/agent.go` copies `hard` and `used`, as Kubernetes quantities.",
   next: "Raise the quota, or remove what the namespace no longer needs",
   command: "kubectl -n {namespace} describe quota {name}",
   rules: { usedUp: warning("The quota is used up, so Kubernetes refuses anything that needs more") },
@@ -170,6 +186,7 @@ const budget = defineCheck({
   title: "A disruption budget is violated",
   kind: "replicas",
   effects: ["failing"],
+  evidence: "`kubernetesagent/agent.go` copies the counts in the budget's status, but not its selector.",
   next: "Mend the pods that it covers before you drain a node",
   command: "kubectl -n {namespace} describe pdb {name}",
   rules: { violated: warning("The disruption budget is violated: it needs {needed} healthy pods, and has {healthy}") },
@@ -186,6 +203,8 @@ const autoscaler = defineCheck({
   title: "An autoscaler cannot add replicas",
   kind: "limit",
   effects: ["slow"],
+  evidence:
+    "`kubernetesagent/agent.go` copies the counts of replicas, but no conditions. Kubernetes caps the wanted count at the maximum.",
   next: "See what drives the load, and raise its maximum if the load is real",
   command: "kubectl -n {namespace} describe hpa {name}",
   rules: {
@@ -209,7 +228,9 @@ const autoscaler = defineCheck({
 
 /** A healthy cluster gives these while pods start and stop. They count only while they keep coming. */
 const PASSING_REASONS =
-  /^(Unhealthy|ProbeWarning|BackOff|NodeNotReady|InvalidDiskCapacity|Failed(Scheduling|Mount|Get\w+Metric|ComputeMetricsReplicas|ToUpdateEndpoint\w*))$/;
+  /^(Unhealthy|BackOff|NodeNotReady|InvalidDiskCapacity|Failed(Scheduling|Mount|Get\w+Metric|ComputeMetricsReplicas|ToUpdateEndpoint\w*))$/;
+/** These go on for as long as a cluster is set up as it is, and stop nothing from working. */
+const HARMLESS_REASONS = ["DNSConfigForming", "PolicyViolation", "ProbeWarning"];
 /** The row of one of these says whether the trouble lasts, and its events only add the reason. */
 const TYPES_THAT_TELL = ["pod", "k8s-job", "k8s-cronjob", "k8s-persistent-volume-claim"];
 /** The exceptions: a CronJob that cannot start its runs, and a claim that cannot grow, look well in their rows. */
@@ -220,10 +241,12 @@ const event = defineCheck({
   title: "Kubernetes has a recent Warning event",
   kind: "event",
   effects: [],
+  evidence:
+    "`kubernetesagent/agent.go` lists the first 200 events of any type. An event's `createdAt` is the last time that it was seen.",
   next: "Read the event, and describe the object that it names",
   command: "kubectl get events -A --field-selector type=Warning",
   // Kubernetes itself forgets an event after an hour, unless it is told to keep them longer.
-  limits: { recentMinutes: 60, persistentCount: 5, persistentWithinMinutes: 15 },
+  limits: { recentMinutes: 60, persistentCount: 5, persistentWithinMinutes: 15, persistentEveryMinutes: 10 },
   rules: { current: warning("Warning {reason}"), past: minor("Warning {reason}"), type: unexplained("type") },
   ...JOINS_ITS_WORKLOAD,
   on: ofType("k8s-event"),
@@ -235,15 +258,24 @@ const event = defineCheck({
       involvedKind,
       involvedName,
       count = 1,
+      firstSeen,
     } = event.row.kubernetes ?? {};
     if (eventType === "Normal") return undefined;
     if (eventType !== "Warning") return found.type({ state: eventType });
     const about = `${involvedKind ?? "object"} ${involvedName ?? "with no name"}${count > 1 ? `, ${count} times` : ""}`;
-    const minutes = (now - (lastSeenOfEvent(event) ?? now)) / MINUTE;
-    const isCurrent = PASSING_REASONS.test(reason)
-      ? count >= limits.persistentCount && minutes < limits.persistentWithinMinutes
-      : minutes < limits.recentMinutes;
-    const stillMatters = isCurrent && !rowTells(involvedIn(event, inventory), reason);
+    const lastSeen = lastSeenOfEvent(event) ?? now;
+    const minutes = (now - lastSeen) / MINUTE;
+    // A probe that fails once a day also comes to a high count.
+    const minutesBetween = (lastSeen - (firstSeen ?? lastSeen)) / MINUTE / count;
+    const keepsComing =
+      count >= limits.persistentCount &&
+      minutes < limits.persistentWithinMinutes &&
+      minutesBetween <= limits.persistentEveryMinutes;
+    const involved = involvedIn(event, inventory);
+    // A pod that Pulse does not list is well by now, or is gone.
+    const mayHavePassed = PASSING_REASONS.test(reason) || (involvedKind === "Pod" && !involved);
+    const isCurrent = mayHavePassed ? keepsComing : minutes < limits.recentMinutes;
+    const stillMatters = isCurrent && !HARMLESS_REASONS.includes(reason) && !rowTells(involved, reason);
     return (stillMatters ? found.current : found.past)({ reason, details: message ? `${about}: ${message}` : about });
   },
 });

@@ -1,7 +1,9 @@
 // Pods, and the Deployments, ReplicaSets, StatefulSets and DaemonSets that keep them running.
+
 import { distinct } from "../../../base/lists.ts";
-import { MINUTE } from "../../../base/time.ts";
+import { DAY, MINUTE } from "../../../base/time.ts";
 import type { Inventory } from "../../model/inventory.ts";
+import { eventsAbout, lastSeenOfEvent } from "../../model/kubernetes-links.ts";
 import { neighboursOf } from "../../model/kubernetes-objects.ts";
 import { replicasOf } from "../../model/replicas.ts";
 import type { Resource } from "../../model/resource.ts";
@@ -16,8 +18,8 @@ import { isLeftOver, JOINS_ITS_WORKLOAD } from "./topics.ts";
 /** How long a new pod, claim or Service may take to be ready. */
 export const TIME_TO_START = { newForMinutes: 5 };
 
-export function isNew({ row }: Resource, now: number): boolean {
-  return now - (row.kubernetes?.createdAt ?? 0) < TIME_TO_START.newForMinutes * MINUTE;
+export function isNew({ row }: Resource, now: number, limits = TIME_TO_START): boolean {
+  return now - (row.kubernetes?.createdAt ?? 0) < limits.newForMinutes * MINUTE;
 }
 
 const POD_STATE = "{phase}[: {reasons}]";
@@ -31,6 +33,8 @@ const pod = defineCheck({
   title: "A pod is not ready, or keeps restarting",
   kind: "pod",
   effects: ["down"],
+  evidence:
+    "`kubernetesagent/agent.go` lists only pods that are unwell at that moment, unless told otherwise. It gives no init container, and no reason for a past restart.",
   findings: ["reliability"],
   ...READ_POD,
   // Pulse gives no time for a restart, so a loop shows only in how many a pod has had for its age.
@@ -54,12 +58,14 @@ const pod = defineCheck({
       return isLooping && found.looping({ details: `${restarts} times in ${span(age)}` });
     }
     const state = describePod(pod, isRunning ? "Running, but not ready" : podPhase);
-    if (podPhase !== "Failed") return (isStarting(pod, now) ? found.passing : found.unready)(...state);
+    if (podPhase !== "Failed") return (isStarting(pod, now, limits) ? found.passing : found.unready)(...state);
 
     // A Job tries again after a pod fails, so it is the Job that says whether that is a problem.
     const owners = distinct(ownersOf(pod, inventory).map(({ resource }) => resource));
     const job = owners.find(({ type }) => type === "k8s-job");
     if (job) return !isMadeGood(job, inventory) && found.passing(...state);
+    // The same goes for a Deployment, which has replaced the pod or else lacks a replica.
+    if (pod.row.kubernetes?.ownerKind === "ReplicaSet") return found.passing(...state);
     const cronJob = owners.find(({ type }) => type === "k8s-cronjob");
     return !hasSucceededSince(cronJob, createdAt) && found.unready(...state);
   },
@@ -72,13 +78,21 @@ const evicted = defineCheck({
   effects: ["down"],
   next: "See what their node ran short of, and then delete them",
   command: "kubectl get pods -A --field-selector status.phase=Failed",
-  rules: { evicted: warning(POD_STATE), ofJob: minor(POD_STATE) },
+  evidence:
+    "`kubernetesagent/agent.go` gives the pod's reason, but not when it was evicted. Only a young pod, or an event, shows that it was of late.",
+  limits: { recentDays: 7 },
+  rules: { evicted: warning(POD_STATE), replaced: minor(POD_STATE) },
   ...JOINS_ITS_WORKLOAD,
   on: isLeftOver,
-  find(pod, { found, inventory }) {
-    const job = ownersOf(pod, inventory).find(({ type }) => type === "k8s-job")?.resource;
+  find(pod, { found, limits, inventory, now }) {
+    const owners = ownersOf(pod, inventory);
+    const job = owners.find(({ type }) => type === "k8s-job")?.resource;
     const state = describePod(pod, "Failed");
-    return job ? !isMadeGood(job, inventory) && found.ofJob(...state) : found.evicted(...state);
+    if (job) return !isMadeGood(job, inventory) && found.replaced(...state);
+    const times = [pod.row.kubernetes?.createdAt, ...eventsAbout(pod, inventory).map(lastSeenOfEvent)];
+    const isRecent = times.some((time = now) => now - time < limits.recentDays * DAY);
+    // Nothing replaces a pod that has no owner.
+    return (isRecent || owners.length === 0 ? found.evicted : found.replaced)(...state);
   },
 });
 
@@ -92,11 +106,11 @@ function describePod(pod: Resource, phase: string | undefined): [Facts, Partial<
 }
 
 /** A new pod that is not ready yet, and to which nothing bad has happened. */
-function isStarting(pod: Resource, now: number): boolean {
+function isStarting(pod: Resource, now: number, limits = TIME_TO_START): boolean {
   const { podPhase, restarts } = pod.row.kubernetes ?? {};
   const isOnItsWay = podPhase === "Pending" || (podPhase === "Running" && unreadyContainersOf(pod).length > 0);
   const isUneventful = reasonsOf(pod).every((reason) => ["ContainerCreating", "PodInitializing"].includes(reason));
-  return isOnItsWay && !restarts && isUneventful && isNew(pod, now);
+  return isOnItsWay && !restarts && isUneventful && isNew(pod, now, limits);
 }
 
 function reasonsOf(pod: Resource): string[] {
@@ -119,6 +133,8 @@ const workload = defineCheck({
   kind: "replicas",
   effects: ["failing"],
   findings: ["reliability"],
+  evidence:
+    "`kubernetesagent/agent.go` copies the counts of replicas, and no conditions. By default it lists a Deployment only while it lacks some.",
   next: "Read its conditions, and the events of its pods",
   command: "kubectl -n {namespace} describe {kind} {name}",
   limits: TIME_TO_START,

@@ -16,6 +16,7 @@ export const WorkloadFacts = z.object({
   health: text,
   exitCode: number,
   endedAt: text,
+  failureLog: text,
   image: text,
   composeProject: text,
   updateCheck: text,
@@ -67,7 +68,7 @@ function joined(separator: string, ...parts: (string | false | undefined)[]): st
   return brief(distinct(parts.map((part) => part || undefined)).join(separator)) || undefined;
 }
 
-function dockerFacts({ type, status, row: { docker } }: Resource): WorkloadFacts {
+function dockerFacts({ type, row: { docker } }: Resource): WorkloadFacts {
   if (!docker) return {};
   const { nodeRole, leader, currentState, availability, managerReachability } = docker;
   const asNode = joined(", ", nodeRole, leader && "leader", currentState, availability, managerReachability);
@@ -77,7 +78,8 @@ function dockerFacts({ type, status, row: { docker } }: Resource): WorkloadFacts
     containerState: docker.containerState,
     health: docker.health,
     exitCode: docker.exitCode,
-    endedAt: status === "online" ? undefined : stamp(docker.finishedAt),
+    endedAt: docker.containerState === "running" ? undefined : stamp(docker.finishedAt),
+    failureLog: docker.failureLog && "Pulse shows the end of its log, which is not read here: it may hold secrets",
     updateCheck: docker.updateStatus?.error && joined(": ", "failed", docker.updateStatus.error),
     rollout: docker.serviceUpdate?.state,
     engine: isEngine ? joined(" ", docker.runtime, docker.runtimeVersion) : undefined,

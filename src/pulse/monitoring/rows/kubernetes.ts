@@ -45,6 +45,7 @@ export const kubernetes = part({
   // A Service, an EndpointSlice or an Ingress
   serviceName: text,
   selector: dictionary(text),
+  clusterIp: text,
   endpointCount: number,
   readyEndpointCount: number,
   addresses: list(text),

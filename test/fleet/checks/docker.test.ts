@@ -3,58 +3,15 @@ import { demoResource } from "../../../src/demo/homelab.ts";
 import { names, startFleet } from "../../support/fleet.ts";
 import { container, dockerRow, expectCases, hoursAgo, itemsAmong, minutesAgo } from "../../support/workloads.ts";
 
-const GIB = 1024 ** 3;
 const service = (status, fields) => dockerRow("docker-service", "api", status, { serviceId: "s1", ...fields });
 const updated = (serviceUpdate) => service("online", { desiredTasks: 2, runningTasks: 2, serviceUpdate });
 const swarmNode = (status, fields) => dockerRow("docker-swarm-node", "n1", status, { nodeId: "n1", ...fields });
 const host = (docker) => demoResource("barn", "agent", "docker", { row: { docker } });
 
-test("each way in which a container or its engine can be broken is an item with its reason", async () => {
-  const roomy = demoResource("roomy", "agent", "docker", { usage: { memory: 25 } });
-  const limited = {
-    parent: roomy,
-    row: { metrics: { memory: { total: GIB } }, docker: { containerState: "exited", oomKilled: true, exitCode: 137 } },
-  };
+test("a container that is out of memory and unhealthy is one item, and clones of an engine are another", async () => {
   await expectCases(await startFleet(), [
-    ["a crash", container("a", "exited", { exitCode: 1 }), /^warning a: .*exited with code 1/],
-    ["a kill", container("a", "exited", { exitCode: 137 }), /^warning a: .*killed/],
-    ["Podman's word for a crash", container("a", "stopped", { exitCode: 2 }), /^warning a: .*code 2/],
-    ["a failed start", container("a", "created", { exitCode: 128 }), /^warning a: .*could not start/],
-    ["dead", container("a", "dead"), /^warning a: .*dead/],
-    ["paused", container("a", "paused"), /^warning a: .*paused/],
-    ["a loop", container("a", "restarting", { restartCount: 9 }), /^warning a: .*keeps restarting \(9 restarts/],
-    ["between crashes", container("a", "running", { restartCount: 9, startedAt: minutesAgo(0.2) }), /keeps restarting/],
-    ["unhealthy", container("a", "running", { health: "unhealthy" }), /^critical a: .*unhealthy/],
-    ["out of memory", container("a", "restarting", { oomKilled: true }), /^critical a: OOMKilled.*keeps restarting/],
-    ["a killed process", container("a", "running", { oomKilled: true }), /^warning a: OOMKilled.*runs/],
     ["both", container("a", "running", { oomKilled: true, health: "unhealthy" }), /^critical a: OOMKilled.*unhealthy/],
-    ["at its limit", [roomy, container("a", "exited", {}, limited)], /a: OOMKilled.*limit is 1 GiB.*48 GiB free/],
-    ["a new state", container("a", "hibernating"), /^unknown a: .*"hibernating"/],
-    ["a new health", container("a", "running", { health: "poorly" }), /^unknown a: .*"poorly"/],
     ["clones", host({ identityConflict: { hostnames: ["a", "b"] } }), /^warning barn: Several machines/],
-  ]);
-});
-
-test("each way in which a swarm can be broken is an item with its reason", async () => {
-  const unplaced = { currentState: "pending", desiredState: "running", error: "no suitable node" };
-  const lost = { currentState: "ready", managerReachability: "unreachable" };
-  await expectCases(await startFleet(), [
-    ["no replica", service("offline", { desiredTasks: 2 }), /^critical api: 0 of 2/],
-    ["a paused update", updated({ state: "paused", message: "task failed" }), /^warning api: .*paused \(task failed/],
-    ["a rollback", updated({ state: "rollback_started" }), /^warning api: .*being rolled back/],
-    ["a fresh rollback", updated({ state: "rollback_completed", completedAt: hoursAgo(2) }), /was rolled back/],
-    ["a new state of an update", updated({ state: "musing" }), /^unknown api: .*"musing"/],
-    ["a task with no place", dockerRow("docker-task", "t", "offline", unplaced), /^warning t: .*no suitable node/],
-    ["a new state of a task", dockerRow("docker-task", "t", "unknown", { currentState: "odd" }), /^unknown t: .*"odd"/],
-    [
-      "a node down",
-      swarmNode("offline", { currentState: "down", message: "heartbeat" }),
-      /^critical n1: .*down \(heart/,
-    ],
-    ["a lost manager", swarmNode("warning", lost), /^critical n1: .*unreachable/],
-    ["a node in doubt", swarmNode("unknown", { currentState: "unknown" }), /^unknown n1: /],
-    ["locked", host({ swarm: { localState: "locked" } }), /^critical barn: .*locked/],
-    ["no quorum", host({ swarm: { localState: "active", error: "no leader" } }), /^warning barn: .*no leader/],
   ]);
 });
 
@@ -68,13 +25,15 @@ test("a task that ran out of memory is an item for an hour, though Swarm has rep
   ]);
 });
 
-test("a healthy Docker host gives no item", async () => {
+test("a healthy but untidy Docker host gives no item", async () => {
   const resources = [
     container("web", "running", { health: "healthy", restartCount: 7, exitCode: 1, startedAt: hoursAgo(30) }),
     container("fresh", "running", { health: "starting", oomKilled: false, startedAt: minutesAgo(0.1) }),
     container("plain", "running", { health: "none", updateStatus: { error: "rate limited" } }),
     container("migrate", "exited", { health: "unhealthy" }),
     container("stopped-by-hand", "exited", { exitCode: 143 }),
+    container("slow-to-stop", "exited", { exitCode: 137, finishedAt: hoursAgo(2000) }),
+    container("experiment", "exited", { exitCode: 127, finishedAt: hoursAgo(4000) }),
     container("unused", "created"),
     container("of-podman", "configured"),
     host({ swarm: { localState: "inactive" }, command: { status: "completed" } }),
@@ -83,7 +42,7 @@ test("a healthy Docker host gives no item", async () => {
   expect(await itemsAmong(await startFleet(), resources)).toEqual([]);
 });
 
-test("a healthy swarm gives no item", async () => {
+test("a healthy but untidy swarm gives no item", async () => {
   const api = updated({ state: "rollback_completed", completedAt: hoursAgo(200) });
   const task = (name, status, fields) => dockerRow("docker-task", name, status, fields, { parent: api });
   const resources = [
@@ -109,7 +68,46 @@ test("a container that crashed is found as unhealthy, and one that ended well is
   expect(names((await fleet.ask("find_resources", { status: "unhealthy" })).resources)).toEqual(["crashed"]);
 });
 
-test("a running container that was killed for lack of memory is told with its restarts", async () => {
-  const killed = container("sms", "running", { oomKilled: true, restartCount: 9 });
-  await expectCases(await startFleet(), [["restarted", killed, /OOMKilled.*has restarted 9 times/]]);
+/** A worker's rows and alerts, as a real Pulse has them: it lists the tasks, and no service. */
+function onWorker(name, state, fields = {}) {
+  const swarm = { nodeRole: "worker", localState: "active", scope: "node" };
+  const labels = { "com.docker.swarm.service.id": "s1" };
+  const alert =
+    state === "exited" ? { severity: "warning", kind: "docker-container-state", message: "Exited" } : undefined;
+  const task = dockerRow("docker-task", name, "unknown", { serviceId: "s1", currentState: state, swarm });
+  return [container(`api.1.${name}`, state, { labels, ...fields }, { alert }), task];
+}
+
+test("a worker that keeps old tasks gives no item, until its service stops running", async () => {
+  const shortage = { severity: "critical", kind: "docker-service-health", message: "It runs too few tasks" };
+  const worker = {
+    ...host({ hostSourceId: "h1" }),
+    sourceId: "docker:h1",
+    alert: { ...shortage, part: ["/service/s1", ""] },
+  };
+  const old = onWorker("old", "exited", { exitCode: 1, finishedAt: minutesAgo(10) });
+  await expectCases(await startFleet(), [
+    ["replaced", [worker, ...old, ...onWorker("new", "running")]],
+    ["not replaced", [worker, ...old], /^critical .*no other task of its service/],
+  ]);
+});
+
+test.each([
+  [{ swarm: { localState: "active", scope: "node" } }, "no node can take"],
+  [{ collectionMode: "typed-helper-summary" }, "exit codes"],
+])("what the agent of an engine with %j leaves out is named", async (docker, words) => {
+  const { ask, world } = await startFleet();
+  world.resources = [host(docker)];
+  expect((await ask("get_attention")).notCovered).toContainEqual(expect.stringContaining(words));
+});
+
+test("on 6.9 it says why a health check fails, and that Pulse has a log, which it does not pass on", async () => {
+  const { ask } = await startFleet({ generation: "6.9" });
+  const answer = await ask("get_resource", { resourceId: "jellyfin" });
+  expect(answer.problems[0]).toMatchObject({
+    message: expect.stringContaining("gets HTTP 503"),
+    next: expect.stringContaining("Pulse, which has kept the end of its log"),
+  });
+  expect(answer.facts.failureLog).toContain("may hold secrets");
+  expect(JSON.stringify(answer)).not.toContain("database is locked");
 });

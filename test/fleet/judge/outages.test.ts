@@ -1,5 +1,9 @@
 import { expect, test } from "vitest";
 import { demoResource } from "../../../src/demo/homelab.ts";
+import { isNotable } from "../../../src/fleet/checks/symptom.ts";
+import { describe } from "../../../src/fleet/judge/describe.ts";
+import { LOCAL_ONLY, problemsIn, row } from "../../support/checks.ts";
+import { container, engine, SILENT } from "../../support/container-rows.ts";
 import { names, startFleet } from "../../support/fleet.ts";
 
 test("what went down with its host is one item with it, and gets no all-clear of its own", async () => {
@@ -12,7 +16,12 @@ test("what went down with its host is one item with it, and gets no all-clear of
   world.resources.push(host, on("a", { alert }), on("b", { alert }), on("c", { alert: sick }), on("calm"));
   const { items } = await ask("get_attention", { resourceId: "barn" });
   expect(items).toMatchObject([
-    { resource: { name: "barn" }, severity: "critical", message: "It is offline; down with it: a, b", count: 2 },
+    {
+      resource: { name: "barn" },
+      severity: "critical",
+      message: "It is offline; down with it: a, b, c, calm",
+      count: 2,
+    },
     { resource: { name: "c" } },
   ]);
   expect(await ask("get_attention", { resourceId: "calm" })).toMatchObject({
@@ -32,4 +41,21 @@ test("what went down with its host is one item with it, and gets no all-clear of
   silent.sourceStatus.docker.lastSeen = new Date(Date.now() + 60_000);
   host.row = { ...silent, lastSeen: silent.sourceStatus.docker.lastSeen };
   expect(names((await ask("get_attention", { resourceId: "barn" })).items)).toEqual(["barn", "a", "b", "c"]);
+});
+
+test("down with a silent host is what ran there, unless it is local-only, and not what had already ended", () => {
+  const on = (name, state, fields = {}, rest = {}) => container(name, state, fields, { ...SILENT, ...rest });
+  const guest = (name, runtimeStatus) => row("vm", name, { ...SILENT, parentId: "dock", proxmox: { runtimeStatus } });
+  const rows = [
+    engine("dock", {}, SILENT),
+    engine("other"),
+    ...[on("db", "running"), on("secret", "running", {}, LOCAL_ONLY), on("crashed", "exited", { exitCode: 1 })],
+    ...[on("done", "exited"), guest("up", "running"), guest("off", "stopped")],
+    container("elsewhere", "running", { hostSourceId: "other" }),
+  ];
+  const notable = problemsIn({ rows }).filter(({ symptoms }) => symptoms.some(isNotable));
+  expect(notable.map(describe)).toEqual([
+    expect.stringMatching(/; down with it: db, up$/),
+    "Not running: exited with code 1",
+  ]);
 });

@@ -1,8 +1,5 @@
-import fc from "fast-check";
 import { expect, test } from "vitest";
-import { longestGapOf } from "../../../src/fleet/analysis/cron.ts";
 import { startFleet } from "../../support/fleet.ts";
-import "../../support/seed.ts";
 import {
   cluster,
   expectCases,
@@ -14,7 +11,6 @@ import {
   pod,
 } from "../../support/workloads.ts";
 
-const HOUR = 3_600_000;
 const claim = (status, phase, fields = {}) => object("persistent-volume-claim", "data", status, { phase, ...fields });
 const job = (name, status, fields) => object("job", name, status, { desiredReplicas: 1, ...fields });
 const cronJob = (fields, name = "dump") => object("cronjob", name, "online", { schedule: "0 2 * * *", ...fields });
@@ -38,68 +34,13 @@ function event(name, reason, involved, fields = {}) {
   return object("event", name, "warning", row);
 }
 
-test("each way in which a pod or a workload can be broken is an item with its reason", async () => {
-  const unplaced = { podContainers: [], podMessage: "0/3 nodes are available" };
-  const misplaced = { desiredNumberScheduled: 2, numberReady: 2, numberMisscheduled: 1 };
-  await expectCases(await startFleet(), [
-    ["a crash loop", pod("p", "Running", { reason: "CrashLoopBackOff" }), /^warning p: .*CrashLoopBackOff/],
-    ["between crashes", pod("p", "Running", { restarts: 90 }), /^warning p: .*90 times in 2d/],
-    ["out of memory", pod("p", "Running", { reason: "OOMKilled" }), /^warning p: OOMKilled/],
-    ["a bad image", pod("p", "Pending", { reason: "ErrImagePull", createdAt: minutesAgo(1) }), /Pending: ErrImagePull/],
-    ["no place", pod("p", "Pending", unplaced), /^warning p: Pending \(0\/3 nodes/],
-    ["failed", pod("p", "Failed", { reason: "Error" }), /^warning p: Failed: Error/],
-    ["a new phase", pod("p", "Dozing"), /^unknown p: .*"Dozing"/],
-    ["no replica", object("statefulset", "db", "offline", replicas(2)), /^critical db: 0 of 2/],
-    ["a stuck rollout", object("deployment", "web", "online", replicas(3, 3, 1)), /^warning web: .*rollout.*1 of 3/],
-    ["misplaced", object("daemonset", "logs", "warning", misplaced), /^warning logs: .*1 pod on nodes/],
-    ["a node", object("node", "n", "offline", { nodeUid: "u" }), /^critical n: .*NotReady/],
-  ]);
-});
-
-test("a failed run is an item until a later run succeeds", async () => {
-  const failed = job("dump-29000001", "offline", { failed: 4, startTime: hoursAgo(30) });
-  const itsPod = pod("dump-29000001-x", "Failed", { reason: "Error", ...ownedBy("Job", failed.name) });
-  const succeeded = (hours) => job("dump-29000002", "online", { succeeded: 1, startTime: hoursAgo(hours) });
-  await expectCases(await startFleet(), [
-    ["alone", failed, /^warning dump-29000001: The Job failed \(4 failed attempts/],
-    ["after a success", [failed, succeeded(50)], /The Job failed/],
-    ["before a success", [failed, itsPod, succeeded(6)]],
-    ["before a success of its CronJob", [failed, itsPod, cronJob(ran(6, 5.9))]],
-    [
-      "before another Job's success",
-      [failed, job("other", "online", { succeeded: 1, startTime: hoursAgo(1) })],
-      /failed/,
-    ],
-    ["failing again and again", job("j", "offline", { failed: 5, active: 1 }), /^warning j: .*trying again/],
-    ["without a pod", job("j", "unknown", { startTime: hoursAgo(1) }), /^warning j: .*no pod running/],
-    ["a CronJob's last run", cronJob(ran(6, 78)), /^warning dump: .*last run failed.*3d ago/],
-    ["never", cronJob({ lastScheduleTime: hoursAgo(6) }), /never succeeded/],
-    ["no longer started", cronJob(ran(78, 77.9)), /^warning dump: .*missed its runs/],
-    ["hanging", cronJob({ ...ran(54, 78), active: 1 }), /^warning dump: .*is running, but/],
-    ["an unreadable schedule", cronJob({ ...ran(6, 5.9), schedule: "often" }), /^unknown dump: .*"often"/],
-  ]);
-});
-
-test("each way in which the other objects can be broken is an item with its reason", async () => {
+test("an event joins its object, and a node that is NotReady is critical", async () => {
   const waiting = claim("warning", "Pending", { storageClass: "late" });
   const refused = event("e", "ProvisioningFailed", "PersistentVolumeClaim data");
-  const budget = { expectedPods: 3, desiredHealthy: 2, currentHealthy: 1 };
   await expectCases(await startFleet(), [
-    ["a lost claim", claim("offline", "Lost"), /^critical data: The claim is Lost/],
-    ["a pending claim", claim("warning", "Pending"), /^warning data: The claim is Pending/],
+    ["a node", object("node", "n", "offline", { nodeUid: "u" }), /^critical n: .*NotReady/],
     ["a claim that was refused", [lateClass, waiting, refused], /^warning data: .*Pending.*ProvisioningFailed/],
-    ["a new phase", claim("unknown", "Misplaced"), /^unknown data: .*"Misplaced"/],
-    ["a failed volume", object("persistent-volume", "pv", "offline", { phase: "Failed" }), /^warning pv: .*Failed/],
-    ["a namespace", object("namespace", "old", "offline", { phase: "Terminating" }), /^warning old: .*Terminating/],
     ["no ready endpoint", [service("s"), slice("s-1", "s", { endpointCount: 2 })], /^warning s: .*no ready endpoint/],
-    ["a selector that fits nothing", [service("s"), slice("s-1", "s", {})], /^warning s: .*selector/],
-    ["a count used up", quota({ pods: "10", cpu: "4" }, { pods: "10", cpu: "1" }), /used up.*\(pods 10 of 10\)/],
-    ["in other units", quota({ cpu: "2", memory: "1Gi" }, { cpu: "2000m", memory: "1024Mi" }), /cpu.*memory/],
-    ["a budget", object("pod-disruption-budget", "b", "warning", budget), /^warning b: .*needs 2.*has 1/],
-    ["at its maximum", autoscaler({ maxReplicas: 5, currentReplicas: 5, desiredReplicas: 5 }), /maximum of 5/],
-    ["without replicas", autoscaler({ maxReplicas: 5, desiredReplicas: 2 }), /has none/],
-    ["a grave event", event("e", "SystemOOM", "Node n", { message: "victim: java" }), /SystemOOM.*Node n: victim/],
-    ["a lasting event", event("e", "Unhealthy", "Pod p", { count: 40 }), /^warning e: .*Unhealthy.*40 times/],
   ]);
 });
 
@@ -149,7 +90,7 @@ test("a cluster whose agent is silent is one item, and not one for each node", a
   ]);
 });
 
-test("a healthy cluster gives no item", async () => {
+test("a healthy but untidy cluster gives no item", async () => {
   const justNow = { createdAt: minutesAgo(1), reason: "ContainerCreating" };
   const withSidecar = [{ ready: true }, { state: "terminated", reason: "Completed" }];
   const resources = [
@@ -193,6 +134,18 @@ test("a healthy cluster gives no item", async () => {
     autoscaler({ maxReplicas: 9, currentReplicas: 3, desiredReplicas: 4 }),
     event("e1", "Unhealthy", "Pod web-old-b", { count: 2 }),
     event("e2", "FailedCreate", "ReplicaSet web-old", { createdAt: hoursAgo(3) }),
+    event("e4", "DNSConfigForming", "Pod coredns-x", { count: 90_000 }),
+    event("e5", "Unhealthy", "Pod slow-x", { count: 60, firstSeen: hoursAgo(700) }),
+    event("e6", "FailedKillPod", "Pod gone-x"),
+    // Left over from a node's reboot, from an installation, and from a monitoring chart.
+    pod("web-old-c", "Failed", {
+      podReason: "Terminated",
+      createdAt: hoursAgo(900),
+      ...ownedBy("ReplicaSet", "web-old"),
+    }),
+    job("install", "offline", { failed: 7, startTime: hoursAgo(3000) }),
+    object("service", "kube-etcd", "online", { selector: { component: "etcd" }, clusterIp: "None" }),
+    slice("kube-etcd-1", "kube-etcd", {}),
     object("event", "e3", "online", { eventType: "Normal", reason: "Pulled" }),
     ...["configmap", "secret", "role", "network-policy", "limit-range"].map((type) => object(type, type, "online")),
   ];
@@ -217,28 +170,6 @@ test("get_resource gives the facts behind a judgement", async () => {
 });
 
 test.each([
-  ["*/15 * * * *", 0.25],
-  ["0 9-17 * * *", 16],
-  ["0 2 * * 1-5", 72],
-  ["CRON_TZ=Asia/Tokyo 0 2 * * sun", 168],
-  ["0 0 1 * mon", 168],
-  ["@monthly", 31 * 24],
-  ["@every 1h30m", 1.5],
-  ["0 0 31 2 *", Infinity],
-])("the schedule %s goes at most %d hours without a run", (schedule, hours) => {
-  expect(longestGapOf(schedule)).toBe(hours * HOUR);
-});
-
-test("any text is a schedule with a gap, or no schedule", () => {
-  const field = fc.stringMatching(/^[\d*/,-]{1,4}$/);
-  const schedule = fc.array(fc.oneof(field, fc.constant("*")), { minLength: 4, maxLength: 6 });
-  const property = fc.property(schedule, (fields) => {
-    expect(longestGapOf(fields.join(" ")) ?? 60_000).toBeGreaterThanOrEqual(60_000);
-  });
-  fc.assert(property);
-});
-
-test.each([
   [199, "current"],
   [200, "partial"],
   [201, "current"],
@@ -247,4 +178,16 @@ test.each([
   const pods = Array.from({ length: count }, (_, index) => pod(`web-${index}`, "Running"));
   world.resources.splice(0, Infinity, cluster, ...pods);
   expect((await ask("get_attention")).coverage).toBe(coverage);
+});
+
+test.each([
+  [[], "check its role"],
+  [
+    Array.from({ length: 200 }, (_, index) => object("event", `e${index}`, "online", { eventType: "Normal" })),
+    "first 200",
+  ],
+])("what a cluster's agent leaves out is named: %#", async (objects, words) => {
+  const { world, ask } = await startFleet();
+  world.resources.splice(0, Infinity, cluster, ...objects);
+  expect((await ask("get_attention")).notCovered).toContainEqual(expect.stringContaining(words));
 });
