@@ -1,6 +1,5 @@
 // What Pulse has no reading of, on machines that it otherwise hears from. No check can fire there, so it is named.
 import { distinct } from "../../base/lists.ts";
-
 import { isShown } from "../model/privacy.ts";
 import type { Resource } from "../model/resource.ts";
 import { isHost } from "../model/types.ts";

@@ -98,6 +98,9 @@ export function toProblem(placed: [PlacedSymptom, ...PlacedSymptom[]], inventory
   const topic = placed[0].home;
   const resource = resourceToName(own.length > 0 ? own : symptoms);
   const subject = own.find((symptom) => symptom.subject)?.subject ?? { id: undefined };
+  // A source that Pulse cannot collect from may only be refusing its token, and names what has old readings itself.
+  const isOutage =
+    topic.check === "host.down" && resource?.id === topic.about && !own.some(({ check }) => check === "source.failing");
   const resources = distinct([resource, ...symptoms.map((symptom) => symptom.resource)]);
   return {
     topic,
@@ -111,10 +114,7 @@ export function toProblem(placed: [PlacedSymptom, ...PlacedSymptom[]], inventory
     symptoms,
     alerts: distinct(symptoms.map(({ alert }) => alert)),
     findings: distinct(symptoms.map(({ finding }) => finding)),
-    lost:
-      topic.check === "host.down" && resource?.id === topic.about
-        ? lostWith(resource, inventory).filter(isShown)
-        : undefined,
+    lost: isOutage ? lostWith(resource, inventory).filter(isShown) : undefined,
   };
 }
 

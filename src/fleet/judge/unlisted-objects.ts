@@ -40,7 +40,7 @@ function noteCluster(survey: Survey, resources: Resource[], isWhole: boolean): v
   if (counts.pod === MAX_PODS) noteCut("pods", `${stopsAt(MAX_PODS)} Raise the agent's --kube-max-pods.`);
   for (const [type, noun] of Object.entries(LIMITED_TYPES))
     if (counts[type] === MAX_OF_OTHER_TYPES) noteCut(noun, stopsAt(MAX_OF_OTHER_TYPES));
-  const about = { source: "resources", resources } as const;
+  const about = { source: "readings", resources } as const;
   // Any busy cluster has more events than this, and they only add to what the other rows say.
   if (counts["k8s-event"] === MAX_EVENTS)
     survey.noteNotCovered(
