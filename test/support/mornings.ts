@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { onTestFinished, vi } from "vitest";
 import { demoResource } from "../../src/demo/homelab.ts";
 import {
@@ -8,14 +9,21 @@ import {
 } from "../../src/fleet/answers/accept.ts";
 import { judge } from "../../src/fleet/judge/judge.ts";
 import { readScope } from "../../src/fleet/resolve/scope.ts";
+import { ROOT } from "./files.ts";
 import { itemsOf } from "./fleet.ts";
 import { startHealthy } from "./healthy.ts";
 
-/** Lets a test move the date of this process, and so of the simulated Pulse and of a hosted program. */
+/** Lets a test move the date of this process, and so of the simulated Pulse. */
 export function movableDate() {
   vi.useFakeTimers({ toFake: ["Date"], shouldAdvanceTime: true, advanceTimeDelta: 5 });
   onTestFinished(() => vi.useRealTimers());
   return (ms) => vi.setSystemTime(Date.now() + ms);
+}
+
+/** The variables with which the built program starts at this process's date. */
+export function atTestDate() {
+  const preload = join(ROOT, "test", "support", "days-later.cjs");
+  return { NODE_OPTIONS: `--require ${JSON.stringify(preload)}`, TEST_DATE: String(Date.now()) };
 }
 
 /** A healthy fleet with whatever `add` gives, and short ways to look at it and to accept its problems. */

@@ -9,6 +9,8 @@ import type { Survey } from "../read/survey.ts";
 
 interface BlindSpot {
   what: string;
+  /** The ids of the checks that cannot fire there. */
+  checks: string[];
   why: string;
   has(resource: Resource): boolean;
 }
@@ -16,23 +18,41 @@ interface BlindSpot {
 const BLIND_SPOTS: BlindSpot[] = [
   {
     what: "ZFS health",
+    checks: ["zfs.pool"],
     why: "Pulse could not read it from Proxmox",
     has: ({ row: { storage } }) => storage?.type === "zfspool" && (storage.zfsPool?.state ?? "UNKNOWN") === "UNKNOWN",
   },
   {
     what: "ZFS health",
+    checks: ["zfs.pool"],
     why: "Pulse's agent does not report it",
     has: ({ row: { agent, proxmox, truenas } }) =>
       !proxmox && !truenas && agent?.disks.some(({ filesystem }) => filesystem === "zfs") === true,
   },
-  { what: "Parity errors", why: "Pulse does not read them", has: ({ row }) => row.agent?.unraid !== undefined },
+  {
+    what: "Parity errors",
+    checks: ["unraid.array"],
+    why: "Pulse does not read them",
+    has: ({ row }) => row.agent?.unraid !== undefined,
+  },
   {
     what: "Disk use",
+    checks: ["space.low", "space.filling"],
     why: "Pulse has no figure from inside",
     has: ({ type, usage }) => type === "vm" && usage.disk === undefined,
   },
-  { what: "Memory use", why: "Pulse has only what is assigned", has: ({ row }) => hasOnlyAssignedMemory(row) },
-  { what: "Memory use", why: "Pulse's last figure is old", has: ({ oldMemory }) => oldMemory !== undefined },
+  {
+    what: "Memory use",
+    checks: ["memory.low", "memory.leak"],
+    why: "Pulse has only what is assigned",
+    has: ({ row }) => hasOnlyAssignedMemory(row),
+  },
+  {
+    what: "Memory use",
+    checks: ["memory.low", "memory.leak"],
+    why: "Pulse's last figure is old",
+    has: ({ oldMemory }) => oldMemory !== undefined,
+  },
   {
     what: "Some Swarm services",
     why: "Pulse lists none that has no task on a node with an agent, such as one that no node can take",
@@ -45,16 +65,19 @@ const BLIND_SPOTS: BlindSpot[] = [
   },
   {
     what: "Mail queues",
+    checks: ["mail.queue"],
     why: "Pulse could not read every node's, and cannot tell whether one is down",
     has: ({ row: { pmg } }) => pmg !== undefined && (!pmg.nodes.length || pmg.nodes.some((node) => !node.queueStatus)),
   },
   {
     what: "Services",
+    checks: ["truenas.service"],
     why: "Pulse could not list them",
     has: ({ type, row: { truenas } }) => type === "agent" && truenas?.services.length === 0,
   },
   {
     what: "Alarms",
+    checks: ["vmware.alarm"],
     why: "Pulse could not read them from vCenter",
     has: ({ row: { vmware } }) => vmware !== undefined && !vmware.overallStatus,
   },
@@ -70,4 +93,8 @@ export function noteBlindSpots(survey: Pick<Survey, "noteNotCovered">, reliedOn:
     const names = distinct(resources.map(({ name }) => name)).map((name) => ({ name }));
     survey.noteNotCovered(`${what} of ${namesOf(names, 2)}: ${why}.`, { source: "readings", resources });
   }
+}
+
+export function isBlindTo(check: string, resource: Resource): boolean {
+  return BLIND_SPOTS.some(({ checks, has }) => checks.includes(check) && has(resource));
 }

@@ -1,5 +1,6 @@
 // Not finding a fault again shows that it has ended only if the checks that found it have run. What that takes is
 // written down with the fault, as the names of some conditions.
+
 import { distinct } from "../../base/lists.ts";
 import { allowsScope } from "../../pulse/manifest/scopes.ts";
 import { CHECKS, checkById } from "../checks/catalogue.ts";
@@ -8,6 +9,7 @@ import { hasEffect, type Symptom } from "../checks/symptom.ts";
 import type { Source } from "../model/gaps.ts";
 import type { Resource } from "../model/resource.ts";
 import type { Survey } from "../read/survey.ts";
+import { isBlindTo } from "./blind-spots.ts";
 import type { Fault } from "./faults.ts";
 
 const SOURCES: Record<Need, Source> = {
@@ -27,14 +29,20 @@ const WIDER_SCOPES: Partial<Record<Source, string>> = { sources: "settings:read"
 /** The standing limits of these are about faults that are never found, and not about those that were. */
 const ONLY_GAPS_COUNT: Source[] = ["alerts", "sources"];
 
-type Condition = (survey: Survey, resource: Resource | undefined) => boolean;
+/** `isDown` says that the resource has a fault which keeps it from running, whatever its status. */
+type Condition = (survey: Survey, resource: Resource | undefined, isDown: boolean) => boolean;
 
 export const CONDITIONS = new Map<string, Condition>([
   ...[...Object.values(SOURCES), "resources" as const].map((source): [string, Condition] => [source, wasRead(source)]),
   ...Object.values(WIDER_SCOPES).map((scope): [string, Condition] => [scope, (survey) => hasScope(survey, scope)]),
-  ...CHECKS.map(({ id, on }): [string, Condition] => [id, (_, resource) => Boolean(resource && on?.(resource))]),
-  ["running", (_, resource) => resource?.status !== "offline"],
+  ...CHECKS.map(({ id, on }): [string, Condition] => [
+    id,
+    (_, resource) => Boolean(resource && on?.(resource) && !isBlindTo(id, resource)),
+  ]),
+  ["running", (_, resource, isDown) => resource?.status !== "offline" && !isDown],
 ]);
+
+export const SCOPE_CONDITIONS = Object.values(WIDER_SCOPES);
 
 function wasRead(source: Source): Condition {
   return (survey, resource) => {
@@ -48,15 +56,26 @@ function hasScope(survey: Survey, scope: string): boolean {
   return allowsScope(survey.options.live.token.scopes, scope);
 }
 
-export function conditionsOf({ symptoms, resource }: Fault, survey: Survey): string[] {
-  const sources = distinct(symptoms.flatMap(sourcesOf));
+export function conditionsOf(fault: Fault, survey: Survey): string[] {
+  const { symptoms, resource } = fault;
+  // A store that has just been emptied has no forecast, and does not need one to show that it is no longer full.
+  const all = distinct(symptoms.flatMap(sourcesOf));
+  const sources = all.length > 1 ? all.filter((source) => source !== "history") : all;
   const scopes = distinct(sources.map((source) => WIDER_SCOPES[source])).filter((scope) => hasScope(survey, scope));
   if (!resource) return [...sources, ...scopes];
   // What has stopped has no readings, and a row that has lost a part gives that part's check nothing to judge.
-  const ofReadings = symptoms.filter((symptom) => !hasEffect(symptom, "down") && isOfReadings(symptom));
-  const checks = distinct(ofReadings.map(({ check }) => check)).filter((id) => checkById(id).on?.(resource));
+  const ofReadings = keepsDown(fault) ? [] : symptoms.filter(isOfReadings);
+  const checks = distinct(ofReadings.map(({ check }) => check)).filter((id) =>
+    CONDITIONS.get(id)?.(survey, resource, false),
+  );
   const running = ofReadings.length > 0 && resource.status !== "offline" ? ["running"] : [];
   return distinct(["resources", ...sources, ...scopes, ...checks, ...running]);
+}
+
+export function keepsDown({ topic, symptoms }: Fault): boolean {
+  return (
+    symptoms.some((symptom) => hasEffect(symptom, "down")) || checkById(topic.check).effects?.includes("down") === true
+  );
 }
 
 function sourcesOf({ check, alert }: Symptom): Source[] {

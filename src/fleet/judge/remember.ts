@@ -16,7 +16,7 @@ import type { Survey } from "../read/survey.ts";
 import { resourceOrGroup } from "./accepted.ts";
 import { type Fault, faultsOf, isWorse, seal } from "./faults.ts";
 import type { Judgement } from "./judge.ts";
-import { CONDITIONS, conditionsOf } from "./passed.ts";
+import { CONDITIONS, conditionsOf, keepsDown, SCOPE_CONDITIONS } from "./passed.ts";
 import { handleOf, isSetAside, type Problem } from "./problem.ts";
 
 export const MAX_FAULTS = 10_000;
@@ -53,6 +53,7 @@ function alertsOf({ symptoms }: Fault): string[] {
 export class Look {
   private readonly moment: Moment;
   private readonly present = new Set<string>();
+  private readonly downIds = new Set<string | undefined>();
   private readonly arrived: Fault[] = [];
   /** While Pulse does not list an alert's resource, as when it restarts, that alert has another handle. */
   private readonly knownAlerts: Set<string>;
@@ -107,21 +108,30 @@ export class Look {
   }
 
   private see(fault: Fault, problem: Problem): void {
-    const { handle, severity, errors } = fault;
-    const { asOf } = this.survey;
+    const { handle } = fault;
     this.present.add(handle);
+    if (keepsDown(fault)) this.downIds.add(fault.resource?.id);
     const stored = this.memory.faults[handle];
     if (stored?.gone && this.isOvertaken(stored.gone.at)) return;
-    const facts = this.factsOf(fault, problem);
-    if (!stored || stored.gone) {
-      this.arrived.push(fault);
-      const level = { severity, errors, worstSeen: asOf };
-      const isKnown = fault.symptoms.every(({ alert }) => alert && this.knownAlerts.has(digestOf(alert.id)));
-      const change = this.wasLookedAt(fault.resource) && !isKnown ? { new: this.moment } : {};
-      this.memory.faults[handle] = { ...facts, ...level, ...change, firstSeen: asOf, lastSeen: asOf };
-      return;
-    }
+    this.memory.faults[handle] =
+      stored && !stored.gone ? this.seenAgain(stored, fault, problem) : this.firstSeen(fault, problem);
+  }
 
+  private firstSeen(fault: Fault, problem: Problem): Remembered {
+    const { severity, errors } = fault;
+    const { asOf } = this.survey;
+    const facts = this.factsOf(fault, problem);
+    this.arrived.push(fault);
+    const level = { severity, errors, worstSeen: asOf };
+    const isKnown = fault.symptoms.every(({ alert }) => alert && this.knownAlerts.has(digestOf(alert.id)));
+    const change = this.wasLookedAt(fault.resource) && !isKnown ? { new: this.moment } : {};
+    return { ...facts, ...level, ...change, firstSeen: asOf, lastSeen: asOf };
+  }
+
+  private seenAgain(stored: Remembered, fault: Fault, problem: Problem): Remembered {
+    const { severity, errors } = fault;
+    const { asOf } = this.survey;
+    const facts = this.factsOf(fault, problem);
     const hasWorsened = isWorse(fault, stored);
     const wasAllChecked = this.judgement.scope.includes(fault.resource) && this.haveChecksRun(stored, fault.resource);
     const hasImproved = wasAllChecked && asOf - stored.worstSeen > LEAST_TIME_TO_IMPROVE;
@@ -131,12 +141,15 @@ export class Look {
     const setAside = facts.setAside ?? (mayBeSuppressed ? stored.setAside : undefined);
     const isBack = stored.setAside !== undefined && !setAside && !facts.partOf;
     const isBackAsItWas = isBack && !hasWorsened && (problem.cameBack ?? "ended") === "ended";
-    this.memory.faults[handle] = {
+    // This look has found it, so the scopes of its token are enough.
+    const scopes = SCOPE_CONDITIONS.map((name) => asStored(name, fault.resource));
+    const stillNeeded = stored.conditions.filter((name) => !scopes.includes(name));
+    return {
       ...stored,
       ...facts,
       setAside,
       alerts: facts.alerts ?? stored.alerts,
-      conditions: wasAllChecked ? facts.conditions : distinct([...stored.conditions, ...facts.conditions]),
+      conditions: wasAllChecked ? facts.conditions : distinct([...stillNeeded, ...facts.conditions]),
       ...(isLevelCurrent && { severity, errors, worstSeen: asOf }),
       ...(isBackAsItWas ? { new: this.moment } : (hasWorsened || isBack) && { worse: this.moment }),
       // Its resource was only away, as it is while Pulse restarts. Whoever was told of that must hear of its return.
@@ -190,7 +203,7 @@ export class Look {
     const names = isSealed
       ? [...CONDITIONS.keys()].filter((name) => conditions.includes(seal(name, resource)))
       : conditions;
-    return names.every((name) => CONDITIONS.get(name)?.(this.survey, resource) ?? true);
+    return names.every((name) => CONDITIONS.get(name)?.(this.survey, resource, this.downIds.has(resource?.id)) ?? true);
   }
 
   /** Some checks keep quiet once another says more: a bad status gets a reason, and an old backup a failure. */

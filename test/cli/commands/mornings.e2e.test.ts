@@ -5,7 +5,16 @@ import { DAY } from "../../../src/base/time.ts";
 import { connect, run, YES } from "../../support/adapter.ts";
 import { guestOn } from "../../support/healthy.ts";
 import { keepOnly } from "../../support/hostile.ts";
-import { CPU_ALERT, containerOn, diskOn, dockerHost, movableDate, NO_BACKUP, storeOn } from "../../support/mornings.ts";
+import {
+  atTestDate,
+  CPU_ALERT,
+  containerOn,
+  diskOn,
+  dockerHost,
+  movableDate,
+  NO_BACKUP,
+  storeOn,
+} from "../../support/mornings.ts";
 import { newUser } from "../../support/new-user.ts";
 import { TOKEN } from "../../support/pulse.ts";
 
@@ -18,11 +27,14 @@ async function startUser(add = (_node) => [], setupFlags = []) {
   for (const resource of world.resources) Object.assign(resource, { growth: 0, spells: [] });
   world.resources.push(...add(node));
   await user.setup(["cursor", ...setupFlags]);
-  const cli = (...args) => run(args, { env: user.shell });
+  const cli = (...args) => run(args, { env: { ...user.shell, ...atTestDate() } });
   const handleOf = async (name) =>
     new RegExp(` ${name}\\b.*(alert-[\\da-f]{12})\\)`).exec((await cli("report")).stdout)[1];
   const serve = (flags = [], options = {}) =>
-    connect(user.pulse.url, ["--insights", ...flags], { env: { ...user.shell, PULSE_API_TOKEN: TOKEN }, ...options });
+    connect(user.pulse.url, ["--insights", ...flags], {
+      env: { ...user.shell, ...atTestDate(), PULSE_API_TOKEN: TOKEN },
+      ...options,
+    });
   const fileIn = (folder, ending) => join(user.store, folder, `127.0.0.1_${user.pulse.port}.${ending}`);
   return {
     ...user,
@@ -181,7 +193,7 @@ describe("report --only-changes", () => {
   test("over a week is quiet when nothing changed, and never about something new", async () => {
     const pass = movableDate();
     const dock = dockerHost();
-    const crashLoop = { containerState: "restarting", restartCount: 20, exitCode: 1 };
+    const crashLoop = { containerState: "restarting", restartCount: 20, exitCode: 137, oomKilled: true };
     const { cli, handleOf, world, node, pulse, serve } = await startUser((pve) => [
       dock,
       containerOn(dock, "ocr", crashLoop, { status: "warning" }),

@@ -203,6 +203,11 @@ describe("gone", () => {
         Object.assign(find("app").row.docker, { containerState: "restarting", restartCount: 20, exitCode: 1 }),
     ],
     [
+      "Pulse has lost the figure",
+      (node) => [guestOn(node, "big", 101, { usage: { disk: 99 } })],
+      ({ find }) => delete find("big").usage.disk,
+    ],
+    [
       "its old backup is now a failed one",
       (node) => [guestOn(node, "old", 101, { backup: { age: 300 } })],
       ({ find }) => Object.assign(find("old").backup, { error: "no room" }),
@@ -226,12 +231,18 @@ describe("gone", () => {
     expect((await look()).changes).toBeUndefined();
   });
 
-  test("lacks a finding that only a token with more scopes can see", async () => {
-    const { look, world, pulse, files } = await startKnown();
-    world.raiseFinding("web", "info", "It could be smaller");
-    expect((await look()).changes).toEqual({ new: 1 });
+  test.each([
+    ["lacks", false, undefined],
+    ["has", true, { gone: 1 }],
+  ])("%s a finding for a token with fewer scopes, if it is %s that this had seen it", async (_, hadSeen, changes) => {
+    const { look, world, pulse, files, pass } = await startMornings();
     const reader = connectFleet(pulse.url, { files, scopes: ["monitoring:read"] });
-    expect(await reader.ask("get_attention")).not.toHaveProperty("gone");
+    world.raiseFinding("web", "warning", "It could be smaller");
+    expect((await look()).total).toBe(1);
+    if (hadSeen) await reader.ask("get_attention");
+    world.findings.length = 0;
+    pass(HOUR);
+    expect((await reader.ask("get_attention")).changes).toEqual(changes);
   });
 
   test("lacks a problem that a slow look began too early to see", async () => {
