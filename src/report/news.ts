@@ -31,10 +31,14 @@ export function newsSince(earlier: Told | undefined, findings: Findings): News {
   const blindSpots = blindSpotsOf(findings);
   const [before, present] = [new Set(earlier?.blindSpots), new Set(blindSpots)];
   const hasLostSight = blindSpots.some((spot) => !before.has(spot));
-  const hasRegainedSight = judged !== undefined && [...before].some((spot) => !present.has(spot));
+  // One failure can hide another gap, so a gap that is missing beside a new one may not have closed.
+  const hasRegainedSight = judged !== undefined && !hasLostSight && [...before].some((spot) => !present.has(spot));
   const sight = { hasLostSight, hasRegainedSight };
   // A run that saw nothing has told of no problem, so the next begins where the one before it ended.
-  if (!judged) return { ...sight, extent: hasLostSight ? "everything" : "nothing", told: { ...earlier, blindSpots } };
+  if (!judged) {
+    const told = { ...earlier, blindSpots: distinct([...before, ...blindSpots]) };
+    return { ...sight, extent: hasLostSight ? "everything" : "nothing", told };
+  }
 
   const { changeOf, gone, removed, notice, look } = judged.changes;
   const told = look === undefined ? { ...earlier, blindSpots } : { look, at: now, blindSpots };

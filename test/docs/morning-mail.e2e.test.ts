@@ -31,3 +31,13 @@ test.skipIf(process.platform === "win32")("the guide's script mails the report a
 test.skipIf(process.platform === "win32")("the guide's script says why there is no report", async () => {
   expect(await mailOf(makeHome())).toMatch(/Subject: Pulse: the check FAILED\n.*No connection is stored/s);
 });
+
+test.skipIf(process.platform === "win32")(
+  "the guide's script sends nothing on a second Tuesday that is the same",
+  async () => {
+    const [home, { url }] = [makeHome(), await startPulse()];
+    writeFileSync(join(home, ".local", "bin", "date"), "#!/bin/sh\necho 2\n", { mode: 0o755 });
+    await run(["setup", "claude-desktop", "--base-url", url], { env: { HOME: home } });
+    expect([await mailOf(home), await mailOf(home)]).toEqual([expect.stringContaining("CRITICAL"), ""]);
+  },
+);

@@ -29,7 +29,10 @@ export function whoIsAsked(
   rules: string | undefined,
   tools: string[],
 ): string[] {
-  const others = `Other changes, such as dismissing a finding, are put to you only if ${title}'s own settings say so.`;
+  const ofAccepting = tools.includes("update_alert")
+    ? `The same holds for accepting a problem${rules ? `, so ${title} asks before every update_alert` : ""}. `
+    : "";
+  const others = `${ofAccepting}Other changes, such as dismissing a finding, are put to you only if ${title}'s own settings say so.`;
   if (confirm === "off") {
     return [
       `With --confirm off, pulse-mcp asks nobody before ${RISKS}, and no approval was turned on in ${title}. Only the settings that it already had apply.`,

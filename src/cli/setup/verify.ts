@@ -39,7 +39,7 @@ export async function verify(
 
   const writes = candidates.filter((each) => each.tool.risk !== "read" && !exclusionOf(each, settings, undefined));
   const isTooWeak = (scopes: string[] | undefined): boolean =>
-    writes.length > 0 && writes.every((each) => exclusionOf(each, settings, scopes));
+    writes.length > 0 && writes.every((each) => each.scopes.some((needed) => !allowsScope(scopes, needed)));
   const writers = writes.map(({ tool, scopes }) => ({ name: tool.name, scopes }));
   const writeBoxes = boxesFor(writers);
   const { token, scopes } = await findToken({ options, connection, storedAt, stored, isTooWeak, writeBoxes });

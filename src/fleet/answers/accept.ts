@@ -76,7 +76,7 @@ export function entriesForCheck(check: string, { scope, problems }: Judgement, t
   // The entry by itself allows no errors, and no other fault but a consequence. Those that are there now are named.
   const needsNaming = (fault: Fault, index: number): boolean =>
     typeof fault.errors === "number" || (index > 0 && !fault.symptoms.every(({ follows }) => follows));
-  const named = covered.flatMap((problem) =>
+  const named = covered.filter(isShown).flatMap((problem) =>
     faultsOf(problem)
       .filter(needsNaming)
       .map((fault) => asAccepted(fault, problem)),

@@ -36,6 +36,7 @@ export const Ended = z
     severity,
     firstSeen: text,
     lastSeen: text,
+    notice: text.describe("Why its details are withheld."),
   })
   .meta({ id: "Ended" });
 export type Ended = z.output<typeof Ended>;

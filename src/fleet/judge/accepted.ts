@@ -56,7 +56,8 @@ export function honourAcceptances(all: Problem[], entries: Acceptance[], invento
 
 /** An entry that someone has written without a level allows the least. */
 function isWithinLevel(fault: Fault, { severity = "warning", errors }: AcceptedFault): boolean {
-  return !isWorse(fault, { severity, errors });
+  const lacksSeal = typeof fault.errors === "string" && typeof errors !== "string";
+  return !isWorse(fault, { severity, errors }) && !(lacksSeal && fault.symptoms.some((symptom) => symptom.errors));
 }
 
 /** Makes the function that gives the entries which name a fault, whether or not they have ended. */

@@ -42,7 +42,7 @@ export function badgesOf({ status, contents, unchecked, notificationsOff }: Repo
 /** What was checked, and what to know before relying on the verdict. */
 export function basisOf({ contents, backups, storage, notificationsOff, notices, brief }: ReportToRead): string[] {
   if (!contents) return [];
-  if (brief) return distinct([notificationsOff, ...notices]);
+  if (brief) return distinct([brief.hasLostSight ? notificationsOff : undefined, ...notices]);
   const { inventory, openAlerts, minor } = contents;
   const guests = Object.entries(backups?.protection ?? {})
     .filter(([state]) => state !== "unknown" && state !== "not_checked")

@@ -204,7 +204,6 @@ describe("report --only-changes", () => {
       pass(DAY);
       crashLoop.restartCount += 100;
       const { code, stdout, stderr } = await cli("report", "--only-changes", "--exit-code");
-      if (process.env.SHOW_WEEK) console.log(`--- exit ${code}\n${stdout}${stderr}`);
       return [code, stdout ? stdout : stderr];
     };
     const mail = (code, pattern) => [code, expect.stringMatching(pattern)];
@@ -227,7 +226,7 @@ describe("report --only-changes", () => {
     world.find("full").usage.disk = 10;
     world.find("sda").row.physicalDisk.smart.reallocatedSectors = 24;
     expect(await morning()).toEqual(
-      mail(0, /in order again.*worse +sda.*worse than when it was accepted.*gone +full/s),
+      mail(0, /gone since[^\n]*\n[^\n]*in order again.*worse +sda.*worse than when it was accepted.*gone +full/s),
     );
     expect(await morning()).toEqual([0, ""]);
     expect(await morning()).toEqual(mail(3, /new +ocr.*its acceptance has ended/));

@@ -177,6 +177,12 @@ describe("an accepted check", () => {
     expect(states(await look())).toEqual({ sda: "accepted", sdb: "no_alert" });
   });
 
+  test("for the fleet does not cover the errors of a local-only disk, which its entry could not name", async () => {
+    const { acceptCheck, itemOf, files } = await startMornings((node) => [diskOn(node, "sda", 5, { localOnly: true })]);
+    await acceptCheck("disk.health", "all");
+    expect([(await itemOf("sda")).state, files.accepted.read().includes("sda")]).toEqual(["no_alert", false]);
+  });
+
   test("covers a problem along with the faults that it has now", async () => {
     const { acceptCheck, itemOf, find } = await startMornings(crashLoop);
     find("ocr").alert = UNHEALTHY;
