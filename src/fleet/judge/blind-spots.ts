@@ -55,11 +55,13 @@ const BLIND_SPOTS: BlindSpot[] = [
   },
   {
     what: "Some Swarm services",
+    checks: [],
     why: "Pulse lists none that has no task on a node with an agent, such as one that no node can take",
     has: (host) => isHost(host) && host.row.docker?.swarm?.scope === "node",
   },
   {
     what: "Containers' health and exit codes",
+    checks: ["container.unhealthy"],
     why: "its agent has only a summary from Docker",
     has: ({ row }) => row.docker?.collectionMode === "typed-helper-summary",
   },

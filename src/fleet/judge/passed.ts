@@ -4,7 +4,7 @@
 import { distinct } from "../../base/lists.ts";
 import { allowsScope } from "../../pulse/manifest/scopes.ts";
 import { CHECKS, checkById } from "../checks/catalogue.ts";
-import type { Need } from "../checks/check.ts";
+import type { Check, Need } from "../checks/check.ts";
 import { hasEffect, type Symptom } from "../checks/symptom.ts";
 import type { Source } from "../model/gaps.ts";
 import type { Resource } from "../model/resource.ts";
@@ -29,17 +29,19 @@ const WIDER_SCOPES: Partial<Record<Source, string>> = { sources: "settings:read"
 /** The standing limits of these are about faults that are never found, and not about those that were. */
 const ONLY_GAPS_COUNT: Source[] = ["alerts", "sources"];
 
-/** `isDown` says that the resource has a fault which keeps it from running, whatever its status. */
-type Condition = (survey: Survey, resource: Resource | undefined, isDown: boolean) => boolean;
+interface Circumstances {
+  host: Resource | undefined;
+  /** The resource has a fault which keeps it from running, whatever its status. */
+  isDown: boolean;
+}
+
+type Condition = (survey: Survey, resource: Resource | undefined, circumstances: Circumstances) => boolean;
 
 export const CONDITIONS = new Map<string, Condition>([
   ...[...Object.values(SOURCES), "resources" as const].map((source): [string, Condition] => [source, wasRead(source)]),
   ...Object.values(WIDER_SCOPES).map((scope): [string, Condition] => [scope, (survey) => hasScope(survey, scope)]),
-  ...CHECKS.map(({ id, on }): [string, Condition] => [
-    id,
-    (_, resource) => Boolean(resource && on?.(resource) && !isBlindTo(id, resource)),
-  ]),
-  ["running", (_, resource, isDown) => resource?.status !== "offline" && !isDown],
+  ...CHECKS.map((check): [string, Condition] => [check.id, canJudge(check)]),
+  ["running", (_, resource, { isDown }) => resource?.status !== "offline" && !isDown],
 ]);
 
 export const SCOPE_CONDITIONS = Object.values(WIDER_SCOPES);
@@ -52,11 +54,19 @@ function wasRead(source: Source): Condition {
   };
 }
 
+function canJudge({ id, on }: Check): Condition {
+  return (_, resource, { host }) => {
+    // What an agent does not read of a container is said on its host's row.
+    const rows = distinct([resource, resource?.type === "app-container" ? host : undefined]);
+    return Boolean(resource && on?.(resource)) && !rows.some((each) => isBlindTo(id, each));
+  };
+}
+
 function hasScope(survey: Survey, scope: string): boolean {
   return allowsScope(survey.options.live.token.scopes, scope);
 }
 
-export function conditionsOf(fault: Fault, survey: Survey): string[] {
+export function conditionsOf(fault: Fault, survey: Survey, host: Resource | undefined): string[] {
   const { symptoms, resource } = fault;
   // A store that has just been emptied has no forecast, and does not need one to show that it is no longer full.
   const all = distinct(symptoms.flatMap(sourcesOf));
@@ -66,7 +76,7 @@ export function conditionsOf(fault: Fault, survey: Survey): string[] {
   // What has stopped has no readings, and a row that has lost a part gives that part's check nothing to judge.
   const ofReadings = keepsDown(fault) ? [] : symptoms.filter(isOfReadings);
   const checks = distinct(ofReadings.map(({ check }) => check)).filter((id) =>
-    CONDITIONS.get(id)?.(survey, resource, false),
+    CONDITIONS.get(id)?.(survey, resource, { host, isDown: false }),
   );
   const running = ofReadings.length > 0 && resource.status !== "offline" ? ["running"] : [];
   return distinct(["resources", ...sources, ...scopes, ...checks, ...running]);

@@ -165,14 +165,15 @@ export class Look {
   ): Omit<Remembered, "severity" | "worstSeen" | "firstSeen" | "lastSeen"> {
     const { resource, topic, handle } = fault;
     const home = handleOf(problem);
+    const host = resource && this.judgement.scope.inventory.hostOf(resource);
     const isUnlistedAndWithheld = !resource && !isShown(problem);
     return {
       check: isUnlistedAndWithheld ? "" : asStored(topic.check, resource),
       name: resource?.name ?? (problem.subject.name && String(freeText(problem.subject.name))),
       resourceId: resource?.id,
-      hostId: resource && isShown(resource) ? this.judgement.scope.inventory.hostOf(resource)?.id : undefined,
+      hostId: resource && isShown(resource) ? host?.id : undefined,
       partOf: home === handle ? undefined : home,
-      conditions: conditionsOf(fault, this.survey).map((name) => asStored(name, resource)),
+      conditions: conditionsOf(fault, this.survey, host).map((name) => asStored(name, resource)),
       alerts: unlessEmpty(alertsOf(fault)),
       setAside: isSetAside(problem) ? problem.state : undefined,
     };
@@ -203,7 +204,9 @@ export class Look {
     const names = isSealed
       ? [...CONDITIONS.keys()].filter((name) => conditions.includes(seal(name, resource)))
       : conditions;
-    return names.every((name) => CONDITIONS.get(name)?.(this.survey, resource, this.downIds.has(resource?.id)) ?? true);
+    const host = resource && this.judgement.scope.inventory.hostOf(resource);
+    const circumstances = { host, isDown: this.downIds.has(resource?.id) };
+    return names.every((name) => CONDITIONS.get(name)?.(this.survey, resource, circumstances) ?? true);
   }
 
   /** Some checks keep quiet once another says more: a bad status gets a reason, and an old backup a failure. */

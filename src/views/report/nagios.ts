@@ -35,7 +35,7 @@ export function pluginOutput({ status, contents, unchecked }: ReportToRead): Plu
     .map(({ subject, text }) => clip(`${subject}: ${text}`, MAX_PROBLEM));
   const sentences = [
     ...(state === "UNKNOWN" ? gaps.slice(0, 1) : []),
-    [...(problems.length === 0 ? ["no problems found"] : []), ...tally].join(", "),
+    [...(problems.length === 0 ? ["nothing found that needs attention"] : []), ...tally].join(", "),
     ...(state === "CRITICAL" && gaps.length > 0 ? ["not everything could be checked"] : []),
     ...(backups.areUnrecorded ? ["Pulse has stopped recording backups"] : []),
     ...worst,

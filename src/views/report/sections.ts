@@ -122,8 +122,12 @@ function tally(counts: Record<string, number>, words: Record<string, string>): s
   return dotted(...[...totals].map(([name, total]) => total && `${total} ${name}`));
 }
 
-function underProblems(count: number, noun: string): string | false {
-  return count > 0 && `${counted(count, noun)} ${count === 1 ? "is" : "are"} under Problems.`;
+function whereProblemsAre({ setAside }: Contents): string {
+  return setAside.length > 0 ? "listed above" : "under Problems";
+}
+
+function underProblems(count: number, noun: string, contents: Contents): string | false {
+  return count > 0 && `${counted(count, noun)} ${count === 1 ? "is" : "are"} ${whereProblemsAre(contents)}.`;
 }
 
 function ofProblems({ unchecked, asOf }: ReportToRead, { problems, openAlerts }: Contents): Body {
@@ -137,7 +141,8 @@ function ofProblems({ unchecked, asOf }: ReportToRead, { problems, openAlerts }:
   };
 }
 
-function ofBackups(status: BackupStatus, { backups }: Contents): Body {
+function ofBackups(status: BackupStatus, contents: Contents): Body {
+  const { backups } = contents;
   const { resourcesBackedUp, protection = {}, running, oldSnapshots } = status;
   const guests = tally(protection, PROTECTION);
   const oldest = oldSnapshots?.oldest[0];
@@ -150,13 +155,15 @@ function ofBackups(status: BackupStatus, { backups }: Contents): Body {
       guests && `Guests: ${guests}`,
       oldest &&
         `${counted(oldSnapshots.total, "snapshot")} over a week old. The oldest, of ${oldest.resource.name}, is ${oldest.age} old.`,
-      underProblems(backups.problemCount, "backup or replication problem"),
+      underProblems(backups.problemCount, "backup or replication problem", contents),
     ],
     ...listed(backups.notes, MOST.backups, backupRow),
   };
 }
 
-function ofStorage({ storage: { stores, problemCount }, inventory }: Contents): Body {
+function ofStorage(contents: Contents): Body {
+  const { storage, inventory } = contents;
+  const { stores, problemCount } = storage;
   const toWatch = stores.filter(({ severity }) => severity);
   const others = stores.filter(({ severity }) => !severity);
   const fullestFirst = others.toSorted((a, b) => (b.usedPercent ?? -1) - (a.usedPercent ?? -1));
@@ -167,7 +174,7 @@ function ofStorage({ storage: { stores, problemCount }, inventory }: Contents): 
   const none = inventory.isWhole ? "Pulse lists no store or filesystem." : "None among what could be checked.";
   return {
     summary: [
-      underProblems(problemCount, "store"),
+      underProblems(problemCount, "store", contents),
       stores.length + problemCount === 0 && none,
       forecasts && `${problemCount > 0 ? "Other stores" : "Stores"}: ${forecasts}`,
       others.length > FULLEST_STORES && (toWatch.length > 0 ? "Those to watch, and then the fullest:" : "The fullest:"),
@@ -197,7 +204,7 @@ function ofChanges({ alerts, changes, items, unchecked, recordsSince }: History,
       alerts &&
         alerts.began + alerts.ended > 0 &&
         `${counted(alerts.began, "alert")} began, and ${alerts.ended} ended.`,
-      items.length > contents.changes.length && "The alerts that are still open are under Problems.",
+      items.length > contents.changes.length && `The alerts that are still open are ${whereProblemsAre(contents)}.`,
     ],
     ...listed(contents.changes, MOST.changes, changeRow),
   };

@@ -141,7 +141,10 @@ describe("gone", () => {
   test("has a host that is back, and not what was down with it", async () => {
     const alert = { severity: "warning", kind: "docker-container-state", message: "Exited" };
     const host = dockerHost("dock", { silentFor: 190, status: "offline" });
-    const { look, find } = await startKnown(() => [host, containerOn(host, "app", {}, { status: "offline", alert })]);
+    const { look, find } = await startKnown(() => [
+      host,
+      containerOn(host, "app", { containerState: "running" }, { status: "offline", alert }),
+    ]);
     Object.assign(host, { silentFor: undefined, status: "online" });
     Object.assign(find("app"), { alert: undefined, status: "online" });
     expect(names((await look()).gone)).toEqual(["dock"]);
@@ -201,6 +204,13 @@ describe("gone", () => {
       withSickContainer,
       ({ find }) =>
         Object.assign(find("app").row.docker, { containerState: "restarting", restartCount: 20, exitCode: 1 }),
+    ],
+    [
+      "its agent no longer reads health",
+      withSickContainer,
+      ({ find }) =>
+        Object.assign(find("dock"), { row: { docker: { collectionMode: "typed-helper-summary" } } }) &&
+        delete find("app").row.docker.health,
     ],
     [
       "Pulse has lost the figure",
