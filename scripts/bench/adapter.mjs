@@ -1,14 +1,29 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
+import { request } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { text } from "node:stream/consumers";
 
-const SCRATCH = mkdtempSync(join(tmpdir(), "pulse-mcp-bench-"));
-process.on("exit", () => rmSync(SCRATCH, { recursive: true, force: true }));
-
-export const HTTP_SECRET = "fedcba9876543210".repeat(2);
+const HTTP_SECRET = "fedcba9876543210".repeat(2);
 const clientInfo = { name: "bench", version: "1" };
+
+// Variables such as NODE_EXTRA_CA_CERTS slow every Node start alike, which would flatter the ratios.
+const { PATH, HOME, LOCALAPPDATA, SystemRoot } = process.env;
+/** What the adapter remembers of a simulated fleet must not end up among the user's own files. */
+const configFolder = mkdtempSync(join(tmpdir(), "pulse-mcp-bench-"));
+process.on("exit", () => rmSync(configFolder, { recursive: true, force: true }));
+export const ENV = {
+  PATH,
+  HOME,
+  LOCALAPPDATA,
+  SystemRoot,
+  XDG_CONFIG_HOME: configFolder,
+  APPDATA: configFolder,
+  PULSE_API_TOKEN: process.env.PULSE_BENCH_TOKEN ?? "0123456789abcdef".repeat(4),
+  PULSE_MCP_HTTP_TOKEN: HTTP_SECRET,
+};
 
 /** How a client begins, and the `_meta` of its requests, in each revision. */
 export const OPENINGS = {
@@ -37,20 +52,7 @@ export class Adapter {
 
   constructor([program, ...args], url, flags = [], opening = OPENINGS.handshake) {
     this.opening = opening;
-    // Variables such as NODE_EXTRA_CA_CERTS slow every Node start alike, which would flatter the ratios.
-    const { PATH, HOME, LOCALAPPDATA, SystemRoot } = process.env;
-    const env = {
-      PATH,
-      HOME,
-      LOCALAPPDATA,
-      SystemRoot,
-      // get_attention remembers each Pulse that it sees, and a benchmark's must not end up among the user's.
-      XDG_CONFIG_HOME: SCRATCH,
-      APPDATA: SCRATCH,
-      PULSE_API_TOKEN: "0123456789abcdef".repeat(4),
-      PULSE_MCP_HTTP_TOKEN: HTTP_SECRET,
-    };
-    this.child = spawn(program, [...args, "--base-url", url, ...flags], { env });
+    this.child = spawn(program, [...args, "--base-url", url, ...flags], { env: ENV });
     this.child.stderr.resume();
     this.child.stdout.on("data", (chunk) => this.#read(chunk));
     this.exited = once(this.child, "exit").then(() => {
@@ -113,5 +115,54 @@ export class Adapter {
       start = end + 1;
     }
     this.#pieces.push(chunk.subarray(start));
+  }
+}
+
+/** Drives an adapter over Streamable HTTP. */
+export class HttpClient {
+  #headers = {
+    authorization: `Bearer ${HTTP_SECRET}`,
+    accept: "application/json, text/event-stream",
+    "content-type": "application/json",
+  };
+  #lastId = 0;
+
+  constructor(url, opening) {
+    this.url = url;
+    this.opening = opening;
+  }
+
+  async start() {
+    await this.request(this.opening.method, this.opening.params);
+    if (!this.opening._meta) await this.#send("POST", { method: "notifications/initialized" });
+    await this.request("tools/list");
+    return this;
+  }
+
+  async call(name, args) {
+    const result = await this.request("tools/call", { name, arguments: args });
+    if (result.isError) throw new Error(`${name} failed: ${JSON.stringify(result)}`);
+    return result.structuredContent;
+  }
+
+  async request(method, params = {}) {
+    const { _meta, revision } = this.opening;
+    const headers = _meta && { "mcp-protocol-version": revision, "mcp-method": method, "mcp-name": params.name ?? "" };
+    const body = await this.#send("POST", { id: ++this.#lastId, method, params: { ...params, _meta } }, headers);
+    const { result } = JSON.parse(body.slice(body.indexOf("{")));
+    if (!result) throw new Error(`${method} failed: ${body}`);
+    return result;
+  }
+
+  leave() {
+    return this.#send("DELETE");
+  }
+
+  async #send(method, message, headers) {
+    const outgoing = request(this.url, { method, headers: { ...this.#headers, ...headers } });
+    const [response] = await once(outgoing.end(message && JSON.stringify({ jsonrpc: "2.0", ...message })), "response");
+    const session = response.headers["mcp-session-id"];
+    if (session) this.#headers["mcp-session-id"] = session;
+    return text(response);
   }
 }

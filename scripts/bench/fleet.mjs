@@ -2,6 +2,7 @@
 import { createHash } from "node:crypto";
 
 const digest = (text) => createHash("sha256").update(text).digest("hex");
+const idOf = (type, name) => `${type}-${digest(name).slice(0, 16)}`;
 
 /** Fills `world` with about `size` resources. A fleet grows by having more nodes and hosts in the same few clusters. */
 export function fillWorld(world, size, seed = 1) {
@@ -11,11 +12,10 @@ export function fillWorld(world, size, seed = 1) {
   const oneIn = (count) => pick(0, count) < 1;
   const resources = [];
   const add = (name, type, technology, rest) => {
-    const key = digest(name);
     const usage = type === "storage" ? {} : { cpu: pick(1, 70), memory: pick(10, 80) };
     const disk = { usage: { ...usage, disk: pick(5, 80) }, gainedIn: growing(oneIn(50) ? pick(1, 8) : pick(0, 0.1)) };
     const alert = oneIn(40) ? { severity: "warning", kind: "cpu", message: "It is busy" } : undefined;
-    const ids = { id: `${type}-${key.slice(0, 16)}`, sourceId: `big:${key.slice(16, 28)}` };
+    const ids = { id: idOf(type, name), sourceId: `big:${resources.length}` };
     resources.push({ ...ids, name, type, technology, status: "online", ...disk, alert, ...rest });
     return resources.at(-1);
   };
@@ -70,17 +70,19 @@ function growing(pointsPerDay) {
 }
 
 /** One question for each insight tool that only reads, and a few more for those whose cost depends on the question. */
-export const QUESTIONS = {
-  "What is wrong?": ["get_attention", {}],
-  "The five that use most CPU": ["find_resources", { sortBy: "cpu", limit: 5 }],
-  "A search by name": ["find_resources", { query: "guest-105" }],
-  "One guest's details": ["get_resource", { resourceId: "guest-105" }],
-  "One guest's impact": ["assess_impact", { resourceId: "guest-105" }],
-  "A node's impact": ["assess_impact", { resourceId: "node-0" }],
-  "A shared store's impact": ["assess_impact", { resourceId: `storage-${digest("shared-0").slice(0, 16)}` }],
-  "Why is one guest slow?": ["diagnose", { resourceId: "guest-105" }],
-  "One guest's metrics": ["get_metrics", { resourceId: "guest-105" }],
-  "Which store fills first?": ["forecast_storage", {}],
-  "Did the backups run?": ["get_backup_status", {}],
-  "What happened?": ["get_history", {}],
-};
+export function questionsAbout({ guest = "guest-105", node = "node-0", store = idOf("storage", "shared-0") } = {}) {
+  return {
+    "What is wrong?": ["get_attention", {}],
+    "The five that use most CPU": ["find_resources", { sortBy: "cpu", limit: 5 }],
+    "A search by name": ["find_resources", { query: guest }],
+    "One guest's details": ["get_resource", { resourceId: guest }],
+    "One guest's impact": ["assess_impact", { resourceId: guest }],
+    "A node's impact": ["assess_impact", { resourceId: node }],
+    "A shared store's impact": ["assess_impact", { resourceId: store }],
+    "Why is one guest slow?": ["diagnose", { resourceId: guest }],
+    "One guest's metrics": ["get_metrics", { resourceId: guest }],
+    "Which store fills first?": ["forecast_storage", {}],
+    "Did the backups run?": ["get_backup_status", {}],
+    "What happened?": ["get_history", {}],
+  };
+}

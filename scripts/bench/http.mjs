@@ -1,11 +1,9 @@
 // node scripts/bench/http.mjs: many clients at once over Streamable HTTP, and many that come and go.
 import { fork } from "node:child_process";
 import { once } from "node:events";
-import { request } from "node:http";
-import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
-import { Adapter, HTTP_SECRET, OPENINGS } from "./adapter.mjs";
+import { Adapter, HttpClient, OPENINGS } from "./adapter.mjs";
 
 const CROWD = { clients: 200, bursts: 20, eventsEach: 50, mostMemory: 250 };
 const VISITS = { steps: 10, each: 1000, atOnce: 20 };
@@ -14,54 +12,6 @@ const FLAT = 1.1;
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 const many = (count, make) => Promise.all(Array.from({ length: count }, (_, index) => make(index)));
 const verdict = (isMet) => (isMet ? "met" : "MISSED");
-
-class HttpClient {
-  #headers = {
-    authorization: `Bearer ${HTTP_SECRET}`,
-    accept: "application/json, text/event-stream",
-    "content-type": "application/json",
-  };
-  #lastId = 0;
-
-  constructor(url, opening) {
-    this.url = url;
-    this.opening = opening;
-  }
-
-  async start() {
-    await this.request(this.opening.method, this.opening.params);
-    if (!this.opening._meta) await this.#send("POST", { method: "notifications/initialized" });
-    await this.request("tools/list");
-    return this;
-  }
-
-  async call(name, args) {
-    const result = await this.request("tools/call", { name, arguments: args });
-    if (result.isError) throw new Error(`${name} failed: ${JSON.stringify(result)}`);
-    return result.structuredContent;
-  }
-
-  async request(method, params = {}) {
-    const { _meta, revision } = this.opening;
-    const headers = _meta && { "mcp-protocol-version": revision, "mcp-method": method, "mcp-name": params.name ?? "" };
-    const body = await this.#send("POST", { id: ++this.#lastId, method, params: { ...params, _meta } }, headers);
-    const { result } = JSON.parse(body.slice(body.indexOf("{")));
-    if (!result) throw new Error(`${method} failed: ${body}`);
-    return result;
-  }
-
-  leave() {
-    return this.#send("DELETE");
-  }
-
-  async #send(method, message, headers) {
-    const outgoing = request(this.url, { method, headers: { ...this.#headers, ...headers } });
-    const [response] = await once(outgoing.end(message && JSON.stringify({ jsonrpc: "2.0", ...message })), "response");
-    const session = response.headers["mcp-session-id"];
-    if (session) this.#headers["mcp-session-id"] = session;
-    return text(response);
-  }
-}
 
 async function withServer(measure) {
   const pulse = fork(here("pulse.mjs"), [100]);

@@ -89,6 +89,7 @@ if (!options.quick) {
     }
     sized.pulse.disconnect();
   }
-  for (const file of ["questions.mjs", "http.mjs"]) execFileSync(process.execPath, [here(file)], { stdio: "inherit" });
+  for (const file of ["questions.mjs", "tools.mjs", "http.mjs"])
+    execFileSync(process.execPath, [here(file)], { stdio: "inherit" });
 }
 pulse.disconnect();

@@ -49,20 +49,6 @@ async function printTable(title, answer, rows) {
   server.close();
 }
 
-/** The demo's Pulse, grown to 15,000 resources and 50,000 recovery points. */
-async function hugeFleet() {
-  const { url, token, world } = await (await import("../../dist/demo.js")).default.startDemo();
-  const model = world.find("home-assistant");
-  for (let index = world.resources.length; index < 15_000; index++) {
-    const ids = { id: `vm-${index.toString(16).padStart(16, "0")}`, sourceId: `big:${index}`, vmid: 1000 + index };
-    world.resources.push({ ...model, ...ids, name: `guest-${index}`, backup: { age: 5, nights: index % 3 ? 3 : 4 } });
-  }
-  return async (path) => {
-    const response = await fetch(url + path, { headers: { "x-api-token": token } });
-    return { status: response.status, body: await response.text() };
-  };
-}
-
 if (existsSync(REPLAY)) {
   const { loadFleet } = await import(REPLAY);
   for (const [name, questions] of Object.entries(QUESTIONS)) {
@@ -73,10 +59,3 @@ if (existsSync(REPLAY)) {
     });
   }
 } else console.log("\nSkipped the operator's questions: there are no recorded fleets in ../shared/pulse.");
-await printTable("15,000 resources, 50,000 recovery points", await hugeFleet(), {
-  "A search by name": [["find_resources", { query: "guest-12345" }]],
-  "One guest's backups": [["get_backup_status", { resourceId: "guest-12345" }]],
-  "All backups of a week": [["get_backup_status", { since: "7d" }]],
-});
-// The demo's Pulse would keep the process alive.
-process.exit(0);

@@ -11,6 +11,10 @@ import { describeInput, type PlainSchema, propertyOf } from "./plain-schema.ts";
 const CLIENT_EXTRAS = ["toolCallId", "sessionId", "action", "chatInput"];
 const MAX_VALUES = 20_000;
 const MAX_STRAYS = 50;
+/** In characters. A read's text, and whatever names a resource, is compared with every name in the fleet. */
+const MAX_NAME = 500;
+/** For the other texts of a write, such as a note, a certificate or a whole configuration. */
+const MAX_TEXT = 1_000_000;
 const TAG_ADVICE = 'The tools of --insights take a tag as resourceId, such as "tag:prod".';
 
 // zod would generate code for each object schema, which slows start-up and makes no call measurably faster.
@@ -67,6 +71,7 @@ export class Parameters {
     // zod makes an issue for each wrong item, so a huge list could use up the memory.
     if (measureJson(stringifyJson(given)).values > MAX_VALUES)
       throw invalidArguments(`The arguments have over ${MAX_VALUES} values. Send fewer; nothing was sent.`);
+    this.refuseLongTexts(given);
     const strays = readOnly ? this.harmlessStrays(given) : [];
     const tag = strays.find((name) => /^tag(s|ged)?$/i.test(name));
     if (tag) throw invalidArguments(`This tool has no argument ${tag}. ${TAG_ADVICE}`);
@@ -79,6 +84,16 @@ export class Parameters {
       args: data,
       remark: named.length > 0 ? { [closed ? "ignoredArguments" : "undeclaredArguments"]: named } : undefined,
     };
+  }
+
+  private refuseLongTexts(given: JsonObject): void {
+    const { readOnly, pathNames } = this.leniency;
+    for (const [name, value] of Object.entries(given)) {
+      const isName = pathNames.includes(name) || name.endsWith("Id") || (readOnly && this.declares(name));
+      const most = isName ? MAX_NAME : MAX_TEXT;
+      if ([value].flat().some((each) => typeof each === "string" && each.length > most))
+        throw invalidArguments(`${clip(name, 64)} has over ${most} characters. Shorten it; nothing was sent.`);
+    }
   }
 
   /**

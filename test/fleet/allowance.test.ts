@@ -19,14 +19,14 @@ test("nine update_alert calls on 1,500 resources read the inventory and the sett
   // What was read must not grow old while a slow machine runs this.
   const start = clock.monotonic();
   clock.monotonic = () => start;
-  const alertOf = (index) => (index < 9 ? { severity: "critical", message: "Busy" } : undefined);
+  const alertOf = (index) => (index < 9 ? { severity: "critical", kind: "cpu", message: "Busy" } : undefined);
   for (let index = 0; index < 1500; index++)
     world.resources.push(demoResource(`r${index}`, "vm", "qemu", { alert: alertOf(index) }));
-  const items = (await call("get_attention")).items.filter(({ message }) => message === "Busy");
+  const items = (await call("get_attention", { check: "cpu.high" })).items.filter(({ message }) => message === "Busy");
   pulse.requests.length = 0;
   for (const { alert } of items)
     expect((await call("update_alert", { alert, change: "acknowledge" })).success).toBe(true);
-  const after = await call("get_attention");
+  const after = await call("get_attention", { check: "cpu.high" });
   expect([uncheckedIn(after), pulse.sent(/resources\?|alerts\/config|fleet-context/)]).toEqual([
     expect.not.stringMatching(/alerts|resources/),
     [],
@@ -128,4 +128,32 @@ test("a caller may keep its reads for its whole run", async () => {
   fleet.forget();
   await readInventory(survey);
   expect(pulse.sent(/resources\?/)).toHaveLength(1);
+});
+
+test("a list that a rate limit has cut is read further after the wait, and not before", async () => {
+  const { world, call, pulse, clock } = await startFleet();
+  world.resources = Array.from({ length: 3000 }, (_, index) => demoResource(`r${index}`, "app-container", "docker"));
+  const lift = pulse.on(/resources.*page=[23]\d/, (response) => response.writeHead(429, { "retry-after": "5" }).end());
+  const count = async () => (await call("find_resources", { limit: 1 })).total;
+  expect(await count()).toBe(1900);
+  lift();
+  pulse.requests.length = 0;
+  expect(await count()).toBe(1900);
+  clock.skipped += 5000;
+  expect([await count(), pulse.sent(/resources\?/).length]).toEqual([3000, 11]);
+});
+
+test.each([
+  ["waits as Pulse says", "1", [1]],
+  ["gives up on a wait that is beyond its deadline", "600", []],
+])("a read that may wait %s", async (_, seconds, expected) => {
+  const { fleet, pulse } = await startFleet();
+  const lift = pulse.on(/summary/, (response) => {
+    lift();
+    response.writeHead(429, { "retry-after": seconds }).end();
+  });
+  const waits = [];
+  const survey = fleet.survey({ waitForAllowance: (wait) => waits.push(wait) });
+  const wasRead = (await survey.read("it", STATE_SUMMARY)) !== undefined;
+  expect([waits, wasRead]).toEqual([expected, expected.length > 0]);
 });

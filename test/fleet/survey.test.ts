@@ -74,6 +74,6 @@ describe("a standing limit is said only where it bears on the question", () => {
 test("a search with no hits names the source that may hide one, and no read that could not", async () => {
   const { ask, fail } = await startFleet();
   fail(/replication|recovery/);
-  expect(uncheckedIn(await ask("find_resources", { query: "no-such-thing" }))).toBe("old-nuc");
+  expect(uncheckedIn(await ask("find_resources", { query: "no such thing" }))).toBe("old-nuc");
   expect(uncheckedIn(await ask("find_resources", { status: "unwell" }))).toContain("replication");
 });

@@ -40,7 +40,7 @@ test("long text in any argument of any tool gets an answer", async () => {
   const { adapter, call } = await start(["--insights", "--audit-log", scratchFile("")], { prepare });
   const { tools } = await adapter.client.listTools();
   const padded = `a${" ".repeat(100_000)}${"a:".repeat(25_000)}${"a".repeat(50_000)}!`;
-  for (const { name, inputSchema } of tools) {
+  for (const { name, inputSchema, annotations } of tools) {
     const base = Object.fromEntries((inputSchema.required ?? []).map((field) => [field, "wiki"]));
     for (const field of Object.keys(inputSchema.properties)) {
       const { text } = await call(name, {
@@ -48,6 +48,7 @@ test("long text in any argument of any tool gets an answer", async () => {
         ...(name === "wait_for_events" && { timeoutSeconds: 0 }),
         [field]: padded,
       });
+      if (annotations.readOnlyHint) expect(text, `${name} ${field}`).toMatch(/has over 500 characters|cursor/);
       expect(text.length, `${name} ${field}`).toBeLessThanOrEqual(32_000);
     }
   }

@@ -95,3 +95,15 @@ test("for any schema, the listing is plain", () => {
     expect(JSON.stringify(schema)).not.toMatch(/"(oneOf|allOf|not|\$ref)"|"enum":\[[^\]]*""/);
   });
 });
+
+test.each([
+  ["a read's text", true, "query", 500],
+  ["a write's id", false, "resourceId", 500],
+  ["a write's other text", false, "note", 1_000_000],
+])("%s has a limit, which its refusal states", (_, readOnly, field, most) => {
+  const input = toZod({ type: "object", properties: { [field]: { type: "string" } } });
+  const parameters = new Parameters(input, { readOnly, keepsBlanks: false, pathNames: [], drops: [] });
+  const accept = (length) => parameters.accept({ [field]: "a".repeat(length) });
+  expect(accept(most).args[field]).toHaveLength(most);
+  expect(() => accept(most + 1)).toThrow(`${field} has over ${most} characters`);
+});

@@ -52,8 +52,10 @@ export class AlertWatch implements Watch {
   private outOfSight = new Set<string>();
   /** When each alert that was listed lately last began, by id. */
   private readonly lastBegan = new RecentMap<number>(10_000);
-  /** By the key of its topic. Absent until the alerts that were open at the start have been matched to their resources. */
-  private standing: Map<string, Standing> | undefined;
+  /** By the key of its topic. */
+  private readonly standing = new Map<string, Standing>();
+  /** Whether the alerts that were open at the start are among those. That takes a whole inventory. */
+  private hasMatchedAll = false;
 
   /** An alert that began before `startedAt` is no news. */
   constructor(private readonly startedAt: number) {}
@@ -79,7 +81,7 @@ export class AlertWatch implements Watch {
     if (fired.length + ended.size > 0) survey.reads.forget(...ALERT_READS);
     const news: AlertNews[] = [];
     // The first look reads the inventory in any case, so that the first alert does not have to wait for it.
-    if (!this.standing || fired.length + ended.size > 0) {
+    if (!this.hasMatchedAll || fired.length + ended.size > 0) {
       const inventory = await this.inventory.for(survey, fired, [...ended.values()]);
       const begun = await this.noteProblems(
         survey,
@@ -131,7 +133,7 @@ export class AlertWatch implements Watch {
     current: Alert[],
     fired: Alert[],
   ): Promise<JsonObject[]> {
-    const atStart = this.standing ? [] : before;
+    const atStart = this.hasMatchedAll || !inventory.whole ? [] : before;
     const firedIds = new Set(fired.map(({ id }) => id));
     const hasFired = ({ alerts }: Problem): boolean => alerts.some(({ id }) => firedIds.has(id));
     let begun = problemsOfAlerts(current, inventory, survey.now).filter(hasFired);
@@ -141,7 +143,7 @@ export class AlertWatch implements Watch {
       begun = problemsOfAlerts(current, inventory, survey.now, mutedIds).filter(hasFired);
     }
 
-    this.standing ??= new Map();
+    this.hasMatchedAll ||= inventory.whole;
     for (const problem of [...problemsOfAlerts(atStart, inventory, survey.now), ...begun]) {
       const alertIds = this.standing.get(keyOf(problem.topic))?.alertIds ?? new Set();
       for (const { id } of problem.alerts) alertIds.add(id);
@@ -153,11 +155,11 @@ export class AlertWatch implements Watch {
   /** Forgets the problems whose last alerts have ended, and gives their payloads. */
   private removeEnded(ended: Map<string, Alert>): { payload: JsonObject; lastAlerts: Alert[] }[] {
     const over = [];
-    for (const [key, { payload, alertIds }] of this.standing ?? []) {
+    for (const [key, { payload, alertIds }] of this.standing) {
       const lastAlerts = [...alertIds].flatMap((id) => ended.get(id) ?? []);
       for (const { id } of lastAlerts) alertIds.delete(id);
       if (alertIds.size > 0) continue;
-      this.standing?.delete(key);
+      this.standing.delete(key);
       over.push({ payload, lastAlerts });
     }
     return over;

@@ -1,18 +1,22 @@
 import { mapConcurrently } from "../../base/concurrently.ts";
 import { Failure } from "../../base/failure.ts";
 import { distinct } from "../../base/lists.ts";
+import { SECOND } from "../../base/time.ts";
 import { RESOURCES } from "../../pulse/monitoring/resources.ts";
 import type { Alert } from "../model/alert.ts";
 import { Inventory } from "../model/inventory.ts";
 import { ownerName, withoutPart } from "../model/platform-ids.ts";
 import { toResource } from "../model/resource.ts";
+import { isGuest, isHost } from "../model/types.ts";
 import { inventoryAtHand, readResource, requireInventory } from "../read/inventory.ts";
 import type { Survey } from "../read/survey.ts";
 
 /** A fleet of up to this many resources is read whole for every change. */
 const SMALL_FLEET = 3 * RESOURCES.pageSize;
-/** In a larger one, at most this many resources are read singly, and as many are searched for by name. */
-const MAX_SINGLE_READS = 20;
+/** In a larger one, resources are read singly up to this many, or up to as many as the inventory has pages. */
+const FEW_READS = 20;
+/** How long an event waits for the first inventory, before it makes do with the rows of its own resources. */
+const PATIENCE = 2 * SECOND;
 /** In milliseconds. Reading a large fleet again for every event would leave the tools no requests. */
 const KEEP_PER_RESOURCE = 20;
 
@@ -23,21 +27,43 @@ const KEEP_PER_RESOURCE = 20;
 export class WatchedInventory {
   private kept: { inventory: Inventory; renewAt: number } | undefined;
 
-  /** A whole inventory, in which the resources of these alerts are as Pulse has them now. Throws if there is none. */
+  private firstRead: Promise<Inventory> | undefined;
+
+  /**
+   * An inventory in which the resources of these alerts are as Pulse has them now. It is whole, unless the first one is
+   * still being read and the alerts need no more than their own resources. Throws if there is none.
+   */
   async for(survey: Survey, fired: Alert[], ended: Alert[]): Promise<Inventory> {
     const atHand = inventoryAtHand(survey);
     if (atHand?.whole) this.keep(survey, atHand);
     const kept = this.kept?.inventory;
-    const isSmall = kept === undefined || kept.all.length <= SMALL_FLEET;
+    if (!kept) return this.first(survey, fired, ended);
+    const isSmall = kept.all.length <= SMALL_FLEET;
     if (isSmall || atHand?.whole === false) survey.reads.forget(RESOURCES.path);
     if (isSmall) return this.readWhole(survey);
 
-    const isStorm = fired.length + ended.length > MAX_SINGLE_READS;
-    const inventory = await refresh(survey, isStorm ? await this.readWhole(survey) : kept, fired, ended);
+    const singleReads = idsToRefresh(kept, fired, ended).length + newNames(kept, fired).length;
+    const isStorm = singleReads > Math.max(FEW_READS, kept.all.length / RESOURCES.pageSize);
+    const inventory = isStorm
+      ? await refresh(survey, await this.readWhole(survey), fired, ended)
+      : await refresh(survey, kept, fired, ended, Math.max(FEW_READS, singleReads));
     const mayBeTooOld = !isStorm && !atHand?.whole && fired.some(({ subject }) => !inventory.ownerOf(subject));
     if (mayBeTooOld) return refresh(survey, await this.readWhole(survey), fired, ended);
     this.renewIfDue(survey);
     return inventory;
+  }
+
+  private async first(survey: Survey, fired: Alert[], ended: Alert[]): Promise<Inventory> {
+    const isUnderWay = this.firstRead !== undefined;
+    if (!isUnderWay) survey.reads.forget(RESOURCES.path);
+    this.firstRead ??= this.readWhole(survey).finally(() => {
+      this.firstRead = undefined;
+    });
+    const reading = this.firstRead;
+    const whole = await survey.clock.within(reading, isUnderWay ? 0 : PATIENCE, survey.limits.signal);
+    if (whole && !isUnderWay) return whole;
+    const part = whole || ended.length > 0 ? undefined : await readOwners(survey, fired);
+    return part ?? refresh(survey, await reading, fired, ended);
   }
 
   private async readWhole(survey: Survey): Promise<Inventory> {
@@ -63,23 +89,48 @@ export class WatchedInventory {
   }
 }
 
-/** Reads the alerts' resources again, and the hosts of those that ended, which show whether they were lost from sight. */
-async function refresh(survey: Survey, inventory: Inventory, fired: Alert[], ended: Alert[]): Promise<Inventory> {
+/** The alerts' resources, and first the hosts of those that ended, which show whether they were lost from sight. */
+function idsToRefresh(inventory: Inventory, fired: Alert[], ended: Alert[]): string[] {
   const ownersOf = (alerts: Alert[]) => distinct(alerts.map(({ subject }) => inventory.ownerOf(subject)));
   const hosts = ownersOf(ended).map((owner) => inventory.hostOf(owner));
-  const ids = distinct([...hosts, ...ownersOf([...fired, ...ended])].map((each) => each?.id)).slice(
-    0,
-    MAX_SINGLE_READS,
-  );
-  const fresh = await mapConcurrently(ids, (id) => readResource(survey, id));
-  const deleted = ids.filter((_, index) => !fresh[index]);
+  return distinct([...hosts, ...ownersOf([...fired, ...ended])].map((each) => each?.id));
+}
 
+/** The names of the alerts' resources that the inventory lacks. */
+function newNames(inventory: Inventory, fired: Alert[], deleted: string[] = []): string[] {
   const isNew = ({ subject }: Alert): boolean => {
     const owner = inventory.get(withoutPart(subject.id ?? ""));
     return !owner || deleted.includes(owner.id);
   };
-  const names = distinct(fired.filter(isNew).map(({ subject }) => subject.name && ownerName(subject.name)));
-  const found = await mapConcurrently(names.slice(0, MAX_SINGLE_READS), async (q) => {
+  return distinct(fired.filter(isNew).map(({ subject }) => subject.name && ownerName(subject.name)));
+}
+
+/**
+ * Only the resources of some alerts, with their hosts. That is enough for a guest's or a host's alert. Any other may be
+ * a part of a workload's or a pool's problem, and gives `undefined`.
+ */
+async function readOwners(survey: Survey, fired: Alert[]): Promise<Inventory | undefined> {
+  if (fired.length > FEW_READS) return undefined;
+  const found = await refresh(survey, new Inventory([], false), fired, []);
+  const owners = fired.map(({ subject }) => found.ownerOf(subject));
+  if (!owners.every((owner) => owner && (isGuest(owner) || isHost(owner)))) return undefined;
+  const parentIds = distinct(owners.map((owner) => owner?.links.parentId));
+  return found.including(distinct(await mapConcurrently(parentIds, (id) => readResource(survey, id))));
+}
+
+/** The inventory with up to `most` of the alerts' resources read again, and as many searched for by name. */
+async function refresh(
+  survey: Survey,
+  inventory: Inventory,
+  fired: Alert[],
+  ended: Alert[],
+  most = FEW_READS,
+): Promise<Inventory> {
+  const ids = idsToRefresh(inventory, fired, ended).slice(0, most);
+  const fresh = await mapConcurrently(ids, (id) => readResource(survey, id));
+  const deleted = ids.filter((_, index) => !fresh[index]);
+
+  const found = await mapConcurrently(newNames(inventory, fired, deleted).slice(0, most), async (q) => {
     return (await survey.api.list(RESOURCES, { q }, 1, survey.limits)).rows.map(toResource);
   });
   const remaining = inventory.all.filter(({ id }) => !deleted.includes(id));

@@ -82,7 +82,7 @@ export async function judge(survey: Survey, scoping: Promise<Scope>, focus: Focu
   const [scope, watch, replication, findings, ownAlerts, backups, history] = await Promise.all([
     scoping,
     watching,
-    ignores.includes("replication") ? undefined : readReplication(survey),
+    ignores.includes("replication") || only?.some(isGuest) === false ? undefined : readReplication(survey),
     Promise.all([scoping, watching]).then(([scope, { overview }]) => readFindings(survey, scope, overview)),
     reading("ownAlerts", (scope) => (scope.resource ? undefined : readOwnAlerts(survey))),
     reading("backups", async (scope) => {

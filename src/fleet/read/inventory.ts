@@ -24,10 +24,8 @@ const KEEP_INVENTORY_FOR = 30 * SECOND;
 /** The inventory stops this long before the call's deadline, since other reads have to wait for it. */
 const TIME_FOR_THE_REST = 15 * SECOND;
 
-interface InventoryRead {
+interface InventoryRead extends Listing<ResourceRow> {
   inventory: Inventory;
-  cut: string | undefined;
-  failure: Failure | undefined;
 }
 
 /** Every resource, as far as they can be read. It throws if not even the first page can. */
@@ -35,22 +33,27 @@ export async function requireInventory(survey: Survey): Promise<Inventory> {
   if (survey.reads.changedResources.size > 0) await catchUp(survey);
   const { inventory, cut, failure } = await survey.share<InventoryRead>({
     key: RESOURCES.path,
-    async read(limits) {
-      survey.reads.changedResources.clear();
+    async read(limits, unfinished) {
+      if (!unfinished) survey.reads.changedResources.clear();
       const timeLeft = limits.deadline - survey.clock.monotonic();
       const deadline = limits.deadline - Math.min(TIME_FOR_THE_REST, timeLeft / 2);
-      const { rows, cut, failure } = await listResources(survey.api, { ...limits, deadline });
-      return { inventory: new Inventory(rows.map(toResource), !cut), cut, failure };
+      const listing = await listResources(survey.api, { ...limits, deadline }, unfinished);
+      return { ...listing, inventory: new Inventory(listing.rows.map(toResource), !listing.cut) };
     },
-    keepFor: ({ inventory, failure }) => keepListFor(inventory.all.length, failure, KEEP_INVENTORY_FOR),
+    keepFor: ({ rows }) => keepListFor(rows.length, KEEP_INVENTORY_FOR),
+    failureOf: ({ failure }) => failure,
   });
   if (cut) survey.note({ source: "resources", code: "cut", what: "resources", why: cut, failure });
   return inventory;
 }
 
-async function listResources(api: MonitoringApi, limits: Limits): Promise<Listing<ResourceRow>> {
+async function listResources(
+  api: MonitoringApi,
+  limits: Limits,
+  unfinished?: Listing<ResourceRow>,
+): Promise<Listing<ResourceRow>> {
   const route = { ...RESOURCES, maxRowsWithOverlap: MAX_ROWS_WITH_OVERLAP };
-  const listing = await api.list(route, {}, MAX_RESOURCE_PAGES, limits);
+  const listing = await api.list(route, {}, MAX_RESOURCE_PAGES, limits, unfinished);
   if (listing.cut || listing.total <= MAX_ROWS_WITH_OVERLAP) return listing;
   try {
     return { ...listing, rows: [...listing.rows, ...(await readSkipped(api, listing.rows, limits))] };
@@ -114,9 +117,9 @@ export async function readResource(survey: Survey, id: string): Promise<Resource
 /** Reads the resources that have changed, or drops the inventory if reading all of it takes no more requests. */
 async function catchUp(survey: Survey): Promise<void> {
   const { reads } = survey;
-  const inventory = inventoryAtHand(survey);
-  // An inventory that is being read now may have the old rows, so the ids stay until there is one to correct.
-  if (!inventory) return;
+  const { inventory, failure } = reads.peek<InventoryRead>(RESOURCES.path) ?? {};
+  // An inventory that is still being read may have the old rows, so the ids stay until there is one to correct.
+  if (!inventory || failure) return;
   const ids = [...reads.changedResources];
   reads.changedResources.clear();
   const isCheaper = ids.length < inventory.all.length / RESOURCES.pageSize;

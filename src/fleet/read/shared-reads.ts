@@ -1,6 +1,7 @@
 import { setMaxListeners } from "node:events";
 import type { Clock } from "../../base/clock.ts";
-import { SECOND } from "../../base/time.ts";
+import type { Failure } from "../../base/failure.ts";
+import { MINUTE, SECOND } from "../../base/time.ts";
 import type { Limits, Loss, MonitoringApi } from "../../pulse/monitoring/api.ts";
 import type { RecentActions } from "../model/recent-actions.ts";
 import { withinLimits } from "./deadline.ts";
@@ -9,11 +10,16 @@ import { withinLimits } from "./deadline.ts";
 export const SHARE_FOR = 15 * SECOND;
 /** The oldest read is dropped beyond this many. Most of them would be the histories of single stores. */
 const MAX_READS = 5000;
+/** A read that a rate limit has cut is carried on only while its beginning is younger than this. */
+const CARRY_ON_WITHIN = 3 * MINUTE;
 
 export interface Sharing<Value> {
   /** What is read. It begins with the route's path, and callers with the same key share one read. */
   key: string;
-  read(limits: Limits): Promise<Value>;
+  /** `unfinished` is what an earlier read had when a rate limit cut it. */
+  read(limits: Limits, unfinished?: Value): Promise<Value>;
+  /** What cut a read short, if anything did. */
+  failureOf?(value: Value): Failure | undefined;
   /** In milliseconds. By default, `SHARE_FOR`. */
   keepFor?(value: Value): number;
   /** The past does not change, so a write or an event need not drop it. */
@@ -33,6 +39,8 @@ interface Slot {
   result: Shared<unknown> | undefined;
   /** On the monotonic clock. */
   keepUntil: number;
+  /** Set if a rate limit has cut it: until when a later read may go on from it. */
+  carryOnUntil?: number | undefined;
   isPast: boolean;
   waiting: number;
   stop: AbortController;
@@ -85,18 +93,23 @@ export class SharedReads {
     return slot && this.clock.monotonic() < slot.keepUntil ? slot : undefined;
   }
 
-  private begin<Value>({ key, read, keepFor, isPast = false }: Sharing<Value>, limits: Limits): Slot {
+  private begin<Value>({ key, read, keepFor, failureOf, isPast = false }: Sharing<Value>, limits: Limits): Slot {
     this.makeRoom();
     const stop = new AbortController();
     // A list is read many pages at a time.
     setMaxListeners(0, stop.signal);
-    const askedAt = this.clock.now();
+    const { carryOnUntil = this.clock.monotonic() + CARRY_ON_WITHIN, result } = this.slots.get(key) ?? {};
+    const unfinished = result as Shared<Value> | undefined;
+    const askedAt = unfinished?.askedAt ?? this.clock.now();
     const losses: Loss[] = [];
-    const reading = read({ ...limits, signal: stop.signal, onLoss: (loss) => losses.push(loss) }).then((value) => {
+    const ownLimits = { ...limits, signal: stop.signal, onLoss: (loss: Loss) => losses.push(loss) };
+    const reading = read(ownLimits, unfinished?.value).then((value) => {
       slot.result = { value, askedAt, losses };
-      const lifetime = keepFor?.(value) ?? SHARE_FOR;
-      // A read with no lifetime was cut by an error, and is worth trying again even in a long run.
-      slot.keepUntil = this.keepsAll && lifetime > 0 ? Infinity : this.clock.monotonic() + lifetime;
+      const failure = failureOf?.(value);
+      const usual = this.keepsAll ? Infinity : (keepFor?.(value) ?? SHARE_FOR);
+      // Asking again helps at once after an error, and after a rate limit once the wait is over.
+      slot.keepUntil = this.clock.monotonic() + (failure ? Math.min(usual, failure.info.retryAfter ?? 0) : usual);
+      if (failure?.info.retryAfter !== undefined) slot.carryOnUntil = carryOnUntil;
       return slot.result;
     });
     const slot: Slot = { reading, result: undefined, keepUntil: Infinity, isPast, waiting: 0, stop };
@@ -107,8 +120,8 @@ export class SharedReads {
 
   private makeRoom(): void {
     const now = this.clock.monotonic();
-    for (const [key, { keepUntil }] of this.slots) {
-      if (keepUntil <= now || this.slots.size >= MAX_READS) this.slots.delete(key);
+    for (const [key, { keepUntil, carryOnUntil = 0 }] of this.slots) {
+      if (Math.max(keepUntil, carryOnUntil) <= now || this.slots.size >= MAX_READS) this.slots.delete(key);
     }
   }
 

@@ -1,5 +1,5 @@
 import type { Clock } from "../../base/clock.ts";
-import { cancelled, type Failure, toFailure } from "../../base/failure.ts";
+import { cancelled, toFailure } from "../../base/failure.ts";
 import type { JsonObject } from "../../base/json.ts";
 import { unlessEmpty } from "../../base/lists.ts";
 import { withQuery } from "../../pulse/http/route.ts";
@@ -83,10 +83,11 @@ export class Survey {
 
   /** Reads up to `maxPages` of a list, and leaves it to the caller to say if there were more. */
   getPages<Row>(route: PagedRoute<Row>, query: JsonObject, maxPages: number, bulk = false): Promise<Listing<Row>> {
-    return this.share({
+    return this.share<Listing<Row>>({
       key: `${withQuery(route.path, query)} ${maxPages} pages of ${route.pageSize}`,
-      read: (limits) => this.api.list(route, query, maxPages, { ...limits, bulk }),
-      keepFor: ({ rows, failure }) => keepListFor(rows.length, failure),
+      read: (limits, unfinished) => this.api.list(route, query, maxPages, { ...limits, bulk }, unfinished),
+      keepFor: ({ rows }) => keepListFor(rows.length),
+      failureOf: ({ failure }) => failure,
     });
   }
 
@@ -166,8 +167,6 @@ export class Survey {
   }
 }
 
-/** Asking again at once helps after an error, but not after a limit, so a list that an error cut is not kept. */
-export function keepListFor(rows: number, failure: Failure | undefined, atLeast = SHARE_FOR): number {
-  const isCutByError = failure !== undefined && failure.code !== "rate_limited";
-  return isCutByError ? 0 : Math.max(atLeast, rows * KEEP_PER_ROW);
+export function keepListFor(rows: number, atLeast = SHARE_FOR): number {
+  return Math.max(atLeast, rows * KEEP_PER_ROW);
 }

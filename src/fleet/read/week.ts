@@ -38,7 +38,7 @@ export function mayReadWeek(survey: Survey, resource: Resource, metric?: Metric)
 
 function mayReadMore(survey: Survey): boolean {
   const { api, limits, clock } = survey;
-  if (survey.whyUnread("history")?.failure?.code === "rate_limited") return false;
+  if (survey.whyUnread("history")?.failure?.info.retryAfter !== undefined) return false;
   const mayAsk = limits.waitForAllowance !== undefined || api.allowance.left(METRIC_HISTORY.path) > RESERVE;
   return mayAsk && limits.deadline - clock.monotonic() >= LAST_SECONDS;
 }

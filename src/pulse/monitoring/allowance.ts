@@ -71,7 +71,10 @@ function reserveFor(path: string, { bulk, isPoller }: Pick<Claim, "bulk" | "isPo
 
 function usedUp({ limit, what }: LastMinute, retryAfterSeconds: number): Failure {
   const message = `The insight tools have used their share of the ${limit} ${what} for this minute. Wait ${retryAfterSeconds} s.`;
-  return new Failure("rate_limited", message, { details: { retryAfterSeconds } });
+  return new Failure("rate_limited", message, {
+    retryAfter: retryAfterSeconds * SECOND,
+    details: { retryAfterSeconds },
+  });
 }
 
 /** The times of the requests of the last minute, oldest first. */

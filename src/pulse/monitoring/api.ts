@@ -3,6 +3,7 @@ import type { Clock } from "../../base/clock.ts";
 import { cancelled, Failure, toFailure } from "../../base/failure.ts";
 import type { JsonObject } from "../../base/json.ts";
 import { clip } from "../../base/text.ts";
+import { SECOND } from "../../base/time.ts";
 import type { PulseClient } from "../http/client.ts";
 import { isMissingRoute } from "../http/response.ts";
 import { withQuery } from "../http/route.ts";
@@ -31,7 +32,23 @@ export class MonitoringApi {
     this.allowance = new Allowance(clock);
   }
 
-  async get<Value>({ path, schema }: Route<Value>, query: JsonObject, limits: Limits): Promise<Value> {
+  /** A caller that waits for the allowance also waits when Pulse itself says to, if its deadline leaves the time. */
+  async get<Value>(route: Route<Value>, query: JsonObject, limits: Limits): Promise<Value> {
+    const { waitForAllowance, deadline, signal } = limits;
+    while (true) {
+      try {
+        return await this.getOnce(route, query, limits);
+      } catch (error) {
+        const { retryAfter } = toFailure(error).info;
+        const wait = Math.max(SECOND, retryAfter ?? Infinity);
+        if (!waitForAllowance || this.clock.monotonic() + wait >= deadline) throw error;
+        waitForAllowance(wait / SECOND);
+        await this.clock.sleep(wait, signal);
+      }
+    }
+  }
+
+  private async getOnce<Value>({ path, schema }: Route<Value>, query: JsonObject, limits: Limits): Promise<Value> {
     const { signal, deadline } = limits;
     if (signal?.aborted) throw cancelled();
     if (this.clock.monotonic() >= deadline) throw tooSlow();
@@ -47,9 +64,18 @@ export class MonitoringApi {
     return parsed.data;
   }
 
-  /** Follows Pulse's paging. It throws only if the first page fails; after that, it gives what it has. */
-  list<Row>(route: PagedRoute<Row>, query: JsonObject, maxPages: number, limits: Limits): Promise<Listing<Row>> {
-    return new PagedList(this, route, query, limits).read(maxPages);
+  /**
+   * Follows Pulse's paging. It throws only if the first page fails; after that, it gives what it has. With `earlier`,
+   * it asks only for the pages which that lacks.
+   */
+  list<Row>(
+    route: PagedRoute<Row>,
+    query: JsonObject,
+    maxPages: number,
+    limits: Limits,
+    earlier?: Listing<Row>,
+  ): Promise<Listing<Row>> {
+    return new PagedList(this, route, query, limits).read(maxPages, earlier?.pagesSoFar);
   }
 }
 

@@ -24,6 +24,8 @@ export interface Listing<Row> {
   cut: string | undefined;
   /** What ended the reading early. */
   failure: Failure | undefined;
+  /** Kept only if a rate limit ended it, so that a later read can go on from there. */
+  pagesSoFar?: Page[] | undefined;
 }
 
 /** The part of a list that one request asks for. */
@@ -32,7 +34,7 @@ interface Span {
   limit: number;
 }
 
-interface Page {
+interface Page extends Span {
   /** The position of its first row in the whole list. */
   start: number;
   sent: unknown[];
@@ -61,8 +63,8 @@ export class PagedList<Row> {
     private readonly limits: Limits,
   ) {}
 
-  async read(maxPages: number): Promise<Listing<Row>> {
-    const first = await this.pass(maxPages, this.limits);
+  async read(maxPages: number, known: Page[] = []): Promise<Listing<Row>> {
+    const first = await this.pass(maxPages, this.limits, known);
     const again = first.hasShifted ? await this.pass(maxPages, this.bulk).catch(() => undefined) : undefined;
     if (this.limits.signal?.aborted) throw cancelled();
     if (!again) return this.toListing(first);
@@ -78,11 +80,11 @@ export class PagedList<Row> {
   private async page({ page, limit }: Span, limits: Limits): Promise<Page> {
     const route = { path: this.route.path, schema: PAGE };
     const head = await this.api.get(route, { ...this.query, limit, page }, limits);
-    return { start: (page - 1) * limit, sent: head.data ?? [], head: { ...head, data: [] } };
+    return { page, limit, start: (page - 1) * limit, sent: head.data ?? [], head: { ...head, data: [] } };
   }
 
-  private async pass(maxPages: number, limitsOfFirst: Limits): Promise<Pass> {
-    const first = await this.page({ page: 1, limit: this.route.pageSize }, limitsOfFirst);
+  private async pass(maxPages: number, limitsOfFirst: Limits, known: Page[] = []): Promise<Pass> {
+    const first = known[0] ?? (await this.page({ page: 1, limit: this.route.pageSize }, limitsOfFirst));
     const { meta } = first.head;
     // Pulse may allow fewer rows on a page than were asked for.
     const pageSize = meta?.limit && meta.limit >= 1 ? Math.min(meta.limit, this.route.pageSize) : this.route.pageSize;
@@ -100,7 +102,8 @@ export class PagedList<Row> {
     let failure: Failure | undefined;
     const rest = await mapConcurrently(later, async (span) => {
       try {
-        return failure ? undefined : await this.page(span, this.bulk);
+        const atHand = known.find(({ page, limit }) => page === span.page && limit === span.limit);
+        return atHand ?? (failure ? undefined : await this.page(span, this.bulk));
       } catch (error) {
         failure ??= toFailure(error);
         return undefined;
@@ -121,7 +124,8 @@ export class PagedList<Row> {
       loss.times += losses.times;
     }
     if (loss.rows + loss.times > 0) this.limits.onLoss?.(loss);
-    return { rows, head: pages[0].head, total, cut: this.whyCut(pass, rows.length, sent.size), failure };
+    const pagesSoFar = failure?.info.retryAfter !== undefined && !pass.hasShifted ? pages : undefined;
+    return { rows, head: pages[0].head, total, cut: this.whyCut(pass, rows.length, sent.size), failure, pagesSoFar };
   }
 
   private whyCut(pass: Pass, read: number, sent: number): string | undefined {

@@ -300,6 +300,35 @@ test("an event does not wait for a large inventory that has grown old to be read
   await expect.poll(() => pulse.sent(/resources\?limit=100/)).toHaveLength(1);
 });
 
+test("a guest's alert does not wait for the first inventory, and keeps its handle afterwards", async () => {
+  const { fleet, pulse, world, call } = await startFleet();
+  const [poller] = alertPollers(fleet);
+  const poll = async () => (await poller.poll(new AbortController().signal)).map(({ data }) => data.payload);
+  const held = [];
+  const stopHolding = pulse.on(/resources\?limit=100/, (_, { normally }) => held.push(normally));
+  await poll();
+  world.find("wiki").alert = BUSY;
+  const early = await poll();
+  expect(early).toMatchObject([{ resourceName: "wiki", hostId: world.find("wiki").parent.id }]);
+
+  stopHolding();
+  for (const answer of held) answer();
+  const { items } = await call("get_attention", { resourceId: "wiki" });
+  expect(items.map(({ alert }) => alert)).toContain(early[0].alert);
+  world.find("jellyfin").alert = undefined;
+  expect(await poll()).toMatchObject([{ resourceName: "jellyfin" }]);
+});
+
+test("thirty alerts at once on 4,000 resources do not wait for a reading of all of them", async () => {
+  const { world, poll, pulse, clock } = await startWatching((world) => world.resources.push(...vms(4000)));
+  await expect.poll(() => pulse.sent(/resources\?limit/).length).toBeGreaterThan(40);
+  await poll();
+  clock.skipped += 61_000;
+  pulse.requests.length = 0;
+  for (let index = 0; index < 30; index++) world.find(`r${index}`).alert = BUSY;
+  expect([(await poll()).length, pulse.sent(/resources\?limit/)]).toEqual([30, []]);
+});
+
 test("Pulse's event for an alert that it never lists is not lost", async () => {
   const { poll, poller, pulse } = await startWatching();
   const about = { alertIdentifier: "a1", alertType: "cpu", alertLevel: "critical", resourceId: pulse.idOf("wiki") };

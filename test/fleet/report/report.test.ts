@@ -321,3 +321,14 @@ test("the report waits for the minute's requests, and then checks everything", a
   const { json } = await reportOf(session, { onWait: (seconds) => waits.push(seconds) });
   expect([json.status, waits[0]]).toEqual(["ok", 1]);
 });
+
+test("a critical alert is not missed for a 429 whose wait fits into the deadline", async () => {
+  const alert = { severity: "critical", kind: "cpu", message: "It is busy" };
+  const session = await startHealthy((node) => [guestOn(node, "busy", 101, { alert })]);
+  let refusals = 2;
+  session.pulse.on(/attention/, (response, { normally }) =>
+    refusals-- > 0 ? response.writeHead(429, { "retry-after": "1" }).end() : normally(),
+  );
+  const { json } = await reportOf(session);
+  expect([json.status, json.unchecked]).toEqual(["critical", []]);
+});
