@@ -50,7 +50,9 @@ function readingRoutes(scope: Needed, views: string[]): DemoRoute[] {
     }),
     route("GET /api/actions/{id}", scope, (request) => {
       const action = request.world.actions.get(request.id);
-      return action && maySee(request, action) ? [200, { audit: expireIfDue(action), readOnly: false }] : NOT_FOUND;
+      return action && maySee(request, action)
+        ? [200, { audit: withNames(request.world, expireIfDue(action)), readOnly: false }]
+        : NOT_FOUND;
     }),
   ];
 }
@@ -60,8 +62,13 @@ function listOf(world: World, wanted: (action: DemoAction) => boolean, limit: nu
     .map(expireIfDue)
     .filter(wanted)
     .sort((a, b) => b.updatedAt.localeCompare(a.updatedAt));
-  const actions = newestFirst.slice(0, limit);
+  const actions = newestFirst.slice(0, limit).map((action) => withNames(world, action));
   return { actions, count: actions.length, readOnly: false };
+}
+
+/** Pulse names an action's resource only while it lists that id. */
+function withNames(world: World, action: DemoAction): JsonObject {
+  return world.find(action.request.resourceId) ? action : omit(action, ["resource"]);
 }
 
 /** Pulse adds the names of resources only on the routes that read actions. */
@@ -75,8 +82,8 @@ function plan({ world, token, body }: DemoRequest): DemoResponse {
     return refuse(400, "invalid_action_request", "The plan request is not valid.");
   const resource = world.resources.find(({ id }) => id === resourceId);
   if (!resource) return refuse(404, "resource_not_found", "There is no resource with that canonical id.");
-  if (!capabilitiesOf(resource).some(({ name }) => name === capabilityName))
-    return refuse(404, "capability_not_found", "The resource cannot do that.");
+  const capability = capabilitiesOf(resource).find(({ name }) => name === capabilityName);
+  if (!capability) return refuse(404, "capability_not_found", "The resource cannot do that.");
   const key = digest(JSON.stringify([requestId, resourceId, capabilityName, reason, params]));
   const id = `act_${key.slice(0, 32)}`;
   const affected = [resource, resource.parent].flatMap((each) =>
@@ -95,14 +102,14 @@ function plan({ world, token, body }: DemoRequest): DemoResponse {
       requiresApproval: true,
       approvalPolicy: "admin",
       predictedBlastRadius: affected.map((each) => each.id),
-      rollbackAvailable: false,
+      rollbackAvailable: capabilityName === "update",
       plannedAt: now(),
       expiresAt: new Date(Date.now() + PLAN_LIFE).toISOString(),
       planHash: `sha256:${digest(key)}`,
       preflight: {
         target: resourceId,
         currentState: `${resource.name} is ${resource.status}`,
-        intendedChange: "Restart the container.",
+        intendedChange: capability.description,
       },
     },
     verificationOutcome: { status: "unknown" },
@@ -172,8 +179,10 @@ async function execute(action: DemoAction, { world }: DemoRequest): Promise<Demo
     const resource = world.find(action.request.resourceId) as DemoResource;
     resource.row = { ...resource.row, lastSeen: now() };
     await sleep(world.executionTime);
-    restart(world, action, resource);
-    void world.nextReport().then(() => report(world, resource));
+    const isUpdate = action.request.capabilityName === "update";
+    // Pulse rejects its own record of a rollback, and so leaves the action as executing.
+    if (isUpdate && resource.crashLoops) return refuse(500, "action_execution_failed", "Action execution failed");
+    (isUpdate ? update : restart)(world, action, resource);
   }
   return [200, { actionId: action.id, state: action.state, result: action.result, audit: bare(action) }];
 }
@@ -196,10 +205,37 @@ function expireIfDue(action: DemoAction): DemoAction {
   return action;
 }
 
-/** As in Pulse, `success` says only that the command ran. */
 function restart(world: World, action: DemoAction, resource: DemoResource): void {
   const worked = !resource.crashLoops;
   const summary = `${resource.name} was restarted, and ${worked ? "is running" : "exited again"}.`;
+  complete(world, action, summary, worked);
+  void world.nextReport().then(() => report(world, resource));
+}
+
+/** An update makes a new container, with a new id. Pulse's check asks only whether that exists. */
+function update(world: World, action: DemoAction, old: DemoResource): void {
+  const [containerId, createdAt] = [digest(action.id), now()];
+  const summary = `Container update: phase=complete; container=${old.name}; replacement=${containerId}; rolled back=false`;
+  complete(world, action, summary, true);
+  void world.nextReport().then(() => {
+    const before = asObject(old.row?.docker);
+    const health = old.healthAfterRestart ?? (before.health ? "healthy" : undefined);
+    const docker = { ...before, containerId, createdAt, health, updateStatus: { updateAvailable: false } };
+    const id = `app-container-${digest(`docker:${before.hostSourceId}/container/${containerId}`).slice(0, 16)}`;
+    const row = { ...omit(old.row ?? {}, ["lastSeen"]), docker };
+    const { alert: _, spells: __, ...kept } = old;
+    const made = { ...kept, id, sourceId: containerId, historyHours: 0, row };
+    world.resources = world.resources.map((each) => (each === old ? made : each));
+    const change = { kind: "state_transition", observedAt: now(), relatedResources: [old.parent?.id] };
+    world.timeline.unshift(
+      { ...change, resourceId: old.id, from: old.status, to: "absent" },
+      { ...change, resourceId: id, from: "absent", to: old.status },
+    );
+  });
+}
+
+/** As in Pulse, `success` says only that the command ran. */
+function complete(world: World, action: DemoAction, summary: string, worked: boolean): void {
   const actionResultV2 = {
     version: 2,
     execution: { status: "succeeded", summary },
@@ -212,10 +248,10 @@ function restart(world: World, action: DemoAction, resource: DemoResource): void
     result: { success: true, output: summary, actionResultV2 },
     verificationOutcome,
   });
-  const { capabilityName, requestedBy } = action.request;
+  const { resourceId, capabilityName, requestedBy } = action.request;
   const payload = {
     actionId: action.id,
-    resourceId: resource.id,
+    resourceId,
     capabilityName,
     state: "completed",
     success: true,

@@ -140,14 +140,18 @@ function historyOfSpells({ sourceId, name, spells = [] }: DemoResource): JsonObj
 }
 
 /** What is offline stopped three hours ago, and Pulse discovered everything anew when it restarted before that. */
-function changesOf({ resources }: World): JsonObject[] {
+function changesOf({ resources, timeline }: World): JsonObject[] {
   const change = ({ id }: DemoResource, from: string, to: string, hours: number): JsonObject => {
     return { kind: "state_transition", resourceId: id, from, to, observedAt: hoursAgo(hours) };
   };
+  const wasThereBefore = ({ id }: DemoResource): boolean =>
+    !timeline.some(({ resourceId, from }) => resourceId === id && from === "absent");
   return [
+    ...timeline,
     ...resources
+      .filter(wasThereBefore)
       .filter(({ status }) => status === "offline")
       .map((resource) => change(resource, "online", "offline", STOPPED_HOURS_AGO)),
-    ...resources.map((resource) => change(resource, "absent", "online", 9)),
+    ...resources.filter(wasThereBefore).map((resource) => change(resource, "absent", "online", 9)),
   ];
 }

@@ -15,7 +15,9 @@ export function capabilitiesOf(resource: DemoResource): JsonObject[] {
     minimumApprovalLevel: "admin",
     platform: "docker",
   };
-  return resource.type === "app-container" ? [restart] : [];
+  const update = { ...restart, name: "update", description: "Update the container to its latest image." };
+  const hasUpdate = asObject(asObject(resource.row?.docker).updateStatus).updateAvailable === true;
+  return resource.type === "app-container" ? [restart, ...(hasUpdate ? [update] : [])] : [];
 }
 
 export const contextRoutes: DemoRoute[] = [

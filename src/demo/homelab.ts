@@ -66,9 +66,9 @@ export interface DemoResource {
   filesystems?: Record<string, number>;
   /** More fields of its row, as Pulse would write them. */
   row?: JsonObject;
-  /** It exits again after a restart, so that the check afterwards fails. */
+  /** It exits again after a restart, so that the check afterwards fails. An update of it is rolled back. */
   crashLoops?: boolean;
-  /** What its health check says after a restart, if not that it is healthy. Pulse's own check does not look at it. */
+  /** What its health check says after a restart or an update, if not that it is healthy. Pulse's own check does not look at it. */
   healthAfterRestart?: string;
 }
 

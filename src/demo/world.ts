@@ -56,6 +56,8 @@ export class World {
   lastEventId = 0;
   /** What 6.9 has announced of alerts and statuses, oldest first. */
   changes: JsonObject[] = [];
+  /** The rows that actions have added to the timeline, newest first. */
+  timeline: JsonObject[] = [];
   /** In seconds. */
   uptime = 9 * 3600;
   licensedFor: string[] = [];

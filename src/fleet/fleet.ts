@@ -124,6 +124,12 @@ export class Fleet {
     return this.answer(asking, (survey) => afterAction(survey, run, onWait));
   }
 
+  /** The same for an action that ended a while ago. */
+  async inHindsight(run: ActionRun, asking: Asking): Promise<AfterAction> {
+    const { inHindsight } = await import("./answers/after-action.ts");
+    return this.answer(asking, (survey) => inHindsight(survey, run));
+  }
+
   /** Drops the reads that a write to this path may have changed. */
   forgetAfterWrite(path: string): void {
     for (const outdated of outdatedByWrite(path)) this.reads.forget(outdated);

@@ -49,3 +49,14 @@ test.each([
     summary: expect.stringContaining("nothing confirms"),
   });
 });
+
+test.each([
+  ["succeeded", "was rolled back"],
+  ["failed", "so did its rollback"],
+])("an update whose rollback has %s is a failure, and says so", (status, words) => {
+  const actionResultV2 = { execution: { status: "inconclusive" }, compensation: { status } };
+  expect(outcomeOf({ state: "failed", result: { actionResultV2 } })).toMatchObject({
+    execution: "failed",
+    summary: expect.stringContaining(words),
+  });
+});

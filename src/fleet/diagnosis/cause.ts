@@ -20,6 +20,7 @@ export const CAUSE_KINDS = [
   "restart",
   "move",
   "action",
+  "update",
   "host_problem",
 ] as const;
 

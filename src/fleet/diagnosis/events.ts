@@ -6,13 +6,15 @@ import { fillPath } from "../../pulse/http/route.ts";
 import { RESOURCE_CONTEXT } from "../../pulse/monitoring/contexts.ts";
 import type { Inventory } from "../model/inventory.ts";
 import { isShown } from "../model/privacy.ts";
-import { readingTimeOf } from "../model/recent-actions.ts";
+import { readingTimeOf, STATES_OF_HAVING_RUN } from "../model/recent-actions.ts";
 import type { Resource } from "../model/resource.ts";
 import { Scope } from "../model/scope.ts";
 import { instant, overlap, overlaps, type Period } from "../model/series.ts";
 import { isHost } from "../model/types.ts";
 import { exactSpan } from "../present/figures.ts";
-import { type Change, readTimeline, type TimelineRow, toChanges } from "../read/changes.ts";
+import { type Change, readTimeline, TIMELINE_KEPT_FOR, type TimelineRow, toChanges } from "../read/changes.ts";
+import type { Predecessor } from "../read/replacements.ts";
+import { noteUnknownPast, readPredecessors, wasMadeSince, withPredecessors } from "../read/replacements.ts";
 import { type Cause, type Findings, type Question, STRENGTH } from "./cause.ts";
 import { hasLoad } from "./neighbours.ts";
 
@@ -20,10 +22,8 @@ import { hasLoad } from "./neighbours.ts";
 const JUST_BEFORE = 15 * MINUTE;
 /** An action is ranked just before the restart that it led to. */
 const AHEAD_OF_ITS_RESTART = 0.1;
-const STATES_OF_HAVING_RUN = ["executing", "completed", "failed"];
 /** Pulse gives a resource's newest actions, up to this many, and none from over a week ago. */
 const MAX_ACTIONS = 10;
-const TIMELINE_KEPT_FOR = 30 * DAY;
 
 export interface Happening {
   resource: Resource;
@@ -47,6 +47,19 @@ export async function readChanges({
   return (await readTimeline(survey, period.from)) ?? [];
 }
 
+/** The same for one resource. That of a container includes what happened to those that it has replaced. */
+export async function readPastOf(
+  asked: Pick<Question, "survey" | "period" | "now">,
+  resource: Resource,
+  inventory: Inventory,
+): Promise<{ timeline: TimelineRow[]; predecessors: Predecessor[] }> {
+  const { survey, period } = asked;
+  const timeline = await readChanges(asked);
+  const predecessors = await readPredecessors(survey, [resource], timeline, period.from);
+  noteUnknownPast(survey, resource, predecessors, timeline, period.from);
+  return { timeline: withPredecessors(timeline, predecessors, inventory, period.from), predecessors };
+}
+
 /** What the timeline has for each of some resources themselves, within the period. */
 export function findHappenings(
   resources: Resource[],
@@ -65,10 +78,14 @@ export function findHappenings(
   });
 }
 
-export async function findEvents(question: Question, happenings: Happening[]): Promise<Findings> {
+export async function findEvents(
+  question: Question,
+  happenings: Happening[],
+  predecessors: Predecessor[],
+): Promise<Findings> {
   const { survey, subject, host, period } = question;
   const { resource } = subject;
-  const actions = await readActions(question);
+  const actions = await readActions(question, predecessors);
   const logged = happenings.flatMap((happening) => toCause(happening, question) ?? []);
   const starts = distinct([resource, host?.resource]).flatMap((each) => unloggedStart(each, logged, question) ?? []);
   const causes = [...actions.causes, ...logged, ...starts];
@@ -139,6 +156,10 @@ function toCause({ resource, change, times }: Happening, question: Question): Ca
     return { ...cause, kind: "move", message: `${who} moved from ${change.from} to ${change.to}.` };
   if (change.what === "command")
     return { ...cause, kind: "action", message: `A command was run on ${resource.name}${often}.` };
+  if (change.what === "updated" || change.what === "replaced") {
+    const message = `${who} was ${change.what}${often}. ${change.message}`;
+    return { ...cause, kind: "update", strength: cause.strength + AHEAD_OF_ITS_RESTART, message };
+  }
   if (change.what !== "state") return undefined;
   if (change.to === "offline") {
     const isStillOffline = !change.ended && resource.status === "offline";
@@ -152,12 +173,20 @@ function toCause({ resource, change, times }: Happening, question: Question): Ca
 }
 
 /** `areAll` says whether Pulse's list reaches back over the whole period. */
-async function readActions(question: Question): Promise<{ causes: Cause[]; areAll: boolean }> {
+async function readActions(
+  question: Question,
+  predecessors: Predecessor[],
+): Promise<{ causes: Cause[]; areAll: boolean }> {
   const { survey, period, now } = question;
   const { resource } = question.subject;
   const path = fillPath(RESOURCE_CONTEXT.path, { id: resource.id });
   const listed = (await survey.read("its recent actions", { ...RESOURCE_CONTEXT, path }))?.recentActions;
-  const ran = (listed ?? []).filter(({ state = "" }) => STATES_OF_HAVING_RUN.includes(state));
+  // An update that succeeded is told as a change.
+  const ofPredecessors = predecessors
+    .flatMap(({ actions }) => actions)
+    .filter(({ verb, state }) => verb !== "update" || state !== "completed")
+    .map(({ verb, state, endedAt }) => ({ capabilityName: verb, state, updatedAt: endedAt }));
+  const ran = [...(listed ?? []), ...ofPredecessors].filter(({ state = "" }) => STATES_OF_HAVING_RUN.includes(state));
   const toAction = (time: number, message: string): Cause[] => {
     const strength = strengthAt(instant(time), question) + AHEAD_OF_ITS_RESTART;
     return overlaps(instant(time), period)
@@ -176,7 +205,7 @@ async function readActions(question: Question): Promise<{ causes: Cause[]; areAl
   const oldest = listed?.length === MAX_ACTIONS ? lowest(listed.map(({ updatedAt }) => updatedAt)) : now - 7 * DAY;
   return {
     causes: ofPulse.length > 0 ? ofPulse : sentFromHere,
-    areAll: listed !== undefined && (oldest ?? now) <= period.from,
+    areAll: listed !== undefined && (oldest ?? now) <= period.from && !wasMadeSince(resource, period.from),
   };
 }
 

@@ -17,8 +17,8 @@ import { type Cause, type Findings, type Question, STRENGTH } from "./cause.ts";
 import { findContention } from "./contention.ts";
 import { findCopying } from "./copying.ts";
 import { findOwnCpuLimit } from "./cpu.ts";
-import { findEvents, findEventsOfHosts, findHappenings, readChanges } from "./events.ts";
-import { type Load, readLoad, unmeasured } from "./load.ts";
+import { findEvents, findEventsOfHosts, findHappenings, readChanges, readPastOf } from "./events.ts";
+import { type Load, readLoad, readWholeLoad, unmeasured } from "./load.ts";
 import { findLackOfMemory } from "./memory.ts";
 import { hasLoad, Neighbours, runsOnHost } from "./neighbours.ts";
 import { findLoadAverage, findSwapping } from "./pressure.ts";
@@ -68,11 +68,12 @@ async function examineResource(asked: Asked, { inventory }: Scope, resource: Res
   const { survey, period, now } = asked;
   const owner = isHost(resource) ? resource : inventory.hostOf(resource);
   const machine = owner && isHost(owner) && hasLoad(resource) ? owner : undefined;
-  const [judgement, timeline, week, subject, otherHost] = await Promise.all([
+  const past = readPastOf(asked, resource, inventory);
+  const [judgement, { timeline, predecessors }, week, subject, otherHost] = await Promise.all([
     judge(survey, Promise.resolve(new Scope(inventory, machine ?? resource)), { ignores: ["history"] }),
-    readChanges(asked),
+    past,
     hasLoad(resource) ? readWeek(survey, resource) : undefined,
-    hasLoad(resource) ? readLoad(survey, resource, period) : noLoad(resource),
+    hasLoad(resource) ? readWholeLoad(survey, resource, period, past) : noLoad(resource),
     machine && machine !== resource && isShown(machine) ? readLoad(survey, machine, period) : undefined,
   ]);
   const host = machine === resource ? subject : otherHost;
@@ -100,7 +101,7 @@ async function examineResource(asked: Asked, { inventory }: Scope, resource: Res
   findings.push(
     ...present.flatMap((each) => [findLoadAverage(each), findSwapping(each)]),
     findCopying(question, judgement),
-    await findEvents(question, happenings),
+    await findEvents(question, happenings, predecessors),
     findPresentFaults(question, judgement),
   );
   if (neighbours && runsOnHost(resource))

@@ -1,5 +1,6 @@
 // The load of one resource over time, and what is usual for it.
 
+import { mapConcurrently } from "../../base/concurrently.ts";
 import { round } from "../../base/numbers.ts";
 import { DAY, HOUR, MINUTE } from "../../base/time.ts";
 import type { Resource } from "../model/resource.ts";
@@ -16,6 +17,7 @@ import {
   type Series,
   within,
 } from "../model/series.ts";
+import type { Predecessor } from "../read/replacements.ts";
 import { ALL_DAYS, HOURS_KEPT_FOR, readSeries, type SeriesQuery } from "../read/series.ts";
 import type { Survey } from "../read/survey.ts";
 
@@ -33,6 +35,9 @@ export const UNHURT = 0.8;
 /** A fall of the traffic to this share is a slump, which does not happen by chance. */
 export const SLUMP = 0.55;
 
+/** The load of each costs three requests. */
+const MAX_PREDECESSORS = 3;
+
 export type Gauge = "cpu" | "memory" | "disk";
 
 /** `disk` and `traffic` are in bytes a second, in both directions together. */
@@ -41,7 +46,27 @@ export type Load = { resource: Resource } & Record<Gauge | "traffic", Series>;
 /** The last week in as much detail as Pulse has, and the days before it if the period needs them. */
 export async function readLoad(survey: Survey, resource: Resource, period: Period): Promise<Load> {
   const queries = [LAST_DAY, LAST_HOUR, LAST_WEEK, ...(isBeyondWeek(period, survey.now) ? [ALL_DAYS] : [])];
-  const loads = await Promise.all(queries.map((query) => readRange(survey, resource, query)));
+  return joined(resource, await Promise.all(queries.map((query) => readRange(survey, resource, query))));
+}
+
+/** The same with the load of the containers that it has replaced, where Pulse still says what that is kept under. */
+export async function readWholeLoad(
+  survey: Survey,
+  resource: Resource,
+  period: Period,
+  past: Promise<{ predecessors: Predecessor[] }>,
+): Promise<Load> {
+  const [own, { predecessors }] = await Promise.all([readLoad(survey, resource, period), past]);
+  const known = predecessors.filter(({ containerId }) => containerId).slice(0, MAX_PREDECESSORS);
+  const earlier = await mapConcurrently(known, ({ id, containerId }) => {
+    const metricsTarget = { resourceType: resource.type, resourceId: containerId };
+    return readLoad(survey, { ...resource, id, row: { ...resource.row, metricsTarget } }, period);
+  });
+  const newestFirst = earlier.sort((a, b) => (b.cpu.at(-1)?.time ?? 0) - (a.cpu.at(-1)?.time ?? 0));
+  return joined(resource, [own, ...newestFirst]);
+}
+
+function joined(resource: Resource, loads: Load[]): Load {
   const whole = (metric: Gauge | "traffic"): Series => loads.map((load) => load[metric]).reduce(extended);
   return { resource, cpu: whole("cpu"), memory: whole("memory"), disk: whole("disk"), traffic: whole("traffic") };
 }

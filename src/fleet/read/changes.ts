@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { groupBy, rankIn } from "../../base/lists.ts";
-import { isoSeconds } from "../../base/time.ts";
+import { DAY, isoSeconds } from "../../base/time.ts";
 import { TIMELINE } from "../../pulse/monitoring/alerts.ts";
 import type { Read } from "../../pulse/monitoring/lenient.ts";
 import type { Inventory } from "../model/inventory.ts";
@@ -14,7 +14,7 @@ import type { Survey } from "./survey.ts";
 export type TimelineRow = Read<typeof TIMELINE>["recentChanges"][number];
 
 export const Change = z.object({
-  what: z.enum(["state", "restart", "moved", "activity", "command", "removed"]),
+  what: z.enum(["state", "restart", "moved", "activity", "command", "updated", "replaced", "removed"]),
   resource: Identity,
   at: z.string().optional().describe("The time of the last of these changes."),
   from: z.string().optional().describe("The status or host before the first of these changes."),
@@ -39,7 +39,10 @@ const WHAT = new Map<string, Change["what"]>([
   ["runbook_executed", "command"],
 ]);
 const CHANGE_KINDS = [...WHAT.keys()];
-const MAX_CHANGES = 5000;
+/** Pulse has no such rows. They are made from what `readPredecessors` finds. */
+const REPLACEMENTS = ["updated", "replaced"] as const;
+export const MAX_CHANGES = 5000;
+export const TIMELINE_KEPT_FOR = 30 * DAY;
 /** The ids of guests. Pods and Docker's containers come and go all day, and a host's id changes as Pulse learns of it. */
 const GUEST_ID = /^(vm|system-container)-[\da-f]{16}$/;
 /** Worst first. */
@@ -89,7 +92,9 @@ export function toChanges(
   const removals = removalsIn(timeline, inventory);
   const rows = timeline
     .flatMap((row): ChangeRow[] => {
-      const what = removals.has(row) ? "removed" : WHAT.get(row.kind ?? "");
+      const what = removals.has(row)
+        ? "removed"
+        : (WHAT.get(row.kind ?? "") ?? REPLACEMENTS.find((kind) => kind === row.kind));
       return what ? [{ ...row, what, resource: inventory.ownerOf({ id: row.resourceId }) }] : [];
     })
     .filter((row) => scope.includesRecord(row) && isRealChange(row, inventory))

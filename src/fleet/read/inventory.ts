@@ -105,13 +105,24 @@ export function inventoryAtHand(survey: Survey): Inventory | undefined {
 /** One resource as Pulse has it now. The shared inventory takes it over, so that no older figure follows a newer. */
 export async function readResource(survey: Survey, id: string): Promise<Resource | undefined> {
   const row = await unlessGone(survey.getFresh(routeOf(id)));
-  if (!row) return undefined;
-  const resource = toResource(row);
   const inventory = inventoryAtHand(survey);
+  if (!row) {
+    if (inventory?.get(id)?.id === id) survey.reads.forget();
+    return undefined;
+  }
+  const resource = toResource(row);
   const isNewToInventory = inventory?.whole && !inventory.get(id);
   if (isNewToInventory) survey.reads.forget();
   else inventory?.adopt(resource);
   return resource;
+}
+
+/** The containers whose names contain `name`, on any host, as Pulse has them now. It throws if some may be missing. */
+export async function readContainersLike(survey: Survey, name: string): Promise<Resource[]> {
+  const filter = { q: name, type: "app-container" };
+  const { rows, cut, failure } = await survey.api.list(RESOURCES, filter, MAX_RESOURCE_PAGES, survey.limits);
+  if (cut) throw failure ?? new Failure("unexpected_response", cut);
+  return rows.map(toResource);
 }
 
 /** Reads the resources that have changed, or drops the inventory if reading all of it takes no more requests. */

@@ -15,7 +15,7 @@ import type { Survey } from "./survey.ts";
 const FEWER_ALERTS = 200;
 const MOVED = "moved_to_agent";
 
-type HistoryRow = Read<typeof ALERT_HISTORY>[number];
+export type HistoryRow = Read<typeof ALERT_HISTORY>[number];
 
 /** One alert over a period, with each time that it began and ended. */
 export interface PastAlert extends Alert {

@@ -3,6 +3,7 @@ import type { Source } from "../model/gaps.ts";
 /** By how their paths begin. The first that fits counts. */
 const SOURCES_OF_ROUTES: [string, Source][] = [
   ["/api/resources/timeline", "changes"],
+  ["/api/actions", "changes"],
   ["/api/resources", "resources"],
   ["/api/ai/patrol/attention", "alerts"],
   ["/api/ai/patrol/", "findings"],

@@ -23,6 +23,7 @@ import { counted } from "../present/figures.ts";
 import { identityOf } from "../present/identity.ts";
 import { withinLimits } from "../read/deadline.ts";
 import { GUESTS, HOSTS, inventoryAtHand, readInventory, readResource, requireInventory } from "../read/inventory.ts";
+import { readSuccessor } from "../read/replacements.ts";
 import type { Survey } from "../read/survey.ts";
 import { ContextLookUp } from "./context-look-up.ts";
 import { groupsNamed, needsMember, noSuchTag, tagIn, tagNamed, withheldFromTags } from "./group-names.ts";
@@ -106,6 +107,8 @@ class ListLookUp {
     const { survey, text } = this;
     const byId = isCanonicalId(text) ? await readResource(survey, text) : undefined;
     if (byId) return byId;
+    const successor = await this.successorOf(text);
+    if (successor) return successor;
     const tag = tagIn(text);
     if (tag) return this.findTag(tag);
 
@@ -117,6 +120,17 @@ class ListLookUp {
     if (alias) return alias;
     if (vmidIn(text)) throw this.doubt?.failure ?? this.notFound([]);
     return this.findInInventory([...similar, ...(await this.hosts())]);
+  }
+
+  /** A write is never passed on to another container than the one that it names. */
+  private async successorOf(id: string): Promise<Resource | undefined> {
+    const { survey, options } = this;
+    if (options.exact || !isCanonicalId(id) || !id.startsWith("app-container-")) return undefined;
+    const replaced = await readSuccessor(survey, id);
+    if (!replaced) return undefined;
+    const verb = replaced.isPresumed ? "seems to have" : "has";
+    survey.noteNotCovered(`${id} is gone. This answer is about the container that ${verb} replaced it.`);
+    return replaced.successor;
   }
 
   /** Pulse can search neither for a group nor for a name that is typed another way. `read` may lie beyond a cut inventory. */
@@ -225,12 +239,11 @@ class ListLookUp {
     if (doubt) survey.note({ source: "resources", code: "cut", what: "other resources of that name", why: doubt.why });
     const mayBeOld = partly || this.fleet !== undefined || vmidIn(text) !== undefined;
     if (!options.fresh || !mayBeOld) return first;
-    return (
-      (await survey.attempt(
-        { source: "resources", what: "its newest readings", resources: [first] },
-        readResource(survey, first.id),
-      )) ?? first
-    );
+    const subject = { source: "resources" as const, what: "its newest readings", resources: [first] };
+    const fresh = await survey.attempt(subject, readResource(survey, first.id));
+    // The fleet that was at hand has turned out to be old, as when an update has given the name to a new container.
+    const isReplaced = !fresh && this.fleet !== undefined && inventoryAtHand(survey) === undefined;
+    return isReplaced ? new ListLookUp(survey, text, options).find() : (fresh ?? first);
   }
 
   private notFound(nearest: Resource[]): Failure {

@@ -29,8 +29,11 @@ export function meansWholeFleet(given: string, inventory: Inventory): boolean {
   return meansEverything(tidy(given)) && inventory.named(tidy(given)).length === 0;
 }
 
-async function scopeOfOne(survey: Survey, given: string, inventory: Inventory): Promise<Scope> {
+async function scopeOfOne(survey: Survey, given: string, earlier: Inventory): Promise<Scope> {
   const resource = await lookUp(survey, given, { fresh: true, orUnread: true, orGroup: true });
+  // An inventory that lacks a new container still has the one that it replaced.
+  const isOutdated = earlier.whole && resource.type === "app-container" && !earlier.get(resource.id);
+  const inventory = isOutdated ? await readInventory(survey) : earlier;
   survey.disclosure.scopeId = resource.id;
   const namesake = groupAlsoMeant(tidy(given), resource, inventory);
   if (namesake) survey.noteNotCovered(`A ${namesake.type} has the same name. To ask about that, give ${namesake.id}.`);

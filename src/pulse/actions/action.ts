@@ -21,7 +21,7 @@ export type ActionState = (typeof ACTION_STATES)[number];
 const verbatim = z.string().optional().catch(undefined);
 const namedResource = part({ id: text, name: verbatim });
 
-const ACTION = z.lazy(() =>
+export const ACTION = z.lazy(() =>
   z.object({
     id: text,
     state: text,
@@ -34,7 +34,14 @@ const ACTION = z.lazy(() =>
       requestedBy: verbatim,
       params: z.custom<JsonObject>(isObject).optional().catch(undefined),
     }),
-    plan: part({ planHash: text, expiresAt: text, rollbackAvailable: flag, predictedBlastRadius: list(text) }),
+    plan: part({
+      planHash: text,
+      expiresAt: text,
+      rollbackAvailable: flag,
+      predictedBlastRadius: list(text),
+      preflight: part({ currentState: text }),
+    }),
+    result: part({ output: text }),
     resource: namedResource,
     blastRadius: list(namedResource),
   }),
@@ -44,6 +51,24 @@ export type Action = z.output<typeof ACTION>;
 
 export function readAction(record: JsonObject): Action {
   return ACTION.parse(record);
+}
+
+/**
+ * The resource as it was when the action was planned. Pulse fills in `resource` only while it lists that id, so this is
+ * the only name of a container that an update has replaced.
+ */
+export function resourceAsPlanned({ plan }: Action): { name: string | undefined; status: string | undefined } {
+  const [, name, status] = /^(.+) is (\w+)$/.exec(plan?.preflight?.currentState ?? "") ?? [];
+  return { name, status };
+}
+
+export function resourceNameOf(action: Action): string | undefined {
+  return action.resource?.name ?? resourceAsPlanned(action).name;
+}
+
+/** Docker's id of the container that an update made. */
+export function replacementOf({ result }: Action): string | undefined {
+  return /\breplacement=([\da-f]+)/.exec(result?.output ?? "")?.[1];
 }
 
 /** What a capability does, in one spelling. Pulse treats "reboot" and "restart" as one action. */

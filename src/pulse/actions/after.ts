@@ -4,6 +4,7 @@ export const AFTER = z.lazy(() => {
   const text = z.string().optional();
   return z
     .object({
+      resourceId: text.describe("The id that a container has now, if an update has given it a new one."),
       at: text.describe("When Pulse got this reading. Absent if none has come since the action."),
       status: text.describe("Pulse's status: online, offline, warning or unknown."),
       state: text.describe("The platform's word, such as running or exited."),

@@ -37,6 +37,7 @@ const EVIDENCE = z.lazy(() =>
     actionResultV2: part({
       execution: part({ status, summary: text }),
       verification: part({ status, summary: text }),
+      compensation: part({ status }),
     }),
   }),
 );
@@ -61,6 +62,12 @@ const VERIFICATION_BY_STATUS = new Map<unknown, Verification>([
   ["contradicted", "failed"],
   ["unverified", "unverified"],
   ["inconclusive", "unverified"],
+]);
+
+/** By the status of Pulse's attempt to undo an action, which it makes only when the action has failed. */
+const ROLLBACKS = new Map<unknown, string>([
+  ["succeeded", "The action failed, and was rolled back. Do not repeat it: find the cause."],
+  ["failed", "The action failed, and so did its rollback. Check the resource now."],
 ]);
 
 const WORST_FIRST: Verification[] = ["failed", "unverified", "unknown", "verified"];
@@ -94,6 +101,7 @@ function executionOf(state: ActionState | undefined, { success, actionResultV2 }
   const byState = state ? EXECUTION_BY_STATE[state] : "unknown";
   if (byState !== "succeeded" && byState !== "failed") return byState;
   const status = actionResultV2?.execution?.status;
+  if (ROLLBACKS.has(actionResultV2?.compensation?.status)) return "failed";
   // Pulse files an execution that it lost track of under "failed", though it may have run.
   if (status === "inconclusive") return "unknown";
   if (byState === "failed" || success === false || status === "failed" || status === "not_run") return "failed";
@@ -134,7 +142,8 @@ function headline(
     case "failed":
       return actionResultV2?.execution?.status === "not_run"
         ? "The action was refused before it ran."
-        : "The action failed, and may have had a partial effect.";
+        : (ROLLBACKS.get(actionResultV2?.compensation?.status) ??
+            "The action failed, and may have had a partial effect.");
     case "running":
       return "The action is still running. Do not plan it again.";
     case "not_started":

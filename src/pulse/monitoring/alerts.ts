@@ -66,6 +66,7 @@ export const TIMELINE = {
         from: text,
         to: text,
         reason: text,
+        relatedResources: list(text),
         metadata: part({
           alert_identifier: text,
           alert_type: text,

@@ -55,7 +55,7 @@ export const RESOURCE_CONTEXT = {
     activeFindings: list(
       part({ id: text, severity: text, title: text, category: text, recommendation: text, detectedAt: time }),
     ),
-    recentActions: list(part({ capabilityName: text, state: text, updatedAt: time })),
+    recentActions: list(part({ id: text, capabilityName: text, state: text, updatedAt: time })),
     operatorState: part(OPERATOR_STATE.shape),
   }),
 };

@@ -48,7 +48,11 @@ export function judged(answer: Answer, { runtime }: Call): Answer {
     return extend(answer, { outcome: { ...outcome, summary: `${summary} ${advice}` } });
   }
   if (execution === "succeeded" && verification !== "failed") return extend(answer, { outcome });
-  const verdict = { error: ERROR_CODES[execution], message: summary, outcome };
+  return asError(answer, ERROR_CODES[execution], outcome);
+}
+
+export function asError(answer: Answer, error: ErrorCode, outcome: Outcome): Answer {
+  const verdict = { error, message: outcome.summary, outcome };
   // The verdict comes first, for a model that reads only the start.
-  return { body: { ...verdict, ...extend(answer, verdict).body }, failed: true };
+  return { body: { ...verdict, ...extend(answer, verdict).body }, failed: true, onDelivered: answer.onDelivered };
 }

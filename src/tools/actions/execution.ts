@@ -19,6 +19,10 @@ const LOOKUP_TIMEOUT = 5 * SECOND;
 const FIRST_LOOKS = 4;
 const FIRST_LOOK_TIMEOUT = SECOND / 4;
 const SECOND_LOOKS = [0.5 * SECOND, 1.5 * SECOND];
+/** Pulse 6.3 rejects its own record of a rollback, answers 500, and leaves the action as executing for good. */
+const MAYBE_ROLLED_BACK =
+  "Pulse reported a failure, but still lists the update as running, as it does for good after a rollback. " +
+  "Do not repeat it: check whether the resource is running, and still has an update.";
 
 /**
  * An action is sent if it never was, or if its request was lost and Pulse shows that it has not started. The lost
@@ -181,5 +185,8 @@ async function afterLoss(actionId: string, loss: Failure, call: Call): Promise<A
   const answer = judged({ body: { ...record, notice } }, call);
   // Pulse answers 500 when it loses the host's agent, with the action still going.
   const isPulses = loss.info.details?.status === 500 && pulseError !== undefined && outcome.execution !== "succeeded";
-  return isPulses ? { body: { ...answer.body, ...asObject(pulseError) }, failed: true } : answer;
+  if (!isPulses) return answer;
+  const mayBeRollback = outcome.execution === "running" && verbOf(asObject(audit.request).capabilityName) === "update";
+  const ofRollback = mayBeRollback && { outcome: { ...outcome, summary: MAYBE_ROLLED_BACK } };
+  return { body: { ...answer.body, ...asObject(pulseError), ...ofRollback }, failed: true };
 }

@@ -3,12 +3,12 @@ import { omit, withFields } from "../../base/json.ts";
 import { readAction } from "../../pulse/actions/action.ts";
 import { auditOf } from "../../pulse/actions/action-book.ts";
 import { AFTER } from "../../pulse/actions/after.ts";
-import { OUTCOME, outcomeOf } from "../../pulse/actions/outcome.ts";
+import { OUTCOME } from "../../pulse/actions/outcome.ts";
 import { ACTION_PATH, READ_ACTIONS_SCOPE } from "../../pulse/actions/routes.ts";
 import { fillPath, withQuery } from "../../pulse/http/route.ts";
 import { defineTool } from "../../runtime/tool.ts";
 import { noteEnd } from "./action-run.ts";
-import { checkAfter } from "./check-after.ts";
+import { checkRecord } from "./check-after.ts";
 import { TARGET, targetOf } from "./target.ts";
 
 export const getAction = defineTool({
@@ -39,8 +39,7 @@ export const getAction = defineTool({
     const record = readAction(audit);
     pulse.actions.note(record);
     noteEnd(audit, call);
-    // Only a recent action of this process is held against a reading. Much else may have happened since an older one.
-    const checked = await checkAfter(outcomeOf(audit), pulse.fleet.actions.get(args.actionId), call);
+    const checked = await checkRecord(audit, call);
     const resource = await targetOf(args.actionId, record, call);
     return {
       body: { ...withFields(body, { resource, ...checked }), audit },

@@ -1,12 +1,14 @@
 import * as z from "zod";
+import { mapConcurrently } from "../../base/concurrently.ts";
 import { withFields } from "../../base/json.ts";
-import { ACTION_STATES, type Action, readAction } from "../../pulse/actions/action.ts";
-import { OUTCOME, type Outcome, outcomeOf } from "../../pulse/actions/outcome.ts";
+import { ACTION_STATES, type Action, readAction, resourceNameOf } from "../../pulse/actions/action.ts";
+import { OUTCOME, type Outcome } from "../../pulse/actions/outcome.ts";
 import { ACTIONS_PATH, READ_ACTIONS_SCOPE } from "../../pulse/actions/routes.ts";
 import { rowsOf } from "../../pulse/http/response.ts";
 import { withQuery } from "../../pulse/http/route.ts";
 import { allowsScope } from "../../pulse/manifest/scopes.ts";
 import { defineTool } from "../../runtime/tool.ts";
+import { checkRecord, deadlineOfLooks } from "./check-after.ts";
 
 const DEFAULT_VIEW = "pending";
 const DEFAULT_LIMIT = 20;
@@ -57,15 +59,19 @@ export const listActions = defineTool({
     }),
   ),
   // The manifest's own arguments may replace these, and have no defaults.
-  async run({ view = DEFAULT_VIEW, limit = DEFAULT_LIMIT, brief, ...more }, { pulse, signal }) {
+  async run({ view = DEFAULT_VIEW, limit = DEFAULT_LIMIT, brief, ...more }, call) {
+    const { pulse, signal } = call;
     const body = await pulse.actions.read(withQuery(ACTIONS_PATH, { view, limit, ...more }), signal);
     const outcomes = new Map<string, Outcome>();
-    const actions = rowsOf(body.actions, "actions").map((record) => {
+    const deadline = deadlineOfLooks(call);
+    const actions = await mapConcurrently(rowsOf(body.actions, "actions"), async (record) => {
       const action = readAction(record);
-      const outcome = outcomeOf(record);
+      const { outcome } = await checkRecord(record, call, deadline);
       pulse.actions.note(action);
       if (action.id) outcomes.set(action.id, outcome);
-      return brief ? briefOf(action, outcome) : withFields(record, { outcome });
+      return brief
+        ? briefOf(action, outcome)
+        : withFields(record, { resource: record.resource ?? targetIn(action), outcome });
     });
     const notices = [
       actions.length === limit && `These are the newest ${limit}. Raise limit to see whether there are more.`,
@@ -80,13 +86,18 @@ export const listActions = defineTool({
   },
 });
 
-function briefOf({ id, state, updatedAt, request, resource }: Action, outcome: Outcome): z.output<typeof BRIEF_ACTION> {
+function targetIn(action: Action): z.output<typeof BRIEF_ACTION>["resource"] {
+  return { id: action.request?.resourceId, name: resourceNameOf(action) };
+}
+
+function briefOf(action: Action, outcome: Outcome): z.output<typeof BRIEF_ACTION> {
+  const { id, state, updatedAt, request } = action;
   return {
     id,
     state,
     updatedAt,
     capabilityName: request?.capabilityName,
-    resource: { id: request?.resourceId, name: resource?.name },
+    resource: targetIn(action),
     reason: request?.reason,
     requestedBy: request?.requestedBy,
     outcome,

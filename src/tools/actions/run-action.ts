@@ -2,6 +2,7 @@ import * as z from "zod";
 import { Failure, toFailure } from "../../base/failure.ts";
 import { asList, asObjects, asText, type JsonObject } from "../../base/json.ts";
 import { randomId } from "../../base/text.ts";
+import { verbOf } from "../../pulse/actions/action.ts";
 import { intentOf } from "../../pulse/actions/executions.ts";
 import { outcomeOf } from "../../pulse/actions/outcome.ts";
 import { type Capability, findCapability } from "../../pulse/manifest/manifest.ts";
@@ -20,6 +21,8 @@ const OTHER_APPROVER =
   "Pulse wants another approver. Once it has one, make this same call again, which goes on with this action.";
 /** An approval that ends in one of these may yet come about, so a retry goes on with the same action. */
 const STILL_APPROVABLE = ["outcome_unknown", "cancelled", "action_separation_required"];
+/** A retry by name comes to the new container, and so is not known for a retry. */
+const NO_UPDATE = "A container has update only while one is available, so an earlier call may have updated it.";
 const MAX_CAPABILITIES = 12;
 
 interface Draft extends Subject {
@@ -121,7 +124,7 @@ async function planAnew(
 ): Promise<Step> {
   const request = { requestId: REQUEST_PREFIX + randomId(), ...args, requestedBy: "agent:pulse-mcp" };
   const planned = await makePlan(capabilityNamed("plan_action", call), request, resource, call).catch((error) =>
-    refusedPlan(error, resource.id, call),
+    refusedPlan(error, { ...args, resourceId: resource.id }, call),
   );
   if (planned.failed) return stoppedAt("plan", planned, { resource });
   const { allowed, requiresApproval, message } = planned.body;
@@ -190,7 +193,11 @@ function capabilityNamed(name: string, { pulse }: Call): Capability {
 }
 
 /** Pulse does not say which capabilities a resource has when it refuses one, so this looks them up. */
-async function refusedPlan(error: unknown, resourceId: string, call: Call): Promise<FailedAnswer> {
+async function refusedPlan(
+  error: unknown,
+  { resourceId, capabilityName }: z.output<typeof input>,
+  call: Call,
+): Promise<FailedAnswer> {
   const refusal = toFailure(error);
   const lister = findCapability(call.pulse.live.manifest, "list_resource_capabilities");
   if (refusal.code !== "capability_not_found" || !lister) return answerOfFailure(refusal);
@@ -198,5 +205,5 @@ async function refusedPlan(error: unknown, resourceId: string, call: Call): Prom
   if (!listed) return answerOfFailure(refusal);
   const names = asObjects(listed.body.capabilities).map(({ name }) => short(name));
   const message = `This resource has no such capability. It has ${names.slice(0, MAX_CAPABILITIES).join(", ") || "none"}.`;
-  return failure(refusal.code, message);
+  return failure(refusal.code, verbOf(capabilityName) === "update" ? `${message} ${NO_UPDATE}` : message);
 }

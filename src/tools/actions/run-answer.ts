@@ -3,14 +3,12 @@ import * as z from "zod";
 import type { ErrorCode } from "../../base/error-codes.ts";
 import { asObject, asText } from "../../base/json.ts";
 import { clip } from "../../base/text.ts";
-import { ACTION_STATES, knownState, readAction } from "../../pulse/actions/action.ts";
+import { ACTION_STATES, knownState } from "../../pulse/actions/action.ts";
 import { AFTER } from "../../pulse/actions/after.ts";
-import { OUTCOME, type Outcome } from "../../pulse/actions/outcome.ts";
+import { OUTCOME } from "../../pulse/actions/outcome.ts";
 import type { Answer, AnswerOrFailure, FailedAnswer } from "../../runtime/result.ts";
 import type { Call } from "../../runtime/tool.ts";
-import { runOf } from "./action-run.ts";
-import { checkAfter } from "./check-after.ts";
-import { ANSWER_WITHIN } from "./execution.ts";
+import { checkExecution, ranInVain } from "./check-after.ts";
 import { TARGET, type Target } from "./target.ts";
 
 const REPEAT_NOTICE = "An earlier call asked for this action, so it was not run again. This is what became of it.";
@@ -51,19 +49,15 @@ export function failure(error: ErrorCode, message: string): FailedAnswer {
 
 /** The answer of an execution in brief, with the reading after it. `isRepeat` says that this call sent nothing. */
 export async function inBrief(executed: Answer, subject: Subject, call: Call, isRepeat = false): Promise<RunAnswer> {
-  // The wait for a reading must hold up no other write.
-  call.endTurn();
   const { body, onDelivered } = executed;
-  const stated = body.outcome as Outcome | undefined;
-  const run = runOf(readAction(asObject(body.audit)));
-  const checked = stated && (await checkAfter(stated, run, call, call.startedAt + ANSWER_WITHIN));
-  const notice = isRepeat && stated && stated.execution !== "not_started" ? REPEAT_NOTICE : undefined;
-  const ranInVain = checked?.outcome.execution === "succeeded" && checked.outcome.verification === "failed";
-  if (checked && !executed.failed && !ranInVain) {
+  const checked = await checkExecution(executed, call);
+  const notice = isRepeat && checked && checked.outcome.execution !== "not_started" ? REPEAT_NOTICE : undefined;
+  const wasInVain = checked !== undefined && ranInVain(checked);
+  if (checked && !executed.failed && !wasInVain) {
     const { actionId, resource, earlier } = subject;
     return { body: { notice, earlier, actionId, resource, state: knownState(body.state), ...checked }, onDelivered };
   }
-  const cause = ranInVain ? failure("verification_failed", RAN_IN_VAIN).body : {};
+  const cause = wasInVain ? failure("verification_failed", RAN_IN_VAIN).body : {};
   const stopped = stoppedAt("execute", { ...executed, body: { ...body, ...cause } }, subject);
   return { body: { notice, ...stopped.body, ...checked }, failed: true, onDelivered };
 }

@@ -1,9 +1,11 @@
 // The resource that an action is for.
+
 import * as z from "zod";
 import { toFailure } from "../../base/failure.ts";
 import { clip } from "../../base/text.ts";
 import { SECOND } from "../../base/time.ts";
 import type { Action } from "../../pulse/actions/action.ts";
+import { resourceNameOf } from "../../pulse/actions/action.ts";
 import { isCanonicalId } from "../../pulse/resource-directory.ts";
 import type { Call } from "../../runtime/tool.ts";
 
@@ -36,7 +38,7 @@ export async function resolveTarget(given: string, call: Call): Promise<Target> 
 export async function targetOf(actionId: string, record: Action, call: Call): Promise<Target | undefined> {
   const planned = call.pulse.actions.recall(actionId);
   const id = record.request?.resourceId ?? planned?.request?.resourceId;
-  return id ? named({ id, name: record.resource?.name ?? planned?.resource?.name }, call) : undefined;
+  return id ? named({ id, name: resourceNameOf(record) ?? (planned && resourceNameOf(planned)) }, call) : undefined;
 }
 
 async function named({ id, name }: Target, { pulse, clock, signal }: Call): Promise<Target> {

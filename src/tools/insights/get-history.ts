@@ -28,6 +28,7 @@ import { about } from "../../fleet/present/redact.ts";
 import { readAlertsAndStates } from "../../fleet/read/alerts.ts";
 import { Change, isDiscovery, readTimeline, removalsIn, toChanges } from "../../fleet/read/changes.ts";
 import { alertsDuring, flapsOf, type PastAlert, pastAlerts, readAlertHistory } from "../../fleet/read/past-alerts.ts";
+import { noteUnknownPast, readPredecessors, underPresentId, withPredecessors } from "../../fleet/read/replacements.ts";
 import type { Survey } from "../../fleet/read/survey.ts";
 import { readScope } from "../../fleet/resolve/scope.ts";
 import { defineTool } from "../../runtime/tool.ts";
@@ -106,7 +107,13 @@ export async function readPast(survey: Survey, asked: z.output<typeof HistoryInp
   ]);
   await collectUnchecked(survey, scope);
 
-  const records = { rows: rows ?? [], timeline: timeline ?? [], present };
+  const predecessors = await readPredecessors(survey, scope.resources, timeline ?? [], from);
+  if (scope.resource) noteUnknownPast(survey, scope.resource, predecessors, timeline ?? [], from);
+  const records = {
+    rows: (rows ?? []).map((row) => underPresentId(row, scope.inventory)),
+    timeline: withPredecessors(timeline ?? [], predecessors, scope.inventory, from),
+    present,
+  };
   const ofPeriod = to === undefined ? pastAlerts(records, from, now) : alertsDuring(records, { from, to }, now);
   // What happened to its host is part of a resource's story, but what happened to the host's other guests is not.
   const host = to === undefined || !scope.resource ? undefined : scope.inventory.hostOf(scope.resource);

@@ -1,6 +1,7 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { deferred } from "../../../src/base/deferred.ts";
-import { approvedRestart, start, startWithTime } from "../../support/adapter.ts";
+import { approvedRestart, connect, start, startWithTime } from "../../support/adapter.ts";
 import { onBothGenerations } from "../../support/pulse.ts";
 
 const RESTART = { resourceId: "postgres", capabilityName: "restart", reason: "it hangs" };
@@ -34,6 +35,23 @@ onBothGenerations(() => {
     });
     expect(text.length).toBeLessThanOrEqual(1024);
     expect((await call("get_action", { actionId: body.actionId })).body.outcome.verification).toBe("failed");
+  });
+
+  test("list_actions agrees with run_action on a restart that left the container unhealthy", async () => {
+    const { body, call } = await restartWith({ healthAfterRestart: "unhealthy" });
+    const { actions } = (await call("list_actions", { view: "settled", brief: true })).body;
+    expect(actions).toMatchObject([{ resource: body.resource, outcome: body.outcome }]);
+  });
+
+  test("a later restart that works does not verify the one that failed, in any process", async () => {
+    const { world, pulse, call, time } = await restartWith({ healthAfterRestart: "unhealthy" });
+    world.find("postgres").healthAfterRestart = "healthy";
+    world.nextReport = () => sleep(5);
+    await time.during(call("run_action", RESTART), 500);
+    const listedBy = async (ask) =>
+      (await ask("list_actions", { view: "settled" })).body.actions.map(({ outcome }) => outcome.verification);
+    expect(await listedBy(call)).toEqual(["verified", "failed"]);
+    expect(await listedBy((await connect(pulse.url, ["--insights"])).call)).toEqual(["verified", "unverified"]);
   });
 
   test("a health of starting is not yet known", async () => {
@@ -78,7 +96,8 @@ onBothGenerations(() => {
     const session = await start(["--insights"]);
     const report = deferred();
     session.world.nextReport = () => report.promise;
-    await session.call("execute_action", { actionId: await approvedRestart(session, "postgres") });
+    session.call("execute_action", { actionId: await approvedRestart(session, "postgres") }).catch(() => {});
+    await expect.poll(() => session.pulse.sent(/resources\/app/).length).toBeGreaterThan(0);
     const saysSo = async (name, args) => /predate an action/.test((await session.call(name, args)).text);
     expect(await saysSo("get_resource", { resourceId: "postgres" })).toBe(true);
     expect(await saysSo("get_attention", {})).toBe(true);

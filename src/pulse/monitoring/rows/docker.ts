@@ -28,6 +28,7 @@ export const docker = part({
   exitCode: number,
   oomKilled: flag,
   restartCount: number,
+  createdAt: time,
   startedAt: time,
   finishedAt: time,
   updateStatus: part({ updateAvailable: flag, error: text }),
