@@ -35,11 +35,18 @@ const resourcePages = Array.from({ length: FLEET_SIZE / 100 }, (_, page) => {
   });
   return [`/api/resources?limit=100&page=${page + 1}`, { data, meta: { totalPages: FLEET_SIZE / 100 } }];
 });
+const alerts = Array.from({ length: 100 }, (_, index) => {
+  const guest = Math.floor((index * FLEET_SIZE) / 100);
+  const subject = { subjectResourceId: `lab:pve:${guest}`, subjectResourceName: `guest-${guest}` };
+  return { id: `alert-${index}`, ...subject, subjectResourceType: "vm", severity: "warning", state: "open" };
+});
 const real = existsSync(realManifest);
 const bodies = Object.entries({
   ...Object.fromEntries(resourcePages),
   "/api/agent/capabilities": real ? JSON.parse(readFileSync(realManifest)) : await demoManifest(),
   "/api/security/status": { detailLevel: "authenticated", tokenScopes: ["*"] },
+  "/api/ai/patrol/attention?filter=all&limit=200&page=1": { data: alerts, meta: { total: alerts.length } },
+  "/api/state/summary": { activeAlerts: alerts.length },
   "/api/actions/pending": { actions: [] },
   "/api/agent/fleet-context": { resources: Array.from({ length: FLEET_SIZE }, (_, index) => row(index)), generatedAt },
   "/api/agent/resource-capabilities/": { resourceId: "vm-1", capabilities: [], generatedAt },

@@ -15,6 +15,7 @@ export function applyDeclarativeConfig(capability: Capability): Tool {
   // The plan of the proposal is the hash of Pulse's plan.
   return defineTool<z.ZodObject, string | undefined>({
     ...fromManifest(capability),
+    needsYes: ({ prune }) => Boolean(prune),
     async propose(args, call) {
       const plan = call.willAsk ? await planFor(args, call) : undefined;
       return { question: plan ? describePlan(plan) : describeUnplanned(args), plan: asText(plan?.planHash) };

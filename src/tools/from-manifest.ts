@@ -10,7 +10,6 @@ import type { Call, Risk, Tool } from "../runtime/tool.ts";
 import { capabilitySchema } from "../schema/capability-schema.ts";
 import { toZod } from "../schema/to-zod.ts";
 
-const DELETING = /(^|[_-])(delete|remove|purge|prune|destroy|wipe|erase)($|[_-])/i;
 /** The writes that are known to be small, or easy to undo. Nobody is asked about them. */
 const ROUTINE_WRITES = [
   ...["add_node", "update_node", "refresh_node_cluster_membership"],
@@ -22,7 +21,7 @@ const ROUTINE_WRITES = [
 
 /** The tool of a capability that needs no special care, which includes any that Pulse adds later. */
 export function fromManifest(capability: Capability): Omit<Tool, "propose" | "withdraw"> {
-  const { name, title, description, outputSchema } = capability;
+  const { name, title, description, method, outputSchema } = capability;
   const risk = riskOf(capability);
   return {
     name,
@@ -30,7 +29,8 @@ export function fromManifest(capability: Capability): Omit<Tool, "propose" | "wi
     description,
     buildsOn: [name],
     risk,
-    ...(risk === "confirm" && { needsYes: (args) => isDeletion(capability) || asksToDelete(args) }),
+    // Only the method states that a write deletes. A name such as "purge_cache" does not say what is lost.
+    ...(risk === "confirm" && method === "DELETE" && { needsYes: () => true }),
     input: inputOf(capability),
     capability,
     outputSchema,
@@ -47,21 +47,11 @@ function inputOf(capability: Capability): z.ZodObject {
 }
 
 /** Nothing is known about a write that Pulse has added, so its user is asked. */
-function riskOf(capability: Capability): Risk {
-  const { name, mode, method, approvalPolicy } = capability;
+function riskOf({ name, mode, method, approvalPolicy }: Capability): Risk {
   if (mode === "read" && method === "GET") return mode;
   if (approvalPolicy === "action_plan") return "confirm";
   if (ROUTINE_WRITES.includes(name)) return mode;
-  return mode === "read" && !isDeletion(capability) ? mode : "confirm";
-}
-
-function isDeletion({ name, path, method }: Capability): boolean {
-  return method === "DELETE" || DELETING.test(name) || DELETING.test(path.split("/").at(-1) ?? "");
-}
-
-/** Whether a switch such as `prune` is on. */
-function asksToDelete(args: JsonObject): boolean {
-  return Object.entries(args).some(([name, value]) => value === true && DELETING.test(name));
+  return mode === "read" && method !== "DELETE" ? mode : "confirm";
 }
 
 /** Adds those fields of `more` that the manifest's schema lacks. */

@@ -90,7 +90,7 @@ export class ConsentDesk {
     return this.settings.confirm === "require"
       ? "this client cannot ask, and --confirm is require"
       : "this client cannot ask, and the change cannot be taken back. The user can make it in Pulse, or run pulse-mcp " +
-          "setup again with --allow-writes, which turns on the client's own prompt if it has one";
+          "setup again with the same flags and --allow-writes, which turns on the client's own prompt if it has one";
   }
 
   get isFull(): boolean {
