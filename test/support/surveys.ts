@@ -1,0 +1,54 @@
+// A survey of a Pulse that is only a table of answers, for the rules that need a whole judgement. It opens no socket.
+import { Clock } from "../../src/base/clock.ts";
+import { fileInMemory } from "../../src/base/kept-file.ts";
+import { Fleet } from "../../src/fleet/fleet.ts";
+import { judge } from "../../src/fleet/judge/judge.ts";
+import { Scope } from "../../src/fleet/model/scope.ts";
+import { NOW, readsOf } from "./checks.ts";
+
+class StoppedClock extends Clock {
+  now() {
+    return NOW;
+  }
+}
+
+/**
+ * `rows` are the inventory, `operator` is what operators have told Pulse of each id, and `answers` has the body of any
+ * other route by its path. Where nothing is given, Pulse has nothing to report.
+ */
+export function surveyOf({ rows = [], whole = true, operator = {}, replication = [], answers = {} } = {}) {
+  const bodies = {
+    "/api/agent/fleet-context": {
+      resources: Object.entries(operator).map(([canonicalId, word]) => ({ canonicalId, ...word })),
+    },
+    "/api/replication/jobs": { data: replication },
+    "/api/alerts/config": { enabled: true },
+    "/api/ai/patrol/findings": [],
+    "/api/runtime/inventory-sources": { sources: [] },
+    "/api/monitoring/scheduler/health": { instances: [] },
+    "/api/connections": { connections: [] },
+    "/api/backups/pve": { data: { storageBackups: [] } },
+    "/api/backups/pbs": { data: { backups: [] } },
+    ...answers,
+  };
+  const read = async ({ path }) => ({ value: bodies[path.split("?")[0]] ?? { data: [] } });
+  const fleet = new Fleet({
+    http: { connection: { timeout: 15_000 }, read },
+    live: { token: { scopes: ["*"] } },
+    files: { accepted: fileInMemory("accepted"), memory: fileInMemory("memory") },
+    clock: new StoppedClock(),
+    insights: true,
+    revealAddresses: false,
+  });
+  return { survey: fleet.survey(), inventory: readsOf({ rows, whole }).inventory };
+}
+
+/** Judges the resource `asked`, or else the whole fleet. */
+export async function judged(given, asked = undefined, focus = { ignores: ["backups", "history", "ownAlerts"] }) {
+  const { survey, inventory } = surveyOf(given);
+  const judgement = await judge(survey, Promise.resolve(new Scope(inventory, inventory.get(asked))), focus);
+  return { survey, inventory, judgement };
+}
+
+/** Each gap, such as "stale alerts: Pulse last evaluated them 15 hours ago.". */
+export const gapsIn = ({ gaps }) => gaps.map(({ code, what, why }) => `${code} ${what}: ${why}`);
