@@ -1,7 +1,7 @@
 import type { JsonObject } from "../../base/json.ts";
 import { MINUTE, SECOND } from "../../base/time.ts";
 import { OPERATOR_STATE } from "../../pulse/monitoring/contexts.ts";
-import { problemsOfAlerts } from "../judge/judge.ts";
+import { problemsOfAlerts, readBackupsBehind } from "../judge/judge.ts";
 import type { Problem } from "../judge/problem.ts";
 import { Scope } from "../model/scope.ts";
 import { bySeverity } from "../model/severity.ts";
@@ -31,7 +31,9 @@ export async function alertsLeftOpen(survey: Survey, id: string, state: JsonObje
   survey.disclosure.scopeId = id;
   const scope = new Scope(inventory, muted);
   const unsuppressed = alerts.open.filter((alert) => alert.state !== "suppressed");
-  const open = problemsOfAlerts(unsuppressed, inventory, survey.now)
+  const inScope = unsuppressed.filter(({ subject }) => scope.includes(inventory.ownerOf(subject)));
+  const backups = await readBackupsBehind(survey, inScope, inventory);
+  const open = problemsOfAlerts(unsuppressed, inventory, survey.now, { backups })
     .filter(({ symptoms }) => symptoms.some(({ resource }) => scope.includes(resource)))
     .sort(bySeverity)
     .map((problem) => inBrief(problem, survey.now));

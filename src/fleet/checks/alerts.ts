@@ -88,6 +88,8 @@ const finding = defineCheck({
     }),
 });
 
+const NOTHING_TO_MEND = { next: "Nothing needs mending, so acknowledge the alert or switch it off in Pulse" };
+
 /** `others` are the rest of the catalogue. */
 export function alertChecks(others: Check[]): Check[] {
   const byKind = new Map(
@@ -111,7 +113,8 @@ export function alertChecks(others: Check[]): Check[] {
           alert.message,
           alert.state === "resolved" ? undefined : placed.resource?.row,
         );
-        return found.alert(harmless ?? { severity: alert.severity, message: alert.message }, placed);
+        const sign = found.alert(harmless ?? { severity: alert.severity, message: alert.message }, placed);
+        return sign?.minor ? { ...sign, advice: NOTHING_TO_MEND } : sign;
       }),
   });
   return [...ALERTS_ONLY, ownAlert, anyAlert, finding];

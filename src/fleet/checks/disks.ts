@@ -50,7 +50,7 @@ export const diskHealth: Check = defineCheck({
         isUnlisted && failed?.map(({ device }) => found.failed({ device }, { topic: topicOf("disk.health", resource) }))
       );
     }
-    const errors = sum(SMART_ERRORS.map((counter) => disk.smart[counter] ?? 0));
+    const errors = sum(SMART_ERRORS.map((counter) => disk.smart[counter] ?? 0)) + (disk.errorCount ?? 0);
     const risks = reasonsOf(disk.risk).map((reason) => {
       const { name, within: limit } = ownLimitOf(reason, resource, context);
       if (limit) return found.tolerated({ message: reason.message, limit }, { errors });

@@ -7,6 +7,7 @@ import { isDatastore } from "../model/pbs-jobs.ts";
 import { slug } from "../model/platform-ids.ts";
 import { checksOf } from "../model/probes.ts";
 import type { Resource } from "../model/resource.ts";
+import { isSumOfFilesystems } from "../model/stores.ts";
 import { serviceIdOf } from "../model/swarm.ts";
 import { isGuest, isHost, isStore } from "../model/types.ts";
 import { workloadOf } from "../model/workloads.ts";
@@ -35,9 +36,15 @@ export function poolTopic({ id, links }: Resource, pool = links.pool): Topic {
   return pool ? { check: "zfs.pool", about: links.parentId ?? id, part: slug(pool) } : { check: "zfs.pool", about: id };
 }
 
-/** A resource's only filesystem is its disk, so both give the same topic. */
+/**
+ * A resource's only filesystem is its disk, so both give the same topic. The sum of a VM's filesystems runs short only
+ * when the largest does, and has its topic, so that an alert about the sum leaves the handle as it is.
+ */
 export function spaceTopic(resource: Resource, mount?: string): Topic {
-  return topicOf("space.low", resource, resource.filesystems.length > 1 ? mount : undefined);
+  const { filesystems } = resource;
+  if (filesystems.length <= 1) return topicOf("space.low", resource);
+  const [largest] = isSumOfFilesystems(resource) ? filesystems.toSorted((a, b) => (b.total ?? 0) - (a.total ?? 0)) : [];
+  return topicOf("space.low", resource, mount ?? largest?.mount);
 }
 
 export function diskTopic(disk: Resource, inventory: Inventory): Topic {

@@ -187,8 +187,9 @@ const spaceLow = defineCheck({
         context,
         filesystem.mount,
       );
-      // An alert that names no filesystem is about the fullest.
-      return sign && { ...sign, part: filesystem.mount, explainedBy: index === 0 ? [spaceTopic(resource)] : [] };
+      // An alert that leads to no filesystem is about the fullest.
+      const explainedBy = index === 0 ? [topicOf("space.low", resource)] : [];
+      return sign && { ...sign, part: filesystem.mount, explainedBy };
     });
   },
 });

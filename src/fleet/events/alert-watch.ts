@@ -5,7 +5,7 @@ import { ALERT_FIRED, ALERT_RESOLVED, type PulseEvent } from "../../pulse/events
 import type { BlindSpot } from "../../pulse/events/poller.ts";
 import { FLEET_CONTEXT } from "../../pulse/monitoring/contexts.ts";
 import { text, time } from "../../pulse/monitoring/lenient.ts";
-import { problemsOfAlerts } from "../judge/judge.ts";
+import { problemsOfAlerts, readBackupsBehind } from "../judge/judge.ts";
 import type { Problem } from "../judge/problem.ts";
 import { keyOf } from "../judge/problem.ts";
 import type { Alert } from "../model/alert.ts";
@@ -136,15 +136,16 @@ export class AlertWatch implements Watch {
     const atStart = this.hasMatchedAll || !inventory.whole ? [] : before;
     const firedIds = new Set(fired.map(({ id }) => id));
     const hasFired = ({ alerts }: Problem): boolean => alerts.some(({ id }) => firedIds.has(id));
-    let begun = problemsOfAlerts(current, inventory, survey.now).filter(hasFired);
+    const backups = await readBackupsBehind(survey, [...atStart, ...fired], inventory);
+    let begun = problemsOfAlerts(current, inventory, survey.now, { backups }).filter(hasFired);
     // Muting only ever lowers `critical`, so it is read only then.
     if (begun.some(({ severity }) => severity === "critical")) {
       const mutedIds = await readMutedIds(survey, (await survey.get(FLEET_CONTEXT)).resources, inventory);
-      begun = problemsOfAlerts(current, inventory, survey.now, mutedIds).filter(hasFired);
+      begun = problemsOfAlerts(current, inventory, survey.now, { mutedIds, backups }).filter(hasFired);
     }
 
     this.hasMatchedAll ||= inventory.whole;
-    for (const problem of [...problemsOfAlerts(atStart, inventory, survey.now), ...begun]) {
+    for (const problem of [...problemsOfAlerts(atStart, inventory, survey.now, { backups }), ...begun]) {
       const alertIds = this.standing.get(keyOf(problem.topic))?.alertIds ?? new Set();
       for (const { id } of problem.alerts) alertIds.add(id);
       this.standing.set(keyOf(problem.topic), { payload: payloadOf(problem, inventory, survey.now), alertIds });

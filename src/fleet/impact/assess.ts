@@ -85,7 +85,7 @@ export async function assessEach(
   ]);
   const scope = new ImpactScope(inventory, whole, others);
   const [judgement, overview] = await Promise.all([
-    judge(survey, Promise.resolve(scope), { ignores: ["history"] }),
+    judge(survey, Promise.resolve(scope), { ignores: ["findings", "history"] }),
     readOverview(survey),
   ]);
   const operatorWords = new Map(overview.map((word) => [word.canonicalId, word]));

@@ -1,5 +1,7 @@
 // What to do about a problem.
+
 import { checkById } from "../checks/catalogue.ts";
+import { isNotable } from "../checks/symptom.ts";
 import type { Resource } from "../model/resource.ts";
 import { shorten, unlessMasked } from "../present/redact.ts";
 import type { Problem } from "./problem.ts";
@@ -12,7 +14,9 @@ const CANNOT_BE_QUOTED = /^-|[`\p{C}]|^.{101}/su;
 export function nextStep({ topic, symptoms, resource, findings, members }: Problem): string {
   const recommendation = topic.check === "patrol.finding" && findings[0]?.recommendation;
   if (recommendation) return shorten(recommendation, MAX_RECOMMENDATION);
-  const adviser = symptoms.find(({ advice, follows, isAside }) => advice && !follows && !isAside);
+  // What is only minor has nothing to say on a real fault that it has joined.
+  const weighty = symptoms.some(isNotable) ? symptoms.filter(isNotable) : symptoms;
+  const adviser = weighty.find(({ advice, follows, isAside }) => advice && !follows && !isAside);
   const check = checkById(topic.check);
   const usual = { next: check.next, command: (resource && check.commandFor?.(resource)) ?? check.command };
   const { next, command } = adviser?.advice ?? usual;

@@ -1,102 +1,160 @@
 // What Pulse has no reading of, on machines that it otherwise hears from. No check can fire there, so it is named.
 import { distinct } from "../../base/lists.ts";
+import { HOUR } from "../../base/time.ts";
 import { isShown } from "../model/privacy.ts";
 import type { Resource } from "../model/resource.ts";
-import { isHost } from "../model/types.ts";
+import { isHost, isStore } from "../model/types.ts";
 import { hasOnlyAssignedMemory } from "../model/usage.ts";
 import { namesOf } from "../present/figures.ts";
 import type { Survey } from "../read/survey.ts";
 
+/** Pulse leaves a guest's agent alone while a task holds the guest, and keeps the last figures meanwhile. */
+const USUAL_PAUSE = HOUR;
+
 interface BlindSpot {
   what: string;
-  /** The ids of the checks that cannot fire there. */
-  checks: string[];
   why: string;
-  has(resource: Resource): boolean;
+  /** The checks that have nothing to go by. */
+  checks: string[];
+  has(resource: Resource, now: number): boolean;
 }
 
-const BLIND_SPOTS: BlindSpot[] = [
+/** Pulse asks for these, and says nothing when that fails. They are unchecked. */
+const FAILED_READS: BlindSpot[] = [
   {
     what: "ZFS health",
+    why: "Pulse could not read it from Proxmox. Check that its token there has Sys.Audit",
     checks: ["zfs.pool"],
-    why: "Pulse could not read it from Proxmox",
     has: ({ row: { storage } }) => storage?.type === "zfspool" && (storage.zfsPool?.state ?? "UNKNOWN") === "UNKNOWN",
   },
   {
+    what: "Disk use",
+    why: "Pulse could not read it from the guest agent",
+    checks: ["space.low", "space.filling"],
+    has: ({ row: { proxmox, agent } }) =>
+      !agent && /(agent-timeout|agent-error|permission-denied)$/.test(proxmox?.diskStatusReason ?? ""),
+  },
+  {
+    what: "Memory use",
+    why: "Pulse has had no new figure for over an hour",
+    checks: ["memory.low", "memory.leak"],
+    has: ({ oldMemory, row }, now) => now - (oldMemory?.readAt ?? now) > USUAL_PAUSE && !row.proxmox?.backupInProgress,
+  },
+  {
+    what: "Mail queues",
+    why: "Pulse could not read every node's, and cannot tell whether one is down",
+    checks: ["mail.queue"],
+    has: ({ row: { pmg } }) => pmg !== undefined && (!pmg.nodes.length || pmg.nodes.some((node) => !node.queueStatus)),
+  },
+  {
+    what: "Services",
+    why: "Pulse could not list them from TrueNAS",
+    checks: ["truenas.service"],
+    has: ({ type, row: { truenas } }) => type === "agent" && truenas?.services.length === 0,
+  },
+  {
+    what: "Alarms",
+    why: "Pulse could not read them from vCenter",
+    checks: ["vmware.alarm", "resource.incident"],
+    has: ({ row: { vmware } }) => vmware !== undefined && !vmware.overallStatus,
+  },
+];
+
+/** Pulse has no way to read these, or is not asking. Nothing has failed, so they are standing limits. */
+const LIMITS: BlindSpot[] = [
+  {
     what: "ZFS health",
-    checks: ["zfs.pool"],
     why: "Pulse's agent does not report it",
+    checks: ["zfs.pool"],
     has: ({ row: { agent, proxmox, truenas } }) =>
       !proxmox && !truenas && agent?.disks.some(({ filesystem }) => filesystem === "zfs") === true,
   },
   {
     what: "Parity errors",
-    checks: ["unraid.array"],
     why: "Pulse does not read them",
+    checks: ["unraid.array"],
     has: ({ row }) => row.agent?.unraid !== undefined,
   },
   {
     what: "Disk use",
-    checks: ["space.low", "space.filling"],
     why: "Pulse has no figure from inside",
+    checks: ["space.low", "space.filling"],
     has: ({ type, usage }) => type === "vm" && usage.disk === undefined,
   },
   {
     what: "Memory use",
-    checks: ["memory.low", "memory.leak"],
     why: "Pulse has only what is assigned",
+    checks: ["memory.low", "memory.leak"],
     has: ({ row }) => hasOnlyAssignedMemory(row),
   },
   {
     what: "Memory use",
-    checks: ["memory.low", "memory.leak"],
     why: "Pulse's last figure is old",
+    checks: ["memory.low", "memory.leak"],
     has: ({ oldMemory }) => oldMemory !== undefined,
   },
   {
+    what: "Memory use",
+    why: "Pulse has no figure that leaves out the cache",
+    checks: ["memory.low", "memory.leak"],
+    has: ({ usage, row: { metrics, proxmox, agent, docker } }) =>
+      usage.memory === undefined &&
+      (metrics?.memory?.observation?.state === "unavailable" ||
+        [proxmox, agent, docker].some((platform) => platform?.memory?.usageUnavailable)),
+  },
+  {
     what: "Some Swarm services",
-    checks: [],
     why: "Pulse lists none that has no task on a node with an agent, such as one that no node can take",
+    checks: [],
     has: (host) => isHost(host) && host.row.docker?.swarm?.scope === "node",
   },
   {
     what: "Containers' health and exit codes",
-    checks: ["container.unhealthy"],
     why: "its agent has only a summary from Docker",
+    checks: ["container.unhealthy"],
     has: ({ row }) => row.docker?.collectionMode === "typed-helper-summary",
-  },
-  {
-    what: "Mail queues",
-    checks: ["mail.queue"],
-    why: "Pulse could not read every node's, and cannot tell whether one is down",
-    has: ({ row: { pmg } }) => pmg !== undefined && (!pmg.nodes.length || pmg.nodes.some((node) => !node.queueStatus)),
-  },
-  {
-    what: "Services",
-    checks: ["truenas.service"],
-    why: "Pulse could not list them",
-    has: ({ type, row: { truenas } }) => type === "agent" && truenas?.services.length === 0,
-  },
-  {
-    what: "Alarms",
-    checks: ["vmware.alarm"],
-    why: "Pulse could not read them from vCenter",
-    has: ({ row: { vmware } }) => vmware !== undefined && !vmware.overallStatus,
   },
 ];
 
-/** These last until someone changes a permission or installs an agent, so they are limits and not gaps. */
-export function noteBlindSpots(survey: Pick<Survey, "noteNotCovered">, reliedOn: Resource[]): void {
-  const running = reliedOn.filter((resource) => isShown(resource) && resource.status !== "offline");
-  for (const { what, why, has } of BLIND_SPOTS) {
-    const resources = running.filter(has);
-    if (resources.length === 0) continue;
-    // Each node of a cluster has a store of the same name.
-    const names = distinct(resources.map(({ name }) => name)).map((name) => ({ name }));
-    survey.noteNotCovered(`${what} of ${namesOf(names, 2)}: ${why}.`, { source: "readings", resources });
+/** Whether a check finds nothing on a resource only because Pulse has no reading for it. */
+export function isBlindTo(check: string, resource: Resource, now: number): boolean {
+  return [...FAILED_READS, ...LIMITS].some(({ checks, has }) => checks.includes(check) && has(resource, now));
+}
+
+export function noteBlindSpots(survey: Pick<Survey, "note" | "noteNotCovered" | "now">, reliedOn: Resource[]): void {
+  const { now } = survey;
+  const running = reliedOn.filter(({ status }) => status !== "offline");
+  const shown = running.filter(isShown);
+  const about = { source: "readings", code: "missing" } as const;
+  for (const { what, why, has } of FAILED_READS) {
+    const resources = shown.filter((resource) => has(resource, now));
+    if (resources.length > 0)
+      survey.note({ ...about, resources, what: `${what} of ${inWords(resources)}`, why: `${why}.` });
+  }
+  // Saying which reading it is, or whose, would give away what a local-only resource has, or where it runs.
+  const withheld = running.filter((each) => !isShown(each) && FAILED_READS.some(({ has }) => has(each, now)));
+  if (withheld.length > 0)
+    survey.note({
+      ...about,
+      resources: withheld,
+      what: "some readings of what is local-only",
+      why: "Pulse could not read them.",
+    });
+
+  for (const { what, why, has } of LIMITS) {
+    const isUnchecked = (resource: Resource): boolean =>
+      FAILED_READS.some((failed) => failed.what === what && failed.has(resource, now));
+    const resources = shown.filter((resource) => has(resource, now) && !isUnchecked(resource));
+    if (resources.length > 0)
+      survey.noteNotCovered(`${what} of ${inWords(resources)}: ${why}.`, { source: "readings", resources });
   }
 }
 
-export function isBlindTo(check: string, resource: Resource): boolean {
-  return BLIND_SPOTS.some(({ checks, has }) => checks.includes(check) && has(resource));
+/** Each node of a cluster has a store of the same name. */
+function inWords(resources: Resource[]): string {
+  const names = resources.map((each) => (isStore(each) && each.host ? `${each.name} on ${each.host}` : each.name));
+  return namesOf(
+    distinct(names).map((name) => ({ name })),
+    2,
+  );
 }

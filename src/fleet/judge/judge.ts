@@ -12,7 +12,7 @@ import type { ReplicationJob } from "../model/backup.ts";
 import { hostWhoseRaidLost, poolsThatLost } from "../model/disks.ts";
 import type { Inventory } from "../model/inventory.ts";
 import type { Resource } from "../model/resource.ts";
-import type { Scope } from "../model/scope.ts";
+import { Scope } from "../model/scope.ts";
 import { Silencers } from "../model/silencers.ts";
 import { hostOfSource } from "../model/sources.ts";
 import { isGuest } from "../model/types.ts";
@@ -37,7 +37,7 @@ import type { PlacedSymptom } from "./problem.ts";
 import { byUrgency, narrow, type Problem } from "./problem.ts";
 import { noteUnchecked, type Watch } from "./unchecked.ts";
 
-type Ignorable = Extract<Need, "backups" | "history" | "ownAlerts" | "replication">;
+type Ignorable = Extract<Need, "backups" | "findings" | "history" | "ownAlerts" | "replication">;
 
 /** What an answer has a use for. By default that is every check, for every resource in its scope. */
 export interface Focus {
@@ -83,7 +83,7 @@ export async function judge(survey: Survey, scoping: Promise<Scope>, focus: Focu
     scoping,
     watching,
     ignores.includes("replication") || only?.some(isGuest) === false ? undefined : readReplication(survey),
-    Promise.all([scoping, watching]).then(([scope, { overview }]) => readFindings(survey, scope, overview)),
+    reading("findings", async (scope) => readFindings(survey, scope, (await watching).overview)),
     reading("ownAlerts", (scope) => (scope.resource ? undefined : readOwnAlerts(survey))),
     reading("backups", async (scope) => {
       const { sources, silencers } = await watching;
@@ -102,7 +102,6 @@ export async function judge(survey: Survey, scoping: Promise<Scope>, focus: Focu
     ...{ alerts: alerts?.open, ownAlerts, findings, sources, replication, backups: backups?.faults, history },
   };
   const found = runChecks(reads, inventory.all);
-  const isRemark = ({ check }: Symptom): boolean => checkById(check).remark === true;
   const accepted = readAccepted(survey);
   const correlated = correlate(
     found.filter((symptom) => !isRemark(symptom)),
@@ -124,6 +123,10 @@ export async function judge(survey: Survey, scoping: Promise<Scope>, focus: Focu
       .map((forecast) => ({ ...forecast, isFilling: filling.has(forecast) }))
       .filter(({ store, isFilling }) => isFilling || scope.resource !== undefined || !isGuest(store.resource)),
   };
+}
+
+function isRemark({ check }: Symptom): boolean {
+  return checkById(check).remark === true;
 }
 
 /** A problem counts if any of its symptoms is in the scope, and is then told whole, as with a pool on three stores. */
@@ -176,15 +179,34 @@ async function readWatch(
   return { alerts, settings, silencers, sources: { ...sources, failing }, overview, mutedIds };
 }
 
-/** The problems that some open alerts belong to, from those alerts and their resources' rows alone. */
-export function problemsOfAlerts(alerts: Alert[], inventory: Inventory, now: number, mutedIds?: MutedIds): Problem[] {
-  const reads = { inventory, now, alerts, mutedIds };
+/** The failure that explains an alert about old backups gives that alert its handle. Without such an alert, nothing is read. */
+export async function readBackupsBehind(
+  survey: Survey,
+  alerts: Alert[],
+  inventory: Inventory,
+): Promise<Reads["backups"]> {
+  const ofBackups = alerts.filter(({ kind }) => checkById("backup.stale").alerts?.includes(kind));
+  const only = distinct(ofBackups.map(({ subject }) => inventory.ownerOf(subject)));
+  if (only.length === 0) return undefined;
+  const inquiry = { failing: [], silencers: undefined, since: undefined, only };
+  return (await examineBackups(survey, new Scope(inventory), inquiry))?.faults;
+}
+
+/** The problems that some open alerts belong to, from those alerts, their resources' rows and whatever else was read. */
+export function problemsOfAlerts(
+  alerts: Alert[],
+  inventory: Inventory,
+  now: number,
+  alsoRead: Pick<Reads, "mutedIds" | "backups"> = {},
+): Problem[] {
+  const reads = { inventory, now, alerts, ...alsoRead };
   const owners = distinct(alerts.map(({ subject }) => inventory.ownerOf(subject)));
   // A failed disk has the handle of the pool or the array that has lost it.
   const disks = inventory.ofType("physical_disk").filter(({ status }) => status !== "online");
   const arrays = disks.flatMap((disk) => [...poolsThatLost(disk, inventory), hostWhoseRaidLost(disk, inventory)]);
   const resources = distinct([...owners, ...arrays]);
-  return correlate(runChecks(reads, resources), reads, false).filter((problem) => problem.alerts.length > 0);
+  const symptoms = runChecks(reads, resources).filter((symptom) => !isRemark(symptom));
+  return correlate(symptoms, reads, false).filter((problem) => problem.alerts.length > 0);
 }
 
 /** The problems that some alerts were. What the resources' rows say now has no bearing on the past. */

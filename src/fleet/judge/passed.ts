@@ -55,10 +55,10 @@ function wasRead(source: Source): Condition {
 }
 
 function canJudge({ id, on }: Check): Condition {
-  return (_, resource, { host }) => {
+  return ({ now }, resource, { host }) => {
     // What an agent does not read of a container is said on its host's row.
     const rows = distinct([resource, resource?.type === "app-container" ? host : undefined]);
-    return Boolean(resource && on?.(resource)) && !rows.some((each) => isBlindTo(id, each));
+    return Boolean(resource && on?.(resource)) && !rows.some((each) => isBlindTo(id, each, now));
   };
 }
 

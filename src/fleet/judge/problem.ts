@@ -140,7 +140,9 @@ export function byUrgency(a: Problem, b: Problem): number {
     bySeverity(a, b) ||
     lastIf(({ state }) => HANDLED.includes(state)) ||
     stakeRank(a) - stakeRank(b) ||
-    breadthOf(b) - breadthOf(a)
+    breadthOf(b) - breadthOf(a) ||
+    // Problems are found in the order of the catalogue, which would hint at the check of a local-only one.
+    withheldHandleOf(b).localeCompare(withheldHandleOf(a))
   );
 }
 
@@ -160,6 +162,10 @@ function stakeRank(problem: Problem): number {
   if (rank >= STAKES.indexOf("slow") || !(isReliedOn || members)) return STAKES.length + rank;
   // However many containers are down, a host that is down comes first.
   return members && problem.topic.check !== "host.down" ? Math.max(rank, STAKES.indexOf("failing")) : rank;
+}
+
+function withheldHandleOf(problem: Problem): string {
+  return isShown(problem) ? "" : handleOf(problem);
 }
 
 function breadthOf(problem: Problem): number {

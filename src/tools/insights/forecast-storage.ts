@@ -101,7 +101,7 @@ export async function forecastStorage(
   // With no resources at all, an empty list of stores would read as good news.
   const ofFleet = async (): Promise<Scope> => new Scope(await requireInventory(survey));
   const scoping = asked.resourceId === undefined ? ofFleet() : readScope(survey, asked.resourceId);
-  const judgement = await judge(survey, scoping, { ignores: ["backups", "replication", "ownAlerts"] });
+  const judgement = await judge(survey, scoping, { ignores: ["backups", "findings", "replication", "ownAlerts"] });
   return forecastOf(survey, { ...judgement, forecasts: withAskedResource(judgement) });
 }
 
@@ -139,7 +139,7 @@ export function forecastOf(survey: Survey, judgement: Judgement): ChartedForecas
       return { name, host, filesystem, usedPercent };
     });
   return {
-    ...headOf(survey, { ignores: ["backups", "replication", "own-alerts"], limitsOf: ["resources"] }),
+    ...headOf(survey, { ignores: ["backups", "replication", "own-alerts", "readings"], limitsOf: ["resources"] }),
     notice: noticeOf(
       !scope.resource &&
         toModel(

@@ -17,12 +17,14 @@ import {
 import { Item, shownCheckOf, toItem, WITHHELD } from "../../fleet/answers/item.ts";
 import { readNotificationsOff } from "../../fleet/answers/notifications.ts";
 import { CHECKS } from "../../fleet/checks/catalogue.ts";
+import type { Symptom } from "../../fleet/checks/symptom.ts";
 import { groupAlike } from "../../fleet/judge/alike.ts";
 import { type Judgement, judge } from "../../fleet/judge/judge.ts";
 import type { Problem } from "../../fleet/judge/problem.ts";
 import { isSetAside } from "../../fleet/judge/problem.ts";
+import { isShown } from "../../fleet/model/privacy.ts";
 import { parseSince } from "../../fleet/model/when.ts";
-import { noticeOf } from "../../fleet/present/figures.ts";
+import { namesOf, noticeOf } from "../../fleet/present/figures.ts";
 import { Identity } from "../../fleet/present/identity.ts";
 import { toModel } from "../../fleet/present/redact.ts";
 import { readMaintenanceWindows } from "../../fleet/read/overview.ts";
@@ -94,7 +96,8 @@ export async function attentionOf(
   const items = check
     ? problems.filter((problem) => shownCheckOf(problem) === check)
     : groupAlike(problems, scope.resource);
-  const alerts = problems.flatMap((problem) => problem.alerts);
+  const harmless = judgement.symptoms.filter(({ alert, minor }) => alert && minor);
+  const alerts = distinct([...problems.flatMap((problem) => problem.alerts), ...harmless.map(({ alert }) => alert)]);
   const [windows, notificationsOff] = await Promise.all([
     readMaintenanceWindows(survey, mayHaveWindow(judgement), scope.inventory),
     // Where nothing is wrong with one resource, it does not matter that nobody would be told.
@@ -119,6 +122,7 @@ export async function attentionOf(
       judgement.accepted.mistake,
       changes.notice,
       notificationsOff,
+      whyAlertsAreMinor(harmless),
       whatIsLeftOut(judgement),
     ),
     resourcesChecked: scope.resources.filter(({ staleSince }) => !staleSince).length,
@@ -150,6 +154,17 @@ function countChanges(problems: Problem[], { changeOf, gone, removed }: Changes)
 function mayHaveWindow({ problems, mutedIds, scope }: Judgement): string[] {
   const ids = distinct(problems.map(({ resource }) => resource?.id));
   return ids.filter((id) => mutedIds.has(id) || id === scope.resource?.id);
+}
+
+/** Pulse shows these alerts, so someone who compares the two must learn why no item counts them as faults. */
+function whyAlertsAreMinor(harmless: Symptom[]): string | false {
+  if (harmless.length === 0) return false;
+  const named = distinct(harmless.map(({ resource }) => resource)).filter(isShown);
+  const where = named.length > 0 ? `, on ${namesOf(named, 3)}` : "";
+  return noticeOf(
+    `Pulse's own readings show no fault behind ${harmless.length} of its alerts${where}.`,
+    toModel("get_resource says why."),
+  );
 }
 
 function whatIsLeftOut({ minor, scope }: Judgement): string | false {

@@ -120,7 +120,7 @@ export async function getBackupStatus(
   const from = parseSince(asked.since, survey.now);
   return backupStatusOf(
     survey,
-    await judge(survey, readScope(survey, asked.resourceId), { backupsSince: from, ignores: ["history"] }),
+    await judge(survey, readScope(survey, asked.resourceId), { backupsSince: from, ignores: ["findings", "history"] }),
     from,
   );
 }
@@ -141,7 +141,10 @@ export function backupStatusOf(survey: Survey, judgement: Judgement, from: numbe
   const oldest = lowest(recent.filter(({ kind }) => kind !== "snapshot").map(({ time }) => time));
   const namesBeyondPulse = beyondPulse.map(({ guest }) => guest.name);
   return {
-    ...headOf(survey, { ignores: ["history", "own-alerts"], limitsOf: ["resources", "backups", "replication"] }),
+    ...headOf(survey, {
+      ignores: ["history", "own-alerts", "readings"],
+      limitsOf: ["resources", "backups", "replication"],
+    }),
     since: isoSeconds(from),
     recordsSince: oldest !== undefined && oldest > from + DAY ? isoSeconds(oldest) : undefined,
     resource: identityOfScope(scope, now),

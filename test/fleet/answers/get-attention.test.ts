@@ -1,5 +1,7 @@
 import { expect, test } from "vitest";
+import { demoResource } from "../../../src/demo/homelab.ts";
 import { itemsOf, names, startFleet, uncheckedIn } from "../../support/fleet.ts";
+import { startHealthy } from "../../support/healthy.ts";
 import { json } from "../../support/pulse.ts";
 
 test("one cause is one item, and what raises no alert is there too", async () => {
@@ -48,8 +50,8 @@ test("a resource includes its parts and what runs on it", async () => {
   const { ask } = await startFleet();
   expect(names((await ask("get_attention", { resourceId: "pve2" })).items)).toEqual([
     "media",
-    "Example NVMe 1TB",
     "Garage Server",
+    "Example NVMe 1TB",
     "photos",
     "firewall",
     "invoices-1200",
@@ -137,4 +139,31 @@ test("a question about one resource is answered while the resources cannot be re
   const doubtful = await ask("get_attention", { resourceId: "tax-office" });
   expect(doubtful.items).toMatchObject([{ severity: "critical", notice: expect.stringContaining("may be") }]);
   await expect(ask("get_attention", { resourceId: "made-up" })).rejects.toMatchObject({ code: "resource_not_found" });
+});
+
+test("an alert that Pulse's own readings refute is no item, but is counted and named", async () => {
+  const raid = [{ device: "/dev/md2", state: "clean", totalDevices: 3, activeDevices: 2, spareDevices: 1 }];
+  const alert = { severity: "critical", kind: "raid", message: "RAID array /dev/md2 is degraded" };
+  const { ask } = await startHealthy(() => [
+    demoResource("mirror", "agent", "linux", { alert, row: { agent: { raid } } }),
+  ]);
+  expect(await ask("get_attention")).toMatchObject({
+    items: [],
+    alerts: { total: 1, critical: 1 },
+    notice: expect.stringContaining("no fault behind 1 of its alerts, on mirror. get_resource says why."),
+  });
+  expect((await ask("get_resource", { resourceId: "mirror" })).problems).toMatchObject([
+    { severity: "info", next: expect.stringMatching(/^Nothing needs mending/) },
+  ]);
+});
+
+test("a pool that Pulse failed to read makes the coverage partial, and has no bearing on backups", async () => {
+  const { ask } = await startHealthy((node) => [
+    demoResource("tank", "storage", "zfspool", { parentId: node.id, row: { storage: { type: "zfspool" } } }),
+  ]);
+  expect(await ask("get_attention")).toMatchObject({
+    coverage: "partial",
+    unchecked: [{ what: expect.stringContaining("ZFS health of tank") }],
+  });
+  expect((await ask("get_backup_status")).unchecked).toBeUndefined();
 });

@@ -350,3 +350,15 @@ test("an alert that moved to an agent says so as it ends", async () => {
   poller.takes(ownEvent("alert.resolved", "", about));
   expect(await poll()).toMatchObject([{ kind: "alert.resolved", alertResolution: "moved_to_agent" }]);
 });
+
+test("the event of an alert about old backups has the handle of the failure that explains it, to its end", async () => {
+  const { world, poll, ask } = await startWatching();
+  const guest = world.find("wiki");
+  guest.backup = { age: 200, error: "no room" };
+  const { problems } = await ask("get_backup_status", { resourceId: guest.id });
+  const { alert, check } = problems.find(({ problem }) => problem === "failed");
+  guest.alert = { severity: "warning", kind: "backup-age", message: "8 days old" };
+  expect(await poll()).toMatchObject([{ kind: "alert.fired", alert, check }]);
+  delete guest.alert;
+  expect(await poll()).toMatchObject([{ kind: "alert.resolved", alert, check }]);
+});

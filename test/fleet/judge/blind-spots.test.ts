@@ -1,34 +1,60 @@
 import { expect, test } from "vitest";
+import { HOUR, MINUTE } from "../../../src/base/time.ts";
 import { noteBlindSpots } from "../../../src/fleet/judge/blind-spots.ts";
-import { LOCAL_ONLY, only, readsOf } from "../../support/checks.ts";
+import { ago, LOCAL_ONLY, NOW, only, readsOf } from "../../support/checks.ts";
 
 function namedIn(given) {
-  const sentences = [];
-  noteBlindSpots({ noteNotCovered: (sentence) => sentences.push(sentence) }, readsOf(given).inventory.all);
-  return sentences;
+  const named = [];
+  const survey = {
+    now: NOW,
+    note: ({ what, why }) => named.push(`unchecked: ${what}: ${why}`),
+    noteNotCovered: (sentence) => named.push(sentence),
+  };
+  noteBlindSpots(survey, readsOf(given).inventory.all);
+  return named;
 }
 
 const disk = { used: 1, total: 4 };
 const onZfs = { disks: [{ filesystem: "ext4" }, { filesystem: "zfs" }] };
-const lastKnown = { ...disk, observation: { state: "last-known" } };
+const memoryOf = (state, age = 0) => ({ disk, memory: { ...disk, observation: { state, observedAt: ago(age) } } });
+const NO_CACHE_FIGURE = "Memory use of one: Pulse has no figure that leaves out the cache.";
 
 test.each([
-  ["storage", { storage: { type: "zfspool" } }, "ZFS health of one: Pulse could not read it from Proxmox."],
-  [
-    "storage",
-    { storage: { type: "zfspool", zfsPool: { state: "UNKNOWN" } } },
-    "ZFS health of one: Pulse could not read it from Proxmox.",
-  ],
+  ["storage", { storage: { type: "zfspool" }, parentName: "pve" }, "ZFS health of one on pve"],
+  ["storage", { storage: { type: "zfspool", zfsPool: { state: "UNKNOWN" } } }, "ZFS health of one"],
+  ["vm", { proxmox: { diskStatusReason: "permission-denied" } }, "Disk use of one"],
+  ["vm", { proxmox: { diskStatusReason: "agent-error" } }, "Disk use of one"],
+  ["vm", { proxmox: { diskStatusReason: "prev-agent-timeout" }, metrics: { disk } }, "Disk use of one"],
+  ["vm", { metrics: memoryOf("last-known", HOUR + MINUTE) }, "Memory use of one"],
+  ["pmg", { pmg: {} }, "Mail queues of one"],
+  ["pmg", { pmg: { nodes: [{ queueStatus: {} }, {}] } }, "Mail queues of one"],
+  ["agent", { truenas: {} }, "Services of one"],
+  ["agent", { vmware: {} }, "Alarms of one"],
+])("what Pulse failed to read of the %s %j is unchecked", (type, fields, what) => {
+  expect(namedIn(only(type, fields))).toEqual([expect.stringContaining(`unchecked: ${what}: Pulse `)]);
+});
+
+test("a failed read of a local-only resource is unchecked, without saying which or whose", () => {
+  expect(namedIn(only("pmg", { pmg: {}, ...LOCAL_ONLY }))).toEqual([
+    "unchecked: some readings of what is local-only: Pulse could not read them.",
+  ]);
+});
+
+test.each([
   ["agent", { agent: onZfs }, "ZFS health of one: Pulse's agent does not report it."],
   ["agent", { agent: { unraid: {} } }, "Parity errors of one: Pulse does not read them."],
   ["vm", { metrics: { disk: { percent: -100, total: 4 } } }, "Disk use of one: Pulse has no figure from inside."],
+  ["vm", { proxmox: { diskStatusReason: "agent-not-running" } }, "Disk use of one: Pulse has no figure from inside."],
   ["vm", { virtualMachine: {}, metrics: { disk } }, "Memory use of one: Pulse has only what is assigned."],
-  ["vm", { metrics: { disk, memory: lastKnown } }, "Memory use of one: Pulse's last figure is old."],
-  ["pmg", { pmg: {} }, expect.stringContaining("Mail queues of one")],
-  ["pmg", { pmg: { nodes: [{ queueStatus: {} }, {}] } }, expect.stringContaining("Mail queues of one")],
-  ["agent", { truenas: {} }, "Services of one: Pulse could not list them."],
-  ["agent", { vmware: {} }, "Alarms of one: Pulse could not read them from vCenter."],
-])("what Pulse has not read of the %s %j is named", (type, fields, sentence) => {
+  ["vm", { metrics: memoryOf("last-known", HOUR) }, "Memory use of one: Pulse's last figure is old."],
+  [
+    "vm",
+    { metrics: memoryOf("last-known", 3 * HOUR), proxmox: { backupInProgress: true } },
+    "Memory use of one: Pulse's last figure is old.",
+  ],
+  ["vm", { metrics: memoryOf("unavailable") }, NO_CACHE_FIGURE],
+  ["agent", { proxmox: { memory: { total: 4, usageUnavailable: true } } }, NO_CACHE_FIGURE],
+])("what Pulse has no way to read of the %s %j is a standing limit", (type, fields, sentence) => {
   expect(namedIn(only(type, fields))).toEqual([sentence]);
 });
 
@@ -38,6 +64,7 @@ test.each([
   ["agent", { agent: onZfs, proxmox: {} }],
   ["agent", { agent: onZfs, truenas: { services: [{}] } }],
   ["vm", { metrics: { disk, memory: disk }, truenas: {} }],
+  ["vm", { metrics: { disk }, agent: {}, proxmox: { diskStatusReason: "agent-timeout" } }],
   ["vm", { status: "offline" }],
   ["vm", LOCAL_ONLY],
   ["pmg", { pmg: { nodes: [{ queueStatus: {} }] } }],

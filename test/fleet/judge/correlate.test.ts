@@ -204,4 +204,25 @@ group("the ranking", () => {
     };
     expect(placeWith("connectivity")).toBe(placeWith("cpu"));
   });
+  test("does not tell a local-only resource's alert from its reading by its place among equals", () => {
+    const stopped = row("vm", "web", { proxmox: { runtimeStatus: "io-error" } });
+    const placeWith = (fields, alerts) =>
+      told({ rows: [row("vm", "vault", { ...LOCAL_ONLY, ...fields }), stopped], alerts }).findIndex((line) =>
+        line.includes("vault"),
+      );
+    expect(placeWith({}, [alertOn("vault", "cpu", { severity: "critical" })])).toBe(
+      placeWith({ proxmox: { runtimeStatus: "io-error" } }, []),
+    );
+  });
+});
+
+test("a filesystem keeps its handle when an alert about the sum of its VM's filesystems joins it", () => {
+  const disks = [
+    { mountpoint: "/", used: 50, total: 100, usage: 50 },
+    { mountpoint: "/data", used: 9700, total: 10_000, usage: 97 },
+  ];
+  const rows = [row("vm", "db", { proxmox: { vmid: 101, disks }, metrics: { disk: { used: 9750, total: 10_100 } } })];
+  const handlesWith = (alerts) => problemsIn({ rows, alerts }).map(handleOf);
+  expect(handlesWith([])).toHaveLength(1);
+  expect(handlesWith([alertOn("db", "disk")])).toEqual(handlesWith([]));
 });

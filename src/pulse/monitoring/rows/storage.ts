@@ -34,6 +34,8 @@ export const physicalDisk = part({
   wearout: number,
   temperature: number,
   sizeBytes: number,
+  /** Unraid's count of failed reads and writes. */
+  errorCount: number,
   risk,
   smart: dictionary(number),
 });
