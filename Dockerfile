@@ -1,4 +1,4 @@
-# A test runs these commands outside Docker. The image itself is not tested. See docs/http.md.
+# A test runs these commands outside Docker. docs/integrating.md says how to run the image.
 FROM node:24-slim AS build
 WORKDIR /build
 COPY package.json package-lock.json tsconfig.json LICENSE ./

@@ -1,6 +1,7 @@
 // What the source declares about results, for the tests' harness and for the generated reference.
 import * as z from "zod";
 import { demoManifest } from "../../src/demo/manifest.ts";
+import { Head } from "../../src/fleet/answers/fields.ts";
 import { parseManifest } from "../../src/pulse/manifest/parse-manifest.ts";
 import { toolsOf } from "../../src/tools/index.ts";
 import { INSIGHT_TOOLS } from "../../src/tools/insights/index.ts";
@@ -17,5 +18,9 @@ export function outputSchemaOf(name: string): object | undefined {
   const output = OUTPUTS.get(name);
   return output && z.toJSONSchema(output);
 }
+
+/** The fields with which every answer of the insight tools begins. */
+export const headSchema = (): object => z.toJSONSchema(Head);
+
 export { CATALOGUE } from "../../src/fleet/checks/catalogue.ts";
 export { EFFECTS } from "../../src/fleet/checks/symptom.ts";

@@ -1,57 +1,87 @@
 // Describes the result of a tool in Markdown, from the JSON Schema of its output.
+import { isDeepStrictEqual } from "node:util";
 
 const HEADER = ["| Field | Type | Notes |", "|---|---|---|"];
 
 /** Collects the schemas that tools share, which are marked with an id, so that each is shown once. */
 export class ResultFields {
   #shared = new Map();
+  #bases;
+
+  /** `bases` are the shared schemas, by id, that others extend with fields of their own. */
+  constructor(bases = {}) {
+    this.#bases = bases;
+    for (const [id, schema] of Object.entries(bases)) this.#shared.set(id, schema);
+  }
 
   /** The lines of the table for one tool's result. */
   table({ $defs = {}, ...schema }) {
     for (const [id, definition] of Object.entries($defs)) this.#shared.set(id, definition);
-    return tableOf(schema);
+    return this.#tableOf(schema);
   }
 
   /** A section for each shared schema that the tables so far refer to. */
   sharedSections() {
     return [...this.#shared.keys()].sort().map((id) => {
       const schema = this.#shared.get(id);
-      const body = rowsBelow(schema, "").length > 0 ? tableOf(schema).join("\n") : `Type: ${typeOf(schema)}.`;
-      return [`### ${id}`, schema.description, body].filter(Boolean).join("\n\n");
+      return [`### ${id}`, schema.description, this.#describe(schema)].filter(Boolean).join("\n\n");
+    });
+  }
+
+  #describe(schema) {
+    if (schema.meanings) return meaningsTable("Value", schema.meanings);
+    return this.#rowsBelow(schema, "").length > 0 ? this.#tableOf(schema).join("\n") : `Type: ${typeOf(schema)}.`;
+  }
+
+  #tableOf(schema) {
+    const note = isOpen(schema) ? ["", "Pulse's own fields come beside these, unchanged."] : [];
+    return [...HEADER, ...this.#rowsBelow(schema, ""), ...note];
+  }
+
+  /** A row for each field at any depth. In a path, `[]` is each item of a list and `*` is each key of a map. */
+  #rowsBelow(schema, path) {
+    if (schema.$ref) return [];
+    const options = optionsOf(schema);
+    if (options) return this.#rowsOfUnion(options, path);
+    if (schema.items) return this.#rowsBelow(schema.items, `${path}[]`);
+    if (isMap(schema)) return this.#rowsBelow(schema.additionalProperties, join(path, "*"));
+    const [baseId, base] = Object.entries(this.#bases).find(([, each]) => isExtensionOf(schema, each)) ?? [];
+    const ownRows = Object.entries(schema.properties ?? {})
+      .filter(([name]) => !base?.properties[name])
+      .flatMap(([name, field]) => {
+        const label = `\`${join(path, name)}\`${schema.required?.includes(name) ? "" : "?"}`;
+        return [row(label, field), ...this.#rowsBelow(field, join(path, name))];
+      });
+    if (!base) return ownRows;
+    return [row(`\`${join(path, "…")}\``, { $ref: baseId, description: "All its fields." }), ...ownRows];
+  }
+
+  /** Where several options have fields, each gets a row that says which form the rows after it belong to. */
+  #rowsOfUnion(options, path) {
+    const forms = options.filter((option) => this.#rowsBelow(option, path).length > 0);
+    if (forms.length <= 1) return forms.flatMap((form) => this.#rowsBelow(form, path));
+    return forms.flatMap((form, index) => {
+      const label = path ? `\`${path}\`, form ${index + 1}` : `Form ${index + 1}`;
+      return [row(label, form), ...this.#rowsBelow(form, path)];
     });
   }
 }
 
-function tableOf(schema) {
-  const note = isOpen(schema) ? ["", "Pulse's own fields come beside these, unchanged."] : [];
-  return [...HEADER, ...rowsBelow(schema, ""), ...note];
+/** A table of the values that something can have. */
+export function meaningsTable(heading, meanings) {
+  const rows = Object.entries(meanings).map(([value, meaning]) => `| \`${value}\` | ${meaning} |`);
+  return [`| ${heading} | Meaning |`, "|---|---|", ...rows].join("\n");
 }
 
-/** A row for each field at any depth. In a path, `[]` is each item of a list and `*` is each key of a map. */
-function rowsBelow(schema, path) {
-  if (schema.$ref) return [];
-  const options = optionsOf(schema);
-  if (options) return rowsOfUnion(options, path);
-  if (schema.items) return rowsBelow(schema.items, `${path}[]`);
-  if (isMap(schema)) return rowsBelow(schema.additionalProperties, join(path, "*"));
-  return Object.entries(schema.properties ?? {}).flatMap(([name, field]) => {
-    const notes = [!schema.required?.includes(name) && "Optional.", field.description];
-    return [row(`\`${join(path, name)}\``, field, notes), ...rowsBelow(field, join(path, name))];
-  });
+/** Whether `schema` has every field of `base` unchanged, and further ones. */
+function isExtensionOf({ properties = {} }, base) {
+  const fields = Object.entries(base.properties);
+  const hasAll = fields.every(([name, field]) => isDeepStrictEqual(properties[name], field));
+  return hasAll && Object.keys(properties).length > fields.length;
 }
 
-/** Where several options have fields, each gets a row that says which form the rows after it belong to. */
-function rowsOfUnion(options, path) {
-  const forms = options.filter((option) => rowsBelow(option, path).length > 0);
-  if (forms.length <= 1) return forms.flatMap((form) => rowsBelow(form, path));
-  return forms.flatMap((form, index) => {
-    const label = path ? `\`${path}\`, form ${index + 1}` : `Form ${index + 1}`;
-    return [row(label, form, [form.description]), ...rowsBelow(form, path)];
-  });
-}
-
-function row(label, schema, notes) {
-  const cells = [label, typeOf(schema), notes.filter(Boolean).join(" ")];
+function row(label, schema) {
+  const cells = [label, typeOf(schema), schema.description ?? ""];
   return `| ${cells.map((cell) => cell.replaceAll("|", "\\|").replaceAll("\n", " ")).join(" | ")} |`;
 }
 

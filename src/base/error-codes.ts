@@ -1,4 +1,4 @@
-// Every error code and its meaning. The types come from these tables, and so does the reference in docs/results.md.
+// Every error code and its meaning. The types come from these tables, and so does the reference in docs/tools.md.
 
 /** The codes that a failed tool result can have. */
 export const RESULT_ERRORS = {

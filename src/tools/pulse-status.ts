@@ -19,7 +19,7 @@ const output = z.lazy(() =>
     scopes: z.array(z.string()).nullable().describe("The token's scopes, or `null` if Pulse does not say."),
     lastError: z
       .object({
-        error: z.string().describe("Its [code](results.md#errors)."),
+        error: z.string().describe("Its [code](#errors)."),
         message: z.string().describe("Its cause and its fix."),
         at: z.string(),
       })

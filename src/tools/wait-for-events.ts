@@ -52,7 +52,7 @@ const OTHER_EVENT = z.lazy(() =>
         .regex(/^(?!stream\.gap$)/)
         .describe("Such as `finding.created`. Pulse may add kinds."),
       at: z.unknown().optional().describe("When it happened."),
-      payload: z.unknown().optional().describe("Depends on the [kind](events.md)."),
+      payload: z.unknown().optional().describe("Depends on the [kind](integrating.md#events)."),
       recovered: z.boolean().optional().describe("It was rebuilt from Pulse's lists after a gap."),
       outcome: OUTCOME.optional().describe("Only with `action.completed`."),
     })

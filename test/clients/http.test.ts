@@ -9,9 +9,12 @@ import { CLIENTS } from "./clients.ts";
 import { runClient, writeHome } from "./drive.ts";
 import { startModel } from "./model.ts";
 
-/** Adds the entry from docs/http.md to a client's files. */
+/** Adds the entry from docs/integrating.md to a client's files. */
 function addEntry(name, files, url) {
-  const manual = readFileSync(join(ROOT, "docs", "http.md"), "utf8").replaceAll("http://127.0.0.1:8765/mcp", url);
+  const manual = readFileSync(join(ROOT, "docs", "integrating.md"), "utf8").replaceAll(
+    "http://127.0.0.1:8765/mcp",
+    url,
+  );
   const [usual, opencode] = manual.match(/^"pulse".*/gm).map((line) => JSON.parse(`{${line}}`));
   const { pulse } = parseToml(manual.split("```toml")[1].split("```")[0]).mcp_servers;
   const [file, entry] = {

@@ -115,7 +115,7 @@ export async function setup(invocation: Invocation, script: string): Promise<num
 function refuseContradictions(options: Invocation["options"]): void {
   if (usesHttp(options))
     throw usageError(
-      "setup writes an entry for stdio, so it takes none of the --http options. Leave them out, or see docs/http.md for an HTTP entry.",
+      "setup writes an entry for stdio, so it takes none of the --http options. Leave them out, or see docs/integrating.md for an HTTP entry.",
     );
   if (options.readOnly && options.allowWrites)
     throw usageError("--read-only and --allow-writes contradict each other. Give one.");

@@ -27,7 +27,7 @@ export const HostTallies = z.object({
     .array(z.object({ host: z.string().optional(), guests: z.number(), backedUp: z.number(), failures: z.number() }))
     .optional()
     .describe("How the period went on the Proxmox nodes that did worst."),
-  moreHosts: z.number().optional(),
+  moreHosts: z.number().optional().describe("How many further nodes are left out."),
 });
 
 export const LastBackup = z.object({

@@ -14,8 +14,30 @@ export const since = z.string().optional().describe("Such as 24h (default), 7d, 
 export const [text, number] = [z.string().optional(), z.number().optional()];
 export const counts = z.record(z.string(), z.number());
 export const severity = z.enum(SEVERITIES);
-export const state = z.enum(STATES);
+export const state = explainedEnum("State", STATES, {
+  open: "Pulse has an alert for it. One that Pulse acknowledged by itself, for its age, is still open",
+  observing: "Pulse is still watching the condition",
+  resolving: "Pulse has seen it recover, and waits to see whether that lasts",
+  stale: "Pulse's evidence for the alert is old",
+  unknown: "Pulse cannot tell how the alert stands",
+  acknowledged: "Someone has marked it as seen. It stays in the verdict",
+  suppressed: "It is suppressed in Pulse, and leaves the verdict until that ends",
+  resolved: "It has ended",
+  no_alert: "Pulse's data shows the fault, but Pulse has raised no alert",
+  muted: "Its resource is muted, retired or in maintenance, or is offline as expected. It is at most a warning",
+  silenced: "Pulse's alert settings keep it quiet, and the message says which. It is at most a warning",
+  accepted: "The user has [accepted](accepting.md) it, so it leaves the verdict",
+});
 export const unchecked = z.array(z.object({ what: z.string(), why: z.string() }).meta({ id: "Unchecked" }));
+
+/** An enum of a result, with the meanings that the tool reference prints for its values. */
+export function explainedEnum<const Value extends string>(
+  id: string,
+  values: readonly Value[],
+  meanings: Record<Value, string>,
+) {
+  return z.enum(values).meta({ id, meanings });
+}
 
 /** The fields with which every answer begins. */
 export const Head = z.object({

@@ -11,7 +11,7 @@ import { isShown } from "../model/privacy.ts";
 import type { Resource } from "../model/resource.ts";
 import { abridge, noticeOf } from "../present/figures.ts";
 import { shorten } from "../present/redact.ts";
-import { counts, text } from "./fields.ts";
+import { counts, explainedEnum, text } from "./fields.ts";
 
 export const MAX_NAME = 60;
 export const NOT_A_YES =
@@ -40,8 +40,29 @@ export const DETAILS: Detail[] = [
 export const names = z.array(z.string()).describe("A last string counts any more, and those that are local-only.");
 const Resources = z.object({ types: counts, names }).meta({ id: "CountedResources" });
 
+const BlockerKind = explainedEnum("BlockerKind", BLOCKER_KINDS, {
+  backup_running: "A backup would be cut short",
+  replication_running: "A replication would be cut short",
+  job_running: "A PBS job or a Kubernetes Job would be cut short",
+  locked: "Proxmox has locked a guest",
+  no_backup: "A guest has no backup",
+  backup_failing: "A guest's backups fail, or are old",
+  replication_failing: "A guest's replica is out of date",
+  quorum: "No majority of the Proxmox nodes, Swarm managers or control-plane nodes would stay up",
+  peer_down: "Another node of its cluster is down",
+  peer_in_maintenance: "Another node of its cluster is in maintenance, which counts as down",
+  storage_unwell: "Its pool, array or Ceph is degraded, a disk is failing, or a store that its guests may need is away",
+  in_use: "Running guests or shares use the store, or may use it",
+  no_room: "A guest or pod has nowhere to go",
+  local_storage: "A running guest is on a store of its node's own",
+  disruption_budget: "A Kubernetes disruption budget would be broken",
+  only_replica: "A workload has no ready replica elsewhere",
+  hosts_others: "A guest runs containers or pods of its own",
+  withheld: "One of these applies to a local-only resource, which is not named",
+});
+
 export const Blockers = z.array(
-  z.object({ kind: z.enum(BLOCKER_KINDS), names: names.optional(), message: z.string() }).meta({ id: "Blocker" }),
+  z.object({ kind: BlockerKind, names: names.optional(), message: z.string() }).meta({ id: "Blocker" }),
 );
 
 export const ImpactFields = z.object({
@@ -62,17 +83,17 @@ export const ImpactFields = z.object({
         z.object({
           name: z.string(),
           freeGiB: z.number(),
-          takesGiB: z.number(),
+          takesGiB: z.number().describe("The memory of the guests that it would take."),
           guests: names.optional(),
           overcommitted: text.describe("Its guests are, or would be, promised more memory than it has."),
         }),
       ),
-      moreNodes: z.number().optional(),
-      unplaced: z.object({ neededGiB: z.number(), names }).optional(),
+      moreNodes: z.number().optional().describe("How many further nodes did not fit."),
+      unplaced: z.object({ neededGiB: z.number(), names }).optional().describe("The guests that fit nowhere."),
     })
     .optional()
     .describe("A placement of a node's running guests on the other nodes of its cluster."),
-  backups: text,
+  backups: text.describe("How many of its guests have a backup, and how old the oldest is."),
 });
 export type ImpactFields = z.output<typeof ImpactFields>;
 

@@ -35,7 +35,7 @@ export const Item = z
       .describe("For a problem with an alert, this is Pulse's own kind of that alert, such as cpu."),
     message: text,
     part: text.describe("Which filesystem, array or container of the resource."),
-    since: text,
+    since: text.describe("When it began, if that is known."),
     state,
     alert: text.describe("Its handle, for update_alert, whether or not Pulse has an alert for it."),
     count: number.describe("How many alerts it stands for, if several."),
@@ -43,7 +43,7 @@ export const Item = z
     change: z.enum(["new", "worse"]).optional().describe("In get_attention, if that happened within since."),
     accepted: z.object({ reason: z.string(), until: text }).optional().describe("With the state accepted."),
     cameBack: z.enum(COMEBACKS).optional().describe("Why it counts although it was [accepted](accepting.md)."),
-    findingId: text,
+    findingId: text.describe("For Pulse's tools that change a finding."),
     recommendation: text.describe("Patrol's, for a finding."),
     maintenance: z
       .object({ start: z.string(), end: z.string() })

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { unlessEmpty } from "../../base/lists.ts";
 import { isoSeconds } from "../../base/time.ts";
-import { Head, headOf, number, resourceId, text } from "../../fleet/answers/fields.ts";
+import { explainedEnum, Head, headOf, number, resourceId, text } from "../../fleet/answers/fields.ts";
 import { CAUSE_KINDS, type Cause, isOngoing } from "../../fleet/diagnosis/cause.ts";
 import { findCauses } from "../../fleet/diagnosis/find.ts";
 import { hasLoad } from "../../fleet/diagnosis/neighbours.ts";
@@ -35,8 +35,24 @@ export const DiagnoseInput = z.object({
   at: text.describe("now, 3h (ago), or a time with its zone. Default: the last 24h."),
 });
 
+const CauseKind = explainedEnum("CauseKind", CAUSE_KINDS, {
+  out_of_memory: "It was killed for lack of memory, or restarted just after its memory ran full",
+  own_problem: "It has a fault that stops or hinders it",
+  host_problem: "Its host, or a store or disk of that host, has such a fault",
+  neighbour: "Another guest or container used up the host's CPU or memory, or flooded the disks",
+  host_load: "The host ran out of CPU or memory with no one to blame, or is now swapping or has a high load average",
+  own_limit: "It ran out of its own CPU or memory, or it used up its host itself",
+  memory_growth: "Its memory leaks, and is above 85% or will be full within 7 days",
+  backup: "It was being backed up, or so was a guest whose copying shows on the host",
+  replication: "The same for a replication",
+  restart: "It or its host restarted, or went offline",
+  move: "It moved to another host",
+  action: "An action ran on it",
+  update: "The container was replaced",
+});
+
 const CauseItem = z.object({
-  kind: z.enum(CAUSE_KINDS),
+  kind: CauseKind,
   resource: Identity.pick({ id: true, name: true }).describe("The resource to blame."),
   from: text,
   to: text.describe("Absent while it goes on."),
@@ -45,7 +61,8 @@ const CauseItem = z.object({
   message: text.describe('It says "coincides with" where the data shows no more than that.'),
   figures: z
     .array(z.object({ of: z.string(), unit: z.enum(["percent", "bytes/s"]), during: z.number(), usual: z.number() }))
-    .optional(),
+    .optional()
+    .describe("The evidence: a load during the incident, beside its usual level."),
 });
 
 export const Diagnosis = Head.extend({

@@ -3,7 +3,7 @@ import { countBy, groupBy } from "../../base/lists.ts";
 import { round } from "../../base/numbers.ts";
 import { FORECASTS, MIN_FORECAST_DAYS, PATTERNS } from "../../fleet/analysis/forecast/predict.ts";
 import { type Line, toLine } from "../../fleet/answers/chart.ts";
-import { Head, headOf, number, resourceId, severity, text } from "../../fleet/answers/fields.ts";
+import { explainedEnum, Head, headOf, number, resourceId, severity, text } from "../../fleet/answers/fields.ts";
 import type { Symptom, Topic } from "../../fleet/checks/symptom.ts";
 import { spaceTopic } from "../../fleet/checks/topics.ts";
 import type { Judgement } from "../../fleet/judge/judge.ts";
@@ -30,7 +30,26 @@ type ListedStore = JudgedStore & { topic: Topic; row: ChartedForecast["stores"][
 
 export const ForecastInput = z.object({ resourceId: resourceId.optional() });
 
-const Outcome = z.enum([...FORECASTS, "unavailable", "not_examined", "local_only"]);
+const Outcome = explainedEnum("Forecast", [...FORECASTS, "unavailable", "not_examined", "local_only"], {
+  full: "It is full now",
+  filling: "It is full in `daysUntilFull`",
+  cycle: "It fills and is pruned, and its peaks are level",
+  not_growing: "It grows by under 0.01 points a day, or within the noise",
+  too_little_history: "It has under 3 days of history, or none from the last 2 days",
+  no_data: "Pulse keeps no history of it",
+  unavailable: "Its history could not be read",
+  not_examined: "Its history did not fit into this call's time or requests",
+  local_only: "Its details are withheld",
+});
+
+const Pattern = explainedEnum("Pattern", PATTERNS, {
+  surge: "The last 6 to 48 hours rose faster than the same hours of earlier days. The forecast follows the surge",
+  steps: "Sudden rises that repeat. They are added to the steady growth",
+  jump: "One sudden rise. It is left out of the growth, but counts as `filling` if a second would fill the store",
+  cycle: "It fills and is pruned every `cycleDays`. The forecast follows the peaks",
+  prune_overdue: "A cycle that has passed its usual peak. The forecast follows the climb between two prunes",
+  unlike_history: "The present level is far from all of its history, so no growth is measured",
+});
 type Outcome = z.output<typeof Outcome>;
 
 const StoreRow = z.object({
@@ -45,19 +64,19 @@ const StoreRow = z.object({
       "That of its worst problem of space: an alert, being full within 7 days (critical) or within 30 (warning).",
     ),
   forecast: Outcome.optional().describe("Absent for a local-only resource."),
-  daysUntilFull: number,
-  growthPercentPerDay: number,
+  daysUntilFull: number.describe("The room above its peak, divided by its growth."),
+  growthPercentPerDay: number.describe("In percentage points of its size."),
   peakPercent: number.describe("The level that the forecast starts from, where that is above the present one."),
-  pattern: z.enum(PATTERNS).optional(),
-  jumpPercent: number,
-  cycleDays: number,
-  prunesSeen: number,
-  daysUntilFullIfNotPruned: number,
+  pattern: Pattern.optional().describe("Absent for a line, perhaps under a nightly prune or with one clean-up."),
+  jumpPercent: number.describe("The size of a jump, in percentage points."),
+  cycleDays: number.describe("The time between two prunes."),
+  prunesSeen: number.describe("With 1, the prune may have been a clean-up by hand."),
+  daysUntilFullIfNotPruned: number.describe("How long it lasts if the prune fails."),
 });
 export type StoreRow = z.output<typeof StoreRow>;
 
 export const StorageForecast = Head.extend({
-  counts: z.partialRecord(Outcome, z.number()),
+  counts: z.partialRecord(Outcome, z.number()).describe("How many stores have each forecast."),
   fullest: z
     .array(StoreRow.pick({ name: true, host: true, filesystem: true, usedPercent: true }))
     .optional()

@@ -15,6 +15,7 @@ import {
   talliesOf,
 } from "../../fleet/answers/backup-tallies.ts";
 import {
+  explainedEnum,
   Head,
   headOf,
   identityOfScope,
@@ -57,28 +58,41 @@ const TOO_MANY_GUESTS = `For a row for each guest, ask about a host or a tag wit
 
 export const BackupStatusInput = z.object({ since, resourceId: resourceId.optional() });
 
+const BackupProblem = explainedEnum("BackupProblem", BACKUP_PROBLEMS, {
+  failed: "An attempt failed",
+  verification_failed: "A copy failed verification",
+  warning: "An attempt ended with warnings, or partly failed",
+  no_backup: "Pulse can list the cluster's backups, and this guest has none",
+  unprotected: "Pulse has tasks or snapshots of the guest, but no copy",
+  replication_failed: "A replication fails, or is overdue",
+  stale: "A regular backup or a PBS job is overdue, or the last backup is too old",
+  attention: "Pulse has another objection, or a verify job keeps passing the guest over",
+  unknown: "An attempt has no known outcome, or Pulse cannot see the guest's backups",
+  not_in_inventory: "A deleted guest or a template has current backups",
+});
+
 const BackupItem = z.object({
-  problem: z.enum(BACKUP_PROBLEMS),
+  problem: BackupProblem,
   severity,
   state: state.optional().describe("muted if the user told Pulse to ignore it, or else that of its alert."),
   ...Item.pick({ check: true, alert: true }).shape,
   kind: z.enum(["backup", "snapshot", "job"]).optional().describe("What was attempted."),
   resource: z
-    .object({ ...Identity.shape, inInventory: z.literal(false).optional() })
+    .object({ ...Identity.shape, inInventory: z.literal(false).optional().describe("It is deleted, or a template.") })
     .optional()
     .describe("Absent for a job."),
   host: text.describe("Where a job ran."),
-  at: z.string().nullish(),
+  at: z.string().nullish().describe("When it was attempted."),
   lastSuccessAt: z.string().nullish().describe("null if Pulse knows of none."),
   reason: text,
-  succeededSince: z.boolean().optional(),
+  succeededSince: z.boolean().optional().describe("true for a failure in the period that a success has followed."),
   count: number.describe("How many failures for the same reason it stands for, if several."),
-  notice: text,
+  notice: text.describe("Why its details are withheld."),
 });
 export type BackupItem = z.output<typeof BackupItem>;
 
 export const BackupStatus = Head.extend({
-  since: z.string(),
+  since: z.string().describe("When the period begins."),
   recordsSince: text.describe("The period's oldest record of a backup, if it is over a day after since."),
   resource: Identity.optional(),
   ...Tallies.partial().shape,
@@ -88,7 +102,9 @@ export const BackupStatus = Head.extend({
     .describe("Guests, whatever the period."),
   ...HostTallies.shape,
   stores: z
-    .array(z.object({ ...Identity.shape, diskPercent: number, backups: number }))
+    .array(
+      z.object({ ...Identity.shape, diskPercent: number, backups: number.describe("The period's good copies on it.") }),
+    )
     .optional()
     .describe("A PBS's datastores."),
   cannotKnow: z
@@ -98,7 +114,13 @@ export const BackupStatus = Head.extend({
   running: z
     .object({
       total: z.number(),
-      longest: z.array(z.object({ resource: Identity, kind: z.literal("job").optional(), since: text })),
+      longest: z.array(
+        z.object({
+          resource: Identity,
+          kind: z.literal("job").optional().describe("Absent for one guest's backup."),
+          since: text,
+        }),
+      ),
     })
     .optional()
     .describe("The backups that are running now. For a job, the resource is its node."),
@@ -109,7 +131,9 @@ export const BackupStatus = Head.extend({
     .object({ total: z.number(), oldest: z.array(z.object({ resource: Identity, name: text, age: text })) })
     .optional()
     .describe("Snapshots over 7 days old."),
-  problems: z.array(BackupItem),
+  problems: z
+    .array(BackupItem)
+    .describe("What is wrong now, whatever the period, and the period's failures that are over."),
 });
 export type BackupStatus = z.output<typeof BackupStatus>;
 

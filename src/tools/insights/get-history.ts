@@ -63,8 +63,8 @@ const AlertItem = z.object({
   threshold: number,
   graceMinutes: number.describe("The grace period in Pulse that would have stopped its usual episodes."),
   noise: z.literal(true).optional().describe("It fired at least three times, and each time passed within 15 minutes."),
-  advice: text,
-  notice: text,
+  advice: text.describe("What a grace period would have done. pulse-mcp never sets one."),
+  notice: text.describe("Why its details are withheld."),
 });
 type AlertItem = z.output<typeof AlertItem>;
 
@@ -79,7 +79,7 @@ export const History = Head.extend({
     .describe("Pulse's alerts before they are grouped. Absent if they could not be read."),
   changes: counts.optional().describe("The other items, by what they are."),
   discoveryIgnored: number.describe("Rows that say only that a resource was discovered or dropped."),
-  total: z.number(),
+  total: z.number().describe("How many items there are."),
   items: z.array(z.union([AlertItem, Change])),
 });
 export type History = z.output<typeof History>;

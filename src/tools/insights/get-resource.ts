@@ -89,7 +89,7 @@ export const ResourceResult = Head.extend({
     .array(z.union([NodeSums, z.string()]))
     .optional()
     .describe("For each node, the most overcommitted first."),
-  hostId: text,
+  hostId: text.describe("The id of its host."),
   children: z.object({ total: z.number(), byType: counts, names: z.array(z.string()).optional() }).optional(),
   consumers: z.array(z.string()).optional().describe("What uses a store."),
   operatorState: OperatorState.optional(),

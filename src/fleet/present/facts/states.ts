@@ -13,11 +13,11 @@ export const StateFacts = z.object({
   startsOnBoot: flag,
   guestAgent: text.describe("QEMU's guest agent, or VMware Tools."),
   services: lines.describe("The enabled services of a TrueNAS."),
-  sensors: lines,
-  share: text,
+  sensors: lines.describe("Its cooling, and the user's own sensors."),
+  share: text.describe("The protocol and state of a TrueNAS share."),
   mailQueue: z.object({ total: number, deferred: number, held: number, oldestSeconds: number }).optional(),
-  reachable: flag,
-  checks: lines,
+  reachable: flag.describe("By its availability checks."),
+  checks: lines.describe("The availability checks that are attached to it."),
   certificate: z.object({ expiresAt: text, trust: text }).optional().describe("The one that expires first."),
 });
 type StateFacts = z.output<typeof StateFacts>;

@@ -7,19 +7,19 @@ import type { Resource } from "../../model/resource.ts";
 import { ifDisclosed } from "../redact.ts";
 import { brief, flag, lines, listed, number, text } from "./fields.ts";
 
-const Pool = z.object({ pool: text, state: text, scan: text, devices: lines });
+const Pool = z.object({ pool: text, state: text, scan: text.describe("The last scrub or resilver."), devices: lines });
 
 export const StorageFacts = z.object({
   storageType: text,
   array: text.describe("The state of an Unraid array."),
-  shared: flag,
+  shared: flag.describe("Several nodes use the store."),
   zfs: Pool.optional(),
   zfsOfHost: Pool.optional().describe("A pool of its node that Pulse has attached to this store."),
-  device: text,
+  device: text.describe("Such as /dev/sda."),
   serial: text.describe("Only with --reveal-addresses."),
   smartHealth: text,
   lifeLeftPercent: number,
-  smart: z.record(z.string(), number).optional(),
+  smart: z.record(z.string(), number).optional().describe("Its SMART counters."),
   ceph: z.object({ health: text, osds: number, osdsUp: number, osdsIn: number }).optional(),
 });
 type StorageFacts = z.output<typeof StorageFacts>;
