@@ -48,7 +48,7 @@ test.each([
 });
 
 test("an alert that is open now is not called noise", async () => {
-  const rest = { name: "nextcloud", type: "alert" };
+  const rest = { name: "nextcloud" };
   const [item] = await weekWith([...nightly([6, 6, 6], rest), { ...rest, start: Date.now() - 40 * MINUTE }]);
   expect([item.episodes, item.lasted, item.usualLength, item.noise]).toEqual([4, "40m", "6m", undefined]);
 });
