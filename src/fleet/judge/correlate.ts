@@ -40,9 +40,16 @@ type Explainer = (symptom: Symptom) => Symptom | undefined;
 
 /** Makes the function that finds the symptom which explains another. Only one that needs attention can. */
 function explainer(symptoms: Symptom[], reads: Reads, blamesHosts: boolean): Explainer {
-  const notable = groupBy(symptoms.filter(isNotable), ({ topic }) => `${topic.check} ${topic.about}`);
-  const symptomsOf = ({ check, about, part }: Topic): Symptom[] =>
-    notable.get(`${check} ${about}`)?.filter(({ topic }) => part === ANY_PART || topic.part === part) ?? [];
+  const notable = symptoms.filter(isNotable);
+  const byTopic = groupBy(notable, ({ topic }) => keyOf(topic));
+  const byAnyPart = groupBy(notable, ({ topic }) => keyOf({ ...topic, part: ANY_PART }));
+  const symptomsOf = (topic: Topic): Symptom[] =>
+    (topic.part === ANY_PART ? byAnyPart : byTopic).get(keyOf(topic)) ?? [];
+  const faultOf = ({ topic, resource }: Symptom): string => `${keyOf(topic)} ${resource?.id}`;
+  const foundByChecks = groupBy(
+    notable.filter(({ alert }) => !alert),
+    faultOf,
+  );
   // A backup that the user ignores is no part of its job's failure.
   const usualOf = (symptom: Symptom): Topic[] =>
     symptom.kind === "backup" && silenceOf(symptom, reads)
@@ -51,9 +58,7 @@ function explainer(symptoms: Symptom[], reads: Reads, blamesHosts: boolean): Exp
   return (symptom) => {
     const host = blamesHosts ? hostToBlame(symptom, reads.inventory) : undefined;
     // An alert knows less than the check that found the same fault, and goes wherever that one's symptom goes.
-    const sameFault = symptom.alert
-      ? symptomsOf(symptom.topic).filter((each) => !each.alert && each.resource === symptom.resource)
-      : [];
+    const sameFault = (symptom.alert && foundByChecks.get(faultOf(symptom))) ?? [];
     return [...(host ? [topicOf("host.down", host)] : []), ...[symptom, ...sameFault].flatMap(usualOf)]
       .flatMap(symptomsOf)
       .find((other) => keyOf(other.topic) !== keyOf(symptom.topic) && mayJoin(symptom, other));

@@ -52,7 +52,7 @@ function shorten(value: unknown, room: number): unknown {
     jsonBytes(clipDeeply(value, listLength, textLength)) <= room;
   const listLength = LIST_LENGTHS.find((length) => fits(length, SHORTEST_TEXT));
   if (listLength === undefined) {
-    // A table of counts that is cut would read as the whole.
+    // A table of counts has no shorter form.
     if (isObject(value)) return undefined;
     // Not even one item fits in its own shape, so the start of its JSON text stands in for it.
     return Array.isArray(value)
