@@ -101,7 +101,10 @@ const someText = (value: unknown): string | undefined => (typeof value === "stri
 const aList = (value: unknown): unknown => (Array.isArray(value) ? value : undefined);
 
 const OF_FILE: Record<string, Field> = {
-  version: [`${VERSION}. Upgrade pulse-mcp to read a later one`, (value) => (value === VERSION ? value : undefined)],
+  version: [
+    `the number ${VERSION}. Upgrade pulse-mcp to read a later one`,
+    (value) => (value === VERSION ? value : undefined),
+  ],
   accepted: ["a list in [ ]", aList],
 };
 const OF_FAULT: Record<string, Field> = {
@@ -126,7 +129,7 @@ function readErrors(value: unknown): unknown {
 
 function readUntil(value: unknown): string | undefined {
   const until = wordOf(value).toUpperCase().replace(" ", "T");
-  const [, date] = /^(\d{4}-\d\d-\d\d)(T\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d))?$/.exec(until) ?? [];
+  const [, date] = /^(\d{4}-\d\d-\d\d)(T\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d))?$/.exec(until) ?? [];
   // JavaScript would take 31 February for 3 March.
   return date && new Date(date).toJSON()?.startsWith(date) && endOf({ until }) > 0 ? until : undefined;
 }

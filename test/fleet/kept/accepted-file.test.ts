@@ -60,6 +60,11 @@ test.each([
   expect(readFileSync(file.name)).toEqual(Buffer.from(content));
 });
 
+test.each(["2030-01-31 23:00+01:00", "2030-01-31T23:00:00+0100", "2030-01-31t22:00z"])("until may be %s", (until) => {
+  const [entry] = readAcceptances(onDisk(CLEAN.replace("2030-01-31", until)));
+  expect(endOf(entry)).toBe(Date.parse("2030-01-31T22:00:00Z"));
+});
+
 test("a date lasts to the end of its day in UTC", () => {
   expect(endOf(ENTRY)).toBe(Date.parse("2030-01-31T23:59:59Z"));
 });
