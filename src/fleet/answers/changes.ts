@@ -130,7 +130,9 @@ function compare(
     }
     if (problem.state === "accepted") return undefined;
     const [own, ...joined] = faultsOf(problem).map(({ handle }) => faults[handle]);
-    if (isRecent(own?.new) && !isSetAside(problem)) return "new";
+    // Hearing that a host is back, nobody would expect that one of its guests is still down.
+    const isLeftBehind = isRecent(faults[own?.wasPartOf ?? ""]?.gone);
+    if ((isRecent(own?.new) || isLeftBehind) && !isSetAside(problem)) return "new";
     const hasWorsened = [own, ...joined].some((fault) => isRecent(fault?.worse));
     return hasWorsened || (!isSetAside(problem) && joined.some((fault) => isRecent(fault?.new))) ? "worse" : undefined;
   };

@@ -148,6 +148,7 @@ export class Look {
       ...stored,
       ...facts,
       setAside,
+      wasPartOf: stored.partOf ?? stored.wasPartOf,
       alerts: facts.alerts ?? stored.alerts,
       conditions: wasAllChecked ? facts.conditions : distinct([...stillNeeded, ...facts.conditions]),
       ...(isLevelCurrent && { severity, errors, worstSeen: asOf }),

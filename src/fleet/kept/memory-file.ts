@@ -19,6 +19,7 @@ const Remembered = z.object({
   hostId: z.string().optional(),
   /** The handle of the problem that it had joined, if it was not one by itself. */
   partOf: z.string().optional(),
+  wasPartOf: z.string().optional(),
   /** What must hold for its checks to have run. See judge/passed.ts. */
   conditions: z.array(z.string()),
   /** Digests of the ids of its alerts. */

@@ -102,6 +102,16 @@ describe("change", () => {
     expect((await lookAt("critical")).change).toBe(change);
   });
 
+  test("is new for a guest that stays down when its host is back", async () => {
+    const alert = { severity: "warning", kind: "powered-off", message: "It is off" };
+    const host = dockerHost("barn", { silentFor: 190, status: "offline" });
+    const { look } = await startKnown(() => [host, guestOn(host, "cow", 101, { status: "offline", alert })]);
+    expect(names((await look()).items)).toEqual(["barn"]);
+    Object.assign(host, { silentFor: undefined, status: "online" });
+    const { items, gone } = await look();
+    expect([names(gone), names(items), items[0].change]).toEqual([["barn"], ["cow"], "new"]);
+  });
+
   test("is absent for a problem that was only unchecked for a while", async () => {
     const { look, fail } = await startKnown(withAlert);
     const mend = fail(/attention/, 403);
