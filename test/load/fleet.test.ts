@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { fillWorld } from "../../scripts/bench/fleet.mjs";
 import { demoResource } from "../../src/demo/homelab.ts";
 import { names, startFleet } from "../support/fleet.ts";
 
@@ -30,4 +31,28 @@ test("a name beyond the inventory's limit of 20,000 is still found", async () =>
   const { world, ask } = await startFleet();
   for (let index = 0; index < 20_100; index++) world.resources.push(demoResource(`guest-${index}`, "vm", "qemu"));
   expect(names((await ask("find_resources", { query: "guest-20099" })).resources)).toEqual(["guest-20099"]);
+});
+
+test.each([1, 2])("on 5,000 resources, the first answer finds all that fills within a week (seed %i)", async (seed) => {
+  const { call, world } = await startFleet();
+  fillWorld(world, 5000, seed);
+  const isFilling = ({ type, status, usage, gainedIn }) =>
+    !["pod", "app-container"].includes(type) && status === "online" && usage.disk + gainedIn(6.5) >= 100;
+  const { items, unchecked = [] } = await call("get_attention", { check: "space.low" });
+  expect(unchecked.filter(({ what }) => /growth|history|protection/.test(what))).toEqual([]);
+  expect(names(items)).toEqual(expect.arrayContaining(names(world.resources.filter(isFilling))));
+  expect(items.length).toBeGreaterThan(10);
+});
+
+test("on a large fleet, a ranking judges only its rows, and says of each what the list of everything does", async () => {
+  const { call, ask, world, pulse } = await startFleet();
+  fillWorld(world, 1500);
+  const ranking = { type: "guest", sortBy: "disk" };
+  const unwell = (await call("find_resources", ranking)).resources.filter(({ severity }) => severity);
+  const ageless = (row) => [row.name, row.severity, row.why?.replace(/\b\d+[mhd]\b/g, "AGE")];
+  for (const row of unwell.slice(0, 25)) {
+    pulse.requests.length = 0;
+    const { resources } = await ask("find_resources", { ...ranking, query: row.id, limit: 5 });
+    expect([resources.map(ageless), pulse.sent(/charts|rollups|backups\/pve$/)]).toEqual([[ageless(row)], []]);
+  }
 });

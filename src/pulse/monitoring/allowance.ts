@@ -79,7 +79,7 @@ function usedUp({ limit, what }: LastMinute, retryAfterSeconds: number): Failure
 
 /** The times of the requests of the last minute, oldest first. */
 class LastMinute {
-  private sentAt: number[] = [];
+  private readonly sentAt: number[] = [];
 
   constructor(
     readonly limit: number,
@@ -91,7 +91,7 @@ class LastMinute {
   }
 
   left(now: number): number {
-    this.sentAt = this.sentAt.filter((time) => now - time < MINUTE);
+    while (now - (this.sentAt[0] ?? now) >= MINUTE) this.sentAt.shift();
     return this.limit - this.sentAt.length;
   }
 

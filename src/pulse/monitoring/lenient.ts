@@ -2,6 +2,7 @@
 // shape reads as absent, and only a row that lacks its identity is unreadable.
 
 import * as z from "zod";
+import type { JsonObject } from "../../base/json.ts";
 import { asObject, isObject } from "../../base/json.ts";
 
 /** The last moment that can be written with a year of four digits. */
@@ -27,23 +28,28 @@ export function parseCounting<Value>(
   return { parsed, losses: { ...losses } };
 }
 
-function lenient<Schema extends z.ZodType>(schema: Schema): z.ZodType<z.output<Schema> | undefined> {
-  return schema.optional().catch(undefined);
+/** The function behind each lenient schema. A part calls those of its fields itself, which is much faster than zod. */
+const readers = new WeakMap<object, (sent: unknown) => unknown>();
+
+function lenient<Value>(read: (sent: unknown) => Value): z.ZodType<Value> {
+  const schema = z.transform(read);
+  readers.set(schema, read);
+  return schema;
 }
 
-export const text = lenient(z.string().transform((value) => value || undefined));
-export const number = lenient(z.number());
-export const flag = lenient(z.boolean());
+function numberIn(sent: unknown): number | undefined {
+  return typeof sent === "number" ? sent : undefined;
+}
+
+export const text = lenient((sent) => (typeof sent === "string" && sent) || undefined);
+export const number = lenient(numberIn);
+export const flag = lenient((sent) => (typeof sent === "boolean" ? sent : undefined));
 /** In milliseconds since the epoch. */
-export const time = lenient(
-  z.unknown().transform((sent) => checkedTime(sent, typeof sent === "string" ? Date.parse(sent) : Number.NaN)),
-);
+export const time = lenient((sent) => checkedTime(sent, typeof sent === "string" ? Date.parse(sent) : Number.NaN));
 /** A time that Pulse sends as a number of milliseconds since the epoch. */
-export const epochTime = lenient(
-  z.unknown().transform((sent) => checkedTime(sent, typeof sent === "number" ? sent : Number.NaN)),
-);
+export const epochTime = lenient((sent) => checkedTime(sent, numberIn(sent) ?? Number.NaN));
 /** Proxmox's routes give a VMID as a number, and PBS's as text. Zero means a whole job. */
-export const vmid = lenient(z.union([z.number(), z.string()]).transform((value) => (value ? `${value}` : undefined)));
+export const vmid = lenient((sent) => (sent && ["number", "string"].includes(typeof sent) ? `${sent}` : undefined));
 
 function checkedTime(sent: unknown, milliseconds: number): number | undefined {
   // Go writes an unset time as the year 1.
@@ -55,34 +61,44 @@ function checkedTime(sent: unknown, milliseconds: number): number | undefined {
 
 /** An item that cannot be read costs only itself. */
 function readEach<Item>(item: z.ZodType<Item | undefined>, sent: unknown[]): Item[] {
-  return sent.flatMap((each) => {
-    const { data } = item.safeParse(each);
-    if (data !== undefined) return [data];
-    if (each !== "") tally.rows++;
-    return [];
-  });
+  const read = readers.get(item) ?? ((each: unknown) => item.safeParse(each).data);
+  const items: Item[] = [];
+  for (const each of sent) {
+    const value = read(each);
+    if (value !== undefined) items.push(value as Item);
+    else if (each !== "") tally.rows++;
+  }
+  return items;
 }
 
 export function part<Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.output<z.ZodObject<Shape>> | undefined> {
-  return lenient(z.object(shape));
+  const fields = Object.entries(shape).map(([name, schema]) => ({ name, read: readers.get(schema) }));
+  // A field that is not lenient can make the whole part unreadable, which is left to zod.
+  const strict = fields.some(({ read }) => !read) ? z.object(shape) : undefined;
+  return lenient((sent) => {
+    if (!isObject(sent)) return undefined;
+    if (strict) return strict.safeParse(sent).data;
+    const known: JsonObject = {};
+    for (const { name, read } of fields) {
+      const value = read?.(sent[name]);
+      if (value !== undefined) known[name] = value;
+    }
+    return known as z.output<z.ZodObject<Shape>>;
+  });
 }
 
 export function list<Item>(item: z.ZodType<Item | undefined>): z.ZodType<Item[]> {
-  return lenient(z.array(z.unknown())).transform((sent) => readEach(item, sent ?? []));
+  return lenient((sent) => (Array.isArray(sent) ? readEach(item, sent) : []));
 }
 
 export type RawPoint = Record<"timestamp" | "value" | "max" | "min", number | undefined>;
 
 /** The points of a series. A chart has a hundred thousand, and a schema for each would cost more than the request. */
-export const points: z.ZodType<RawPoint[]> = z
-  .unknown()
-  .optional()
-  .transform((sent) => (Array.isArray(sent) ? sent.map(toRawPoint) : []));
+export const points = lenient((sent) => (Array.isArray(sent) ? sent.map(toRawPoint) : []));
 
 function toRawPoint(sent: unknown): RawPoint {
   if (!isObject(sent)) tally.rows++;
   const { timestamp, value, max, min } = asObject(sent);
-  const numberIn = (field: unknown): number | undefined => (typeof field === "number" ? field : undefined);
   return {
     timestamp: checkedTime(timestamp, numberIn(timestamp) ?? Number.NaN),
     value: numberIn(value),
@@ -92,7 +108,8 @@ function toRawPoint(sent: unknown): RawPoint {
 }
 
 export function dictionary<Item>(item: z.ZodType<Item>): z.ZodType<Record<string, Item>> {
-  return lenient(z.record(z.string(), item)).transform((entries) => entries ?? {});
+  const record = z.record(z.string(), item);
+  return lenient((sent) => (isObject(sent) && record.safeParse(sent).data) || {});
 }
 
 /** The list that a route exists to give. An answer without it must not read as an empty list. */

@@ -25,7 +25,7 @@ export interface Listing<Row> {
   /** What ended the reading early. */
   failure: Failure | undefined;
   /** Kept only if a rate limit ended it, so that a later read can go on from there. */
-  pagesSoFar?: Page[] | undefined;
+  pagesSoFar?: Page<Row>[] | undefined;
 }
 
 /** The part of a list that one request asks for. */
@@ -34,11 +34,16 @@ interface Span {
   limit: number;
 }
 
-interface Page extends Span {
+interface Page<Row> extends Span {
   /** The position of its first row in the whole list. */
   start: number;
-  sent: unknown[];
+  sent: Sent<Row>[];
   head: z.output<typeof PAGE>;
+}
+
+/** A row is parsed as soon as its page arrives, while Pulse is still working on the next. */
+interface Sent<Row> extends ReturnType<typeof parseCounting<Row>> {
+  key: string | undefined;
 }
 
 interface Reader {
@@ -46,8 +51,8 @@ interface Reader {
 }
 
 /** One pass over a list. */
-interface Pass {
-  pages: [Page, ...Page[]];
+interface Pass<Row> {
+  pages: [Page<Row>, ...Page<Row>[]];
   total: number;
   failure: Failure | undefined;
   isOverLimit: boolean;
@@ -63,7 +68,7 @@ export class PagedList<Row> {
     private readonly limits: Limits,
   ) {}
 
-  async read(maxPages: number, known: Page[] = []): Promise<Listing<Row>> {
+  async read(maxPages: number, known: Page<Row>[] = []): Promise<Listing<Row>> {
     const first = await this.pass(maxPages, this.limits, known);
     const again = first.hasShifted ? await this.pass(maxPages, this.bulk).catch(() => undefined) : undefined;
     if (this.limits.signal?.aborted) throw cancelled();
@@ -77,13 +82,14 @@ export class PagedList<Row> {
     return { ...this.limits, bulk: true };
   }
 
-  private async page({ page, limit }: Span, limits: Limits): Promise<Page> {
+  private async page({ page, limit }: Span, limits: Limits): Promise<Page<Row>> {
     const route = { path: this.route.path, schema: PAGE };
     const head = await this.api.get(route, { ...this.query, limit, page }, limits);
-    return { page, limit, start: (page - 1) * limit, sent: head.data ?? [], head: { ...head, data: [] } };
+    const sent = (head.data ?? []).map((row) => ({ key: keyOf(row), ...parseCounting(this.route.schema, row) }));
+    return { page, limit, start: (page - 1) * limit, sent, head: { ...head, data: [] } };
   }
 
-  private async pass(maxPages: number, limitsOfFirst: Limits, known: Page[] = []): Promise<Pass> {
+  private async pass(maxPages: number, limitsOfFirst: Limits, known: Page<Row>[] = []): Promise<Pass<Row>> {
     const first = known[0] ?? (await this.page({ page: 1, limit: this.route.pageSize }, limitsOfFirst));
     const { meta } = first.head;
     // Pulse may allow fewer rows on a page than were asked for.
@@ -109,14 +115,14 @@ export class PagedList<Row> {
         return undefined;
       }
     });
-    const pages: Pass["pages"] = [first, ...distinct(rest)];
+    const pages: Pass<Row>["pages"] = [first, ...distinct(rest)];
     return { pages, total, failure, isOverLimit, hasShifted: !failure && !isOverLimit && disagree(pages, total) };
   }
 
-  private toListing(pass: Pass): Listing<Row> {
+  private toListing(pass: Pass<Row>): Listing<Row> {
     const { pages, total, failure } = pass;
-    const sent = new Map(pages.flatMap(placedRows).map(({ row, position }) => [keyOf(row) ?? position, row]));
-    const results = [...sent.values()].map((row) => parseCounting(this.route.schema, row));
+    const sent = new Map(pages.flatMap(placedRows).map(({ row, position }) => [row.key ?? position, row]));
+    const results = [...sent.values()];
     const rows = results.flatMap(({ parsed }) => (parsed.success ? [parsed.data] : []));
     const loss = { path: this.route.path, rows: 0, times: 0 };
     for (const { losses } of results) {
@@ -128,7 +134,7 @@ export class PagedList<Row> {
     return { rows, head: pages[0].head, total, cut: this.whyCut(pass, rows.length, sent.size), failure, pagesSoFar };
   }
 
-  private whyCut(pass: Pass, read: number, sent: number): string | undefined {
+  private whyCut(pass: Pass<Row>, read: number, sent: number): string | undefined {
     const { pages, total, failure, isOverLimit, hasShifted } = pass;
     if (hasShifted) return "The list changed while it was read, so a row may be missing. Ask again.";
     const count = `Only ${read} of ${Math.max(total, sent)} were read.`;
@@ -159,18 +165,18 @@ function overlappingSpans(total: number, pageSize: number): Span[] {
   return spans;
 }
 
-function placedRows({ start, sent }: Page): { row: unknown; position: number }[] {
+function placedRows<Row>({ start, sent }: Page<Row>): { row: Sent<Row>; position: number }[] {
   return sent.map((row, index) => ({ row, position: start + index }));
 }
 
 /** Whether the pages differ on the total, on which row is at a position, or on where a row is. */
-function disagree(pages: Page[], total: number): boolean {
+function disagree(pages: Page<unknown>[], total: number): boolean {
   if (pages.length === 1) return false;
   if (pages.some(({ head }) => (head.meta?.total ?? total) !== total)) return true;
   const keyAt = new Map<number, string | undefined>();
   for (const { row, position } of pages.flatMap(placedRows)) {
-    if (keyAt.has(position) && keyAt.get(position) !== keyOf(row)) return true;
-    keyAt.set(position, keyOf(row));
+    if (keyAt.has(position) && keyAt.get(position) !== row.key) return true;
+    keyAt.set(position, row.key);
   }
   const keys = [...keyAt.values()].filter((key) => key !== undefined);
   return new Set(keys).size < keys.length;

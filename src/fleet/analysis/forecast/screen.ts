@@ -23,11 +23,10 @@ export function doubtAboutDisk(rough: Point[], present: Point): number | undefin
   const levels = [...rough, present];
   const peak = Math.max(...valuesOf(levels));
   const pace = Math.max(latestPace(rough, present), largestGain(levels, 2 * DAY) / 2);
+  const days = daysAt(pace, peak);
+  if (days <= DAYS_AT_FASTEST || peak >= TIGHT) return days;
   const { daysUntilFull = Infinity, pattern } = forecast(rough, present);
-  const days = Math.min(daysUntilFull, daysAt(pace, peak));
-  const isInDoubt =
-    days <= DAYS_AT_FASTEST || daysUntilFull <= DAYS_BY_FORECAST || peak >= TIGHT || pattern === "unlike_history";
-  return isInDoubt ? days : undefined;
+  return daysUntilFull <= DAYS_BY_FORECAST || pattern === "unlike_history" ? Math.min(days, daysUntilFull) : undefined;
 }
 
 /** The same for a guest's memory. It leaks only if it has lately been higher than it stayed for long before. */
