@@ -107,7 +107,8 @@ export async function readResource(survey: Survey, id: string): Promise<Resource
   const row = await unlessGone(survey.getFresh(routeOf(id)));
   const inventory = inventoryAtHand(survey);
   if (!row) {
-    if (inventory?.get(id)?.id === id) survey.reads.forget();
+    // An update may have given the container's name to a new one, which the inventory lacks.
+    if (inventory?.get(id)?.type === "app-container") survey.reads.forget();
     return undefined;
   }
   const resource = toResource(row);

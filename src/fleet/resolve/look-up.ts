@@ -242,7 +242,8 @@ class ListLookUp {
     const subject = { source: "resources" as const, what: "its newest readings", resources: [first] };
     const fresh = await survey.attempt(subject, readResource(survey, first.id));
     // The fleet that was at hand has turned out to be old, as when an update has given the name to a new container.
-    const isReplaced = !fresh && this.fleet !== undefined && inventoryAtHand(survey) === undefined;
+    const isReplaced =
+      !fresh && first.type === "app-container" && this.fleet !== undefined && inventoryAtHand(survey) === undefined;
     return isReplaced ? new ListLookUp(survey, text, options).find() : (fresh ?? first);
   }
 
