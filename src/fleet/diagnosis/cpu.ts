@@ -1,12 +1,16 @@
 // Whether a guest or a container ran out of the CPU that it was given, while its host may have had plenty.
 
 import { round } from "../../base/numbers.ts";
-import { NEARLY_FULL, SATURATED, TIGHT } from "../model/limits.ts";
-import { meanIn } from "../model/series.ts";
+import { EXHAUSTED, NEARLY_FULL, SATURATED, TIGHT } from "../model/limits.ts";
+import type { Series } from "../model/series.ts";
+import { meanIn, type Period, within } from "../model/series.ts";
 import { isGuest } from "../model/types.ts";
 import { type Cause, type Findings, figure, type Question } from "./cause.ts";
 import { levelsInWords, trafficKept, usualIn } from "./load.ts";
 import { findSaturations, GAUGE_NAMES, quietLevel, rarityOf, stayedBelow, strengthOfSaturation } from "./saturation.ts";
+
+/** In points. A guest that works at 93% reaches 96% many times on every ordinary day. */
+const CLEAR_RISE = 10;
 
 /** `shareOfHost` is the points of its host's CPU that one point of its own comes to. */
 export function findOwnCpuLimit(question: Question, shareOfHost: number | undefined): Findings {
@@ -18,7 +22,8 @@ export function findOwnCpuLimit(question: Question, shareOfHost: number | undefi
   const notCovered = [!isGuest(resource) && "A CPU limit on the container: Pulse does not know of any."];
   // A guest that always works at about 90% is doing what it was sized for, and has run out only when it has no more.
   const isAlwaysBusy = quietLevel(cpu) >= TIGHT;
-  const causes = ownLimitCauses(question, "cpu", isAlwaysBusy ? NEARLY_FULL : SATURATED, cores);
+  const limit = isAlwaysBusy ? limitOfBusy(cpu, period) : SATURATED;
+  const causes = ownLimitCauses(question, "cpu", limit, cores);
   if (causes.length > 0) return { causes, notCovered };
   if (isAlwaysBusy && (usualIn(cpu, period) ?? 0) >= TIGHT)
     return { causes, notCovered, remarks: [`Its CPU: ${levelsInWords(cpu, period)}. It is nearly always that busy.`] };
@@ -28,6 +33,12 @@ export function findOwnCpuLimit(question: Question, shareOfHost: number | undefi
   const inHost = shareOfHost && isGuest(resource) ? `, which is ${ofHost}% of ${resource.host}` : "";
   const levels = levelsInWords(cpu, period, ` of ${cores}${inHost}`);
   return { causes, notCovered, ruledOut: [`Its CPU: ${levels}. It did not run out for as long as 10 minutes.`] };
+}
+
+/** Being nearly full counts if it lasts through the period. A moment of it counts only after a clear rise. */
+function limitOfBusy(cpu: Series, period: Period): number {
+  const isNearlyFullThroughout = quietLevel(within(cpu, period)) >= NEARLY_FULL;
+  return isNearlyFullThroughout ? NEARLY_FULL : Math.min(EXHAUSTED, quietLevel(cpu) + CLEAR_RISE);
 }
 
 /** `what` is the gauge in words, such as "its memory". */

@@ -74,6 +74,14 @@ test("a CPU that always works at 92% is neither a cause nor ruled out", async ()
   expect(denied(answer)).not.toContain("Its CPU");
 });
 
+test.each([
+  [96, []],
+  [100, ["own_limit web"]],
+])("an hour at %i%% of a CPU that works at 93%% has the causes %j", async (level, causes) => {
+  const cpu = (hoursAgo) => (hoursAgo > 3 && hoursAgo < 4 ? level : 93);
+  expect(told(await (await startLoaded({ web: { cpu } })).diagnose())).toEqual(causes);
+});
+
 test("memory that is always full is neither a cause nor ruled out", async () => {
   const answer = await (await startLoaded({ web: { memory: () => 97 } })).diagnose();
   expect([answer.causes, answer.notice]).toEqual([[], expect.stringContaining("cache")]);
