@@ -106,6 +106,8 @@ export interface Symptom {
   alert?: Alert | undefined;
   finding?: Finding | undefined;
   forecast?: StoreForecast | undefined;
+  /** The days until a space or a memory runs out, if its history gives a date. It is 0 for one that has. */
+  daysLeft?: number | undefined;
   /** What `get_backup_status` says of it, if it is about a backup, a backup job or a replication. */
   backup?: BackupDetails | undefined;
 }

@@ -11,6 +11,7 @@ import type { Gauge } from "../model/silencers.ts";
 import { ALL_FILESYSTEMS, isSameSpace, spaceKeyOf, storeInWords } from "../model/stores.ts";
 import { isGuest, isHost } from "../model/types.ts";
 import { isCephPool } from "../model/usage.ts";
+import { timeInWords } from "../present/figures.ts";
 import { type Check, type Context, defineCheck, type Reads } from "./check.ts";
 import { critical, type Sign, warning } from "./rule.ts";
 import { type Topic, topicOf } from "./symptom.ts";
@@ -137,7 +138,7 @@ const memoryLeak = defineCheck({
         return found.full({}, { resource, severity: days <= limits.criticalDays ? "critical" : "warning" });
       if (days > limits.warningDays) return undefined;
       const facts = { used: percentInWords(percent), outlook: outlook(growthPercentPerDay, days) };
-      return (days <= limits.criticalDays ? found.soon : found.leaking)(facts, { resource });
+      return (days <= limits.criticalDays ? found.soon : found.leaking)(facts, { resource, daysLeft: days });
     }),
 });
 
@@ -262,9 +263,9 @@ const spaceFilling = defineCheck({
       // What has stopped writes nothing, and its figures are those of its last run.
       if (store.resource.status === "offline") return undefined;
       const facts = { store: storeInWords(store), used: percentInWords(percent), jump: Math.round(jumpPercent) };
-      const rest = { resource: store.resource, part: store.mount, forecast };
+      const rest = { resource: store.resource, part: store.mount, forecast, daysLeft: forecast.forecast.daysUntilFull };
       // A sum is full only when each of its filesystems is, and they say so themselves.
-      if (percent >= FULL) return store.label !== ALL_FILESYSTEMS && found.full(facts, rest);
+      if (percent >= FULL) return store.label !== ALL_FILESYSTEMS && found.full(facts, { ...rest, daysLeft: 0 });
       if (pattern === "unlike_history" && percent + jumpPercent >= FULL) return found.sudden(facts, rest);
       if (days > limits.watchDays) return undefined;
 
@@ -286,12 +287,6 @@ function percentInWords(percent: number): string {
 function outlook(growth: number, days: number): string {
   const points = round(growth, growth >= 10 ? 0 : growth >= 1 ? 1 : 2);
   return `grows ${points} ${points === 1 ? "point" : "points"} a day: full ${timeInWords(days)}`;
-}
-
-function timeInWords(days: number): string {
-  const hours = Math.round(days * 24);
-  if (hours <= 1) return "within about an hour";
-  return hours < 48 ? `in about ${hours} hours` : `in about ${Math.round(days)} days`;
 }
 
 export const USAGE_CHECKS: Check[] = [cpuHigh, temperatureHigh, memoryLow, memoryLeak, spaceLow, spaceFilling];

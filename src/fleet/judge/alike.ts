@@ -7,20 +7,26 @@ import { isShown } from "../model/privacy.ts";
 import type { Resource } from "../model/resource.ts";
 import { isGuest, isHost, isStore } from "../model/types.ts";
 import type { Problem } from "./problem.ts";
-import { byUrgency } from "./problem.ts";
+import { bySoonest, byUrgency, daysLeftOf } from "./problem.ts";
 
 /** Two problems are worth a row each. A doubt about a guest's backups has no details, so two of those are not. */
 const FEWEST = 3;
 const FEWEST_BACKUP_WARNINGS = 2;
+/** What runs out has a date of its own, which is what a person needs, and a group has room for only a few dates. */
+const FEWEST_WITH_DATES = 11;
 
 /** `problems` are those of one scope, and `asked` is that scope's resource, if it has one. The worst come first. */
 export function groupAlike(problems: Problem[], asked?: Resource): Problem[] {
   const items = [...groupBy(problems, (problem) => likenessOf(problem) ?? problem).values()].flatMap((members) => {
     const [first] = members;
-    const fewest = first.kind === "backup" && first.severity !== "critical" ? FEWEST_BACKUP_WARNINGS : FEWEST;
-    return members.length < fewest ? members : toGroup(members, topicOfGroup(first, asked));
+    return members.length < fewestLike(first) ? members : toGroup(members, topicOfGroup(first, asked));
   });
   return items.sort(byUrgency);
+}
+
+function fewestLike(problem: Problem): number {
+  if (daysLeftOf(problem) !== undefined) return FEWEST_WITH_DATES;
+  return problem.kind === "backup" && problem.severity !== "critical" ? FEWEST_BACKUP_WARNINGS : FEWEST;
 }
 
 /** A group in an answer about one host has another handle than the fleet's, since it has fewer members. */
@@ -47,6 +53,7 @@ export function likenessOf(problem: Problem): string | undefined {
 }
 
 function toGroup(members: [Problem, ...Problem[]], topic: Topic): Problem {
+  members.sort(bySoonest);
   const resources = distinct(members.map(({ resource }) => resource));
   return {
     ...members[0],

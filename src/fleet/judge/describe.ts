@@ -5,9 +5,10 @@ import { checkById } from "../checks/catalogue.ts";
 import { isNotable, type Symptom, sentenceOf } from "../checks/symptom.ts";
 import type { Resource } from "../model/resource.ts";
 import { bySeverity } from "../model/severity.ts";
-import { abridge, inOneLine, namesOf } from "../present/figures.ts";
+import { abridge, inOneLine, namesOf, timeInWords } from "../present/figures.ts";
 import { shorten } from "../present/redact.ts";
 import type { PlacedSymptom, Problem } from "./problem.ts";
+import { daysLeftOf } from "./problem.ts";
 
 const MAX_SENTENCES = 3;
 /** Of a group of like problems: the length of the one message, and how many members are named after it. */
@@ -35,7 +36,12 @@ function describeAlike(members: Problem[]): string {
   if (!first || others.length === 0) return inOneLine(abridge(distinct(messages), MAX_SENTENCES) ?? []);
   if (distinct(messages).length === 1)
     return inOneLine([example, `on each of: ${namesOf([first, ...others], MAX_MEMBERS)}`]);
-  return inOneLine([`${first.name}: ${example}`, `likewise: ${namesOf(others, MAX_MEMBERS - 1)}`]);
+  const withDate = (resource: Resource): Resource => {
+    const member = members.find((each) => each.resource === resource);
+    const days = member && daysLeftOf(member);
+    return days ? { ...resource, name: `${resource.name} ${timeInWords(days)}` } : resource;
+  };
+  return inOneLine([`${first.name}: ${example}`, `likewise: ${namesOf(others.map(withDate), MAX_MEMBERS - 1)}`]);
 }
 
 /** `symptoms` are worst first. */

@@ -142,8 +142,18 @@ export function byUrgency(a: Problem, b: Problem): number {
     stakeRank(a) - stakeRank(b) ||
     breadthOf(b) - breadthOf(a) ||
     // Problems are found in the order of the catalogue, which would hint at the check of a local-only one.
-    withheldHandleOf(b).localeCompare(withheldHandleOf(a))
+    withheldHandleOf(b).localeCompare(withheldHandleOf(a)) ||
+    bySoonest(a, b)
   );
+}
+
+export function bySoonest(a: Problem, b: Problem): number {
+  return (daysLeftOf(a) ?? Number.MAX_VALUE) - (daysLeftOf(b) ?? Number.MAX_VALUE);
+}
+
+/** Absent for a local-only problem, whose place in the list must not give its date away. */
+export function daysLeftOf(problem: Problem): number | undefined {
+  return isShown(problem) ? lowest(problem.symptoms.map(({ daysLeft }) => daysLeft)) : undefined;
 }
 
 /** The effects by how much is at stake, the most first. */

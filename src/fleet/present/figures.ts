@@ -60,3 +60,10 @@ export function noticeOf(...sentences: (string | false | undefined)[]): string |
 export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
+
+/** When something will run out, such as "in about 3 days". */
+export function timeInWords(days: number): string {
+  const hours = Math.round(days * 24);
+  if (hours <= 1) return "within about an hour";
+  return hours < 48 ? `in about ${hours} hours` : `in about ${Math.round(days)} days`;
+}

@@ -227,3 +227,21 @@ test.each([
   const [row] = (await ask("forecast_storage")).stores;
   expect([row.pattern, row.daysUntilFull, row.severity]).toEqual(["unlike_history", undefined, severity]);
 });
+
+/** Disks that are 85% used, of which the last fills first. */
+const fillingDisks = (count) =>
+  Array.from({ length: count }, (_, index) =>
+    demoResource(`vm${index}`, "vm", "qemu", { usage: { disk: 85 }, gainedIn: (days) => (2.5 + index / 4) * days }),
+  );
+
+test("disks that fill keep a row each, the soonest first", async () => {
+  const { items } = await (await fleetOf(...fillingDisks(4))).call("get_attention");
+  expect(items.map(({ resource }) => resource.name)).toEqual(["vm3", "vm2", "vm1", "vm0"]);
+});
+
+test("over ten disks that fill are one item, which has the dates of the soonest", async () => {
+  const { items } = await (await fleetOf(...fillingDisks(11))).call("get_attention");
+  expect(items).toMatchObject([
+    { members: 11, message: expect.stringMatching(/^vm10: .* in about 3 days; likewise: vm9 in about 3 days, vm8 /) },
+  ]);
+});
