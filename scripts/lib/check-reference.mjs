@@ -15,8 +15,8 @@ either would say what is wrong with it.
   Patrol's joins a problem of its category on the same resource. A symptom that only follows from another fault is reported
   under that fault's check: a pod under its workload, a guest under the host that is down, a failed disk under its pool,
   a forecast under \`space.low\` or \`memory.low\`.
-- **A handle changes in three cases:** its fault joins another that explains it, a finding that stood alone is joined by
-  an alert or a reading, or a group of like problems changes its state or severity. In the first two, the old handle still
+- **A handle changes in three cases:** its fault joins another that explains it, a finding that stood alone as
+  \`patrol.finding\` is joined by an alert or a reading, or a group of like problems changes its state or severity. In the first two, the old handle still
   works in \`update_alert\`.
 - **A check that lacks what it needs does not run,** and the answer's \`unchecked\` says what could not be read.
 - A *minor* symptom may well be meant. It is told when you ask about its resource, and is no problem of the fleet.

@@ -2,7 +2,7 @@
 
 import { distinct, groupBy, highest } from "../base/lists.ts";
 import type { Changes } from "../fleet/answers/changes.ts";
-import { type Item, toItem } from "../fleet/answers/item.ts";
+import { type Item, toListedItem } from "../fleet/answers/item.ts";
 import type { Symptom } from "../fleet/checks/symptom.ts";
 import { nextStep } from "../fleet/judge/advice.ts";
 import { groupAlike } from "../fleet/judge/alike.ts";
@@ -122,7 +122,7 @@ export function arrangeNews(
 }
 
 export function withNextStep(problem: Problem, now: number): Item & { next: string } {
-  return { ...toItem(problem, now), next: nextStep(problem) };
+  return { ...toListedItem(problem, now), next: nextStep(problem) };
 }
 
 /** Adds the place of the resource that a row is about. */
@@ -143,13 +143,13 @@ function flapsByAlert(past: Past | undefined): Map<string, number | undefined> {
 function minorRows({ minor, scope: { inventory } }: Judgement, storesOf: StoreFinder, now: number): Placed<Item>[] {
   return minor
     .flatMap((problem) => narrow(problem, (symptom) => !symptom.echo && storesOf(symptom).length === 0, inventory))
-    .map((problem) => ({ ...toItem(problem, now), place: placeOfProblem(problem, inventory) }));
+    .map((problem) => ({ ...toListedItem(problem, now), place: placeOfProblem(problem, inventory) }));
 }
 
 function backupNote(remark: Problem, { scope }: Judgement, now: number): BackupNote {
   const { at, lastSuccessAt, succeededSince } = remark.symptoms[0]?.backup ?? {};
   return {
-    ...toItem(remark, now),
+    ...toListedItem(remark, now),
     place: placeOfBackups(remark.resource, scope.inventory),
     at: stamp(at ?? undefined),
     lastSuccessAt: stamp(lastSuccessAt ?? undefined),

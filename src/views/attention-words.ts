@@ -2,8 +2,9 @@ import type { Item } from "../fleet/answers/item.ts";
 import type { State } from "../fleet/judge/problem.ts";
 import { bySeverity } from "../fleet/model/severity.ts";
 import { span } from "../fleet/present/figures.ts";
+import { withoutName } from "../fleet/present/without-name.ts";
 import type { Attention } from "../tools/insights/get-attention.ts";
-import { counted, dotted, type Line, type Tone, timeOf, toneOf, withoutName } from "./words.ts";
+import { counted, dotted, type Line, type Tone, timeOf, toneOf } from "./words.ts";
 
 /** An open alert is the usual case, and needs no words. */
 const STATES: Partial<Record<State, string>> = {
@@ -73,7 +74,7 @@ export function subjectAndText({
 }: Pick<Item, "resource" | "message" | "notice">): Pick<Line, "subject" | "host" | "text"> {
   const subject = resource.name ?? resource.id ?? "Unnamed";
   const host = resource.host === subject ? undefined : resource.host;
-  return { subject, host, text: message ? withoutName(message, subject) : notice };
+  return { subject, host, text: message ?? notice };
 }
 
 /** Which filesystem, array or container an alert names, unless its message says that. */

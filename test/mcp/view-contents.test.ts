@@ -64,8 +64,6 @@ test("a row says in plain words why Pulse raises no alert", () => {
 
 test("a row says its resource's name once", async () => {
   expect(await attentionText(await startFleet())).toContain("postgres on docker01: uses more memory every day");
-  const item = { severity: "warning", resource: { name: "web" }, message: "VM 'web' is powered off" };
-  expect(problemLines({ items: [item] })[0].text).toBe("VM is powered off");
 });
 
 test("notices are in a person's words", async () => {

@@ -8,7 +8,8 @@ import { ownerName } from "../model/platform-ids.ts";
 import { isShown } from "../model/privacy.ts";
 import { stamp } from "../present/figures.ts";
 import { Identity, identityOf, identityOfUnlisted } from "../present/identity.ts";
-import { about, shorten, unlessMasked } from "../present/redact.ts";
+import { about, shorten, toModel, unlessMasked } from "../present/redact.ts";
+import { withoutName } from "../present/without-name.ts";
 import { number, severity, state, text } from "./fields.ts";
 
 const MAX_MESSAGE = 300;
@@ -75,6 +76,22 @@ export function toItem(problem: Problem, now: number): Item {
     findingId: finding?.id,
     recommendation: finding?.recommendation && shorten(finding.recommendation, MAX_RECOMMENDATION),
   };
+}
+
+/** For an item that a person may read too, in a row that begins with its resource's name. */
+export function toListedItem(problem: Problem, now: number): Item {
+  const item = toItem(problem, now);
+  if (!problem.symptoms.some(({ isQuoted }) => isQuoted)) return item;
+  const toPerson = shorten(describe(withoutOwnName(problem)), MAX_MESSAGE);
+  return { ...item, message: toModel(item.message ?? "", toPerson) };
+}
+
+function withoutOwnName(problem: Problem): Problem {
+  const name = problem.resource?.name ?? problem.subject.name;
+  const symptoms = problem.symptoms.map((symptom) =>
+    name && symptom.isQuoted && !symptom.follows ? { ...symptom, gist: withoutName(symptom.gist, name) } : symptom,
+  );
+  return { ...problem, symptoms, members: problem.members?.map(withoutOwnName) };
 }
 
 /** For a shorter form of an item that has no `notice`, and says in its `message` why the details are withheld. */

@@ -4,10 +4,12 @@
 import type { Alert } from "../model/alert.ts";
 import { targetOf } from "../model/alert-target.ts";
 import type { Inventory } from "../model/inventory.ts";
+import { isStore } from "../model/types.ts";
 import { type Check, defineCheck } from "./check.ts";
 import { harmlessMeaningOf } from "./risks.ts";
 import { asPulseSays, type Sign } from "./rule.ts";
 import { ANY_PART } from "./symptom.ts";
+import { spaceTopic } from "./topics.ts";
 
 /** Pulse alone judges these, and they are listed so that each has an id and a next step. */
 const ALERTS_ONLY = [
@@ -80,11 +82,11 @@ const finding = defineCheck({
   search: ({ found, findings, inventory }) =>
     findings.map((finding) => {
       const { id, subject, severity, title: message, since } = finding;
-      const topic = { check: "patrol.finding", about: id ?? subject.id ?? "" };
-      return found.finding(
-        { severity, message },
-        { topic, resource: inventory.ownerOf(subject), subject, since, finding },
-      );
+      const resource = inventory.ownerOf(subject);
+      // Only here does the category say which fault it is, so that the handle can stay when an alert follows.
+      const isOfSpace = resource !== undefined && isStore(resource) && finding.category === "capacity";
+      const topic = isOfSpace ? spaceTopic(resource) : { check: "patrol.finding", about: id ?? subject.id ?? "" };
+      return found.finding({ severity, message }, { topic, effects: [], resource, subject, since, finding });
     }),
 });
 

@@ -14,7 +14,7 @@ const raid = defineCheck({
   alerts: ["raid"],
   findings: ["reliability"],
   next: "See whether a member has dropped out, and replace it if so",
-  command: "cat /proc/mdstat",
+  command: "mdadm --detail /dev/md[0-9]*",
   rules: {
     risk: asPulseSays(),
     failedDevices: critical("RAID array {device} has {errors} failed members"),

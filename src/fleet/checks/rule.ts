@@ -4,6 +4,7 @@ import { shorten } from "../present/redact.ts";
 import type { Advice, Kind, Symptom } from "./symptom.ts";
 
 const MAX_DETAILS = 140;
+const AS_PULSE_SAYS = "{message}";
 export const NO_REASON = "Pulse gives no reason";
 
 /** A platform's words for a state, in lower case. `meant` is for one that someone has chosen, or that soon passes. */
@@ -66,7 +67,7 @@ export function byState(subject: string, states: States, options?: RuleOptions):
 
 /** Passes on Pulse's own `severity` and `message`. Its lowest level, `monitor`, asks for nothing but watching. */
 export function asPulseSays(options?: RuleOptions): Rule {
-  return { message: "{message}", ...options };
+  return { message: AS_PULSE_SAYS, ...options };
 }
 
 export function meaningOf(state: string, states: States): keyof States | undefined {
@@ -82,6 +83,7 @@ export function applyRule(name: string, rule: Rule, facts: Facts): Sign | undefi
     variant: (alikeBy ? facts[alikeBy] : (facts.code ?? facts.state))?.toString(),
     severity: severity ?? severityOf(String(facts.severity)),
     gist: fill(message, facts),
+    isQuoted: message === AS_PULSE_SAYS,
     details: facts.details ? shorten(String(facts.details), MAX_DETAILS) : undefined,
     kind,
     minor: minor ?? (facts.severity === "monitor" || undefined),

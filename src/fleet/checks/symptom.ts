@@ -75,6 +75,8 @@ export interface Symptom {
 
   /** What is wrong, in words that like symptoms of other resources share. */
   gist: string;
+  /** The gist is Pulse's own text, and no sentence of a rule. */
+  isQuoted?: boolean | undefined;
   /** What differs from one pod or task to the next. */
   details?: string | undefined;
   /** A cause that is said first, and only once for a whole workload. */

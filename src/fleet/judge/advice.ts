@@ -12,7 +12,7 @@ const CANNOT_BE_QUOTED = /^-|[`\p{C}]|^.{101}/su;
 
 /** One sentence, with a command that changes nothing where there is a usual one. */
 export function nextStep({ topic, symptoms, resource, findings, members }: Problem): string {
-  const recommendation = topic.check === "patrol.finding" && findings[0]?.recommendation;
+  const recommendation = symptoms.every(({ finding, isAside }) => finding || isAside) && findings[0]?.recommendation;
   if (recommendation) return shorten(recommendation, MAX_RECOMMENDATION);
   // What is only minor has nothing to say on a real fault that it has joined.
   const weighty = symptoms.some(isNotable) ? symptoms.filter(isNotable) : symptoms;

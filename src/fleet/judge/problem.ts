@@ -53,7 +53,7 @@ export interface Problem {
   /** For a host that is down: what ran on it. Naming a local-only resource here would say where that runs. */
   lost?: Resource[] | undefined;
   /** If it stands for several like problems: those problems. */
-  members?: Problem[];
+  members?: Problem[] | undefined;
   /** With the state `accepted`: the entry that accepts it. */
   acceptance?: Acceptance | undefined;
   /** Why it counts although the user has accepted it. */

@@ -216,7 +216,10 @@ type SeverityOf = (forecast: JudgedStore) => Severity | undefined;
 
 /** Looks up the worst that the judgement says of a store's space, whether in an alert, a reading or a forecast. */
 function severitiesOfStores(symptoms: Symptom[]): SeverityOf {
-  const byTopic = groupBy(symptoms, ({ topic }) => keyOf(topic));
+  const byTopic = groupBy(
+    symptoms.filter(({ finding }) => !finding),
+    ({ topic }) => keyOf(topic),
+  );
   return ({ store: { resource, mount } }) =>
     byTopic.get(keyOf(spaceTopic(resource, mount)))?.toSorted(bySeverity)[0]?.severity;
 }

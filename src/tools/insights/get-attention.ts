@@ -14,7 +14,7 @@ import {
   severity,
   text,
 } from "../../fleet/answers/fields.ts";
-import { Item, shownCheckOf, toItem, WITHHELD } from "../../fleet/answers/item.ts";
+import { Item, shownCheckOf, toListedItem, WITHHELD } from "../../fleet/answers/item.ts";
 import { readNotificationsOff } from "../../fleet/answers/notifications.ts";
 import { CHECKS } from "../../fleet/checks/catalogue.ts";
 import type { Symptom } from "../../fleet/checks/symptom.ts";
@@ -82,7 +82,7 @@ function knownCheck(given: string): string {
 interface Form {
   check?: string | undefined;
   /** Lets the report add to each item. */
-  toRow?: typeof toItem;
+  toRow?: typeof toListedItem;
   mostEnded?: number;
 }
 
@@ -90,7 +90,7 @@ export async function attentionOf(
   survey: Survey,
   judgement: Judgement,
   changes: Changes,
-  { check, toRow = toItem, mostEnded = MAX_ENDED }: Form = {},
+  { check, toRow = toListedItem, mostEnded = MAX_ENDED }: Form = {},
 ): Promise<Attention> {
   const { scope, problems } = judgement;
   const items = check

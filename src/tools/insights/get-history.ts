@@ -15,7 +15,7 @@ import {
   since,
   text,
 } from "../../fleet/answers/fields.ts";
-import { toItem } from "../../fleet/answers/item.ts";
+import { toListedItem } from "../../fleet/answers/item.ts";
 import { collectUnchecked, pastProblemsOfAlerts } from "../../fleet/judge/judge.ts";
 import type { Problem } from "../../fleet/judge/problem.ts";
 import { ALERT_STATES } from "../../fleet/model/alert.ts";
@@ -193,7 +193,7 @@ function adviceOn({ count, grace, isNoise }: Pattern): string | undefined {
 
 function toAlertItem(problem: Problem, now: number): AlertItem {
   const alerts = pastAlertsOf(problem);
-  const { severity, resource, message, count } = toItem(problem, now);
+  const { severity, resource, message, count } = toListedItem(problem, now);
   const knownStates = alerts.map(({ state }) => state).filter((state) => state !== "unknown");
   const openState = knownStates.find((state) => state !== "resolved");
   const wasMoved = !openState && alerts.some((alert) => alert.wasMoved);

@@ -18,6 +18,14 @@ test("every check's next step is one sentence", () => {
   expect(CHECKS.filter(({ next }) => !/^[A-Z][^.]+$/.test(next)).map(({ id }) => id)).toEqual([]);
 });
 
+test("no check's command is lost to masking by its own words", () => {
+  const commands = CHECKS.flatMap(({ command, rules }) => [
+    command,
+    ...Object.values(rules).map((rule) => rule.command),
+  ]);
+  expect(redact(commands, { addresses: false, paths: false, localOnly: false })).toEqual(commands);
+});
+
 test.each([
   ["a plain name stands as it is", "web", "docker logs --tail 50 web"],
   ["a name that the shell would run is quoted", "a; $(b) 'c'", "docker logs --tail 50 'a; $(b) '\\''c'\\'''"],

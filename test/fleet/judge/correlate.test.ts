@@ -226,3 +226,11 @@ test("a filesystem keeps its handle when an alert about the sum of its VM's file
   expect(handlesWith([])).toHaveLength(1);
   expect(handlesWith([alertOn("db", "disk")])).toEqual(handlesWith([]));
 });
+
+test("a finding about a store's capacity keeps its handle when an alert follows it", () => {
+  const rows = [row("storage", "nfs", { storage: { type: "nfs" } })];
+  const findings = [{ id: "f", subject: { id: "nfs" }, severity: "warning", title: "Filling", category: "capacity" }];
+  const handlesWith = (alerts) => problemsIn({ rows, findings, alerts }).map(handleOf);
+  expect(handlesWith([])).toHaveLength(1);
+  expect(handlesWith([alertOn("nfs", "usage")])).toEqual(handlesWith([]));
+});

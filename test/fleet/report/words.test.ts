@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
+import { withoutName } from "../../../src/fleet/present/without-name.ts";
 import { foldLines } from "../../../src/views/report/fold.ts";
-import { timeOf, withoutName } from "../../../src/views/words.ts";
+import { timeOf } from "../../../src/views/words.ts";
 
 test.each([
   ["web has stopped", "has stopped"],
