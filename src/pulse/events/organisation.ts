@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { toFailure } from "../../base/failure.ts";
-import { asObject, asObjects } from "../../base/json.ts";
+import { asObjects, type JsonObject } from "../../base/json.ts";
 import { MINUTE } from "../../base/time.ts";
 import { ACTION_PATH } from "../actions/routes.ts";
 import type { PulseClient } from "../http/client.ts";
@@ -9,12 +9,16 @@ import { fillPath, withQuery } from "../http/route.ts";
 import { FINDINGS } from "../monitoring/contexts.ts";
 import { flag, list, text } from "../monitoring/lenient.ts";
 import type { ResourceDirectory } from "../resource-directory.ts";
-import { CHANGE_KINDS, type PulseEvent, referencesOf, subjectOf } from "./event.ts";
+import { CHANGE_KINDS, type PulseEvent, payloadOf, referencesOf, subjectOf } from "./event.ts";
 
 const LICENCE_PATH = "/api/license/runtime-capabilities";
 const LICENCE = z.lazy(() => z.object({ capabilities: list(text), hosted_mode: flag }));
 const ASK_AGAIN_AFTER = 5 * MINUTE;
 const APPROVAL_PATH = "/api/ai/approvals/{approvalId}";
+const TIMELINE_PATH = "/api/resources/{id}/timeline";
+/** Pulse lists no more findings than this, and none of a lower severity. */
+const MAX_FINDINGS = 500;
+const LISTED_SEVERITIES: unknown[] = ["critical", "warning"];
 /** The subject of Patrol's findings about itself, which no organisation has as a resource. */
 const PATROL_ITSELF = "ai-service";
 
@@ -45,8 +49,8 @@ export class Organisation {
     if (subject === undefined && !recordPathOf(event)) return true;
     const hasOthers = await this.mayHaveOthers().catch(toFailure);
     if (hasOthers === false) return true;
-    if (subject && subject !== PATROL_ITSELF && (await this.directory.find(subject))) return true;
-    if ((await this.hasRecordOf(event)) ?? subject === PATROL_ITSELF) return true;
+    // Two organisations can have a resource with the same id, so the record decides wherever it can be read.
+    if ((await this.hasRecordOf(event)) ?? (await this.hasResource(subject))) return true;
     if (hasOthers !== true) throw hasOthers;
     return false;
   }
@@ -61,11 +65,7 @@ export class Organisation {
   }
 
   private async allowsSeveral(): Promise<boolean> {
-    const answer = await this.client.get(LICENCE_PATH).catch((error) => {
-      if (isMissingRoute(toFailure(error))) return {};
-      throw error;
-    });
-    const { capabilities, hosted_mode } = LICENCE.parse(answer);
+    const { capabilities, hosted_mode } = LICENCE.parse(await this.getIfServed(LICENCE_PATH));
     if (hosted_mode) return true;
     if (!capabilities.includes("multi_tenant")) return false;
     // A licence may allow organisations that are switched off. Only a token with `settings:read` can learn that.
@@ -73,30 +73,43 @@ export class Organisation {
     return refusal?.info.status !== 501;
   }
 
-  /**
-   * An event's resource may have been deleted since, but its organisation still has the record that it tells of. Gives
-   * `undefined` if the token may not read such records.
-   */
+  /** Whether the organisation has the finding, approval or action itself, or `undefined` if Pulse does not show that. */
   private async hasRecordOf(event: PulseEvent): Promise<boolean | undefined> {
     const path = recordPathOf(event);
     if (!path) return undefined;
-    const { findingId, actionId, approvalId } = referencesOf(event);
     try {
       const { value } = await this.client.read({ method: "GET", path }, {});
-      const records = Array.isArray(value) ? asObjects(value) : [asObject(asObject(value).audit ?? value)];
-      return records.some(({ id }) => id === (findingId ?? approvalId ?? actionId));
+      const { findingId } = referencesOf(event);
+      if (!findingId) return true;
+      const findings = asObjects(value);
+      if (findings.some(({ id }) => id === findingId)) return true;
+      const wouldBeListed = LISTED_SEVERITIES.includes(payloadOf(event).severity) && findings.length < MAX_FINDINGS;
+      return wouldBeListed ? false : undefined;
     } catch (error) {
-      const { status } = toFailure(error).info;
+      const failure = toFailure(error);
+      const { status } = failure.info;
+      if (status === 402 || status === 403 || isMissingRoute(failure)) return undefined;
       if (status === 404) return false;
-      if (status === 402 || status === 403) return undefined;
       throw error;
     }
+  }
+
+  private async hasResource(id: string | undefined): Promise<boolean> {
+    if (id === undefined) return false;
+    if (id === PATROL_ITSELF || (await this.directory.find(id))) return true;
+    // A resource that has been deleted is still in the organisation's timeline.
+    const timeline = await this.getIfServed(withQuery(fillPath(TIMELINE_PATH, { id }), { limit: 1 }));
+    return asObjects(timeline.recentChanges).length > 0;
+  }
+
+  private getIfServed(path: string): Promise<JsonObject> {
+    return this.client.get(path).catch((error) => (isMissingRoute(toFailure(error)) ? {} : Promise.reject(error)));
   }
 }
 
 function recordPathOf(event: PulseEvent): string | undefined {
   const { findingId, actionId, approvalId } = referencesOf(event);
-  if (findingId) return withQuery(FINDINGS.path, { include_resolved: 1, limit: 500 });
+  if (findingId) return withQuery(FINDINGS.path, { include_resolved: 1, limit: MAX_FINDINGS });
   if (approvalId) return fillPath(APPROVAL_PATH, { approvalId });
   return actionId && fillPath(ACTION_PATH, { actionId });
 }

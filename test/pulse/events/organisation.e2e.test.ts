@@ -45,7 +45,10 @@ onBothGenerations(() => {
       .toMatchObject([{ payload: { title: "ours" } }, { payload: { title: "Patrol's" } }]);
     expect(new Set(pulse.requests.map(({ headers }) => headers["x-pulse-org-id"]))).toEqual(new Set(["acme"]));
 
-    pulse.on(/resource-context/, (response) => response.writeHead(500).end());
+    const undo = pulse.on(/patrol\/findings/, (response) => {
+      undo();
+      response.writeHead(500).end();
+    });
     world.raiseFinding("pihole", "warning", "unchecked");
     await expect
       .poll(() => adapter.events("finding.created")[2])
@@ -67,16 +70,37 @@ test("a Pulse that is licensed for organisations, and has them switched off, los
 test("an event about a deleted resource is passed on if the organisation has its record", async () => {
   const session = await start(["--emit-notifications"], { prepare: licensed });
   session.world.findings.push({ id: "f", severity: "warning" });
-  session.world.actions.set("a", { id: "a", state: "completed" });
+  session.pulse.on(/actions\/a$/, (response) => json(response, { audit: { id: "a" } }));
   session.pulse.on(/approvals\/p/, (response) => json(response, { id: "p" }));
   expect(await heardOfUnknown(session)).toHaveLength(4);
+});
+
+test("another organisation's event is dropped, although its resource has the id of one of ours", async () => {
+  const { pulse, world, adapter } = await start(["--emit-notifications"], { prepare: licensed });
+  pulse.on(/approvals\/p/, (response) => json(response, { error: "not_found" }, 404));
+  await streamOpened(world);
+  const resourceId = pulse.idOf("wiki");
+  world.publish("finding.created", { findingId: "theirs", resourceId, severity: "critical" });
+  world.publish("approval.pending", { approvalId: "p", targetId: resourceId });
+  world.publish("action.completed", { actionId: "a", resourceId });
+  // Pulse lists no finding of this severity, so its resource has to decide.
+  world.publish("finding.created", { findingId: "ours", resourceId, severity: "watch" });
+  await expect.poll(() => adapter.notifications).toMatchObject([{ params: { payload: { findingId: "ours" } } }]);
+});
+
+test("with a read token, an event about a deleted resource is passed on if the timeline has that resource", async () => {
+  const session = await start(["--emit-notifications"], { prepare: licensed, scopes: ["monitoring:read"] });
+  const recentChanges = [{ resourceId: UNKNOWN, to: "absent" }];
+  session.pulse.on(new RegExp(`${UNKNOWN}/timeline`), (response) => json(response, { recentChanges }));
+  expect(await heardOfUnknown(session)).toEqual(["finding.created", "action.completed", "alert.resolved"]);
 });
 
 test("of Patrol's findings about itself, only the organisation's own are heard", async () => {
   const { world, adapter } = await start(["--emit-notifications"], { prepare: licensed });
   await streamOpened(world);
   world.findings.push({ id: "ours", severity: "warning" });
-  for (const findingId of ["theirs", "ours"]) world.publish("finding.created", { findingId, resourceId: "ai-service" });
+  for (const findingId of ["theirs", "ours"])
+    world.publish("finding.created", { findingId, resourceId: "ai-service", severity: "warning" });
   await expect.poll(() => adapter.events("finding.created")).toMatchObject([{ payload: { findingId: "ours" } }]);
 });
 
