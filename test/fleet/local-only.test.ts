@@ -119,6 +119,15 @@ test.each(SCOPED)(
   },
 );
 
+test("what could not be checked on a host does not name its local-only guest", async () => {
+  const { told, vault, pulse } = await startWithVault();
+  vault.usage = { cpu: 5, memory: 50, disk: 70 };
+  pulse.on(/metrics-store|charts/, (response) => response.writeHead(500).end());
+  const answer = await told("get_attention", { resourceId: "pve1" });
+  expect(answer).toContain("the history of what is local-only");
+  expect(answer).not.toContain("ledger");
+});
+
 test("a host's answer still counts the problem of its local-only guest", async () => {
   const { ask } = await startWithVault();
   expect((await ask("get_attention", { resourceId: "pve1" })).items).toContainEqual({

@@ -11,7 +11,6 @@ import type { Resource } from "../model/resource.ts";
 import type { Scope } from "../model/scope.ts";
 import { canFill, storesOf } from "../model/stores.ts";
 import { isGuest, isStore } from "../model/types.ts";
-import { namesOf } from "../present/figures.ts";
 import { readRoughWeeks } from "../read/rough-weeks.ts";
 import type { Survey } from "../read/survey.ts";
 import { type Metric, mayReadWeek, needsMonths, readWeek } from "../read/week.ts";
@@ -75,7 +74,7 @@ async function readWeeks(survey: Survey, resources: Resource[], inventory: Inven
       source: "history",
       code: "skipped",
       resources: skipped,
-      what: `the growth of ${namesOf(skipped, 3)}`,
+      what: `the growth of ${survey.namesOf(skipped, 3)}`,
       why: "They may be running out, but this minute's requests, or the time, ran out first. Ask again in a minute.",
     });
   return weeks;

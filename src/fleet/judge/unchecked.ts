@@ -13,7 +13,7 @@ import type { Resource } from "../model/resource.ts";
 import type { Scope } from "../model/scope.ts";
 import { comesFrom, type FailingSource } from "../model/sources.ts";
 import { isHost } from "../model/types.ts";
-import { ageOf, namesOf } from "../present/figures.ts";
+import { ageOf } from "../present/figures.ts";
 import { combine, freeText, shorten } from "../present/redact.ts";
 import type { Sources } from "../read/sources.ts";
 import type { Survey } from "../read/survey.ts";
@@ -105,7 +105,7 @@ function noteSilence(survey: Survey, scope: Scope, resources: Resource[], mutedI
   const silent = resources.filter((resource) => silentSince(resource, inventory, survey.now) !== undefined);
   const excused = new Set(silent.filter((resource) => isExcused(resource, inventory, mutedIds)));
   if (excused.size > 0)
-    noteMeantToBeAway(survey, namesOf([...excused], 3), { source: "resources", resources: [...excused] });
+    noteMeantToBeAway(survey, survey.namesOf([...excused], 3), { source: "resources", resources: [...excused] });
   const unexcused = silent.filter((resource) => !excused.has(resource));
   if (unexcused.length === 0) return;
 
@@ -128,7 +128,7 @@ function noteSilence(survey: Survey, scope: Scope, resources: Resource[], mutedI
     source: "resources",
     code: "stale",
     resources: unexcused,
-    what: namesOf(hostsFirst),
+    what: survey.namesOf(hostsFirst),
     why: `Pulse has had no new readings${age ? ` for up to ${age}` : ""}.`,
   });
 }
@@ -155,7 +155,7 @@ export function noteOutdated(survey: Survey, scope: Scope): void {
         source: "resources",
         code: "stale",
         resources: [resource],
-        what: shorten(resource.name, 60),
+        what: shorten(survey.namesOf([resource]), 60),
         why: PREDATES_ACTION,
       });
   }

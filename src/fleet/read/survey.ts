@@ -15,7 +15,9 @@ import {
   type Source,
   type Unchecked,
 } from "../model/gaps.ts";
+import { isShown } from "../model/privacy.ts";
 import type { Resource } from "../model/resource.ts";
+import { namesOf } from "../present/figures.ts";
 import type { Disclosure } from "../present/redact.ts";
 import { listLimits, listUnchecked } from "../present/unchecked.ts";
 import type { FleetOptions } from "./options.ts";
@@ -124,6 +126,14 @@ export class Survey {
 
   note(gap: Gap): void {
     this.gaps.push(gap);
+  }
+
+  /** For the words of a gap or a limit. In an answer about a host, a local-only resource's name would say where it runs. */
+  namesOf(resources: Resource[], most?: number): string {
+    const { scopeId, localOnly } = this.disclosure;
+    const mayName = (each: Resource): boolean => localOnly || !scopeId || each.id === scopeId || isShown(each);
+    const named = resources.filter(mayName);
+    return namesOf(named.length < resources.length ? [...named, { name: "what is local-only" }] : named, most);
   }
 
   private noteLoss({ path, rows, times }: Loss): void {

@@ -45,7 +45,8 @@ function mayReadMore(survey: Survey): boolean {
 
 /** Only the past is kept between calls, so a fresher present figure always counts. */
 export async function readWeek(survey: Survey, resource: Resource, metric?: Metric): Promise<Week | Unread> {
-  const about = { source: "history" as const, resources: [resource], what: `the history of ${resource.name}` };
+  const what = `the history of ${survey.namesOf([resource])}`;
+  const about = { source: "history" as const, resources: [resource], what };
   const week = await survey.attempt(about, readHistory(survey, resource, keyOf(resource, metric), { ...WEEK, metric }));
   if (!week) return "unavailable";
   const levelsIn = (history: History): Point[] =>
