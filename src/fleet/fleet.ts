@@ -3,7 +3,7 @@ import type { JsonObject } from "../base/json.ts";
 import { STATUS_CHANGED } from "../pulse/events/event.ts";
 import { type Limits, MonitoringApi } from "../pulse/monitoring/api.ts";
 import type { AfterAction } from "./answers/after-action.ts";
-import type { AlertCounts, Listed } from "./answers/alert-counts.ts";
+import type { AlertCounts } from "./answers/alert-counts.ts";
 import type { Guest } from "./answers/guests-of.ts";
 import type { Resolved } from "./model/names.ts";
 import { type ActionRun, RecentActions } from "./model/recent-actions.ts";
@@ -88,7 +88,7 @@ export class Fleet {
   }
 
   /** Counts the unresolved alerts, with or without `--insights`. Throws if they cannot be read. */
-  async countAlerts(asking: Asking, overview?: Promise<Listed[]>): Promise<AlertCounts> {
+  async countAlerts(asking: Asking, overview?: Promise<JsonObject[]>): Promise<AlertCounts> {
     const { countAlerts } = await import("./answers/alert-counts.ts");
     const survey = this.survey(asking);
     const counts = await countAlerts(survey, overview);

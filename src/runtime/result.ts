@@ -7,6 +7,8 @@ export interface Answer<Body = JsonObject> {
   body: Body;
   /** Pulse's own text of `body`, where there is one to pass on untouched. */
   text?: string;
+  /** Pulse's text of `body` before the adapter added to it. It shows how large the body is at least. */
+  shorterText?: string | undefined;
   /** A second text block. */
   advice?: string | undefined;
   failed?: boolean;

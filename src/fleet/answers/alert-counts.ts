@@ -2,6 +2,7 @@
 // request, so it reads as little as it can, and gives away nothing but counts.
 import { mapConcurrently } from "../../base/concurrently.ts";
 import { toFailure } from "../../base/failure.ts";
+import { asText, type JsonObject } from "../../base/json.ts";
 import { distinct, groupBy } from "../../base/lists.ts";
 import { ATTENTION } from "../../pulse/monitoring/alerts.ts";
 import { FLEET_CONTEXT } from "../../pulse/monitoring/contexts.ts";
@@ -37,20 +38,13 @@ export interface AlertCounts {
   unchecked: string | undefined;
 }
 
-/** A row of Pulse's overview of the fleet. */
-export interface Listed {
-  canonicalId: string;
-  resourceName?: string | undefined;
-  resourceType?: string | undefined;
-}
-
 interface Counted {
   subject: Subject;
   severity: Severity;
 }
 
 /** Throws if the alerts cannot be read. `overview` saves a request, where the caller is reading that anyway. */
-export async function countAlerts(survey: Survey, overview?: Promise<Listed[]>): Promise<AlertCounts> {
+export async function countAlerts(survey: Survey, overview?: Promise<JsonObject[]>): Promise<AlertCounts> {
   const { counts } = await survey.share({
     // With this key, whatever outdates the list of alerts outdates the counts too.
     key: `${ATTENTION.path} counted`,
@@ -63,7 +57,7 @@ export async function countAlerts(survey: Survey, overview?: Promise<Listed[]>):
   return counts;
 }
 
-async function count(survey: Survey, overview: Promise<Listed[]> | undefined): Promise<AlertCounts> {
+async function count(survey: Survey, overview: Promise<JsonObject[]> | undefined): Promise<AlertCounts> {
   const alerts = await readUnresolved(survey);
   const subjects = alerts.map(({ subject }) => subject).filter(({ id }) => id !== undefined);
   const placing = subjects.length > 0 && survey.attempt(OWNERS, findOwners(survey, subjects, overview));
@@ -108,19 +102,22 @@ async function readUnresolved(survey: Survey): Promise<Counted[]> {
 async function findOwners(
   survey: Survey,
   subjects: Subject[],
-  overview: Promise<Listed[]> | undefined,
+  overview: Promise<JsonObject[]> | undefined,
 ): Promise<Map<Subject, string | undefined>> {
   const atHand = inventoryAtHand(survey);
   if (atHand?.whole) return new Map(subjects.map((subject) => [subject, atHand.ownerOf(subject)?.id]));
 
-  const listed = (await overview) ?? (await survey.get(FLEET_CONTEXT)).resources;
-  const ids = new Set(listed.map(({ canonicalId }) => canonicalId));
-  const byName = groupBy(listed, ({ resourceName }) => resourceName);
+  const listed: JsonObject[] = (await overview) ?? (await survey.get(FLEET_CONTEXT)).resources;
+  // Indexing all of a large fleet would take longer than the rest of the call.
+  const sought = new Set<unknown>(subjects.flatMap(({ id, name = "" }) => [id, name, ownerName(name)]));
+  const rows = listed.filter((row) => sought.has(row.canonicalId) || sought.has(row.resourceName));
+  const ids = new Set(rows.map(({ canonicalId }) => canonicalId));
+  const byName = groupBy(rows, ({ resourceName }) => resourceName);
   const plainOwner = ({ id = "", name = "", type = "" }: Subject): string | undefined => {
     if (ids.has(id)) return id;
     const wanted = RESOURCE_TYPES.get(type) ?? type.toLowerCase();
     const namesakes = (byName.get(name) ?? byName.get(ownerName(name)))?.filter((row) => row.resourceType === wanted);
-    return namesakes?.length === 1 ? namesakes[0]?.canonicalId : undefined;
+    return namesakes?.length === 1 ? asText(namesakes[0]?.canonicalId) : undefined;
   };
   const owners = new Map(subjects.map((subject) => [subject, plainOwner(subject)]));
   const unsettled = subjects.filter((subject) => !owners.get(subject));

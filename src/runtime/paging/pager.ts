@@ -17,6 +17,9 @@ const CURSOR = /^pg_([a-z\d]{24})_([rte])(\d+)(?:_(\d+))?$/;
 /** The most that wrapping an array as `{items,count}` adds. */
 const WRAPPER_BYTES = 32;
 
+/** In budgets. Even if a proxy has indented such a text, its content cannot fit. */
+const FAR_TOO_LARGE = 10;
+
 interface Snapshot extends PagedResult {
   tool: string;
   failed: boolean;
@@ -32,7 +35,7 @@ export class Pager {
 
   /** `arrange` may reorder a body that has to be paged. A budget of 0 means that there is no limit. */
   fit(tool: string, answer: Answer, budget: number, arrange?: (body: JsonObject) => JsonObject): ToolResult {
-    const text = answer.text ?? stringifyJson(answer.body);
+    const text = answer.text ?? textIfFarTooLarge(answer, budget) ?? stringifyJson(answer.body);
     const bytes = Buffer.byteLength(text);
     if (budget === 0 || fitsWhole(answer, bytes, budget)) return toResult(answer, text);
 
@@ -60,6 +63,11 @@ export function expiredCursor(): Failure {
     "cursor_expired",
     "That cursor has expired, or is not from this tool. Start again without it. If it came from a write, read the state instead of repeating the write.",
   );
+}
+
+/** A body that is sure to be paged needs only to be measured, and serialising a whole fleet for that takes long. */
+function textIfFarTooLarge({ shorterText = "" }: Answer, budget: number): string | undefined {
+  return budget > 0 && shorterText.length > FAR_TOO_LARGE * budget ? shorterText : undefined;
 }
 
 /** Both forms of a result must fit: its text with the advice, and its structured body. */

@@ -2,7 +2,7 @@
 import { messageOf } from "../../base/failure.ts";
 import type { JsonObject } from "../../base/json.ts";
 import { SECOND } from "../../base/time.ts";
-import type { AlertCounts, Listed, Tally } from "../../fleet/answers/alert-counts.ts";
+import type { AlertCounts, Tally } from "../../fleet/answers/alert-counts.ts";
 import type { Call } from "../../runtime/tool.ts";
 
 /** The rest of the answer waits for the alerts. */
@@ -14,7 +14,7 @@ export const COUNTS_ALERTS = "alerts counts Pulse's unresolved alerts, acknowled
 export type AlertReading = Partial<AlertCounts>;
 
 /** This never throws, because the rest of the answer stands without the alerts. */
-export function readAlertCounts({ pulse, signal }: Call, overview?: Promise<Listed[]>): Promise<AlertReading> {
+export function readAlertCounts({ pulse, signal }: Call, overview?: Promise<JsonObject[]>): Promise<AlertReading> {
   return pulse.fleet.countAlerts({ signal, timeLimit: TIME_FOR_ALERTS }, overview).catch((error) => ({
     unchecked: `Alerts could not be read, so this does not show that all is well. ${messageOf(error)}`,
   }));
