@@ -37,6 +37,9 @@ import type { PlacedSymptom } from "./problem.ts";
 import { byUrgency, narrow, type Problem } from "./problem.ts";
 import { noteUnchecked, type Watch } from "./unchecked.ts";
 
+/** Beyond this many resources, the charts may use up the minute's requests, so the backups are read first. */
+const LARGE_SCOPE = 2000;
+
 type Ignorable = Extract<Need, "backups" | "findings" | "history" | "ownAlerts" | "replication">;
 
 /** What an answer has a use for. By default that is every check, for every resource in its scope. */
@@ -79,17 +82,21 @@ export async function judge(survey: Survey, scoping: Promise<Scope>, focus: Focu
     ignores.includes(need) ? undefined : scoping.then(read);
   // Each read waits only for what it needs.
   const watching = readWatch(survey, scoping);
+  const examining = reading("backups", async (scope) => {
+    const { sources, silencers } = await watching;
+    return examineBackups(survey, scope, { failing: sources.failing, silencers, since: backupsSince, only });
+  });
   const [scope, watch, replication, findings, ownAlerts, backups, history] = await Promise.all([
     scoping,
     watching,
     ignores.includes("replication") || only?.some(isGuest) === false ? undefined : readReplication(survey),
     reading("findings", async (scope) => readFindings(survey, scope, (await watching).overview)),
     reading("ownAlerts", (scope) => (scope.resource ? undefined : readOwnAlerts(survey))),
-    reading("backups", async (scope) => {
-      const { sources, silencers } = await watching;
-      return examineBackups(survey, scope, { failing: sources.failing, silencers, since: backupsSince, only });
+    examining,
+    reading("history", async (scope) => {
+      if ((only ?? scope.resources).length > LARGE_SCOPE) await examining;
+      return readCapacity(survey, scope, only);
     }),
-    reading("history", (scope) => readCapacity(survey, scope, only)),
   ]);
   const { alerts, settings, silencers, mutedIds } = watch;
   const sources = watch.sources.failing;

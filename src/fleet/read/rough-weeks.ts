@@ -24,8 +24,6 @@ const FEWEST = 8;
 const COST_OF_HISTORY = 5;
 /** The charts may take this share of the time that is left, since the histories have to follow them. */
 const SHARE_OF_TIME = 1 / 2;
-/** The charts of a large fleet's nodes leave this many of the minute's requests, so that its backups are still read. */
-const RESERVE = 60;
 
 /** By the key under which the chart has each. */
 type Histories = Map<string, History>;
@@ -139,18 +137,10 @@ function planRequests(chart: Chart, resources: Resource[], inventory: Inventory)
 }
 
 /** A failure is not noted, because each resource's own history is then read instead. */
-async function readChart(
-  survey: Survey,
-  chart: Chart,
-  query: JsonObject,
-  deadline: number,
-): Promise<Histories | undefined> {
-  const key = `the week of ${withQuery(chart.path, query)}`;
-  const isSparing = query.node && !survey.limits.waitForAllowance;
-  if (isSparing && survey.api.allowance.left(chart.path, { bulk: true }) <= RESERVE) return survey.reads.peek(key);
+function readChart(survey: Survey, chart: Chart, query: JsonObject, deadline: number): Promise<Histories | undefined> {
   return survey
     .share({
-      key,
+      key: `the week of ${withQuery(chart.path, query)}`,
       isPast: true,
       keepFor: () => KEEP_WEEK_FOR,
       read: (limits) => chart.read(survey.api, query, { ...limits, deadline, bulk: true, onLoss: undefined }),
