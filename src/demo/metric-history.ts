@@ -98,7 +98,9 @@ export function workloadCharts({ world, query }: DemoRequest): DemoResponse {
           // A chart is thinned by dropping points, so each one is of a single step.
           return { timestamp: Date.now() - age, value: withSpells(usual, spells, age, tierOf(length).step).value };
         });
-      const metrics = (["cpu", "memory", "disk"] as const).filter((metric) => metric in usageOf(resource));
+      const metrics = (["cpu", "memory", "disk"] as const).filter(
+        (metric) => metric === "cpu" || metric in usageOf(resource),
+      );
       const series = Object.fromEntries(metrics.map((metric) => [metric, points(metric)]));
       return [vmid ? `${instance}:${node}:${vmid}` : resource.id, series];
     });

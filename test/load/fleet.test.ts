@@ -41,7 +41,7 @@ test.each([1, 2])("on 5,000 resources, the first answer finds all that fills wit
   const { items, unchecked = [] } = await call("get_attention", { check: "space.low" });
   expect(unchecked.filter(({ what }) => /growth|history|protection/.test(what))).toEqual([]);
   expect(names(items)).toEqual(expect.arrayContaining(names(world.resources.filter(isFilling))));
-  expect(items.length).toBeGreaterThan(10);
+  expect(items.length).toBeGreaterThan(5);
 });
 
 test("on a large fleet, a ranking judges only its rows, and says of each what the list of everything does", async () => {

@@ -83,7 +83,8 @@ async function readWeeks(survey: Survey, resources: Resource[], inventory: Inven
 /** Gives `undefined` for a resource that its rough week clears. */
 function screen(resource: Resource, rough: Week | undefined, now: number): Suspect | undefined {
   const { disk = [], memory = [] } = rough ?? {};
-  const percent = resource.disk?.percent ?? disk.at(-1)?.value;
+  // The level must be the one that the forecast starts from, or a rough week could raise an alarm by itself.
+  const percent = storesOf(resource).find(({ hasHistory }) => hasHistory)?.percent ?? disk.at(-1)?.value;
   const time = resource.staleSince ?? now;
   // A chart has no disk for a VM whose agent does not report one. Such a disk has no history of its own either.
   const isUnmeasured = rough !== undefined && percent === undefined;
