@@ -1,17 +1,15 @@
 import type { Lookup } from "./lookup.ts";
 import type { Resource } from "./resource.ts";
+import { KUBERNETES_TYPES } from "./types.ts";
 
-/** The kinds that Pulse has a type for, other than `k8s-` and the kind in lower case. */
+/** Pulse's types by Kubernetes' kinds in lower case, such as `k8s-resource-quota` for a ResourceQuota. */
 const TYPES_OF_KINDS = new Map([
-  ["Pod", "pod"],
-  ["PersistentVolume", "k8s-persistent-volume"],
-  ["PersistentVolumeClaim", "k8s-persistent-volume-claim"],
-  ["HorizontalPodAutoscaler", "k8s-horizontal-pod-autoscaler"],
-  ["PodDisruptionBudget", "k8s-pod-disruption-budget"],
+  ["pod", "pod"],
+  ...KUBERNETES_TYPES.map((type): [string, string] => [type.replaceAll("-", ""), `k8s-${type}`]),
 ]);
 
 export function typeOfKind(kind: string): string {
-  return TYPES_OF_KINDS.get(kind) ?? `k8s-${kind.toLowerCase()}`;
+  return TYPES_OF_KINDS.get(kind.toLowerCase()) ?? `k8s-${kind.toLowerCase()}`;
 }
 
 /** Whether it is a node, whatever type Pulse lists it under. */

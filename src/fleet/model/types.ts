@@ -19,7 +19,8 @@ export function isStore({ type = "" }: Typed): boolean {
   return STORE_TYPES.includes(type);
 }
 
-const KUBERNETES_TYPES = `cluster node deployment replicaset namespace service statefulset daemonset job cronjob ingress
+export const KUBERNETES_TYPES =
+  `cluster node deployment replicaset namespace service statefulset daemonset job cronjob ingress
   endpoint-slice network-policy persistent-volume persistent-volume-claim storage-class configmap secret serviceaccount
   role cluster-role role-binding cluster-role-binding resource-quota limit-range pod-disruption-budget
   horizontal-pod-autoscaler event`.split(/\s+/);
