@@ -50,5 +50,16 @@ export async function judged(given, asked = undefined, focus = { ignores: ["back
   return { survey, inventory, judgement };
 }
 
-/** Each gap, such as "stale alerts: Pulse last evaluated them 15 hours ago.". */
-export const gapsIn = ({ gaps }) => gaps.map(({ code, what, why }) => `${code} ${what}: ${why}`);
+const bearingOn = (resources) => (resources ? ` [${resources.map(({ name }) => name).join(", ")}]` : "");
+
+/** Each gap, as "SOURCE CODE, WHAT: WHY [RESOURCES]". */
+export function gapsIn({ gaps }) {
+  return gaps.map(
+    ({ source, code, what, why, resources }) => `${source} ${code}, ${what}: ${why}${bearingOn(resources)}`,
+  );
+}
+
+/** Each standing limit, as "SOURCE: SENTENCE [RESOURCES]". */
+export function limitsIn({ standingLimits }) {
+  return standingLimits.map(({ source, sentence, resources }) => `${source}: ${sentence}${bearingOn(resources)}`);
+}

@@ -9,7 +9,7 @@ import { isShown } from "../model/privacy.ts";
 import { replicasOf } from "../model/replicas.ts";
 import type { Resource } from "../model/resource.ts";
 import { isGuest } from "../model/types.ts";
-import { type Owner, ownersOf } from "../model/workloads.ts";
+import { deploymentNameOf, type Owner, ownersOf } from "../model/workloads.ts";
 import type { Blocker, Downtime } from "./blocker.ts";
 import { type Cluster, swarmNodeIdOf, takesWork } from "./clusters.ts";
 import { isRunning } from "./reach.ts";
@@ -69,7 +69,7 @@ function swarmServiceBlockers({ affected, inventory }: Downtime): Blocker[] {
 function workloadOfPod(pod: Resource, inventory: Inventory): Owner | undefined {
   const owner = ownersOf(pod, inventory).at(-1);
   if (owner?.type !== "k8s-replicaset" || owner.resource) return owner;
-  return { type: "k8s-deployment", name: owner.name.replace(/-\w+$/, ""), resource: undefined };
+  return { type: "k8s-deployment", name: deploymentNameOf(owner.name), resource: undefined };
 }
 
 function isReady(pod: Resource): boolean {

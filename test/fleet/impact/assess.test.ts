@@ -3,9 +3,9 @@ import { canBeAssessed } from "../../../src/fleet/impact/assess.ts";
 import { BLOCKER_LABELS } from "../../../src/fleet/impact/blocker.ts";
 import { isCluster, planReboots } from "../../../src/fleet/impact/plan.ts";
 import { summariseImpact } from "../../../src/fleet/impact/summary.ts";
-import { ago, LOCAL_ONLY, row, STALE } from "../../support/checks.ts";
+import { ago, LOCAL_ONLY, riskOf, row, STALE } from "../../support/checks.ts";
 import { engine } from "../../support/container-rows.ts";
-import { impactOf, lxc, namesIn, node, store, vm } from "../../support/downtime.ts";
+import { impactOf, lxc, namesIn, node, space, store, vm } from "../../support/downtime.ts";
 import { surveyOf } from "../../support/surveys.ts";
 
 const STALE_ALERTS = { "/api/ai/patrol/attention": { data: [], summary: { coverageState: "partial" } } };
@@ -22,7 +22,7 @@ test("machines, stores, containers and their groups can be assessed, and cluster
 
 test("each kind of blocker has a label of its own", () => {
   const labels = Object.values(BLOCKER_LABELS);
-  expect([...new Set(labels.filter(Boolean))]).toEqual(labels);
+  expect([...new Set(labels)].filter(Boolean)).toEqual(labels);
 });
 
 describe("the verdict", () => {
@@ -76,6 +76,9 @@ describe("storage", () => {
     ["it does not block itself", "a/tank", AWAY, []],
     ["a failed disk blocks its node", "a", disk({ health: "FAILED" }, "offline"), ["sda"]],
     ["a worn disk does not", "a", disk({ health: "PASSED", wearout: 8 }), []],
+    ["a warm disk does not", "a", disk({ risk: riskOf(["temperature_high", "warning", "Warm"]) }, "warning"), []],
+    ["a full store does not", "a", store("a", "tank", {}, { metrics: { disk: space(1) } }), []],
+    ["a store that is switched off does not", "101", store("a", "tank", { enabled: false }), []],
     ["a sick Ceph blocks a node of its cluster", "a", CEPH, ["ceph"]],
     ["another cluster's does not", "a", { ...CEPH, identity: { hostnames: ["far"] } }, []],
   ])("%s", async (_title, target, part, expected) => {
@@ -87,6 +90,12 @@ describe("storage", () => {
     const operator = { sda: { monitoringMode: "muted" } };
     const { blocking } = await impactOf("a", [node("a"), disk({ health: "FAILED" }, "offline")], { operator });
     expect(blocking("storage_unwell")).toEqual(["sda"]);
+  });
+
+  test("a fault that is told along with a local-only resource is withheld", async () => {
+    const rows = [node("a"), pool("DEGRADED"), { ...pool("DEGRADED", LOCAL_ONLY), id: "a/secret", name: "secret" }];
+    const { blocking } = await impactOf("a", rows);
+    expect([blocking("storage_unwell"), blocking("withheld")]).toEqual([[], ["secret"]]);
   });
 
   test("a store is in use by its guests and its shares", async () => {
@@ -159,6 +168,11 @@ describe("a plan", () => {
       hasRoomToLoseAnyNode: undefined,
       limits: expect.stringContaining(limit),
     });
+  });
+
+  test("names the node whose guests fit nowhere, and waits", async () => {
+    const { withoutRoom, hasRoomToLoseAnyNode, verdict } = await plan([...THREE, vm("101", { on: "n1", gib: 99 })]);
+    expect([namesIn(withoutRoom), hasRoomToLoseAnyNode, verdict]).toEqual([["n1"], false, "wait"]);
   });
 
   test("leaves the room open if one node's guests could not be weighed", async () => {

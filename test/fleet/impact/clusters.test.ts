@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { clustersOf } from "../../../src/fleet/impact/clusters.ts";
-import { readsOf, row } from "../../support/checks.ts";
+import { readsOf, row, STALE } from "../../support/checks.ts";
 import { engine, MANAGER, object, pod } from "../../support/container-rows.ts";
 import { impactOf, namesIn, node, vm } from "../../support/downtime.ts";
 
@@ -111,4 +111,13 @@ test("a peer in maintenance counts as gone", async () => {
     "peer_in_maintenance b: In maintenance, in the same Proxmox cluster. It counts as down and takes no guests until that ends.",
   ]);
   expect(blocking("quorum")).toEqual(["a"]);
+});
+
+test.each([
+  ["has stopped reporting", node("b", STALE), {}, ["b"]],
+  ["is retired", node("b"), { operator: { b: { lifecycleState: "retired" } } }, []],
+  ["is offline, and has a check", node("b", { ...OFFLINE, availability: { targetId: "t" } }), {}, ["b"]],
+])("a peer that %s takes no guest", async (_title, peer, given, down) => {
+  const { blocking } = await impactOf("a", [node("a"), vm("101"), peer], given);
+  expect([blocking("peer_down"), blocking("no_room")]).toEqual([down, ["101"]]);
 });

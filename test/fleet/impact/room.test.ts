@@ -50,7 +50,7 @@ describe("memory", () => {
   test("a guest of unknown size leaves it open whether the guests fit", async () => {
     const { guestsFit, survey } = await impactOf("a", [node("a"), node("b"), vm("101"), vm("102", { gib: 0 })]);
     expect(guestsFit).toBeUndefined();
-    expect(gapsIn(survey)).toContain("missing room for 102: Pulse gives no memory size.");
+    expect(gapsIn(survey)).toContain("resources missing, room for 102: Pulse gives no memory size. [102]");
   });
 
   test("a node that is local-only or has no figure takes no guest", async () => {
@@ -64,7 +64,7 @@ describe("memory", () => {
     const { told, survey, limits } = await impactOf("a", rows);
     expect(told("no_room")).toEqual(["no_room 101: No other node is known to be in service with memory free."]);
     expect(gapsIn(survey).filter((gap) => /room/.test(gap))).toEqual([
-      "missing room on b: Pulse gives no free memory.",
+      "resources missing, room on b: Pulse gives no free memory. [b]",
     ]);
     expect(limits).toContain("room leaves out the nodes that are local-only.");
   });
