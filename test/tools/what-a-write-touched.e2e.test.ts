@@ -37,6 +37,7 @@ test("maintenance on a host, unlike on a guest, says that it does not cover the 
   const notice = async (args) => (await call("update_operator_state", args)).body.guestsNotice;
   expect(await notice({ resourceId: "pve1", maintenanceFor: "2h" })).toContain("includeGuests");
   expect(await notice({ resourceId: "pve1", note: "n" })).toBeUndefined();
+  expect(await notice({ resourceId: "pve1", clear: ["maintenance"] })).toContain("To end those too");
   expect(await notice({ resourceId: "wiki", maintenanceFor: "2h" })).toBeUndefined();
 });
 

@@ -21,6 +21,8 @@ const GUESTS_DROPPED =
   "Unlike the one before it, this window does not cover the guests. For that, call update_operator_state with includeGuests.";
 const GUESTS_LEFT_OUT =
   "This window does not cover the guests, and their own were not changed. For that, call update_operator_state with includeGuests.";
+const GUESTS_UNCHANGED =
+  "A guest that has a window of its own is still in it. To end those too, call update_operator_state with includeGuests.";
 
 export function hasSingleWindow(record: JsonObject): boolean {
   return SINGLE_WINDOW.some((field) => record[field]);
@@ -50,8 +52,8 @@ export function describeCoverage(type: string, before: JsonObject, after: JsonOb
   const isSameSchedule = SCHEDULE.every((field) => isDeepStrictEqual(before[field], after[field]));
   if (isSameSchedule && covered === covers) return undefined;
   if (covers) return GUESTS_COVERED;
-  if (!covered) return GUESTS_LEFT_OUT;
-  return hasWindowAhead(after, now) ? GUESTS_DROPPED : GUESTS_RELEASED;
+  if (hasWindowAhead(after, now)) return covered ? GUESTS_DROPPED : GUESTS_LEFT_OUT;
+  return covered ? GUESTS_RELEASED : GUESTS_UNCHANGED;
 }
 
 /** Pulse keeps one window, so a write can take away one that someone has booked for later. */
