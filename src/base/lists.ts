@@ -10,6 +10,11 @@ export function groupBy<Row, Key>(rows: readonly Row[], keyOf: (row: Row) => Key
   return groups;
 }
 
+/** Of several rows with one id, the last stays. */
+export function byId<Row extends { id: string }>(rows: readonly Row[]): Map<string, Row> {
+  return new Map(rows.map((row) => [row.id, row]));
+}
+
 export function countBy<Row>(rows: readonly Row[], keyOf: (row: Row) => string): Record<string, number> {
   return Object.fromEntries([...groupBy(rows, keyOf)].map(([key, group]) => [key, group.length]));
 }

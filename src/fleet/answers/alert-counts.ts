@@ -3,7 +3,7 @@
 import { mapConcurrently } from "../../base/concurrently.ts";
 import { toFailure } from "../../base/failure.ts";
 import { asText, type JsonObject } from "../../base/json.ts";
-import { distinct, groupBy } from "../../base/lists.ts";
+import { byId, distinct, groupBy } from "../../base/lists.ts";
 import { ATTENTION } from "../../pulse/monitoring/alerts.ts";
 import { FLEET_CONTEXT } from "../../pulse/monitoring/contexts.ts";
 import { RESOURCES } from "../../pulse/monitoring/resources.ts";
@@ -135,7 +135,7 @@ async function readCandidates(survey: Survey, subjects: Subject[], fleetSize: nu
   const listings = await mapConcurrently(filters, (filter) =>
     survey.list(OWNERS.what, RESOURCES, filter, MAX_SEARCH_PAGES),
   );
-  const rows = new Map(listings.flatMap((listing) => listing?.rows ?? []).map((row) => [row.id, row]));
+  const rows = byId(listings.flatMap((listing) => listing?.rows ?? []));
   const hasEveryCandidate = listings.every((listing) => listing && !listing.cut);
   return new Inventory([...rows.values()].map(toResource), hasEveryCandidate);
 }

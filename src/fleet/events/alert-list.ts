@@ -1,4 +1,5 @@
 import { Failure } from "../../base/failure.ts";
+import { byId } from "../../base/lists.ts";
 import { SECOND } from "../../base/time.ts";
 import type { BlindSpot } from "../../pulse/events/poller.ts";
 import { ATTENTION, ATTENTION_HEAD } from "../../pulse/monitoring/alerts.ts";
@@ -79,10 +80,10 @@ async function readAll({ api, limits }: Survey): Promise<AlertListing> {
 
 /** Of the known alerts that are no longer open, those that Pulse lists as resolved, and those that it does not list. */
 function sortOut(known: Alert[], listed: Alert[]): { closed: Alert[]; missing: Alert[] } {
-  const byId = new Map(listed.map((alert) => [alert.id, alert]));
-  const notOpen = known.filter(({ id }) => (byId.get(id)?.state ?? "resolved") === "resolved");
+  const current = byId(listed);
+  const notOpen = known.filter(({ id }) => (current.get(id)?.state ?? "resolved") === "resolved");
   // In place of an alert that it has forgotten, Pulse lists the time before that it fired.
-  const isListed = ({ id, since = 0 }: Alert): boolean => byId.has(id) && (byId.get(id)?.since ?? since) >= since;
+  const isListed = ({ id, since = 0 }: Alert): boolean => current.has(id) && (current.get(id)?.since ?? since) >= since;
   return { closed: notOpen.filter(isListed), missing: notOpen.filter((alert) => !isListed(alert)) };
 }
 

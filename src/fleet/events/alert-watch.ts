@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { JsonObject } from "../../base/json.ts";
+import { byId } from "../../base/lists.ts";
 import { RecentMap } from "../../base/recent-map.ts";
 import { ALERT_FIRED, ALERT_RESOLVED, type PulseEvent } from "../../pulse/events/event.ts";
 import type { BlindSpot } from "../../pulse/events/poller.ts";
@@ -16,7 +17,7 @@ import { readMutedIds } from "../read/overview.ts";
 import type { Survey } from "../read/survey.ts";
 import { AlertList, type AlertReading } from "./alert-list.ts";
 import { endedInSilence } from "./endings.ts";
-import { type AlertNews, isNews, newsOf, payloadOf, type Watch } from "./news.ts";
+import { type AlertNews, type Ending, isNews, newsOf, payloadOf, type Watch } from "./news.ts";
 import { WatchedInventory } from "./watched-inventory.ts";
 
 /** Pulse's own `alert.resolved`. */
@@ -92,9 +93,8 @@ export class AlertWatch implements Watch {
       );
       news.push(...begun.map((payload) => newsOf(ALERT_FIRED, payload, survey.now)));
       for (const { payload, lastAlerts } of this.removeEnded(ended)) {
-        const lostFromSight = lastAlerts.some((alert) => this.isLostFromSight(alert, inventory)) || undefined;
-        const alertResolution = lastAlerts.map(({ id }) => heardEnds.get(id)?.alertResolution).find(Boolean);
-        news.push({ ...newsOf(ALERT_RESOLVED, payload, survey.now), ending: { lostFromSight, alertResolution } });
+        const ending = this.howTheyEnded(lastAlerts, inventory, heardEnds);
+        news.push({ ...newsOf(ALERT_RESOLVED, payload, survey.now), ending });
       }
     }
     const listed = byId(reading.open);
@@ -120,9 +120,13 @@ export class AlertWatch implements Watch {
     for (const { id, since = 0 } of alerts) this.lastBegan.set(id, Math.max(since, this.lastBegan.get(id) ?? 0));
   }
 
-  /** Pulse does not list a host again that has been silent since Pulse restarted. */
-  private isLostFromSight(alert: Alert, inventory: Inventory): boolean {
-    return endedInSilence(alert, inventory) || (this.outOfSight.has(alert.id) && !inventory.ownerOf(alert.subject));
+  private howTheyEnded(alerts: Alert[], inventory: Inventory, heardEnds: Map<string, HeardEnd>): Ending {
+    // Pulse does not list a host again that has been silent since Pulse restarted.
+    const isGone = ({ id, subject }: Alert): boolean => this.outOfSight.has(id) && !inventory.ownerOf(subject);
+    return {
+      lostFromSight: alerts.some((alert) => endedInSilence(alert, inventory) || isGone(alert)) || undefined,
+      alertResolution: alerts.map(({ id }) => heardEnds.get(id)?.alertResolution).find(Boolean),
+    };
   }
 
   /** Notes which problem each alert belongs to, and gives the payloads of the problems that have a fired alert. */
@@ -186,8 +190,4 @@ function toBriefAlert(end: HeardEnd): Alert {
     message: `An alert of the kind ${kind} ended before its message could be read.`,
     since: end.observedAt,
   };
-}
-
-function byId(alerts: Alert[]): Map<string, Alert> {
-  return new Map(alerts.map((alert) => [alert.id, alert]));
 }

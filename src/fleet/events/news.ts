@@ -17,8 +17,14 @@ export interface AlertNews {
   kind: string;
   at: string;
   payload: JsonObject;
-  /** Why an alert's end is no recovery. It is apart from the payload, since it is told of a local-only resource too. */
-  ending?: { lostFromSight: true | undefined; alertResolution: string | undefined };
+  /** It is apart from the payload, since it is told of a local-only resource too. */
+  ending?: Ending;
+}
+
+/** Why an alert's end is no recovery. */
+export interface Ending {
+  lostFromSight: true | undefined;
+  alertResolution: string | undefined;
 }
 
 /** Remembers some of Pulse's alerts, and tells what has changed since its last look that succeeded. */

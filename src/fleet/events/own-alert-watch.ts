@@ -1,3 +1,4 @@
+import { byId } from "../../base/lists.ts";
 import { ALERT_FIRED, ALERT_RESOLVED, type PulseEvent } from "../../pulse/events/event.ts";
 import type { BlindSpot } from "../../pulse/events/poller.ts";
 import { ATTENTION, ATTENTION_HEAD } from "../../pulse/monitoring/alerts.ts";
@@ -49,8 +50,4 @@ async function countsMoreThanItLists(survey: Survey): Promise<boolean> {
     survey.api.list({ ...ATTENTION, pageSize: 1 }, {}, 1, survey.limits),
   ]);
   return activeAlerts > total + (ATTENTION_HEAD.parse(head).summary?.acknowledgedCount ?? 0);
-}
-
-function byId(alerts: OwnAlert[]): Map<string, OwnAlert> {
-  return new Map(alerts.map((alert) => [alert.id, alert]));
 }
