@@ -29,7 +29,7 @@ export const RESULT_ERRORS = {
   alert_not_found: "No open alert has that handle. It may have ended",
   alert_suppressed: "The alert is suppressed. Unsuppress it before changing its acknowledgement",
   alerts_unavailable: "Not all alerts or resources could be read, so no alert was changed",
-  accepted_file_unusable: "The [file of accepted problems](accepting.md#the-file) has a mistake, or cannot be written",
+  accepted_file_unusable: "The [file of accepted problems](report.md#the-file) has a mistake, or cannot be written",
   not_applied:
     "Pulse accepted the change to an alert, but does not show it. Or, with `includeGuests`, some guests were not changed",
   internal_error: "A fault in pulse-mcp. Please report it",

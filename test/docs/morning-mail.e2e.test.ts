@@ -2,8 +2,9 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { BIN, execute, run } from "../support/adapter.ts";
-import { readPage } from "../support/examples.ts";
+import { missingFrom, readPage } from "../support/examples.ts";
 import { scratchFolder } from "../support/files.ts";
+import { storeOn } from "../support/mornings.ts";
 import { startPulse } from "../support/pulse.ts";
 
 const [SCRIPT] = /^#!\/bin\/sh\n.*?^EOF\n/ms.exec(readPage("docs/guide.md"));
@@ -41,3 +42,16 @@ test.skipIf(process.platform === "win32")(
     expect([await mailOf(home), await mailOf(home)]).toEqual([expect.stringContaining("CRITICAL"), ""]);
   },
 );
+
+test("the guide shows what a second morning prints", async () => {
+  const [, shown] = /^\$ pulse-mcp report --only-changes\n(.*?)^```/ms.exec(readPage("docs/guide.md"));
+  const { url, world } = await startPulse();
+  const env = { HOME: scratchFolder() };
+  const morning = () => run(["report", "--base-url", url, "--only-changes"], { env });
+  world.resources.push(storeOn(world.find("pve1"), "uploads", 100));
+  await morning();
+  world.find("uploads").usage.disk = 10;
+  world.resources.push(storeOn(world.find("pve1"), "archive", 100));
+  const { stdout } = await morning();
+  expect(missingFrom(stdout, shown), stdout).toBeUndefined();
+});

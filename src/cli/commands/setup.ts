@@ -103,7 +103,7 @@ export async function setup(invocation: Invocation, script: string): Promise<num
       : ["The entry is read-only. To allow changes, run this again with --allow-writes."]),
     !options.insights && NO_INSIGHTS,
     !options.demo &&
-      "The commands doctor, report, call and watch can now use this connection, with no token or address.",
+      "The commands doctor, report, accept, call and watch can now use this connection, with no token or address.",
   ];
   await print(lines.filter(Boolean).join("\n"));
   for (const warning of [...verified.warnings, ...entryWarnings(client, { configPath, name, node, rivals })])

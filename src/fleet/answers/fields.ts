@@ -26,7 +26,7 @@ export const state = explainedEnum("State", STATES, {
   no_alert: "Pulse's data shows the fault, but Pulse has raised no alert",
   muted: "Its resource is muted, retired or in maintenance, or is offline as expected. It is at most a warning",
   silenced: "Pulse's alert settings keep it quiet, and the message says which. It is at most a warning",
-  accepted: "The user has [accepted](accepting.md) it, so it leaves the verdict",
+  accepted: "The user has [accepted](report.md#accepting-a-known-problem) it, so it leaves the verdict",
 });
 export const unchecked = z.array(z.object({ what: z.string(), why: z.string() }).meta({ id: "Unchecked" }));
 

@@ -43,7 +43,10 @@ export const Item = z
     members: number.describe("How many like problems it stands for. Give its check to get_attention for each of them."),
     change: z.enum(["new", "worse"]).optional().describe("In get_attention, if that happened within since."),
     accepted: z.object({ reason: z.string(), until: text }).optional().describe("With the state accepted."),
-    cameBack: z.enum(COMEBACKS).optional().describe("Why it counts although it was [accepted](accepting.md)."),
+    cameBack: z
+      .enum(COMEBACKS)
+      .optional()
+      .describe("Why it counts although it was [accepted](report.md#accepting-a-known-problem)."),
     findingId: text.describe("For Pulse's tools that change a finding."),
     recommendation: text.describe("Patrol's, for a finding."),
     maintenance: z

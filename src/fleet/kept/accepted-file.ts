@@ -1,4 +1,4 @@
-// The file of accepted problems, which docs/accepting.md describes. People edit it and keep it in git, so a change
+// The file of accepted problems, which docs/report.md describes. People edit it and keep it in git, so a change
 // leaves their comments and layout alone, and every later release must still read it.
 
 import { createScanner, findNodeAtLocation, getNodeValue, type Node, type ParseError, parseTree } from "jsonc-parser";

@@ -16,7 +16,7 @@ const onDisk = (content, mode = undefined) => fileOnDisk(scratchFile(content, mo
 const entryOf = (number) => ({ problem: `alert-${String(number).padStart(12, "0")}`, reason: "known" });
 
 test("the manual's example is read", () => {
-  const [, example] = /```jsonc\n(.*?)```/s.exec(readPage("docs/accepting.md"));
+  const [, example] = /```jsonc\n(.*?)```/s.exec(readPage("docs/report.md"));
   expect(readAcceptances(onDisk(example))).toMatchObject([{ errors: 8 }, { check: "backup.none" }]);
 });
 

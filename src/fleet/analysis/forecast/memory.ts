@@ -1,5 +1,5 @@
 // Memory rises for many harmless reasons. It is a leak only if it rose throughout the last hours or days, is higher
-// than it has been all week, and is not slowing to a halt. docs/forecast.md has the method, and
+// than it has been all week, and is not slowing to a halt. docs/answers.md has the method, and
 // docs/performance.md its score.
 
 import { highest } from "../../../base/lists.ts";
