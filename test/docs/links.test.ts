@@ -17,17 +17,27 @@ function anchorsOf(page) {
   );
 }
 
-function leadsSomewhere(link, page) {
-  const [path, anchor] = link.split("#");
-  const target = path ? posix.join(posix.dirname(page), path) : page;
+function linksIn(page) {
+  return [...withoutCode(readPage(page)).matchAll(/\]\((?!https?:)([^)]+)\)/g)].map(([, link]) => {
+    const [path, anchor] = link.split("#");
+    return { target: path ? posix.join(posix.dirname(page), path) : page, anchor };
+  });
+}
+
+function leadsSomewhere({ target, anchor }) {
   return existsSync(join(ROOT, target)) && (!anchor || anchorsOf(target).includes(anchor));
 }
 
 test.each(PAGES)("every link in %s leads to a file and a heading", (page) => {
-  const links = [...withoutCode(readPage(page)).matchAll(/\]\((?!https?:)([^)]+)\)/g)].map(([, link]) => link);
-  expect(links.filter((link) => !leadsSomewhere(link, page))).toEqual([]);
+  expect(linksIn(page).filter((link) => !leadsSomewhere(link))).toEqual([]);
 });
 
 test("the README links to every page", () => {
   expect(PAGES.filter((page) => page !== "README.md" && !readPage("README.md").includes(`](${page}`))).toEqual([]);
+});
+
+test("the package has every file that the manual links to", () => {
+  // npm adds the README by itself.
+  const packed = ["README.md", ...JSON.parse(readPage("package.json")).files];
+  expect(PAGES.flatMap(linksIn).filter(({ target }) => !packed.includes(target.split("/")[0]))).toEqual([]);
 });

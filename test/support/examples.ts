@@ -6,7 +6,13 @@ import { parse } from "jsonc-parser";
 import { ROOT } from "./files.ts";
 
 const DOCS = readdirSync(join(ROOT, "docs")).filter((name) => name.endsWith(".md"));
-export const PAGES = ["README.md", "CONTRIBUTING.md", "SECURITY.md", ...DOCS.map((name) => `docs/${name}`)];
+export const PAGES = [
+  "README.md",
+  "CHANGELOG.md",
+  "CONTRIBUTING.md",
+  "SECURITY.md",
+  ...DOCS.map((name) => `docs/${name}`),
+];
 
 export const readPage = (page) => readFileSync(join(ROOT, page), "utf8").replaceAll("\r\n", "\n");
 
