@@ -106,6 +106,7 @@ function otherHosts(): DemoResource[] {
     "last-run-state": "verification failed",
   };
   const pbs = demoResource("backup-box", "pbs", "pbs", {
+    usage: { cpu: 3, memory: 25 },
     row: {
       pbs: {
         connectionHealth: "healthy",

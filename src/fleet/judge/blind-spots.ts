@@ -1,6 +1,10 @@
 // What Pulse has no reading of, on machines that it otherwise hears from. No check can fire there, so it is named.
+
 import { distinct } from "../../base/lists.ts";
 import { HOUR } from "../../base/time.ts";
+import { sharesStore } from "../model/dependencies.ts";
+import type { Source } from "../model/gaps.ts";
+import type { Inventory } from "../model/inventory.ts";
 import { isShown } from "../model/privacy.ts";
 import type { Resource } from "../model/resource.ts";
 import { isHost, isStore } from "../model/types.ts";
@@ -16,7 +20,15 @@ interface BlindSpot {
   why: string;
   /** The checks that have nothing to go by. */
   checks: string[];
-  has(resource: Resource, now: number): boolean;
+  /** By default it is readings that are missing. */
+  source?: Source;
+  has(resource: Resource, context: Context): boolean;
+}
+
+interface Context {
+  now: number;
+  /** Absent where only the row is at hand. */
+  inventory?: Inventory;
 }
 
 /** Pulse asks for these, and says nothing when that fails. They are unchecked. */
@@ -38,7 +50,21 @@ const FAILED_READS: BlindSpot[] = [
     what: "Memory use",
     why: "Pulse has had no new figure for over an hour",
     checks: ["memory.low", "memory.leak"],
-    has: ({ oldMemory, row }, now) => now - (oldMemory?.readAt ?? now) > USUAL_PAUSE && !row.proxmox?.backupInProgress,
+    has: ({ oldMemory, row }, { now }) =>
+      now - (oldMemory?.readAt ?? now) > USUAL_PAUSE && !row.proxmox?.backupInProgress,
+  },
+  {
+    what: "Stores",
+    why: "Pulse lists none, and every node has some. Check that its token has Datastore.Audit",
+    source: "resources",
+    checks: [],
+    has: (node, { inventory }) => listsNo("storage", node, inventory),
+  },
+  {
+    what: "CPU and memory use",
+    why: "Pulse could not read them from the PBS. Check that its token there has Sys.Audit",
+    checks: ["cpu.high", "memory.low"],
+    has: ({ row, memoryBytes }) => row.pbs?.connectionHealth === "healthy" && memoryBytes === undefined,
   },
   {
     what: "Mail queues",
@@ -68,6 +94,12 @@ const LIMITS: BlindSpot[] = [
     checks: ["zfs.pool"],
     has: ({ row: { agent, proxmox, truenas } }) =>
       !proxmox && !truenas && agent?.disks.some(({ filesystem }) => filesystem === "zfs") === true,
+  },
+  {
+    what: "Disk health",
+    why: "Pulse lists no physical disk",
+    checks: [],
+    has: (node, { inventory }) => listsNo("physical_disk", node, inventory),
   },
   {
     what: "Parity errors",
@@ -116,23 +148,34 @@ const LIMITS: BlindSpot[] = [
   },
 ];
 
-/** Whether a check finds nothing on a resource only because Pulse has no reading for it. */
-export function isBlindTo(check: string, resource: Resource, now: number): boolean {
-  return [...FAILED_READS, ...LIMITS].some(({ checks, has }) => checks.includes(check) && has(resource, now));
+/** Pulse only logs that it failed to list a Proxmox node's stores or disks, and still calls the node healthy. */
+function listsNo(type: string, node: Resource, inventory: Inventory | undefined): boolean {
+  if (!inventory?.whole || !isHost(node) || node.row.proxmox?.connectionHealth !== "healthy") return false;
+  const isShared = (): boolean => inventory.ofType(type).some((store) => sharesStore(node, store));
+  return !inventory.hostedBy(node).some((each) => each.type === type) && !(type === "storage" && isShared());
 }
 
-export function noteBlindSpots(survey: Pick<Survey, "note" | "noteNotCovered" | "now">, reliedOn: Resource[]): void {
-  const { now } = survey;
+/** Whether a check finds nothing on a resource only because Pulse has no reading for it. */
+export function isBlindTo(check: string, resource: Resource, now: number): boolean {
+  return [...FAILED_READS, ...LIMITS].some(({ checks, has }) => checks.includes(check) && has(resource, { now }));
+}
+
+export function noteBlindSpots(
+  survey: Pick<Survey, "note" | "noteNotCovered" | "now">,
+  reliedOn: Resource[],
+  inventory: Inventory,
+): void {
+  const context = { now: survey.now, inventory };
   const running = reliedOn.filter(({ status }) => status !== "offline");
   const shown = running.filter(isShown);
   const about = { source: "readings", code: "missing" } as const;
-  for (const { what, why, has } of FAILED_READS) {
-    const resources = shown.filter((resource) => has(resource, now));
+  for (const { what, why, has, source = about.source } of FAILED_READS) {
+    const resources = shown.filter((resource) => has(resource, context));
     if (resources.length > 0)
-      survey.note({ ...about, resources, what: `${what} of ${inWords(resources)}`, why: `${why}.` });
+      survey.note({ ...about, source, resources, what: `${what} of ${inWords(resources)}`, why: `${why}.` });
   }
   // Saying which reading it is, or whose, would give away what a local-only resource has, or where it runs.
-  const withheld = running.filter((each) => !isShown(each) && FAILED_READS.some(({ has }) => has(each, now)));
+  const withheld = running.filter((each) => !isShown(each) && FAILED_READS.some(({ has }) => has(each, context)));
   if (withheld.length > 0)
     survey.note({
       ...about,
@@ -143,8 +186,8 @@ export function noteBlindSpots(survey: Pick<Survey, "note" | "noteNotCovered" | 
 
   for (const { what, why, has } of LIMITS) {
     const isUnchecked = (resource: Resource): boolean =>
-      FAILED_READS.some((failed) => failed.what === what && failed.has(resource, now));
-    const resources = shown.filter((resource) => has(resource, now) && !isUnchecked(resource));
+      FAILED_READS.some((failed) => failed.what === what && failed.has(resource, context));
+    const resources = shown.filter((resource) => has(resource, context) && !isUnchecked(resource));
     if (resources.length > 0)
       survey.noteNotCovered(`${what} of ${inWords(resources)}: ${why}.`, { source: "readings", resources });
   }

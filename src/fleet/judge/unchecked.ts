@@ -60,7 +60,7 @@ export function noteUnchecked(survey: Survey, scope: Scope, watch: Watch): void 
     noteSource(survey, source, "resources", itsResources);
   }
   const reliedOn = [...resources, ...scope.dependencies];
-  noteBlindSpots(survey, reliedOn);
+  noteBlindSpots(survey, reliedOn, inventory);
   const unexplained = reliedOn.filter((resource) => !failing.some((source) => comesFrom(resource, source)));
   noteSilence(survey, scope, unexplained, mutedIds);
   if (!scope.resource && !sources.hasConnections)

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { HOUR, MINUTE } from "../../../src/base/time.ts";
 import { noteBlindSpots } from "../../../src/fleet/judge/blind-spots.ts";
-import { ago, LOCAL_ONLY, NOW, only, readsOf } from "../../support/checks.ts";
+import { ago, LOCAL_ONLY, NOW, only, readsOf, row } from "../../support/checks.ts";
 
 function namedIn(given) {
   const named = [];
@@ -10,7 +10,8 @@ function namedIn(given) {
     note: ({ what, why }) => named.push(`unchecked: ${what}: ${why}`),
     noteNotCovered: (sentence) => named.push(sentence),
   };
-  noteBlindSpots(survey, readsOf(given).inventory.all);
+  const { inventory } = readsOf(given);
+  noteBlindSpots(survey, inventory.all, inventory);
   return named;
 }
 
@@ -26,6 +27,7 @@ test.each([
   ["vm", { proxmox: { diskStatusReason: "agent-error" } }, "Disk use of one"],
   ["vm", { proxmox: { diskStatusReason: "prev-agent-timeout" }, metrics: { disk } }, "Disk use of one"],
   ["vm", { metrics: memoryOf("last-known", HOUR + MINUTE) }, "Memory use of one"],
+  ["pbs", { pbs: { connectionHealth: "healthy" } }, "CPU and memory use of one"],
   ["pmg", { pmg: {} }, "Mail queues of one"],
   ["pmg", { pmg: { nodes: [{ queueStatus: {} }, {}] } }, "Mail queues of one"],
   ["agent", { truenas: {} }, "Services of one"],
@@ -67,8 +69,24 @@ test.each([
   ["vm", { metrics: { disk }, agent: {}, proxmox: { diskStatusReason: "agent-timeout" } }],
   ["vm", { status: "offline" }],
   ["vm", LOCAL_ONLY],
+  ["pbs", { pbs: { connectionHealth: "healthy" }, metrics: { memory: disk } }],
   ["pmg", { pmg: { nodes: [{ queueStatus: {} }] } }],
   ["agent", { vmware: { overallStatus: "green" } }],
 ])("nothing is named of the %s %j", (type, fields) => {
   expect(namedIn(only(type, fields))).toEqual([]);
+});
+
+const node = row("agent", "pve", { proxmox: { connectionHealth: "healthy", nodeName: "pve", instance: "lab" } });
+const store = row("storage", "local", { parentId: "pve" });
+const shared = row("storage", "nfs", { proxmox: { instance: "lab" }, storage: { shared: true, nodes: ["pve"] } });
+const ssd = row("physical_disk", "ssd", { parentId: "pve" });
+
+test.each([
+  ["no store is unchecked", { rows: [node, ssd] }, [expect.stringMatching(/^unchecked: Stores of pve/)]],
+  ["no disk is named", { rows: [node, store] }, ["Disk health of pve: Pulse lists no physical disk."]],
+  ["a store and a disk is not named", { rows: [node, store, ssd] }, []],
+  ["only a shared store is not named", { rows: [node, shared, ssd] }, []],
+  ["neither, in a list that was cut, is not named", { rows: [node], whole: false }, []],
+])("a Proxmox node with %s", (_title, given, expected) => {
+  expect(namedIn(given)).toEqual(expected);
 });
