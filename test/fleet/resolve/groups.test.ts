@@ -238,6 +238,7 @@ test("the diagnosis of such a cluster has the restarts of its hosts", async () =
 test("the diagnosis of a healthy cluster claims only what was examined", async () => {
   const { ask, world } = await startGroups();
   for (const name of ["esx1", "esx2"]) world.find(name).row.uptime = 1_000_000;
+  for (const { row } of world.resources) if (row?.vmware) row.vmware.overallStatus = "green";
   const answer = await ask("diagnose", { resourceId: "Lab vCenter" });
   expect(answer).not.toHaveProperty("unchecked");
   expect(answer.ruledOut).toEqual([
