@@ -7,7 +7,7 @@ import { byId, distinct, groupBy } from "../../base/lists.ts";
 import { ATTENTION } from "../../pulse/monitoring/alerts.ts";
 import { FLEET_CONTEXT } from "../../pulse/monitoring/contexts.ts";
 import { RESOURCES } from "../../pulse/monitoring/resources.ts";
-import { ACTIVE_ALERTS } from "../../pulse/monitoring/settings.ts";
+import { ACTIVE_ALERTS, STATE_SUMMARY } from "../../pulse/monitoring/settings.ts";
 import { Inventory, type Subject } from "../model/inventory.ts";
 import { ownerName } from "../model/platform-ids.ts";
 import { toResource } from "../model/resource.ts";
@@ -81,8 +81,9 @@ function tally(alerts: Counted[]): Tally {
 
 async function readUnresolved(survey: Survey): Promise<Counted[]> {
   try {
-    // `readAlerts` shares this read, but would only note its failure.
-    await survey.getPages(ATTENTION, { filter: "all" }, MAX_ALERT_PAGES);
+    // The readers below share both reads, but would only note a failure of the first.
+    const summary = survey.get(STATE_SUMMARY).catch(() => undefined);
+    await Promise.all([survey.getPages(ATTENTION, { filter: "all" }, MAX_ALERT_PAGES), summary]);
   } catch (error) {
     if (toFailure(error).code !== "route_unavailable") throw error;
     // Pulse 6.0 has only this list, which is many times as large.

@@ -59,8 +59,8 @@ function withSummary(body: JsonObject): JsonObject {
 
 /** Nearly all of a large fleet is quiet, so only the rest is sorted. */
 function worstFirst(rows: JsonObject[]): JsonObject[] {
-  const notable = new Set(rows.filter(needsAttention));
-  return [...notable].sort(byUrgency).concat(rows.filter((row) => !notable.has(row)));
+  const quiet = rows.filter((row) => !needsAttention(row));
+  return rows.filter(needsAttention).sort(byUrgency).concat(quiet);
 }
 
 function needsAttention({ findings, alerts, pendingApprovalCount }: JsonObject): boolean {
