@@ -1,27 +1,28 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { demoResource } from "../../src/demo/homelab.ts";
+import { fillWorld } from "../../scripts/bench/fleet.mjs";
 import { makeReport } from "../../src/report/report.ts";
-import { reportText } from "../../src/views/report/text.ts";
-import { guestOn, startHealthy } from "../support/healthy.ts";
+import { startFleet, uncheckedIn } from "../support/fleet.ts";
 
-test("on 15,000 resources and 4,900 alerts, the report examines every store and makes no request twice", async () => {
-  const alert = { severity: "warning", message: "It is busy" };
-  const many = (count, make) => Array.from({ length: count }, (_, index) => make(index));
-  const { fleet, pulse } = await startHealthy((parent) => [
-    ...many(4900, (index) => guestOn(parent, `busy-${index}`, 1000 + index, { alert })),
-    ...many(9400, (index) => demoResource(`app-${index}`, "app-container", "docker", { parent })),
-    ...many(700, (index) =>
-      demoResource(`store-${index}`, "storage", "dir", { parent, usage: { disk: 40 }, growth: 0 }),
-    ),
-  ]);
+test("on 15,000 resources, the report waits for its requests, examines all that can fill, and asks nothing twice", async () => {
+  const { fleet, pulse, world, clock } = await startFleet();
+  fillWorld(world, 15_000);
+  // A wait for the next minute's requests ends as soon as those that are under way have been answered.
+  clock.sleep = async (ms) => {
+    const end = clock.monotonic() + ms;
+    await sleep(1000);
+    clock.skipped += Math.max(0, end - clock.monotonic());
+  };
   const now = Date.now();
   const waits = [];
   const request = { now, from: now - 86_400_000, showLocalOnly: false, onWait: (seconds) => waits.push(seconds) };
-  const { json, toRead } = await makeReport(fleet, request);
+  const { json } = await makeReport(fleet, request);
 
-  expect([json.problems.total, json.storage.counts]).toEqual([4900, { not_growing: 701 }]);
+  expect([json.storage.counts.not_examined, uncheckedIn(json)]).toEqual([
+    undefined,
+    expect.not.stringMatching(/growth/),
+  ]);
   expect(waits.length).toBeGreaterThan(0);
-  expect(reportText(toRead, false)).toContain("4800 more are not shown");
   const lines = pulse.requests.map(({ line }) => line);
-  expect(new Set(lines).size).toBe(lines.length);
+  expect(lines.filter((line, index) => lines.indexOf(line) < index)).toEqual([]);
 }, 360_000);

@@ -3,13 +3,13 @@ import { Failure, toFailure } from "../../base/failure.ts";
 import { distinct } from "../../base/lists.ts";
 import { SECOND } from "../../base/time.ts";
 import { fillPath } from "../../pulse/http/route.ts";
-import type { Limits, Listing, MonitoringApi } from "../../pulse/monitoring/api.ts";
+import type { Listing } from "../../pulse/monitoring/api.ts";
 import { FLEET_CONTEXT } from "../../pulse/monitoring/contexts.ts";
 import type { Route } from "../../pulse/monitoring/lenient.ts";
 import { RESOURCES, type ResourceRow } from "../../pulse/monitoring/resources.ts";
 import { Inventory } from "../model/inventory.ts";
 import { type Resource, toResource } from "../model/resource.ts";
-import { keepListFor, type Survey } from "./survey.ts";
+import { keepListFor, Survey } from "./survey.ts";
 
 /** Filters for Pulse's list of resources, with the types as it spells them. */
 export const HOSTS = { type: "agent,docker-host,pbs,pmg" };
@@ -37,7 +37,8 @@ export async function requireInventory(survey: Survey): Promise<Inventory> {
       if (!unfinished) survey.reads.changedResources.clear();
       const timeLeft = limits.deadline - survey.clock.monotonic();
       const deadline = limits.deadline - Math.min(TIME_FOR_THE_REST, timeLeft / 2);
-      const listing = await listResources(survey.api, { ...limits, deadline }, unfinished);
+      const ofAllCallers = new Survey(survey.options, survey.reads, { ...limits, deadline });
+      const listing = await listResources(ofAllCallers, unfinished);
       return { ...listing, inventory: new Inventory(listing.rows.map(toResource), !listing.cut) };
     },
     keepFor: ({ rows }) => keepListFor(rows.length, KEEP_INVENTORY_FOR),
@@ -47,16 +48,13 @@ export async function requireInventory(survey: Survey): Promise<Inventory> {
   return inventory;
 }
 
-async function listResources(
-  api: MonitoringApi,
-  limits: Limits,
-  unfinished?: Listing<ResourceRow>,
-): Promise<Listing<ResourceRow>> {
+async function listResources(survey: Survey, unfinished?: Listing<ResourceRow>): Promise<Listing<ResourceRow>> {
+  const { api, limits } = survey;
   const route = { ...RESOURCES, maxRowsWithOverlap: MAX_ROWS_WITH_OVERLAP };
   const listing = await api.list(route, {}, MAX_RESOURCE_PAGES, limits, unfinished);
   if (listing.cut || listing.total <= MAX_ROWS_WITH_OVERLAP) return listing;
   try {
-    return { ...listing, rows: [...listing.rows, ...(await readSkipped(api, listing.rows, limits))] };
+    return { ...listing, rows: [...listing.rows, ...(await readSkipped(survey, listing.rows))] };
   } catch (error) {
     const failure = toFailure(error);
     return { ...listing, cut: `A row may be missing. ${failure.message}`, failure };
@@ -64,9 +62,10 @@ async function listResources(
 }
 
 /** The rows that a list lacks, going by Pulse's overview, which has every id at one moment. */
-async function readSkipped(api: MonitoringApi, rows: ResourceRow[], limits: Limits): Promise<ResourceRow[]> {
+async function readSkipped(survey: Survey, rows: ResourceRow[]): Promise<ResourceRow[]> {
+  const { api, limits } = survey;
   const read = new Set(rows.map(({ id }) => id));
-  const overview = await api.get(FLEET_CONTEXT, {}, limits);
+  const overview = await survey.get(FLEET_CONTEXT);
   const missing = overview.resources.filter(({ canonicalId }) => !read.has(canonicalId));
   // The list joins some hosts that the overview keeps apart, so it has the last word on which hosts there are.
   const others = missing.filter(({ resourceType }) => resourceType !== "agent");
