@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setFlagsFromString } from "node:v8";
-import { Script } from "node:vm";
+import { runInNewContext, Script } from "node:vm";
 import type { main } from "../main.ts";
 import { codeCache } from "./code-cache.ts";
 
@@ -12,6 +12,8 @@ declare const CACHED_BUNDLES: string[];
 const WASM_OPTIMISERS = ["wasm-tier-up", "wasm-dynamic-tiering"];
 /** Reading the manifest would wake this compiler for code that is then done, at a cost of 2 MB and some milliseconds. */
 const JS_OPTIMISER = "turbofan";
+/** In milliseconds. By then the client has its list of tools, and the user has not asked anything yet. */
+const IDLE_AFTER = 100;
 
 let switchedOff: string[] = [];
 
@@ -42,6 +44,7 @@ export function launch(script: string): void {
   const onServing = (started: Promise<void>): void => {
     process.nextTick(switchOffOnly, [...WASM_OPTIMISERS, JS_OPTIMISER]);
     void started.then(() => setImmediate(switchOffOnly, WASM_OPTIMISERS));
+    void started.then(() => setTimeout(collectGarbage, IDLE_AFTER).unref());
     // Caches are saved at exit, when they also hold the functions that were compiled on first use.
     process.on("exit", () => {
       switchOffOnly([]);
@@ -49,6 +52,13 @@ export function launch(script: string): void {
     });
   };
   void (load("./main.js") as { main: typeof main }).main({ script, onLoaded, onServing });
+}
+
+/** Start-up leaves the heap just short of its first full collection, which would slow the first large answer by a third. */
+function collectGarbage(): void {
+  setFlagsFromString("--expose-gc");
+  runInNewContext("globalThis.gc?.()");
+  setFlagsFromString("--no-expose-gc");
 }
 
 /** Switches off these features of V8, and the others on again. Returns those that were off before. */
