@@ -6,17 +6,12 @@ import { judge } from "../../src/fleet/judge/judge.ts";
 import { Scope } from "../../src/fleet/model/scope.ts";
 import { NOW, readsOf } from "./checks.ts";
 
-class StoppedClock extends Clock {
-  now() {
-    return NOW;
-  }
-}
-
 /**
  * `rows` are the inventory, `operator` is what operators have told Pulse of each id, and `answers` has the body of any
- * other route by its path. Where nothing is given, Pulse has nothing to report.
+ * other route by its path, or a function of its query. Where nothing is given, Pulse has nothing to report.
  */
-export function surveyOf({ rows = [], whole = true, operator = {}, replication = [], answers = {} } = {}) {
+export function surveyOf({ rows = [], whole = true, operator = {}, replication = [], answers = {}, ...rest } = {}) {
+  const { now = NOW, scopes = ["*"] } = rest;
   const bodies = {
     "/api/agent/fleet-context": {
       resources: Object.entries(operator).map(([canonicalId, word]) => ({ canonicalId, ...word })),
@@ -31,23 +26,29 @@ export function surveyOf({ rows = [], whole = true, operator = {}, replication =
     "/api/backups/pbs": { data: { backups: [] } },
     ...answers,
   };
-  const read = async ({ path }) => ({ value: bodies[path.split("?")[0]] ?? { data: [] } });
+  const requests = [];
+  async function read({ path }) {
+    requests.push(path);
+    const [route, query] = path.split("?");
+    const body = bodies[route] ?? { data: [] };
+    return { value: typeof body === "function" ? body(new URLSearchParams(query)) : body };
+  }
   const fleet = new Fleet({
     http: { connection: { timeout: 15_000 }, read },
-    live: { token: { scopes: ["*"] } },
+    live: { token: { scopes } },
     files: { accepted: fileInMemory("accepted"), memory: fileInMemory("memory") },
-    clock: new StoppedClock(),
+    clock: Object.assign(new Clock(), { now: () => now }),
     insights: true,
     revealAddresses: false,
   });
-  return { survey: fleet.survey(), inventory: readsOf({ rows, whole }).inventory };
+  return { survey: fleet.survey(), inventory: readsOf({ rows, whole }).inventory, requests };
 }
 
 /** Judges the resource `asked`, or else the whole fleet. */
 export async function judged(given, asked = undefined, focus = { ignores: ["backups", "history", "ownAlerts"] }) {
-  const { survey, inventory } = surveyOf(given);
+  const { survey, inventory, requests } = surveyOf(given);
   const judgement = await judge(survey, Promise.resolve(new Scope(inventory, inventory.get(asked))), focus);
-  return { survey, inventory, judgement };
+  return { survey, inventory, judgement, requests };
 }
 
 const bearingOn = (resources) => (resources ? ` [${resources.map(({ name }) => name).join(", ")}]` : "");
@@ -62,4 +63,20 @@ export function gapsIn({ gaps }) {
 /** Each standing limit, as "SOURCE: SENTENCE [RESOURCES]". */
 export function limitsIn({ standingLimits }) {
   return standingLimits.map(({ source, sentence, resources }) => `${source}: ${sentence}${bearingOn(resources)}`);
+}
+
+/** The answer that lists these alerts, each as the id of its subject, its kind and any other fields. */
+export function alerting(...alerts) {
+  const data = alerts.map(([id, kind, fields = {}]) => {
+    return {
+      id: `${id}::${kind}`,
+      subjectResourceId: id,
+      kind,
+      title: kind,
+      severity: "warning",
+      state: "open",
+      ...fields,
+    };
+  });
+  return { "/api/ai/patrol/attention": { data } };
 }
