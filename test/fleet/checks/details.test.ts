@@ -342,3 +342,10 @@ describe("a guest's backups are told under its node's job", () => {
     expect(checks([died(5), nightly(7, 245)])).toEqual(["backup.job", "backup.stale"]);
   });
 });
+
+test("a disk's errors include those that only its platform counts", () => {
+  const physicalDisk = { health: "FAILED", smart: { mediaErrors: 1 }, errorCount: 2 };
+  expect(foundBy("disk.health", only("physical_disk", { status: "offline", physicalDisk }))).toMatchObject([
+    { errors: 3 },
+  ]);
+});

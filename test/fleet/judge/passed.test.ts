@@ -120,6 +120,9 @@ describe("a look", () => {
       ["new", "worse", "gone", "removed"].flatMap((how) => (fault[how] ? `${how} ${fault[how].look}` : [])).join(", "),
     );
   const CRITICAL = { severity: "critical" };
+  const FULL = { proxmox: { instance: "lab", vmid: 100 }, metrics: { disk: { used: 96, total: 100 } } };
+  const full = (state = "open") => ({ rows: [HOST, guest(FULL)], answers: alerting(["web", "disk", { state }]) });
+  const byPlatformId = (rows) => ({ rows, answers: alerting(["agent:a1", "cpu"]) });
   const at = (hours, given) => ({ ...given, hours });
 
   test.each([
@@ -174,6 +177,28 @@ describe("a look", () => {
         { rows: [HOST, guest({ status: "warning", incidents: [{ summary: "Hot" }] })] },
       ],
       ["new 2"],
+    ],
+    ["keeps a suppression that it could not read", [full("suppressed"), { ...full(), answers: UNREAD.answers }], [""]],
+    ["keeps the conditions that it could not check", [full(), { ...full(), answers: UNREAD.answers }, UNREAD], [""]],
+    [
+      "keeps a reading of what a fault keeps down",
+      [busy(), { ...WELL, answers: alerting(["web", "powered-off"]) }],
+      ["", "new 2"],
+    ],
+    [
+      "takes a fault as gone when another arrives",
+      [busy(), { ...WELL, answers: alerting(["web", "memory"]) }],
+      ["gone 2", "new 2"],
+    ],
+    [
+      "takes a bad status as gone when another resource's fault arrives",
+      [{ rows: [HOST, guest({ status: "warning" })] }, { ...WELL, answers: alerting(["host", "cpu"]) }],
+      ["gone 2", "new 2"],
+    ],
+    [
+      "takes a known alert under another handle as no news",
+      [byPlatformId([HOST]), byPlatformId([HOST, guest({ agent: { agentId: "a1" } })])],
+      [""],
     ],
     ["keeps what has gone for 30 days", [busy(), WELL, at(30 * 24, WELL)], ["gone 2"]],
     ["and no longer", [busy(), WELL, at(30 * 24 + 1, WELL)], []],

@@ -324,3 +324,13 @@ describe("of backups", () => {
     ).toEqual([expect.stringMatching(expected)]);
   });
 });
+
+test.each([
+  [{ swarm: { scope: "node" } }, /^readings: Some Swarm services of dock: Pulse lists none .* \[dock\]$/],
+  [
+    { collectionMode: "typed-helper-summary" },
+    /^readings: Containers' health and exit codes of dock: its agent has only/,
+  ],
+])("a Docker host with %j has a standing limit", async (docker, expected) => {
+  expect(await limits({ rows: [engine("dock", docker)] })).toEqual([expect.stringMatching(expected)]);
+});
