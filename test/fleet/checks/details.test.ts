@@ -349,3 +349,20 @@ test("a disk's errors include those that only its platform counts", () => {
     { errors: 3 },
   ]);
 });
+
+test("a guest that has never had a backup is told under its failing one", () => {
+  const problems = problemsIn(backedUp([task(5, "timed out")], { postures: [posture("unprotected")] }));
+  expect(problems).toMatchObject([{ topic: { check: "backup.failed" }, symptoms: [{}, { check: "backup.none" }] }]);
+});
+
+test("a container that was killed for its memory long ago is only left over, even with a clean exit code", () => {
+  const killed = container("web", "exited", { oomKilled: true, finishedAt: ago(40 * DAY) });
+  expect(foundBy("container.down", among(killed))).toMatchObject([{ rule: "leftOver" }]);
+});
+
+test("a Service with no endpoint is a fault where only a pod fits its selector", () => {
+  const labels = { app: "web" };
+  const slice = object("endpoint-slice", "web-x1", { serviceName: "web" });
+  const given = among(object("service", "web", { selector: labels }), slice, pod("p", "Pending", { labels }));
+  expect(foundBy("kubernetes.service", given)).toMatchObject([{ rule: "none" }, { rule: "none" }]);
+});

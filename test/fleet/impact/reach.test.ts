@@ -68,6 +68,13 @@ describe("a store", () => {
     expect(reach("ceph", ceph, node("a"), stores, lxc("101", ["rbd"]), lxc("102", ["one"])).stops).toEqual(["101"]);
   });
 
+  test("of a Ceph is not lost with another cluster's", () => {
+    const cephs = ["lab", "far"].map((name) => row("ceph", name, { identity: { hostnames: [name] } }));
+    expect(
+      reach("far", cephs, node("a"), store("a", "rbd", { type: "rbd", ...SHARED }), lxc("101", ["rbd"])).stops,
+    ).toEqual([]);
+  });
+
   test("of a TrueNAS stops its apps", () => {
     const app = row("app-container", "app", { parentId: "nas", truenas: { app: { state: "RUNNING" } } });
     const others = [row("agent", "nas"), row("app-container", "plain", { parentId: "nas" })];
