@@ -89,7 +89,7 @@ test("the poller has its share when the tools have used theirs, and stops at 300
 test("metric history has an allowance of its own", async () => {
   const { fleet, call } = await startFleet();
   expect([await useUp(fleet, METRIC_HISTORY), fleet.survey().api.allowance.left(STATE_SUMMARY.path)]).toEqual([
-    600, 270,
+    900, 270,
   ]);
   expect(uncheckedIn(await call("get_metrics", { resourceId: "wiki" }))).toBe("history");
 });

@@ -1,8 +1,10 @@
 // The last week of many resources at once, from the routes that draw Pulse's charts.
 
 import { mapConcurrently } from "../../base/concurrently.ts";
+import { toFailure } from "../../base/failure.ts";
 import type { JsonObject } from "../../base/json.ts";
 import { groupBy } from "../../base/lists.ts";
+import { SECOND } from "../../base/time.ts";
 import { withQuery } from "../../pulse/http/route.ts";
 import type { Limits, MonitoringApi } from "../../pulse/monitoring/api.ts";
 import type { RawPoint } from "../../pulse/monitoring/lenient.ts";
@@ -24,6 +26,8 @@ const FEWEST = 8;
 const COST_OF_HISTORY = 5;
 /** The charts may take this share of the time that is left, since the histories have to follow them. */
 const SHARE_OF_TIME = 1 / 2;
+/** Pulse can take half a minute over a chart whose histories it gives singly in a second or two. */
+const PATIENCE = 3 * SECOND;
 
 /** By the key under which the chart has each. */
 type Histories = Map<string, History>;
@@ -138,12 +142,11 @@ function planRequests(chart: Chart, resources: Resource[], inventory: Inventory)
 
 /** A failure is not noted, because each resource's own history is then read instead. */
 function readChart(survey: Survey, chart: Chart, query: JsonObject, deadline: number): Promise<Histories | undefined> {
-  return survey
-    .share({
-      key: `the week of ${withQuery(chart.path, query)}`,
-      isPast: true,
-      keepFor: () => KEEP_WEEK_FOR,
-      read: (limits) => chart.read(survey.api, query, { ...limits, deadline, bulk: true, onLoss: undefined }),
-    })
-    .catch(() => undefined);
+  const read = (limits: Limits): Promise<Histories | undefined> =>
+    chart
+      .read(survey.api, query, { ...limits, deadline, timeout: PATIENCE, bulk: true, onLoss: undefined })
+      // That a chart is too slow is remembered, so that the next call does not make Pulse begin it again.
+      .catch((error) => (toFailure(error).code === "timeout" ? undefined : Promise.reject(error)));
+  const key = `the week of ${withQuery(chart.path, query)}`;
+  return survey.share({ key, read, isPast: true, keepFor: () => KEEP_WEEK_FOR }).catch(() => undefined);
 }

@@ -6,7 +6,7 @@ import { METRIC_HISTORY } from "./metrics.ts";
 /** Pulse allows an address 500 a minute, which the other tools and the user's browser share. */
 const REQUESTS_PER_MINUTE = 300;
 /** Pulse counts metric history apart from those, and allows an address 1,000 a minute of it. */
-const HISTORY_PER_MINUTE = 600;
+const HISTORY_PER_MINUTE = 900;
 /** The tools leave these to the alert pollers, so that busy tools cannot silence the alerts. */
 const POLLERS_SHARE = 30;
 /** Long lists leave these too, so that a question about backups cannot blind the next one about alerts. */

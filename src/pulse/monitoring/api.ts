@@ -54,7 +54,7 @@ export class MonitoringApi {
     if (this.clock.monotonic() >= deadline) throw tooSlow();
     await this.allowance.spend(path, limits);
     const timeLeft = Math.max(1, Math.ceil(deadline - this.clock.monotonic()));
-    const timeout = Math.min(timeLeft, this.client.connection.timeout);
+    const timeout = Math.min(timeLeft, limits.timeout ?? Infinity, this.client.connection.timeout);
     const { value } = await this.client
       .read({ method: "GET", path: withQuery(path, query) }, { signal, timeout })
       .catch((error) => Promise.reject(explained(toFailure(error), path)));

@@ -7,6 +7,8 @@ export interface Loss extends Losses {
 }
 
 export interface Limits extends Claim {
+  /** In milliseconds, for a request that is worth less time than the connection allows. */
+  timeout?: number;
   /** Hears of the rows and times that could not be read. */
   onLoss?: ((loss: Loss) => void) | undefined;
 }

@@ -83,8 +83,8 @@ test("history is kept, but a fresher level outranks it, and one failure hides no
 test("stores that do not fit into a minute's requests are named, and come with the next call", async () => {
   const { ask, world, fail } = await startFleet();
   fail(/charts/);
-  for (let index = 0; index < 600; index++)
-    world.resources.push(demoResource(`s${index}`, "storage", "dir", { usage: { disk: 10 + index / 10 }, growth: 0 }));
+  for (let index = 0; index < 900; index++)
+    world.resources.push(demoResource(`s${index}`, "storage", "dir", { usage: { disk: 10 + index / 15 }, growth: 0 }));
   const { counts, unchecked } = await ask("forecast_storage");
   expect([counts.not_examined > 0, uncheckedIn({ unchecked })]).toEqual([
     true,

@@ -105,6 +105,7 @@ test("40 stores that fill are all found, whatever was asked before", async () =>
 test.each([
   ["lacks the charts", (response) => response.writeHead(404).end("404 page not found")],
   ["refuses them", (response) => json(response, { error: "missing_scope" }, 403)],
+  ["is slow over them", () => {}],
   ["leaves a store out of them", (response) => json(response, { pools: {} })],
 ])("a Pulse that %s gets the same verdict, from each store's own history", async (_, answer) => {
   const { call, pulse } = await fleetOf(...flatStores(), store("fast", 55, gaining(10)));
