@@ -7,6 +7,7 @@ import { isoSeconds, MINUTE } from "../base/time.ts";
 import type { Changes } from "../fleet/answers/changes.ts";
 import { rememberChanges } from "../fleet/answers/changes.ts";
 import { readNotificationsOff } from "../fleet/answers/notifications.ts";
+import { updateGapsOf } from "../fleet/answers/update-gaps.ts";
 import type { Fleet } from "../fleet/fleet.ts";
 import { type Judgement, judge } from "../fleet/judge/judge.ts";
 import { isSetAside } from "../fleet/judge/problem.ts";
@@ -39,6 +40,8 @@ const WRONG_NAME: ErrorCode[] = ["resource_not_found", "ambiguous_resource"];
 
 export interface Updates {
   unchecked: Unchecked[] | undefined;
+  /** Those whose updates Pulse does not know. Most fleets always have some, so they leave the verdict alone. */
+  unknown: Unchecked[] | undefined;
   /** How many resources are local-only, so that their updates are not shown. */
   withheld: number;
   resources: Placed<Identity & { updates: string }>[];
@@ -214,6 +217,7 @@ function pendingUpdates(survey: Survey, { scope }: Judgement, withLocalOnly: boo
   const shown = withLocalOnly ? all : all.filter(isShown);
   return {
     unchecked: unlessEmpty(listUnchecked(survey.gaps.filter(({ source }) => source === "resources"))),
+    unknown: unlessEmpty(listUnchecked(updateGapsOf(shown, survey.now))),
     withheld: all.length - shown.length,
     resources: shown.flatMap((resource) => {
       const updates = updatesOf(resource);

@@ -3,7 +3,7 @@
 import { distinct, groupBy, lowest } from "../../base/lists.ts";
 import type { Protection } from "../analysis/backups/protection.ts";
 import { hasEffect, isNotable, sentenceOf } from "../checks/symptom.ts";
-import { isGoodCopy } from "../model/backup.ts";
+import { isGoodCopy, keepsBackups } from "../model/backup.ts";
 import { pbsJobsOf } from "../model/pbs-jobs.ts";
 import { hostKey } from "../model/platform-ids.ts";
 import { isShown } from "../model/privacy.ts";
@@ -46,10 +46,6 @@ function isInDoubt({ state }: Protection): boolean {
 
 function guestsIn({ length }: unknown[]): string {
   return length === 1 ? "1 guest" : `${length} guests`;
-}
-
-function keepsBackups({ type, row }: Resource): boolean {
-  return type === "pbs" || !!row.storage?.content?.includes("backup");
 }
 
 function protectionsOf({ affected, mayStop, judgement }: Downtime): Protection[] {

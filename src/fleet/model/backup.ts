@@ -162,3 +162,7 @@ export interface BackupDetails {
   /** How many failures for the same reason it stands for, if several. `at` is the time of the newest. */
   count?: number | undefined;
 }
+
+export function keepsBackups({ type, row }: Resource): boolean {
+  return type === "pbs" || !!row.storage?.content?.includes("backup");
+}

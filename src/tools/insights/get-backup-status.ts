@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { countBy, lowest, rankIn, unlessEmpty } from "../../base/lists.ts";
 import { DAY, isoSeconds } from "../../base/time.ts";
+import { isBeyondPulse } from "../../fleet/analysis/backups/examine.ts";
 import type { Protection } from "../../fleet/analysis/backups/protection.ts";
 import { PROTECTION_STATES } from "../../fleet/analysis/backups/protection.ts";
 import { oldSnapshotsOf } from "../../fleet/analysis/backups/snapshots.ts";
@@ -33,7 +34,7 @@ import type { BackupExamination } from "../../fleet/judge/backups.ts";
 import { type Judgement, judge } from "../../fleet/judge/judge.ts";
 import type { Problem } from "../../fleet/judge/problem.ts";
 import { handleOf } from "../../fleet/judge/problem.ts";
-import { BACKUP_PROBLEMS, type BackupDetails, isGoodCopy } from "../../fleet/model/backup.ts";
+import { BACKUP_PROBLEMS, type BackupDetails, isGoodCopy, keepsBackups } from "../../fleet/model/backup.ts";
 import type { Inventory } from "../../fleet/model/inventory.ts";
 import { isShown } from "../../fleet/model/privacy.ts";
 import type { Scope } from "../../fleet/model/scope.ts";
@@ -163,6 +164,7 @@ export function backupStatusOf(survey: Survey, judgement: Judgement, from: numbe
   );
   // A day without a backup is usual, and does not show that the records begin later than the period.
   const oldest = lowest(recent.filter(({ kind }) => kind !== "snapshot").map(({ time }) => time));
+  const nothingToCount = whyNothingToCount(examination, scope);
   const namesBeyondPulse = beyondPulse.map(({ guest }) => guest.name);
   return {
     ...headOf(survey, {
@@ -173,10 +175,10 @@ export function backupStatusOf(survey: Survey, judgement: Judgement, from: numbe
     recordsSince: oldest !== undefined && oldest > from + DAY ? isoSeconds(oldest) : undefined,
     resource: identityOfScope(scope, now),
     notice: noticeOf(
-      noticeOn(examination, scope),
+      nothingToCount ?? noticeOn(examination, scope),
       hasGuestRows(scope) && protections.length > MAX_GUESTS && TOO_MANY_GUESTS,
     ),
-    ...((read.points || examination.backups.length > 0) && talliesOf(recent)),
+    ...(!nothingToCount && (read.points || examination.backups.length > 0) && talliesOf(recent)),
     protection: countBy(protections, ({ state }) => state),
     ...(!scope.resource && hostTalliesOf(protections, recent, scope.inventory)),
     stores: datastoresOf(scope, examination, now),
@@ -242,15 +244,28 @@ function rankOf({ problem, resource, at }: BackupItem): number {
 }
 
 function noticeOn(examination: BackupExamination, { resource }: Scope): string | undefined {
-  const { hasStoppedRecording, backups, recent, protections, read } = examination;
-  if (hasStoppedRecording)
+  if (examination.hasStoppedRecording)
     return "Pulse has stopped recording backups, as it does after a node is added or changed. Restart Pulse.";
-  const sawNone = (read.points || read.lists) && recent.every(({ kind }) => kind === "snapshot");
-  if (!sawNone) return undefined;
-  const keepsCopies = resource?.type === "pbs" || resource?.type === "storage";
-  if (resource && !keepsCopies && backups.length + protections.length === 0)
+  if (!sawNoBackup(examination)) return undefined;
+  if (!resource) return "Pulse saw no backup at all in this period.";
+  return `Pulse saw no backup ${keepsBackups(resource) ? "made to" : "of"} it in this period.`;
+}
+
+function sawNoBackup({ read, recent }: BackupExamination): boolean {
+  return (read.points || read.lists) && recent.every(({ kind }) => kind === "snapshot");
+}
+
+/** Where Pulse would list no backup even if all were well, a count of none would be a false alarm. */
+function whyNothingToCount(examination: BackupExamination, { resource, inventory }: Scope): string | undefined {
+  const { backups, protections, hasStoppedRecording } = examination;
+  if (!resource || hasStoppedRecording || !sawNoBackup(examination)) return undefined;
+  if (resource.row.storage?.type === "pbs" && inventory.ofType("pbs").length > 0)
+    return "Pulse lists the copies in this store under the PBS that keeps them, so ask about that.";
+  if (backups.length > 0 || keepsBackups(resource)) return undefined;
+  if (isStore(resource)) return "It is not a store for backups, and Pulse has no record of a backup of it.";
+  if (protections.length === 0)
     return "Pulse cannot know whether it is backed up: it has no guests, and Pulse has no record of it.";
-  return "Pulse saw no backup at all in this period.";
+  return protections.every(isBeyondPulse) ? "Pulse collects no backups of this platform." : undefined;
 }
 
 /** A guest has `lastBackup`, and a store or a PBS answers for the copies that it keeps. */

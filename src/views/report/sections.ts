@@ -150,7 +150,9 @@ function ofBackups(status: BackupStatus, contents: Contents): Body {
     summary: [
       !backups.wereRead && "Pulse's records of backups could not be read, so failures may be missing.",
       status.recordsSince && NONE_EARLIER,
-      resourcesBackedUp !== undefined && `${counted(resourcesBackedUp, "resource")} backed up in this period.`,
+      resourcesBackedUp === undefined
+        ? status.notice
+        : `${counted(resourcesBackedUp, "resource")} backed up in this period.`,
       running && `${counted(running.total, "backup")} running now.`,
       guests && `Guests: ${guests}`,
       oldest &&
@@ -183,11 +185,12 @@ function ofStorage(contents: Contents): Body {
   };
 }
 
-function ofUpdates({ resources, withheld, unchecked }: Updates): Body {
-  const isWhole = !unchecked && withheld === 0;
+function ofUpdates({ resources, withheld, unchecked, unknown = [] }: Updates): Body {
+  const isWhole = !unchecked && unknown.length === 0 && withheld === 0;
   return {
     summary: [
       resources.length === 0 && (isWhole ? "Pulse knows of none." : "None among what could be checked."),
+      ...unknown.map(({ what, why }) => `Not known for ${what}. ${why}`),
       withheld > 0 && `This leaves out ${counted(withheld, "local-only resource")}.`,
     ],
     ...listed(resources, MOST.updates, updateRow),

@@ -59,7 +59,8 @@ export function basisOf({ contents, backups, storage, notificationsOff, notices,
     checked.length > 0 && `Checked ${new Intl.ListFormat("en-GB").format(checked)}.`,
     minor.length > 0 && `Not counted as problems: ${minor.length} under “Stopped, and minor faults”.`,
     inventory.stale > 0 && `The readings of ${counted(inventory.stale, "resource")} are not current.`,
-    backups?.notice,
+    // Where there is nothing to count, the section on backups says why.
+    (backups?.resourcesBackedUp !== undefined || contents.backups.areUnrecorded) && backups?.notice,
     notificationsOff,
     ...notices,
   ].filter((sentence) => typeof sentence === "string");

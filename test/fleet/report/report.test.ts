@@ -111,6 +111,41 @@ test("updates are not said to be none while a local-only host is left out", asyn
   expect((await reportOf(session)).section("Updates")).toMatch(/None among what could be checked.*1 local-only/s);
 });
 
+test("a host with no data on updates is named, and that does not change the verdict", async () => {
+  const session = await startHealthy(() => [
+    demoResource("mute", "agent", "proxmox", { row: { proxmox: { pendingUpdatesCheckedAt: undefined } } }),
+  ]);
+  const { section, json } = await reportOf(session);
+  expect(section("Updates")).toMatch(/None among what could be checked.*mute.*no data on updates/s);
+  expect(json.updates.unknown[0].what).toContain("mute");
+  expect(json.unchecked).toEqual([]);
+});
+
+describe("a report for one resource that has no backup in the period", () => {
+  const storeFor = (node, name, content, type = "dir") =>
+    storeOn(node, name, 10, { row: { storage: { content, type } } });
+
+  test.each([
+    ["disks", /not a store for backups/],
+    ["to-pbs", /under the PBS that keeps them/],
+  ])("raises no alarm about the store %s, which Pulse lists no copies in", async (resource, words) => {
+    const session = await startHealthy((node) => [
+      storeFor(node, "disks", "images"),
+      storeFor(node, "to-pbs", "backup", "pbs"),
+      demoResource("keeper", "pbs", "pbs"),
+    ]);
+    const { text, section } = await reportOf(session, { resource });
+    expect(text).not.toMatch(/saw no backup|0 resources backed up/);
+    expect(section("Backups")).toMatch(words);
+  });
+
+  test.each(["web", "dumps"])("says so of %s, and not of the whole fleet", async (resource) => {
+    const session = await startHealthy((node) => [storeFor(node, "dumps", "backup")]);
+    const { top } = await reportOf(session, { resource, from: Date.now() - 60_000 });
+    expect(top).toMatch(/Pulse saw no backup (of|made to) it in this period/);
+  });
+});
+
 test("a store at 97% keeps its severity while the alert settings cannot be read", async () => {
   const session = await startHealthy((node) => [storeOn(node, "tank", 97)]);
   const severity = async () =>
