@@ -71,4 +71,11 @@ describe.skipIf(!hasRecordings)("patch day on the recorded office", () => {
     expect(answer).toMatchObject({ roomToLoseAnyNode: false, summary: expect.stringContaining("guests of pve2") });
     expect(jsonBytes(answer)).toBeLessThanOrEqual(5900);
   });
+
+  test("a node's verdict in the plan is the one that it has alone, whatever is unchecked on the others", async () => {
+    const assess = await assessorOf("office");
+    const { order } = await assess("cluster");
+    for (const { name, verdict } of order) expect(verdict, name).toBe((await assess(name)).verdict);
+    expect(order[0].verdict).toBe("no_blocker_seen");
+  });
 });

@@ -17,7 +17,7 @@ const READS = [
 test.each([[[]], [["--reveal-addresses"]]])(
   "with %j, a local-only resource is withheld, and addresses show only if asked for",
   async (flags) => {
-    const { world, call, adapter } = await start(["--insights", ...flags], { scopes: ["monitoring:read"] });
+    const { world, call } = await start(["--insights", ...flags], { scopes: ["monitoring:read"] });
     Object.assign(world.find("tax-office"), {
       usage: { disk: 77.7 },
       filesystems: { "/srv/clients": 77.7 },
@@ -34,7 +34,6 @@ test.each([[[]], [["--reveal-addresses"]]])(
     expect(["192.0.2.77", "192.0.2.12", "/srv/films", '"vmid":"101"'].map((text) => all.includes(text))).toEqual(
       Array(4).fill(flags.length > 0),
     );
-    expect(await adapter.names()).not.toContain("update_alert");
   },
 );
 

@@ -77,13 +77,7 @@ export async function assessEach(
     const reach = reachOf(target, inventory);
     return { reach, clusters: clustersOf(reach.affected, inventory), stores: storesNeeded(reach, inventory) };
   });
-  const others = involved.flatMap(({ reach, clusters, stores }) => [
-    ...reach.affected,
-    ...reach.mayStop,
-    ...stores,
-    ...clusters.flatMap(({ peers }) => peers),
-  ]);
-  const scope = new ImpactScope(inventory, whole, others);
+  const scope = new ImpactScope(inventory, whole, involved.flatMap(othersIn));
   const [judgement, overview] = await Promise.all([
     judge(survey, Promise.resolve(scope), { ignores: ["findings", "history"] }),
     readOverview(survey),
@@ -92,7 +86,20 @@ export async function assessEach(
   const impacts = involved.map((each) => impactOf(each, { survey, inventory, judgement, operatorWords }));
   // What could not be checked is known only once every rule has run.
   if (survey.unchecked() === undefined) return impacts;
-  return impacts.map((impact) => (impact.verdict === "wait" ? impact : { ...impact, verdict: "unknown" }));
+  const hasGap = (each: Involved): boolean => {
+    if (each.reach.target === whole) return true;
+    // One node's verdict is the same in a cluster's plan as when it is asked about alone.
+    const { resources, dependencies } = new ImpactScope(inventory, each.reach.target, othersIn(each));
+    return survey.unchecked({ resources: [...resources, ...dependencies] }) !== undefined;
+  };
+  const inDoubt = new Set(involved.filter(hasGap).map(({ reach }) => reach.target));
+  return impacts.map((impact) =>
+    impact.verdict !== "wait" && inDoubt.has(impact.target) ? { ...impact, verdict: "unknown" } : impact,
+  );
+}
+
+function othersIn({ reach, clusters, stores }: Involved): Resource[] {
+  return [...reach.affected, ...reach.mayStop, ...stores, ...clusters.flatMap(({ peers }) => peers)];
 }
 
 function impactOf({ reach, clusters, stores }: Involved, known: Omit<Downtime, keyof Reach | "noteBlindSpot">): Impact {

@@ -36,7 +36,8 @@ export async function planReboots(survey: Survey, cluster: Resource, inventory: 
   if (shown.length < nodes.length) survey.noteNotCovered("order leaves out the nodes that are local-only.");
 
   const impacts = await assessEach(survey, cluster, shown, inventory);
-  const verdicts = [...impacts.map(({ verdict }) => verdict), hasAllNodes ? "no_blocker_seen" : "unknown"];
+  const isAllChecked = hasAllNodes && survey.unchecked() === undefined;
+  const verdicts = [...impacts.map(({ verdict }) => verdict), isAllChecked ? "no_blocker_seen" : "unknown"];
   const shared = sharedBlockers(impacts);
   const withoutRoom = impacts.filter(({ guestsFit }) => guestsFit === false).map(({ target }) => target);
   const allFit = hasAllNodes && impacts.every(({ guestsFit }) => guestsFit);

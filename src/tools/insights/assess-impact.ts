@@ -83,7 +83,7 @@ export const assessImpactTool = defineTool({
   ...INSIGHT,
   name: "assess_impact",
   description:
-    "Is it safe to reboot, restart or shut down a host, store, VM or container? Changes nothing. Says what stops, why to wait and where guests fit. For a cluster: the order to patch its nodes.",
+    "Is it safe to reboot, restart or shut down a host, store, VM or container? Changes nothing. Says what stops, why to wait and where guests fit. To plan patch day, give just 'cluster'.",
   input: ImpactInput,
   output: ImpactResult,
   async run(args, call) {
