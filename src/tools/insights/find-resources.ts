@@ -2,22 +2,17 @@ import { isIP } from "node:net";
 import * as z from "zod";
 import { invalidArguments } from "../../base/failure.ts";
 import { countBy, unlessEmpty } from "../../base/lists.ts";
-import { sum } from "../../base/numbers.ts";
-import { listedWords } from "../../base/text.ts";
 import { DAY, isoSeconds } from "../../base/time.ts";
 import { counts, Head, headOf, number, resourceId, severity, text } from "../../fleet/answers/fields.ts";
+import { filterOfTypeAndParent, hasTag, hasTrait, TRAITS } from "../../fleet/answers/search-filters.ts";
+import { chooseMatches, type Match, ORDERS, rateOf, type Unjudged } from "../../fleet/answers/search-ranking.ts";
 import { noteUpdateGaps } from "../../fleet/answers/update-gaps.ts";
-import type { Health } from "../../fleet/judge/health.ts";
-import { CONDITIONS } from "../../fleet/judge/health.ts";
-import { judge, readAhead } from "../../fleet/judge/judge.ts";
-import type { MutedIds } from "../../fleet/model/alert-settings.ts";
-import { sharesStore } from "../../fleet/model/dependencies.ts";
-import { isUnlistedGroup, tagsOf } from "../../fleet/model/groups.ts";
+import { readAhead } from "../../fleet/judge/judge.ts";
+import { isUnlistedGroup } from "../../fleet/model/groups.ts";
 import type { Inventory } from "../../fleet/model/inventory.ts";
 import { meansEverything, tidy } from "../../fleet/model/names.ts";
 import { isShown } from "../../fleet/model/privacy.ts";
 import type { Resource } from "../../fleet/model/resource.ts";
-import type { Scope } from "../../fleet/model/scope.ts";
 import { updatesOf } from "../../fleet/model/software.ts";
 import { isHost } from "../../fleet/model/types.ts";
 import { parseLength } from "../../fleet/model/when.ts";
@@ -27,16 +22,14 @@ import { ageOf } from "../../fleet/present/figures.ts";
 import { Identity, identityOf, Load, loadOf } from "../../fleet/present/identity.ts";
 import { about, ifDisclosed } from "../../fleet/present/redact.ts";
 import { type Booking, readBookings } from "../../fleet/read/maintenance.ts";
-import { type MeanLoad, readCpuPeaks, readMeanLoads } from "../../fleet/read/mean-load.ts";
+import { readCpuPeaks, readMeanLoads } from "../../fleet/read/mean-load.ts";
 import { readMutedIds, readOverview } from "../../fleet/read/overview.ts";
 import type { Survey } from "../../fleet/read/survey.ts";
-import { tagIn } from "../../fleet/resolve/group-names.ts";
-import { lookUp } from "../../fleet/resolve/look-up.ts";
 import { nearestResources } from "../../fleet/resolve/loose-names.ts";
-import { type Fact, PACKAGE } from "../../fleet/resolve/matching-facts.ts";
+import { PACKAGE } from "../../fleet/resolve/matching-facts.ts";
 import { meansWholeFleet } from "../../fleet/resolve/scope.ts";
-import { isCalledExactly, readSearchScope, searchIn } from "../../fleet/resolve/search.ts";
-import { statusesIn, typesIn } from "../../fleet/resolve/words.ts";
+import { readSearchScope, searchIn } from "../../fleet/resolve/search.ts";
+import { statusesIn } from "../../fleet/resolve/words.ts";
 import { defineTool } from "../../runtime/tool.ts";
 import { INSIGHT } from "./insight.ts";
 
@@ -50,23 +43,8 @@ export const SearchInput = z.object({
   status: text.describe("online, offline, warning, unhealthy, unwell or stale."),
   parent: resourceId.optional().describe("What they run on or belong to."),
   tag: text,
-  has: z.enum(["updates", "muted", "restarts"]).optional(),
-  sortBy: z
-    .enum([
-      "cpu",
-      "memory",
-      "disk",
-      "name",
-      "temperature",
-      "uptime",
-      "shortestUptime",
-      "freeMemory",
-      "idle",
-      "network",
-      "diskIo",
-    ])
-    .optional()
-    .describe("Highest first; idle is lowest mean CPU."),
+  has: z.enum(TRAITS).optional(),
+  sortBy: z.enum(ORDERS).optional().describe("Highest first; idle is lowest mean CPU."),
   period: text.describe("Rank cpu, memory or idle by the mean over, say, 7d."),
   limit: z.int().min(0).optional(),
 });
@@ -113,16 +91,6 @@ export const SearchResult = Head.extend({
 });
 export type SearchResult = z.output<typeof SearchResult>;
 
-interface Match {
-  resource: Resource;
-  health: Health;
-  mean: MeanLoad | undefined;
-  facts: Fact[] | undefined;
-  booking: Booking | undefined;
-}
-
-type Unjudged = Omit<Match, "health"> & Partial<Match>;
-
 export async function findResources(survey: Survey, given: Asked = {}): Promise<SearchResult> {
   const period = periodOf(given, survey.now);
   const filterOf = (word: string | undefined): string | undefined =>
@@ -160,7 +128,7 @@ export async function findResources(survey: Survey, given: Asked = {}): Promise<
       const { id } = resource;
       return { resource, mean: means?.get(id), facts: facts?.get(resource), booking: bookings?.get(id) };
     });
-  const { shown, total } = await choose(survey, scope, rows, { asked, statuses, byMeans: means !== undefined });
+  const { shown, total } = await chooseMatches(survey, scope, rows, { asked, statuses, byMeans: means !== undefined });
   const withMean = shown.filter(({ mean }) => mean?.cpu !== undefined).map(({ resource }) => resource);
   const peaks = period && asked.sortBy === "idle" ? await readCpuPeaks(survey, period, withMean) : undefined;
 
@@ -202,62 +170,12 @@ export async function findResources(survey: Survey, given: Asked = {}): Promise<
   return { ...answer, notice: inventory.whole ? notice : whyNone(inventory).notice, nearest };
 }
 
-/** Where the order and the filters take no account of health, only the rows that are shown need to be judged. */
-async function choose(
-  survey: Survey,
-  scope: Scope,
-  rows: Unjudged[],
-  { asked, statuses, byMeans }: { asked: Asked; statuses: string[]; byMeans: boolean },
-): Promise<{ shown: Match[]; total: number }> {
-  const hasStatus = ({ resource, health }: Unjudged): boolean =>
-    !asked.status || [resource.status, ...(health?.conditions ?? [])].some((word) => statuses.includes(word));
-  const rank = <Row extends Unjudged>(some: Row[]): Row[] => some.filter(hasStatus).sort(comparerFor(asked, byMeans));
-
-  const needsHealth = !asked.sortBy || CONDITIONS.some((word) => statuses.includes(word));
-  const ranked = needsHealth ? undefined : rank(rows);
-  const toJudge = ranked?.slice(0, asked.limit || undefined) ?? rows;
-  const only = toJudge.map(({ resource }) => resource);
-  const { healthOf } = await judge(survey, Promise.resolve(scope), { only, ignores: ["ownAlerts"] });
-  const matches = rank(toJudge.map((row) => ({ ...row, health: healthOf(row.resource) })));
-  return { shown: matches.slice(0, asked.limit || undefined), total: (ranked ?? matches).length };
-}
-
 function periodOf({ period, sortBy }: Asked, now: number): number | undefined {
   if (period === undefined) return sortBy === "idle" ? 7 * DAY : undefined;
   const length = parseLength("period", period, now);
   if (sortBy && !["cpu", "memory", "idle"].includes(sortBy))
     throw invalidArguments("period goes with sortBy cpu, memory or idle.");
   return length;
-}
-
-async function filterOfTypeAndParent(
-  survey: Survey,
-  inventory: Inventory,
-  { type, parent }: Asked,
-): Promise<(resource: Resource) => boolean> {
-  const typesInFleet = inventory.all.map((resource) => resource.type);
-  const types = typesIn(type ?? "", typesInFleet);
-  const hasParent = parent !== undefined && !meansWholeFleet(parent, inventory);
-  const owner = hasParent ? await lookUp(survey, parent, { orGroup: true }) : undefined;
-  const isOfType = (resource: Resource): boolean => types.length === 0 || types.includes(resource.type);
-  if (!owner) return isOfType;
-  if (!inventory.all.filter(isOfType).every(isShown))
-    survey.noteNotCovered("parent leaves out local-only resources, wherever they are.");
-  return (resource) =>
-    isOfType(resource) && isShown(resource) && (inventory.isChild(resource, owner) || sharesStore(owner, resource));
-}
-
-function hasTrait(resource: Resource, { has }: Asked, mutedIds: MutedIds | undefined): boolean {
-  if (!has) return true;
-  if (has === "muted") return mutedIds?.has(resource.id) ?? false;
-  return isShown(resource) && (has === "updates" ? updatesOf(resource) : restartsOf(resource)) !== undefined;
-}
-
-/** The text may be one tag with a space in it, or a list of tags. */
-function hasTag(resource: Resource, { tag }: Asked): boolean {
-  if (!tag) return true;
-  const wanted = [(tagIn(tag) ?? tag).trim().toLowerCase(), ...listedWords(tag)];
-  return tagsOf(resource).some((each) => wanted.includes(each));
 }
 
 function noteWithheld(
@@ -277,49 +195,6 @@ function noteWithheld(
     what: `${withheld.length} local-only resources`,
     why,
   });
-}
-
-function comparerFor(asked: Asked, byMeans: boolean): (a: Unjudged, b: Unjudged) => number {
-  if (asked.sortBy === "name") return (a, b) => a.resource.name.localeCompare(b.resource.name);
-  const scoreOf = (match: Unjudged): number => figureOf(match, asked, byMeans) ?? -Number.MAX_SAFE_INTEGER;
-  return (a, b) => scoreOf(b) - scoreOf(a);
-}
-
-/** The figure by which a match is ranked, highest first. One with no figure comes last. */
-function figureOf(
-  { resource, health, mean }: Unjudged,
-  { sortBy, query }: Asked,
-  byMeans: boolean,
-): number | undefined {
-  if (!sortBy || sortBy === "name") return (query && isCalledExactly(resource, query) ? 100 : 0) - (health?.rank ?? 0);
-  if (!isShown(resource)) return undefined;
-  const load = byMeans ? mean : resource.usage;
-  switch (sortBy) {
-    case "idle":
-      // What has stopped does not idle.
-      return resource.status === "offline" || load?.cpu === undefined ? undefined : -load.cpu;
-    case "shortestUptime":
-      return resource.uptime ? -resource.uptime : undefined;
-    case "freeMemory":
-      return resource.memory?.free;
-    case "disk":
-      return resource.usage.disk;
-    case "network":
-    case "diskIo":
-      return rateOf(resource, sortBy);
-    case "temperature":
-    case "uptime":
-      return resource[sortBy];
-    default:
-      return load?.[sortBy];
-  }
-}
-
-/** In bytes a second. Pulse keeps the last figures of what has stopped, and leaves out a zero. */
-function rateOf({ status, row: { metrics } }: Resource, kind: "network" | "diskIo"): number | undefined {
-  const both = kind === "network" ? [metrics?.netIn, metrics?.netOut] : [metrics?.diskRead, metrics?.diskWrite];
-  if (status === "offline" || both.every((rate) => rate === undefined)) return undefined;
-  return Math.round(sum(both.map((rate) => Math.max(0, rate?.value ?? 0))));
 }
 
 function bookingInWords(booking: Booking, now: number): string {
