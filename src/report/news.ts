@@ -30,9 +30,13 @@ export function newsSince(earlier: Told | undefined, findings: Findings): News {
   const { judged, now } = findings;
   const blindSpots = blindSpotsOf(findings);
   const [before, present] = [new Set(earlier?.blindSpots), new Set(blindSpots)];
-  const hasLostSight = blindSpots.some((spot) => !before.has(spot));
-  // One failure can hide another gap, so a gap that is missing beside a new one may not have closed.
-  const hasRegainedSight = judged !== undefined && !hasLostSight && [...before].some((spot) => !present.has(spot));
+  // One failure can hide another gap. So a gap that is missing beside a new one may not have closed, and it is no news
+  // if it shows again when that one ends.
+  const missing = [...before].filter((spot) => !present.has(spot));
+  const uncovered = new Set(missing.length > 0 ? earlier?.hidden : []);
+  const hasLostSight = blindSpots.some((spot) => !before.has(spot) && !uncovered.has(spot));
+  const hasRegainedSight = judged !== undefined && !hasLostSight && missing.length > 0;
+  const hidden = hasRegainedSight ? [] : distinct([...missing, ...(earlier?.hidden ?? [])]).slice(0, MAX_BLIND_SPOTS);
   const sight = { hasLostSight, hasRegainedSight };
   // A run that saw nothing has told of no problem, so the next begins where the one before it ended.
   if (!judged) {
@@ -41,7 +45,7 @@ export function newsSince(earlier: Told | undefined, findings: Findings): News {
   }
 
   const { changeOf, gone, removed, notice, look } = judged.changes;
-  const told = look === undefined ? { ...earlier, blindSpots } : { look, at: now, blindSpots };
+  const told = look === undefined ? { ...earlier, blindSpots, hidden } : { look, at: now, blindSpots, hidden };
   if (earlier?.look === undefined || notice) return { ...sight, extent: "everything", told };
   const hasChanges = gone.length + removed.length > 0 || judged.judgement.problems.some(changeOf);
   return { ...sight, extent: hasChanges || hasLostSight || hasRegainedSight ? "changes" : "nothing", told };

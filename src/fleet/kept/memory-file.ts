@@ -41,7 +41,13 @@ const Remembered = z.object({
 export type Remembered = z.output<typeof Remembered>;
 
 /** How far a `report --only-changes` has got. It has no `look` until it has seen the fleet. `blindSpots` are what it could not check. */
-const Told = z.object({ look: z.number().optional(), at: z.number().optional(), blindSpots: z.array(z.string()) });
+const Told = z.object({
+  look: z.number().optional(),
+  at: z.number().optional(),
+  blindSpots: z.array(z.string()),
+  /** Earlier blind spots that a later one may be hiding. */
+  hidden: z.array(z.string()).optional(),
+});
 export type Told = z.output<typeof Told>;
 
 const Memory = z.object({
