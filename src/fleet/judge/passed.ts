@@ -37,10 +37,18 @@ interface Circumstances {
 
 type Condition = (survey: Survey, resource: Resource | undefined, circumstances: Circumstances) => boolean;
 
+/** By the check of a topic. A resource can stay listed and lose a reading, and these checks then find nothing. */
+const READINGS: Record<string, string> = {
+  "space.low": "disk reading",
+  "memory.low": "memory reading",
+};
+
 export const CONDITIONS = new Map<string, Condition>([
   ...[...Object.values(SOURCES), "resources" as const].map((source): [string, Condition] => [source, wasRead(source)]),
   ...Object.values(WIDER_SCOPES).map((scope): [string, Condition] => [scope, (survey) => hasScope(survey, scope)]),
   ...CHECKS.map((check): [string, Condition] => [check.id, canJudge(check)]),
+  ["disk reading", (_, resource) => resource?.usage.disk !== undefined || Boolean(resource?.filesystems.length)],
+  ["memory reading", (_, resource) => resource?.usage.memory !== undefined],
   ["running", (_, resource, { isDown }) => resource?.status !== "offline" && !isDown],
 ]);
 
@@ -75,7 +83,7 @@ export function conditionsOf(fault: Fault, survey: Survey, host: Resource | unde
   if (!resource) return [...sources, ...scopes];
   // What has stopped has no readings, and a row that has lost a part gives that part's check nothing to judge.
   const ofReadings = keepsDown(fault) ? [] : symptoms.filter(isOfReadings);
-  const checks = distinct(ofReadings.map(({ check }) => check)).filter((id) =>
+  const checks = distinct(ofReadings.flatMap(({ check, topic }) => [check, READINGS[topic.check]])).filter((id) =>
     CONDITIONS.get(id)?.(survey, resource, { host, isDown: false }),
   );
   const running = ofReadings.length > 0 && resource.status !== "offline" ? ["running"] : [];

@@ -268,3 +268,13 @@ describe("a look", () => {
     expect([after.last.isOverfull, after.faults.length]).toEqual([isOverfull, left]);
   });
 });
+
+test.each([
+  ["space.low", { disk: 99 }],
+  ["memory.low", { memory: 99 }],
+])("%s has not passed on a resource that has lost that reading", (check, usage) => {
+  const { survey } = surveyOf();
+  const conditions = conditionsOf(faultOn({ ...web, usage }, { check }), survey, undefined);
+  const holdFor = (resource) => conditions.every((name) => CONDITIONS.get(name)(survey, resource, {}));
+  expect([{ disk: 5, memory: 5 }, {}].map((later) => holdFor({ ...web, usage: later }))).toEqual([true, false]);
+});
