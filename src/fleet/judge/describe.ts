@@ -32,16 +32,22 @@ function describeAlike(members: Problem[]): string {
     describe({ ...member, symptoms: member.symptoms.filter(({ isAside }) => !isAside) }),
   );
   const example = shorten(messages[0] ?? "", MAX_EXAMPLE);
-  const [first, ...others] = distinct(members.map(({ resource }) => resource));
+  const resources = distinct(members.map(({ resource }) => resource));
+  const [first, ...others] = resources;
   if (!first || others.length === 0) return inOneLine(abridge(distinct(messages), MAX_SENTENCES) ?? []);
-  if (distinct(messages).length === 1)
-    return inOneLine([example, `on each of: ${namesOf([first, ...others], MAX_MEMBERS)}`]);
-  const withDate = (resource: Resource): Resource => {
+  // Each node of a cluster has a store of the same name, and each Docker host may have its "db".
+  const byName = groupBy(resources, ({ name }) => name);
+  const nameOf = ({ name, host }: Resource): string => (host && byName.get(name)?.[1] ? `${name} on ${host}` : name);
+  if (distinct(messages).length === 1) {
+    const named = resources.map((resource) => ({ name: nameOf(resource) }));
+    return inOneLine([example, `on each of: ${namesOf(named, MAX_MEMBERS)}`]);
+  }
+  const withDate = (resource: Resource): { name: string } => {
     const member = members.find((each) => each.resource === resource);
     const days = member && daysLeftOf(member);
-    return days ? { ...resource, name: `${resource.name} ${timeInWords(days)}` } : resource;
+    return { name: days ? `${nameOf(resource)} ${timeInWords(days)}` : nameOf(resource) };
   };
-  return inOneLine([`${first.name}: ${example}`, `likewise: ${namesOf(others.map(withDate), MAX_MEMBERS - 1)}`]);
+  return inOneLine([`${nameOf(first)}: ${example}`, `likewise: ${namesOf(others.map(withDate), MAX_MEMBERS - 1)}`]);
 }
 
 /** `symptoms` are worst first. */

@@ -98,3 +98,11 @@ test("the handle of a group in an answer about one host changes only that host's
   expect(await ask("update_alert", { alert, change: "acknowledge" })).toMatchObject({ states: { acknowledged: 3 } });
   expect(pulse.writes()).toHaveLength(3);
 });
+
+test("members that have the same name are told apart by their hosts", () => {
+  const hosts = ["one", "two"].map((name) => row("agent", name));
+  const namesakes = hosts.map(({ id, name }) => sick("db", { id: `db-${name}`, parentId: id, parentName: name }));
+  expect(told({ rows: [...hosts, ...namesakes, sick("web")] })).toEqual([
+    "3 containers: The container is unhealthy; on each of: db on one, db on two, web",
+  ]);
+});
