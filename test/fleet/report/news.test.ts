@@ -1,9 +1,10 @@
 import { expect, test } from "vitest";
+import type { Told } from "../../../src/fleet/kept/memory-file.ts";
 import { newsSince } from "../../../src/report/news.ts";
 
 /** What each run after the first says of its sight. A run is the names of what it could not check. */
 function sightOver(...runs) {
-  let told;
+  let told: Told | undefined;
   return runs
     .map((names, look) => {
       const judged = {
