@@ -50,6 +50,23 @@ function alertsOf({ symptoms }: Fault): string[] {
     .map(digestOf);
 }
 
+/** A topic names the filesystem only if the resource has several. */
+function mountOf({ topic, resource }: Fault): string | undefined {
+  if (topic.check !== "space.low" || !resource) return undefined;
+  const { filesystems } = resource;
+  const filesystem = filesystems.length === 1 ? filesystems[0] : filesystems.find(({ mount }) => mount === topic.part);
+  return filesystem && storedMount(filesystem.mount, resource);
+}
+
+function storedMount(mount: string | undefined, resource: Resource): string {
+  return asStored(digestOf(`${resource.id} ${mount}`), resource);
+}
+
+/** For a local-only resource, even the lack of a mount would say what kind of fault it is. */
+function noMount(storedCheck: string, resource: Resource | undefined): string | undefined {
+  return resource && !isShown(resource) ? seal(storedCheck, resource) : undefined;
+}
+
 export class Look {
   private readonly moment: Moment;
   private readonly present = new Set<string>();
@@ -58,6 +75,7 @@ export class Look {
   /** While Pulse does not list an alert's resource, as when it restarts, that alert has another handle. */
   private readonly knownAlerts: Set<string>;
   private readonly openAlerts: Set<string>;
+  private readonly handlesByMount = new Map<string, string>();
   /** Set if some faults found no room in the memory. */
   isOverfull = false;
   /** Whether an earlier look took in all of this scope. The first is the baseline, and marks nothing. */
@@ -73,6 +91,8 @@ export class Look {
     this.moment = { at, look: memory.looks + 1 };
     this.knownAlerts = new Set(Object.values(memory.faults).flatMap(({ gone, alerts = [] }) => (gone ? [] : alerts)));
     this.openAlerts = new Set(judgement.alerts?.open.map(({ id }) => digestOf(id)));
+    for (const [handle, { mount, gone }] of Object.entries(memory.faults))
+      if (mount && !gone) this.handlesByMount.set(mount, handle);
     this.hasBaseline = [WHOLE_FLEET, keyOfScope(judgement.scope)].some((key) => memory.baselines.includes(key));
   }
 
@@ -111,10 +131,21 @@ export class Look {
     const { handle } = fault;
     this.present.add(handle);
     if (keepsDown(fault)) this.downIds.add(fault.resource?.id);
+    this.followMount(fault);
     const stored = this.memory.faults[handle];
     if (stored?.gone && this.isOvertaken(stored.gone.at)) return;
     this.memory.faults[handle] =
       stored && !stored.gone ? this.seenAgain(stored, fault, problem) : this.firstSeen(fault, problem);
+  }
+
+  /** A filesystem's fault gets another handle when its resource goes from one filesystem to several, or back. */
+  private followMount(fault: Fault): void {
+    const { faults } = this.memory;
+    const mount = mountOf(fault);
+    const earlierHandle = mount && this.handlesByMount.get(mount);
+    if (!earlierHandle || this.present.has(earlierHandle) || !faults[earlierHandle]) return;
+    faults[fault.handle] = faults[earlierHandle];
+    delete faults[earlierHandle];
   }
 
   private firstSeen(fault: Fault, problem: Problem): Remembered {
@@ -147,6 +178,7 @@ export class Look {
     return {
       ...stored,
       ...facts,
+      mount: facts.mount ?? stored.mount,
       setAside,
       wasPartOf: stored.partOf ?? stored.wasPartOf,
       alerts: facts.alerts ?? stored.alerts,
@@ -173,6 +205,7 @@ export class Look {
       name: resource?.name ?? (problem.subject.name && String(freeText(problem.subject.name))),
       resourceId: resource?.id,
       hostId: resource && isShown(resource) ? host?.id : undefined,
+      mount: mountOf(fault) ?? noMount(asStored(topic.check, resource), resource),
       partOf: home === handle ? undefined : home,
       conditions: conditionsOf(fault, this.survey, host).map((name) => asStored(name, resource)),
       alerts: unlessEmpty(alertsOf(fault)),
@@ -200,7 +233,10 @@ export class Look {
     else if (this.haveChecksRun(earlier, resource)) earlier.gone = this.moment;
   }
 
-  private haveChecksRun({ conditions }: Remembered, resource: Resource | undefined): boolean {
+  private haveChecksRun({ check, conditions, mount }: Remembered, resource: Resource | undefined): boolean {
+    // An agent leaves out a filesystem that hangs, or that has been unmounted.
+    const needsMount = mount !== undefined && mount !== noMount(check, resource);
+    if (needsMount && !resource?.filesystems.some((each) => storedMount(each.mount, resource) === mount)) return false;
     const isSealed = resource !== undefined && !isShown(resource);
     const names = isSealed
       ? [...CONDITIONS.keys()].filter((name) => conditions.includes(seal(name, resource)))

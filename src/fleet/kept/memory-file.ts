@@ -17,6 +17,8 @@ const Remembered = z.object({
   name: z.string().optional(),
   resourceId: z.string().optional(),
   hostId: z.string().optional(),
+  /** A digest of the filesystem that is short of space. */
+  mount: z.string().optional(),
   /** The handle of the problem that it had joined, if it was not one by itself. */
   partOf: z.string().optional(),
   wasPartOf: z.string().optional(),

@@ -142,6 +142,30 @@ describe("gone", () => {
     expect((await look()).gone).toBeUndefined();
   });
 
+  test("does not have a full filesystem that the agent no longer lists, until it is back with room", async () => {
+    const { look, find } = await startKnown(() => [dockerHost("nas", { filesystems: { "/": 20, "/data": 100 } })]);
+    find("nas").filesystems = { "/": 20 };
+    expect((await look()).gone).toBeUndefined();
+    find("nas").filesystems = { "/": 20, "/data": 30 };
+    expect(names((await look()).gone)).toEqual(["nas"]);
+  });
+
+  test("does not have a full filesystem when a second one is mounted, and nothing is new", async () => {
+    const { look, find } = await startKnown(() => [dockerHost("nas", { filesystems: { "/": 100 } })]);
+    find("nas").filesystems = { "/": 100, "/usb": 5 };
+    const { gone, changes, total } = await look();
+    expect([gone, changes, total]).toEqual([undefined, undefined, 1]);
+  });
+
+  test("keeps the same fields for a local-only resource's full filesystem as for its other faults", async () => {
+    const { files } = await startKnown(() => [
+      dockerHost("full", { localOnly: true, filesystems: { "/": 100 } }),
+      dockerHost("down", { localOnly: true, status: "offline" }),
+    ]);
+    const [one, other] = Object.values(JSON.parse(files.memory.read()).faults).map(Object.keys);
+    expect(one).toEqual(other);
+  });
+
   test("has an alert of a container that has ended", async () => {
     const { look, find } = await startKnown(() => [containerOn(undefined, "app", {}, { alert: CPU_ALERT })]);
     find("app").alert = undefined;
