@@ -169,6 +169,9 @@ export function forecastOf(survey: Survey, judgement: Judgement): ChartedForecas
         `"all" is the sum of a VM's filesystems; one of them may fill sooner.`,
       listed.some(({ store }) => isShown(store.resource) && store.resource.type === "app-container") &&
         "A container has no disk of its own to fill: ask about its host.",
+      listed.length === 0 &&
+        scope.resource !== undefined &&
+        "Pulse lists no disk or store in it, so nothing was forecast: ask about the hosts that it runs on.",
       // A notice is cut at a fixed length, and these only spell out a word that each row has.
       ...explanations,
     ),

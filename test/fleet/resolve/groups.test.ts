@@ -345,3 +345,8 @@ test("diagnose of a tag or a Compose project finds the member that is failing", 
   expect(told(await ask("diagnose", { resourceId: "tag:prod" }))).toEqual(["host_problem wiki"]);
   expect(told(await ask("diagnose", { resourceId: "store on dock1" }))).toEqual(["host_problem postgres"]);
 });
+
+test("a forecast for a group with no disks says so, and is no empty good news", async () => {
+  const { ask } = await startTagged();
+  expect((await ask("forecast_storage", { resourceId: "store on dock1" })).notice).toContain("ask about");
+});
