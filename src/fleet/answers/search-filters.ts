@@ -36,8 +36,12 @@ export async function filterOfTypeAndParent(
   if (!owner) return isOfType;
   if (!inventory.all.filter(isOfType).every(isShown))
     survey.noteNotCovered("parent leaves out local-only resources, wherever they are.");
-  return (resource) =>
-    isOfType(resource) && isShown(resource) && (inventory.isChild(resource, owner) || sharesStore(owner, resource));
+  // As in every other read, a tag on a host stands for what runs on that host too.
+  const belongs = (resource: Resource): boolean =>
+    owner.type === "tag"
+      ? inventory.isWithin(resource, owner)
+      : inventory.isChild(resource, owner) || sharesStore(owner, resource);
+  return (resource) => isOfType(resource) && isShown(resource) && belongs(resource);
 }
 
 export function hasTrait(resource: Resource, { has }: Asked, mutedIds: MutedIds | undefined): boolean {

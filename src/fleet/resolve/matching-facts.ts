@@ -20,10 +20,15 @@ export interface Fact {
   value: string;
 }
 
-export const PACKAGE = "package";
+const PACKAGE: FactKind = {
+  label: "package",
+  otherWords: ["packages", "update", "updates", "upgrade", "fix", "fixes", "patch", "patches", "security", "the"],
+  valuesOf: pendingPackages,
+};
+const IMAGE: FactKind = { label: "image", otherWords: [], valuesOf: imagesOf };
 const KINDS: FactKind[] = [
-  { label: PACKAGE, otherWords: ["update", "fix"], valuesOf: pendingPackages },
-  { label: "image", otherWords: [], valuesOf: imagesOf },
+  PACKAGE,
+  IMAGE,
   { label: "project", otherWords: ["compose", "stack"], valuesOf: (resource) => [composeProjectOf(resource)] },
   { label: "Proxmox", otherWords: ["pve", "ve", "version"], valuesOf: (resource) => [proxmoxVersionOf(resource)] },
   { label: "kernel", otherWords: ["linux", "version"], valuesOf: (resource) => [kernelOf(resource)] },
@@ -40,15 +45,16 @@ const KINDS: FactKind[] = [
 const SHORTEST_PART = 3;
 /** A shorter number is a VMID, and no serial number or version. */
 const LONGEST_VMID = 6;
+const NAME_AND_VERSION = /^\d*[a-z][\w+.-]+(?: v?\d\S*)?$/;
 
 /** The facts that fit the text, for each resource that has any. A local-only resource has none. */
 export function matchingFacts(pool: Resource[], text: string, disclosure: Disclosure): Map<Resource, Fact[]> {
   const found = new Map<Resource, Fact[]>();
-  if ((vmidIn(text)?.length ?? Infinity) <= LONGEST_VMID) return found;
+  if (isVmid(text)) return found;
   for (const kind of KINDS.filter(({ needsAddresses }) => !needsAddresses || disclosure.addresses)) {
-    const words = wordsToFind(text, kind);
+    const phrases = phrasesToFind(text, kind);
     const fits = (value: string): boolean =>
-      words.length > 0 && words.every((word) => holds(value.toLowerCase(), word));
+      phrases.some((words) => words.every((word) => holds(value.toLowerCase(), word)));
     for (const resource of pool.filter(isShown)) {
       // An image's name can begin with its registry's address, which a search must not confirm.
       const values = distinct(kind.valuesOf(resource)).filter(
@@ -59,6 +65,33 @@ export function matchingFacts(pool: Resource[], text: string, disclosure: Disclo
     }
   }
   return found;
+}
+
+function isVmid(text: string): boolean {
+  return (vmidIn(text)?.length ?? Infinity) <= LONGEST_VMID;
+}
+
+/** Versions, addresses and serial numbers all have digits. */
+export function mayBeNumberedFact(text: string): boolean {
+  return /\d/.test(text) && !isVmid(text);
+}
+
+/**
+ * Whether a search may be for a package, given what it has found. A text that no name fits may be one that no host is
+ * known to need, and an image such as nginx has a package of the same name.
+ */
+export function mayBePackage(text: string, hits: Resource[], facts: Map<Resource, Fact[]>): boolean {
+  const has = (hit: Resource, kind: FactKind): boolean =>
+    (facts.get(hit) ?? []).some(({ label }) => label === kind.label);
+  if (hits.some((hit) => has(hit, PACKAGE))) return true;
+  const looksLikeOne = phrasesToFind(text, PACKAGE).some((words) => NAME_AND_VERSION.test(words.join(" ")));
+  return looksLikeOne && hits.every((hit) => has(hit, IMAGE));
+}
+
+/** The text may be a list, such as "openssl, sudo", of which a fact need fit only one. */
+function phrasesToFind(text: string, kind: FactKind): string[][] {
+  const phrases = text.split(/,| (?:or|and) /i).map((phrase) => wordsToFind(phrase.trim(), kind));
+  return phrases.filter((words) => words.length > 0);
 }
 
 /** The words of the text but those that only say which kind of fact is meant. */

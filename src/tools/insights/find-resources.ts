@@ -1,7 +1,7 @@
 import { isIP } from "node:net";
 import * as z from "zod";
 import { invalidArguments } from "../../base/failure.ts";
-import { countBy, unlessEmpty } from "../../base/lists.ts";
+import { countBy, distinct, unlessEmpty } from "../../base/lists.ts";
 import { DAY, isoSeconds } from "../../base/time.ts";
 import { counts, Head, headOf, number, resourceId, severity, text } from "../../fleet/answers/fields.ts";
 import { filterOfTypeAndParent, hasTag, hasTrait, TRAITS } from "../../fleet/answers/search-filters.ts";
@@ -9,7 +9,7 @@ import { chooseMatches, type Match, ORDERS, rateOf, type Unjudged } from "../../
 import { noteUpdateGaps } from "../../fleet/answers/update-gaps.ts";
 import { readAhead } from "../../fleet/judge/judge.ts";
 import { isUnlistedGroup } from "../../fleet/model/groups.ts";
-import type { Inventory } from "../../fleet/model/inventory.ts";
+import { type Inventory, membersOf } from "../../fleet/model/inventory.ts";
 import { meansEverything, tidy } from "../../fleet/model/names.ts";
 import { isShown } from "../../fleet/model/privacy.ts";
 import type { Resource } from "../../fleet/model/resource.ts";
@@ -18,24 +18,26 @@ import { isHost } from "../../fleet/model/types.ts";
 import { parseLength } from "../../fleet/model/when.ts";
 import { listed } from "../../fleet/present/facts/fields.ts";
 import { restartsOf } from "../../fleet/present/facts/workloads.ts";
-import { ageOf } from "../../fleet/present/figures.ts";
+import { ageOf, noticeOf } from "../../fleet/present/figures.ts";
 import { Identity, identityOf, Load, loadOf } from "../../fleet/present/identity.ts";
 import { about, ifDisclosed } from "../../fleet/present/redact.ts";
 import { type Booking, readBookings } from "../../fleet/read/maintenance.ts";
 import { readCpuPeaks, readMeanLoads } from "../../fleet/read/mean-load.ts";
 import { readMutedIds, readOverview } from "../../fleet/read/overview.ts";
 import type { Survey } from "../../fleet/read/survey.ts";
+import { noSuchTag, tagIn } from "../../fleet/resolve/group-names.ts";
 import { nearestResources } from "../../fleet/resolve/loose-names.ts";
-import { PACKAGE } from "../../fleet/resolve/matching-facts.ts";
+import { mayBeNumberedFact, mayBePackage } from "../../fleet/resolve/matching-facts.ts";
 import { meansWholeFleet } from "../../fleet/resolve/scope.ts";
 import { readSearchScope, searchIn } from "../../fleet/resolve/search.ts";
 import { statusesIn } from "../../fleet/resolve/words.ts";
 import { defineTool } from "../../runtime/tool.ts";
 import { INSIGHT } from "./insight.ts";
 
-const MAX_GROUPS = 10;
+const DEFAULT_GROUPS = 10;
+/** Groups are not paged, so they must fit on a page. */
+const MAX_GROUPS = 30;
 const MAX_MATCHED = 4;
-const PACKAGE_NAME = /^(?:package[ :])?[a-z][\w+.-]+(?: (?:fix|update))?$/i;
 
 export const SearchInput = z.object({
   query: text.describe("Part of a name, package, image or version; an IP or VMID."),
@@ -86,7 +88,9 @@ export const SearchResult = Head.extend({
   groups: z
     .array(Identity)
     .optional()
-    .describe("Matching groups that Pulse has no row for, such as a Proxmox cluster."),
+    .describe(
+      "Matching groups that Pulse has no row for, such as a Proxmox cluster. One member must fit status, tag and has.",
+    ),
   nearest: z.array(Identity).optional().describe("The nearest names, when none matches the query."),
 });
 export type SearchResult = z.output<typeof SearchResult>;
@@ -95,9 +99,12 @@ export async function findResources(survey: Survey, given: Asked = {}): Promise<
   const period = periodOf(given, survey.now);
   const filterOf = (word: string | undefined): string | undefined =>
     word && meansEverything(word.trim()) ? undefined : word;
+  const query = tidy(given.query ?? "");
+  const queriedTag = given.tag ? undefined : tagIn(query);
   const asked = {
     ...given,
-    query: tidy(given.query ?? ""),
+    query: queriedTag ? "" : query,
+    tag: queriedTag ?? given.tag,
     type: filterOf(given.type),
     status: filterOf(given.status),
     sortBy: given.sortBy ?? (period ? "cpu" : undefined),
@@ -115,7 +122,13 @@ export async function findResources(survey: Survey, given: Asked = {}): Promise<
   const fits = await filterOfTypeAndParent(survey, inventory, asked);
   const filtered = called.filter(fits);
   const candidates = filtered.filter((resource) => !isUnlistedGroup(resource));
-  const tagged = candidates.filter((resource) => hasTag(resource, asked));
+  const calledGroups = filtered.filter(isUnlistedGroup);
+  // A group has no health, traits or tags of its own, so those filters are applied to its members.
+  const filtersMembers = Boolean(asked.has || asked.tag || asked.status);
+  const members = filtersMembers
+    ? inventory.within(calledGroups).filter((each) => isShown(each) && !isUnlistedGroup(each))
+    : [];
+  const tagged = distinct([...candidates, ...members]).filter((resource) => hasTag(resource, asked));
   const [means, bookings, mutedIds] = await Promise.all([
     period ? readMeanLoads(survey, period, inventory) : undefined,
     asked.has === "muted" ? readBookings(survey, tagged, inventory) : undefined,
@@ -128,23 +141,32 @@ export async function findResources(survey: Survey, given: Asked = {}): Promise<
       const { id } = resource;
       return { resource, mean: means?.get(id), facts: facts?.get(resource), booking: bookings?.get(id) };
     });
-  const { shown, total } = await chooseMatches(survey, scope, rows, { asked, statuses, byMeans: means !== undefined });
+  const choose = (among: Resource[], limit: number | undefined): ReturnType<typeof chooseMatches> => {
+    const wanted = new Set(among);
+    const some = rows.filter(({ resource }) => wanted.has(resource));
+    return chooseMatches(survey, scope, some, { asked: { ...asked, limit }, statuses, byMeans: means !== undefined });
+  };
+  const { shown, total } = await choose(candidates, asked.limit);
+  const fittingMembers = members.length > 0 ? (await choose(members, undefined)).shown : [];
+  const fitting = new Set(fittingMembers.map(({ resource }) => resource));
+  const allGroups = calledGroups.filter(
+    (group) => !filtersMembers || membersOf(group, inventory).some((member) => fitting.has(member)),
+  );
   const withMean = shown.filter(({ mean }) => mean?.cpu !== undefined).map(({ resource }) => resource);
   const peaks = period && asked.sortBy === "idle" ? await readCpuPeaks(survey, period, withMean) : undefined;
 
-  // A text that finds nothing may be a package that no host is known to need.
-  const mayBePackage =
-    (called.length === 0 && PACKAGE_NAME.test(asked.query)) ||
-    [...(facts?.values() ?? [])].some((some) => some.some(({ label }) => label === PACKAGE));
-  const searchesFacts = mayBePackage || Boolean(facts?.size);
-  const searched = searchesFacts ? inventory.all.filter(fits) : candidates;
-  if (mayBePackage)
+  const isForPackage = facts !== undefined && mayBePackage(asked.query, called, facts);
+  const searchesFacts = isForPackage || Boolean(facts?.size) || (called.length === 0 && mayBeNumberedFact(asked.query));
+  const searched = distinct([...(searchesFacts ? inventory.all.filter(fits) : candidates), ...members]);
+  if (isForPackage)
     noteUpdateGaps(
       survey,
       searched.filter((resource) => hasTag(resource, asked)),
       true,
     );
-  else if (asked.has === "updates") noteUpdateGaps(survey, tagged, false);
+  // The search for a package has told of the hosts, but not of the containers whose image it found.
+  const untold = tagged.filter(({ type }) => !isForPackage || type === "app-container");
+  if (asked.has === "updates") noteUpdateGaps(survey, untold, false);
   noteWithheld(survey, searched, asked, searchesFacts);
   const resources = shown.map((match) => ({
     ...toFound(match, asked, survey.now),
@@ -152,14 +174,20 @@ export async function findResources(survey: Survey, given: Asked = {}): Promise<
   }));
   const identities = (some: Resource[]): Identity[] | undefined =>
     unlessEmpty(some.map((resource) => identityOf(resource, survey.now)));
-  // A group has no traits or tags by which those filters could be applied to it.
-  const groups = asked.has || asked.tag ? undefined : identities(filtered.filter(isUnlistedGroup).slice(0, MAX_GROUPS));
+  const mostGroups = Math.min(asked.limit || DEFAULT_GROUPS, MAX_GROUPS);
+  const groups = identities(allGroups.slice(0, mostGroups));
+  const cut =
+    allGroups.length > mostGroups &&
+    `groups has ${mostGroups} of ${allGroups.length} groups. Narrow the search, or raise limit, up to ${MAX_GROUPS}.`;
   // Only a search by health can be taken for an all-clear.
   const asksAboutHealth = statuses.some((word) => word !== "online" && word !== "offline");
   const head = headOf(survey, { resources: searched, ...(!asksAboutHealth && { limitsOf: [] }) });
   const answer = { ...head, total, resources, groups };
-  if (total > 0) return answer;
-  if (groups) return { ...answer, notice: "Only groups match. Give a group's id as parent, or as resourceId." };
+  if (total > 0) return { ...answer, notice: noticeOf(cut) };
+  if (groups)
+    return { ...answer, notice: noticeOf("Only groups match. Give a group's id as parent, or as resourceId.", cut) };
+  if (asked.tag && !inventory.all.some((resource) => hasTag(resource, asked)))
+    return { ...answer, notice: noSuchTag(tagIn(asked.tag) ?? asked.tag, inventory).message };
   if (called.length > 0 || !asked.query) return { ...answer, ...whyNone(inventory) };
   if (isIP(asked.query) && !survey.disclosure.addresses)
     return { ...answer, notice: "Addresses were not searched. That needs the flag --reveal-addresses." };

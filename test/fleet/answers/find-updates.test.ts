@@ -164,3 +164,55 @@ test("in a large fleet, muted asks first about what the timeline names, and says
   expect([names(answer.resources), pulse.sent(/operator-state/).length]).toEqual([["app-119"], 100]);
   expect(gapsIn(answer)["maintenance that is booked for later"]).toContain("100 of 127");
 });
+
+test("a package is found as people ask for it, and so is each of a list", async () => {
+  const { matched } = await startPatchDay();
+  for (const query of ["the openssl fix", "openssl security patch", "openssl updates", "zlib, openssl"])
+    expect(await matched(query), query).toEqual({ nas: ["package openssl 3.0.15-1"] });
+  expect(await matched("jq or openssl")).toEqual({ nas: ["package openssl 3.0.15-1", "package jq"] });
+});
+
+test("whatever may be a package names the hosts that may need it, also where only an image matches", async () => {
+  const { find } = await startPatchDay();
+  for (const query of ["curl 8.5", "7zip", "the zlib fix", "zlib, curl", "nginx"])
+    expect(gapsIn(await find({ query })).pve2, query).toContain("does not name");
+  for (const query of ["8.4", "compose:shop", "kernel 6.8"])
+    expect((await find({ query })).unchecked, query).toBeUndefined();
+});
+
+test("a version that nothing has is not said of a local-only resource", async () => {
+  const { find, host } = await startPatchDay();
+  host("clinic", {}, { localOnly: true });
+  expect(gapsIn(await find({ query: "8.4" }))).toHaveProperty("1 local-only resources");
+});
+
+test("a group is found by the filters that one of its members passes", async () => {
+  const { find, add, world } = await startPatchDay();
+  const docker = { composeProject: "blog", updateStatus: { updateAvailable: true } };
+  add("ghost", "app-container", { docker }, { parent: world.find("nas"), status: "offline" });
+  add("mysql", "app-container", { docker: { composeProject: "blog" } }, { parent: world.find("nas") });
+  for (const filter of [{ has: "updates" }, { status: "offline" }])
+    expect(names((await find({ type: "compose-project", ...filter })).groups ?? []), filter).toEqual(["blog"]);
+  expect(gapsIn(await find({ type: "compose-project", has: "updates" })).mysql).toContain("no data");
+});
+
+test("groups that are left out are counted", async () => {
+  const { find, add, world } = await startPatchDay();
+  for (let number = 0; number < 11; number++)
+    add(`app${number}`, "app-container", { docker: { composeProject: `p${number}` } }, { parent: world.find("nas") });
+  expect((await find({ type: "compose-project" })).notice).toContain("10 of 12 groups");
+  expect((await find({ type: "compose-project", limit: 12 })).groups).toHaveLength(12);
+});
+
+test("a tag is found as a query too, and as a parent it has what runs on its hosts", async () => {
+  const { find, world } = await startPatchDay();
+  world.find("pve1").row.tags = ["rack1"];
+  expect(names((await find({ query: "tag:rack1" })).resources)).toEqual(["pve1"]);
+  expect(names((await find({ parent: "tag:rack1", type: "guest" })).resources)).toEqual(["wiki"]);
+});
+
+test("a mistyped tag does not read as a tag with nothing to update", async () => {
+  const { find, world } = await startPatchDay();
+  world.find("pve2").row.tags = ["prod"];
+  expect((await find({ tag: "prodd", has: "updates" })).notice).toContain('The nearest tag is "prod"');
+});
