@@ -50,3 +50,25 @@ test.each([doubtAboutDisk, doubtAboutMemory])("only a chart with a recent histor
   const isCleared = (rough) => doubt(rough, present) === undefined;
   expect([flat, [], [present], flat.slice(0, -5)].map(isCleared)).toEqual([true, false, false, false]);
 });
+
+test.each([doubtAboutDisk, doubtAboutMemory])("the day that Pulse has in its memory clears nothing: %o", (doubt) => {
+  const lastDay = Array.from({ length: 24 }, (_, index) => ({ time: NOW - (24 - index) * HOUR, value: 50 }));
+  expect(doubt(lastDay, { time: NOW, value: 50 })).toBeDefined();
+});
+
+test("a burst that an hour's mean flattens is in doubt", () => {
+  // Ten minutes at 100% raise the mean of their hour from 40 to 50.
+  const chart = chartOf(() => 40, 0.1, picker(31));
+  chart[12].value = 50;
+  expect(doubtAboutDisk(chart, { time: NOW, value: 40 })).toBeDefined();
+});
+
+test.each([
+  [20, 8],
+  [45, 4],
+])("a surge that began eight hours ago is in doubt from level %i, at %i points a day", (level, growth) => {
+  const levelOn = (day) => level + growth * Math.max(0, day + 1 / 3);
+  const [history, present] = sample(levelOn);
+  expect(forecast(history, present).daysUntilFull).toBeLessThan(30);
+  expect(doubtAboutDisk(chartOf(levelOn, 0, picker(31)), present)).toBeDefined();
+});

@@ -4,7 +4,7 @@
 import { DAY, HOUR } from "../../../base/time.ts";
 import { FULL, TIGHT } from "../../model/limits.ts";
 import { type Point, pairs, valuesOf } from "../../model/series.ts";
-import { between } from "./levels.ts";
+import { between, spanOf, toleranceOf } from "./levels.ts";
 import { memoryTrend } from "./memory.ts";
 import { forecast } from "./predict.ts";
 
@@ -16,6 +16,10 @@ const DAYS_BY_FORECAST = 45;
 const SHORTEST_SURGE = 6 * HOUR;
 /** A rough week that ends longer ago than this may lack what matters most. */
 const OLDEST_END = DAY / 2;
+/** Pulse keeps this much in its memory, and draws a chart from that alone when it fails to read its store. */
+const KEPT_IN_MEMORY = DAY;
+/** A point is the mean of an hour, which shows a burst of five minutes at a twelfth of its height. */
+const FLATTENING = 12;
 
 /** Gives the days in which a disk could be full at worst, or `undefined` if its rough week clears it. */
 export function doubtAboutDisk(rough: Point[], present: Point): number | undefined {
@@ -25,6 +29,10 @@ export function doubtAboutDisk(rough: Point[], present: Point): number | undefin
   const pace = Math.max(latestPace(rough, present), largestGain(levels, 2 * DAY) / 2);
   const days = daysAt(pace, peak);
   if (days <= DAYS_AT_FASTEST || peak >= TIGHT) return days;
+  const noise = toleranceOf(rough);
+  if (highestBurst(rough, noise) >= FULL) return days;
+  // A surge of some hours is too few points for the rough forecast to see it.
+  if (daysAt(latestPace(rough, present, noise / 2), peak) <= DAYS_BY_FORECAST) return days;
   const { daysUntilFull = Infinity, pattern } = forecast(rough, present);
   return daysUntilFull <= DAYS_BY_FORECAST || pattern === "unlike_history" ? Math.min(days, daysUntilFull) : undefined;
 }
@@ -44,9 +52,8 @@ export function doubtAboutMemory(rough: Point[], present: Point): number | undef
   return days <= DAYS_AT_FASTEST ? days : undefined;
 }
 
-/** Where Pulse has no history, or fails to read it, a chart has one point that is made from the present value. */
 function isUsable(rough: Point[], present: Point): boolean {
-  return rough.length > 1 && Math.abs(present.time - (rough.at(-1)?.time ?? 0)) <= OLDEST_END;
+  return spanOf(rough) > KEPT_IN_MEMORY && Math.abs(present.time - (rough.at(-1)?.time ?? 0)) <= OLDEST_END;
 }
 
 /** It only puts those in order that have no rough week: the fullest first, at an ordinary two points a day. */
@@ -59,14 +66,23 @@ function daysAt(pace: number, level: number): number {
   return pace > 0 ? (FULL - level) / pace : Infinity;
 }
 
-/** In points a day: the fastest rise from any level of the last two days up to now. */
-function latestPace(rough: Point[], present: Point): number {
+/** In points a day: the fastest rise from any level of the last two days up to now, if it is more than `noise`. */
+function latestPace(rough: Point[], present: Point, noise = 0): number {
   // The present is one reading, which may be low by chance.
   const level = Math.max(present.value, rough.at(-1)?.value ?? 0);
-  const paces = between(rough, present.time - 2 * DAY, Infinity).map(
-    ({ time, value }) => ((level - value) / Math.max(SHORTEST_SURGE, present.time - time)) * DAY,
-  );
+  const paces = between(rough, present.time - 2 * DAY, Infinity)
+    .filter(({ value }) => level - value > noise)
+    .map(({ time, value }) => ((level - value) / Math.max(SHORTEST_SURGE, present.time - time)) * DAY);
   return Math.max(0, ...paces);
+}
+
+/** How high the disk may have been in an hour that stands out from the points on both sides of it. */
+function highestBurst(rough: Point[], noise: number): number {
+  const heights = pairs(pairs(rough)).map(([[before, point], [, after]]) => {
+    const around = Math.max(before.value, after.value);
+    return point.value - around > noise ? around + FLATTENING * (point.value - around) : 0;
+  });
+  return Math.max(0, ...heights);
 }
 
 /** The most that the level has risen within any period of this length. */
