@@ -29,6 +29,9 @@ const WIDER_SCOPES: Partial<Record<Source, string>> = { sources: "settings:read"
 /** The standing limits of these are about faults that are never found, and not about those that were. */
 const ONLY_GAPS_COUNT: Source[] = ["alerts", "sources"];
 
+/** Unlike `history`, this holds where a history was read, and is too short for a forecast. */
+const NO_GAP_IN_HISTORY = "no-gap-in-history";
+
 interface Circumstances {
   host: Resource | undefined;
   /** The resource has a fault which keeps it from running, whatever its status. */
@@ -49,17 +52,22 @@ export const CONDITIONS = new Map<string, Condition>([
   ...CHECKS.map((check): [string, Condition] => [check.id, canJudge(check)]),
   ["disk reading", (_, resource) => resource?.usage.disk !== undefined || Boolean(resource?.filesystems.length)],
   ["memory reading", (_, resource) => resource?.usage.memory !== undefined],
+  [NO_GAP_IN_HISTORY, (survey, resource) => !hasGap(survey, "history", resource)],
   ["running", (_, resource, { isDown }) => resource?.status !== "offline" && !isDown],
 ]);
 
 export const SCOPE_CONDITIONS = Object.values(WIDER_SCOPES);
 
 function wasRead(source: Source): Condition {
-  return (survey, resource) => {
-    if (resource && !ONLY_GAPS_COUNT.includes(source)) return !survey.isUnchecked(source, resource);
-    const gaps = survey.gaps.filter((gap) => gap.source === source);
-    return !gaps.some(({ resources }) => !resource || !resources || resources.some(({ id }) => id === resource.id));
-  };
+  return (survey, resource) =>
+    resource && !ONLY_GAPS_COUNT.includes(source)
+      ? !survey.isUnchecked(source, resource)
+      : !hasGap(survey, source, resource);
+}
+
+function hasGap(survey: Survey, source: Source, resource: Resource | undefined): boolean {
+  const gaps = survey.gaps.filter((gap) => gap.source === source);
+  return gaps.some(({ resources }) => !resource || !resources || resources.some(({ id }) => id === resource.id));
 }
 
 function canJudge({ id, on }: Check): Condition {
@@ -77,9 +85,10 @@ function hasScope(survey: Survey, scope: string): boolean {
 export function conditionsOf(fault: Fault, survey: Survey, host: Resource | undefined): string[] {
   const { symptoms, resource } = fault;
   // A store that has just been emptied has no forecast, and does not need one to show that it is no longer full.
+  // But one whose history was not read may be filling as fast as before.
   const all = distinct(symptoms.flatMap(sourcesOf));
-  const sources = all.length > 1 ? all.filter((source) => source !== "history") : all;
-  const scopes = distinct(sources.map((source) => WIDER_SCOPES[source])).filter((scope) => hasScope(survey, scope));
+  const sources = all.length > 1 ? all.map((source) => (source === "history" ? NO_GAP_IN_HISTORY : source)) : all;
+  const scopes = distinct(all.map((source) => WIDER_SCOPES[source])).filter((scope) => hasScope(survey, scope));
   if (!resource) return [...sources, ...scopes];
   // What has stopped has no readings, and a row that has lost a part gives that part's check nothing to judge.
   const ofReadings = keepsDown(fault) ? [] : symptoms.filter(isOfReadings);

@@ -29,7 +29,7 @@ test.each([
     "a forecast with a reading",
     web,
     [{ check: "cpu.high" }, { check: "space.filling", topic: { check: "cpu.high", about: "web" } }],
-    "resources cpu.high running",
+    "resources no-gap-in-history cpu.high running",
   ],
   ["a backup", web, [{ check: "backup.none" }], "resources backups"],
   ["a replication", web, [{ check: "replication.failing" }], "resources replication"],
@@ -277,4 +277,16 @@ test.each([
   const conditions = conditionsOf(faultOn({ ...web, usage }, { check }), survey, undefined);
   const holdFor = (resource) => conditions.every((name) => CONDITIONS.get(name)(survey, resource, {}));
   expect([{ disk: 5, memory: 5 }, {}].map((later) => holdFor({ ...web, usage: later }))).toEqual([true, false]);
+});
+
+test.each([
+  ["was skipped", false, (survey) => survey.note({ source: "history", code: "skipped", resources: [web] })],
+  ["is too short", true, (survey) => survey.noteNotCovered("Too short.", { source: "history", resources: [web] })],
+])("a filling disk whose alert has closed, and whose history %s, has passed: %s", (_, expected, note) => {
+  const topic = { check: "space.low", about: "web" };
+  const fault = faultOn(web, { check: "space.low", topic, ...alerted() }, { check: "space.filling", topic });
+  const { survey } = surveyOf();
+  const conditions = conditionsOf(fault, survey, undefined);
+  note(survey);
+  expect(conditions.every((name) => CONDITIONS.get(name)(survey, web, { isDown: false }))).toBe(expected);
 });
