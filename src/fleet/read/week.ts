@@ -19,6 +19,7 @@ export const KEEP_WEEK_FOR = 10 * MINUTE;
 const RESERVE = 40;
 /** Nor when the call has less time left than this. */
 const LAST_SECONDS = 15 * SECOND;
+const GIVES_MONTHS = "whether Pulse gives months";
 
 export interface History extends DiskHistory {
   memory: Series;
@@ -67,26 +68,38 @@ export function needsMonths(resource: Resource, week: Point[], now: number): boo
   return pattern !== undefined || peakPercent >= TIGHT || daysUntilFull * DAY <= DAYS_KEPT_FOR;
 }
 
-/** The forecast can do with the week, so a failure is not noted. */
+/** The months can change a verdict, so it is a gap if Pulse has them and they are not read. */
 async function readMonths(survey: Survey, resource: Resource): Promise<History | undefined> {
   const key = `the months of ${resource.id}`;
-  if (!mayReadMore(survey)) return survey.reads.peek<History>(key);
-  try {
-    // One store asks for all, so that a Pulse that refuses is not asked once for each.
-    const areGiven = await survey.share({
-      key: "whether Pulse gives months",
-      isPast: true,
-      keepFor: () => KEEP_WEEK_FOR,
-      read: () =>
-        readHistory(survey, resource, key, ALL_DAYS).then(
-          () => true,
-          (error) => (needsLicence(error) ? false : Promise.reject(error)),
-        ),
-    });
-    return areGiven ? await readHistory(survey, resource, key, ALL_DAYS) : undefined;
-  } catch {
-    return undefined;
-  }
+  const known = survey.reads.peek<History>(key);
+  if (known || survey.reads.peek(GIVES_MONTHS) === false) return known;
+  const about = {
+    source: "history" as const,
+    resources: [resource],
+    what: `the earlier months of ${survey.namesOf([resource])}`,
+  };
+  if (mayReadMore(survey)) return survey.attempt(about, readMonthsIfGiven(survey, resource, key));
+  survey.note({
+    ...about,
+    code: "skipped",
+    why: "This minute's requests, or the time, ran out first. Ask again in a minute.",
+  });
+  return undefined;
+}
+
+async function readMonthsIfGiven(survey: Survey, resource: Resource, key: string): Promise<History | undefined> {
+  const read = (): Promise<History | undefined> =>
+    readHistory(survey, resource, key, ALL_DAYS).catch((error) =>
+      needsLicence(error) ? undefined : Promise.reject(error),
+    );
+  // One store asks for all, so that a Pulse that refuses is not asked once for each.
+  const areGiven = await survey.share({
+    key: GIVES_MONTHS,
+    isPast: true,
+    keepFor: () => KEEP_WEEK_FOR,
+    read: async () => (await read()) !== undefined,
+  });
+  return areGiven ? read() : undefined;
 }
 
 function readHistory(survey: Survey, resource: Resource, key: string, query: SeriesQuery): Promise<History> {

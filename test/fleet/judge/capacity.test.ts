@@ -66,3 +66,16 @@ test("what is in doubt when the time is nearly up is a gap", async () => {
     expect.stringMatching(/^history skipped, the growth of both, memory, disk: They may be running out/),
   ]);
 });
+
+test.each([
+  ["fail", () => expect.unreachable("Broken"), "failed"],
+  ["find no time", () => ({ metrics: {} }), "skipped"],
+])("the months of a store in doubt are a gap if they %s", async (_, months, code) => {
+  const metricsTarget = { resourceType: "storage", resourceId: "tank" };
+  const rows = [row("storage", "tank", { metrics: { disk: space(10) }, metricsTarget })];
+  const history = (query) => (query.get("range") === "7d" ? { metrics: { usage: week(90) } } : months());
+  const { survey, inventory } = surveyOf({ rows, answers: { "/api/metrics-store/history": history } });
+  if (code === "skipped") survey.limits.deadline = survey.clock.monotonic() + 14_000;
+  await readCapacity(survey, new Scope(inventory));
+  expect(survey.gaps).toMatchObject([{ source: "history", code, resources: [{ name: "tank" }] }]);
+});
