@@ -74,7 +74,9 @@ function canJudge({ id, on }: Check): Condition {
   return ({ now }, resource, { host }) => {
     // What an agent does not read of a container is said on its host's row.
     const rows = distinct([resource, resource?.type === "app-container" ? host : undefined]);
-    return Boolean(resource && on?.(resource)) && !rows.some((each) => isBlindTo(id, each, now));
+    // A check that searches the whole fleet has no `on`, and can be as blind to a resource as any other.
+    const applies = resource !== undefined && (on?.(resource) ?? true);
+    return applies && !rows.some((each) => isBlindTo(id, each, now));
   };
 }
 

@@ -24,12 +24,12 @@ test.each([
   ],
   ["a reading that is old", resourceOf("vm", "old", STALE), [{ check: "cpu.high" }], "resources running"],
   ["being down", web, [{ check: "guest.down" }], "resources"],
-  ["a forecast", web, [{ check: "space.filling" }], "resources history running"],
+  ["a forecast", web, [{ check: "space.filling" }], "resources history space.filling running"],
   [
     "a forecast with a reading",
     web,
     [{ check: "cpu.high" }, { check: "space.filling", topic: { check: "cpu.high", about: "web" } }],
-    "resources no-gap-in-history cpu.high running",
+    "resources no-gap-in-history cpu.high space.filling running",
   ],
   ["a backup", web, [{ check: "backup.none" }], "resources backups"],
   ["a replication", web, [{ check: "replication.failing" }], "resources replication"],
@@ -289,4 +289,15 @@ test.each([
   const conditions = conditionsOf(fault, survey, undefined);
   note(survey);
   expect(conditions.every((name) => CONDITIONS.get(name)(survey, web, { isDown: false }))).toBe(expected);
+});
+
+test.each([
+  ["memory.leak", { oldMemory: { percent: 90, readAt: NOW } }],
+  ["space.filling", { usage: {} }],
+])("a %s has not passed when Pulse loses the reading that it goes by", (check, loss) => {
+  const vm = resourceOf("vm", "db", { metrics: { disk: { used: 80, total: 100 }, memory: { used: 90, total: 100 } } });
+  const { survey } = surveyOf();
+  const conditions = conditionsOf(faultOn(vm, { check }), survey, undefined);
+  const hasPassed = (now) => conditions.every((name) => CONDITIONS.get(name)(survey, now, { isDown: false }));
+  expect([vm, { ...vm, ...loss }].map(hasPassed)).toEqual([true, false]);
 });
