@@ -1,7 +1,7 @@
 // Fits guests into the free memory of other nodes.
 
 export interface Placement<Guest, Node> {
-  /** The guests that each node takes, largest first. */
+  /** The guests that each node takes, in the order in which they were placed. */
   taken: Map<Node, Guest[]>;
   unplaced: Guest[];
 }
@@ -11,14 +11,14 @@ export interface Puzzle<Guest, Node> {
   needs: Map<Guest, number>;
   free: Map<Node, number>;
   canRunOn(guest: Guest, node: Node): boolean;
-  /** A guest goes to the node for which this is lowest, of those that can take it. */
+  /** A guest goes to the node for which this is lowest, of those that can take it. At 0, it belongs on that node. */
   drawback(guest: Guest, node: Node): number;
 }
 
 /**
- * Places the largest guest first. Of the nodes that suit it best, each goes to the one with the most memory left, which
- * spreads the load. If that leaves a guest over, each goes to the tightest such node instead, which wastes less, and
- * then to the tightest of all.
+ * Places the guests that belong on some node first, so that no other takes their room, and otherwise the largest first.
+ * Of the nodes that suit it best, each goes to the one with the most memory left, which spreads the load. If that leaves
+ * a guest over, each goes to the tightest such node instead, which wastes less, and then to the tightest of all.
  */
 export function place<Guest, Node>(puzzle: Puzzle<Guest, Node>): Placement<Guest, Node> {
   const spread = placeBy(puzzle, (a, b) => b - a);
@@ -33,7 +33,11 @@ function placeBy<Guest, Node>(
 ): Placement<Guest, Node> {
   const bins = [...free].map(([node, left]) => ({ node, left, guests: [] as Guest[] }));
   const unplaced: Guest[] = [];
-  for (const [guest, need] of [...needs].sort(([, a], [, b]) => b - a)) {
+  const largestFirst = [...needs].sort(([, a], [, b]) => b - a);
+  const belongsSomewhere = ([guest, need]: [Guest, number]): boolean =>
+    bins.some(({ node, left }) => left >= need && drawback(guest, node) === 0);
+  const inOrder = [...largestFirst.filter(belongsSomewhere), ...largestFirst.filter((each) => !belongsSomewhere(each))];
+  for (const [guest, need] of inOrder) {
     const candidates = bins.filter(({ node, left }) => left >= need && canRunOn(guest, node));
     const [chosen] = candidates.sort(
       (a, b) => drawback(guest, a.node) - drawback(guest, b.node) || compareMemoryLeft(a.left, b.left),

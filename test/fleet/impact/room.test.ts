@@ -176,6 +176,12 @@ describe("stores", () => {
     expect(impact.told("local_storage")).toEqual(moves.map((move) => `local_storage 101: On local storage. ${move}`));
   });
 
+  test("a larger guest that can go anywhere leaves a replica's node to the guest that needs it", async () => {
+    const rows = [node("a"), withFree("b", 18), withFree("c", 20), vm("101", { gib: 8 }), vm("102", { gib: 16 })];
+    const impact = await impactOf("a", rows, { replication: [replicaOf("101", "c")] });
+    expect(placed(impact)).toEqual({ 101: "c", 102: "b" });
+  });
+
   test.each([
     ["has its shared datastore", true, ["san"], true],
     ["lacks its shared datastore", true, ["other"], false],
