@@ -4,7 +4,7 @@ import { DAY } from "../../base/time.ts";
 import type { Resource } from "./resource.ts";
 import { isHost } from "./types.ts";
 
-/** Pulse checks a host's packages every half hour, and keeps the last result for as long as that fails. */
+/** Pulse checks a host's packages every half hour and images every six hours, and keeps the last result while it gets no other. */
 const OLDEST_CHECK = 2 * DAY;
 
 /** Why having no updates listed does not mean that a resource is up to date. */
@@ -39,6 +39,7 @@ export function updateDoubtOf(resource: Resource, now: number): UpdateDoubt | un
   const { proxmox, agent, docker, truenas } = resource.row;
   if (resource.type === "app-container") {
     if (docker?.updateStatus?.error) return "failed";
+    if (now - (docker?.updateStatus?.lastChecked ?? now) > OLDEST_CHECK) return "old";
     return docker?.updateStatus || truenas?.app ? undefined : "no data";
   }
   if (!isHost(resource) && !agent) return undefined;

@@ -216,3 +216,9 @@ test("a mistyped tag does not read as a tag with nothing to update", async () =>
   world.find("pve2").row.tags = ["prod"];
   expect((await find({ tag: "prodd", has: "updates" })).notice).toContain('The nearest tag is "prod"');
 });
+
+test("a container whose image was last checked days ago does not read as up to date", async () => {
+  const { find, world } = await startPatchDay();
+  world.find("front").row.docker.updateStatus = { lastChecked: fromNow(-5 * DAY) };
+  expect(gapsIn(await find({ has: "updates" })).front).toContain("days old");
+});

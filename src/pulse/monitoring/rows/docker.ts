@@ -31,7 +31,7 @@ export const docker = part({
   createdAt: time,
   startedAt: time,
   finishedAt: time,
-  updateStatus: part({ updateAvailable: flag, error: text }),
+  updateStatus: part({ updateAvailable: flag, lastChecked: time, error: text }),
   labels: part({ "com.docker.swarm.service.id": text, "com.docker.compose.project": text }),
   composeProject: text,
   networkMode: text,
