@@ -41,10 +41,9 @@ test.for(Object.keys(CLIENTS))(
     const { files, env } = configure(await startModel(api, script()));
     await runClient(command, writeHome(addEntry(name, files, url)), { ...env, PULSE_MCP_HTTP_TOKEN: SECRET });
 
-    // These two can ask, and dismiss the question when nobody is there.
-    const asks = ["claude-code", "codex"].includes(name);
     expect(seen.read).toContain("jellyfin");
-    expect(seen.removal.includes("not_confirmed"), seen.removal).toBe(asks);
-    expect(pulse.writes().map(({ line }) => line.split(" ")[0])).toEqual(asks ? ["POST"] : ["POST", "DELETE"]);
+    // Claude Code and Codex dismiss the question when nobody is there, and the other two cannot ask.
+    expect(seen.removal).toContain("not_confirmed");
+    expect(pulse.writes().map(({ line }) => line.split(" ")[0])).toEqual(["POST"]);
   },
 );
