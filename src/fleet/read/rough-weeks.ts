@@ -28,6 +28,8 @@ const COST_OF_HISTORY = 5;
 const SHARE_OF_TIME = 1 / 2;
 /** Pulse can take half a minute over a chart whose histories it gives singly in a second or two. */
 const PATIENCE = 3 * SECOND;
+/** Pulse thins a week by dropping hours. With this many left, they fall on all hours of the day, or on all but one. */
+const POINTS_OF_GUEST = 37;
 
 /** By the key under which the chart has each. */
 type Histories = Map<string, History>;
@@ -50,11 +52,11 @@ const CHARTS: Chart[] = [
     path: WORKLOAD_CHARTS.path,
     serves: isGuest,
     holds: ["vm", "system-container", "app-container", "pod"],
-    most: 1200,
+    most: 950,
     idOfNode: ({ row }) => row.proxmox?.sourceId,
     keysOf: ({ id, links: { proxmox } }) => [`${proxmox.instance}:${proxmox.node}:${proxmox.vmid}`, id],
     async read(api, query, limits) {
-      const { data } = await api.get(WORKLOAD_CHARTS, { range: "7d", maxPoints: 30, ...query }, limits);
+      const { data } = await api.get(WORKLOAD_CHARTS, { range: "7d", maxPoints: POINTS_OF_GUEST, ...query }, limits);
       return historiesIn(data ?? {}, ({ disk, memory }) => historyOf(disk, memory));
     },
   },

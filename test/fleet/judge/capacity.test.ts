@@ -79,3 +79,13 @@ test.each([
   await readCapacity(survey, new Scope(inventory));
   expect(survey.gaps).toMatchObject([{ source: "history", code, resources: [{ name: "tank" }] }]);
 });
+
+test("a guest's chart misses at most one hour of the day, so that a nightly burst shows", async () => {
+  const { survey, inventory, requests } = fleet();
+  await readCapacity(survey, new Scope(inventory));
+  const points = Number(/charts.*maxPoints=(\d+)/.exec(requests.join("\n"))[1]);
+  // Pulse keeps the hours that are nearest to evenly spaced times, and its week ends two or three hours ago.
+  const hoursOfDay = (span) =>
+    new Set(Array.from({ length: points }, (_, index) => Math.round((index * span) / (points - 1)) % 24)).size;
+  expect(Math.min(...[163, 164, 165, 166, 167].map(hoursOfDay))).toBeGreaterThanOrEqual(23);
+});

@@ -1,5 +1,5 @@
 // Pulse's charts give the week of a whole fleet in a few requests, but roughly: they have no peaks, and a guest has one
-// point in six hours. So they only clear what is far from running out. All the rest is judged by its own history.
+// point in five hours. So they only clear what is far from running out. All the rest is judged by its own history.
 
 import { DAY, HOUR } from "../../../base/time.ts";
 import { FULL, TIGHT } from "../../model/limits.ts";
