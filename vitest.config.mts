@@ -7,7 +7,7 @@ const BOTH_REVISIONS = ["test/mcp/{http,stdio}/**", "test/mcp/revisions.e2e.test
 
 function testsOf(mode: string): string[] {
   if (APART.includes(mode)) return [`test/${mode}/*.test.ts`];
-  if (mode === "stateless") return ["test/**/*.e2e.test.ts"];
+  if (mode === "stateless" || mode === "processes") return ["test/**/*.e2e.test.ts"];
   return ["test/**/*.test.ts"];
 }
 
