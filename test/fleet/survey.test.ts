@@ -32,7 +32,7 @@ test("a name that does not exist is not blamed on a failed read of something els
   const { ask, fail } = await startFleet();
   fail(/fleet-context/);
   const { message } = await ask("get_attention", { resourceId: "no-such-thing" }).catch((error) => error);
-  expect(message).toContain("Search with find_resources.");
+  expect(message).toContain("search with find_resources.");
 });
 
 test("a failed read leaves its own source unread, and no other", async () => {

@@ -249,7 +249,9 @@ class ListLookUp {
 
   private notFound(nearest: Resource[]): Failure {
     const unread = this.doubt?.why ?? this.survey.whyUnread("resources")?.why;
-    const advice = unread ? `It may be among those that were not read: ${unread}` : "Search with find_resources.";
+    const advice = unread
+      ? `It may be among those that were not read: ${unread}`
+      : "Check the name in Pulse, or search with find_resources.";
     return notFound(this.text, this.mayMissVmid ? `${ONLY_BY_NAME} ${advice}` : advice, nearest);
   }
 }
