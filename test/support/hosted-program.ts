@@ -23,7 +23,6 @@ const OWN_GLOBALS = [
   "clearTimeout",
 ];
 const compiledFiles = new Map();
-let runs = 0;
 
 /** Starts the program whose script is `bin`, and gives a stand-in for its `ChildProcess`. */
 export function hostProgram(bin, args, { env, preload }) {
@@ -115,13 +114,8 @@ function globalsFor(ownProcess, lifetime) {
 
 /** What one run sees differently in Node's own modules, by the name of the module. */
 function builtinsFor(ownProcess, lifetime) {
-  const [channels, http, net, tls] = ["diagnostics_channel", "http", "net", "tls"].map(realRequire);
-  const prefix = `run ${++runs}: `;
+  const [http, net, tls] = ["http", "net", "tls"].map(realRequire);
   const destroy = (socket) => socket.destroy();
-  const subscribe = (name, listener) => {
-    channels.subscribe(prefix + name, listener);
-    return () => channels.unsubscribe(prefix + name, listener);
-  };
   return {
     process: ownProcess,
     os: overlay(realRequire("os"), {
@@ -132,11 +126,22 @@ function builtinsFor(ownProcess, lifetime) {
     http: overlay(http, {
       createServer: lifetime.track(http.createServer, (server) => server.close().closeAllConnections()),
     }),
-    diagnostics_channel: overlay(channels, {
-      channel: (name) => channels.channel(prefix + name),
-      subscribe: lifetime.track(subscribe, (unsubscribe) => unsubscribe()),
-    }),
+    diagnostics_channel: ownChannels(lifetime),
   };
+}
+
+/** Node's own channels cannot serve, since Node 24 aborts once a process has named about a thousand of them. */
+function ownChannels(lifetime) {
+  const messages = new EventEmitter();
+  const subscribe = (name, listener) => void messages.on(name, listener);
+  const channel = (name) => ({
+    get hasSubscribers() {
+      return !lifetime.isOver && messages.listenerCount(name) > 0;
+    },
+    subscribe: (listener) => subscribe(name, listener),
+    publish: (message) => void (lifetime.isOver || messages.emit(name, message, name)),
+  });
+  return { channel, subscribe };
 }
 
 /** A `require` that has its own copy of each file. */
