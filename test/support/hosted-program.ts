@@ -141,7 +141,7 @@ function ownChannels(lifetime) {
     subscribe: (listener) => subscribe(name, listener),
     publish: (message) => void (lifetime.isOver || messages.emit(name, message, name)),
   });
-  return { channel, subscribe };
+  return overlay(realRequire("diagnostics_channel"), { channel, subscribe });
 }
 
 /** A `require` that has its own copy of each file. */
