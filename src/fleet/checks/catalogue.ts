@@ -1,4 +1,5 @@
 // Every check, and the one function that runs them. docs/checks.md is generated from this.
+import { byId } from "../../base/lists.ts";
 import type { Resource } from "../model/resource.ts";
 import { alertChecks } from "./alerts.ts";
 import { ARRAY_CHECKS } from "./arrays.ts";
@@ -42,7 +43,7 @@ export const CATALOGUE: Record<string, Check[]> = {
 };
 
 export const CHECKS: Check[] = Object.values(CATALOGUE).flat();
-const BY_ID = new Map(CHECKS.map((check) => [check.id, check]));
+const BY_ID = byId(CHECKS);
 
 export function checkById(id: string): Check {
   const check = BY_ID.get(id);

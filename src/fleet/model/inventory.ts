@@ -1,4 +1,4 @@
-import { distinct, groupBy, rankIn } from "../../base/lists.ts";
+import { byId, distinct, groupBy, rankIn } from "../../base/lists.ts";
 import { Groups, isGroup } from "./groups.ts";
 import { isNodeOf } from "./kubernetes-objects.ts";
 import type { KeyOf } from "./lookup.ts";
@@ -34,7 +34,7 @@ export class Inventory {
     /** Whether every resource was read, so that one which is not here does not exist. */
     readonly whole: boolean,
   ) {
-    this.byId = new Map(resources.map((resource) => [resource.id, resource]));
+    this.byId = byId(resources);
     this.byPlatformId = index(resources, ({ links }) => links.platformIds);
     this.byAlias = index(resources, ({ links }) => links.aliases);
     this.byName = groupBy(resources, ({ name }) => name.toLowerCase());
@@ -99,7 +99,7 @@ export class Inventory {
   /** This inventory with some resources that were read apart from it. */
   including(resources: Resource[]): Inventory {
     if (resources.every((resource) => this.byId.get(resource.id) === resource)) return this;
-    const merged = new Map([...this.all, ...resources].map((resource) => [resource.id, resource]));
+    const merged = byId([...this.all, ...resources]);
     return new Inventory([...merged.values()], this.whole);
   }
 

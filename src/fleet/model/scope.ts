@@ -1,3 +1,4 @@
+import { byId } from "../../base/lists.ts";
 import { dependenciesOfAll } from "./dependencies.ts";
 import type { Inventory, Subject } from "./inventory.ts";
 import { isNamed } from "./names.ts";
@@ -50,7 +51,7 @@ export class Scope {
       // The stores and the node that a local-only resource depends on would say where it runs. Its checks do not.
       const told =
         this.resource && !isShown(this.resource) ? found.filter(({ type }) => type === "network-endpoint") : found;
-      this.knownDependencies = new Map(told.map((each) => [each.id, each]));
+      this.knownDependencies = byId(told);
     }
     return this.knownDependencies;
   }

@@ -4,7 +4,7 @@
 import { createHash } from "node:crypto";
 import * as z from "zod";
 import { toFailure } from "../../base/failure.ts";
-import { distinct, groupBy } from "../../base/lists.ts";
+import { byId, distinct, groupBy } from "../../base/lists.ts";
 import { DAY, isoSeconds, MINUTE } from "../../base/time.ts";
 import { ACTION, type Action } from "../../pulse/actions/action.ts";
 import { ACTIONS_PATH, READ_ACTIONS_SCOPE } from "../../pulse/actions/routes.ts";
@@ -120,7 +120,7 @@ export function withPredecessors(
   const arrivals = timeline.filter(({ from }) => from === "absent").toReversed();
   const lineOf = groupBy(predecessors, ({ successor }) => successor.id);
   // One that is still listed, as a backup may be, keeps its own rows.
-  const gone = new Map(predecessors.filter(({ id }) => !inventory.get(id)).map((each) => [each.id, each]));
+  const gone = byId(predecessors.filter(({ id }) => !inventory.get(id)));
 
   const moved = timeline.map((row) => {
     // The rows of alerts have Docker's ids.
